@@ -1,0 +1,1 @@
+//! Checks that an AKS cluster fits its limits and its address plan.

@@ -1,0 +1,56 @@
+//! Why an expression has no value.
+
+use crate::Value;
+
+/// The outcome of evaluating something.
+pub type Eval<T = Value> = Result<T, Fault>;
+
+/// Why an expression has no value. An unknown is a value, not a fault.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Fault {
+    /// Terraform reports an error here, which `try` and `can` catch. The message quotes no value,
+    /// because the value may be a secret.
+    #[error("{0}")]
+    Invalid(String),
+    /// The input is too large to evaluate. Nothing catches this.
+    #[error(transparent)]
+    Limit(#[from] Limit),
+}
+
+impl Fault {
+    /// An error that Terraform reports too.
+    pub fn invalid(message: impl Into<String>) -> Self {
+        Self::Invalid(message.into())
+    }
+}
+
+/// A bound on untrusted input, set far above real use.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Limit {
+    /// Too much work in one run.
+    #[error("the limit of {} evaluation steps in a run", Self::STEPS)]
+    Steps,
+    /// One value is too large; see [`Value::weight`].
+    #[error(
+        "the limit on the size of a value ({} members, or 16 MiB of text)",
+        Self::WEIGHT
+    )]
+    Size,
+    /// Expressions, or the references between them, nest too deeply.
+    #[error("the limit of {} nested expressions and references", Self::DEPTH)]
+    Depth,
+    /// Too many resource, block and module instances in one run.
+    #[error("the limit of {} instances in a run", Self::INSTANCES)]
+    Instances,
+    /// Module calls nest too deeply.
+    #[error("the limit of {} nested modules", Self::MODULES)]
+    Modules,
+}
+
+impl Limit {
+    pub(crate) const STEPS: usize = 20_000_000;
+    pub(crate) const WEIGHT: usize = 1 << 20;
+    pub(crate) const DEPTH: usize = 5_000;
+    pub(crate) const INSTANCES: usize = 100_000;
+    pub(crate) const MODULES: usize = 32;
+}

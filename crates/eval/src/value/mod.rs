@@ -1,0 +1,277 @@
+//! Terraform's values and types, with unknowns and origins.
+
+mod number;
+mod origin;
+mod types;
+mod unknown;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+pub use number::Number;
+pub use origin::Marks;
+use origin::Origin;
+pub use types::{Field, Type};
+pub use unknown::{Part, Shape, Unknown};
+
+/// A string that is cheap to clone.
+pub type Text = Arc<str>;
+
+/// The members of an object or map, in Terraform's order.
+pub type Members = BTreeMap<Text, Value>;
+
+/// Names a resource, nested block or module instance of one evaluator.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct InstanceId(pub(crate) usize);
+
+/// A value, with where it came from. Cloning is cheap.
+#[derive(Clone, Debug)]
+pub struct Value {
+    kind: Kind,
+    origin: Origin,
+}
+
+/// What a value is.
+#[derive(Clone, Debug)]
+pub enum Kind {
+    /// A null of some type; [`Type::Any`] for the literal.
+    Null(Type),
+    /// A bool.
+    Bool(bool),
+    /// A number.
+    Number(Number),
+    /// A string.
+    String(Text),
+    /// A sequence whose members may differ in type.
+    Tuple(Arc<Collection<Vec<Value>>>),
+    /// A sequence of one type.
+    List(Arc<Collection<Vec<Value>>>),
+    /// Distinct values of one type, in Terraform's order.
+    Set(Arc<Collection<Vec<Value>>>),
+    /// Named members that may differ in type.
+    Object(Arc<Collection<Members>>),
+    /// Named members of one type.
+    Map(Arc<Collection<Members>>),
+    /// An object whose attributes are evaluated when they are asked for.
+    Instance(InstanceId),
+    /// A value that the files do not give. It may sit inside a known collection.
+    Unknown(Arc<Unknown>),
+}
+
+/// The members of a collection, with what is known of all of them at any depth.
+#[derive(Debug)]
+pub struct Collection<T> {
+    /// The members.
+    pub members: T,
+    /// The members' type in a list, set or map; otherwise [`Type::Any`].
+    pub element: Type,
+    summary: Summary,
+}
+
+/// Kept with each collection, so that shared structure is never walked to answer these.
+#[derive(Clone, Copy, Debug)]
+struct Summary {
+    weight: usize,
+    marks: Marks,
+    wholly_known: bool,
+}
+
+impl Summary {
+    fn of<'a>(members: impl Iterator<Item = &'a Value>) -> Self {
+        let empty = Self {
+            weight: 1,
+            marks: Marks::NONE,
+            wholly_known: true,
+        };
+        members.map(Value::summary).fold(empty, |all, one| Self {
+            weight: all.weight.saturating_add(one.weight),
+            marks: all.marks | one.marks,
+            wholly_known: all.wholly_known && one.wholly_known,
+        })
+    }
+}
+
+fn sequence(element: Type, members: Vec<Value>) -> Arc<Collection<Vec<Value>>> {
+    Arc::new(Collection {
+        summary: Summary::of(members.iter()),
+        members,
+        element,
+    })
+}
+
+fn mapping(element: Type, members: Members) -> Arc<Collection<Members>> {
+    Arc::new(Collection {
+        summary: Summary::of(members.values()),
+        members,
+        element,
+    })
+}
+
+impl Value {
+    /// The bytes of text that weigh as much as one member.
+    pub(crate) const BYTES_PER_WEIGHT: usize = 16;
+
+    /// The untyped null.
+    pub fn null() -> Self {
+        Kind::Null(Type::Any).into()
+    }
+
+    /// A tuple.
+    pub fn tuple(members: Vec<Self>) -> Self {
+        Kind::Tuple(sequence(Type::Any, members)).into()
+    }
+
+    /// A list of members that already have the type `element`.
+    pub fn list(element: Type, members: Vec<Self>) -> Self {
+        Kind::List(sequence(element, members)).into()
+    }
+
+    /// An object.
+    pub fn object(members: Members) -> Self {
+        Kind::Object(mapping(Type::Any, members)).into()
+    }
+
+    /// A map of members that already have the type `element`.
+    pub fn map(element: Type, members: Members) -> Self {
+        Kind::Map(mapping(element, members)).into()
+    }
+
+    /// What the value is.
+    pub fn kind(&self) -> &Kind {
+        &self.kind
+    }
+
+    /// Whether it is known to be null.
+    pub fn is_null(&self) -> bool {
+        matches!(self.kind, Kind::Null(_))
+    }
+
+    /// The string, if it is one. Nothing is converted.
+    pub fn as_str(&self) -> Option<&str> {
+        match &self.kind {
+            Kind::String(text) => Some(text),
+            _ => None,
+        }
+    }
+
+    /// The members of a tuple, list or set.
+    pub fn as_sequence(&self) -> Option<&[Self]> {
+        match &self.kind {
+            Kind::Tuple(items) | Kind::List(items) | Kind::Set(items) => Some(&items.members),
+            _ => None,
+        }
+    }
+
+    /// The members of an object or map.
+    pub fn as_mapping(&self) -> Option<&Members> {
+        match &self.kind {
+            Kind::Object(items) | Kind::Map(items) => Some(&items.members),
+            _ => None,
+        }
+    }
+
+    /// The instance, if it is one.
+    pub fn as_instance(&self) -> Option<InstanceId> {
+        match self.kind {
+            Kind::Instance(instance) => Some(instance),
+            _ => None,
+        }
+    }
+
+    /// The unknown, if the value itself is one.
+    pub fn as_unknown(&self) -> Option<&Arc<Unknown>> {
+        match &self.kind {
+            Kind::Unknown(unknown) => Some(unknown),
+            _ => None,
+        }
+    }
+
+    /// Whether it holds no unknown and no instance, at any depth.
+    pub fn is_wholly_known(&self) -> bool {
+        self.summary().wholly_known
+    }
+
+    /// Its size: one for each member at any depth, and one for every 16 bytes of text.
+    pub fn weight(&self) -> usize {
+        self.summary().weight
+    }
+
+    /// Its marks together with those of its members at any depth.
+    pub fn deep_marks(&self) -> Marks {
+        self.summary().marks
+    }
+
+    fn summary(&self) -> Summary {
+        let leaf = |weight, wholly_known| Summary {
+            weight,
+            marks: Marks::NONE,
+            wholly_known,
+        };
+        let mut summary = match &self.kind {
+            Kind::Null(_) | Kind::Bool(_) | Kind::Number(_) => leaf(1, true),
+            Kind::String(text) => leaf(1 + text.len() / Self::BYTES_PER_WEIGHT, true),
+            Kind::Instance(_) | Kind::Unknown(_) => leaf(1, false),
+            Kind::Tuple(items) | Kind::List(items) | Kind::Set(items) => items.summary,
+            Kind::Object(items) | Kind::Map(items) => items.summary,
+        };
+        summary.marks = summary.marks | self.marks();
+        summary
+    }
+}
+
+impl From<Kind> for Value {
+    fn from(kind: Kind) -> Self {
+        Self {
+            kind,
+            origin: Origin::default(),
+        }
+    }
+}
+
+impl From<bool> for Value {
+    fn from(value: bool) -> Self {
+        Kind::Bool(value).into()
+    }
+}
+
+impl From<Number> for Value {
+    fn from(value: Number) -> Self {
+        Kind::Number(value).into()
+    }
+}
+
+impl From<i64> for Value {
+    fn from(value: i64) -> Self {
+        Number::from(value).into()
+    }
+}
+
+impl From<Text> for Value {
+    fn from(value: Text) -> Self {
+        Kind::String(value).into()
+    }
+}
+
+impl From<&str> for Value {
+    fn from(value: &str) -> Self {
+        Text::from(value).into()
+    }
+}
+
+impl From<String> for Value {
+    fn from(value: String) -> Self {
+        Text::from(value).into()
+    }
+}
+
+impl From<InstanceId> for Value {
+    fn from(instance: InstanceId) -> Self {
+        Kind::Instance(instance).into()
+    }
+}
+
+impl From<Unknown> for Value {
+    fn from(unknown: Unknown) -> Self {
+        Kind::Unknown(Arc::new(unknown)).into()
+    }
+}

@@ -1,0 +1,203 @@
+//! AKS clusters and their network profiles.
+
+use std::fmt;
+
+use serde::{Serialize, Serializer};
+
+use crate::{Ranges, Resource, Setting, SubnetId};
+
+/// An AKS cluster. Its pools point at it.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Cluster {
+    /// Where it is declared.
+    pub resource: Resource,
+    /// Its name in Azure.
+    pub name: Setting<String>,
+    /// The name of its resource group.
+    pub resource_group: Setting<String>,
+    /// Its Azure region, as written: `westeurope` or `West Europe`.
+    pub region: Setting<String>,
+    /// Its pricing tier.
+    pub tier: Setting<Tier>,
+    /// The pinned Kubernetes version.
+    pub kubernetes_version: Setting<String>,
+    /// Whether AKS adds nodes outside the declared pools, as the Automatic SKU always does.
+    pub auto_provisioning: Setting<bool>,
+    /// Its network profile. Without one, every field is unset.
+    pub network: NetworkProfile,
+    /// The subnet that the API server is projected into.
+    pub api_server_subnet: Setting<SubnetId>,
+    /// Node subnets that the cluster names outside any pool, as the Automatic SKU does.
+    pub hosted_subnets: Vec<Setting<SubnetId>>,
+}
+
+impl Cluster {
+    /// A cluster with everything unset.
+    pub fn new(resource: Resource) -> Self {
+        Self {
+            resource,
+            name: Setting::Unset,
+            resource_group: Setting::Unset,
+            region: Setting::Unset,
+            tier: Setting::Unset,
+            kubernetes_version: Setting::Unset,
+            auto_provisioning: Setting::Unset,
+            network: NetworkProfile::default(),
+            api_server_subnet: Setting::Unset,
+            hosted_subnets: Vec::new(),
+        }
+    }
+}
+
+/// How a cluster's pods, services and outbound traffic are addressed.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct NetworkProfile {
+    /// The network plugin.
+    pub plugin: Setting<NetworkPlugin>,
+    /// Whether the plugin runs in overlay mode.
+    pub overlay: Setting<bool>,
+    /// The network policy engine.
+    pub policy: Setting<NetworkPolicy>,
+    /// The data plane.
+    pub data_plane: Setting<DataPlane>,
+    /// The pod ranges, one for each IP version.
+    pub pod_cidrs: Ranges,
+    /// The service ranges, one for each IP version.
+    pub service_cidrs: Ranges,
+    /// The address of the cluster's DNS service, as written.
+    pub dns_service_ip: Setting<String>,
+    /// The IP versions, as written: `IPv4`, `IPv6`.
+    pub ip_versions: Setting<Vec<Setting<String>>>,
+    /// The load balancer's SKU.
+    pub load_balancer_sku: Setting<LoadBalancerSku>,
+    /// How traffic leaves the cluster.
+    pub outbound_type: Setting<OutboundType>,
+    /// SNAT ports for each node; 0 lets Azure choose.
+    pub outbound_ports: Setting<i64>,
+    /// The load balancer's outbound addresses that AKS manages.
+    pub managed_outbound_ips: Setting<i64>,
+    /// The load balancer's outbound addresses that the configuration brings, prefixes counted out.
+    pub own_outbound_ips: Setting<i64>,
+    /// The managed NAT gateway's outbound addresses.
+    pub nat_gateway_ips: Setting<i64>,
+}
+
+/// A cluster's pricing tier.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Tier {
+    /// No uptime agreement.
+    Free,
+    /// Once called Paid.
+    Standard,
+    /// Standard with long-term support.
+    Premium,
+}
+
+/// A cluster's network plugin.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum NetworkPlugin {
+    /// Azure CNI, in any of its modes.
+    Azure,
+    /// kubenet.
+    Kubenet,
+    /// Bring your own.
+    None,
+}
+
+/// A cluster's network policy engine.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum NetworkPolicy {
+    /// Azure Network Policy Manager.
+    Azure,
+    /// Calico.
+    Calico,
+    /// Cilium.
+    Cilium,
+    /// No engine.
+    None,
+}
+
+/// A cluster's data plane.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DataPlane {
+    /// The default.
+    Azure,
+    /// Cilium's eBPF data plane.
+    Cilium,
+}
+
+/// The SKU of a cluster's load balancer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum LoadBalancerSku {
+    /// The retired SKU.
+    Basic,
+    /// The default.
+    Standard,
+}
+
+/// How traffic leaves a cluster.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum OutboundType {
+    /// Through the cluster's load balancer.
+    LoadBalancer,
+    /// By the subnet's route table.
+    UserDefinedRouting,
+    /// Through a NAT gateway that AKS manages.
+    ManagedNatGateway,
+    /// Through the subnet's own NAT gateway.
+    UserAssignedNatGateway,
+    /// AKS sets up no way out.
+    None,
+}
+
+/// Where a pool's pods get their addresses.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum NetworkMode {
+    /// From the pod CIDR, routed by a route table.
+    Kubenet,
+    /// From the node's subnet, reserved when the node is created.
+    NodeSubnet,
+    /// From the pod CIDR, by Azure CNI Overlay.
+    Overlay,
+    /// From a pod subnet, in batches.
+    PodSubnet,
+    /// From a pod subnet, in blocks that a node keeps.
+    StaticBlock,
+    /// From the user's own plugin.
+    None,
+}
+
+impl NetworkMode {
+    /// The name in reports and on the command line.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Kubenet => "kubenet",
+            Self::NodeSubnet => "node-subnet",
+            Self::Overlay => "overlay",
+            Self::PodSubnet => "pod-subnet",
+            Self::StaticBlock => "static-block",
+            Self::None => "none",
+        }
+    }
+}
+
+impl fmt::Display for NetworkMode {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+impl Serialize for NetworkMode {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.name())
+    }
+}

@@ -1,0 +1,247 @@
+//! What the rules say: findings, undecided checks, and the rules' own descriptions.
+
+use std::fmt;
+
+use serde::Serialize;
+
+use crate::Location;
+
+/// How much a finding matters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Severity {
+    /// Worth knowing.
+    Note,
+    /// Likely to hurt.
+    Warning,
+    /// Azure refuses it, or the cluster cannot reach its declared size or upgrade.
+    Error,
+}
+
+impl fmt::Display for Severity {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Note => "note",
+            Self::Warning => "warning",
+            Self::Error => "error",
+        })
+    }
+}
+
+/// A check that failed.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Finding {
+    /// The rule's name.
+    pub rule: String,
+    /// How much it matters.
+    pub severity: Severity,
+    /// What is wrong, with its sum, on one line.
+    pub message: String,
+    /// The defaults that were assumed and the remedies, one on each line.
+    pub help: String,
+    /// The root's folder.
+    pub root: String,
+    /// The environments in which it occurs, the plain run aside.
+    pub environments: Vec<String>,
+    /// The address of the resource at fault.
+    pub resource: String,
+    /// The line to edit.
+    pub location: Location,
+    /// A few words to show under [`Self::location`].
+    #[serde(skip)]
+    pub label: String,
+    /// The receiving attribute, the module calls between, and whatever shares the blame.
+    pub related: Vec<Related>,
+    /// The remedies of [`Self::help`] as data. Any one of them makes the finding go.
+    #[serde(skip)]
+    pub remedies: Vec<Remedy>,
+    /// Whether it rests on a sensitive value. Its text then has no figures, and its source lines
+    /// must not be quoted.
+    #[serde(skip)]
+    pub sensitive: bool,
+}
+
+impl Finding {
+    /// A finding in no root yet.
+    pub fn new(
+        rule: impl Into<String>,
+        severity: Severity,
+        message: impl Into<String>,
+        location: Location,
+    ) -> Self {
+        Self {
+            rule: rule.into(),
+            severity,
+            message: message.into(),
+            help: String::new(),
+            root: String::new(),
+            environments: Vec::new(),
+            resource: String::new(),
+            location,
+            label: String::new(),
+            related: Vec::new(),
+            remedies: Vec::new(),
+            sensitive: false,
+        }
+    }
+}
+
+/// Another place that a finding concerns.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
+#[non_exhaustive]
+pub struct Related {
+    /// What it has to do with the finding.
+    pub message: String,
+    /// The place.
+    pub location: Location,
+}
+
+impl Related {
+    /// `location`, labelled with `message`.
+    pub fn new(message: impl Into<String>, location: Location) -> Self {
+        Self {
+            message: message.into(),
+            location,
+        }
+    }
+}
+
+/// One way to make a finding go.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Remedy {
+    /// What to do, with the figure to put there.
+    pub message: String,
+    /// The same as changes to values. Empty where it takes more than replacing written values.
+    pub edits: Vec<Edit>,
+}
+
+impl Remedy {
+    /// A remedy with no edits.
+    pub fn new(message: impl Into<String>) -> Self {
+        Self {
+            message: message.into(),
+            edits: Vec::new(),
+        }
+    }
+}
+
+/// A new value for one that is written out.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Edit {
+    /// The old value.
+    pub location: Location,
+    /// The new value, without quotes.
+    pub value: String,
+}
+
+impl Edit {
+    /// Puts `value` at `location`.
+    pub fn new(location: Location, value: impl Into<String>) -> Self {
+        Self {
+            location,
+            value: value.into(),
+        }
+    }
+}
+
+/// A check that neither passed nor failed, because an input is unknown.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Undecided {
+    /// The rule's name.
+    pub rule: String,
+    /// The root's folder.
+    pub root: String,
+    /// The environments in which it occurs, the plain run aside.
+    pub environments: Vec<String>,
+    /// The address of the resource that was not checked.
+    pub resource: String,
+    /// Which input is missing.
+    pub reason: String,
+    /// How to supply it. Lines after the first are text to add to a file.
+    pub help: Option<String>,
+    /// Where the input stops being known.
+    pub location: Location,
+}
+
+impl Undecided {
+    /// An undecided check in no root yet.
+    pub fn new(rule: impl Into<String>, reason: impl Into<String>, location: Location) -> Self {
+        Self {
+            rule: rule.into(),
+            root: String::new(),
+            environments: Vec::new(),
+            resource: String::new(),
+            reason: reason.into(),
+            help: None,
+            location,
+        }
+    }
+}
+
+/// What a rule says about itself.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct RuleInfo {
+    /// Its name, in kebab case.
+    pub name: &'static str,
+    /// The worst severity that it gives.
+    pub severity: Severity,
+    /// The problem, as one sentence.
+    pub summary: &'static str,
+    /// In Markdown: when it fires, why that matters and what to do.
+    pub explanation: &'static str,
+    /// Terraform that it reports; empty if there is no example.
+    pub failing: &'static str,
+    /// The same, put right.
+    pub passing: &'static str,
+    /// The error codes with which Azure refuses it.
+    pub azure_codes: &'static [&'static str],
+    /// The pages that state the limit.
+    pub sources: &'static [&'static str],
+}
+
+impl RuleInfo {
+    /// A rule with only a name and a summary.
+    pub const fn new(name: &'static str, severity: Severity, summary: &'static str) -> Self {
+        Self {
+            name,
+            severity,
+            summary,
+            explanation: "",
+            failing: "",
+            passing: "",
+            azure_codes: &[],
+            sources: &[],
+        }
+    }
+
+    /// Sets [`Self::explanation`].
+    pub const fn explained(mut self, explanation: &'static str) -> Self {
+        self.explanation = explanation;
+        self
+    }
+
+    /// Sets [`Self::failing`] and [`Self::passing`].
+    pub const fn examples(mut self, failing: &'static str, passing: &'static str) -> Self {
+        self.failing = failing;
+        self.passing = passing;
+        self
+    }
+
+    /// Sets [`Self::azure_codes`].
+    pub const fn refused_with(mut self, codes: &'static [&'static str]) -> Self {
+        self.azure_codes = codes;
+        self
+    }
+
+    /// Sets [`Self::sources`].
+    pub const fn stated_in(mut self, sources: &'static [&'static str]) -> Self {
+        self.sources = sources;
+        self
+    }
+}

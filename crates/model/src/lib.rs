@@ -1,0 +1,28 @@
+//! The plain data of akslint: clusters, networks, source locations and findings.
+//!
+//! The parser fills an [`Inventory`], the rules turn it into a [`Report`], and the reporter renders
+//! that. This crate is an implementation detail: use it through `akslint`.
+
+mod cluster;
+mod finding;
+mod inventory;
+mod network;
+mod pool;
+mod report;
+mod setting;
+mod source;
+
+pub use cluster::{
+    Cluster, DataPlane, LoadBalancerSku, NetworkMode, NetworkPlugin, NetworkPolicy, NetworkProfile,
+    OutboundType, Tier,
+};
+pub use finding::{Edit, Finding, Related, Remedy, RuleInfo, Severity, Undecided};
+pub use inventory::{
+    ClusterId, Gap, IgnoreComment, Inventory, NetworkId, PoolId, Resource, Run, RunId, SubnetId,
+    SyntaxError, UnclaimedFile,
+};
+pub use network::{Network, Peering, Ranges, Subnet, SubnetUser};
+pub use pool::{DiskType, OsType, PodAllocation, Pool, PoolKind, PoolMode, Priority};
+pub use report::{ClusterSummary, PoolSummary, Report, SubnetSummary};
+pub use setting::{Choice, Origin, Setting, Unknown};
+pub use source::{FileKind, Location, SourceFile};

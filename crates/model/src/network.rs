@@ -1,0 +1,110 @@
+//! Virtual networks, their subnets and peerings, and other users of their addresses.
+
+use crate::{NetworkId, Resource, Setting, SubnetId};
+
+/// A list of CIDR ranges as written, so possibly malformed. A member may be unknown by itself.
+pub type Ranges = Setting<Vec<Setting<String>>>;
+
+/// A virtual network. Its subnets point at it.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Network {
+    /// Where it is declared.
+    pub resource: Resource,
+    /// Its name in Azure.
+    pub name: Setting<String>,
+    /// Its ranges.
+    pub address_space: Ranges,
+}
+
+impl Network {
+    /// A network with everything unset.
+    pub fn new(resource: Resource) -> Self {
+        Self {
+            resource,
+            name: Setting::Unset,
+            address_space: Setting::Unset,
+        }
+    }
+}
+
+/// A subnet.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Subnet {
+    /// Where it is declared.
+    pub resource: Resource,
+    /// Its name in Azure.
+    pub name: Setting<String>,
+    /// Its network.
+    pub network: Setting<NetworkId>,
+    /// Its ranges.
+    pub prefixes: Ranges,
+    /// How many addresses it asks of an address pool. Its size is then known, but not its range.
+    pub pool_addresses: Setting<i64>,
+    /// The services that it is delegated to, such as `Microsoft.Web/serverFarms`.
+    pub delegations: Setting<Vec<Setting<String>>>,
+}
+
+impl Subnet {
+    /// A subnet with everything unset.
+    pub fn new(resource: Resource) -> Self {
+        Self {
+            resource,
+            name: Setting::Unset,
+            network: Setting::Unset,
+            prefixes: Setting::Unset,
+            pool_addresses: Setting::Unset,
+            delegations: Setting::Unset,
+        }
+    }
+}
+
+/// One direction of a peering.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Peering {
+    /// Where it is declared.
+    pub resource: Resource,
+    /// The network that holds it.
+    pub local: Setting<NetworkId>,
+    /// The network that it reaches.
+    pub remote: Setting<NetworkId>,
+    /// Whether whole networks are peered, as by default, rather than chosen subnets.
+    pub complete: Setting<bool>,
+}
+
+impl Peering {
+    /// A peering of two whole networks.
+    pub fn new(resource: Resource, local: Setting<NetworkId>, remote: Setting<NetworkId>) -> Self {
+        Self {
+            resource,
+            local,
+            remote,
+            complete: Setting::Unset,
+        }
+    }
+}
+
+/// Something other than a pool that takes a subnet's addresses: a NIC, a private endpoint.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct SubnetUser {
+    /// Where it is declared.
+    pub resource: Resource,
+    /// The subnet.
+    pub subnet: SubnetId,
+    /// How many IPv4 addresses it takes.
+    pub addresses: Setting<i64>,
+}
+
+impl SubnetUser {
+    /// A resource that takes `addresses` from `subnet`.
+    pub fn new(resource: Resource, subnet: SubnetId, addresses: Setting<i64>) -> Self {
+        Self {
+            resource,
+            subnet,
+            addresses,
+        }
+    }
+}

@@ -1,0 +1,154 @@
+//! Node pools.
+
+use crate::{ClusterId, Resource, Setting, SubnetId};
+
+/// A node pool. Numbers are as written, so they may be negative or absurd.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Pool {
+    /// Where it is declared.
+    pub resource: Resource,
+    /// Its cluster.
+    pub cluster: Setting<ClusterId>,
+    /// Whether it is the pool that its cluster is created with.
+    pub is_default: bool,
+    /// Its name in Azure.
+    pub name: Setting<String>,
+    /// How many random characters a module appends to [`Self::name`].
+    pub name_suffix: usize,
+    /// The name of the pool that stands in while this one is rebuilt.
+    pub rotation_name: Setting<String>,
+    /// System or user.
+    pub mode: Setting<PoolMode>,
+    /// What holds its machines.
+    pub kind: Setting<PoolKind>,
+    /// Regular or Spot.
+    pub priority: Setting<Priority>,
+    /// Linux or Windows.
+    pub os_type: Setting<OsType>,
+    /// The OS image, as written: `Ubuntu`, `Windows2022`.
+    pub os_sku: Setting<String>,
+    /// The VM size, as written.
+    pub vm_size: Setting<String>,
+    /// The fixed size, or the initial size when autoscaling.
+    pub node_count: Setting<i64>,
+    /// Whether the autoscaler is on.
+    pub autoscaling: Setting<bool>,
+    /// The autoscaler's lower bound.
+    pub min_count: Setting<i64>,
+    /// The autoscaler's upper bound.
+    pub max_count: Setting<i64>,
+    /// The most pods on one node.
+    pub max_pods: Setting<i64>,
+    /// Extra nodes during an upgrade, as written: `1`, `33%`.
+    pub max_surge: Setting<String>,
+    /// Nodes that an in-place upgrade may take down, as written.
+    pub max_unavailable: Setting<String>,
+    /// The subnet of its nodes.
+    pub subnet: Setting<SubnetId>,
+    /// The subnet of its pods.
+    pub pod_subnet: Setting<SubnetId>,
+    /// How pods get addresses from [`Self::pod_subnet`].
+    pub pod_allocation: Setting<PodAllocation>,
+    /// The OS disk's size in GB; 0 means the default.
+    pub os_disk_size_gb: Setting<i64>,
+    /// Where the OS disk lives.
+    pub os_disk_type: Setting<DiskType>,
+    /// Whether scaling down deallocates nodes instead of deleting them.
+    pub deallocates: Setting<bool>,
+}
+
+impl Pool {
+    /// An extra pool of `cluster`, with everything else unset.
+    pub fn new(resource: Resource, cluster: Setting<ClusterId>) -> Self {
+        Self {
+            resource,
+            cluster,
+            is_default: false,
+            name: Setting::Unset,
+            name_suffix: 0,
+            rotation_name: Setting::Unset,
+            mode: Setting::Unset,
+            kind: Setting::Unset,
+            priority: Setting::Unset,
+            os_type: Setting::Unset,
+            os_sku: Setting::Unset,
+            vm_size: Setting::Unset,
+            node_count: Setting::Unset,
+            autoscaling: Setting::Unset,
+            min_count: Setting::Unset,
+            max_count: Setting::Unset,
+            max_pods: Setting::Unset,
+            max_surge: Setting::Unset,
+            max_unavailable: Setting::Unset,
+            subnet: Setting::Unset,
+            pod_subnet: Setting::Unset,
+            pod_allocation: Setting::Unset,
+            os_disk_size_gb: Setting::Unset,
+            os_disk_type: Setting::Unset,
+            deallocates: Setting::Unset,
+        }
+    }
+}
+
+/// What a pool runs. When unset, a default pool is a system pool and any other a user pool.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum PoolMode {
+    /// The cluster's own pods, and possibly others.
+    System,
+    /// Workloads.
+    User,
+}
+
+/// What holds a pool's machines.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum PoolKind {
+    /// A scale set, the default.
+    ScaleSet,
+    /// An availability set, which is retired.
+    AvailabilitySet,
+    /// Single machines of mixed sizes.
+    VirtualMachines,
+}
+
+/// Whether Azure may evict a pool's nodes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Priority {
+    /// It may not.
+    Regular,
+    /// It may.
+    Spot,
+}
+
+/// A pool's operating system.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum OsType {
+    /// Linux, the default.
+    Linux,
+    /// Windows Server.
+    Windows,
+}
+
+/// How pods get addresses from a pod subnet.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum PodAllocation {
+    /// In batches as they are needed, the default.
+    Dynamic,
+    /// In blocks that a node keeps for life.
+    StaticBlock,
+}
+
+/// Where a node's OS disk lives.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DiskType {
+    /// In Azure storage.
+    Managed,
+    /// On the machine's local storage.
+    Ephemeral,
+}

@@ -1,0 +1,146 @@
+//! Values that are known, unset or unknown, and where they came from.
+
+use std::sync::Arc;
+
+use crate::Location;
+
+/// One value of a resource.
+///
+/// Unknown is never to be taken for unset, zero or empty.
+#[derive(Clone, Debug, Default)]
+pub enum Setting<T> {
+    /// The value, and where it came from.
+    Known(T, Arc<Origin>),
+    /// Not given, so AKS's default applies.
+    #[default]
+    Unset,
+    /// Given, but the files do not say what it is.
+    Unknown(Arc<Unknown>),
+}
+
+impl<T> Setting<T> {
+    /// A value from no file, for a model that is built in code.
+    pub fn known(value: impl Into<T>) -> Self {
+        Self::Known(value.into(), Arc::default())
+    }
+
+    /// The value, if it is known.
+    pub fn value(&self) -> Option<&T> {
+        match self {
+            Self::Known(value, _) => Some(value),
+            _ => None,
+        }
+    }
+
+    /// Where the value came from, if it is known.
+    pub fn origin(&self) -> Option<&Origin> {
+        match self {
+            Self::Known(_, origin) => Some(origin),
+            _ => None,
+        }
+    }
+
+    /// Why the value is unknown, if it is.
+    pub fn unknown(&self) -> Option<&Arc<Unknown>> {
+        match self {
+            Self::Unknown(unknown) => Some(unknown),
+            _ => None,
+        }
+    }
+
+    /// Whether the value was left out.
+    pub fn is_unset(&self) -> bool {
+        matches!(self, Self::Unset)
+    }
+
+    /// Converts a known value, keeping its origin.
+    pub fn map<U>(self, convert: impl FnOnce(T) -> U) -> Setting<U> {
+        match self {
+            Self::Known(value, origin) => Setting::Known(convert(value), origin),
+            Self::Unset => Setting::Unset,
+            Self::Unknown(unknown) => Setting::Unknown(unknown),
+        }
+    }
+
+    /// This setting, or `fallback` if it is unset.
+    pub fn or_else(self, fallback: impl FnOnce() -> Self) -> Self {
+        if self.is_unset() { fallback() } else { self }
+    }
+}
+
+/// How a known value was arrived at.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Choice {
+    /// It is written out at [`Origin::location`], so replacing that text changes it.
+    #[default]
+    Written,
+    /// The expression at [`Origin::location`] computes it from [`Origin::inputs`].
+    Computed,
+    /// The block at [`Origin::location`] leaves it out, and its provider or module has a default.
+    Implied,
+}
+
+/// Where a known value came from.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Origin {
+    /// Where the value was chosen: the line to edit.
+    pub location: Location,
+    /// How it was chosen there.
+    pub choice: Choice,
+    /// The first few written values that a computed one depends on.
+    pub inputs: Vec<Location>,
+    /// The module arguments that it went through, outermost first.
+    pub arguments: Vec<Location>,
+    /// The attribute that receives it, as the configuration spells it: `max_count`, `maxCount`.
+    pub attribute: Option<&'static str>,
+    /// Where that attribute stands.
+    pub receiver: Option<Location>,
+    /// Whether Terraform would hide the value. It must then not be printed or quoted.
+    pub sensitive: bool,
+}
+
+impl Origin {
+    /// A value that is written out at `location`.
+    pub fn at(location: Location) -> Self {
+        Self {
+            location,
+            choice: Choice::Written,
+            inputs: Vec::new(),
+            arguments: Vec::new(),
+            attribute: None,
+            receiver: None,
+            sensitive: false,
+        }
+    }
+}
+
+/// Why a value is unknown.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Unknown {
+    /// A clause such as "variable `nodes` has no value".
+    pub reason: String,
+    /// How to supply the value. Lines after the first are text to add to a file.
+    pub help: Option<String>,
+    /// Where the value stops being known.
+    pub location: Location,
+}
+
+impl Unknown {
+    /// A value that is unknown from `location` on.
+    pub fn new(reason: impl Into<String>, location: Location) -> Self {
+        Self {
+            reason: reason.into(),
+            help: None,
+            location,
+        }
+    }
+
+    /// Adds how to supply the value.
+    pub fn with_help(mut self, help: impl Into<String>) -> Self {
+        self.help = Some(help.into());
+        self
+    }
+}

@@ -1,0 +1,1 @@
+//! Finds Terraform roots and environments, and reads them into the akslint model.

@@ -1,0 +1,1 @@
+//! Renders akslint reports for terminals and CI services.

@@ -1,0 +1,1 @@
+//! The AKS limits, address arithmetic and rules of akslint.

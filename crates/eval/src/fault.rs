@@ -22,6 +22,14 @@ impl Fault {
     pub fn invalid(message: impl Into<String>) -> Self {
         Self::Invalid(message.into())
     }
+
+    /// Says which part of a call or a value the error is in.
+    pub(crate) fn within(self, part: std::fmt::Arguments<'_>) -> Self {
+        match self {
+            Self::Invalid(message) => Self::Invalid(format!("{part}: {message}")),
+            limit @ Self::Limit(_) => limit,
+        }
+    }
 }
 
 /// A bound on untrusted input, set far above real use.

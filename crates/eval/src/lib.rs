@@ -3,7 +3,9 @@
 //! It knows nothing of Azure and does no I/O. This crate is an implementation detail of `akslint`.
 
 mod fault;
+mod functions;
 mod host;
+mod operators;
 pub mod syntax;
 mod value;
 

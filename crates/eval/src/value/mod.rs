@@ -1,17 +1,30 @@
 //! Terraform's values and types, with unknowns and origins.
 
+mod convert;
+mod decimal;
+mod equality;
 mod number;
 mod origin;
+mod set;
+mod text;
 mod types;
+mod unify;
 mod unknown;
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
+use either::Either;
+
+pub(crate) use convert::{convert, to_primitive, unify_members};
+pub(crate) use decimal::Decimal;
+pub(crate) use equality::equals;
 pub use number::Number;
 pub use origin::Marks;
 use origin::Origin;
+pub(crate) use text::{TextBuilder, check_length, check_weight, concatenate, normalized};
 pub use types::{Field, Type};
+pub(crate) use unify::unify;
 pub use unknown::{Part, Shape, Unknown};
 
 /// A string that is cheap to clone.
@@ -66,6 +79,7 @@ pub struct Collection<T> {
     /// The members' type in a list, set or map; otherwise [`Type::Any`].
     pub element: Type,
     summary: Summary,
+    ty: OnceLock<Type>,
 }
 
 /// Kept with each collection, so that shared structure is never walked to answer these.
@@ -96,6 +110,7 @@ fn sequence(element: Type, members: Vec<Value>) -> Arc<Collection<Vec<Value>>> {
         summary: Summary::of(members.iter()),
         members,
         element,
+        ty: OnceLock::new(),
     })
 }
 
@@ -104,6 +119,7 @@ fn mapping(element: Type, members: Members) -> Arc<Collection<Members>> {
         summary: Summary::of(members.values()),
         members,
         element,
+        ty: OnceLock::new(),
     })
 }
 
@@ -170,6 +186,14 @@ impl Value {
         }
     }
 
+    /// The members of any collection, without their names; none if it is not a collection.
+    pub(crate) fn members(&self) -> impl ExactSizeIterator<Item = &Self> {
+        match self.as_mapping() {
+            Some(members) => Either::Left(members.values()),
+            None => Either::Right(self.as_sequence().unwrap_or_default().iter()),
+        }
+    }
+
     /// The instance, if it is one.
     pub fn as_instance(&self) -> Option<InstanceId> {
         match self.kind {
@@ -210,7 +234,15 @@ impl Value {
         let mut summary = match &self.kind {
             Kind::Null(_) | Kind::Bool(_) | Kind::Number(_) => leaf(1, true),
             Kind::String(text) => leaf(1 + text.len() / Self::BYTES_PER_WEIGHT, true),
-            Kind::Instance(_) | Kind::Unknown(_) => leaf(1, false),
+            Kind::Instance(_) => leaf(1, false),
+            Kind::Unknown(unknown) => {
+                let known = unknown.parts().iter().filter_map(Part::as_known);
+                let bytes: usize = known.map(str::len).sum();
+                leaf(
+                    1 + unknown.parts().len() / 2 + bytes / Self::BYTES_PER_WEIGHT,
+                    false,
+                )
+            }
             Kind::Tuple(items) | Kind::List(items) | Kind::Set(items) => items.summary,
             Kind::Object(items) | Kind::Map(items) => items.summary,
         };
@@ -254,13 +286,13 @@ impl From<Text> for Value {
 
 impl From<&str> for Value {
     fn from(value: &str) -> Self {
-        Text::from(value).into()
+        Text::from(normalized(value)).into()
     }
 }
 
 impl From<String> for Value {
     fn from(value: String) -> Self {
-        Text::from(value).into()
+        value.as_str().into()
     }
 }
 

@@ -1,23 +1,444 @@
-//! Terraform's numbers.
+//! Terraform's numbers: binary floats that each carry their own precision.
 
-/// A number.
+use std::cmp::Ordering;
+use std::fmt;
+use std::sync::Arc;
+
+use dashu_float::FBig;
+use dashu_float::round::mode::HalfEven;
+use dashu_int::ops::{BitTest, DivRem, UnsignedAbs};
+use dashu_int::{IBig, UBig};
+
+use super::Decimal;
+use crate::{Eval, Fault, Limit};
+
+type Float = FBig<HalfEven, 2>;
+
+/// The precision of a number that is written in decimal.
+const LITERAL_BITS: u16 = 512;
+/// The precision of a number that Terraform counts, such as a length.
+const COUNT_BITS: u16 = 64;
+/// The precision of the results of `pow` and `log`.
+const DOUBLE_BITS: u16 = 53;
+/// Bounds a number to about 10^±4932, so that no operation on one is slow.
+const MAX_EXPONENT: usize = 1 << 14;
+
+/// A number. It is ordered and compared by its exact value.
 #[derive(Clone, Debug)]
-pub struct Number(i64);
+pub struct Number(Form);
+
+#[derive(Clone, Debug)]
+enum Form {
+    /// A whole number within its precision.
+    Small(i64, u16),
+    /// Any other finite number, but for negative zero.
+    Big(Arc<Float>, u16),
+    /// An infinity or negative zero.
+    Special(f64),
+}
 
 impl Number {
     /// Reads decimal text, with an optional sign, fraction and exponent.
     pub fn parse(text: &str) -> Option<Self> {
-        text.parse().ok().map(Self)
+        Self::read(text).ok()
+    }
+
+    /// As [`Number::parse`], telling malformed text from a number that is too large.
+    pub(crate) fn read(text: &str) -> Eval<Self> {
+        let negative = text.starts_with('-');
+        if let Some(small) = text.parse::<i64>().ok().filter(|&n| n != 0 || !negative) {
+            return Ok(small.into());
+        }
+        let malformed = || Fault::invalid("a number is required");
+        let text = text.strip_prefix(['+', '-']).unwrap_or(text);
+        let signed = |number: Self| if negative { number.negated() } else { number };
+        if matches!(text, "Inf" | "inf") {
+            return Ok(signed(Self(Form::Special(f64::INFINITY))));
+        }
+        let (mantissa, exponent) = text.split_once(['e', 'E', 'p', 'P']).unwrap_or((text, "0"));
+        let exponent: i32 = exponent.parse().map_err(|_| malformed())?;
+        let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
+        let digits = [whole, fraction].concat();
+        if digits.is_empty() || !digits.bytes().all(|byte| byte.is_ascii_digit()) {
+            return Err(malformed());
+        }
+        if digits.len().max(exponent.unsigned_abs() as usize) > MAX_EXPONENT {
+            return Err(Limit::Size.into());
+        }
+        let digits: IBig = digits.parse().map_err(|_| malformed())?;
+        let point = -fraction.len().cast_signed();
+        let twos = point + exponent as isize;
+        let fives = if text.contains(['p', 'P']) {
+            point
+        } else {
+            twos
+        };
+        let scale = IBig::from(5).pow(fives.unsigned_abs());
+        let number = if fives < 0 {
+            Self::quotient(digits, &scale, twos, LITERAL_BITS)
+        } else {
+            Self::rounded(digits * scale, twos, LITERAL_BITS)
+        };
+        number.map(signed)
+    }
+
+    /// A length or an index.
+    pub(crate) fn count(count: usize) -> Self {
+        let count = i64::try_from(count).unwrap_or(i64::MAX);
+        Self(Form::Small(count, COUNT_BITS))
+    }
+
+    /// A whole number, exactly.
+    pub(crate) fn from_integer(integer: IBig) -> Eval<Self> {
+        let bits = u16::try_from(bit_length(&integer)).map_err(|_| Limit::Size)?;
+        Self::rounded(integer, 0, bits.max(COUNT_BITS))
+    }
+
+    /// The result of arithmetic in doubles; a fault if that is not a number.
+    pub(crate) fn from_f64(double: f64) -> Eval<Self> {
+        if double.is_infinite() || (double == 0.0 && double.is_sign_negative()) {
+            return Ok(Self(Form::Special(double)));
+        }
+        let float = Float::try_from(double);
+        let float = float.map_err(|_| Fault::invalid("the result is not a number"))?;
+        let (significand, exponent) = float.into_repr().into_parts();
+        Self::rounded(significand, exponent, DOUBLE_BITS)
     }
 
     /// The number, if it is whole and fits.
     pub fn to_i64(&self) -> Option<i64> {
-        Some(self.0)
+        match &self.0 {
+            Form::Small(small, _) => Some(*small),
+            _ => self.to_integer()?.try_into().ok(),
+        }
     }
+
+    /// The number, if it is whole.
+    pub(crate) fn to_integer(&self) -> Option<IBig> {
+        let (significand, exponent) = self.parts()?;
+        Some(significand << usize::try_from(exponent).ok()?)
+    }
+
+    /// The nearest double.
+    pub fn to_f64(&self) -> f64 {
+        match &self.0 {
+            Form::Special(special) => *special,
+            _ => self.to_float().to_f64().value(),
+        }
+    }
+
+    /// Whether it has a minus sign, as negative zero does.
+    pub(crate) fn is_negative(&self) -> bool {
+        match &self.0 {
+            Form::Small(small, _) => *small < 0,
+            Form::Big(big, _) => *big.repr().significand() < IBig::ZERO,
+            Form::Special(special) => special.is_sign_negative(),
+        }
+    }
+
+    pub(crate) fn is_infinite(&self) -> bool {
+        matches!(self.0, Form::Special(special) if special.is_infinite())
+    }
+
+    /// Terraform's `==`, by which two fractions are equal if they print alike.
+    pub(crate) fn matches(&self, other: &Self) -> bool {
+        match (&self.0, &other.0) {
+            (Form::Big(_, a), Form::Big(_, b)) if a != b && self.to_integer().is_none() => {
+                self.to_string() == other.to_string()
+            }
+            _ => self == other,
+        }
+    }
+
+    pub(crate) fn negated(&self) -> Self {
+        Self(match &self.0 {
+            Form::Small(0, _) => Form::Special(-0.0),
+            Form::Small(small, bits) if *small != i64::MIN => Form::Small(-small, *bits),
+            Form::Special(special) if special.is_infinite() => Form::Special(-special),
+            Form::Special(_) => Form::Small(0, LITERAL_BITS),
+            _ => Form::Big(Arc::new(-self.to_float()), self.bits()),
+        })
+    }
+
+    pub(crate) fn add(&self, other: &Self) -> Eval<Self> {
+        self.add_within(other, self.bits().max(other.bits()))
+    }
+
+    pub(crate) fn multiply(&self, other: &Self) -> Eval<Self> {
+        let bits = self.bits().max(other.bits());
+        if let Some(product) = self.in_small(other, bits, i64::checked_mul) {
+            return Ok(product);
+        }
+        let Some([(a, a_exponent), (b, b_exponent)]) = self.nonzero_parts(other) else {
+            return Self::from_signs(self.sign() * other.sign(), bits);
+        };
+        // A product takes the precision that it needs, up to a literal's.
+        let product = Self::rounded(a * b, a_exponent + b_exponent, LITERAL_BITS)?;
+        let (significand, exponent) = product.parts().unwrap_or_default();
+        let needed = u16::try_from(bit_length(&significand)).unwrap_or(LITERAL_BITS);
+        Self::rounded(significand, exponent, bits.max(needed))
+    }
+
+    pub(crate) fn divide(&self, other: &Self) -> Eval<Self> {
+        let bits = self.bits().max(other.bits());
+        let exact = |a: i64, b| a.checked_div(b).filter(|quotient| quotient * b == a);
+        if let Some(quotient) = self.in_small(other, bits, exact) {
+            return Ok(quotient);
+        }
+        match self.nonzero_parts(other) {
+            Some([(a, a_exponent), (b, b_exponent)]) => {
+                Self::quotient(a, &b, a_exponent - b_exponent, bits)
+            }
+            None => Self::from_signs(self.sign() / other.sign(), bits),
+        }
+    }
+
+    pub(crate) fn remainder(&self, other: &Self) -> Eval<Self> {
+        if let (Form::Small(a, bits), Form::Small(b, _)) = (&self.0, &other.0) {
+            let remainder = if *b == 0 { *a } else { a.wrapping_rem(*b) };
+            return Ok(Self(Form::Small(remainder, *bits)));
+        }
+        if self.is_infinite() || other.is_infinite() {
+            return self.multiply(other);
+        }
+        let Some([_, (b, b_exponent)]) = self.nonzero_parts(other) else {
+            return Ok(self.clone());
+        };
+        let times = self.divide(other)?.to_float().trunc().to_int().value();
+        let whole = Self::rounded(times * b, b_exponent, self.bits())?;
+        self.add_within(&whole.negated(), self.bits())
+    }
+
+    /// The next whole number downwards.
+    pub(crate) fn floor(&self) -> Eval<Self> {
+        self.to_whole(Float::floor)
+    }
+
+    /// The next whole number upwards.
+    pub(crate) fn ceil(&self) -> Eval<Self> {
+        self.to_whole(Float::ceil)
+    }
+
+    /// Every decimal digit of its magnitude.
+    pub(crate) fn exact_digits(&self) -> Decimal {
+        let (significand, exponent) = self.parts().unwrap_or_default();
+        Decimal::exact(significand.unsigned_abs(), exponent)
+    }
+
+    /// The fewest decimal digits that tell its magnitude from its neighbours'.
+    pub(crate) fn shortest_digits(&self) -> Decimal {
+        let (significand, exponent) = self.parts().unwrap_or_default();
+        Decimal::shortest(significand.unsigned_abs(), exponent, self.bits().into())
+    }
+
+    fn add_within(&self, other: &Self, bits: u16) -> Eval<Self> {
+        if let Some(sum) = self.in_small(other, bits, i64::checked_add) {
+            return Ok(sum);
+        }
+        let both_special = matches!((&self.0, &other.0), (Form::Special(_), Form::Special(_)));
+        match (self.parts(), other.parts()) {
+            (Some((a, a_exponent)), Some((b, b_exponent))) if !both_special => {
+                let exponent = a_exponent.min(b_exponent);
+                let sum =
+                    (a << a_exponent.abs_diff(exponent)) + (b << b_exponent.abs_diff(exponent));
+                Self::rounded(sum, exponent, bits)
+            }
+            _ => Self::from_signs(self.sign() + other.sign(), bits),
+        }
+    }
+
+    fn to_whole(&self, round: fn(&Float) -> Float) -> Eval<Self> {
+        match &self.0 {
+            Form::Big(big, bits) => Self::rounded(round(big).to_int().value(), 0, *bits),
+            Form::Special(special) if special.is_finite() => Ok(0.into()),
+            _ => Ok(self.clone()),
+        }
+    }
+
+    /// The fast path. A zero is left to the slow one, because it may need a sign.
+    fn in_small(
+        &self,
+        other: &Self,
+        bits: u16,
+        apply: fn(i64, i64) -> Option<i64>,
+    ) -> Option<Self> {
+        match (&self.0, &other.0) {
+            (Form::Small(a, _), Form::Small(b, _)) if bits >= COUNT_BITS => {
+                let result = apply(*a, *b).filter(|&result| result != 0)?;
+                Some(Self(Form::Small(result, bits)))
+            }
+            _ => None,
+        }
+    }
+
+    /// `significand × 2^exponent`, rounded to `bits`.
+    fn rounded(significand: IBig, exponent: isize, bits: u16) -> Eval<Self> {
+        if significand.is_zero() {
+            return Ok(Self(Form::Small(0, bits)));
+        }
+        let magnitude = exponent + bit_length(&significand).cast_signed();
+        if magnitude.unsigned_abs() > MAX_EXPONENT {
+            return Err(Limit::Size.into());
+        }
+        let float = Float::from_parts(significand, exponent).with_precision(bits.into());
+        let big = Self(Form::Big(Arc::new(float.value()), bits));
+        let small = (magnitude <= bits.cast_signed().into()).then(|| big.to_i64());
+        Ok(small
+            .flatten()
+            .map_or(big, |small| Self(Form::Small(small, bits))))
+    }
+
+    /// `numerator ÷ denominator × 2^exponent`, rounded once.
+    fn quotient(numerator: IBig, denominator: &IBig, exponent: isize, bits: u16) -> Eval<Self> {
+        let shift = usize::from(bits) + 2 + bit_length(denominator);
+        let (quotient, remainder) = (numerator << shift).div_rem(denominator);
+        // One more bit says whether anything was left over, which settles a tie.
+        let left_over = if remainder.is_zero() {
+            IBig::ZERO
+        } else {
+            quotient.signum()
+        };
+        let exponent = exponent - shift.cast_signed() - 1;
+        Self::rounded((quotient << 1) + left_over, exponent, bits)
+    }
+
+    /// A zero or an infinity that was worked out from [`Number::sign`].
+    fn from_signs(result: f64, bits: u16) -> Eval<Self> {
+        Ok(match Self::from_f64(result)? {
+            Self(Form::Small(small, _)) => Self(Form::Small(small, bits)),
+            special => special,
+        })
+    }
+
+    /// A stand-in that behaves as the number does next to a zero or an infinity.
+    fn sign(&self) -> f64 {
+        match self.0 {
+            Form::Special(special) => special,
+            Form::Small(0, _) => 0.0,
+            _ if self.is_negative() => -1.0,
+            _ => 1.0,
+        }
+    }
+
+    fn bits(&self) -> u16 {
+        match self.0 {
+            Form::Small(_, bits) | Form::Big(_, bits) => bits,
+            Form::Special(_) => DOUBLE_BITS,
+        }
+    }
+
+    /// Its significand and binary exponent, if it is finite.
+    fn parts(&self) -> Option<(IBig, isize)> {
+        match &self.0 {
+            Form::Special(special) => special.is_finite().then(Default::default),
+            Form::Small(0, _) => Some(Default::default()),
+            _ => Some(self.to_float().into_repr().into_parts()),
+        }
+    }
+
+    fn nonzero_parts(&self, other: &Self) -> Option<[(IBig, isize); 2]> {
+        let parts = [self.parts()?, other.parts()?];
+        parts
+            .iter()
+            .all(|(significand, _)| !significand.is_zero())
+            .then_some(parts)
+    }
+
+    fn to_float(&self) -> Float {
+        match &self.0 {
+            Form::Small(small, _) => Float::from(*small),
+            Form::Big(big, _) => Float::clone(big),
+            Form::Special(special) if special.is_finite() => Float::ZERO,
+            Form::Special(special) if *special < 0.0 => Float::NEG_INFINITY,
+            Form::Special(_) => Float::INFINITY,
+        }
+    }
+}
+
+fn bit_length(integer: &IBig) -> usize {
+    let magnitude: UBig = integer.unsigned_abs();
+    magnitude.bit_len()
 }
 
 impl From<i64> for Number {
     fn from(value: i64) -> Self {
-        Self(value)
+        Self(Form::Small(value, LITERAL_BITS))
+    }
+}
+
+impl Ord for Number {
+    fn cmp(&self, other: &Self) -> Ordering {
+        match (&self.0, &other.0) {
+            (Form::Small(a, _), Form::Small(b, _)) => a.cmp(b),
+            _ => self.to_float().cmp(&other.to_float()),
+        }
+    }
+}
+
+impl PartialOrd for Number {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl PartialEq for Number {
+    fn eq(&self, other: &Self) -> bool {
+        self.cmp(other).is_eq()
+    }
+}
+
+impl Eq for Number {}
+
+/// As Terraform converts it to a string: never with an exponent.
+impl fmt::Display for Number {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (&self.0, self.is_negative()) {
+            (Form::Small(small, _), _) => small.fmt(f),
+            (_, false) if self.is_infinite() => f.write_str("+Inf"),
+            (_, true) if self.is_infinite() => f.write_str("-Inf"),
+            (_, false) => f.write_str(&self.shortest_digits().plain()),
+            (_, true) => write!(f, "-{}", self.shortest_digits().plain()),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn number(text: &str) -> Number {
+        Number::parse(text).unwrap()
+    }
+
+    #[test]
+    fn text_survives_a_round_trip() {
+        for text in [
+            "0",
+            "-0",
+            "0.1",
+            "-12.5",
+            "123456789012345678901234567890",
+            "+Inf",
+        ] {
+            assert_eq!(number(text).to_string(), text);
+        }
+        assert_eq!(number("1.5e3").to_i64(), Some(1500));
+    }
+
+    #[test]
+    fn fractions_round_as_in_terraform() {
+        let third = number("1").divide(&number("3")).unwrap();
+        assert_eq!(third.multiply(&number("3")).unwrap(), number("1"));
+        assert_eq!(number("0.1").add(&number("0.2")).unwrap(), number("0.3"));
+        assert_ne!(number("1.1").add(&number("2.2")).unwrap(), number("3.3"));
+        let counted = Number::count(1).divide(&Number::count(3)).unwrap();
+        assert_eq!(counted.to_string(), "0.33333333333333333334");
+    }
+
+    #[test]
+    fn absurd_magnitudes_meet_the_size_limit() {
+        assert_eq!(Number::read("1e999999999"), Err(Limit::Size.into()));
+        let large = number("1e4000");
+        assert_eq!(large.multiply(&large), Err(Limit::Size.into()));
     }
 }

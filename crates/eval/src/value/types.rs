@@ -1,12 +1,13 @@
 //! Terraform's types and type constraints.
 
 use std::collections::BTreeMap;
+use std::slice;
 use std::sync::Arc;
 
-use super::{Text, Value};
+use super::{Collection, Kind, Text, Value};
 
 /// The type of a value, or a constraint on one.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Type {
     /// Any type: the constraint `any`, or a type that is not known.
     Any,
@@ -35,4 +36,124 @@ pub struct Field {
     pub ty: Type,
     /// In a constraint, what `optional()` puts in its place when it is missing or null.
     pub default: Option<Value>,
+}
+
+impl From<Type> for Field {
+    fn from(ty: Type) -> Self {
+        Self { ty, default: None }
+    }
+}
+
+/// Defaults are not compared, only whether there is one.
+impl PartialEq for Field {
+    fn eq(&self, other: &Self) -> bool {
+        self.ty == other.ty && self.default.is_some() == other.default.is_some()
+    }
+}
+
+impl Eq for Field {}
+
+impl Type {
+    /// Whether it is `bool`, `number` or `string`.
+    pub(crate) fn is_primitive(&self) -> bool {
+        matches!(self, Self::Bool | Self::Number | Self::String)
+    }
+
+    /// Whether it leaves nothing open: it has no `any` at any depth.
+    pub(crate) fn is_exact(&self) -> bool {
+        *self != Self::Any && self.members().all(Self::is_exact)
+    }
+
+    /// The type of the values that meet this constraint, in which nothing is optional.
+    pub(crate) fn without_defaults(&self) -> Self {
+        let plain = |element: &Self| Arc::new(element.without_defaults());
+        match self {
+            _ if !self.has_defaults() => self.clone(),
+            Self::List(element) => Self::List(plain(element)),
+            Self::Set(element) => Self::Set(plain(element)),
+            Self::Map(element) => Self::Map(plain(element)),
+            Self::Object(fields) => Self::object(
+                fields
+                    .iter()
+                    .map(|(name, field)| (name.clone(), field.ty.without_defaults())),
+            ),
+            _ => Self::Tuple(Arc::new(
+                self.members().map(Self::without_defaults).collect(),
+            )),
+        }
+    }
+
+    /// What a message calls a value of this type.
+    pub(crate) fn noun(&self) -> &'static str {
+        match self {
+            Self::Any => "a value",
+            Self::Bool => "a bool",
+            Self::Number => "a number",
+            Self::String => "a string",
+            Self::List(_) => "a list",
+            Self::Set(_) => "a set",
+            Self::Map(_) => "a map",
+            Self::Tuple(_) => "a tuple",
+            Self::Object(_) => "an object",
+        }
+    }
+
+    /// The types one level down.
+    pub(crate) fn members(&self) -> impl Iterator<Item = &Self> {
+        let (positions, fields) = match self {
+            Self::List(one) | Self::Set(one) | Self::Map(one) => (slice::from_ref(&**one), None),
+            Self::Tuple(positions) => (positions.as_slice(), None),
+            Self::Object(fields) => (&[][..], Some(fields.values())),
+            _ => (&[][..], None),
+        };
+        positions
+            .iter()
+            .chain(fields.into_iter().flatten().map(|field| &field.ty))
+    }
+
+    fn object(fields: impl Iterator<Item = (Text, Self)>) -> Self {
+        Self::Object(Arc::new(
+            fields.map(|(name, ty)| (name, ty.into())).collect(),
+        ))
+    }
+
+    fn has_defaults(&self) -> bool {
+        let is_optional = |field: &Field| field.default.is_some();
+        matches!(self, Self::Object(fields) if fields.values().any(is_optional))
+            || self.members().any(Self::has_defaults)
+    }
+}
+
+impl Value {
+    /// Its type. An instance's is [`Type::Any`], since only its provider knows it.
+    pub fn ty(&self) -> Type {
+        match &self.kind {
+            Kind::Null(ty) => ty.clone(),
+            Kind::Bool(_) => Type::Bool,
+            Kind::Number(_) => Type::Number,
+            Kind::String(_) => Type::String,
+            Kind::Instance(_) => Type::Any,
+            Kind::Unknown(unknown) => unknown.ty.clone(),
+            Kind::List(items) => items.ty(|| Type::List(items.element.clone().into())),
+            Kind::Set(items) => items.ty(|| Type::Set(items.element.clone().into())),
+            Kind::Map(items) => items.ty(|| Type::Map(items.element.clone().into())),
+            Kind::Tuple(items) => {
+                items.ty(|| Type::Tuple(Arc::new(items.members.iter().map(Self::ty).collect())))
+            }
+            Kind::Object(items) => items.ty(|| {
+                Type::object(
+                    items
+                        .members
+                        .iter()
+                        .map(|(name, member)| (name.clone(), member.ty())),
+                )
+            }),
+        }
+    }
+}
+
+impl<T> Collection<T> {
+    fn ty(&self, work_out: impl FnOnce() -> Type) -> Type {
+        self.ty.get_or_init(work_out).clone()
+    }
 }

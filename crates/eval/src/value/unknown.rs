@@ -5,6 +5,7 @@ use std::sync::Arc;
 use akslint_model as model;
 
 use super::{InstanceId, Text, Type, Value};
+use crate::host::Host;
 
 /// A value that the files do not give.
 ///
@@ -58,6 +59,30 @@ impl Unknown {
         Self { cause, ty, shape }.into()
     }
 
+    /// The parts of a partly known string; none if it has another shape.
+    pub fn parts(&self) -> &[Part] {
+        match &self.shape {
+            Shape::Text(parts) => parts,
+            _ => &[],
+        }
+    }
+
+    /// The text that it certainly starts with.
+    pub(crate) fn prefix(&self) -> &str {
+        self.parts()
+            .first()
+            .and_then(Part::as_known)
+            .unwrap_or_default()
+    }
+
+    /// The text that it certainly ends with.
+    pub(crate) fn suffix(&self) -> &str {
+        self.parts()
+            .last()
+            .and_then(Part::as_known)
+            .unwrap_or_default()
+    }
+
     /// Whether it is certainly not null.
     pub fn is_not_null(&self) -> bool {
         !matches!(self.shape, Shape::Anything)
@@ -73,5 +98,40 @@ impl Unknown {
                 Part::Hole(hole) => hole.is_not_empty(),
             }),
         }
+    }
+}
+
+impl Part {
+    /// The text, if it is known.
+    pub fn as_known(&self) -> Option<&str> {
+        match self {
+            Self::Known(text) => Some(text),
+            Self::Hole(_) => None,
+        }
+    }
+
+    /// The unknown, if it is one.
+    pub fn as_hole(&self) -> Option<&Arc<Unknown>> {
+        match self {
+            Self::Known(_) => None,
+            Self::Hole(hole) => Some(hole),
+        }
+    }
+}
+
+impl Value {
+    /// The unknown to blame for a result that needs all of this value, which is not wholly known.
+    pub(crate) fn blame(&self, host: &dyn Host) -> Arc<Unknown> {
+        self.first_unknown().cloned().unwrap_or_else(|| {
+            let reason = "it depends on a whole resource or module, which only Terraform knows";
+            Arc::new(Unknown::new(model::Unknown::new(reason, host.location())))
+        })
+    }
+
+    /// The first unknown in it, at any depth.
+    pub(crate) fn first_unknown(&self) -> Option<&Arc<Unknown>> {
+        let mut open = self.members().filter(|member| !member.is_wholly_known());
+        self.as_unknown()
+            .or_else(|| open.find_map(Self::first_unknown))
     }
 }

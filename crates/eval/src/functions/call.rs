@@ -1,0 +1,92 @@
+//! One call, as the function that it runs sees it.
+
+use std::ops::Index;
+
+use akslint_model as model;
+
+use crate::host::Host;
+use crate::value::convert;
+use crate::{Eval, Fault, Kind, Number, Shape, Type, Unknown, Value};
+
+/// Arguments that meet a function's signature. Indexing gives one of them.
+pub(super) struct Call<'a> {
+    pub(super) arguments: &'a [Value],
+    pub(super) host: &'a dyn Host,
+}
+
+impl<'a> Call<'a> {
+    pub(super) fn new(arguments: &'a [Value], host: &'a dyn Host) -> Self {
+        Self { arguments, host }
+    }
+
+    /// The text of an argument that the signature makes a string.
+    pub(super) fn text(&self, index: usize) -> &'a str {
+        self.arguments[index].as_str().unwrap_or_default()
+    }
+
+    pub(super) fn number(&self, index: usize) -> Eval<&'a Number> {
+        number_of(&self.arguments[index])
+    }
+
+    pub(super) fn integer(&self, index: usize) -> Eval<i64> {
+        let whole = self.number(index)?.to_i64();
+        whole.ok_or_else(|| Fault::invalid("a whole number is required"))
+    }
+
+    /// An argument that counts something.
+    pub(super) fn natural(&self, index: usize) -> Eval<usize> {
+        let natural = usize::try_from(self.integer(index)?);
+        natural.map_err(|_| Fault::invalid("a number that is not negative is required"))
+    }
+
+    pub(super) fn convert(&self, value: &Value, ty: &Type) -> Eval {
+        convert(value, ty, self.host)
+    }
+
+    /// A result that is not null, and unknown because `blocker` is not wholly known.
+    pub(super) fn blocked_by(&self, blocker: &Value, ty: Type) -> Value {
+        blocker.blame(self.host).derive(ty, Shape::NotNull)
+    }
+
+    /// A result that akslint cannot work out, for `reason`.
+    pub(super) fn gives_up(&self, reason: impl Into<String>, ty: Type) -> Value {
+        self.cause(reason).derive(ty, Shape::Anything)
+    }
+
+    /// An unknown that starts at this call.
+    pub(super) fn cause(&self, reason: impl Into<String>) -> Unknown {
+        Unknown::new(model::Unknown::new(reason, self.host.location()))
+    }
+}
+
+impl Index<usize> for Call<'_> {
+    type Output = Value;
+
+    fn index(&self, index: usize) -> &Value {
+        &self.arguments[index]
+    }
+}
+
+pub(super) fn number_of(value: &Value) -> Eval<&Number> {
+    match value.kind() {
+        Kind::Number(number) => Ok(number),
+        _ => Err(Fault::invalid("a number is required")),
+    }
+}
+
+/// The members of `container`, each with the marks and module arguments that it inherits.
+pub(super) fn taken(container: &Value) -> impl Iterator<Item = Value> {
+    container
+        .members()
+        .map(|member| member.clone().taken_from(container))
+}
+
+/// A list of strings.
+pub(super) fn strings<T: Into<Value>>(members: impl IntoIterator<Item = T>) -> Value {
+    Value::list(Type::String, members.into_iter().map(Into::into).collect())
+}
+
+/// The fault of a function that Terraform refuses too.
+pub(super) fn refuse<T>(message: &str) -> Eval<T> {
+    Err(Fault::invalid(message))
+}

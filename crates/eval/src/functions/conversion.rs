@@ -1,0 +1,53 @@
+//! Functions that change a value's type or its marks.
+
+use super::Call;
+use super::signature::{ANY, BOOL, Function, Slot, function};
+use crate::{Eval, Marks, Type};
+
+const VALUE: &[Slot] = &[ANY.nullable().untouched()];
+
+pub(super) const FUNCTIONS: &[Function] = &[
+    function("tobool", VALUE, ANY, |call| to(call, &Type::Bool)),
+    function("tonumber", VALUE, ANY, |call| to(call, &Type::Number)),
+    function("tostring", VALUE, ANY, |call| to(call, &Type::String)),
+    function("tolist", VALUE, ANY, |call| {
+        to(call, &Type::List(Type::Any.into()))
+    }),
+    function("tomap", VALUE, ANY, |call| {
+        to(call, &Type::Map(Type::Any.into()))
+    }),
+    function("toset", VALUE, ANY, toset),
+    function("sensitive", VALUE, ANY, |call| {
+        Ok(call[0].clone().marked(Marks::SENSITIVE))
+    }),
+    function("nonsensitive", VALUE, ANY, |call| {
+        Ok(call[0].clone().unmarked(Marks::SENSITIVE))
+    }),
+    function("issensitive", VALUE, BOOL, issensitive),
+    function("ephemeralasnull", VALUE, ANY, ephemeralasnull),
+];
+
+fn to(call: &Call<'_>, ty: &Type) -> Eval {
+    call.convert(&call[0], ty)
+}
+
+/// A set takes on the marks of its members.
+fn toset(call: &Call<'_>) -> Eval {
+    Ok(to(call, &Type::Set(Type::Any.into()))?.marked(call[0].deep_marks()))
+}
+
+fn issensitive(call: &Call<'_>) -> Eval {
+    let is_sensitive = call[0].marks().has(Marks::SENSITIVE);
+    if call[0].as_unknown().is_some() && !is_sensitive {
+        return Ok(call.blocked_by(&call[0], Type::Bool));
+    }
+    Ok(is_sensitive.into())
+}
+
+/// Ephemeral values are not tracked, so nothing tells which parts become null.
+fn ephemeralasnull(call: &Call<'_>) -> Eval {
+    let reason = "`ephemeralasnull` depends on which values are ephemeral";
+    Ok(call
+        .gives_up(reason, call[0].ty())
+        .marked(call[0].deep_marks()))
+}

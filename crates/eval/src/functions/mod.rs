@@ -1,0 +1,63 @@
+//! Terraform's built-in functions: a file for each family, with a table of signatures.
+
+mod call;
+mod conversion;
+mod signature;
+
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashMap;
+
+use self::call::Call;
+use self::signature::Function;
+use crate::host::Host;
+use crate::{Eval, Marks, Shape, Type, Value};
+
+const FAMILIES: &[&[Function]] = &[conversion::FUNCTIONS];
+
+/// Functions whose result differs from run to run, or from machine to machine.
+const IMPURE: &[&str] = &["bcrypt", "pathexpand", "plantimestamp", "timestamp", "uuid"];
+
+static BY_NAME: LazyLock<FxHashMap<&str, &Function>> = LazyLock::new(|| {
+    let functions = FAMILIES.iter().copied().flatten();
+    functions
+        .map(|function| (function.name, function))
+        .collect()
+});
+
+/// Calls the function `name`. One that cannot be evaluated here gives an unknown.
+pub(crate) fn call(name: &str, arguments: &[Value], host: &dyn Host) -> Eval {
+    let name = name.strip_prefix("core::").unwrap_or(name);
+    if let Some(function) = BY_NAME.get(name) {
+        let result = function.apply(arguments, host);
+        return result.map_err(|fault| fault.within(format_args!("`{name}`")));
+    }
+    let (reason, ty, shape) = if IMPURE.contains(&name) {
+        (
+            "gives its result only when Terraform runs",
+            Type::String,
+            Shape::NotNull,
+        )
+    } else if name.starts_with("provider::") {
+        (
+            "is a function that only its provider can run",
+            Type::Any,
+            Shape::Anything,
+        )
+    } else {
+        (
+            "is not a function that akslint evaluates",
+            Type::Any,
+            Shape::Anything,
+        )
+    };
+    let marks = arguments
+        .iter()
+        .map(Value::deep_marks)
+        .fold(Marks::NONE, |all, one| all | one);
+    let unknown = Call::new(&[], host).cause(format!("`{name}` {reason}"));
+    Ok(unknown
+        .derive(ty, shape)
+        .marked(marks)
+        .written_at(host.location()))
+}

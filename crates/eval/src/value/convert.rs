@@ -1,0 +1,198 @@
+//! Conversion of a value to a type constraint.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::{Field, Kind, Members, Number, Shape, Text, Type, Unknown, Value, unify};
+use crate::host::Host;
+use crate::{Eval, Fault};
+
+/// `value` as the constraint `ty` makes it, with every member's origin and marks kept.
+pub(crate) fn convert(value: &Value, ty: &Type, host: &dyn Host) -> Eval {
+    let converted = match (value.kind(), ty) {
+        (_, Type::Any) => return Ok(value.clone()),
+        (_, Type::Bool | Type::Number | Type::String) => return to_primitive(value, ty),
+        (Kind::Null(_), _) => Kind::Null(ty.without_defaults()).into(),
+        (Kind::Unknown(unknown), _) => return convert_unknown(value, unknown, ty),
+        (Kind::Instance(instance), Type::Object(fields)) => {
+            to_object(fields, host, |name| match host.attribute(*instance, name) {
+                Err(Fault::Invalid(_)) if fields[name].default.is_some() => Ok(None),
+                found => found.map(Some),
+            })?
+        }
+        (Kind::Instance(instance), Type::Map(_)) => convert(&host.open(*instance)?, ty, host)?,
+        _ if conforms(value, ty) => return Ok(value.clone()),
+        _ => {
+            host.spend(value.members().len())?;
+            convert_collection(value, ty, host)?
+        }
+    };
+    Ok(value.recast(converted))
+}
+
+/// `value` as a bool, number or string.
+pub(crate) fn to_primitive(value: &Value, ty: &Type) -> Eval {
+    let converted: Value = match (value.kind(), ty) {
+        (Kind::Bool(_), Type::Bool)
+        | (Kind::Number(_), Type::Number)
+        | (Kind::String(_), Type::String) => return Ok(value.clone()),
+        (Kind::Unknown(unknown), _) => return convert_unknown(value, unknown, ty),
+        (Kind::Null(from), _) if may_convert(from, ty) => Kind::Null(ty.clone()).into(),
+        (Kind::Bool(flag), Type::String) => flag.to_string().into(),
+        (Kind::Number(number), Type::String) => number.to_string().into(),
+        (Kind::String(text), Type::Number) => Number::read(text)?.into(),
+        (Kind::String(text), Type::Bool) => match &**text {
+            "true" | "1" => true.into(),
+            "false" | "0" => false.into(),
+            _ => return Err(required(ty)),
+        },
+        _ => return Err(required(ty)),
+    };
+    Ok(value.recast(converted))
+}
+
+/// Converts `members` to the one type that suits them all, and returns that type.
+pub(crate) fn unify_members(members: &mut [Value], host: &dyn Host) -> Eval<Type> {
+    // An unknown or an instance whose type is out of sight must not spoil its siblings.
+    let types = members.iter().map(Value::ty).filter(|ty| *ty != Type::Any);
+    let types: Vec<Type> = types.collect();
+    if types.is_empty() {
+        return Ok(Type::Any);
+    }
+    let ty = unify(&types).ok_or_else(|| Fault::invalid("all elements must have the same type"))?;
+    for member in members
+        .iter_mut()
+        .filter(|member| member.as_instance().is_none())
+    {
+        *member = convert(member, &ty, host)?;
+    }
+    Ok(ty)
+}
+
+fn required(ty: &Type) -> Fault {
+    Fault::invalid(format!("{} is required", ty.noun()))
+}
+
+/// Whether a collection is already as `ty` would make it.
+fn conforms(value: &Value, ty: &Type) -> bool {
+    let suits = |own: &Type, wanted: &Type| *wanted == Type::Any || own == wanted;
+    match (value.kind(), ty) {
+        (Kind::List(items), Type::List(wanted)) | (Kind::Set(items), Type::Set(wanted)) => {
+            suits(&items.element, wanted)
+        }
+        (Kind::Map(items), Type::Map(wanted)) => suits(&items.element, wanted),
+        (Kind::Object(_), Type::Object(_)) | (Kind::Tuple(_), Type::Tuple(_)) => value.ty() == *ty,
+        _ => false,
+    }
+}
+
+/// Whether some value of the type `from` converts to `to`, judging by the outermost level.
+fn may_convert(from: &Type, to: &Type) -> bool {
+    use Type::{Any, Bool, List, Map, Number, Object, Set, String, Tuple};
+    matches!(
+        (from, to),
+        (Any, _)
+            | (Bool | String, Bool)
+            | (Number | String, Number)
+            | (Bool | Number | String, String)
+            | (List(_) | Set(_) | Tuple(_), List(_) | Set(_) | Tuple(_))
+            | (Map(_) | Object(_), Map(_) | Object(_))
+    )
+}
+
+fn convert_unknown(value: &Value, unknown: &Unknown, ty: &Type) -> Eval {
+    if !may_convert(&unknown.ty, ty) {
+        return Err(required(ty));
+    }
+    // Ids travel as strings, through variables that say so, and must stay the same value.
+    if unknown.ty == *ty || (unknown.ty == Type::Any && *ty == Type::String) {
+        return Ok(value.clone());
+    }
+    let shape = if unknown.is_not_null() {
+        Shape::NotNull
+    } else {
+        Shape::Anything
+    };
+    Ok(value.recast(unknown.derive(ty.without_defaults(), shape)))
+}
+
+fn convert_collection(value: &Value, ty: &Type, host: &dyn Host) -> Eval {
+    match (value.as_sequence(), value.as_mapping(), ty) {
+        (Some(members), _, Type::List(element)) => {
+            if let Some(blocker) = value.unsettled_by() {
+                let unknown = blocker.blame(host);
+                return Ok(unknown.derive(ty.without_defaults(), Shape::NotNull));
+            }
+            let (element, members) = to_elements(members.iter(), element, host)?;
+            Ok(Value::list(element, members))
+        }
+        (Some(members), _, Type::Set(element)) => {
+            let (element, members) = to_elements(members.iter(), element, host)?;
+            Ok(Value::set(element, members))
+        }
+        (Some(members), _, Type::Tuple(positions))
+            if members.len() == positions.len() && matches!(value.kind(), Kind::Tuple(_)) =>
+        {
+            let pairs = members.iter().zip(positions.iter());
+            let members = pairs.map(|(member, ty)| convert(member, ty, host));
+            Ok(Value::tuple(members.collect::<Eval<_>>()?))
+        }
+        (_, Some(members), Type::Map(element)) => {
+            let (element, values) = to_elements(members.values(), element, host)?;
+            Ok(Value::map(
+                element,
+                members.keys().cloned().zip(values).collect(),
+            ))
+        }
+        (_, Some(members), Type::Object(fields)) => {
+            to_object(fields, host, |name| Ok(members.get(name).cloned()))
+        }
+        _ => Err(required(ty)),
+    }
+}
+
+fn to_elements<'a>(
+    members: impl Iterator<Item = &'a Value>,
+    element: &Type,
+    host: &dyn Host,
+) -> Eval<(Type, Vec<Value>)> {
+    let members = members.map(|member| convert(member, element, host));
+    let mut members = members.collect::<Eval<Vec<_>>>()?;
+    let element = if element.is_exact() || members.is_empty() {
+        element.without_defaults()
+    } else {
+        unify_members(&mut members, host)?
+    };
+    Ok((element, members))
+}
+
+fn to_object(
+    fields: &Arc<BTreeMap<Text, Field>>,
+    host: &dyn Host,
+    read: impl Fn(&str) -> Eval<Option<Value>>,
+) -> Eval {
+    host.spend(fields.len())?;
+    let members = fields.iter().map(|(name, field)| {
+        let given = with_default(read(name)?, field.default.as_ref());
+        let given =
+            given.ok_or_else(|| Fault::invalid(format!("attribute `{name}` is required")))?;
+        let member = convert(&given, &field.ty, host);
+        let member = member.map_err(|fault| fault.within(format_args!("attribute `{name}`")))?;
+        Ok((name.clone(), member))
+    });
+    Ok(Value::object(members.collect::<Eval<Members>>()?))
+}
+
+fn with_default(given: Option<Value>, default: Option<&Value>) -> Option<Value> {
+    let (Some(given), Some(default)) = (&given, default.filter(|default| !default.is_null()))
+    else {
+        return given.or_else(|| default.cloned());
+    };
+    Some(match given.kind() {
+        Kind::Null(_) => default.clone().marked(given.marks()),
+        Kind::Unknown(unknown) if !unknown.is_not_null() => {
+            given.recast(unknown.derive(unknown.ty.clone(), Shape::NotNull))
+        }
+        _ => given.clone(),
+    })
+}

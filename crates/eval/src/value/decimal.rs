@@ -1,0 +1,129 @@
+//! The decimal digits of a number, and the ways to lay them out.
+
+use dashu_int::UBig;
+use dashu_int::ops::BitTest;
+
+/// `0.digits × 10^point`, with no zero at either end of the digits.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Decimal {
+    digits: Vec<u8>,
+    point: isize,
+}
+
+impl Decimal {
+    /// `significand × 2^exponent`, exactly.
+    pub(super) fn exact(significand: UBig, exponent: isize) -> Self {
+        if significand.is_zero() {
+            return Self::default();
+        }
+        let scaled = match usize::try_from(exponent) {
+            Ok(exponent) => significand << exponent,
+            Err(_) => significand * UBig::from(5_u8).pow(exponent.unsigned_abs()),
+        };
+        let digits = scaled.to_string().into_bytes();
+        let (count, point) = (digits.len(), digits.len().cast_signed() + exponent.min(0));
+        Self { digits, point }.cut(count, false)
+    }
+
+    /// The fewest digits that lie within half a unit in the last of `bits` places.
+    pub(super) fn shortest(significand: UBig, exponent: isize, bits: usize) -> Self {
+        if significand.is_zero() {
+            return Self::default();
+        }
+        let shift = (bits + 1).saturating_sub(significand.bit_len());
+        let halves = significand << shift;
+        let owns_bounds = !halves.bit(1);
+        let [lower, exact, upper] = [&halves - UBig::ONE, halves.clone(), halves + UBig::ONE]
+            .map(|halves| Self::exact(halves, exponent - shift.cast_signed()));
+        for count in 1..=exact.digits.len() {
+            let [low, digit, high] = [&lower, &exact, &upper].map(|all| all.digit(count - 1));
+            let may_drop = low != digit || (owns_bounds && count == lower.digits.len());
+            let stays_below = owns_bounds || digit + 1 < high || count < upper.digits.len();
+            match (may_drop, digit != high && stays_below) {
+                (true, true) => return exact.rounded(count),
+                (false, false) => {}
+                (_, raise) => return exact.cut(count, raise),
+            }
+        }
+        exact
+    }
+
+    /// With as many places as it has digits for: `1500`, `0.25`.
+    pub(crate) fn plain(self) -> String {
+        let places = self.digits.len().cast_signed() - self.point;
+        self.fixed(places.try_into().unwrap_or(0))
+    }
+
+    /// Rounded to `places` after the point, as `%f`.
+    pub(crate) fn fixed(self, places: usize) -> String {
+        let kept = usize::try_from(self.point + places.cast_signed());
+        let rounded = kept.map(|kept| self.rounded(kept)).unwrap_or_default();
+        let point = rounded.point;
+        let digit = |at: isize| usize::try_from(at).map_or('0', |at| rounded.digit(at).into());
+        let mut text: String = (point.min(1) - 1..point).map(digit).collect();
+        if places > 0 {
+            text.push('.');
+            text.extend((point..point + places.cast_signed()).map(digit));
+        }
+        text
+    }
+
+    /// One digit, `places` more and an exponent, as `%e`.
+    pub(crate) fn scientific(self, places: usize) -> String {
+        let rounded = self.rounded(places + 1);
+        let exponent = rounded.exponent();
+        let mantissa = Self {
+            point: 1,
+            ..rounded
+        }
+        .fixed(places);
+        format!("{mantissa}e{exponent:+03}")
+    }
+
+    /// With at most `significant` digits, and an exponent only if it is far from one, as `%g`.
+    pub(crate) fn general(self, significant: Option<usize>) -> String {
+        let significant = significant.map(|count| count.max(1));
+        let rounded = self.rounded(significant.unwrap_or(usize::MAX));
+        let count = rounded.digits.len();
+        if (-4..significant.unwrap_or(6).cast_signed()).contains(&rounded.exponent()) {
+            rounded.plain()
+        } else {
+            rounded.scientific(count - 1)
+        }
+    }
+
+    fn exponent(&self) -> isize {
+        if self.digits.is_empty() {
+            0
+        } else {
+            self.point - 1
+        }
+    }
+
+    fn digit(&self, index: usize) -> u8 {
+        self.digits.get(index).copied().unwrap_or(b'0')
+    }
+
+    /// The nearest number of `count` digits; the even one in a tie.
+    fn rounded(self, count: usize) -> Self {
+        let raise = match self.digits.get(count..) {
+            Some([b'5']) => count > 0 && self.digit(count - 1) % 2 == 1,
+            _ => self.digit(count) >= b'5',
+        };
+        self.cut(count, raise)
+    }
+
+    /// The first `count` digits, with the last raised by one if asked.
+    fn cut(mut self, count: usize, raise: bool) -> Self {
+        self.digits.truncate(count);
+        let vanishing = if raise { b'9' } else { b'0' };
+        while self.digits.pop_if(|digit| *digit == vanishing).is_some() {}
+        match (self.digits.last_mut(), raise) {
+            (Some(last), true) => *last += 1,
+            (None, true) => (self.digits, self.point) = (vec![b'1'], self.point + 1),
+            (None, false) => self.point = 0,
+            (Some(_), false) => {}
+        }
+        self
+    }
+}

@@ -1,0 +1,169 @@
+//! Sets: which members are the same, and the order that Terraform visits them in.
+
+use std::fmt::Write;
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
+use super::{Kind, Number, Part, Shape, Type, Unknown, Value, equals, sequence};
+
+/// Beyond this many members, comparing each with every other costs too much.
+const MAX_PAIRWISE: usize = 256;
+
+impl Value {
+    /// A set of members that already have the type `element`. Unknown members are kept.
+    pub fn set(element: Type, mut members: Vec<Self>) -> Self {
+        let mut seen = FxHashSet::default();
+        members.retain(|member| seen.insert(member.identity()));
+        members.sort_by_cached_key(Rank::of);
+        Kind::Set(sequence(element, members)).into()
+    }
+
+    /// In a set, a member that is too little known to tell the set's order.
+    pub(crate) fn unsettled_by(&self) -> Option<&Self> {
+        let Kind::Set(items) = self.kind() else {
+            return None;
+        };
+        let blocker = items
+            .members
+            .iter()
+            .find(|member| !member.is_wholly_known())?;
+        let ranks: Vec<Rank> = items.members.iter().map(Rank::of).collect();
+        let is_settled = ranks.windows(2).all(|pair| match pair {
+            [Rank::Spelling(first), Rank::Spelling(second)] => !second.starts_with(first),
+            [_, last] => !ranks.contains(&Rank::Unknown) && *last == Rank::Null,
+            _ => true,
+        });
+        (!is_settled).then_some(blocker)
+    }
+
+    /// Whether no two of its members can turn out to be equal.
+    pub(crate) fn has_distinct_members(&self) -> bool {
+        let members = self.as_sequence().unwrap_or_default();
+        let differs = |index: usize| {
+            members[..index]
+                .iter()
+                .all(|other| equals(&members[index], other) == Some(false))
+        };
+        members.len() <= MAX_PAIRWISE && (0..members.len()).all(differs)
+    }
+
+    /// A key that two values of one type share only if they are certainly equal.
+    pub(crate) fn identity(&self) -> String {
+        let mut key = String::new();
+        self.write_identity(&mut key);
+        key
+    }
+
+    fn write_identity(&self, key: &mut String) {
+        let _infallible = match self.kind() {
+            Kind::Null(_) => write!(key, "~"),
+            Kind::Bool(flag) => write!(key, "{flag}"),
+            Kind::Number(number) => write!(key, "{number}"),
+            Kind::String(text) => write!(key, "s{}:{text}", text.len()),
+            Kind::Instance(instance) => write!(key, "{instance:?}"),
+            Kind::Unknown(unknown) => write_unknown_identity(unknown, key),
+            _ => {
+                key.push('[');
+                for name in self
+                    .as_mapping()
+                    .into_iter()
+                    .flat_map(|members| members.keys())
+                {
+                    let _infallible = write!(key, "k{}:{name}", name.len());
+                }
+                for member in self.members() {
+                    member.write_identity(key);
+                    key.push(';');
+                }
+                write!(key, "]")
+            }
+        };
+    }
+}
+
+fn write_unknown_identity(unknown: &Arc<Unknown>, key: &mut String) -> std::fmt::Result {
+    let Shape::Text(parts) = &unknown.shape else {
+        return write!(key, "?{:p}", *unknown);
+    };
+    parts.iter().try_for_each(|part| match part {
+        Part::Known(text) => write!(key, "t{}:{text}", text.len()),
+        Part::Hole(hole) => write!(key, "h{:p}", *hole),
+    })
+}
+
+/// Where a member goes in a set.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Rank {
+    Bool(bool),
+    Number(Number),
+    String(Arc<str>),
+    /// Collections are ordered by the text that Terraform hashes, here up to the first unknown.
+    Spelling(String),
+    Unknown,
+    Null,
+}
+
+impl Rank {
+    fn of(value: &Value) -> Self {
+        match value.kind() {
+            Kind::Null(_) => Self::Null,
+            Kind::Bool(flag) => Self::Bool(*flag),
+            Kind::Number(number) => Self::Number(number.clone()),
+            Kind::String(text) => Self::String(text.clone()),
+            Kind::Instance(_) | Kind::Unknown(_) => Self::Unknown,
+            _ => {
+                let mut text = String::new();
+                spell(value, &mut text);
+                Self::Spelling(text)
+            }
+        }
+    }
+}
+
+/// Appends the spelling of `value`, and stops with `None` at its first unknown.
+fn spell(value: &Value, text: &mut String) -> Option<()> {
+    match value.kind() {
+        Kind::Instance(_) | Kind::Unknown(_) => return None,
+        Kind::Set(_) if !value.is_wholly_known() => return None,
+        Kind::Null(_) => text.push('~'),
+        Kind::Bool(flag) => text.push(if *flag { 'T' } else { 'F' }),
+        Kind::Number(number) => {
+            text.extend(number.is_negative().then_some('-'));
+            text.push_str(&number.exact_digits().general(Some(10)));
+        }
+        Kind::String(string) => quote(string, text),
+        Kind::Map(items) => {
+            text.push('{');
+            for (name, member) in &items.members {
+                quote(name, text);
+                text.push(':');
+                spell(member, text)?;
+                text.push(';');
+            }
+            text.push('}');
+        }
+        kind => {
+            let is_uniform = matches!(kind, Kind::List(_) | Kind::Set(_));
+            text.push(if is_uniform { '[' } else { '<' });
+            for member in value.members() {
+                spell(member, text)?;
+                text.push(';');
+            }
+            text.push(if is_uniform { ']' } else { '>' });
+        }
+    }
+    Some(())
+}
+
+fn quote(string: &str, text: &mut String) {
+    text.push('"');
+    for character in string.chars() {
+        match character {
+            '"' | '\\' => text.extend(['\\', character]),
+            _ if character.is_control() => text.extend(character.escape_default()),
+            _ => text.push(character),
+        }
+    }
+    text.push('"');
+}

@@ -1,0 +1,101 @@
+//! The one type that several can all be converted to.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::{Field, Text, Type};
+
+/// The type that Terraform gives to a choice between values of `types`, if there is one.
+pub(crate) fn unify(types: &[Type]) -> Option<Type> {
+    let mut types: Vec<&Type> = types.iter().collect();
+    types.dedup();
+    if let [only] = types[..] {
+        return Some(only.clone());
+    }
+    let count = types.len();
+    types.retain(|ty| **ty != Type::Any);
+    let all = |test: fn(&Type) -> bool| types.iter().all(|ty| test(ty));
+    if types.len() < count {
+        // A value of no known type decides nothing among primitives, and defers all else.
+        let primitive = all(Type::is_primitive).then(|| primitives(&types));
+        return Some(primitive.flatten().unwrap_or(Type::Any));
+    }
+    if all(Type::is_primitive) {
+        primitives(&types)
+    } else if all(|ty| matches!(ty, Type::Object(_) | Type::Map(_))) {
+        match like_objects(&types) {
+            Some(objects) => attributes(&objects),
+            None => element(&types).map(Type::Map),
+        }
+    } else if let Some(tuples) = like_tuples(&types) {
+        let position = |index| {
+            unify(
+                &tuples
+                    .iter()
+                    .map(|all| Type::clone(&all[index]))
+                    .collect::<Vec<_>>(),
+            )
+        };
+        let positions = (0..tuples.first()?.len()).map(position);
+        Some(Type::Tuple(Arc::new(positions.collect::<Option<_>>()?)))
+    } else if all(|ty| matches!(ty, Type::Tuple(_) | Type::List(_) | Type::Set(_))) {
+        let is_set =
+            all(|ty| !matches!(ty, Type::List(_))) && !all(|ty| matches!(ty, Type::Tuple(_)));
+        element(&types).map(if is_set { Type::Set } else { Type::List })
+    } else {
+        None
+    }
+}
+
+fn primitives(types: &[&Type]) -> Option<Type> {
+    if types.contains(&&Type::String) {
+        return Some(Type::String);
+    }
+    let first = *types.first()?;
+    types.iter().all(|ty| *ty == first).then(|| first.clone())
+}
+
+/// The type that suits every member of every one of `collections`.
+fn element(collections: &[&Type]) -> Option<Arc<Type>> {
+    let members: Vec<Type> = collections
+        .iter()
+        .flat_map(|ty| ty.members())
+        .cloned()
+        .collect();
+    unify(&members).map(Arc::new)
+}
+
+/// The attributes of `types`, if they are all objects with the same names.
+fn like_objects<'a>(types: &[&'a Type]) -> Option<Vec<&'a BTreeMap<Text, Field>>> {
+    let objects = types.iter().map(|ty| match ty {
+        Type::Object(fields) => Some(&**fields),
+        _ => None,
+    });
+    let objects: Vec<_> = objects.collect::<Option<_>>()?;
+    let alike = objects
+        .windows(2)
+        .all(|pair| pair[0].keys().eq(pair[1].keys()));
+    alike.then_some(objects)
+}
+
+/// The positions of `types`, if they are all tuples of one length.
+fn like_tuples<'a>(types: &[&'a Type]) -> Option<Vec<&'a [Type]>> {
+    let tuples = types.iter().map(|ty| match ty {
+        Type::Tuple(positions) => Some(positions.as_slice()),
+        _ => None,
+    });
+    let tuples: Vec<_> = tuples.collect::<Option<_>>()?;
+    let alike = tuples.windows(2).all(|pair| pair[0].len() == pair[1].len());
+    alike.then_some(tuples)
+}
+
+fn attributes(objects: &[&BTreeMap<Text, Field>]) -> Option<Type> {
+    let fields = objects.first()?.keys().map(|name| {
+        let types: Vec<Type> = objects
+            .iter()
+            .map(|fields| fields[name].ty.clone())
+            .collect();
+        Some((name.clone(), unify(&types)?.into()))
+    });
+    Some(Type::Object(Arc::new(fields.collect::<Option<_>>()?)))
+}

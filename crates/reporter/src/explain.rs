@@ -1,0 +1,121 @@
+//! What the rules say about themselves, for the terminal and for the manual.
+//!
+//! This text is the rules' own, not a user's, so its Markdown is kept.
+
+use std::fmt::Write;
+
+use akslint_model::RuleInfo;
+
+use crate::text::layout::{columns, wrap};
+use crate::text::words::list;
+
+/// The columns of an explanation.
+const WIDTH: usize = 80;
+
+/// Each rule on one line: its name, its worst severity and its summary.
+pub fn rule_list(rules: &[RuleInfo]) -> String {
+    let names = rules.iter().map(|rule| columns(rule.name));
+    let width = names.max().unwrap_or(0);
+    let line = |rule: &RuleInfo| {
+        let (name, severity, summary) = (rule.name, rule.severity, rule.summary);
+        format!("{name:width$}  {severity:7}  {summary}\n")
+    };
+    rules.iter().map(line).collect()
+}
+
+/// All that `rule` says about itself, as plain text.
+pub fn explanation(rule: &RuleInfo) -> String {
+    let mut parts = vec![
+        format!("{} ({})", rule.name, rule.severity),
+        reflow(rule.summary),
+        reflow(rule.explanation),
+    ];
+    parts.extend(examples(rule).map(|(title, code)| format!("{title}:\n\n{}", indent(code))));
+    parts.extend(refusal(rule).map(|sentence| reflow(&sentence)));
+    if !rule.sources.is_empty() {
+        parts.push(format!("Sources:\n\n{}", indent(&rule.sources.join("\n"))));
+    }
+    paragraphs(parts)
+}
+
+/// The reference page of `rules`, in Markdown: a table of all, then a section for each.
+pub fn rule_reference(rules: &[RuleInfo]) -> String {
+    let mut table = "| Rule | Worst severity | Problem |\n|---|---|---|".to_owned();
+    for rule in rules {
+        let (name, summary) = (rule.name, rule.summary.replace('|', r"\|"));
+        let _ = write!(
+            table,
+            "\n| [`{name}`](#{name}) | {} | {summary} |",
+            rule.severity
+        );
+    }
+    let mut parts = vec![
+        "# Rules".to_owned(),
+        "This page is generated from the text that `akslint explain RULE` prints.".to_owned(),
+        table,
+    ];
+    let section = |rule: &RuleInfo| format!("## {}\n\n{}", rule.name, rule_markdown(rule));
+    parts.extend(rules.iter().map(section));
+    paragraphs(parts)
+}
+
+/// All that `rule` says about itself, in Markdown and without a heading.
+pub(crate) fn rule_markdown(rule: &RuleInfo) -> String {
+    let mut parts = vec![rule.summary.to_owned(), rule.explanation.trim().to_owned()];
+    parts.extend(examples(rule).map(|(title, code)| format!("{title}:\n\n```hcl\n{code}\n```")));
+    parts.extend(refusal(rule));
+    if !rule.sources.is_empty() {
+        parts.push(format!("Sources:\n\n- {}", rule.sources.join("\n- ")));
+    }
+    paragraphs(parts)
+}
+
+fn examples(rule: &RuleInfo) -> impl Iterator<Item = (&'static str, &'static str)> {
+    [("Fails", rule.failing), ("Passes", rule.passing)]
+        .into_iter()
+        .map(|(title, code)| (title, code.trim_start_matches('\n').trim_end()))
+        .filter(|(_, code)| !code.is_empty())
+}
+
+fn refusal(rule: &RuleInfo) -> Option<String> {
+    let codes: Vec<_> = rule.azure_codes.iter().map(|c| format!("`{c}`")).collect();
+    (!codes.is_empty()).then(|| format!("Azure reports this as {}.", list(&codes)))
+}
+
+fn paragraphs(parts: Vec<String>) -> String {
+    let parts = parts.into_iter().filter(|part| !part.is_empty());
+    let parts: Vec<_> = parts.map(|part| part.trim_end().to_owned()).collect();
+    parts.join("\n\n") + "\n"
+}
+
+fn indent(text: &str) -> String {
+    let indented = |line| format!("    {line}").trim_end().to_owned();
+    text.lines().map(indented).collect::<Vec<_>>().join("\n")
+}
+
+/// Wraps the paragraphs and list items of `markdown` anew, and leaves its code and tables as they are.
+fn reflow(markdown: &str) -> String {
+    // Each block, and whether it is prose.
+    let mut blocks: Vec<(String, bool)> = Vec::new();
+    let mut in_code = false;
+    for line in markdown.trim().lines() {
+        if line.starts_with("```") {
+            in_code = !in_code;
+        } else if in_code {
+            blocks.push((indent(line), false));
+        } else if line.is_empty() || line.starts_with(['|', '#']) {
+            blocks.push((line.to_owned(), false));
+        } else if let Some((text, true)) = blocks.last_mut().filter(|_| !line.starts_with("- ")) {
+            text.extend([" ", line.trim_start()]);
+        } else {
+            blocks.push((line.to_owned(), true));
+        }
+    }
+    let lay_out = |(text, is_prose): (String, bool)| match text.strip_prefix("- ") {
+        _ if !is_prose => text,
+        Some(item) => format!("- {}", wrap(item, WIDTH - 2).join("\n  ")),
+        None => wrap(&text, WIDTH).join("\n"),
+    };
+    let lines: Vec<_> = blocks.into_iter().map(lay_out).collect();
+    lines.join("\n")
+}

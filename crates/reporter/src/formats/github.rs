@@ -1,0 +1,68 @@
+//! Workflow commands that GitHub Actions turns into annotations.
+
+use std::fmt::{self, Write};
+
+use akslint_model::{Report, Severity};
+
+use crate::Reporter;
+use crate::cause::Cause;
+use crate::ci::{Anchor, full_text, undecided_notice};
+use crate::summary::plain_summary;
+use crate::text::escape::{defuse_commands, inline, substitute, truncate};
+
+/// The runner cuts a longer message.
+const LONGEST_MESSAGE: usize = 4_096;
+const MESSAGE_ESCAPES: [(char, &str); 2] = [('%', "%25"), ('\n', "%0A")];
+const PROPERTY_ESCAPES: [(char, &str); 3] = [('%', "%25"), (':', "%3A"), (',', "%2C")];
+
+pub(crate) fn render(report: &Report, options: &Reporter) -> Result<String, fmt::Error> {
+    let (mut out, top_level) = (String::new(), &options.top_level);
+    // A step keeps only its first ten notices, and this must be one of them.
+    if let Some(notice) = undecided_notice(report) {
+        annotate(&mut out, "notice", "undecided", None, &notice)?;
+    }
+    for cause in Cause::shown(report, options.verbose) {
+        let text = format!("{}: {}", top_level.place(cause.location), cause.headline());
+        let anchor = top_level.anchor(cause.location);
+        annotate(&mut out, "notice", &cause.title(), anchor, &text)?;
+    }
+    for finding in options.shown(report) {
+        let command = match finding.severity {
+            Severity::Error => "error",
+            Severity::Warning => "warning",
+            _ => "notice",
+        };
+        let (anchor, text) = (top_level.anchor_of(finding), full_text(finding, top_level));
+        annotate(&mut out, command, &finding.rule, anchor, &text)?;
+    }
+    writeln!(out, "{}", plain_summary(report, options.verbose))?;
+    Ok(out)
+}
+
+fn annotate(
+    out: &mut String,
+    command: &str,
+    title: &str,
+    anchor: Option<Anchor>,
+    text: &str,
+) -> fmt::Result {
+    write!(out, "::{command} title=akslint {}", property(title))?;
+    if let Some(Anchor { path, region }) = anchor {
+        write!(out, ",file={}", property(&path))?;
+        if let Some(region) = region {
+            let ((line, column), (end_line, end_column)) = (region.start, region.end);
+            write!(out, ",line={line},endLine={end_line}")?;
+            // GitHub takes columns only within one line.
+            if line == end_line {
+                write!(out, ",col={column},endColumn={end_column}")?;
+            }
+        }
+    }
+    let text = defuse_commands(text);
+    let message = substitute(&truncate(&text, LONGEST_MESSAGE), &MESSAGE_ESCAPES);
+    writeln!(out, "::{message}")
+}
+
+fn property(value: &str) -> String {
+    defuse_commands(&substitute(&inline(value), &PROPERTY_ESCAPES))
+}

@@ -1,0 +1,66 @@
+//! A GitLab Code Quality report.
+
+use std::fmt;
+
+use akslint_model::{Report, Severity};
+use serde_json::{Value, json};
+
+use crate::Reporter;
+use crate::cause::Cause;
+use crate::ci::{Anchor, Fingerprints, undecided_notice};
+use crate::describe::{advice, headline};
+use crate::formats::json;
+use crate::text::escape::inline;
+
+const UNDECIDED: &str = "undecided";
+
+pub(crate) fn render(report: &Report, options: &Reporter) -> Result<String, fmt::Error> {
+    let top_level = &options.top_level;
+    let mut fingerprints = Fingerprints::default();
+    let mut issues = Vec::new();
+    for finding in &report.findings {
+        let anchor = top_level.anchor_of(finding);
+        let anchor = anchor.unwrap_or_else(|| top_level.folder(&finding.root));
+        let severity = match finding.severity {
+            Severity::Error => "critical",
+            Severity::Warning => "minor",
+            _ => "info",
+        };
+        // The description is the only text that GitLab shows.
+        let mut text = vec![headline(finding, &top_level.path(&finding.root))];
+        text.extend(advice(finding).map(String::from));
+        let id = fingerprints.of(finding, &anchor.path, top_level);
+        issues.push(issue(
+            &finding.rule,
+            severity,
+            &text.join("; "),
+            &anchor,
+            &id,
+        ));
+    }
+
+    for cause in Cause::shown(report, options.verbose) {
+        let anchor = top_level.anchor(cause.location);
+        let anchor = anchor.unwrap_or_else(|| top_level.folder(&cause.checks[0].root));
+        let id = fingerprints.next(&[UNDECIDED, cause.reason, &anchor.path]);
+        issues.push(issue(UNDECIDED, "info", &cause.headline(), &anchor, &id));
+    }
+    if let Some(notice) = undecided_notice(report) {
+        let mut checks = report.undecided.iter();
+        let anchor = checks.find_map(|check| top_level.anchor(&check.location));
+        let anchor = anchor.unwrap_or_else(|| top_level.folder("."));
+        let id = fingerprints.next(&[UNDECIDED, &top_level.path(".")]);
+        issues.push(issue(UNDECIDED, "info", &notice, &anchor, &id));
+    }
+    json::render(&issues)
+}
+
+fn issue(check: &str, severity: &str, text: &str, anchor: &Anchor, fingerprint: &str) -> Value {
+    json!({
+        "check_name": inline(check),
+        "description": text,
+        "fingerprint": fingerprint,
+        "location": { "lines": { "begin": anchor.line() }, "path": anchor.path },
+        "severity": severity,
+    })
+}

@@ -1,0 +1,136 @@
+//! Findings with their source lines, for a terminal.
+
+use std::fmt::{self, Write};
+
+use akslint_model::{Finding, Report};
+
+use crate::Reporter;
+use crate::cause::Cause;
+use crate::describe::{advice, place, plain, scope};
+use crate::quote::Quotation;
+use crate::summary::summary;
+use crate::text::escape::inline;
+use crate::text::page::Page;
+use crate::text::paint::Tone;
+use crate::text::words::{list, plural, short_list};
+
+pub(crate) fn render(report: &Report, options: &Reporter) -> Result<String, fmt::Error> {
+    let mut page = Page::new(options.palette, options.width);
+    if options.verbose {
+        discovery(&mut page, report)?;
+    }
+    for shown in options.shown(report) {
+        finding(&mut page, shown, options)?;
+    }
+    let causes = Cause::shown(report, options.verbose);
+    for cause in &causes {
+        if options.verbose {
+            cause_in_full(&mut page, cause)?;
+        } else {
+            let text = format!("{} ({})", cause.headline(), place(cause.location));
+            page.paragraph((Tone::Advice, &title(cause)), (Tone::Plain, &text))?;
+        }
+    }
+    if !options.verbose && !causes.is_empty() {
+        writeln!(page)?;
+    }
+    writeln!(
+        page,
+        "{}",
+        summary(report, options.verbose, options.palette)
+    )?;
+    Ok(page.finish())
+}
+
+/// Each run, and each var file that no run uses.
+fn discovery(page: &mut Page, report: &Report) -> fmt::Result {
+    for run in &report.runs {
+        let mut text = format!("root {}", inline(&run.root));
+        if let Some(environment) = &run.environment {
+            write!(text, ", environment {}", inline(environment))?;
+        }
+        let files: Vec<_> = run.var_files.iter().map(|file| inline(file)).collect();
+        if !files.is_empty() && run.var_files != run.environment.as_slice() {
+            write!(text, ", with {}", list(&files))?;
+        }
+        page.paragraph((Tone::Faint, "run:"), (Tone::Plain, &text))?;
+    }
+    for unclaimed in &report.unclaimed_var_files {
+        let text = format!("{}: {}", inline(&unclaimed.file), inline(&unclaimed.reason));
+        page.paragraph((Tone::Faint, "not used:"), (Tone::Plain, &text))?;
+    }
+    if !report.runs.is_empty() || !report.unclaimed_var_files.is_empty() {
+        writeln!(page)?;
+    }
+    Ok(())
+}
+
+fn finding(page: &mut Page, finding: &Finding, options: &Reporter) -> fmt::Result {
+    let title = format!("{}[{}]:", finding.severity, inline(&finding.rule));
+    let message = inline(&finding.message);
+    page.paragraph((finding.severity.into(), &title), (Tone::Strong, &message))?;
+    detail(page, "in", &scope(finding, &finding.root, plain))?;
+
+    let quotation = Quotation::new(finding, options.width, cfg!(feature = "terminal"));
+    for place in &quotation.unquoted {
+        detail(page, "at", place)?;
+    }
+    #[cfg(feature = "terminal")]
+    page.write_str(&quotation.source.draw(finding.severity, options.palette)?)?;
+
+    for line in advice(finding) {
+        help(page, &line)?;
+    }
+    writeln!(page)
+}
+
+fn cause_in_full(page: &mut Page, cause: &Cause<'_>) -> fmt::Result {
+    let reason = inline(cause.reason);
+    page.paragraph((Tone::Advice, &title(cause)), (Tone::Strong, &reason))?;
+    detail(page, "at", &place(cause.location))?;
+
+    let mut roots = cause.distinct(|check| [&check.root]);
+    if roots == ["."] {
+        roots.clear();
+    }
+    let mut scope = vec![short_list(&cause.distinct(|check| [&check.resource]))];
+    let environments = cause.distinct(|check| &check.environments);
+    for (noun, names) in [("root", roots), ("environment", environments)] {
+        if !names.is_empty() {
+            scope.push(format!(
+                "{} {}",
+                plural(names.len(), noun),
+                short_list(&names)
+            ));
+        }
+    }
+    scope.retain(|part| !part.is_empty());
+    detail(page, "in", &scope.join(", "))?;
+    detail(page, "for", &list(&cause.distinct(|check| [&check.rule])))?;
+
+    let mut lines = cause.help().unwrap_or_default().lines().map(inline);
+    if let Some(line) = lines.next() {
+        help(page, &line)?;
+    }
+    // These are to be pasted into a file, so they are not wrapped.
+    for line in lines {
+        writeln!(page, "{}", format!("          {line}").trim_end())?;
+    }
+    writeln!(page)
+}
+
+fn title(cause: &Cause<'_>) -> String {
+    format!("{}:", cause.title())
+}
+
+fn detail(page: &mut Page, preposition: &str, text: &str) -> fmt::Result {
+    if text.is_empty() {
+        return Ok(());
+    }
+    let lead = format!("  {preposition}");
+    page.paragraph((Tone::Faint, &lead), (Tone::Plain, text))
+}
+
+fn help(page: &mut Page, text: &str) -> fmt::Result {
+    page.paragraph((Tone::Advice, "  help:"), (Tone::Plain, text))
+}

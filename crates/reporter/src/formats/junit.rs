@@ -1,0 +1,91 @@
+//! JUnit XML: a finding is a failed test, and an undecided check a skipped one.
+
+use std::collections::HashMap;
+use std::fmt::{self, Write};
+
+use akslint_model::{Finding, Report, Severity};
+
+use crate::Reporter;
+use crate::cause::Cause;
+use crate::ci::{Anchor, TopLevel, full_text};
+use crate::describe::{plain, scope};
+use crate::summary::plain_summary;
+use crate::text::escape::{defuse_commands, inline, xml};
+
+pub(crate) fn render(report: &Report, options: &Reporter) -> Result<String, fmt::Error> {
+    let top_level = &options.top_level;
+    let causes = Cause::all(report);
+    let mut suite = Suite::default();
+    for finding in &report.findings {
+        let name = scope(finding, &top_level.path(&finding.root), plain);
+        let outcome = outcome(finding, top_level);
+        suite.case(&finding.rule, &name, top_level.anchor_of(finding), &outcome)?;
+    }
+    for cause in &causes {
+        let outcome = format!(r#"<skipped message="{}"/>"#, xml(&cause.headline()));
+        let anchor = top_level.anchor(cause.location);
+        suite.case("undecided", &inline(cause.reason), anchor, &outcome)?;
+    }
+    // Services take a report without tests for a broken one, so there is always this.
+    let summary = xml(&plain_summary(report, true));
+    let outcome = format!("<system-out>{summary}</system-out>");
+    suite.case("summary", "summary", None, &outcome)?;
+
+    let (skipped, cases) = (causes.len(), suite.cases);
+    let tests = report.findings.len() + skipped + 1;
+    let failures = report.findings.len() - report.count(Severity::Note);
+    let totals = format!(r#"name="akslint" tests="{tests}" failures="{failures}" errors="0""#);
+    Ok(defuse_commands(&format!(
+        r#"<?xml version="1.0" encoding="UTF-8"?>
+<testsuites {totals}>
+  <testsuite {totals} skipped="{skipped}">
+{cases}  </testsuite>
+</testsuites>
+"#
+    )))
+}
+
+fn outcome(finding: &Finding, top_level: &TopLevel) -> String {
+    let (text, message) = (
+        xml(&full_text(finding, top_level)),
+        xml(&inline(&finding.message)),
+    );
+    match finding.severity {
+        Severity::Note => format!("<system-out>{text}</system-out>"),
+        severity => format!(r#"<failure type="{severity}" message="{message}">{text}</failure>"#),
+    }
+}
+
+#[derive(Default)]
+struct Suite {
+    cases: String,
+    /// How often each class and name was used: GitLab drops a test that repeats another's.
+    uses: HashMap<(String, String), usize>,
+}
+
+impl Suite {
+    fn case(&mut self, class: &str, name: &str, anchor: Option<Anchor>, body: &str) -> fmt::Result {
+        let class = xml(&inline(class));
+        let name = if name.is_empty() {
+            class.clone()
+        } else {
+            xml(name)
+        };
+        let uses = self.uses.entry((class.clone(), name.clone())).or_default();
+        *uses += 1;
+
+        let out = &mut self.cases;
+        write!(
+            out,
+            r#"    <testcase classname="akslint.{class}" name="{name}"#
+        )?;
+        if *uses > 1 {
+            write!(out, " ({uses})")?;
+        }
+        if let Some(anchor) = anchor {
+            let (file, line) = (xml(&inline(&anchor.path)), anchor.line());
+            write!(out, r#"" file="{file}" line="{line}"#)?;
+        }
+        writeln!(out, "\">\n      {body}\n    </testcase>")
+    }
+}

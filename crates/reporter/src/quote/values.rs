@@ -1,0 +1,99 @@
+//! Cuts a line of a var file down to one value and its key, since the rest may be secret.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+/// No key is longer, so no more of a long line is looked at.
+const REACH: usize = 200;
+
+/// What may be shown before, of and after the value at `range` in `line`.
+pub(super) fn isolate(line: &str, range: Range<usize>) -> (Cow<'_, str>, &str, &str) {
+    let value = own_text(&line[range.clone()]);
+    let after = &line[range.start + value.len()..];
+    let is_bare = after.len() <= REACH && after.chars().all(is_punctuation);
+    let after = if is_bare { after } else { " …" };
+    (keys(&line[..range.start]), value, after)
+}
+
+/// The first line of a value, without the members of any object in it.
+pub(super) fn own_text(value: &str) -> &str {
+    let value = value.lines().next().unwrap_or_default();
+    value.find('{').map_or(value, |brace| &value[..=brace])
+}
+
+/// The key that opens the line and the key just before the value, with `…` for what lies between.
+fn keys(before: &str) -> Cow<'_, str> {
+    let first = key_length(&before[..before.floor_char_boundary(REACH)]);
+    let (opening, rest) = before.split_at(first);
+    if rest.is_empty() {
+        return before.into();
+    }
+    let near = &rest[rest.ceil_char_boundary(rest.len().saturating_sub(REACH))..];
+    let member = near.rfind([',', '{']).map_or(near, |at| &near[at + 1..]);
+    let is_key = key_length(member) == member.len();
+    if is_key && member.len() == rest.len() {
+        return before.into();
+    }
+    let key = if is_key { member.trim_start() } else { "" };
+    format!("{opening}… {key}").into()
+}
+
+/// The bytes of the `key = ` or `"key": ` that `text` starts with, and of the brackets around it.
+fn key_length(text: &str) -> usize {
+    let start = text.trim_start_matches(|c| is_punctuation(c) || c == '-');
+    let is_name = |c: char| c.is_alphanumeric() || "_-.\"".contains(c);
+    let after_name = start.trim_start_matches(is_name);
+    let quotes = start[..start.len() - after_name.len()].matches('"').count();
+    // A separator inside a string, as in `"user:password"`, ends no key.
+    let rest = match after_name.trim_start().strip_prefix(['=', ':']) {
+        Some(value) if quotes.is_multiple_of(2) => value.trim_start_matches(is_punctuation),
+        _ => start,
+    };
+    text.len() - rest.len()
+}
+
+fn is_punctuation(c: char) -> bool {
+    c.is_whitespace() || "[]{},".contains(c)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The line as shown when the value between `«` and `»` is marked.
+    fn shown(line: &str) -> String {
+        let range = line.find('«').unwrap()..line.find('»').unwrap() - '«'.len_utf8();
+        let line = line.replace(['«', '»'], "");
+        let (before, value, after) = isolate(&line, range);
+        format!("{before}{value}{after}")
+    }
+
+    #[test]
+    fn a_line_with_one_value_is_whole() {
+        for line in [
+            "  max_pods = «300»",
+            r#"cidrs = [«"10.0.0.0/24"»]"#,
+            r#"  "nodes": «3»,"#,
+            "  - size: «big»",
+            "pool = { nodes = «3» }",
+            r#"    «"10.0.0.0/24"»,"#,
+        ] {
+            assert_eq!(shown(line), line.replace(['«', '»'], ""));
+        }
+    }
+
+    #[test]
+    fn neighbours_are_left_out() {
+        for (line, expected) in [
+            (r#"{"pw":"x","n":«3»,"key":"x"}"#, r#"{"pw":… "n":3 …"#),
+            (r#"p = { pw = "x", n = «3» }"#, "p = { … n = 3 }"),
+            (r#"l = ["x", «"b"», "x"]"#, r#"l = [… "b" …"#),
+            (r#"["user:x", «"b"»]"#, r#"[… "b"]"#),
+            ("n = «3» # password: x", "n = 3 …"),
+            (r#"n = true ? "x" : «3»"#, "n = … 3"),
+            (r#"p = «{ pw = "x" }»"#, "p = { …"),
+        ] {
+            assert_eq!(shown(line), expected);
+        }
+    }
+}

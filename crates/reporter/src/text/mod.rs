@@ -1,0 +1,8 @@
+//! Text helpers that know nothing about reports.
+
+pub(crate) mod escape;
+pub(crate) mod layout;
+pub(crate) mod markdown;
+pub(crate) mod page;
+pub(crate) mod paint;
+pub(crate) mod words;

@@ -45,7 +45,8 @@ impl<'a> Cause<'a> {
         causes
     }
 
-    fn hides_cluster(&self) -> bool {
+    /// Whether a whole cluster or pool went unread.
+    pub(crate) fn hides_cluster(&self) -> bool {
         let mut checks = self.checks.iter();
         checks.any(|check| check.rule == CLUSTER_NOT_CHECKED)
     }

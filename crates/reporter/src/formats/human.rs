@@ -106,7 +106,10 @@ fn cause_in_full(page: &mut Page, cause: &Cause<'_>) -> fmt::Result {
     }
     scope.retain(|part| !part.is_empty());
     detail(page, "in", &scope.join(", "))?;
-    detail(page, "for", &list(&cause.distinct(|check| [&check.rule])))?;
+    if !cause.hides_cluster() {
+        let rules = cause.distinct(|check| [&check.rule]);
+        detail(page, &plural(rules.len(), "rule"), &list(&rules))?;
+    }
 
     let mut lines = cause.help().unwrap_or_default().lines().map(inline);
     if let Some(line) = lines.next() {
@@ -123,11 +126,11 @@ fn title(cause: &Cause<'_>) -> String {
     format!("{}:", cause.title())
 }
 
-fn detail(page: &mut Page, preposition: &str, text: &str) -> fmt::Result {
+fn detail(page: &mut Page, name: &str, text: &str) -> fmt::Result {
     if text.is_empty() {
         return Ok(());
     }
-    let lead = format!("  {preposition}");
+    let lead = format!("{name:>6}:");
     page.paragraph((Tone::Faint, &lead), (Tone::Plain, text))
 }
 

@@ -31,7 +31,7 @@ pub(crate) fn render(report: &Report, options: &Reporter) -> Result<String, fmt:
     let outcome = format!("<system-out>{summary}</system-out>");
     suite.case("summary", "summary", None, &outcome)?;
 
-    let (skipped, cases) = (causes.len(), suite.cases);
+    let (skipped, body) = (causes.len(), suite.cases);
     let tests = report.findings.len() + skipped + 1;
     let failures = report.findings.len() - report.count(Severity::Note);
     let totals = format!(r#"name="akslint" tests="{tests}" failures="{failures}" errors="0""#);
@@ -39,7 +39,7 @@ pub(crate) fn render(report: &Report, options: &Reporter) -> Result<String, fmt:
         r#"<?xml version="1.0" encoding="UTF-8"?>
 <testsuites {totals}>
   <testsuite {totals} skipped="{skipped}">
-{cases}  </testsuite>
+{body}  </testsuite>
 </testsuites>
 "#
     )))

@@ -21,7 +21,7 @@ const MOST_RESULTS: usize = 25_000;
 /// GitHub keeps this many locations of a result, the primary one included.
 const MOST_LOCATIONS: usize = 100;
 /// GitHub's limit on the descriptions of a rule.
-const LONGEST_DESCRIPTION: usize = 1_024;
+const LONGEST_DESCRIPTION: usize = 1_000;
 
 pub(crate) fn render(report: &Report, options: &Reporter) -> Result<String, fmt::Error> {
     let top_level = &options.top_level;
@@ -49,7 +49,7 @@ pub(crate) fn render(report: &Report, options: &Reporter) -> Result<String, fmt:
         let known = names.iter().position(|name| *name == finding.rule);
         let index = known.unwrap_or_else(|| {
             names.push(&finding.rule);
-            rules.push(json!({ "id": inline(&finding.rule) }));
+            rules.push(undescribed_rule(&inline(&finding.rule)));
             names.len() - 1
         });
         results.push(result(finding, index, &mut fingerprints, top_level)?);
@@ -94,6 +94,12 @@ fn rule(rule: &RuleInfo) -> Value {
         descriptor["helpUri"] = source.into();
     }
     descriptor
+}
+
+/// GitHub requires descriptions, and all that is known of this rule is its name.
+fn undescribed_rule(name: &str) -> Value {
+    let text = json!({ "text": truncate(&literal(name), LONGEST_DESCRIPTION) });
+    json!({ "fullDescription": text, "help": text, "id": name, "shortDescription": text })
 }
 
 fn result(

@@ -10,7 +10,7 @@ use crate::text::layout::{columns, head, tail, wrap};
 
 /// The columns of the `╰── ` before a label.
 const POINTER: usize = 4;
-/// The fewest columns that a label gets.
+/// A longer label is wrapped rather than given more of the line.
 const LABEL_ROOM: usize = 16;
 /// No row needs more bytes than this for each of its columns, so no more are looked at.
 const BYTES_PER_COLUMN: usize = 4;
@@ -73,7 +73,8 @@ impl Row {
                 let (before, after) = (&text[..range.start], &text[range.end..]);
                 Self::window(line, [before, &text[range], after], marks, room)
             } else {
-                let (before, value, after) = values::isolate(text, range);
+                let (before, value, after) =
+                    values::isolate(text, range.start, marks[0].location.text());
                 Self::window(line, [&before, value, after], marks, room)
             }
         });
@@ -108,7 +109,7 @@ impl Row {
             let next = spots.get(index + 1).map_or(text.len(), |(r, _)| r.start);
             let end = range.end.min(next);
             row.text += &shown(&text[done..range.start]);
-            if row.underline(&shown(&text[range.start..end]), marks, room) < LABEL_ROOM {
+            if row.underline(&shown(&text[range.start..end]), marks, room) < label_need(marks) {
                 return None;
             }
             done = end;
@@ -127,7 +128,7 @@ impl Row {
 
         let marked = head(&marked, room * 2 / 3);
         let taken = columns(&marked);
-        let reserved = (taken + 1).max(taken / 2 + POINTER + LABEL_ROOM);
+        let reserved = (taken + 1).max(taken / 2 + POINTER + label_need(marks));
         let mut row = Self::empty(line);
         row.text += &tail(&before, room.saturating_sub(reserved));
         row.underline(&marked, marks, room);
@@ -156,6 +157,12 @@ impl Row {
         });
         label_room
     }
+}
+
+/// The fewest columns that the labels of `marks` can do with.
+fn label_need(marks: &[Mark<'_>]) -> usize {
+    let widths = marks.iter().map(|mark| columns(&inline(mark.label)));
+    widths.max().unwrap_or(0).min(LABEL_ROOM)
 }
 
 fn shown(text: &str) -> String {

@@ -26,18 +26,21 @@ struct Placed {
 }
 
 impl Placed {
-    /// The offset just past the row's newline.
+    /// The offset of the newline after the row.
     fn end(&self) -> usize {
-        self.offset + self.row.text.len() + 1
+        self.offset + self.row.text.len()
     }
 }
 
 impl Excerpts {
     /// Adds consecutive `rows` of the file at `path`.
     pub(super) fn push(&mut self, path: &str, rows: Vec<Row>) {
-        for row in rows {
+        for mut row in rows {
             let (excerpt, offset) = (self.names.len(), self.text.len());
-            // The newline also gives a label at the end of a file something to stand on.
+            // miette drops a label that has no character to stand on, as at the end of a file.
+            if row.labels.iter().any(|l| l.range.start == row.text.len()) {
+                row.text.push(' ');
+            }
             self.text.extend([&row.text, "\n"]);
             self.rows.push(Placed {
                 excerpt,
@@ -64,7 +67,7 @@ impl Excerpts {
     }
 
     fn row_at(&self, offset: usize) -> Result<usize, MietteError> {
-        let index = self.rows.partition_point(|row| row.end() <= offset);
+        let index = self.rows.partition_point(|row| row.end() < offset);
         let found = (index < self.rows.len()).then_some(index);
         found.ok_or(MietteError::OutOfBounds)
     }
@@ -95,6 +98,7 @@ impl SourceCode for Excerpts {
         let Placed { offset, row, .. } = &self.rows[first];
         let mut labels = row.labels.iter();
         let label = labels.find(|label| offset + label.range.start == span.offset());
+        // After a final newline, miette's narrator would repeat the labels of later excerpts.
         let bytes = *offset..self.rows[last].end();
         Ok(Box::new(MietteSpanContents::new_named(
             self.names[excerpt].clone(),

@@ -1,24 +1,32 @@
 //! Cuts a line of a var file down to one value and its key, since the rest may be secret.
 
 use std::borrow::Cow;
-use std::ops::Range;
 
 /// No key is longer, so no more of a long line is looked at.
 const REACH: usize = 200;
 
-/// What may be shown before, of and after the value at `range` in `line`.
-pub(super) fn isolate(line: &str, range: Range<usize>) -> (Cow<'_, str>, &str, &str) {
-    let value = own_text(&line[range.clone()]);
-    let after = &line[range.start + value.len()..];
+/// What may be shown before, of and after `value`, which starts at byte `start` of `line`.
+pub(super) fn isolate<'a>(
+    line: &'a str,
+    start: usize,
+    value: &'a str,
+) -> (Cow<'a, str>, &'a str, &'a str) {
+    let value = own_text(value);
+    let after = line.get(start + value.len()..).unwrap_or_default();
     let is_bare = after.len() <= REACH && after.chars().all(is_punctuation);
     let after = if is_bare { after } else { " …" };
-    (keys(&line[..range.start]), value, after)
+    (keys(&line[..start]), value, after)
 }
 
-/// The first line of a value, without the members of any object in it.
+/// `value` without the members of any object in it.
 pub(super) fn own_text(value: &str) -> &str {
-    let value = value.lines().next().unwrap_or_default();
-    value.find('{').map_or(value, |brace| &value[..=brace])
+    let value = match value.trim_end().split_once('\n') {
+        // A YAML mapping has no brace, and starts with its first member.
+        Some((first_line, _)) => &first_line[..key_length(first_line)],
+        None => value,
+    };
+    let end = value.find('{').map_or(value.len(), |brace| brace + 1);
+    value[..end].trim_end()
 }
 
 /// The key that opens the line and the key just before the value, with `…` for what lies between.
@@ -64,7 +72,8 @@ mod tests {
     fn shown(line: &str) -> String {
         let range = line.find('«').unwrap()..line.find('»').unwrap() - '«'.len_utf8();
         let line = line.replace(['«', '»'], "");
-        let (before, value, after) = isolate(&line, range);
+        let first_line = line.lines().next().unwrap();
+        let (before, value, after) = isolate(first_line, range.start, &line[range]);
         format!("{before}{value}{after}")
     }
 
@@ -92,6 +101,8 @@ mod tests {
             ("n = «3» # password: x", "n = 3 …"),
             (r#"n = true ? "x" : «3»"#, "n = … 3"),
             (r#"p = «{ pw = "x" }»"#, "p = { …"),
+            ("p = «{\n  pw = 1\n}»", "p = {"),
+            ("- «pw: x\n  n: 3»", "- pw: …"),
         ] {
             assert_eq!(shown(line), expected);
         }

@@ -28,7 +28,8 @@ pub(crate) fn code(text: &str) -> String {
     // A pipe would end a table's cell, and not every renderer leaves tags in backticks alone.
     if text.is_empty() || text.contains(['`', '<', '|']) {
         let escaped = escape(&text, |c| c.is_ascii_punctuation());
-        format!("<code>{escaped}</code>")
+        // No escape stops an email address from being linked, but a tag in its middle does.
+        format!("<code>{}</code>", escaped.replace('@', "@</code><code>"))
     } else {
         format!("`{text}`")
     }
@@ -62,7 +63,7 @@ fn escape(text: &str, is_special: impl Fn(char) -> bool) -> String {
 /// Escapes what would start a list, a rule, a heading's underline or a GitLab quick action.
 fn without_list_marker(mut text: String) -> String {
     let rest = text.trim_start_matches(|c: char| c.is_ascii_digit());
-    let numbered = rest.starts_with(". ") || rest.starts_with(") ");
+    let numbered = matches!(rest.split(' ').next(), Some("." | ")"));
     if numbered || text.starts_with(['-', '+', '=', '/']) {
         text.insert(text.len() - rest.len(), '\\');
     }
@@ -93,6 +94,11 @@ mod tests {
     }
 
     #[test]
+    fn an_address_in_a_code_tag_is_split() {
+        assert_eq!(code("<a@b"), r"<code>&lt;a\@</code><code>b</code>");
+    }
+
+    #[test]
     fn a_stray_backtick_opens_nothing() {
         assert_eq!(prose("a `<i>"), r"<code>a \`&lt;i&gt;</code>");
         assert_eq!(prose("`a``b`"), r"<code>\`a\`\`b\`</code>");
@@ -100,7 +106,10 @@ mod tests {
 
     #[test]
     fn the_start_of_a_line_opens_nothing() {
-        let lines = ["1. a", "- a", "/merge", "    a", "10.0.0.0/8"].map(prose);
-        assert_eq!(lines, [r"1\. a", r"\- a", r"\/merge", "a", "10.0.0.0/8"]);
+        let lines = ["1. a", "2)", "- a", "/merge", "    a", "10.0.0.0/8"].map(prose);
+        assert_eq!(
+            lines,
+            [r"1\. a", r"2\)", r"\- a", r"\/merge", "a", "10.0.0.0/8"]
+        );
     }
 }

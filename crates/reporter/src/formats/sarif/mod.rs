@@ -1,11 +1,14 @@
 //! SARIF 2.1.0, within what GitHub code scanning accepts.
 
+mod log;
+
 use std::cmp::Reverse;
 use std::fmt::{self, Write};
 
 use akslint_model::{Finding, Report, RuleInfo};
 use serde_json::{Value, json};
 
+use self::log::{Alert, Fingerprint, Location, Log, Message, RelatedLocation, Run};
 use crate::Reporter;
 use crate::cause::Cause;
 use crate::ci::{Anchor, Fingerprints, TopLevel, undecided_notice};
@@ -55,25 +58,20 @@ pub(crate) fn render(report: &Report, options: &Reporter) -> Result<String, fmt:
         results.push(result(finding, index, &mut fingerprints, top_level)?);
     }
 
-    let mut log = json!({
-        "$schema": SCHEMA,
-        "runs": [{
-            "columnKind": "unicodeCodePoints",
-            "invocations": [{
-                "executionSuccessful": true,
-                "toolExecutionNotifications": notifications,
-            }],
-            "tool": { "driver": {
-                "name": "akslint",
-                "rules": rules,
-                "semanticVersion": env!("CARGO_PKG_VERSION"),
-            }},
-        }],
-        "version": "2.1.0",
-    });
-    // Moved in, because `json!` would copy them.
-    log["runs"][0]["results"] = results.into();
-    json::render(&log)
+    let version = env!("CARGO_PKG_VERSION");
+    let run = Run {
+        tool: json!({ "driver": { "name": "akslint", "rules": rules, "semanticVersion": version } }),
+        invocations: [
+            json!({ "executionSuccessful": true, "toolExecutionNotifications": notifications }),
+        ],
+        column_kind: "unicodeCodePoints",
+        results,
+    };
+    json::render(&Log {
+        schema: SCHEMA,
+        version: "2.1.0",
+        runs: [run],
+    })
 }
 
 fn rule(rule: &RuleInfo) -> Value {
@@ -107,7 +105,7 @@ fn result(
     rule_index: usize,
     fingerprints: &mut Fingerprints,
     top_level: &TopLevel,
-) -> Result<Value, fmt::Error> {
+) -> Result<Alert, fmt::Error> {
     let mut text = literal(&headline(finding, &top_level.path(&finding.root)));
     if top_level.anchor(&finding.location).is_none() {
         write!(
@@ -132,56 +130,30 @@ fn result(
         let id = related_locations.len() + 1;
         let place = substitute(&place, &[('\\', r"\\"), ('[', r"\["), (']', r"\]")]);
         write!(text, "\n[{place}]({id}): {message}")?;
-        let mut location = location(&anchor);
-        location["id"] = id.into();
-        location["message"] = json!({ "text": message });
-        related_locations.push(location);
+        related_locations.push(RelatedLocation {
+            id,
+            message: Message { text: message },
+            location: (&anchor).into(),
+        });
     }
 
     let anchor = top_level.anchor_of(finding);
     let anchor = anchor.unwrap_or_else(|| top_level.folder(&finding.root));
-    Ok(json!({
-        "level": finding.severity,
-        "locations": [location(&anchor)],
-        "message": { "text": text },
-        "partialFingerprints": { "akslint/v1": fingerprints.of(finding, &anchor.path, top_level) },
-        "relatedLocations": related_locations,
-        "ruleId": inline(&finding.rule),
-        "ruleIndex": rule_index,
-    }))
+    let hash = fingerprints.of(finding, &anchor.path, top_level);
+    Ok(Alert {
+        rule_id: inline(&finding.rule).into_owned(),
+        rule_index,
+        level: finding.severity,
+        message: Message { text },
+        locations: [(&anchor).into()],
+        related_locations,
+        partial_fingerprints: Fingerprint { hash },
+    })
 }
 
 fn note(text: &str, anchor: Option<Anchor>) -> Value {
-    let locations = Vec::from_iter(anchor.map(|anchor| location(&anchor)));
+    let locations = Vec::from_iter(anchor.map(|anchor| Location::from(&anchor)));
     json!({ "level": "note", "locations": locations, "message": { "text": literal(text) } })
-}
-
-fn location(anchor: &Anchor) -> Value {
-    let region = match anchor.region {
-        Some(region) => json!({
-            "endColumn": region.end.1,
-            "endLine": region.end.0,
-            "startColumn": region.start.1,
-            "startLine": region.start.0,
-        }),
-        None => json!({ "startLine": 1 }),
-    };
-    json!({ "physicalLocation": {
-        "artifactLocation": { "uri": uri(&anchor.path).to_string(), "uriBaseId": "%SRCROOT%" },
-        "region": region,
-    }})
-}
-
-fn uri(path: &str) -> impl fmt::Display {
-    fmt::from_fn(move |f| {
-        path.bytes().try_for_each(|byte| {
-            if byte.is_ascii_alphanumeric() || b"/-._~".contains(&byte) {
-                f.write_char(byte.into())
-            } else {
-                write!(f, "%{byte:02X}")
-            }
-        })
-    })
 }
 
 /// In a SARIF message `{0}` is a placeholder and `[text](target)` a link.

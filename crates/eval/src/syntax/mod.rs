@@ -1,8 +1,50 @@
 //! Reads HCL and its JSON form into a compact tree.
+//!
+//! Native syntax takes three steps. `scan` checks the text and masks whatever hcl-edit would
+//! reject, misread or be slow on, keeping every byte in its place. hcl-edit parses the masked text.
+//! `lower` turns its tree into ours, and reads names, strings and numbers from the original.
 
+mod decode;
+mod error;
+mod fragment;
+mod ignores;
+mod json;
+mod literal;
+mod lower;
+mod scan;
 mod tree;
 
+use std::sync::Arc;
+
+use akslint_model::SourceFile;
+
+pub use decode::{DecodeError, decode};
+pub use error::ParseError;
+use fragment::Fragment;
+pub use json::{parse_json_configuration, parse_json_values};
 pub use tree::{
     Attribute, BinaryOperator, Block, Body, Call, Expr, ExprKind, File, ForExpr, ForHead, Span,
     Step, TemplatePart, UnaryOperator,
 };
+
+/// Parses a file in native syntax: `.tf`, `.tofu`, `.tfvars` or `terragrunt.hcl`.
+pub fn parse_file(source: Arc<SourceFile>) -> Result<File, ParseError> {
+    let mut outline = ignores::may_be_in(source.text()).then(scan::Outline::default);
+    let body = Fragment::whole(&source).body(outline.as_mut())?;
+    let ignores = outline.map(|outline| ignores::find(&source, outline));
+    Ok(File {
+        body,
+        ignores: ignores.unwrap_or_default(),
+        source,
+    })
+}
+
+/// Parses the whole text as one expression, as for `--var`.
+pub fn parse_expression(source: &Arc<SourceFile>) -> Result<Expr, ParseError> {
+    Fragment::whole(source).expression()
+}
+
+/// Parses the whole text as a template, as for `templatefile`. A lone `${…}` gives its expression.
+pub fn parse_template(source: &Arc<SourceFile>) -> Result<Expr, ParseError> {
+    Fragment::whole(source).template()
+}

@@ -1,0 +1,89 @@
+//! From the bytes of a file to its text.
+
+use super::scan::{Outline, Scanner};
+
+/// Why bytes are not text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum DecodeError {
+    /// They are no kind of text.
+    #[error("the file is binary, not text")]
+    Binary,
+    /// They are text in another encoding.
+    #[error("line {line} is not UTF-8; save the file as UTF-8")]
+    NotUtf8 {
+        /// The first line that Terraform would refuse, counted from 1.
+        line: usize,
+    },
+}
+
+/// Decodes UTF-8 or UTF-16, and drops any byte order mark.
+///
+/// Like Terraform, it lets bytes that are not UTF-8 pass in comments and in JSON, and NUL in
+/// comments and strings. Each bad sequence becomes U+FFFD.
+pub fn decode(mut bytes: Vec<u8>) -> Result<String, DecodeError> {
+    let has_nul = memchr::memchr(0, &bytes).is_some();
+    match bytes.as_slice() {
+        [0xff, 0xfe, rest @ ..] => return utf16(rest, u16::from_le_bytes),
+        [0xfe, 0xff, rest @ ..] => return utf16(rest, u16::from_be_bytes),
+        [0xef, 0xbb, 0xbf, ..] => drop(bytes.drain(..3)),
+        all if has_nul && looks_like_utf16(all, 1) => return utf16(all, u16::from_le_bytes),
+        all if has_nul && looks_like_utf16(all, 0) => return utf16(all, u16::from_be_bytes),
+        _ => {}
+    }
+    let text = String::from_utf8(bytes).or_else(|error| tolerate(error.as_bytes()));
+    let is_hcl = |text: &String| Scanner::new(text, None).file().is_ok();
+    if has_nul && !text.as_ref().is_ok_and(is_hcl) {
+        return Err(DecodeError::Binary);
+    }
+    text
+}
+
+/// Whether most pairs of bytes are ASCII characters, with a NUL at index `high`.
+fn looks_like_utf16(bytes: &[u8], high: usize) -> bool {
+    let (pairs, _) = bytes.as_chunks::<2>();
+    let is_ascii = |pair: &&[u8; 2]| pair[high] == 0 && matches!(pair[1 - high], b'\t'..=b'~');
+    pairs.iter().filter(is_ascii).count() > pairs.len() / 2
+}
+
+fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String, DecodeError> {
+    let (pairs, odd_byte) = bytes.as_chunks::<2>();
+    let characters = char::decode_utf16(pairs.iter().copied().map(unit));
+    match characters.collect::<Result<String, _>>() {
+        Ok(text) if odd_byte.is_empty() && !text.contains('\0') => Ok(text),
+        _ => Err(DecodeError::Binary),
+    }
+}
+
+/// Decodes `bytes`, which are not all UTF-8, if the bad ones stand where Terraform allows them.
+fn tolerate(bytes: &[u8]) -> Result<String, DecodeError> {
+    let mut text = String::with_capacity(bytes.len());
+    let mut replaced = Vec::new();
+    for chunk in bytes.utf8_chunks() {
+        text.push_str(chunk.valid());
+        if !chunk.invalid().is_empty() {
+            replaced.push(text.len());
+            text.push(char::REPLACEMENT_CHARACTER);
+        }
+    }
+    let is_json = text.trim_start().starts_with('{');
+    let mut outline = Outline::default();
+    // What lies past a syntax error is never read, and that error is the one to report.
+    let scanned = Scanner::new(&text, Some(&mut outline)).file();
+    let read_to = scanned.map_or_else(|flaw| flaw.range.end, |_| text.len());
+    let in_comment = |at: &usize| {
+        let next = outline
+            .comments
+            .partition_point(|comment| comment.end <= *at);
+        outline
+            .comments
+            .get(next)
+            .is_some_and(|comment| comment.contains(at))
+    };
+    match replaced.into_iter().find(|at| !in_comment(at)) {
+        Some(at) if !is_json && at < read_to => {
+            let line = memchr::memchr_iter(b'\n', &text.as_bytes()[..at]).count() + 1;
+            Err(DecodeError::NotUtf8 { line })
+        }
+        _ => Ok(text),
+    }
+}

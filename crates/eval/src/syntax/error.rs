@@ -1,0 +1,71 @@
+//! Why a text does not parse.
+
+use std::ops::Range;
+
+use akslint_model::Location;
+
+/// How deep blocks, brackets and templates may nest. hcl-edit sets the same bound.
+pub(super) const MAX_DEPTH: usize = 64;
+
+/// Why a text does not parse.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{location}: {message}")]
+pub struct ParseError {
+    /// What is wrong. It quotes no source text, which may be a secret.
+    pub message: String,
+    /// Where.
+    pub location: Location,
+    /// Whether the text may be valid, but passes the limit that the message names.
+    pub is_limit: bool,
+}
+
+/// The outcome of a step of parsing.
+pub(super) type Parsed<T = ()> = Result<T, Box<Flaw>>;
+
+/// A [`ParseError`] that is not yet placed in a file.
+#[derive(Debug)]
+pub(super) struct Flaw {
+    pub(super) message: String,
+    pub(super) range: Range<usize>,
+    pub(super) is_limit: bool,
+}
+
+impl Flaw {
+    #[cold]
+    pub(super) fn invalid(range: Range<usize>, message: impl Into<String>) -> Box<Self> {
+        Box::new(Self {
+            message: message.into(),
+            range,
+            is_limit: false,
+        })
+    }
+
+    /// `limit` completes "the limit of".
+    #[cold]
+    pub(super) fn limit(range: Range<usize>, limit: &str) -> Box<Self> {
+        let mut flaw = Self::invalid(range, format!("this passes the limit of {limit}"));
+        flaw.is_limit = true;
+        flaw
+    }
+
+    pub(super) fn too_deep(at: usize) -> Box<Self> {
+        Self::limit(at..at + 1, &format!("{MAX_DEPTH} levels of nesting"))
+    }
+
+    pub(super) fn repeated_attribute(range: Range<usize>) -> Box<Self> {
+        Self::invalid(range, "this argument is already set; remove one of the two")
+    }
+
+    /// Rewords an error of hcl-edit. After the scan, only repeats and its own limits are left.
+    pub(super) fn from_hcl(error: &hcl::edit::parser::Error, at: usize) -> Box<Self> {
+        // The error's `Display` quotes the line, and panics on a long one.
+        match error.message() {
+            message if message.contains("redefined") => Self::repeated_attribute(at..at + 1),
+            message if message.contains("nesting depth") => Self::too_deep(at),
+            message if message.contains("chained binary") => {
+                Self::limit(at..at + 1, "128 levels of nested operators")
+            }
+            _ => Self::invalid(at..at + 1, "this is not valid HCL"),
+        }
+    }
+}

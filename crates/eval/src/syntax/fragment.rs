@@ -1,0 +1,95 @@
+//! Text to parse, and where it lies in its file.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use akslint_model::SourceFile;
+use hcl::edit::parser;
+
+use super::error::{Flaw, ParseError, Parsed};
+use super::lower::Lowering;
+use super::scan::{Masked, Outline, Scanner};
+use super::{Body, Expr, Span};
+
+/// A whole file, or the decoded contents of a JSON string in one.
+pub(super) struct Fragment<'a> {
+    source: &'a Arc<SourceFile>,
+    text: &'a str,
+    /// Offsets in `text`, ascending, with the same place in the file. Between two of them both
+    /// advance in step.
+    anchors: Vec<(usize, usize)>,
+}
+
+impl<'a> Fragment<'a> {
+    pub(super) fn whole(source: &'a Arc<SourceFile>) -> Self {
+        Self::within(source, source.text(), Vec::new())
+    }
+
+    pub(super) fn within(
+        source: &'a Arc<SourceFile>,
+        text: &'a str,
+        anchors: Vec<(usize, usize)>,
+    ) -> Self {
+        Self {
+            source,
+            text,
+            anchors,
+        }
+    }
+
+    pub(super) fn text(&self) -> &'a str {
+        self.text
+    }
+
+    pub(super) fn body(&self, outline: Option<&mut Outline>) -> Result<Body, ParseError> {
+        let masked = Scanner::new(self.text, outline).file();
+        self.lower(masked, parser::parse_body, Lowering::body)
+    }
+
+    pub(super) fn expression(&self) -> Result<Expr, ParseError> {
+        let masked = Scanner::new(self.text, None).lone_expression();
+        self.lower(masked, parser::parse_expr, Lowering::expression)
+    }
+
+    pub(super) fn template(&self) -> Result<Expr, ParseError> {
+        let masked = Scanner::new(self.text, None).lone_template();
+        self.lower(masked, parser::parse_template, Lowering::lone_template)
+    }
+
+    /// The place in the file of `range` of the text.
+    pub(super) fn span(&self, range: Range<usize>) -> Span {
+        let place = |offset: usize| {
+            let passed = self.anchors.partition_point(|&(from, _)| from <= offset);
+            let (from, to) = self.anchors[..passed].last().copied().unwrap_or_default();
+            u32::try_from(to + offset - from).unwrap_or(u32::MAX)
+        };
+        Span {
+            start: place(range.start),
+            end: place(range.end),
+        }
+    }
+
+    pub(super) fn error(&self, flaw: Flaw) -> ParseError {
+        let end = self.text.ceil_char_boundary(flaw.range.end);
+        ParseError {
+            message: flaw.message,
+            location: self.span(flaw.range.start..end).locate(self.source),
+            is_limit: flaw.is_limit,
+        }
+    }
+
+    fn lower<'f, Node, Lowered>(
+        &'f self,
+        masked: Parsed<Masked>,
+        parse: fn(&str) -> Result<Node, parser::Error>,
+        lower: fn(&mut Lowering<'f>, &Node) -> Parsed<Lowered>,
+    ) -> Result<Lowered, ParseError> {
+        masked
+            .and_then(|masked| {
+                let mut lowering = Lowering::new(self, masked.chains);
+                let node = lowering.parse(&masked.text, masked.start.cast_signed(), parse)?;
+                lower(&mut lowering, &node)
+            })
+            .map_err(|flaw| self.error(*flaw))
+    }
+}

@@ -1,0 +1,160 @@
+//! JSON objects as bodies and blocks.
+
+use jsonc_parser::ast::{Object, ObjectProp, Value};
+use jsonc_parser::common::{Range, Ranged};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::schema::Schema;
+use super::{COMMENT, Reader, range};
+use crate::Text;
+use crate::syntax::error::{Flaw, MAX_DEPTH, ParseError};
+use crate::syntax::literal::normalized;
+use crate::syntax::{Attribute, Block, Body};
+
+/// The blocks that one key of a body holds, as far as their labels are read.
+struct Header {
+    kind: Text,
+    labels: Vec<Text>,
+    label_count: usize,
+    schema: Schema,
+    depth: usize,
+}
+
+impl Reader<'_> {
+    /// The body that `properties` make, inside `depth` blocks.
+    pub(super) fn body(
+        &self,
+        properties: &[&ObjectProp<'_>],
+        schema: Schema,
+        depth: usize,
+    ) -> Result<Body, ParseError> {
+        let mut uses: FxHashMap<&str, usize> = FxHashMap::default();
+        for property in properties.iter().filter(|_| schema.is_open()) {
+            *uses.entry(property.name.as_str()).or_default() += 1;
+        }
+        let mut names = FxHashSet::default();
+        let (mut attributes, mut blocks) = (Vec::new(), Vec::new());
+        for property in properties {
+            let (key, value) = (property.name.as_str(), &property.value);
+            let provided = || {
+                let repeats = uses.get(key) > Some(&1) && objects(value).is_some();
+                (schema.is_open() && (repeats || holds_dynamic(value)))
+                    .then_some((0, Schema::Provided))
+            };
+            let name = normalized(key);
+            if let Some((label_count, schema)) = schema.block(key).or_else(provided) {
+                let mut header = Header {
+                    kind: name,
+                    labels: Vec::new(),
+                    label_count,
+                    schema,
+                    depth: depth + 1,
+                };
+                self.blocks(property, &mut header, &mut blocks)?;
+            } else if names.insert(Text::clone(&name)) {
+                attributes.push(Attribute {
+                    name,
+                    span: self.span(*property),
+                    value: self.expression(value, schema.strings(key))?,
+                });
+            } else {
+                return Err(self.error(*Flaw::repeated_attribute(range(&property.name))));
+            }
+        }
+        Ok(Body {
+            attributes: attributes.into(),
+            blocks: blocks.into(),
+        })
+    }
+
+    /// The properties of an object or of an array of objects, without comments.
+    pub(super) fn properties<'v>(
+        &self,
+        value: &'v Value<'v>,
+    ) -> Result<Vec<&'v ObjectProp<'v>>, ParseError> {
+        Ok(self
+            .objects(value)?
+            .into_iter()
+            .flat_map(uncommented)
+            .collect())
+    }
+
+    /// Collects the blocks under `property`, whose key is the last word of `header`.
+    fn blocks(
+        &self,
+        property: &ObjectProp<'_>,
+        header: &mut Header,
+        blocks: &mut Vec<Block>,
+    ) -> Result<(), ParseError> {
+        if header.depth > MAX_DEPTH {
+            return Err(self.error(*Flaw::too_deep(property.start())));
+        }
+        if header.labels.len() < header.label_count {
+            for labelled in self.properties(&property.value)? {
+                header.labels.push(normalized(labelled.name.as_str()));
+                self.blocks(labelled, header, blocks)?;
+                header.labels.pop();
+            }
+        } else if !matches!(property.value, Value::NullKeyword(_)) {
+            for object in self.objects(&property.value)? {
+                // The elements of an array share a key, so each is named by its own brace.
+                let place = match property.value {
+                    Value::Array(_) => Range::new(object.start(), object.start() + 1),
+                    _ => property.name.range(),
+                };
+                let properties: Vec<_> = uncommented(object).collect();
+                blocks.push(Block {
+                    kind: Text::clone(&header.kind),
+                    labels: header.labels.as_slice().into(),
+                    header: self.span(&place),
+                    body: self.body(&properties, header.schema, header.depth)?,
+                });
+            }
+        }
+        Ok(())
+    }
+
+    fn objects<'v>(&self, value: &'v Value<'v>) -> Result<Vec<&'v Object<'v>>, ParseError> {
+        let flaw = || Flaw::invalid(value.start()..value.start() + 1, "expected a JSON object");
+        objects(value).ok_or_else(|| self.error(*flaw()))
+    }
+}
+
+/// `value` if it is an object, or its elements if they all are.
+fn objects<'v>(value: &'v Value<'v>) -> Option<Vec<&'v Object<'v>>> {
+    match value {
+        Value::Array(array) => array.elements.iter().map(Value::as_object).collect(),
+        _ => value.as_object().map(|object| vec![object]),
+    }
+}
+
+fn uncommented<'v>(object: &'v Object<'v>) -> impl Iterator<Item = &'v ObjectProp<'v>> {
+    object
+        .properties
+        .iter()
+        .filter(|property| property.name.as_str() != COMMENT)
+}
+
+/// Whether `value` holds a `dynamic` block at any depth. A tag called `dynamic` is not one.
+fn holds_dynamic(value: &Value<'_>) -> bool {
+    let iterates = |block: &ObjectProp<'_>| {
+        any_property(&block.value, &|property| {
+            property.name.as_str() == "for_each"
+        })
+    };
+    any_property(value, &|property| {
+        (property.name.as_str() == "dynamic" && any_property(&property.value, &iterates))
+            || holds_dynamic(&property.value)
+    })
+}
+
+fn any_property(value: &Value<'_>, test: &dyn Fn(&ObjectProp<'_>) -> bool) -> bool {
+    match value {
+        Value::Object(object) => object.properties.iter().any(test),
+        Value::Array(array) => array
+            .elements
+            .iter()
+            .any(|element| any_property(element, test)),
+        _ => false,
+    }
+}

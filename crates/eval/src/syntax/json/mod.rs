@@ -1,0 +1,129 @@
+//! Reads `.tf.json` and `.tfvars.json` into the same tree as native syntax.
+
+mod blocks;
+mod schema;
+mod values;
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use akslint_model::{IgnoreComment, SourceFile};
+use jsonc_parser::ast::Value;
+use jsonc_parser::common::Ranged;
+use jsonc_parser::errors::ParseErrorKind;
+use jsonc_parser::{CollectOptions, ParseOptions};
+
+use self::schema::Schema;
+use super::error::{Flaw, ParseError};
+use super::fragment::Fragment;
+use super::{File, Span, ignores};
+
+/// The key whose value is a comment.
+const COMMENT: &str = "//";
+
+const STRICT: ParseOptions = ParseOptions {
+    allow_comments: false,
+    allow_loose_object_property_names: false,
+    allow_trailing_commas: false,
+    allow_missing_commas: false,
+    allow_single_quoted_strings: false,
+    allow_hexadecimal_numbers: false,
+    allow_unary_plus_numbers: false,
+    allow_bare_decimal_point_numbers: false,
+    allow_non_finite_numbers: false,
+    allow_extended_string_escapes: false,
+};
+
+/// Parses a `.tf.json` file.
+///
+/// Only a provider's schema tells a nested block from an object. So a nested object is an
+/// attribute, unless Terraform itself defines the block, its key repeats or it holds a `dynamic`.
+pub fn parse_json_configuration(source: Arc<SourceFile>) -> Result<File, ParseError> {
+    parse(source, Schema::Configuration)
+}
+
+/// Parses a `.tfvars.json` file: one attribute for each key, with no templates.
+pub fn parse_json_values(source: Arc<SourceFile>) -> Result<File, ParseError> {
+    parse(source, Schema::Literals)
+}
+
+fn parse(source: Arc<SourceFile>, schema: Schema) -> Result<File, ParseError> {
+    let reader = Reader { source: &source };
+    let root = reader.root()?;
+    let body = reader.body(&reader.properties(&root)?, schema, 0)?;
+    let mut ignores = Vec::new();
+    if ignores::may_be_in(source.text()) {
+        reader.find_ignores(&root, 0, &mut ignores);
+    }
+    Ok(File {
+        source,
+        body,
+        ignores,
+    })
+}
+
+/// The reading of one file.
+struct Reader<'a> {
+    source: &'a Arc<SourceFile>,
+}
+
+impl<'a> Reader<'a> {
+    fn root(&self) -> Result<Value<'a>, ParseError> {
+        let parsed =
+            jsonc_parser::parse_to_ast(self.source.text(), &CollectOptions::default(), &STRICT);
+        let flaw = match parsed.map(|parsed| parsed.value) {
+            Ok(Some(root)) => return Ok(root),
+            Ok(None) => Flaw::invalid(0..0, "the file is empty; JSON needs at least `{}`"),
+            Err(error) => match error.kind() {
+                ParseErrorKind::NestingDepthExceeded => {
+                    Flaw::limit(range(&error.range()), "512 levels of nesting")
+                }
+                kind => {
+                    let cause = kind.to_string().to_lowercase();
+                    Flaw::invalid(range(&error.range()), format!("this is not JSON: {cause}"))
+                }
+            },
+        };
+        Err(self.error(*flaw))
+    }
+
+    /// Collects the ignore comments in `value`. One in the value itself covers it from `start`.
+    fn find_ignores(&self, value: &Value<'_>, start: usize, found: &mut Vec<IgnoreComment>) {
+        match value {
+            Value::Object(object) => {
+                for property in &object.properties {
+                    if let (COMMENT, Value::StringLit(text)) =
+                        (property.name.as_str(), &property.value)
+                    {
+                        let covers = || start..value.end();
+                        found.extend(ignores::read(
+                            self.source,
+                            &text.value,
+                            range(property),
+                            covers,
+                        ));
+                    }
+                    self.find_ignores(&property.value, property.start(), found);
+                }
+            }
+            Value::Array(array) => {
+                for element in &array.elements {
+                    self.find_ignores(element, element.start(), found);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn span(&self, node: &impl Ranged) -> Span {
+        Fragment::whole(self.source).span(range(node))
+    }
+
+    fn error(&self, flaw: Flaw) -> ParseError {
+        Fragment::whole(self.source).error(flaw)
+    }
+}
+
+fn range(node: &impl Ranged) -> Range<usize> {
+    node.start()..node.end()
+}

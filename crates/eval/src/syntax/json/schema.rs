@@ -1,0 +1,82 @@
+//! What Terraform itself says the keys of each kind of block mean.
+
+use super::values::Strings;
+
+/// A kind of body.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Schema {
+    /// The top level of a `.tf.json` file.
+    Configuration,
+    Terraform,
+    Cloud,
+    Variable,
+    Output,
+    Module,
+    Resource,
+    Lifecycle,
+    Check,
+    /// `moved`, `removed` or `import`.
+    Move,
+    Dynamic,
+    /// A block that a provider defines.
+    Provided,
+    /// Attributes whose strings are templates.
+    Templates,
+    /// Attributes whose strings are text.
+    Literals,
+}
+
+impl Schema {
+    /// If `key` holds blocks here: how many labels they take, and their kind of body.
+    pub(super) fn block(self, key: &str) -> Option<(usize, Self)> {
+        Some(match (self, key) {
+            (Self::Configuration, "resource" | "data" | "ephemeral") | (Self::Check, "data") => {
+                (2, Self::Resource)
+            }
+            (Self::Configuration, "module") => (1, Self::Module),
+            (Self::Configuration, "variable") => (1, Self::Variable),
+            (Self::Configuration, "output") => (1, Self::Output),
+            (Self::Configuration, "provider") => (1, Self::Provided),
+            (Self::Configuration, "check") => (1, Self::Check),
+            (Self::Configuration, "terraform") => (0, Self::Terraform),
+            (Self::Configuration, "moved" | "removed" | "import") => (0, Self::Move),
+            (Self::Configuration, "locals")
+            | (Self::Variable, "validation")
+            | (Self::Check, "assert")
+            | (Self::Output | Self::Lifecycle, "precondition" | "postcondition") => {
+                (0, Self::Templates)
+            }
+            (Self::Terraform, "backend") => (1, Self::Literals),
+            (Self::Terraform, "cloud") => (0, Self::Cloud),
+            (Self::Terraform, "required_providers") | (Self::Cloud, "workspaces") => {
+                (0, Self::Literals)
+            }
+            (Self::Resource | Self::Move, "lifecycle") => (0, Self::Lifecycle),
+            (Self::Resource | Self::Provided, "dynamic") => (1, Self::Dynamic),
+            (Self::Dynamic, "content") => (0, Self::Provided),
+            _ => return None,
+        })
+    }
+
+    /// Whether a provider may define further blocks here.
+    pub(super) fn is_open(self) -> bool {
+        matches!(self, Self::Resource | Self::Provided)
+    }
+
+    /// What the strings in the attribute `key` are.
+    pub(super) fn strings(self, key: &str) -> Strings {
+        match (self, key) {
+            (Self::Variable, "type")
+            | (Self::Resource | Self::Module | Self::Output, "depends_on")
+            | (Self::Resource | Self::Move, "provider")
+            | (Self::Module, "providers")
+            | (Self::Lifecycle, "ignore_changes" | "replace_triggered_by")
+            | (Self::Move, "from" | "to")
+            | (Self::Dynamic, "iterator") => Strings::Expressions,
+            (Self::Literals | Self::Terraform | Self::Cloud | Self::Variable, _)
+            | (Self::Module, "source" | "version")
+            | (Self::Output, "description") => Strings::Text,
+            _ => Strings::Templates,
+        }
+    }
+}

@@ -1,0 +1,118 @@
+//! JSON values as expressions.
+
+use std::ops::Range;
+
+use jsonc_parser::ast::{ObjectProp, Value};
+
+use super::{COMMENT, Reader, range};
+use crate::syntax::error::{Flaw, ParseError};
+use crate::syntax::fragment::Fragment;
+use crate::syntax::literal::{self, normalized};
+use crate::syntax::{Expr, ExprKind};
+
+/// What the strings in a value are.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Strings {
+    Text,
+    Templates,
+    /// Native syntax with no `${…}` around it: a type or an address.
+    Expressions,
+}
+
+impl Reader<'_> {
+    pub(super) fn expression(
+        &self,
+        value: &Value<'_>,
+        strings: Strings,
+    ) -> Result<Expr, ParseError> {
+        let kind = match value {
+            Value::StringLit(string) => return self.string(&string.value, range(value), strings),
+            Value::NullKeyword(_) => ExprKind::Null,
+            Value::BooleanLit(boolean) => ExprKind::Bool(boolean.value),
+            Value::NumberLit(number) => {
+                let number = literal::number(number.value, range(value));
+                ExprKind::Number(number.map_err(|flaw| self.error(*flaw))?)
+            }
+            Value::Array(array) => {
+                let elements = array
+                    .elements
+                    .iter()
+                    .map(|element| self.expression(element, strings));
+                ExprKind::Tuple(elements.collect::<Result<_, _>>()?)
+            }
+            Value::Object(object) => {
+                let items = object
+                    .properties
+                    .iter()
+                    .map(|property| self.item(property, strings));
+                ExprKind::Object(items.collect::<Result<_, _>>()?)
+            }
+        };
+        let span = self.span(value);
+        Ok(Expr { kind, span })
+    }
+
+    fn item(
+        &self,
+        property: &ObjectProp<'_>,
+        strings: Strings,
+    ) -> Result<(Expr, Expr), ParseError> {
+        let key = property.name.as_str();
+        let (in_key, in_value) = match strings {
+            // The object may be a block, whose comment need not be a valid template.
+            _ if key == COMMENT => (Strings::Text, Strings::Text),
+            Strings::Expressions => (Strings::Text, strings),
+            _ => (strings, strings),
+        };
+        Ok((
+            self.string(key, range(&property.name), in_key)?,
+            self.expression(&property.value, in_value)?,
+        ))
+    }
+
+    /// The string at `place`, quotes included, which decodes to `text`.
+    fn string(
+        &self,
+        text: &str,
+        place: Range<usize>,
+        strings: Strings,
+    ) -> Result<Expr, ParseError> {
+        let written = &self.source.text()[place.clone()];
+        if let Some(at) = written.bytes().position(|byte| byte < b' ') {
+            let message = r"a JSON string must close on its line, and write a tab as `\t`";
+            return Err(self.error(*Flaw::invalid(place.start..place.start + at, message)));
+        }
+        let span = Fragment::whole(self.source).span(place.clone());
+        let fragment = || Fragment::within(self.source, text, anchors(written, text, place.start));
+        let kind = match strings {
+            // Old generators write `"*"` and other patterns that Terraform still takes.
+            Strings::Expressions if let Ok(expression) = fragment().expression() => {
+                return Ok(expression);
+            }
+            Strings::Templates if text.contains("${") || text.contains("%{") => {
+                return fragment().template();
+            }
+            _ => ExprKind::String(normalized(text)),
+        };
+        Ok(Expr { kind, span })
+    }
+}
+
+/// Ties offsets in `decoded` to the file, at its start and after each escape in `written`.
+fn anchors(written: &str, decoded: &str, quote: usize) -> Vec<(usize, usize)> {
+    let mut anchors = vec![(0, quote + 1)];
+    let mut read = 1;
+    for (at, character) in decoded.char_indices() {
+        let escape_length = match written.as_bytes().get(read..) {
+            Some([b'\\', b'u', ..]) => r"\u0000".len() * character.len_utf16(),
+            Some([b'\\', ..]) => r"\n".len(),
+            _ => {
+                read += character.len_utf8();
+                continue;
+            }
+        };
+        read += escape_length;
+        anchors.push((at + character.len_utf8(), quote + read));
+    }
+    anchors
+}

@@ -1,0 +1,136 @@
+//! Checks native syntax, and masks the text for hcl-edit.
+//!
+//! hcl-edit can take exponential time to find a syntax error, and often places it on a later line,
+//! so none may reach it. It also rejects or misreads some valid text. Each mask is as long as what
+//! it hides, so that hcl-edit's spans still index the original:
+//!
+//! | Text | Mask | Otherwise hcl-edit |
+//! |---|---|---|
+//! | A comment, a byte order mark | spaces | rejects the mark, and a lone CR |
+//! | A newline inside brackets | a space | rejects it in a `for`, a directive or after `!` |
+//! | `{a = 1}` | `[a , 1]` | rejects a repeated key, joins lines, and is quadratic in the keys |
+//! | A string or heredoc of plain text | `{   }` | is slow, and runs past an empty heredoc |
+//! | A heredoc's delimiter at the start of a longer line | dots | ends the heredoc there |
+//! | A number | `000` or `.111` | rejects or misreads `1e400`, `1.e3` and `x.01` |
+//! | A long [`Chain`] of operators | `{   }` | refuses 64 conditionals or 128 operators |
+
+mod body;
+mod chain;
+mod collection;
+mod expression;
+mod template;
+mod tokens;
+
+use std::ops::Range;
+
+pub(super) use chain::{Chain, Chains, Operator};
+use template::Enclosure;
+use tokens::Newlines;
+
+use super::error::{Flaw, MAX_DEPTH, Parsed};
+
+/// Text that hcl-edit reads correctly.
+pub(super) struct Masked {
+    pub(super) text: String,
+    /// Where `text` starts in the original.
+    pub(super) start: usize,
+    pub(super) chains: Chains,
+}
+
+/// What ignore comments are placed by.
+#[derive(Default)]
+pub(super) struct Outline {
+    /// Every comment, in order.
+    pub(super) comments: Vec<Range<usize>>,
+    /// Every attribute, block, object item, list element and argument.
+    pub(super) items: Vec<Range<usize>>,
+}
+
+/// One pass over a text.
+pub(super) struct Scanner<'a> {
+    text: &'a str,
+    at: usize,
+    masked: Vec<u8>,
+    depth: usize,
+    /// The operators of the expressions being read, outermost first.
+    operators: Vec<(Operator, Range<usize>)>,
+    chains: Chains,
+    outline: Option<&'a mut Outline>,
+}
+
+impl<'a> Scanner<'a> {
+    /// A scanner that also fills `outline`, as far as the text is valid.
+    pub(super) fn new(text: &'a str, outline: Option<&'a mut Outline>) -> Self {
+        Self {
+            text,
+            at: 0,
+            masked: text.into(),
+            depth: 0,
+            operators: Vec::new(),
+            chains: Chains::default(),
+            outline,
+        }
+    }
+
+    pub(super) fn file(mut self) -> Parsed<Masked> {
+        if self.eat("\u{feff}") {
+            self.blank(0..self.at);
+        }
+        self.body()?;
+        if self.peek().is_some() {
+            return Err(self.invalid("this `}` closes nothing"));
+        }
+        Ok(self.finish(0))
+    }
+
+    pub(super) fn lone_expression(mut self) -> Parsed<Masked> {
+        let range = self.expression(Newlines::Ignored)?;
+        if self.peek().is_some() {
+            return Err(self.expected("the end of the expression"));
+        }
+        self.masked.truncate(range.end);
+        self.masked.drain(..range.start);
+        Ok(self.finish(range.start))
+    }
+
+    pub(super) fn lone_template(mut self) -> Parsed<Masked> {
+        self.template(0, Enclosure::None)?;
+        Ok(self.finish(0))
+    }
+
+    fn finish(self, start: usize) -> Masked {
+        Masked {
+            // Masks hide whole characters, so this is always UTF-8.
+            text: String::from_utf8(self.masked).unwrap_or_default(),
+            start,
+            chains: self.chains,
+        }
+    }
+
+    fn nested<T>(&mut self, scan: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+        if self.depth > MAX_DEPTH {
+            return Err(Flaw::too_deep(self.at));
+        }
+        self.depth += 1;
+        let scanned = scan(self);
+        self.depth -= 1;
+        scanned
+    }
+
+    fn note_item(&mut self, range: Range<usize>) {
+        if let Some(outline) = &mut self.outline {
+            outline.items.push(range);
+        }
+    }
+
+    fn blank(&mut self, range: Range<usize>) {
+        self.masked[range].fill(b' ');
+    }
+
+    /// Masks an expression of two bytes or more as an empty object, which nothing else becomes.
+    fn hide(&mut self, range: Range<usize>) {
+        self.blank(range.clone());
+        self.masked[range.start] = b'{';
+        self.masked[range.end - 1] = b'}';
+    }
+}

@@ -3,26 +3,17 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use unicode_normalization::UnicodeNormalization;
-
 use super::error::{Flaw, Parsed};
-use crate::{Number, Text};
+use crate::{Number, Text, value};
 
 /// `text` in NFC, the form in which Terraform holds every string.
 pub(super) fn normalized(text: &str) -> Text {
-    if text.is_ascii() {
-        text.into()
-    } else {
-        text.nfc().collect::<String>().into()
-    }
+    value::normalized(text).into()
 }
 
 /// The value of well-formed number `text`, which stands at `range`.
 pub(super) fn number(text: &str, range: Range<usize>) -> Parsed<Number> {
-    let small = text.parse::<i64>().ok().map(Number::from);
-    small
-        .or_else(|| Number::parse(text))
-        .ok_or_else(|| Flaw::limit(range, "a number's size"))
+    Number::parse(text).ok_or_else(|| Flaw::limit(range, "about 4,900 digits in a number"))
 }
 
 /// The character that the backslash escape at the start of `text` stands for, and its length.

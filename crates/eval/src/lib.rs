@@ -10,6 +10,7 @@ pub mod syntax;
 mod value;
 
 pub use fault::{Eval, Fault, Limit};
+pub use functions::decode_json;
 pub use host::FileRead;
 pub use value::{
     Collection, Field, InstanceId, Kind, Marks, Members, Number, Part, Shape, Text, Type, Unknown,

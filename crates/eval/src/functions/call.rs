@@ -43,6 +43,15 @@ impl<'a> Call<'a> {
         convert(value, ty, self.host)
     }
 
+    /// Whether the members of a sequence without plain repeats certainly all differ.
+    pub(super) fn are_distinct(&self, sequence: &Value) -> Eval<bool> {
+        if sequence.is_wholly_known() {
+            return Ok(true);
+        }
+        self.host.spend(sequence.weight())?;
+        Ok(sequence.has_distinct_members())
+    }
+
     /// A result that is not null, and unknown because `blocker` is not wholly known.
     pub(super) fn blocked_by(&self, blocker: &Value, ty: Type) -> Value {
         blocker.blame(self.host).derive(ty, Shape::NotNull)
@@ -71,6 +80,20 @@ pub(super) fn number_of(value: &Value) -> Eval<&Number> {
     match value.kind() {
         Kind::Number(number) => Ok(number),
         _ => Err(Fault::invalid("a number is required")),
+    }
+}
+
+/// The members of a list, a tuple or a set.
+pub(super) fn sequence_of(value: &Value) -> Eval<&[Value]> {
+    let members = value.as_sequence();
+    members.ok_or_else(|| Fault::invalid("a list, a tuple or a set is required"))
+}
+
+/// The members of a list or a tuple.
+pub(super) fn listed(value: &Value) -> Eval<&[Value]> {
+    match value.kind() {
+        Kind::List(items) | Kind::Tuple(items) => Ok(&items.members),
+        _ => refuse("a list or a tuple is required"),
     }
 }
 

@@ -2,18 +2,57 @@
 
 mod call;
 mod conversion;
+mod csv;
+mod dates;
+mod document;
+mod encodings;
+mod files;
+mod format;
+mod hashes;
+mod json;
+mod mappings;
+mod network;
+mod numeric;
+mod pattern;
+mod regex;
+mod scan;
+mod selection;
+mod sequences;
+mod sets;
 mod signature;
+mod strings;
+mod timestamp;
+mod yaml;
 
 use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
 
 use self::call::Call;
+pub use self::json::decode_json;
 use self::signature::Function;
 use crate::host::Host;
 use crate::{Eval, Marks, Shape, Type, Value};
 
-const FAMILIES: &[&[Function]] = &[conversion::FUNCTIONS];
+const FAMILIES: &[&[Function]] = &[
+    conversion::FUNCTIONS,
+    csv::FUNCTIONS,
+    dates::FUNCTIONS,
+    encodings::FUNCTIONS,
+    files::FUNCTIONS,
+    format::FUNCTIONS,
+    hashes::FUNCTIONS,
+    json::FUNCTIONS,
+    mappings::FUNCTIONS,
+    network::FUNCTIONS,
+    numeric::FUNCTIONS,
+    regex::FUNCTIONS,
+    selection::FUNCTIONS,
+    sequences::FUNCTIONS,
+    sets::FUNCTIONS,
+    strings::FUNCTIONS,
+    yaml::FUNCTIONS,
+];
 
 /// Functions whose result differs from run to run, or from machine to machine.
 const IMPURE: &[&str] = &["bcrypt", "pathexpand", "plantimestamp", "timestamp", "uuid"];

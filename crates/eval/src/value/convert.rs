@@ -52,7 +52,7 @@ pub(crate) fn to_primitive(value: &Value, ty: &Type) -> Eval {
 }
 
 /// Converts `members` to the one type that suits them all, and returns that type.
-pub(crate) fn unify_members(members: &mut [Value], host: &dyn Host) -> Eval<Type> {
+fn unify_members(members: &mut [Value], host: &dyn Host) -> Eval<Type> {
     // An unknown or an instance whose type is out of sight must not spoil its siblings.
     let types = members.iter().map(Value::ty).filter(|ty| *ty != Type::Any);
     let types: Vec<Type> = types.collect();

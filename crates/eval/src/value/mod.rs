@@ -16,8 +16,8 @@ use std::sync::{Arc, OnceLock};
 
 use either::Either;
 
-pub(crate) use convert::{convert, to_primitive, unify_members};
-pub(crate) use decimal::Decimal;
+pub(crate) use convert::{convert, to_primitive};
+use decimal::Decimal;
 pub(crate) use equality::equals;
 pub use number::Number;
 pub use origin::Marks;

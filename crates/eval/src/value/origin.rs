@@ -98,10 +98,14 @@ impl Value {
 
     /// The same choice in another form, as after a conversion: `kind` with this value's origin.
     pub fn recast(&self, kind: impl Into<Self>) -> Self {
-        Self {
+        let mut recast = Self {
             kind: kind.into().kind,
             origin: self.origin.clone(),
+        };
+        if self.encoded().is_some() {
+            recast.trail_mut().encodes = None;
         }
+        recast
     }
 
     /// Adds `marks`.

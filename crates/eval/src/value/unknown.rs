@@ -59,6 +59,18 @@ impl Unknown {
         Self { cause, ty, shape }.into()
     }
 
+    /// This string in another letter case. Azure ignores case, so an id still names its instance.
+    pub(crate) fn respelled(&self) -> Self {
+        Self {
+            cause: Arc::clone(&self.cause),
+            ty: Type::String,
+            shape: match self.shape {
+                Shape::Id(instance) => Shape::Id(instance),
+                _ => Shape::NotNull,
+            },
+        }
+    }
+
     /// The parts of a partly known string; none if it has another shape.
     pub fn parts(&self) -> &[Part] {
         match &self.shape {
@@ -126,6 +138,15 @@ impl Value {
             let reason = "it depends on a whole resource or module, which only Terraform knows";
             Arc::new(Unknown::new(model::Unknown::new(reason, host.location())))
         })
+    }
+
+    /// Whether it is an unknown that may turn out to be a list, a set or a tuple.
+    pub(crate) fn may_hide_a_sequence(&self) -> bool {
+        let ty = self.as_unknown().map(|unknown| &unknown.ty);
+        matches!(
+            ty,
+            Some(Type::Any | Type::List(_) | Type::Set(_) | Type::Tuple(_))
+        )
     }
 
     /// The first unknown in it, at any depth.

@@ -21,7 +21,7 @@ use super::{File, Span, ignores};
 /// The key whose value is a comment.
 const COMMENT: &str = "//";
 
-const STRICT: ParseOptions = ParseOptions {
+pub(crate) const STRICT_JSON: ParseOptions = ParseOptions {
     allow_comments: false,
     allow_loose_object_property_names: false,
     allow_trailing_commas: false,
@@ -69,8 +69,11 @@ struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     fn root(&self) -> Result<Value<'a>, ParseError> {
-        let parsed =
-            jsonc_parser::parse_to_ast(self.source.text(), &CollectOptions::default(), &STRICT);
+        let parsed = jsonc_parser::parse_to_ast(
+            self.source.text(),
+            &CollectOptions::default(),
+            &STRICT_JSON,
+        );
         let flaw = match parsed.map(|parsed| parsed.value) {
             Ok(Some(root)) => return Ok(root),
             Ok(None) => Flaw::invalid(0..0, "the file is empty; JSON needs at least `{}`"),

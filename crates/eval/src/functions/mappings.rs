@@ -1,0 +1,132 @@
+//! Functions on maps and objects.
+
+use std::collections::BTreeMap;
+
+use super::call::{Call, refuse, strings, taken};
+use super::signature::{ANY, Function, STRING, STRINGS, Slot, function};
+use crate::{Eval, Fault, Kind, Members, Text, Type, Value};
+
+const MAPPING: Slot = ANY.container().opened();
+
+pub(super) const FUNCTIONS: &[Function] = &[
+    function("keys", &[MAPPING], ANY, keys),
+    function("lookup", &[ANY.container(), STRING], ANY.nullable(), lookup)
+        .variadic(ANY.nullable().untouched()),
+    function("merge", &[], ANY, merge).variadic(MAPPING.nullable()),
+    function("transpose", &[ANY], ANY, transpose),
+    function("values", &[MAPPING], ANY, values),
+    function("zipmap", &[STRINGS, ANY.container()], ANY, zipmap),
+];
+
+fn members_of(value: &Value) -> Eval<&Members> {
+    value
+        .as_mapping()
+        .ok_or_else(|| Fault::invalid("a map or an object is required"))
+}
+
+fn keys(call: &Call<'_>) -> Eval {
+    let keys = members_of(&call[0])?.keys().cloned();
+    Ok(match call[0].kind() {
+        Kind::Map(_) => strings(keys),
+        _ => Value::tuple(keys.map(Value::from).collect()),
+    })
+}
+
+fn values(call: &Call<'_>) -> Eval {
+    members_of(&call[0])?;
+    let values = taken(&call[0]).collect();
+    Ok(match call[0].kind() {
+        Kind::Map(map) => Value::list(map.element.clone(), values),
+        _ => Value::tuple(values),
+    })
+}
+
+fn lookup(call: &Call<'_>) -> Eval {
+    let default = match (&call.arguments[2..], call[0].kind()) {
+        ([], _) => None,
+        ([default], Kind::Map(map)) => Some(call.convert(default, &map.element)?),
+        ([default], _) => Some(default.clone()),
+        _ => return refuse("there are too many arguments"),
+    };
+    let found = match call[0].as_instance() {
+        Some(instance) => match call.host.attribute(instance, call.text(1)) {
+            Err(Fault::Invalid(_)) => None,
+            found => Some(found?),
+        },
+        None => members_of(&call[0])?.get(call.text(1)).cloned(),
+    };
+    let found = found.map(|member| member.taken_from(&call[0])).or(default);
+    found.ok_or_else(|| Fault::invalid("there is no such key, and no default"))
+}
+
+fn merge(call: &Call<'_>) -> Eval {
+    let mut merged = Members::new();
+    // Terraform stops checking types at the first argument that has none.
+    let mut checks_types = true;
+    for argument in call.arguments {
+        match argument.kind() {
+            Kind::Null(Type::Any) => checks_types = false,
+            Kind::Null(Type::Map(_) | Type::Object(_)) => {}
+            Kind::Null(_) if !checks_types => {}
+            _ if !checks_types && argument.as_sequence().is_some_and(<[_]>::is_empty) => {}
+            _ => {
+                let names = members_of(argument)?.keys();
+                call.host.spend(names.len())?;
+                merged.extend(names.cloned().zip(taken(argument)));
+            }
+        }
+    }
+    let element = |argument: &Value| match argument.kind() {
+        Kind::Map(map) => Some(map.element.clone()),
+        Kind::Null(Type::Map(element)) => Some(Type::clone(element)),
+        _ => None,
+    };
+    let mut elements = call.arguments.iter().map(element);
+    Ok(match elements.next().flatten() {
+        Some(first) if elements.all(|other| other.as_ref() == Some(&first)) => {
+            Value::map(first, merged)
+        }
+        _ => Value::object(merged),
+    })
+}
+
+fn zipmap(call: &Call<'_>) -> Eval {
+    let keys = call[0].members().map(key_of).collect::<Eval<Vec<_>>>()?;
+    if keys.len() != call[1].members().len() {
+        return refuse("there must be as many keys as values");
+    }
+    let members = keys.into_iter().zip(taken(&call[1])).collect();
+    match call[1].kind() {
+        Kind::List(list) => Ok(Value::map(list.element.clone(), members)),
+        Kind::Tuple(_) => Ok(Value::object(members)),
+        _ => refuse("the values must be a list or a tuple"),
+    }
+}
+
+fn transpose(call: &Call<'_>) -> Eval {
+    let lists = Type::List(Type::String.into());
+    let map = call.convert(&call[0], &Type::Map(lists.clone().into()))?;
+    let mut transposed: BTreeMap<Text, Vec<Text>> = BTreeMap::new();
+    for (key, list) in members_of(&map)? {
+        if list.is_null() {
+            return refuse("a list must not be null");
+        }
+        for member in list.members() {
+            transposed
+                .entry(key_of(member)?)
+                .or_default()
+                .push(key.clone());
+        }
+    }
+    let members = transposed
+        .into_iter()
+        .map(|(key, keys)| (key, strings(keys)));
+    Ok(Value::map(lists, members.collect()))
+}
+
+fn key_of(value: &Value) -> Eval<Text> {
+    match value.kind() {
+        Kind::String(text) => Ok(text.clone()),
+        _ => refuse("a key must not be null"),
+    }
+}

@@ -1,0 +1,131 @@
+//! The `cidr*` functions.
+
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
+
+use dashu_int::IBig;
+use ipnet::IpNet;
+
+use super::call::{Call, refuse, strings};
+use super::signature::{Function, NUMBER, STRING, STRINGS, function};
+use crate::{Eval, Fault, Type, Value};
+
+pub(super) const FUNCTIONS: &[Function] = &[
+    function("cidrhost", &[STRING, NUMBER], STRING, |call| {
+        within(call, host)
+    }),
+    function("cidrnetmask", &[STRING], STRING, |call| {
+        within(call, netmask)
+    }),
+    function("cidrsubnet", &[STRING, NUMBER, NUMBER], STRING, |call| {
+        within(call, subnet)
+    }),
+    function("cidrsubnets", &[STRING], STRINGS, |call| {
+        within(call, subnets)
+    })
+    .variadic(NUMBER),
+];
+
+/// Runs `function` on the network that the first argument names.
+fn within(call: &Call<'_>, function: fn(&Call<'_>, IpNet) -> Eval) -> Eval {
+    let network = without_leading_zeros(call.text(0)).parse::<IpNet>();
+    match network.map_err(|_| Fault::invalid("the prefix is not in CIDR notation"))? {
+        IpNet::V6(network) if network.addr().to_ipv4_mapped().is_some() => {
+            Ok(call.gives_up("the prefix is an IPv4 address in IPv6 form", Type::Any))
+        }
+        network => function(call, network.trunc()),
+    }
+}
+
+/// Terraform reads `010` as ten.
+fn without_leading_zeros(text: &str) -> String {
+    let fields = text.split_inclusive(['.', ':', '/']).map(|field| {
+        let digits = field.trim_end_matches(['.', ':', '/']);
+        let zeros = digits.len() - digits.trim_start_matches('0').len();
+        &field[zeros.min(digits.len().saturating_sub(1))..]
+    });
+    fields.collect()
+}
+
+/// How many addresses a network of `length` has, in the family of `network`.
+fn size(network: IpNet, length: u8) -> IBig {
+    IBig::ONE << usize::from(network.max_prefix_len() - length)
+}
+
+/// The address `offset` places into `network`, if it has so many.
+fn address(network: IpNet, offset: &IBig) -> Option<IpAddr> {
+    let fits = *offset < size(network, network.prefix_len());
+    let offset = u128::try_from(offset).ok().filter(|_| fits)?;
+    Some(match network.addr() {
+        IpAddr::V4(base) => Ipv4Addr::from(base.to_bits() | u32::try_from(offset).ok()?).into(),
+        IpAddr::V6(base) => Ipv6Addr::from(base.to_bits() | offset).to_canonical(),
+    })
+}
+
+/// The length of a prefix that is `bits` longer than that of `network`.
+fn extended(network: IpNet, bits: i64) -> Eval<u8> {
+    let length = u8::try_from(bits.saturating_add(network.prefix_len().into())).ok();
+    let length = length.filter(|&length| length <= network.max_prefix_len());
+    length.ok_or_else(|| Fault::invalid("the prefix cannot be extended by so many bits"))
+}
+
+fn whole(call: &Call<'_>, index: usize) -> Eval<IBig> {
+    let whole = call.number(index)?.to_integer();
+    whole.ok_or_else(|| Fault::invalid("a whole number is required"))
+}
+
+fn host(call: &Call<'_>, network: IpNet) -> Eval {
+    let mut number = whole(call, 1)?;
+    if number < IBig::ZERO {
+        number += size(network, network.prefix_len());
+    }
+    match address(network, &number) {
+        Some(address) => Ok(address.to_string().into()),
+        None => refuse("the prefix has no host of that number"),
+    }
+}
+
+fn netmask(_: &Call<'_>, network: IpNet) -> Eval {
+    match network {
+        IpNet::V4(network) => Ok(network.netmask().to_string().into()),
+        IpNet::V6(_) => refuse("an IPv6 prefix has no netmask"),
+    }
+}
+
+fn subnet(call: &Call<'_>, network: IpNet) -> Eval {
+    let (bits, number) = (call.integer(1)?, whole(call, 2)?);
+    if bits < 0 || number < IBig::ZERO {
+        return Ok(call.gives_up("`cidrsubnet` is given a negative number", Type::String));
+    }
+    let length = extended(network, bits)?;
+    prefix_at(network, &(number * size(network, length)), length)
+}
+
+fn subnets(call: &Call<'_>, network: IpNet) -> Eval {
+    let mut free = IBig::ZERO;
+    let allocate = |index: usize| {
+        let bits = call.integer(index)?;
+        if !(1..=32).contains(&bits) {
+            return refuse("a prefix must be extended by 1 to 32 bits");
+        }
+        if network.addr().is_unspecified() {
+            return refuse("Terraform cannot divide a prefix that starts at zero");
+        }
+        let length = extended(network, bits)?;
+        let size = size(network, length);
+        let start = (&free + &size - IBig::ONE) / &size * &size;
+        free = &start + size;
+        prefix_at(network, &start, length)
+    };
+    Ok(strings(
+        (1..call.arguments.len())
+            .map(allocate)
+            .collect::<Eval<Vec<_>>>()?,
+    ))
+}
+
+fn prefix_at(network: IpNet, offset: &IBig, length: u8) -> Eval<Value> {
+    match address(network, offset) {
+        Some(start) => Ok(format!("{start}/{length}").into()),
+        None => refuse("the prefix has no room for that subnet"),
+    }
+}

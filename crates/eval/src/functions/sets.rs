@@ -1,0 +1,107 @@
+//! Functions on sets.
+
+use rustc_hash::FxHashSet;
+
+use super::call::{Call, refuse, sequence_of, taken};
+use super::signature::{ANY, Function, SET, function};
+use crate::value::{check_weight, unify};
+use crate::{Eval, Fault, Kind, Type, Value};
+
+pub(super) const FUNCTIONS: &[Function] = &[
+    function("setintersection", &[SET], SET, |call| filter(call, true)).variadic(SET),
+    function(
+        "setproduct",
+        &[ANY.container(), ANY.container()],
+        ANY,
+        product,
+    )
+    .variadic(ANY.container()),
+    function("setsubtract", &[SET, SET], SET, |call| filter(call, false)),
+    function("setunion", &[SET.partial()], SET, union).variadic(SET.partial()),
+];
+
+fn element_of(collection: &Value) -> Type {
+    collection
+        .ty()
+        .members()
+        .next()
+        .cloned()
+        .unwrap_or(Type::Any)
+}
+
+/// The arguments as sets of one element type, and that type.
+fn unified(call: &Call<'_>) -> Eval<(Type, Vec<Value>)> {
+    let mut elements: Vec<Type> = call.arguments.iter().map(element_of).collect();
+    elements.retain(|element| *element != Type::Any);
+    let element = if elements.is_empty() {
+        Some(Type::Any)
+    } else {
+        unify(&elements)
+    };
+    let element = element.ok_or_else(|| Fault::invalid("the sets must be of one type"))?;
+    let ty = Type::Set(element.clone().into());
+    let sets = call.arguments.iter().map(|set| call.convert(set, &ty));
+    Ok((element, sets.collect::<Eval<_>>()?))
+}
+
+fn union(call: &Call<'_>) -> Eval {
+    call.host
+        .spend(call.arguments.iter().map(Value::weight).sum())?;
+    let (element, sets) = unified(call)?;
+    Ok(Value::set(element, sets.iter().flat_map(taken).collect()))
+}
+
+/// The members of the first set that are in every other one, or that are not.
+fn filter(call: &Call<'_>, shared: bool) -> Eval {
+    let (element, sets) = unified(call)?;
+    let mut members: Vec<Value> = taken(&sets[0]).collect();
+    for other in &sets[1..] {
+        let other: FxHashSet<String> = other.members().map(Value::identity).collect();
+        members.retain(|member| other.contains(&member.identity()) == shared);
+    }
+    Ok(Value::set(element, members))
+}
+
+fn product(call: &Call<'_>) -> Eval {
+    let is_set = |argument: &Value| matches!(argument.kind(), Kind::Set(_));
+    let factors = call
+        .arguments
+        .iter()
+        .map(|argument| match sequence_of(argument) {
+            Ok(_) if is_set(argument) => Ok(argument.clone()),
+            Ok(_) => call.convert(argument, &Type::List(Type::Any.into())),
+            Err(_) => refuse("a list or a set is required"),
+        });
+    let factors = factors.collect::<Eval<Vec<Value>>>()?;
+    let count = factors
+        .iter()
+        .map(|it| it.members().len())
+        .fold(1, usize::saturating_mul);
+    let share = |factor: &Value| count.checked_div(factor.members().len()).unwrap_or(0);
+    let weights = factors
+        .iter()
+        .map(|factor| (factor.weight() - 1).saturating_mul(share(factor)));
+    let weight = weights.fold(count, usize::saturating_add);
+    check_weight(weight)?;
+    call.host.spend(weight)?;
+
+    let columns: Vec<Vec<Value>> = factors
+        .iter()
+        .map(|factor| taken(factor).collect())
+        .collect();
+    let row = |number: usize| {
+        let mut stride = count;
+        let cells = columns.iter().map(|column| {
+            stride /= column.len();
+            column[number / stride % column.len()].clone()
+        });
+        Value::tuple(cells.collect())
+    };
+    let element = Type::Tuple(factors.iter().map(element_of).collect::<Vec<_>>().into());
+    let collect = if factors.iter().any(is_set) {
+        Value::set
+    } else {
+        Value::list
+    };
+    Ok(collect(element, (0..count).map(row).collect()))
+}

@@ -1,0 +1,17 @@
+//! `yamldecode` and `yamlencode`.
+
+mod decode;
+mod encode;
+mod scalar;
+
+use super::signature::{ANY, Function, STRING, function};
+
+pub(super) const FUNCTIONS: &[Function] = &[
+    function("yamldecode", &[STRING], ANY.nullable(), decode::yamldecode),
+    function(
+        "yamlencode",
+        &[ANY.nullable().opened()],
+        STRING,
+        encode::yamlencode,
+    ),
+];

@@ -20,7 +20,7 @@ pub struct ParseError {
 }
 
 /// The outcome of a step of parsing.
-pub(super) type Parsed<T = ()> = Result<T, Box<Flaw>>;
+pub(super) type Parsed<T = ()> = Result<T, Flaw>;
 
 /// A [`ParseError`] that is not yet placed in a file.
 #[derive(Debug)]
@@ -32,32 +32,32 @@ pub(super) struct Flaw {
 
 impl Flaw {
     #[cold]
-    pub(super) fn invalid(range: Range<usize>, message: impl Into<String>) -> Box<Self> {
-        Box::new(Self {
+    pub(super) fn invalid(range: Range<usize>, message: impl Into<String>) -> Self {
+        Self {
             message: message.into(),
             range,
             is_limit: false,
-        })
+        }
     }
 
     /// `limit` completes "the limit of".
     #[cold]
-    pub(super) fn limit(range: Range<usize>, limit: &str) -> Box<Self> {
+    pub(super) fn limit(range: Range<usize>, limit: &str) -> Self {
         let mut flaw = Self::invalid(range, format!("this passes the limit of {limit}"));
         flaw.is_limit = true;
         flaw
     }
 
-    pub(super) fn too_deep(at: usize) -> Box<Self> {
+    pub(super) fn too_deep(at: usize) -> Self {
         Self::limit(at..at + 1, &format!("{MAX_DEPTH} levels of nesting"))
     }
 
-    pub(super) fn repeated_attribute(range: Range<usize>) -> Box<Self> {
+    pub(super) fn repeated_attribute(range: Range<usize>) -> Self {
         Self::invalid(range, "this argument is already set; remove one of the two")
     }
 
     /// Rewords an error of hcl-edit. After the scan, only repeats and its own limits are left.
-    pub(super) fn from_hcl(error: &hcl::edit::parser::Error, at: usize) -> Box<Self> {
+    pub(super) fn from_hcl(error: &hcl::edit::parser::Error, at: usize) -> Self {
         // The error's `Display` quotes the line, and panics on a long one.
         match error.message() {
             message if message.contains("redefined") => Self::repeated_attribute(at..at + 1),

@@ -90,6 +90,6 @@ impl<'a> Fragment<'a> {
                 let node = lowering.parse(&masked.text, masked.start.cast_signed(), parse)?;
                 lower(&mut lowering, &node)
             })
-            .map_err(|flaw| self.error(*flaw))
+            .map_err(|flaw| self.error(flaw))
     }
 }

@@ -13,7 +13,14 @@ pub(super) fn normalized(text: &str) -> Text {
 
 /// The value of well-formed number `text`, which stands at `range`.
 pub(super) fn number(text: &str, range: Range<usize>) -> Parsed<Number> {
-    Number::parse(text).ok_or_else(|| Flaw::limit(range, "about 4,900 digits in a number"))
+    // The time to read a number grows with its exponent, not with its length.
+    let exponent = text
+        .split_once(['e', 'E'])
+        .map_or("", |(_, exponent)| exponent);
+    if exponent.trim_start_matches(['+', '-', '0']).len() > 3 {
+        return Err(Flaw::limit(range, "3 digits in an exponent"));
+    }
+    Number::parse(text).ok_or_else(|| Flaw::limit(range, "about 4900 digits in a number"))
 }
 
 /// The character that the backslash escape at the start of `text` stands for, and its length.

@@ -34,6 +34,7 @@ fn errors_name_the_place_and_the_cause() {
         ("a \"${b}\" {}", (1, 3), "label"),
         ("a = 1\nb = 2\na = 3\n", (3, 1), "already set"),
         ("a = 1 /* b", (1, 7), "no closing `*/`"),
+        ("a = <<E\nb\rc\nE\n", (2, 2), "carriage return"),
         ("a = <<E\nb\n", (1, 5), "delimiter"),
         ("a = <<E \nb\nE\n", (1, 8), "not even a space"),
         ("a = <<E\n%{if b}\nE\n%{endif}\nE\n", (2, 1), "endif"),

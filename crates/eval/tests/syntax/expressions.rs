@@ -6,8 +6,8 @@ use crate::{check_values, file, show, source};
 
 #[test]
 fn bodies() {
-    let text = "\u{feff}a = 1 # one\nb \"x\\ty\" z {\n  c { d = 2 }\n  e {}\n\n  größe = 3\n}";
-    let expected = r#"a = 1; b "x\ty" "z" {größe = 3; c {d = 2}; e {}}"#;
+    let text = "\u{feff}a = 1 # one\nb \"x\\t  y\" z {\n  c { d = 2 }\n  e {}\n\n  größe = 3\n}";
+    let expected = r#"a = 1; b "x\t  y" "z" {größe = 3; c {d = 2}; e {}}"#;
     assert_eq!(show::body(&file(text).body), expected);
     assert_eq!(
         show::body(&file(&text.replace('\n', "\r\n")).body),

@@ -110,6 +110,11 @@ fn errors() {
     for (text, column, words) in [
         ("", 1, "empty"),
         ("1", 1, "JSON object"),
+        (
+            r#"{"variable": {"v": {"type": "list("}}}"#,
+            34,
+            "no closing `)`",
+        ),
         (r#"{"locals": {},}"#, 14, "trailing comma"),
         ("{} // c", 4, "comments"),
         (r#"{"module": {"m": 1}}"#, 18, "JSON object"),

@@ -80,7 +80,9 @@ fn a_refusal_names_its_limit() {
                 value(nest("(", "1", &format!("){}", "+1".repeat(15)), 10)),
                 "128 levels",
             ),
-            (value("1e99999999".into()), "digits"),
+            (value("1e-1000".into()), "3 digits"),
+            (value("9".repeat(20_000)), "4900 digits"),
+            (value(nest("", "a", ".b", 1_000_000)), "1000000 values"),
         ] {
             let error = error(&text);
             assert!(error.is_limit && error.message.contains(limit), "{error}");

@@ -46,12 +46,12 @@ fn damaged_text_gives_a_sound_tree_or_a_specific_error() {
             accepted += check.outcome(parse(source(&text)), |file| check.body(&file.body));
         }
         check.outcome(syntax::parse_template(&source(&text)), |node| {
-            check.expression(node)
+            check.expression(node);
         });
         let value = text.strip_prefix("a =").unwrap_or(&text);
         let check = Check(value);
         check.outcome(syntax::parse_expression(&source(value)), |node| {
-            check.expression(node)
+            check.expression(node);
         });
     }
     assert!(accepted > 500, "only {accepted} mutants were valid");
@@ -63,12 +63,17 @@ struct Check<'a>(&'a str);
 impl Check<'_> {
     /// Checks a tree or an error, and counts the tree.
     fn outcome<T>(self, outcome: Result<T, ParseError>, check: impl Fn(&T)) -> usize {
-        match &outcome {
-            Ok(tree) => check(tree),
-            // This message means that an error reached hcl-edit, which may take exponential time.
-            Err(error) => assert_ne!(error.message, "this is not valid HCL", "{:?}", self.0),
+        match outcome {
+            Ok(tree) => {
+                check(&tree);
+                1
+            }
+            Err(error) => {
+                // This message means that an error reached hcl-edit, which may take exponential time.
+                assert_ne!(error.message, "this is not valid HCL", "{:?}", self.0);
+                0
+            }
         }
-        usize::from(outcome.is_ok())
     }
 
     fn span(self, span: Span) {

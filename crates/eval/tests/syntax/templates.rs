@@ -95,5 +95,6 @@ fn template_files() {
     assert_eq!(shown(""), r#""""#);
     assert_eq!(shown("\"a\\n\" $${b}"), r#""\"a\\n\" ${b}""#);
     assert_eq!(shown("${[a]}"), "[a]");
+    assert_eq!(shown("a\rb"), r#""a\rb""#);
     assert_eq!(shown("<<-a\n ${b}\n"), r#"<"<<-a\n " b "\n">"#);
 }

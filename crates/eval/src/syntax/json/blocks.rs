@@ -58,7 +58,7 @@ impl Reader<'_> {
                     value: self.expression(value, schema.strings(key))?,
                 });
             } else {
-                return Err(self.error(*Flaw::repeated_attribute(range(&property.name))));
+                return Err(self.error(Flaw::repeated_attribute(range(&property.name))));
             }
         }
         Ok(Body {
@@ -87,7 +87,7 @@ impl Reader<'_> {
         blocks: &mut Vec<Block>,
     ) -> Result<(), ParseError> {
         if header.depth > MAX_DEPTH {
-            return Err(self.error(*Flaw::too_deep(property.start())));
+            return Err(self.error(Flaw::too_deep(property.start())));
         }
         if header.labels.len() < header.label_count {
             for labelled in self.properties(&property.value)? {
@@ -116,7 +116,7 @@ impl Reader<'_> {
 
     fn objects<'v>(&self, value: &'v Value<'v>) -> Result<Vec<&'v Object<'v>>, ParseError> {
         let flaw = || Flaw::invalid(value.start()..value.start() + 1, "expected a JSON object");
-        objects(value).ok_or_else(|| self.error(*flaw()))
+        objects(value).ok_or_else(|| self.error(flaw()))
     }
 }
 

@@ -81,13 +81,18 @@ impl<'a> Reader<'a> {
                 ParseErrorKind::NestingDepthExceeded => {
                     Flaw::limit(range(&error.range()), "512 levels of nesting")
                 }
+                // Its own message quotes the text.
+                ParseErrorKind::String(_) => Flaw::invalid(
+                    range(&error.range()),
+                    "this JSON string has a bad escape or no closing `\"`",
+                ),
                 kind => {
                     let cause = kind.to_string().to_lowercase();
                     Flaw::invalid(range(&error.range()), format!("this is not JSON: {cause}"))
                 }
             },
         };
-        Err(self.error(*flaw))
+        Err(self.error(flaw))
     }
 
     /// Collects the ignore comments in `value`. One in the value itself covers it from `start`.

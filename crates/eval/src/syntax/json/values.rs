@@ -31,7 +31,7 @@ impl Reader<'_> {
             Value::BooleanLit(boolean) => ExprKind::Bool(boolean.value),
             Value::NumberLit(number) => {
                 let number = literal::number(number.value, range(value));
-                ExprKind::Number(number.map_err(|flaw| self.error(*flaw))?)
+                ExprKind::Number(number.map_err(|flaw| self.error(flaw))?)
             }
             Value::Array(array) => {
                 let elements = array
@@ -80,21 +80,19 @@ impl Reader<'_> {
         let written = &self.source.text()[place.clone()];
         if let Some(at) = written.bytes().position(|byte| byte < b' ') {
             let message = r"a JSON string must close on its line, and write a tab as `\t`";
-            return Err(self.error(*Flaw::invalid(place.start..place.start + at, message)));
+            return Err(self.error(Flaw::invalid(place.start..place.start + at, message)));
         }
-        let span = Fragment::whole(self.source).span(place.clone());
         let fragment = || Fragment::within(self.source, text, anchors(written, text, place.start));
-        let kind = match strings {
-            // Old generators write `"*"` and other patterns that Terraform still takes.
-            Strings::Expressions if let Ok(expression) = fragment().expression() => {
-                return Ok(expression);
-            }
+        match strings {
+            Strings::Expressions => fragment().expression(),
             Strings::Templates if text.contains("${") || text.contains("%{") => {
-                return fragment().template();
+                fragment().template()
             }
-            _ => ExprKind::String(normalized(text)),
-        };
-        Ok(Expr { kind, span })
+            _ => Ok(Expr {
+                kind: ExprKind::String(normalized(text)),
+                span: Fragment::whole(self.source).span(place.clone()),
+            }),
+        }
     }
 }
 

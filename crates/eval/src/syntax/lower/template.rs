@@ -214,7 +214,9 @@ fn nest<'a>(pieces: &mut impl Iterator<Item = Piece<'a>>) -> Box<[TemplatePart]>
                 continue;
             }
             Some(Piece::Interpolation(value)) => Some(TemplatePart::Interpolation(value)),
-            Some(Piece::If(test)) => Some(TemplatePart::If(test, nest(pieces), nest(pieces))),
+            Some(Piece::If(condition)) => {
+                Some(TemplatePart::If(condition, nest(pieces), nest(pieces)))
+            }
             Some(Piece::For(head)) => Some(TemplatePart::For(head, nest(pieces))),
             Some(Piece::End) | None => None,
         };

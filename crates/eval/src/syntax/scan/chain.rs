@@ -12,6 +12,8 @@ use crate::syntax::error::{Flaw, Parsed};
 const LONG_CHAIN: usize = 16;
 /// Each operator may add a level to the tree, which is walked and dropped by recursion.
 const MAX_OPERATORS: usize = 2_000;
+/// How much masked text takes hcl-edit as long as one value.
+const BYTES_PER_VALUE: usize = 64;
 
 /// What stands between two operands.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -63,7 +65,11 @@ impl Scanner<'_> {
     pub(super) fn end_chain(&mut self, range: Range<usize>, first: usize) -> Parsed {
         match self.operators.len() - first {
             ..LONG_CHAIN => self.operators.truncate(first),
-            LONG_CHAIN..=MAX_OPERATORS => self.take_out_chain(range, first),
+            LONG_CHAIN..=MAX_OPERATORS => {
+                // Each chain around this one copies and parses its bytes again.
+                self.count_values(range.len() / BYTES_PER_VALUE)?;
+                self.take_out_chain(range, first);
+            }
             _ => {
                 let limit = format!("{MAX_OPERATORS} operators in one expression");
                 return Err(Flaw::limit(range, &limit));

@@ -45,7 +45,7 @@ impl Scanner<'_> {
             [b'[', ..] => self.list()?,
             [b'{', ..] => self.object()?,
             [b'(', ..] => self.parentheses()?,
-            [b'0'..=b'9', ..] => drop(self.number(b'0')?),
+            [b'0'..=b'9', ..] => _ = self.number(b'0')?,
             _ if self.at_name() => return self.variable_or_call(newlines),
             _ => return Err(self.unfinished("a value")),
         }
@@ -79,6 +79,7 @@ impl Scanner<'_> {
                 _ => return Ok(end),
             }
             end = self.at;
+            self.count_values(1)?;
         }
     }
 
@@ -145,7 +146,7 @@ impl Scanner<'_> {
     }
 
     /// The error for an expression that stops before `what`.
-    fn unfinished(&self, what: &str) -> Box<Flaw> {
+    fn unfinished(&self, what: &str) -> Flaw {
         let mut flaw = self.expected(what);
         if matches!(self.peek(), Some(b'\r' | b'\n')) {
             flaw.message += "; a value continues on the next line only inside brackets";

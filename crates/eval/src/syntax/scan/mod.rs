@@ -29,6 +29,9 @@ use tokens::Newlines;
 
 use super::error::{Flaw, MAX_DEPTH, Parsed};
 
+/// hcl-edit holds some 300 bytes for each value.
+const MAX_VALUES: usize = 1_000_000;
+
 /// Text that hcl-edit reads correctly.
 pub(super) struct Masked {
     pub(super) text: String,
@@ -52,6 +55,8 @@ pub(super) struct Scanner<'a> {
     at: usize,
     masked: Vec<u8>,
     depth: usize,
+    /// The operands, steps and blocks so far.
+    values: usize,
     /// The operators of the expressions being read, outermost first.
     operators: Vec<(Operator, Range<usize>)>,
     chains: Chains,
@@ -66,6 +71,7 @@ impl<'a> Scanner<'a> {
             at: 0,
             masked: text.into(),
             depth: 0,
+            values: 0,
             operators: Vec::new(),
             chains: Chains::default(),
             outline,
@@ -111,10 +117,20 @@ impl<'a> Scanner<'a> {
         if self.depth > MAX_DEPTH {
             return Err(Flaw::too_deep(self.at));
         }
+        self.count_values(1)?;
         self.depth += 1;
         let scanned = scan(self);
         self.depth -= 1;
         scanned
+    }
+
+    fn count_values(&mut self, count: usize) -> Parsed {
+        self.values += count;
+        if self.values > MAX_VALUES {
+            let limit = format!("{MAX_VALUES} values in a file");
+            return Err(Flaw::limit(self.at..self.at + 1, &limit));
+        }
+        Ok(())
     }
 
     fn note_item(&mut self, range: Range<usize>) {

@@ -74,6 +74,9 @@ impl<'a> Scanner<'a> {
                     let message = "this heredoc has no line that holds only its delimiter";
                     return Err(Flaw::invalid(start..start + "<<".len(), message));
                 }
+                [b'\r', next, ..] if *next != b'\n' && enclosure != Enclosure::None => {
+                    return Err(self.invalid("a carriage return must be followed by a newline"));
+                }
                 [byte, ..] => {
                     self.at += 1;
                     ended = *byte == b'\n' && self.ends_heredoc(enclosure);
@@ -139,7 +142,7 @@ impl<'a> Scanner<'a> {
         let keyword = self.name(KEYWORDS)?;
         let place = start..self.at;
         match keyword {
-            "if" => drop(self.expression(Newlines::Ignored)?),
+            "if" => _ = self.expression(Newlines::Ignored)?,
             "for" => self.for_head()?,
             "else" | "endif" | "endfor" => {
                 let opening = open.pop().map_or("", |(opening, _)| opening);

@@ -44,10 +44,20 @@ impl<'a> Scanner<'a> {
     }
 
     /// Passes spaces and comments, and newlines if they are ignored.
+    #[inline]
     pub(super) fn skip(&mut self, newlines: Newlines) -> Parsed {
+        match self.peek() {
+            Some(..=b' ' | b'#' | b'/') => self.skip_more(newlines),
+            _ => Ok(()),
+        }
+    }
+
+    fn skip_more(&mut self, newlines: Newlines) -> Parsed {
         loop {
             match self.rest() {
-                [b' ' | b'\t', ..] => self.at += 1,
+                rest @ [b' ' | b'\t', ..] => {
+                    self.at += 1 + rest[1..].iter().take_while(|&&byte| byte == b' ').count();
+                }
                 [b'\n', ..] | [b'\r', b'\n', ..] if newlines == Newlines::Ignored => {
                     self.masked[self.at] = b' ';
                     self.at += 1;
@@ -115,12 +125,12 @@ impl<'a> Scanner<'a> {
         self.require(closer, what)
     }
 
-    pub(super) fn invalid(&self, message: impl Into<String>) -> Box<Flaw> {
+    pub(super) fn invalid(&self, message: impl Into<String>) -> Flaw {
         Flaw::invalid(self.at..self.at + 1, message)
     }
 
     #[cold]
-    pub(super) fn expected(&self, what: &str) -> Box<Flaw> {
+    pub(super) fn expected(&self, what: &str) -> Flaw {
         let found = match self.rest() {
             [] => "the end of the text".into(),
             [b'\n', ..] | [b'\r', b'\n', ..] => "the end of the line".into(),
@@ -136,7 +146,7 @@ impl<'a> Scanner<'a> {
     }
 }
 
-pub(super) fn unclosed(opener: Range<usize>, closer: &str) -> Box<Flaw> {
+pub(super) fn unclosed(opener: Range<usize>, closer: &str) -> Flaw {
     Flaw::invalid(opener, format!("this has no closing `{closer}`"))
 }
 

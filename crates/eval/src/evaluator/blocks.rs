@@ -1,0 +1,210 @@
+//! The arguments and nested blocks of an instance, and what references to it give.
+
+use akslint_model::{self as model, Location};
+
+use super::instance::{Definition, Repetition};
+use super::loops::Entry;
+use super::{Evaluator, unknown};
+use crate::syntax::{Attribute, Block, ExprKind, File};
+use crate::{Eval, Fault, InstanceId, Marks, Members, Module, Shape, Type, Unknown, Value};
+
+/// What a block sets under one name.
+#[derive(Clone, Debug)]
+pub struct Argument {
+    /// The attribute's value, or the nested blocks as a tuple of instances.
+    pub value: Value,
+    /// The attribute, or the header of the first nested block.
+    pub location: Location,
+}
+
+impl<'w> Evaluator<'w> {
+    pub(super) fn configured(&self, id: InstanceId, name: &str) -> Eval<Option<Argument>> {
+        let instance = self.instance(id);
+        let is_named = |block: &&Block| match &*block.labels {
+            [label] if &*block.kind == "dynamic" => &**label == name,
+            _ => &*block.kind == name,
+        };
+        // An override file replaces all the nested blocks of a kind at once.
+        let Some((file, block)) = instance.layers().find(|(_, block)| {
+            block.body.attribute(name).is_some() || block.body.blocks.iter().any(|b| is_named(&b))
+        }) else {
+            return Ok(None);
+        };
+        let found = instance.arguments.get(name, || {
+            if let Some(attribute) = block.body.attribute(name) {
+                let value = self.evaluate(&attribute.value, instance.scope(file))?;
+                let location = first_line(file, attribute);
+                return Ok(Some(Argument { value, location }));
+            }
+            self.nested_blocks(id, name, file, block.body.blocks.iter().filter(is_named))
+        })?;
+        Ok(found.unwrap_or_else(|| {
+            let location = instance.header();
+            let value = circular(name, location.clone());
+            Some(Argument { value, location })
+        }))
+    }
+
+    fn nested_blocks(
+        &self,
+        id: InstanceId,
+        name: &str,
+        file: &'w File,
+        blocks: impl Iterator<Item = &'w Block>,
+    ) -> Eval<Option<Argument>> {
+        let parent = self.instance(id);
+        let (mut made, mut marks, mut first) = (Vec::new(), Marks::NONE, None);
+        for block in blocks {
+            let location = block.header.locate(&file.source);
+            let mut add = |content: &'w Block, repetition: Repetition| {
+                let definition = Definition::Nested(file, content, block.header);
+                let name = format_args!("{name}[{}]", made.len());
+                let child = parent.child(parent.owner, definition, name, repetition);
+                let child = self.add_instance(|_| child)?;
+                made.push(Value::from(child).written_at(location.clone()));
+                Eval::Ok(())
+            };
+            first.get_or_insert_with(|| location.clone());
+            let content = block.body.blocks_of("content").next();
+            let (Some(content), Some(for_each)) = (content, block.body.attribute("for_each"))
+            else {
+                add(block, parent.repetition.clone())?;
+                continue;
+            };
+            let collection = self.evaluate(&for_each.value, parent.scope(file))?;
+            marks = marks | collection.marks();
+            let entries = match self.entries(&collection, &location) {
+                Ok(Ok(entries)) => entries,
+                Ok(Err(cause)) => {
+                    let value = cause.derive(Type::Any, Shape::NotNull);
+                    return Ok(Some(Argument { value, location }));
+                }
+                Err(fault) => {
+                    let value = self.absorb(fault, location.clone());
+                    return Ok(Some(Argument { value, location }));
+                }
+            };
+            let iterator = match block.body.attribute("iterator").map(|it| &it.value.kind) {
+                Some(ExprKind::Variable(name) | ExprKind::String(name)) => name.clone(),
+                _ => name.into(),
+            };
+            for entry in entries {
+                let mut repetition = parent.repetition.clone();
+                repetition
+                    .bindings
+                    .push((iterator.clone(), entry.into_each()));
+                add(content, repetition)?;
+            }
+        }
+        Ok(first.map(|location| Argument {
+            value: Value::tuple(made)
+                .written_at(location.clone())
+                .marked(marks),
+            location,
+        }))
+    }
+
+    /// `instance.name`, as an expression sees it.
+    pub(super) fn attribute(&self, id: InstanceId, name: &str) -> Eval {
+        let instance = self.instance(id);
+        let found = instance.members.get(name, || match instance.module() {
+            None => self.resource_attribute(id, name),
+            Some(Ok(module)) => self.output(id, module, name),
+            Some(Err(cause)) => Ok(self
+                .workspace
+                .provide(self, id, name, None)
+                .unwrap_or_else(|| Unknown::new(cause.clone()).into())),
+        })?;
+        Ok(found.unwrap_or_else(|| circular(name, instance.header())))
+    }
+
+    /// The provider may fill in whatever the block leaves out or null, so that is unknown.
+    fn resource_attribute(&self, id: InstanceId, name: &str) -> Eval {
+        let configured = self.configured(id, name)?.map(|argument| argument.value);
+        let configured =
+            configured.filter(|value| !value.is_null() && !is_no_blocks(value));
+        let provided = self.workspace.provide(self, id, name, configured.as_ref());
+        if let Some(value) = provided.or(configured) {
+            return Ok(value);
+        }
+        let instance = self.instance(id);
+        let is_data = instance
+            .declaration()
+            .is_some_and(|declaration| declaration.keyword() == "data");
+        let when = if is_data {
+            "is read when Terraform plans"
+        } else {
+            "is decided by the provider"
+        };
+        let reason = format!("`{}.{name}` {when}", instance.address);
+        let cause = model::Unknown::new(reason, instance.header());
+        let mut value = Unknown::new(cause.with_help("Check a plan with --plan."));
+        if name == "id" {
+            (value.ty, value.shape) = (Type::String, Shape::Id(id));
+        }
+        Ok(value.into())
+    }
+
+    fn output(&self, id: InstanceId, module: &Module, name: &str) -> Eval {
+        let declared = module.output(name);
+        let Some((file, value)) = declared.and_then(|output| output.attribute("value")) else {
+            if module.is_complete() {
+                return Err(Fault::invalid(format!("the module has no output `{name}`")));
+            }
+            let reason = format!("output `{name}` is in no file that could be read");
+            return Ok(unknown(reason, self.instance(id).header()));
+        };
+        let value = self.evaluate_in_module(id, file, &value.value)?;
+        Ok(match declared.and_then(|output| output.switch("sensitive")) {
+            Some(true) => value.marked(Marks::SENSITIVE),
+            _ => value,
+        })
+    }
+
+    /// The instance as an object. Only a module's members are all known by name.
+    pub(super) fn open(&self, id: InstanceId) -> Eval {
+        let instance = self.instance(id);
+        let cause = match instance.module() {
+            Some(Ok(module)) if module.is_complete() => {
+                let outputs = module.outputs().iter();
+                let members = outputs
+                    .map(|output| Ok((output.key().into(), self.attribute(id, output.key())?)))
+                    .collect::<Eval<Members>>()?;
+                return Ok(Value::object(members));
+            }
+            Some(Err(cause)) => cause.clone(),
+            _ => {
+                let reason = format!("not all the attributes of `{}` are known", instance.address);
+                model::Unknown::new(reason, instance.header()).into()
+            }
+        };
+        Ok(Unknown::new(cause).derive(Type::Any, Shape::NotNull))
+    }
+}
+
+impl Entry {
+    /// The object that `each` or a dynamic block's iterator names.
+    pub(super) fn into_each(self) -> Value {
+        Value::object([("key".into(), self.key), ("value".into(), self.value)].into())
+    }
+}
+
+/// Whether this is what a `dynamic` block that made nothing leaves behind.
+fn is_no_blocks(value: &Value) -> bool {
+    value.as_sequence().is_some_and(<[Value]>::is_empty)
+        && value
+            .location()
+            .is_some_and(|place| place.text().starts_with("dynamic"))
+}
+
+pub(super) fn circular(name: &str, location: Location) -> Value {
+    unknown(format!("`{name}` depends on itself"), location)
+}
+
+/// The attribute if it is on one line, and otherwise as much of it as is.
+fn first_line(file: &File, attribute: &Attribute) -> Location {
+    let whole = attribute.span.locate(&file.source);
+    let length = whole.text().lines().next().map_or(0, str::len);
+    let start = whole.range().start;
+    Location::new(&file.source, start..start + length)
+}

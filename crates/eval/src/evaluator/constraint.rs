@@ -1,0 +1,79 @@
+//! The `type` of a variable.
+
+use std::sync::Arc;
+
+use akslint_model::SourceFile;
+
+use super::Evaluator;
+use super::scope::{Context, Scope};
+use crate::syntax::{Expr, ExprKind};
+use crate::{Declaration, Eval, Fault, Field, Type, Value, value};
+
+impl Evaluator<'_> {
+    pub(super) fn constraint<'d>(&self, variable: &'d Declaration) -> Eval<&'d Type> {
+        if let Some(known) = variable.constraint.get() {
+            return Ok(known);
+        }
+        let ty = match variable.attribute("type") {
+            Some((file, attribute)) => self.type_of(&file.source, &attribute.value)?,
+            None => Type::Any,
+        };
+        Ok(variable.constraint.get_or_init(|| ty))
+    }
+
+    /// What is not a type constrains nothing. Quoted types are Terraform 0.11's.
+    fn type_of(&self, file: &Arc<SourceFile>, expr: &Expr) -> Eval<Type> {
+        let (name, argument) = match &expr.kind {
+            ExprKind::Variable(name) | ExprKind::String(name) => (&**name, None),
+            ExprKind::Call(call) => (&*call.name, call.arguments.first()),
+            _ => return Ok(Type::Any),
+        };
+        let element = || {
+            let element = argument.map_or(Ok(Type::Any), |inner| self.type_of(file, inner));
+            element.map(Arc::new)
+        };
+        Ok(match (name, argument.map(|argument| &argument.kind)) {
+            ("bool", _) => Type::Bool,
+            ("number", _) => Type::Number,
+            ("string", _) => Type::String,
+            ("list", _) => Type::List(element()?),
+            ("set", _) => Type::Set(element()?),
+            ("map", _) => Type::Map(element()?),
+            ("tuple", Some(ExprKind::Tuple(items))) => {
+                let types = items.iter().map(|item| self.type_of(file, item));
+                Type::Tuple(Arc::new(types.collect::<Eval<_>>()?))
+            }
+            ("object", Some(ExprKind::Object(items))) => {
+                let fields = items.iter().filter_map(|(key, ty)| match &key.kind {
+                    ExprKind::String(name) => Some(self.field(file, ty).map(|it| (name.clone(), it))),
+                    _ => None,
+                });
+                Type::Object(Arc::new(fields.collect::<Eval<_>>()?))
+            }
+            _ => Type::Any,
+        })
+    }
+
+    fn field(&self, file: &Arc<SourceFile>, expr: &Expr) -> Eval<Field> {
+        let arguments = match &expr.kind {
+            ExprKind::Call(call) if &*call.name == "optional" => &*call.arguments,
+            _ => &[],
+        };
+        let [ty, rest @ ..] = arguments else {
+            let ty = self.type_of(file, expr)?;
+            return Ok(Field { ty, default: None });
+        };
+        let ty = self.type_of(file, ty)?;
+        let default = match rest.first() {
+            Some(default) => self.constant(file, default)?,
+            None => Value::null().written_at(expr.span.locate(file)),
+        };
+        let host = self.host(Scope::new(file, Context::Constant), expr.span);
+        let default = match value::convert(&default, &ty, &host) {
+            Err(fault @ Fault::Invalid(_)) => self.absorb(fault, expr.span.locate(file)),
+            converted => converted?,
+        };
+        let default = Some(default);
+        Ok(Field { ty, default })
+    }
+}

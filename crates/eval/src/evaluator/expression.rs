@@ -1,0 +1,166 @@
+//! Literals, constructors and operators, and the dispatch to everything else.
+
+use std::sync::Arc;
+
+use super::Evaluator;
+use super::scope::{Context, Scope};
+use crate::syntax::{BinaryOperator, Expr, ExprKind, File, Span};
+use crate::{
+    Eval, Fault, InstanceId, Kind, Limit, Marks, Members, Shape, Text, Type, Unknown, Value,
+    operators, value,
+};
+
+/// A result, or the unknown that stands in its way.
+pub(super) type Decided<T> = Result<T, Arc<Unknown>>;
+
+impl Evaluator<'_> {
+    pub(super) fn evaluate(&self, expr: &Expr, scope: Scope<'_>) -> Eval {
+        self.spend(1)?;
+        let depth = self.depth.get();
+        self.depth.set(depth + 1);
+        let result = if depth < Limit::DEPTH {
+            self.dispatch(expr, scope)
+        } else {
+            Err(Limit::Depth.into())
+        };
+        self.depth.set(depth);
+        match result.and_then(within_size) {
+            Err(fault @ Fault::Invalid(_)) if scope.doubt.is_none() => {
+                Ok(self.absorb(fault, scope.locate(expr.span)))
+            }
+            Err(Fault::Limit(limit)) => {
+                self.exhausted
+                    .get_or_init(|| (limit, scope.locate(expr.span)));
+                Err(limit.into())
+            }
+            result => result,
+        }
+    }
+
+    /// Evaluates an expression that is outside any repeated block.
+    pub(super) fn evaluate_in_module(&self, owner: InstanceId, file: &File, expr: &Expr) -> Eval {
+        self.evaluate(expr, Scope::new(&file.source, Context::Module(owner)))
+    }
+
+    fn dispatch(&self, expr: &Expr, scope: Scope<'_>) -> Eval {
+        let span = expr.span;
+        let written = |value: Value| Ok(value.written_at(scope.locate(span)));
+        let value = match &expr.kind {
+            ExprKind::Null => return written(Value::null()),
+            ExprKind::Bool(value) => return written((*value).into()),
+            ExprKind::Number(number) => return written(number.clone().into()),
+            ExprKind::String(text) => return written(text.clone().into()),
+            ExprKind::Tuple(items) => return written(Value::tuple(self.evaluate_all(items, scope)?)),
+            ExprKind::Variable(_) => return self.traverse(expr, &[], span, scope),
+            ExprKind::Traversal(base, steps) => return self.traverse(base, steps, span, scope),
+            ExprKind::Conditional(parts) => return self.conditional(parts, span, scope),
+            ExprKind::Object(items) => self.object(items, span, scope),
+            ExprKind::Template(parts) => self.template(parts, span, scope),
+            ExprKind::Call(call) => self.call(call, span, scope),
+            ExprKind::For(each) => self.for_expression(each, span, scope),
+            ExprKind::Binary(operator, operands) => self.binary(*operator, operands, span, scope),
+            ExprKind::Unary(operator, operand) => self.evaluate(operand, scope).and_then(|operand| {
+                let result = operators::unary(*operator, &operand)?;
+                Ok(result.computed_at(scope.locate(span), [&operand]))
+            }),
+        }?;
+        // An id, or text that holds one, came through whole; any other unknown may hide a failure.
+        if let Some(unknown) = value.as_unknown()
+            && matches!(unknown.shape, Shape::Anything | Shape::NotNull)
+        {
+            scope.doubt_about(unknown);
+        }
+        Ok(value)
+    }
+
+    pub(super) fn evaluate_all(&self, items: &[Expr], scope: Scope<'_>) -> Eval<Vec<Value>> {
+        items.iter().map(|item| self.evaluate(item, scope)).collect()
+    }
+
+    fn object(&self, items: &[(Expr, Expr)], span: Span, scope: Scope<'_>) -> Eval {
+        let mut members = Members::new();
+        let mut marks = Marks::NONE;
+        for (key, value) in items {
+            let name = match &key.kind {
+                ExprKind::String(name) => Ok(name.clone()),
+                _ => self.key(key, scope, &mut marks)?,
+            };
+            match name {
+                Ok(name) => members.insert(name, self.evaluate(value, scope)?),
+                Err(unknown) => return Ok(unknown.derive(Type::Any, Shape::NotNull)),
+            };
+        }
+        let object = Value::object(members).written_at(scope.locate(span));
+        Ok(object.marked(marks))
+    }
+
+    /// Evaluates the key of an object, adding its marks to `marks`.
+    pub(super) fn key(&self, key: &Expr, scope: Scope<'_>, marks: &mut Marks) -> Eval<Decided<Text>> {
+        let given = self.evaluate(key, scope)?;
+        *marks = *marks | given.marks();
+        match value::convert(&given, &Type::String, &self.host(scope, key.span))?.kind() {
+            Kind::String(name) => Ok(Ok(name.clone())),
+            Kind::Unknown(unknown) => Ok(Err(Arc::clone(unknown))),
+            _ => Err(Fault::invalid("a key must not be null")),
+        }
+    }
+
+    /// Evaluates a condition, adding its marks to `marks`.
+    pub(super) fn truth(&self, test: &Expr, scope: Scope<'_>, marks: &mut Marks) -> Eval<Decided<bool>> {
+        let given = self.evaluate(test, scope)?;
+        *marks = *marks | given.marks();
+        match value::convert(&given, &Type::Bool, &self.host(scope, test.span))?.kind() {
+            Kind::Bool(truth) => Ok(Ok(*truth)),
+            Kind::Unknown(unknown) => Ok(Err(Arc::clone(unknown))),
+            _ => Err(Fault::invalid("a condition must not be null")),
+        }
+    }
+
+    fn binary(
+        &self,
+        operator: BinaryOperator,
+        [left, right]: &[Expr; 2],
+        span: Span,
+        scope: Scope<'_>,
+    ) -> Eval {
+        // One false decides `&&` and one true decides `||`, even if the other side is an error.
+        let deciding = match operator {
+            BinaryOperator::And => Some(false),
+            BinaryOperator::Or => Some(true),
+            _ => None,
+        };
+        let decided = |side: &Eval| {
+            let side = side.as_ref().ok()?;
+            let decides = matches!(side.kind(), Kind::Bool(truth) if Some(*truth) == deciding);
+            decides.then(|| side.clone())
+        };
+        let left = self.evaluate(left, scope);
+        if let Some(result) = decided(&left) {
+            return Ok(result);
+        }
+        let right = self.evaluate(right, scope);
+        if let Some(result) = decided(&right) {
+            let marks = left.map_or(Marks::NONE, |left| left.marks());
+            return Ok(result.marked(marks));
+        }
+        if let (Ok(side), Err(Fault::Invalid(_))) | (Err(Fault::Invalid(_)), Ok(side)) =
+            (&left, &right)
+            && let (Some(unknown), Some(_)) = (side.as_unknown(), deciding)
+        {
+            return Ok(unknown.derive(Type::Bool, Shape::NotNull));
+        }
+        let (left, right) = (left?, right?);
+        if matches!(operator, BinaryOperator::Equal | BinaryOperator::NotEqual) {
+            self.spend(left.weight().min(right.weight()))?;
+        }
+        let result = operators::binary(operator, &left, &right)?;
+        Ok(result.computed_at(scope.locate(span), [&left, &right]))
+    }
+}
+
+fn within_size(value: Value) -> Eval {
+    if value.weight() > Limit::WEIGHT {
+        return Err(Limit::Size.into());
+    }
+    Ok(value)
+}

@@ -1,0 +1,175 @@
+//! One instance of a module, a resource or a nested block.
+
+use std::fmt;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use akslint_model::{self as model, Location};
+
+use super::memo::Memo;
+use super::scope::{Context, Scope};
+use super::{Argument, Expansion};
+use crate::syntax::{Block, File, Span};
+use crate::{Declaration, InstanceId, Module, Root, Text, Value};
+
+/// One instance of a module, a resource or a nested block.
+pub struct Instance<'w> {
+    pub(super) definition: Definition<'w>,
+    /// The module instance in which its block is written; a root's is itself.
+    pub(super) owner: InstanceId,
+    pub(super) root: InstanceId,
+    pub(super) address: String,
+    pub(super) repetition: Repetition,
+    pub(super) arguments: Memo<Option<Argument>>,
+    /// A resource's attributes as references see them, or a module's outputs.
+    pub(super) members: Memo<Value>,
+    pub(super) inside: Option<Box<Inside<'w>>>,
+}
+
+pub(super) enum Definition<'w> {
+    Root(Root<'w>),
+    Declared(&'w Declaration),
+    /// A nested block, or the `content` of a dynamic one, with the header to show for it.
+    Nested(&'w File, &'w Block, Span),
+}
+
+/// What `count`, `for_each` and `dynamic` make of one instance.
+#[derive(Clone, Default)]
+pub(super) struct Repetition {
+    pub(super) bindings: Vec<(Text, Value)>,
+    pub(super) uncertain: Option<Arc<model::Unknown>>,
+}
+
+/// The inside of a module instance.
+pub(super) struct Inside<'w> {
+    pub(super) module: Result<&'w Module, Arc<model::Unknown>>,
+    /// The names of the calls that lead here.
+    pub(super) calls: Vec<&'w str>,
+    pub(super) variables: Memo<Value>,
+    pub(super) locals: Memo<Value>,
+    pub(super) expansions: Memo<Rc<Expansion>>,
+}
+
+impl<'w> Inside<'w> {
+    pub(super) fn new(
+        module: Result<&'w Module, Arc<model::Unknown>>,
+        calls: Vec<&'w str>,
+    ) -> Box<Self> {
+        Box::new(Self {
+            module,
+            calls,
+            variables: Memo::default(),
+            locals: Memo::default(),
+            expansions: Memo::default(),
+        })
+    }
+}
+
+impl<'w> Instance<'w> {
+    pub(super) fn root(id: InstanceId, root: Root<'w>) -> Self {
+        Self {
+            inside: Some(Inside::new(Ok(root.module), Vec::new())),
+            definition: Definition::Root(root),
+            owner: id,
+            root: id,
+            address: String::new(),
+            repetition: Repetition::default(),
+            arguments: Memo::default(),
+            members: Memo::default(),
+        }
+    }
+
+    /// An instance inside this one, which is written in the module instance `owner`.
+    pub(super) fn child(
+        &self,
+        owner: InstanceId,
+        definition: Definition<'w>,
+        name: fmt::Arguments<'_>,
+        mut repetition: Repetition,
+    ) -> Self {
+        let dot = if self.address.is_empty() { "" } else { "." };
+        if let Some(cause) = &self.repetition.uncertain {
+            repetition.uncertain = Some(Arc::clone(cause));
+        }
+        Self {
+            definition,
+            owner,
+            root: self.root,
+            address: format!("{}{dot}{name}", self.address),
+            repetition,
+            arguments: Memo::default(),
+            members: Memo::default(),
+            inside: None,
+        }
+    }
+
+    /// Its address from its root, as Terraform prints it; empty for the root itself.
+    pub fn address(&self) -> &str {
+        &self.address
+    }
+
+    /// The module instance in which its block is written; a root's is itself.
+    pub fn owner(&self) -> InstanceId {
+        self.owner
+    }
+
+    /// The root module instance above it.
+    pub fn root_id(&self) -> InstanceId {
+        self.root
+    }
+
+    /// Its top-level block; `None` for a root or a nested block.
+    pub fn declaration(&self) -> Option<&'w Declaration> {
+        match self.definition {
+            Definition::Declared(declaration) => Some(declaration),
+            _ => None,
+        }
+    }
+
+    /// For a module instance: its module, or why that cannot be read.
+    pub fn module(&self) -> Option<Result<&'w Module, &Arc<model::Unknown>>> {
+        Some(self.inside.as_ref()?.module.as_ref().copied())
+    }
+
+    /// Set if it or a call above it has an unknown `count` or `for_each`. It then stands for all
+    /// the instances that there may be.
+    pub fn uncertain(&self) -> Option<&Arc<model::Unknown>> {
+        self.repetition.uncertain.as_ref()
+    }
+
+    /// The header of its block.
+    pub fn header(&self) -> Location {
+        match &self.definition {
+            Definition::Root(root) => match root.module.files().first() {
+                Some(file) => Location::new(&file.source, 0..0),
+                None => Location::default(),
+            },
+            Definition::Declared(declaration) => declaration.header(),
+            Definition::Nested(file, _, header) => header.locate(&file.source),
+        }
+    }
+
+    /// Its block and those that override it, strongest first.
+    pub(super) fn layers(&self) -> impl Iterator<Item = (&'w File, &'w Block)> + use<'w> {
+        let nested = match self.definition {
+            Definition::Nested(file, block, _) => Some((file, block)),
+            _ => None,
+        };
+        let declared = self.declaration().into_iter();
+        declared.flat_map(Declaration::layers).chain(nested)
+    }
+
+    /// The scope of the expressions in its block, in `file`.
+    pub(super) fn scope<'s>(&'s self, file: &'s File) -> Scope<'s> {
+        Scope {
+            fixed: &self.repetition.bindings,
+            ..Scope::new(&file.source, Context::Module(self.owner))
+        }
+    }
+}
+
+impl fmt::Debug for Instance<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Instance").field(&self.address).finish()
+    }
+}

@@ -1,0 +1,34 @@
+//! Remembers named results, and notices when one depends on itself.
+
+use std::cell::RefCell;
+
+use rustc_hash::FxHashMap;
+
+use crate::{Eval, Text};
+
+/// A name maps to `None` while its result is being computed.
+pub(super) struct Memo<T>(RefCell<FxHashMap<Text, Option<T>>>);
+
+impl<T: Clone> Memo<T> {
+    /// The result for `name`, or `None` if it is asked for while it is being computed.
+    pub(super) fn get(&self, name: &str, compute: impl FnOnce() -> Eval<T>) -> Eval<Option<T>> {
+        if let Some(found) = self.0.borrow().get(name) {
+            return Ok(found.clone());
+        }
+        let name = Text::from(name);
+        self.0.borrow_mut().insert(name.clone(), None);
+        let result = compute();
+        let mut results = self.0.borrow_mut();
+        match &result {
+            Ok(value) => results.insert(name, Some(value.clone())),
+            Err(_) => results.remove(&name),
+        };
+        result.map(Some)
+    }
+}
+
+impl<T> Default for Memo<T> {
+    fn default() -> Self {
+        Self(RefCell::default())
+    }
+}

@@ -1,0 +1,175 @@
+//! Evaluates a configuration on demand, each value at most once.
+
+mod blocks;
+mod calls;
+mod conditional;
+mod constraint;
+mod expansion;
+mod expression;
+mod instance;
+mod loops;
+mod memo;
+mod references;
+mod scope;
+mod traversal;
+mod variables;
+
+use std::cell::{Cell, OnceCell};
+use std::fmt;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use akslint_model::{self as model, Location, SourceFile};
+use elsa::FrozenVec;
+
+pub use blocks::Argument;
+pub use expansion::Expansion;
+pub use instance::Instance;
+use scope::{Context, Doubt, Scope};
+
+use crate::syntax::{Attribute, Expr, File};
+use crate::{
+    Declaration, Eval, Fault, InstanceId, Limit, Names, Root, Unknown, Value, Workspace, value,
+};
+
+/// The state of one run: its instances and the values found so far.
+///
+/// Nothing that it returns is an error. What Terraform would refuse is an unknown with that reason,
+/// and once a [`Limit`] is passed everything is, until the caller looks at [`Self::exhausted`].
+pub struct Evaluator<'w> {
+    workspace: &'w dyn Workspace,
+    instances: FrozenVec<Box<Instance<'w>>>,
+    steps: Cell<usize>,
+    depth: Cell<usize>,
+    exhausted: OnceCell<(Limit, Location)>,
+}
+
+impl<'w> Evaluator<'w> {
+    /// An evaluator with no root yet.
+    pub fn new(workspace: &'w dyn Workspace) -> Self {
+        Self {
+            workspace,
+            instances: FrozenVec::new(),
+            steps: Cell::new(0),
+            depth: Cell::new(0),
+            exhausted: OnceCell::new(),
+        }
+    }
+
+    /// Adds a root module. A run has more than one when it reads another's outputs.
+    pub fn add_root(&self, root: Root<'w>) -> InstanceId {
+        let id = InstanceId(self.instances.len());
+        self.instances.push(Box::new(Instance::root(id, root)));
+        id
+    }
+
+    /// The resource, nested block or module instance that `id` names.
+    pub fn instance(&self, id: InstanceId) -> &Instance<'w> {
+        &self.instances[id.0]
+    }
+
+    /// The instances of a resource or module call that the module instance `owner` declares.
+    pub fn expand(&self, owner: InstanceId, declaration: &'w Declaration) -> Rc<Expansion> {
+        self.expansion(owner, declaration).unwrap_or_else(|fault| {
+            Rc::new(Expansion::failed(self.absorb(fault, declaration.header())))
+        })
+    }
+
+    /// The argument or nested blocks called `name`, as the block of `id` sets them.
+    pub fn argument(&self, id: InstanceId, name: &str) -> Option<Argument> {
+        self.configured(id, name).unwrap_or_else(|fault| {
+            let location = self.instance(id).header();
+            let value = self.absorb(fault, location.clone());
+            Some(Argument { value, location })
+        })
+    }
+
+    /// What a reference to `name` of `id` gives: a resource's attribute or a module's output.
+    pub fn member(&self, id: InstanceId, name: &str) -> Value {
+        self.attribute(id, name)
+            .unwrap_or_else(|fault| self.absorb(fault, self.instance(id).header()))
+    }
+
+    /// The value of an expression of `file`, as written in the module instance `owner`.
+    pub fn evaluate_in(&self, owner: InstanceId, file: &Arc<SourceFile>, expr: &Expr) -> Value {
+        self.evaluate_or_absorb(expr, Scope::new(file, Context::Module(owner)))
+    }
+
+    /// The value of an expression of `file`, whose references `names` resolves.
+    pub fn evaluate_with(&self, names: &dyn Names, file: &Arc<SourceFile>, expr: &Expr) -> Value {
+        self.evaluate_or_absorb(expr, Scope::new(file, Context::Foreign(names)))
+    }
+
+    /// Like [`Self::evaluate_in`], but fails where `terraform console` does.
+    pub fn evaluate_strictly(&self, owner: InstanceId, file: &Arc<SourceFile>, expr: &Expr) -> Eval {
+        let doubt = Doubt::default();
+        let scope = Scope::new(file, Context::Module(owner));
+        self.evaluate(expr, scope.catching(&doubt))
+    }
+
+    /// Whether Terraform would take `setting`, from the var file `file`, for `variable`.
+    pub fn accepts(&self, variable: &Declaration, file: &File, setting: &Attribute) -> bool {
+        let doubt = Doubt::default();
+        let scope = Scope::new(&file.source, Context::Constant).catching(&doubt);
+        let host = self.host(scope, setting.span);
+        let converted = self.evaluate(&setting.value, scope).and_then(|given| {
+            let constraint = self.constraint(variable)?;
+            value::convert(&given, constraint, &host)
+        });
+        !matches!(converted, Err(Fault::Invalid(_)))
+    }
+
+    /// The first limit that was passed, and where.
+    pub fn exhausted(&self) -> Option<&(Limit, Location)> {
+        self.exhausted.get()
+    }
+
+    fn evaluate_or_absorb(&self, expr: &Expr, scope: Scope<'_>) -> Value {
+        self.evaluate(expr, scope)
+            .unwrap_or_else(|fault| self.absorb(fault, scope.locate(expr.span)))
+    }
+
+    /// The unknown that stands for a value that failed at `location`.
+    fn absorb(&self, fault: Fault, location: Location) -> Value {
+        match fault {
+            Fault::Invalid(message) => unknown(format!("Terraform fails here: {message}"), location),
+            Fault::Limit(limit) => {
+                self.exhausted.get_or_init(|| (limit, location.clone()));
+                unknown(format!("this passes {limit}"), location)
+            }
+        }
+    }
+
+    fn spend(&self, steps: usize) -> Eval<()> {
+        if let Some((limit, _)) = self.exhausted.get() {
+            return Err((*limit).into());
+        }
+        self.steps.set(self.steps.get().saturating_add(steps));
+        if self.steps.get() > Limit::STEPS {
+            return Err(Limit::Steps.into());
+        }
+        Ok(())
+    }
+
+    fn add_instance(&self, make: impl FnOnce(InstanceId) -> Instance<'w>) -> Eval<InstanceId> {
+        let id = InstanceId(self.instances.len());
+        if id.0 > Limit::INSTANCES {
+            return Err(Limit::Instances.into());
+        }
+        self.instances.push(Box::new(make(id)));
+        Ok(id)
+    }
+}
+
+impl fmt::Debug for Evaluator<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Evaluator")
+            .field("instances", &self.instances.len())
+            .field("steps", &self.steps.get())
+            .finish_non_exhaustive()
+    }
+}
+
+fn unknown(reason: impl Into<String>, location: Location) -> Value {
+    Unknown::new(model::Unknown::new(reason, location)).into()
+}

@@ -1,0 +1,108 @@
+//! `var.x`, `local.x`, `module.x`, resources and the other names of a module.
+
+use akslint_model::Location;
+
+use super::blocks::circular;
+use super::instance::{Definition, Inside};
+use super::scope::{Context, Scope};
+use super::{Evaluator, unknown};
+use crate::syntax::{ExprKind, Span, Step};
+use crate::{Eval, Fault, InstanceId, Marks, Module, Root, Value, paths};
+
+impl<'w> Evaluator<'w> {
+    /// Resolves the name that starts with `root`, and gives the steps that are left after it.
+    pub(super) fn reference<'e>(
+        &self,
+        root: &str,
+        steps: &'e [Step],
+        span: Span,
+        scope: Scope<'_>,
+    ) -> Eval<(Value, &'e [Step])> {
+        let name = |index: usize| match steps.get(index)? {
+            Step::Attribute(name) => Some(&**name),
+            Step::Index(key) => match &key.kind {
+                ExprKind::String(name) => Some(&**name),
+                _ => None,
+            },
+            Step::Splat(_) => None,
+        };
+        let location = scope.locate(span);
+        let owner = match scope.context {
+            Context::Module(owner) if !scope.is_closed => owner,
+            Context::Foreign(names) if !scope.is_closed => {
+                let value = names.reference(root, name(0), &location)?;
+                return Ok((value, &steps[usize::from(name(0).is_some())..]));
+            }
+            _ => return Err(Fault::invalid(format!("there is no `{root}` here"))),
+        };
+        let module = self.module_of(owner)?;
+        let declared = |address: String| match module.addressed(&address) {
+            Some(declaration) => Ok(self.expansion(owner, declaration)?.value.clone()),
+            None => Ok(undeclared(&address, location.clone())),
+        };
+        let (value, used) = match (root, name(0), name(1)) {
+            ("var", Some(name), _) => (self.variable(owner, name, &location), 1),
+            ("local", Some(name), _) => (self.local(owner, name, &location), 1),
+            ("path", Some(name), _) => (self.path(owner, name, &location), 1),
+            ("terraform" | "tofu", Some("workspace"), _) => (self.workspace_name(owner, &location), 1),
+            ("data", Some(ty), Some(name)) => (declared(format!("data.{ty}.{name}")), 2),
+            ("resource", Some(ty), Some(name)) => (declared(format!("{ty}.{name}")), 2),
+            ("ephemeral", ..) => (Ok(unknown("an ephemeral value is never stored", location)), 0),
+            (ty, Some(name), _) => (declared(format!("{ty}.{name}")), 1),
+            (_, None, _) => (Ok(undeclared(root, location)), 0),
+        };
+        Ok((value?, &steps[used..]))
+    }
+
+    fn local(&self, owner: InstanceId, name: &str, location: &Location) -> Eval {
+        let module = self.module_of(owner)?;
+        let found = self.inside(owner)?.locals.get(name, || match module.local(name) {
+            Some((file, local)) => self.evaluate_in_module(owner, file, &local.value),
+            None => Ok(undeclared(&format!("local.{name}"), location.clone())),
+        })?;
+        Ok(found.unwrap_or_else(|| circular(&format!("local.{name}"), location.clone())))
+    }
+
+    fn path(&self, owner: InstanceId, name: &str, location: &Location) -> Eval {
+        let root = self.root_of(owner)?.directory;
+        let path = match name {
+            "module" => paths::relative(root, self.module_of(owner)?.directory()),
+            "root" => ".".to_owned(),
+            "cwd" => paths::with_slashes(root),
+            _ => return Ok(undeclared(&format!("path.{name}"), location.clone())),
+        };
+        Ok(Value::from(path).computed_at(location.clone(), []))
+    }
+
+    fn workspace_name(&self, owner: InstanceId, location: &Location) -> Eval {
+        let name = match self.root_of(owner)?.workspace {
+            Some(name) => Value::from(name),
+            None => Value::from("default").marked(Marks::WORKSPACE),
+        };
+        Ok(name.computed_at(location.clone(), []))
+    }
+
+    pub(super) fn inside(&self, id: InstanceId) -> Eval<&Inside<'w>> {
+        self.instance(id).inside.as_deref().ok_or_else(no_module)
+    }
+
+    pub(super) fn module_of(&self, id: InstanceId) -> Eval<&'w Module> {
+        self.inside(id)?.module.clone().map_err(|_| no_module())
+    }
+
+    pub(super) fn root_of(&self, id: InstanceId) -> Eval<&Root<'w>> {
+        match &self.instance(self.instance(id).root).definition {
+            Definition::Root(root) => Ok(root),
+            _ => Err(no_module()),
+        }
+    }
+}
+
+fn no_module() -> Fault {
+    Fault::invalid("this is not inside a module that could be read")
+}
+
+/// Terraform refuses these before it evaluates anything, so `try` does not catch them.
+pub(super) fn undeclared(name: &str, location: Location) -> Value {
+    unknown(format!("`{name}` is declared in no file that could be read"), location)
+}

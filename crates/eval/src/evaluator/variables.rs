@@ -1,0 +1,124 @@
+//! Input variables: where their values come from, and how they are converted.
+
+use std::sync::Arc;
+
+use akslint_model::{self as model, Location, SourceFile};
+
+use super::Evaluator;
+use super::blocks::circular;
+use super::instance::Definition;
+use super::references::undeclared;
+use super::scope::{Context, Scope};
+use crate::syntax::{self, Expr, Span};
+use crate::{
+    Declaration, Eval, Fault, Inputs, InstanceId, Marks, Shape, Type, Unknown, Value, value,
+};
+
+impl Evaluator<'_> {
+    pub(super) fn variable(&self, owner: InstanceId, name: &str, location: &Location) -> Eval {
+        let module = self.module_of(owner)?;
+        let found = self.inside(owner)?.variables.get(name, || {
+            let Some(variable) = module.variable(name) else {
+                return Ok(undeclared(&format!("var.{name}"), location.clone()));
+            };
+            let value = self.variable_value(owner, variable)?;
+            let is_hidden = |switch| variable.switch(switch) == Some(true);
+            Ok(if is_hidden("sensitive") || is_hidden("ephemeral") {
+                value.marked(Marks::SENSITIVE)
+            } else {
+                value
+            })
+        })?;
+        Ok(found.unwrap_or_else(|| circular(&format!("var.{name}"), location.clone())))
+    }
+
+    fn variable_value(&self, owner: InstanceId, variable: &Declaration) -> Eval {
+        let name = variable.key();
+        let given = match &self.instance(owner).definition {
+            Definition::Root(root) => self.root_input(&root.inputs, variable)?,
+            _ => self
+                .configured(owner, name)?
+                .map(|argument| argument.value.passed_through(argument.location)),
+        };
+        let is_nullable = variable.switch("nullable") != Some(false);
+        let given = given.filter(|given| is_nullable || !given.is_null());
+        let value = match (given, variable.attribute("default")) {
+            (Some(given), _) => given,
+            (None, Some((file, default))) => self.constant(&file.source, &default.value)?,
+            (None, None) => return Ok(self.missing(owner, variable, is_nullable)),
+        };
+        let header = variable.header();
+        let scope = Scope::new(header.file(), Context::Constant);
+        let host = self.host(scope, span_of(&header));
+        match value::convert(&value, self.constraint(variable)?, &host) {
+            Err(Fault::Invalid(why)) => {
+                let fault = Fault::invalid(format!("this does not suit variable `{name}`: {why}"));
+                Ok(self.absorb(fault, value.location().unwrap_or(&header).clone()))
+            }
+            converted => converted,
+        }
+    }
+
+    fn missing(&self, owner: InstanceId, variable: &Declaration, is_nullable: bool) -> Value {
+        let name = variable.key();
+        let help = match self.instance(owner).declaration() {
+            Some(call) => format!("Set `{name}` in `{}`.", call.key()),
+            None => format!("Set it in a var file, or with --var {name}=VALUE."),
+        };
+        let cause = model::Unknown::new(format!("variable `{name}` has no value"), variable.header());
+        let shape = if is_nullable { Shape::Anything } else { Shape::NotNull };
+        Unknown::new(cause.with_help(help)).derive(Type::Any, shape)
+    }
+
+    fn root_input(&self, inputs: &[Inputs<'_>], variable: &Declaration) -> Eval<Option<Value>> {
+        let name = variable.key();
+        let found = inputs.iter().rev().find_map(|source| match source {
+            Inputs::File(file) => Some(self.constant(&file.source, &file.body.attribute(name)?.value)),
+            Inputs::Text(given, text) => (*given == name).then(|| self.text_input(text, variable)),
+            Inputs::Object(object) => Some(Ok(match object.as_unknown() {
+                Some(unknown) => unknown.derive(Type::Any, Shape::Anything),
+                None => object.as_mapping()?.get(name)?.clone().taken_from(object),
+            })),
+        });
+        found.transpose()
+    }
+
+    /// Text is taken as it is, unless the variable is declared with a type that is not primitive.
+    fn text_input(&self, text: &Arc<SourceFile>, variable: &Declaration) -> Eval {
+        let is_literal = variable.attribute("type").is_none()
+            || matches!(self.constraint(variable)?, Type::Bool | Type::Number | Type::String);
+        if is_literal {
+            let whole = Location::new(text, 0..text.text().len());
+            return Ok(Value::from(text.text()).written_at(whole));
+        }
+        match syntax::parse_expression(text) {
+            Ok(expr) => self.constant(text, &expr),
+            Err(error) => Ok(self.absorb(Fault::invalid(error.message), error.location)),
+        }
+    }
+
+    /// Whether Terraform would take `text`, from a flag, for `variable`; if not, why.
+    pub fn refuses_text(&self, variable: &Declaration, text: &Arc<SourceFile>) -> Option<String> {
+        let host = self.host(Scope::new(text, Context::Constant), Span::default());
+        let converted = self.text_input(text, variable).and_then(|given| {
+            if given.is_wholly_known() {
+                value::convert(&given, self.constraint(variable)?, &host)
+            } else {
+                Err(Fault::invalid("it is not a constant expression; strings need quotes"))
+            }
+        });
+        converted.err().map(|fault| fault.to_string())
+    }
+
+    pub(super) fn constant(&self, file: &Arc<SourceFile>, expr: &Expr) -> Eval {
+        self.evaluate(expr, Scope::new(file, Context::Constant))
+    }
+}
+
+fn span_of(location: &Location) -> Span {
+    let offset = |offset| u32::try_from(offset).unwrap_or(u32::MAX);
+    Span {
+        start: offset(location.range().start),
+        end: offset(location.range().end),
+    }
+}

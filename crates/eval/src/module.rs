@@ -1,0 +1,242 @@
+//! The declarations of one module, indexed by name, with override files layered on top.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+use akslint_model::Location;
+use rustc_hash::FxHashMap;
+
+use crate::syntax::{Attribute, Block, ExprKind, File};
+use crate::{Text, Type};
+
+/// The files of one folder. It is shared by every call and run that uses the folder.
+#[derive(Debug)]
+pub struct Module {
+    directory: PathBuf,
+    files: Vec<Arc<File>>,
+    is_complete: bool,
+    variables: Declarations,
+    outputs: Declarations,
+    resources: Declarations,
+    calls: Declarations,
+    locals: FxHashMap<Text, (BlockRef, usize)>,
+    repeated: Vec<Declaration>,
+}
+
+impl Module {
+    /// Indexes `files`, which are in name order. `is_complete` is false if another did not parse.
+    pub fn new(directory: PathBuf, files: Vec<Arc<File>>, is_complete: bool) -> Self {
+        let mut module = Self {
+            directory,
+            files: Vec::new(),
+            is_complete,
+            variables: Declarations::default(),
+            outputs: Declarations::default(),
+            resources: Declarations::default(),
+            calls: Declarations::default(),
+            locals: FxHashMap::default(),
+            repeated: Vec::new(),
+        };
+        for overrides in [false, true] {
+            for file in files.iter().filter(|file| is_override(file) == overrides) {
+                for index in 0..file.body.blocks.len() {
+                    let file = Arc::clone(file);
+                    module.declare(BlockRef { file, index }, overrides);
+                }
+            }
+        }
+        module.files = files;
+        module
+    }
+
+    fn declare(&mut self, place: BlockRef, overrides: bool) {
+        let block = place.block();
+        let (declarations, key) = match (&*block.kind, &*block.labels) {
+            ("variable", [name]) => (&mut self.variables, name.clone()),
+            ("output", [name]) => (&mut self.outputs, name.clone()),
+            ("module", [name]) => (&mut self.calls, format!("module.{name}").into()),
+            ("resource", [ty, name]) => (&mut self.resources, format!("{ty}.{name}").into()),
+            ("data", [ty, name]) => (&mut self.resources, format!("data.{ty}.{name}").into()),
+            ("locals", []) => {
+                for (index, local) in block.body.attributes.iter().enumerate() {
+                    if overrides || !self.locals.contains_key(&local.name) {
+                        self.locals
+                            .insert(local.name.clone(), (place.clone(), index));
+                    }
+                }
+                return;
+            }
+            _ => return,
+        };
+        match declarations.by_key.get(&key) {
+            Some(&index) if overrides => declarations.list[index].overrides.push(place),
+            Some(_) => self.repeated.push(Declaration::new(key, place)),
+            None => {
+                let index = declarations.list.len();
+                declarations.by_key.insert(key.clone(), index);
+                declarations.list.push(Declaration::new(key, place));
+            }
+        }
+    }
+
+    /// Its folder.
+    pub fn directory(&self) -> &Path {
+        &self.directory
+    }
+
+    /// The files that parsed.
+    pub fn files(&self) -> &[Arc<File>] {
+        &self.files
+    }
+
+    /// Whether every file parsed, so that what is not declared here does not exist.
+    pub fn is_complete(&self) -> bool {
+        self.is_complete
+    }
+
+    /// Its input variables.
+    pub fn variables(&self) -> &[Declaration] {
+        &self.variables.list
+    }
+
+    /// The input variable called `name`.
+    pub fn variable(&self, name: &str) -> Option<&Declaration> {
+        self.variables.get(name)
+    }
+
+    /// Its resources and data sources.
+    pub fn resources(&self) -> &[Declaration] {
+        &self.resources.list
+    }
+
+    /// Its module calls.
+    pub fn calls(&self) -> &[Declaration] {
+        &self.calls.list
+    }
+
+    /// Blocks that repeat an earlier one's name. Terraform refuses them, and they are not read.
+    pub fn repeated(&self) -> &[Declaration] {
+        &self.repeated
+    }
+
+    pub(crate) fn outputs(&self) -> &[Declaration] {
+        &self.outputs.list
+    }
+
+    pub(crate) fn output(&self, name: &str) -> Option<&Declaration> {
+        self.outputs.get(name)
+    }
+
+    /// The resource, data source or module call at `address`.
+    pub(crate) fn addressed(&self, address: &str) -> Option<&Declaration> {
+        self.resources
+            .get(address)
+            .or_else(|| self.calls.get(address))
+    }
+
+    pub(crate) fn local(&self, name: &str) -> Option<(&File, &Attribute)> {
+        let (place, index) = self.locals.get(name)?;
+        Some((&place.file, &place.block().body.attributes[*index]))
+    }
+}
+
+fn is_override(file: &File) -> bool {
+    let name = file.source.path().rsplit('/').next().unwrap_or_default();
+    let name = name.strip_suffix(".json").unwrap_or(name);
+    let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
+    stem == "override" || stem.ends_with("_override")
+}
+
+#[derive(Debug, Default)]
+struct Declarations {
+    list: Vec<Declaration>,
+    by_key: FxHashMap<Text, usize>,
+}
+
+impl Declarations {
+    fn get(&self, key: &str) -> Option<&Declaration> {
+        self.by_key.get(key).map(|&index| &self.list[index])
+    }
+}
+
+#[derive(Clone, Debug)]
+struct BlockRef {
+    file: Arc<File>,
+    index: usize,
+}
+
+impl BlockRef {
+    fn block(&self) -> &Block {
+        &self.file.body.blocks[self.index]
+    }
+}
+
+/// A top-level block, with the blocks that override it.
+#[derive(Debug)]
+pub struct Declaration {
+    key: Text,
+    base: BlockRef,
+    overrides: Vec<BlockRef>,
+    /// A variable's type constraint, which is the same in every run.
+    pub(crate) constraint: OnceLock<Type>,
+}
+
+impl Declaration {
+    fn new(key: Text, base: BlockRef) -> Self {
+        Self {
+            key,
+            base,
+            overrides: Vec::new(),
+            constraint: OnceLock::new(),
+        }
+    }
+
+    /// A variable's or output's name, or else the address within the module: `module.aks`.
+    pub fn key(&self) -> &str {
+        &self.key
+    }
+
+    /// `resource`, `data`, `module`, `variable` or `output`.
+    pub fn keyword(&self) -> &str {
+        &self.base.block().kind
+    }
+
+    /// The first label: a resource's type, or the name of anything else.
+    pub fn label(&self) -> &str {
+        self.base.block().labels.first().map_or("", |label| label)
+    }
+
+    /// The keyword and labels.
+    pub fn header(&self) -> Location {
+        self.base.block().header.locate(&self.base.file.source)
+    }
+
+    /// The attribute called `name`, from the last file that sets it.
+    pub fn attribute(&self, name: &str) -> Option<(&File, &Attribute)> {
+        self.layers()
+            .find_map(|(file, block)| Some((file, block.body.attribute(name)?)))
+    }
+
+    /// The attribute called `name`, if it is a plain string.
+    pub fn literal(&self, name: &str) -> Option<&str> {
+        match &self.attribute(name)?.1.value.kind {
+            ExprKind::String(text) => Some(text),
+            _ => None,
+        }
+    }
+
+    /// The attribute called `name`, if it is `true` or `false`, quoted or not.
+    pub(crate) fn switch(&self, name: &str) -> Option<bool> {
+        match &self.attribute(name)?.1.value.kind {
+            ExprKind::Bool(on) => Some(*on),
+            ExprKind::String(text) => text.parse().ok(),
+            _ => None,
+        }
+    }
+
+    /// The block and its overrides, strongest first.
+    pub fn layers(&self) -> impl Iterator<Item = (&File, &Block)> {
+        let places = self.overrides.iter().rev().chain([&self.base]);
+        places.map(|place| (&*place.file, place.block()))
+    }
+}

@@ -1,0 +1,86 @@
+//! What the evaluator is given: roots with their inputs, and a way to reach other files.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use akslint_model::{self as model, Location, SourceFile};
+
+use crate::syntax::File;
+use crate::{Eval, Evaluator, FileRead, InstanceId, Module, Value};
+
+/// Everything outside the language: modules, files and providers.
+pub trait Workspace {
+    /// The module that a call names, or why it cannot be read.
+    fn module(&self, call: &ModuleCall<'_>) -> Result<&Module, model::Unknown>;
+
+    /// The file at an absolute path.
+    fn read_file(&self, path: &Path) -> FileRead;
+
+    /// Every file below `folder`, relative to it and sorted; `None` if it is out of reach.
+    fn list_files(&self, folder: &Path) -> Option<Vec<String>>;
+
+    /// What a reference to an attribute of a resource gives, where the provider's part in that is
+    /// known. `configured` is what the block itself says.
+    fn provide<'w>(
+        &'w self,
+        _evaluator: &Evaluator<'w>,
+        _instance: InstanceId,
+        _name: &str,
+        _configured: Option<&Value>,
+    ) -> Option<Value> {
+        None
+    }
+}
+
+/// A `module` block whose source is to be found.
+#[derive(Debug)]
+pub struct ModuleCall<'a> {
+    /// The module that holds the block.
+    pub caller: &'a Module,
+    /// The folder that Terraform runs in.
+    pub root: &'a Path,
+    /// The names of the calls from the root to here, joined by dots, as `terraform init` keys them.
+    pub key: &'a str,
+    /// The `source` argument.
+    pub source: &'a str,
+    /// The `version` argument.
+    pub version: Option<&'a str>,
+    /// The block's header.
+    pub location: Location,
+}
+
+/// A root module with one set of inputs.
+#[derive(Clone, Debug)]
+pub struct Root<'w> {
+    /// The module.
+    pub module: &'w Module,
+    /// The folder that Terraform runs in.
+    pub directory: &'w Path,
+    /// `terraform.workspace`, if one was chosen.
+    pub workspace: Option<&'w str>,
+    /// The sources of its variables, weakest first.
+    pub inputs: Vec<Inputs<'w>>,
+}
+
+/// One source of a root's variables.
+#[derive(Clone, Debug)]
+pub enum Inputs<'w> {
+    /// A var file.
+    File(&'w File),
+    /// A variable's name and text, from a flag or the environment.
+    Text(&'w str, &'w Arc<SourceFile>),
+    /// The members of an object. An unknown one may set any variable.
+    Object(Value),
+}
+
+/// The names and functions of another language that shares Terraform's expressions.
+pub trait Names {
+    /// The folder that relative paths start from.
+    fn directory(&self) -> &Path;
+
+    /// The value of `root.member`, or of `root` by itself, as referred to at `location`.
+    fn reference(&self, root: &str, member: Option<&str>, location: &Location) -> Eval;
+
+    /// The result of a function of this language; `None` leaves the call to Terraform's own.
+    fn call(&self, name: &str, arguments: &[Value], location: &Location) -> Option<Eval>;
+}

@@ -2,13 +2,20 @@
 //!
 //! It knows nothing of Azure and does no I/O. This crate is an implementation detail of `akslint`.
 
+mod evaluator;
 mod fault;
 mod functions;
 mod host;
+mod module;
 mod operators;
+pub mod paths;
 pub mod syntax;
 mod value;
+mod workspace;
 
+pub use evaluator::{Argument, Evaluator, Expansion, Instance};
+pub use module::{Declaration, Module};
+pub use workspace::{Inputs, ModuleCall, Names, Root, Workspace};
 pub use fault::{Eval, Fault, Limit};
 pub use functions::decode_json;
 pub use host::FileRead;
@@ -16,3 +23,7 @@ pub use value::{
     Collection, Field, InstanceId, Kind, Marks, Members, Number, Part, Shape, Text, Type, Unknown,
     Value,
 };
+
+/// The stack that a thread needs to parse and evaluate up to the limits. Only what is used of it
+/// takes memory.
+pub const STACK_SIZE: usize = 256 << 20;

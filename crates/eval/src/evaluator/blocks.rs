@@ -121,13 +121,16 @@ impl<'w> Evaluator<'w> {
     /// The provider may fill in whatever the block leaves out or null, so that is unknown.
     fn resource_attribute(&self, id: InstanceId, name: &str) -> Eval {
         let configured = self.configured(id, name)?.map(|argument| argument.value);
-        let configured =
-            configured.filter(|value| !value.is_null() && !is_no_blocks(value));
+        let instance = self.instance(id);
+        let is_attribute = || instance.layers().any(|(_, it)| it.body.attribute(name).is_some());
+        let configured = configured.filter(|value| match value.as_sequence() {
+            Some([]) => is_attribute(),
+            _ => !value.is_null(),
+        });
         let provided = self.workspace.provide(self, id, name, configured.as_ref());
         if let Some(value) = provided.or(configured) {
             return Ok(value);
         }
-        let instance = self.instance(id);
         let is_data = instance
             .declaration()
             .is_some_and(|declaration| declaration.keyword() == "data");
@@ -187,14 +190,6 @@ impl Entry {
     pub(super) fn into_each(self) -> Value {
         Value::object([("key".into(), self.key), ("value".into(), self.value)].into())
     }
-}
-
-/// Whether this is what a `dynamic` block that made nothing leaves behind.
-fn is_no_blocks(value: &Value) -> bool {
-    value.as_sequence().is_some_and(<[Value]>::is_empty)
-        && value
-            .location()
-            .is_some_and(|place| place.text().starts_with("dynamic"))
 }
 
 pub(super) fn circular(name: &str, location: Location) -> Value {

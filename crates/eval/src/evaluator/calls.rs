@@ -10,7 +10,7 @@ use super::scope::{Context, Doubt, Scope};
 use crate::host::Host;
 use crate::syntax::{self, Call, Expr, Span};
 use crate::{
-    Eval, Fault, FileRead, InstanceId, Kind, Members, Shape, Type, Value, functions, paths,
+    Eval, Fault, FileRead, InstanceId, Kind, Marks, Members, Shape, Type, Value, functions, paths,
 };
 
 impl<'w> Evaluator<'w> {
@@ -41,11 +41,11 @@ impl<'w> Evaluator<'w> {
     }
 
     fn first_valid(&self, options: &[Expr], scope: Scope<'_>) -> Eval {
-        let mut marks = crate::Marks::NONE;
+        let mut marks = Marks::NONE;
         for option in options {
             let doubt = Doubt::default();
-            match (self.evaluate(option, scope.catching(&doubt)), doubt.get()) {
-                (Err(fault @ Fault::Invalid(_)), _) => marks = marks | fault.marks(),
+            match (self.evaluate(option, scope.catching(&doubt)), doubt.about.get()) {
+                (Err(Fault::Invalid(_)), _) => marks = marks | doubt.marks.get(),
                 (Ok(_), Some(doubt)) => return Ok(doubt.derive(Type::Any, Shape::Anything)),
                 (result, _) => return Ok(result?.marked(marks)),
             }
@@ -55,10 +55,10 @@ impl<'w> Evaluator<'w> {
 
     fn is_valid(&self, expr: &Expr, span: Span, scope: Scope<'_>) -> Eval {
         let doubt = Doubt::default();
-        let (verdict, marks) = match (self.evaluate(expr, scope.catching(&doubt)), doubt.get()) {
-            (Err(fault @ Fault::Invalid(_)), _) => (false, fault.marks()),
+        let (verdict, marks) = match (self.evaluate(expr, scope.catching(&doubt)), doubt.about.get()) {
+            (Err(Fault::Invalid(_)), _) => (false, doubt.marks.get()),
             (Ok(_), Some(doubt)) => return Ok(doubt.derive(Type::Bool, Shape::NotNull)),
-            (result, _) => (true, result?.unmarked(crate::Marks::SENSITIVE).marks()),
+            (result, _) => (true, result?.unmarked(Marks::SENSITIVE).marks()),
         };
         let verdict = Value::from(verdict).computed_at(scope.locate(span), []);
         Ok(verdict.marked(marks))

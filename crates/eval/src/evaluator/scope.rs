@@ -1,15 +1,21 @@
 //! The names that an expression can see.
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 use std::sync::Arc;
 
 use akslint_model::{Location, SourceFile};
 
 use crate::syntax::Span;
-use crate::{InstanceId, Names, Text, Unknown, Value};
+use crate::{InstanceId, Marks, Names, Text, Unknown, Value};
 
-/// Set when an operation on an unknown may or may not have failed, which `try` has to know.
-pub(super) type Doubt = OnceCell<Arc<Unknown>>;
+/// What `try` has to know of an argument besides its outcome.
+#[derive(Default)]
+pub(super) struct Doubt {
+    /// Set when an operation on this unknown may or may not have failed.
+    pub(super) about: OnceCell<Arc<Unknown>>,
+    /// The marks of whatever made it fail.
+    pub(super) marks: Cell<Marks>,
+}
 
 #[derive(Clone, Copy)]
 pub(super) struct Scope<'s> {
@@ -79,7 +85,7 @@ impl<'s> Scope<'s> {
     /// Notes that the operation just done fails for some values of `unknown`.
     pub(super) fn doubt_about(self, unknown: &Arc<Unknown>) {
         if let Some(doubt) = self.doubt {
-            doubt.get_or_init(|| Arc::clone(unknown));
+            doubt.about.get_or_init(|| Arc::clone(unknown));
         }
     }
 }

@@ -70,9 +70,14 @@ impl Evaluator<'_> {
             _ => Err(Fault::invalid("an index must not be null")),
         };
         match member {
-            Err(Fault::Invalid(_)) if key.marks().has(Marks::WORKSPACE) => Err(Fault::invalid(
-                "there is no member for the `default` workspace; choose one with --workspace",
-            )),
+            Err(Fault::Invalid(_)) if key.marks().has(Marks::WORKSPACE) => {
+                if let Some(doubt) = scope.doubt {
+                    doubt.marks.set(Marks::WORKSPACE);
+                }
+                Err(Fault::invalid(
+                    "there is no member for the `default` workspace; choose one with --workspace",
+                ))
+            }
             member => Ok(member?.marked(key.marks())),
         }
     }

@@ -1,1 +1,55 @@
 //! Finds Terraform roots and environments, and reads them into the akslint model.
+//!
+//! Data flows one way: `discovery` makes runs of the files in [`Sources`], `run` evaluates each and
+//! has `dialects` fill a draft, and `link` joins the drafts into one [`Inventory`]. This crate
+//! knows no AKS limit, and is an implementation detail of `akslint`.
+
+mod azure_id;
+mod cache;
+mod dialects;
+mod discovery;
+mod draft;
+mod error;
+mod file_names;
+mod file_notes;
+mod folder;
+mod link;
+mod modules;
+mod node;
+mod options;
+mod reader;
+mod repository;
+mod run;
+mod sources;
+mod survey;
+mod unseen;
+
+use std::io;
+use std::path::Path;
+
+pub use akslint_eval::paths;
+use akslint_model::Inventory;
+
+use discovery::{Project, Targets};
+pub use error::Error;
+pub use options::{Options, Override, Variable};
+use repository::Repository;
+pub use sources::{Disk, Entry, EntryKind, Memory, Sources};
+
+/// Reads the roots that `options` selects, and those that share resources with them.
+pub fn parse(sources: &dyn Sources, options: &Options) -> Result<Inventory, Error> {
+    let targets = Targets::resolve(sources, options)?;
+    // A pool of our own, because the caller's threads may have too little stack.
+    let threads = rayon::ThreadPoolBuilder::new().stack_size(akslint_eval::STACK_SIZE);
+    let threads = threads.build().map_err(|cause| Error::unreadable(".", io::Error::other(cause)))?;
+    threads.install(|| {
+        let repository = Repository::new(sources, targets.tops.clone());
+        survey::survey(&Project::discover(&repository, options, &targets)?)
+    })
+}
+
+/// The nearest folder at or above `folder` that holds a `.git`.
+pub fn git_top_level<'p>(sources: &dyn Sources, folder: &'p Path) -> Option<&'p Path> {
+    let mut folders = folder.ancestors();
+    folders.find(|folder| sources.resolve(&folder.join(".git")).is_ok())
+}

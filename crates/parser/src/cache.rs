@@ -1,0 +1,26 @@
+//! Results by path, shared between threads.
+
+use std::ffi::OsString;
+use std::path::Path;
+use std::sync::OnceLock;
+
+use elsa::sync::FrozenMap;
+
+/// Computes each path's result once, and lends it for as long as the cache lives.
+pub(crate) struct Cache<T>(FrozenMap<OsString, Box<OnceLock<T>>>);
+
+impl<T> Cache<T> {
+    /// Other threads wait for `compute`, so it must not use the thread pool or ask for `path`.
+    pub(crate) fn get(&self, path: &Path, compute: impl FnOnce() -> T) -> &T {
+        let key = path.as_os_str();
+        let slot = self.0.get(key);
+        slot.unwrap_or_else(|| self.0.insert(key.to_owned(), Box::default()))
+            .get_or_init(compute)
+    }
+}
+
+impl<T> Default for Cache<T> {
+    fn default() -> Self {
+        Self(FrozenMap::new())
+    }
+}

@@ -1,0 +1,122 @@
+//! Which folders are roots, and which roots use a folder.
+
+use std::path::{Path, PathBuf};
+
+use memchr::memmem;
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Project;
+use crate::cache::Cache;
+use crate::file_names::Role;
+use crate::folder::Folder;
+use crate::modules::{Modules, is_local};
+use crate::repository::Repository;
+
+/// Who may call whom, going by text alone, so that one changed file does not parse a monorepo.
+pub(super) struct Mentions {
+    /// For each folder, the positions of the folders whose text has it as a `source`.
+    of: FxHashMap<PathBuf, Vec<usize>>,
+    is_root: Cache<bool>,
+}
+
+impl Mentions {
+    pub(super) fn scan(repository: &Repository<'_>, modules: &Modules<'_>, folders: &[Folder]) -> Self {
+        let mentioned_by = |folder: &Folder| {
+            let files = folder.with_role(Role::Configuration);
+            let texts = files.filter_map(|file| repository.text(file.target().ok()?).ok());
+            let sources: FxHashSet<_> = texts.flat_map(|file| local_sources(file.text())).collect();
+            let called = sources.iter().map(|source| modules.local_folder(&folder.path, source));
+            called.flatten().map(Path::to_owned).collect::<Vec<_>>()
+        };
+        let mentioned: Vec<_> = folders.par_iter().map(mentioned_by).collect();
+        let mut of = FxHashMap::<_, Vec<_>>::default();
+        for (caller, called) in mentioned.into_iter().enumerate() {
+            for folder in called {
+                of.entry(folder).or_default().push(caller);
+            }
+        }
+        let is_root = Cache::default();
+        Self { of, is_root }
+    }
+}
+
+/// Every path in `text` that is written as a `source`, in comments too.
+fn local_sources(text: &str) -> impl Iterator<Item = &str> {
+    memmem::find_iter(text.as_bytes(), "source").filter_map(|at| {
+        let rest = text[at + "source".len()..].trim_start_matches('"').trim_start();
+        let quoted = rest.strip_prefix(['=', ':'])?.trim_start().strip_prefix('"')?;
+        let path = quoted.starts_with('.').then(|| quoted.split(['"', '\n']).next())??;
+        is_local(path).then_some(path)
+    })
+}
+
+impl Project<'_> {
+    /// The other folders that call `folder` as a module.
+    fn callers<'p>(&'p self, folder: &'p Path) -> impl Iterator<Item = &'p Folder> {
+        let mentions = self.mentions.of.get(folder).into_iter().flatten();
+        let calls_it = move |caller: &&Folder| {
+            let module = &self.modules.load(&caller.path).module;
+            let mut called = module.calls().iter().map(|it| self.modules.called_folder(module, it));
+            !module.is_complete() || called.any(|called| called == Some(folder))
+        };
+        mentions
+            .map(|&index| &self.folders[index])
+            .filter(move |caller| caller.path != folder)
+            .filter(calls_it)
+    }
+
+    /// Whether Terraform is run in `folder`.
+    pub(crate) fn is_root(&self, folder: &Folder) -> bool {
+        let has_backend = || {
+            let files = self.modules.load(&folder.path).module.files().iter();
+            let settings = files.flat_map(|file| file.body.blocks_of("terraform"));
+            let mut blocks = settings.flat_map(|settings| &settings.body.blocks);
+            blocks.any(|block| matches!(&*block.kind, "backend" | "cloud"))
+        };
+        *self.mentions.is_root.get(&folder.path, || {
+            folder.has(Role::Configuration)
+                && (folder.auto_values().next().is_some()
+                    || self.callers(&folder.path).next().is_none()
+                    || has_backend())
+        })
+    }
+
+    /// The roots that use any of `folders`, in path order. A folder that only a cycle of calls
+    /// reaches counts as a root, so that it is not passed over.
+    pub(crate) fn roots_using<'p>(
+        &'p self,
+        folders: impl IntoIterator<Item = &'p Folder>,
+    ) -> Vec<&'p Folder> {
+        let start: Vec<_> = folders.into_iter().filter(|it| it.has_configuration()).collect();
+        let mut seen: FxHashSet<_> = start.iter().map(|folder| &*folder.path).collect();
+        let (mut pending, mut roots) = (start.clone(), Vec::new());
+        while let Some(folder) = pending.pop() {
+            if self.is_root(folder) {
+                roots.push(folder);
+            }
+            pending.extend(self.callers(&folder.path).filter(|it| seen.insert(&it.path)));
+        }
+        let called: Vec<_> = start.into_iter().filter(|it| !self.is_root(it)).collect();
+        if !called.is_empty() {
+            let used = self.modules.closure(roots.iter().map(|root| &*root.path));
+            let used: FxHashSet<_> = used.map(|loaded| &*loaded.folder.path).collect();
+            let is_stranded = |it: &&Folder| it.has(Role::Configuration) && !used.contains(&*it.path);
+            roots.extend(called.into_iter().filter(is_stranded));
+        }
+        roots.sort_unstable_by_key(|root| &root.path);
+        roots.dedup_by_key(|root| &root.path);
+        roots
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn sources_are_found_in_both_syntaxes() {
+        let text = r#"resource "a" "b" {} source="../a" "source" : "./b" source = "Azure/aks/azurerm""#;
+        assert_eq!(local_sources(text).collect::<Vec<_>>(), ["../a", "./b"]);
+    }
+}

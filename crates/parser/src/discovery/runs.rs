@@ -1,0 +1,187 @@
+//! From a root to its runs: one for each set of variables.
+
+use std::path::{Path, PathBuf};
+
+use akslint_eval::syntax::File;
+use akslint_eval::{Evaluator, Module};
+use akslint_model::Run;
+
+use super::Project;
+use crate::file_names::words;
+use crate::run::NoWorkspace;
+use crate::{Error, Override, Variable};
+
+/// One root with one set of variables.
+#[derive(Clone, Debug)]
+pub(crate) struct RunSpec {
+    pub(crate) root: PathBuf,
+    pub(crate) environment: Option<String>,
+    pub(crate) workspace: Option<String>,
+    /// Weakest first.
+    pub(crate) layers: Vec<Layer>,
+}
+
+/// A source of variables.
+#[derive(Clone, Debug)]
+pub(crate) enum Layer {
+    File(PathBuf),
+    Text(Variable),
+}
+
+impl RunSpec {
+    pub(crate) fn var_files(&self) -> impl Iterator<Item = &Path> {
+        self.layers.iter().filter_map(|layer| match layer {
+            Layer::File(path) => Some(path.as_path()),
+            Layer::Text(_) => None,
+        })
+    }
+
+    /// Whether `name` is its environment, or that var file's name or folder.
+    pub(crate) fn is_called(&self, name: &str) -> bool {
+        let name = name.trim_start_matches("./");
+        self.environment.as_deref().is_some_and(|environment| {
+            let file = environment.rsplit('/').next().unwrap_or_default();
+            [environment, file, short_name(environment)].iter().any(|it| it.eq_ignore_ascii_case(name))
+        })
+    }
+}
+
+/// What people call an environment: `prod` for `env/prod.tfvars` and for `prod/terraform.tfvars`.
+pub(crate) fn short_name(environment: &str) -> &str {
+    let mut steps = environment.rsplit('/');
+    let stem = steps.next().and_then(|file| file.split(".tfvars").next()).unwrap_or_default();
+    let is_generic = words(stem).all(|word| word == "terraform" || word == "auto");
+    steps.next().filter(|_| is_generic).unwrap_or(stem)
+}
+
+impl Project<'_> {
+    /// The module that Terraform runs for `root`.
+    pub(crate) fn root_module(&self, root: &Path) -> &Module {
+        &self.modules.load(root).module
+    }
+
+    /// The runs of `root`, given the `overrides` that apply to it.
+    pub(crate) fn runs_of(&self, root: &Path, overrides: &[Layer]) -> Vec<RunSpec> {
+        let ambient = self.options.ambient_variables.iter().cloned().map(Layer::Text);
+        let automatic = self.modules.load(root).folder.auto_values();
+        let automatic = automatic.map(|file| Layer::File(file.path.clone()));
+        let base: Vec<_> = ambient.chain(automatic).collect();
+        let run = |environment: Option<&Path>, extra: Option<Layer>| RunSpec {
+            root: root.to_owned(),
+            environment: environment.map(|file| self.repository.shown(file)),
+            workspace: self.options.workspace.clone(),
+            layers: [&base, extra.as_slice(), overrides].concat(),
+        };
+        let plain = run(None, None);
+        let named = overrides.iter().rev().find_map(|layer| match layer {
+            Layer::File(path) => Some(path),
+            Layer::Text(_) => None,
+        });
+        if let Some(file) = named {
+            return vec![run(Some(file), None)];
+        }
+        let files = self.environments_of(root).into_iter();
+        let mut runs: Vec<_> = files.map(|it| run(Some(it), Some(Layer::File(it.into())))).collect();
+        let variables = self.root_module(root).variables().iter();
+        let mut required = variables.filter(|variable| variable.attribute("default").is_none());
+        let lacks_something = required.any(|variable| {
+            let is_set = |run: &RunSpec| run.layers.iter().any(|it| self.sets(it, variable.key()));
+            !is_set(&plain) && runs.iter().any(is_set)
+        });
+        if !lacks_something {
+            runs.insert(0, plain);
+        }
+        runs
+    }
+
+    /// The syntax tree of a var file, if it can be read.
+    pub(crate) fn var_file(&self, path: &Path) -> Option<&File> {
+        let file = self.repository.parsed(self.var_file_target(path)?);
+        file.ok().map(|file| &**file)
+    }
+
+    /// The file that holds the text of a var file, which may be a symlink.
+    pub(crate) fn var_file_target<'a>(&'a self, path: &'a Path) -> Option<&'a Path> {
+        self.file(path).map_or(Some(path), |(_, file)| file.target().ok())
+    }
+
+    fn sets(&self, layer: &Layer, name: &str) -> bool {
+        match layer {
+            Layer::Text(variable) => variable.name == name,
+            Layer::File(path) => {
+                let file = self.var_file(path);
+                file.is_some_and(|file| file.body.attribute(name).is_some())
+            }
+        }
+    }
+
+    /// For each of `roots`, the `--var-file` and `--var` flags whose variables it declares.
+    pub(super) fn overrides_for(&self, roots: &[&Path]) -> Result<Vec<Vec<Layer>>, Error> {
+        let mut layers = vec![Vec::new(); roots.len()];
+        for given in &self.options.overrides {
+            let (layer, takers) = match given {
+                Override::Variable(it) => (Layer::Text(it.clone()), self.variable_takers(it, roots)?),
+                Override::File(path) => {
+                    let path = &self.targets.var_files[path];
+                    (Layer::File(path.clone()), self.file_takers(path, roots)?)
+                }
+            };
+            for index in takers {
+                layers[index].push(layer.clone());
+            }
+        }
+        Ok(layers)
+    }
+
+    fn variable_takers(&self, given: &Variable, roots: &[&Path]) -> Result<Vec<usize>, Error> {
+        let name = &given.name;
+        let mut takers = Vec::new();
+        for (index, root) in roots.iter().enumerate() {
+            let module = self.root_module(root);
+            let variable = module.variable(name);
+            let refusal = variable.and_then(|it| Evaluator::new(&NoWorkspace).refuses_text(it, &given.text));
+            if let (Some(variable), Some(why)) = (variable, refusal) {
+                let place = variable.header();
+                return Err(Error::usage(format!("--var {name} does not suit the variable at {place}: {why}")));
+            }
+            if variable.is_some() || !module.is_complete() {
+                takers.push(index);
+            }
+        }
+        if takers.is_empty() && !roots.is_empty() {
+            return Err(Error::usage(format!("--var {name}: no selected root declares that variable")));
+        }
+        Ok(takers)
+    }
+
+    /// The roots that declare most of the file's variables, or else any.
+    fn file_takers(&self, path: &Path, roots: &[&Path]) -> Result<Vec<usize>, Error> {
+        let everyone = || (0..roots.len()).collect();
+        let settings = match self.var_file(path) {
+            Some(file) if !file.body.attributes.is_empty() && !roots.is_empty() => &file.body.attributes,
+            _ => return Ok(everyone()),
+        };
+        let declaring = |least: usize| -> Vec<_> {
+            let declares_enough = |&index: &usize| {
+                let module = self.root_module(roots[index]);
+                let declared = settings.iter().filter(|it| module.variable(&it.name).is_some());
+                declared.count() >= least || !module.is_complete()
+            };
+            (0..roots.len()).filter(declares_enough).collect()
+        };
+        let takers = [settings.len() / 2 + 1, 1].into_iter().map(declaring).find(|it| !it.is_empty());
+        takers.ok_or_else(|| {
+            let file = self.repository.shown(path);
+            Error::usage(format!("--var-file {file}: no selected root declares any of its variables"))
+        })
+    }
+
+    /// The run as reports list it.
+    pub(crate) fn describe(&self, spec: &RunSpec, selected: bool) -> Run {
+        let mut run = Run::new(self.repository.shown(&spec.root));
+        run.environment.clone_from(&spec.environment);
+        run.var_files = spec.var_files().map(|file| self.repository.shown(file)).collect();
+        run.selected = selected;
+        run
+    }
+}

@@ -1,0 +1,95 @@
+//! Walks the repository for folders with Terraform or var files.
+
+use std::path::Path;
+
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use rayon::prelude::*;
+
+use super::Targets;
+use crate::Error;
+use crate::folder::Folder;
+use crate::repository::Repository;
+use crate::sources::{Entry, EntryKind};
+
+/// The folders with files that matter, in path order. Hidden and git-ignored folders are entered
+/// only on the way to a path that was named.
+pub(super) fn folders(repository: &Repository<'_>, targets: &Targets) -> Result<Vec<Folder>, Error> {
+    let walk = Walk {
+        repository,
+        targets,
+    };
+    let mut folders = Vec::new();
+    for top in repository.tops() {
+        folders.extend(walk.visit(top, None)?);
+    }
+    Ok(folders)
+}
+
+struct Walk<'w> {
+    repository: &'w Repository<'w>,
+    targets: &'w Targets,
+}
+
+/// The `.gitignore` files from a folder upward. They apply to folders alone, because var files
+/// are often ignored and still read.
+struct Ignores<'i> {
+    patterns: Gitignore,
+    outer: Option<&'i Ignores<'i>>,
+}
+
+impl Walk<'_> {
+    fn visit(&self, path: &Path, outer: Option<&Ignores<'_>>) -> Result<Vec<Folder>, Error> {
+        let entries = match self.repository.listing(path) {
+            Ok(entries) => entries,
+            Err(error) if self.targets.cover(path) => return Err(error.clone()),
+            Err(_) => return Ok(Vec::new()),
+        };
+        let subfolders: Vec<_> = entries.iter().filter(|it| it.kind == EntryKind::Folder).collect();
+        let patterns = subfolders.iter().any(|it| !is_hidden(it)).then(|| self.gitignore(path, entries));
+        let own = patterns.flatten().map(|patterns| Ignores { patterns, outer });
+        let ignores = own.as_ref().or(outer);
+        let below: Vec<_> = subfolders
+            .into_par_iter()
+            .map(|entry| {
+                let path = path.join(&entry.name);
+                if (is_hidden(entry) || is_ignored(ignores, &path)) && !self.leads_to_target(&path) {
+                    return Ok(Vec::new());
+                }
+                self.visit(&path, ignores)
+            })
+            .collect();
+        let mut folders = vec![Folder::new(self.repository, path, entries)];
+        folders.retain(|folder| !folder.files.is_empty());
+        for found in below {
+            folders.extend(found?);
+        }
+        Ok(folders)
+    }
+
+    fn leads_to_target(&self, path: &Path) -> bool {
+        let mut named = self.targets.folders.iter().chain(&self.targets.files);
+        named.any(|target| target.starts_with(path))
+    }
+
+    fn gitignore(&self, folder: &Path, entries: &[Entry]) -> Option<Gitignore> {
+        let is_it = |entry: &&Entry| entry.name == ".gitignore" && entry.kind == EntryKind::File;
+        let file = folder.join(&entries.iter().find(is_it)?.name);
+        let mut builder = GitignoreBuilder::new(folder);
+        for line in self.repository.text(&file).ok()?.text().lines() {
+            // Like git, pass over a malformed pattern.
+            builder.add_line(None, line).ok();
+        }
+        builder.build().ok()
+    }
+}
+
+fn is_hidden(entry: &Entry) -> bool {
+    entry.name.as_encoded_bytes().starts_with(b".")
+}
+
+fn is_ignored(ignores: Option<&Ignores<'_>>, folder: &Path) -> bool {
+    std::iter::successors(ignores, |ignores| ignores.outer)
+        .map(|ignores| ignores.patterns.matched(folder, true))
+        .find(|verdict| !verdict.is_none())
+        .is_some_and(|verdict| verdict.is_ignore())
+}

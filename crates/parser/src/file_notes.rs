@@ -1,0 +1,130 @@
+//! What is to be said of files rather than of resources: syntax errors, ignore comments, and var
+//! files that no root uses.
+
+use std::path::Path;
+
+use akslint_model::{Gap, Inventory, Location, Resource, RunId, SyntaxError, UnclaimedFile, Unknown};
+use rustc_hash::FxHashSet;
+
+use crate::Error;
+use crate::discovery::{Project, RunSpec, Unclaimed};
+use crate::file_names::Role;
+use crate::repository::Unread;
+
+/// Goes through the files of every run, each once, and the var files that the options name.
+pub(crate) fn collect(
+    project: &Project<'_>,
+    runs: &[(RunId, RunSpec)],
+    inventory: &mut Inventory,
+) -> Result<(), Error> {
+    let options = project.options;
+    let is_everything = options.environment.is_none() && options.overrides.is_empty();
+    let selected = runs.iter().filter(|(run, _)| inventory[*run].selected);
+    let mut notes = Notes {
+        project,
+        fully_checked: selected.filter(|_| is_everything).map(|(_, spec)| &*spec.root).collect(),
+        seen: FxHashSet::default(),
+        inventory,
+    };
+    let mut modules = FxHashSet::default();
+    for (run, spec) in runs {
+        let module = project.root_module(&spec.root).directory();
+        let unvisited = modules.insert(module).then_some(module);
+        for loaded in project.modules.closure(unvisited) {
+            if let Err(error) = project.repository.listing(&loaded.folder.path) {
+                notes.fail(*run, error)?;
+            }
+            for file in loaded.folder.with_role(Role::Configuration) {
+                notes.visit(*run, &file.path, file.target().ok())?;
+            }
+        }
+        for file in spec.var_files() {
+            notes.visit(*run, file, project.var_file_target(file))?;
+        }
+    }
+    notes.unclaimed()
+}
+
+struct Notes<'n> {
+    project: &'n Project<'n>,
+    /// The roots that were checked in every environment.
+    fully_checked: FxHashSet<&'n Path>,
+    seen: FxHashSet<&'n Path>,
+    inventory: &'n mut Inventory,
+}
+
+impl<'n> Notes<'n> {
+    /// Takes the notes on the file at `path`, whose text is at `target` if that is within reach.
+    fn visit(&mut self, run: RunId, path: &'n Path, target: Option<&'n Path>) -> Result<(), Error> {
+        if !self.seen.insert(target.unwrap_or(path)) {
+            return Ok(());
+        }
+        let Some(target) = target else {
+            self.unreachable(run, path);
+            return Ok(());
+        };
+        match self.project.repository.parsed(target) {
+            Ok(file) if file.ignores.is_empty() => {}
+            Ok(file) => {
+                let users = self.project.roots_with_file(path);
+                let fully_checked = users.iter().all(|root| self.fully_checked.contains(root));
+                self.inventory.ignores.extend(file.ignores.iter().cloned().map(|mut comment| {
+                    comment.fully_checked = fully_checked && self.project.targets.cover(path);
+                    comment
+                }));
+            }
+            Err(Unread::Failed(error)) => self.fail(run, error)?,
+            Err(Unread::Syntax(error)) if self.inventory[run].selected => {
+                let root = self.inventory[run].root.clone();
+                let error = SyntaxError::new(root, &error.message, error.location.clone());
+                self.inventory.syntax_errors.push(error);
+            }
+            Err(Unread::Syntax(_)) => {}
+        }
+        Ok(())
+    }
+
+    /// A root that was read only for its links must not stop the check.
+    fn fail(&self, run: RunId, error: &Error) -> Result<(), Error> {
+        if self.inventory[run].selected {
+            return Err(error.clone());
+        }
+        Ok(())
+    }
+
+    fn unreachable(&mut self, run: RunId, path: &Path) {
+        let shown = self.project.repository.shown(path);
+        let reason = format!("{shown} is a symlink to nothing inside the repository");
+        let mut resource = Resource::new(run, shown.clone());
+        resource.location = Location::opaque(shown);
+        let cause = Unknown::new(reason, resource.location.clone());
+        self.inventory.gaps.push(Gap::new(resource, cause.into()));
+    }
+
+    fn unclaimed(self) -> Result<(), Error> {
+        let repository = self.project.repository;
+        for (folder, file) in self.project.named_files() {
+            let target = file.target().unwrap_or(&file.path);
+            if !file.role.holds_values() || self.seen.contains(target) {
+                continue;
+            }
+            let Err(why) = self.project.claimants(folder, file) else {
+                continue;
+            };
+            let is_unread = why == Unclaimed::Unread && file.target().is_ok();
+            match is_unread.then(|| repository.parsed(target)) {
+                Some(Err(Unread::Failed(error))) => return Err(error.clone()),
+                Some(Err(Unread::Syntax(error))) => {
+                    let folder = repository.shown(&folder.path);
+                    let mut error = SyntaxError::new(folder, &error.message, error.location.clone());
+                    error.discovered = true;
+                    self.inventory.syntax_errors.push(error);
+                }
+                _ => {}
+            }
+            let unclaimed = UnclaimedFile::new(repository.shown(&file.path), why.to_string());
+            self.inventory.unclaimed.push(unclaimed);
+        }
+        Ok(())
+    }
+}

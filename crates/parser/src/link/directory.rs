@@ -1,0 +1,107 @@
+//! Finds a resource by its address or by its names.
+
+use akslint_model::{Inventory, RunId};
+use rustc_hash::FxHashMap;
+
+use crate::azure_id::{AzureId, IdPath};
+use crate::discovery::short_name;
+use crate::draft::Target;
+
+/// The resources of one kind.
+pub(super) struct Directory<Id> {
+    by_address: FxHashMap<(RunId, String), Id>,
+    /// What each run creates or has already looked up.
+    within_run: FxHashMap<(RunId, IdPath), Vec<(AzureId, Id)>>,
+    /// By resource group too: a monorepo may have a thousand networks of one name.
+    across_runs: FxHashMap<(String, IdPath), Vec<Entry<Id>>>,
+}
+
+struct Entry<Id> {
+    run: RunId,
+    names: AzureId,
+    /// Its ranges. Environments of one root that agree on these are as good as one.
+    facts: Option<Vec<String>>,
+    id: Id,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Miss {
+    Absent,
+    Ambiguous,
+}
+
+impl<Id: Copy> Directory<Id> {
+    pub(super) fn add(
+        &mut self,
+        run: RunId,
+        address: String,
+        names: Option<AzureId>,
+        facts: Option<Vec<String>>,
+        id: Id,
+    ) {
+        self.by_address.insert((run, address), id);
+        let Some(names) = names else { return };
+        self.add_external(run, names.clone(), id);
+        if names.is_known() {
+            let alike = self.across_runs.entry((names.group.clone(), names.path.clone()));
+            alike.or_default().push(Entry { run, names, facts, id });
+        }
+    }
+
+    /// Adds a stand-in, which only its own run finds.
+    pub(super) fn add_external(&mut self, run: RunId, names: AzureId, id: Id) {
+        let alike = self.within_run.entry((run, names.path.clone()));
+        alike.or_default().push((names, id));
+    }
+
+    /// What `target` means in `run`.
+    pub(super) fn find(&self, inventory: &Inventory, run: RunId, target: &Target) -> Result<Id, Miss> {
+        let names = match target {
+            Target::Declared(address) => {
+                return self.by_address.get(&(run, address.clone())).copied().ok_or(Miss::Absent);
+            }
+            Target::Named(names, _) => names,
+        };
+        let own = self.within_run.get(&(run, names.path.clone())).map_or(&[][..], Vec::as_slice);
+        for matches in [AzureId::is, AzureId::may_be] {
+            let mut found = own.iter().filter(|(other, _)| matches(names, other));
+            match (found.next(), found.next()) {
+                (Some((_, id)), None) => return Ok(*id),
+                (Some(_), Some(_)) => return Err(Miss::Ambiguous),
+                (None, _) => {}
+            }
+        }
+        self.find_elsewhere(inventory, run, names)
+    }
+
+    fn find_elsewhere(&self, inventory: &Inventory, run: RunId, names: &AzureId) -> Result<Id, Miss> {
+        let alike = self.across_runs.get(&(names.group.clone(), names.path.clone()));
+        let root = |run: RunId| &inventory[run].root;
+        let is_candidate = |it: &&Entry<Id>| root(it.run) != root(run) && it.names.is(names);
+        let mut found: Vec<_> = alike.into_iter().flatten().filter(is_candidate).collect();
+        let first = *found.first().ok_or(Miss::Absent)?;
+        if found.iter().any(|other| root(other.run) != root(first.run)) {
+            return Err(Miss::Ambiguous);
+        }
+        let environment = |run: RunId| inventory[run].environment.as_deref().map(short_name);
+        let is_namesake = |it: &&Entry<Id>| environment(it.run) == environment(run);
+        if environment(run).is_some() && found.iter().any(is_namesake) {
+            found.retain(is_namesake);
+        }
+        match found.as_slice() {
+            [only] => Ok(only.id),
+            [first, rest @ ..] if rest.iter().all(|it| it.facts.is_some() && it.facts == first.facts) => Ok(first.id),
+            _ => Err(Miss::Ambiguous),
+        }
+    }
+}
+
+impl<Id> Default for Directory<Id> {
+    fn default() -> Self {
+        Self {
+            by_address: FxHashMap::default(),
+            within_run: FxHashMap::default(),
+            across_runs: FxHashMap::default(),
+        }
+    }
+}

@@ -1,0 +1,56 @@
+//! What to read, and with which variables.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use akslint_model::{FileKind, SourceFile};
+
+/// What to read, and with which variables. Paths are relative to [`crate::Sources::directory`].
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// The files and folders whose roots are checked; the whole directory if there are none.
+    pub paths: Vec<PathBuf>,
+    /// `TF_VAR_*` variables, which every file overrides.
+    pub ambient_variables: Vec<Variable>,
+    /// `--var-file` and `--var`, in the order given.
+    pub overrides: Vec<Override>,
+    /// The only environment to check.
+    pub environment: Option<String>,
+    /// `terraform.workspace`.
+    pub workspace: Option<String>,
+}
+
+/// A source of variables that is stronger than any file that Terraform loads by itself.
+#[derive(Clone, Debug)]
+pub enum Override {
+    /// `--var-file`
+    File(PathBuf),
+    /// `--var`
+    Variable(Variable),
+}
+
+/// A variable that is given as text.
+#[derive(Clone, Debug)]
+pub struct Variable {
+    pub(crate) name: String,
+    pub(crate) text: Arc<SourceFile>,
+}
+
+impl Variable {
+    /// As given by `--var name=value`.
+    pub fn flag(name: &str, value: &str) -> Self {
+        Self::new(name, format!("--var {name}"), value)
+    }
+
+    /// As given by the environment variable `TF_VAR_name`.
+    pub fn ambient(name: &str, value: &str) -> Self {
+        Self::new(name, format!("TF_VAR_{name}"), value)
+    }
+
+    fn new(name: &str, shown_as: String, value: &str) -> Self {
+        Self {
+            name: name.to_owned(),
+            text: SourceFile::new(shown_as, FileKind::Argument, value),
+        }
+    }
+}

@@ -1,0 +1,139 @@
+//! Turns the instances of one run into resources, names and references.
+
+use std::cell::{OnceCell, RefCell};
+use std::sync::Arc;
+
+use akslint_eval::{Evaluator, InstanceId, Kind, Marks, Part, Shape, Unknown, Value};
+use akslint_model::{Location, Resource, RunId};
+use rustc_hash::FxHashMap;
+
+use crate::azure_id::{AzureId, HOLE, is_known};
+use crate::dialects;
+use crate::draft::Target;
+use crate::node::Node;
+
+/// An id is built on its parent's. No Azure id that akslint reads has more parents than this.
+const MAX_PARENTS: usize = 6;
+
+pub(crate) struct Reader<'w> {
+    pub(crate) evaluator: Evaluator<'w>,
+    run: RunId,
+    /// Numbers each unknown that is part of a name, and keeps its address from being reused.
+    holes: RefCell<FxHashMap<*const Unknown, (usize, Arc<Unknown>)>>,
+    workspace_use: OnceCell<Location>,
+}
+
+impl<'w> Reader<'w> {
+    pub(crate) fn new(evaluator: Evaluator<'w>, run: RunId) -> Self {
+        Self {
+            evaluator,
+            run,
+            holes: RefCell::default(),
+            workspace_use: OnceCell::new(),
+        }
+    }
+
+    pub(crate) fn resource(&self, id: InstanceId) -> Resource {
+        let instance = self.evaluator.instance(id);
+        let mut resource = Resource::new(self.run, instance.address());
+        resource.location = instance.header();
+        resource.uncertain = instance.uncertain().cloned();
+        let owner = |id: InstanceId| self.evaluator.instance(id).owner();
+        let owners = std::iter::successors(Some(owner(id)), |&id| Some(owner(id)));
+        let calls = owners.map_while(|id| self.evaluator.instance(id).declaration());
+        resource.calls = calls.map(akslint_eval::Declaration::header).collect();
+        resource.calls.reverse();
+        resource
+    }
+
+    /// The resource that the id `value`, at `location`, names.
+    pub(crate) fn target_of(&self, value: &Value, location: &Location) -> Option<Target> {
+        let (id, mut via) = match value.as_unknown().map(|unknown| &unknown.shape) {
+            Some(&Shape::Id(instance)) if dialects::creates(&self.evaluator, instance) => {
+                return Some(Target::Declared(dialects::address(&self.evaluator, instance)));
+            }
+            Some(&Shape::Id(instance)) => (self.azure_id(instance)?, self.resource(instance)),
+            _ => {
+                let id = AzureId::parse(&self.id_text(value, 0)?)?;
+                let via = self.unnamed(&id, location, value.marks().has(Marks::SENSITIVE));
+                (id, via)
+            }
+        };
+        via.external = true;
+        Some(Target::Named(id, Box::new(via)))
+    }
+
+    /// The stand-in for a resource that no block declares or looks up.
+    pub(crate) fn unnamed(&self, id: &AzureId, location: &Location, is_secret: bool) -> Resource {
+        let names = [&id.path.parent, &id.path.name].into_iter().filter(|name| !name.is_empty());
+        let names = names.map(|name| if is_known(name) && !is_secret { name } else { "?" });
+        let kind = format!("{:?}", id.path.kind).to_lowercase();
+        let mut resource = Resource::new(self.run, format!("{kind} {}", names.collect::<Vec<_>>().join("/")));
+        resource.location = location.clone();
+        resource.external = true;
+        resource
+    }
+
+    /// The names of a resource or data source.
+    pub(crate) fn azure_id(&self, instance: InstanceId) -> Option<AzureId> {
+        AzureId::parse(&dialects::id_text(self, instance, 0)?)
+    }
+
+    /// An id as text, with the id that it starts with spelled out, `depth` parents down.
+    pub(crate) fn id_text(&self, value: &Value, depth: usize) -> Option<String> {
+        let spelled = |unknown: &Unknown| match unknown.shape {
+            Shape::Id(instance) if depth < MAX_PARENTS => dialects::id_text(self, instance, depth + 1),
+            _ => None,
+        };
+        let start = value.as_unknown().and_then(|unknown| match &unknown.shape {
+            Shape::Text(parts) => match parts.split_first()? {
+                (Part::Hole(first), rest) => Some(spelled(first)? + &self.join(rest)),
+                _ => None,
+            },
+            _ => spelled(unknown),
+        });
+        start.or_else(|| self.text_of(value))
+    }
+
+    /// A name as text, with a hole for each part that is unknown.
+    pub(crate) fn name_text(&self, node: &Node<'_, '_>) -> Option<String> {
+        self.text_of(node.value()?)
+    }
+
+    fn text_of(&self, value: &Value) -> Option<String> {
+        match value.kind() {
+            Kind::String(text) => Some(text.to_string()),
+            Kind::Number(number) => Some(number.to_string()),
+            Kind::Unknown(unknown) => Some(match &unknown.shape {
+                Shape::Text(parts) => self.join(parts),
+                _ => self.hole(unknown),
+            }),
+            _ => None,
+        }
+    }
+
+    fn join(&self, parts: &[Part]) -> String {
+        let text = |part: &Part| match part {
+            Part::Known(text) => text.to_string(),
+            Part::Hole(unknown) => self.hole(unknown),
+        };
+        parts.iter().map(text).collect()
+    }
+
+    fn hole(&self, unknown: &Arc<Unknown>) -> String {
+        let mut holes = self.holes.borrow_mut();
+        let next = holes.len();
+        let entry = holes.entry(Arc::as_ptr(unknown));
+        let (number, _) = entry.or_insert_with(|| (next, Arc::clone(unknown)));
+        format!("{HOLE}{}.{number}{HOLE}", self.run.index())
+    }
+
+    pub(crate) fn depends_on_workspace(&self, location: &Location) {
+        self.workspace_use.get_or_init(|| location.clone());
+    }
+
+    /// The first figure that would differ in another workspace.
+    pub(crate) fn workspace_use(&self) -> Option<&Location> {
+        self.workspace_use.get()
+    }
+}

@@ -1,0 +1,192 @@
+//! The files within reach, each listed, read and parsed at most once.
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use akslint_eval::syntax::{self, File, ParseError};
+use akslint_eval::{FileRead, paths};
+use akslint_model::{FileKind, Location, SourceFile};
+
+use crate::Error;
+use crate::cache::Cache;
+use crate::file_names::{Role, is_json};
+use crate::sources::{Entry, EntryKind, Sources};
+
+const MAX_FILE_MIB: u64 = 16;
+
+pub(crate) struct Repository<'s> {
+    sources: &'s dyn Sources,
+    /// Nothing that a configuration names is read unless it lies below one of these.
+    tops: Vec<PathBuf>,
+    listings: Cache<Result<Vec<Entry>, Error>>,
+    targets: Cache<Result<(PathBuf, EntryKind), Unreachable>>,
+    texts: Cache<Result<Arc<SourceFile>, Unread>>,
+    files: Cache<Result<Arc<File>, Unread>>,
+    data: Cache<FileRead>,
+}
+
+/// Why a path that a configuration names leads nowhere.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub(crate) enum Unreachable {
+    #[error("does not exist")]
+    Missing,
+    #[error("lies outside the repository")]
+    Outside,
+}
+
+/// Why a file gives no syntax tree.
+#[derive(Clone, Debug)]
+pub(crate) enum Unread {
+    /// Terraform would refuse it too.
+    Syntax(ParseError),
+    /// The check cannot go on without it.
+    Failed(Error),
+}
+
+impl<'s> Repository<'s> {
+    pub(crate) fn new(sources: &'s dyn Sources, tops: Vec<PathBuf>) -> Self {
+        Self {
+            sources,
+            tops,
+            listings: Cache::default(),
+            targets: Cache::default(),
+            texts: Cache::default(),
+            files: Cache::default(),
+            data: Cache::default(),
+        }
+    }
+
+    pub(crate) fn tops(&self) -> &[PathBuf] {
+        &self.tops
+    }
+
+    /// `path` as reports name it.
+    pub(crate) fn shown(&self, path: &Path) -> String {
+        paths::relative(self.sources.directory(), path)
+    }
+
+    /// What a folder holds, in name order.
+    pub(crate) fn listing(&self, folder: &Path) -> Result<&[Entry], &Error> {
+        let listing = self.listings.get(folder, || {
+            let entries = self.sources.entries(folder);
+            let mut entries = entries.map_err(|cause| Error::unreadable(self.shown(folder), cause))?;
+            entries.sort_unstable_by(|one, other| one.name.cmp(&other.name));
+            Ok(entries)
+        });
+        listing.as_deref()
+    }
+
+    /// Where `path` leads once its symlinks are followed.
+    pub(crate) fn target(&self, path: &Path) -> Result<(&Path, EntryKind), Unreachable> {
+        let is_inside = |path: &Path| self.tops.iter().any(|top| path.starts_with(top));
+        let target = self.targets.get(path, || match self.sources.resolve(path) {
+            Ok(found) if is_inside(&found.0) => Ok(found),
+            // Whether something exists outside is not for the configuration to learn.
+            Err(_) if is_inside(path) && !self.is_behind_link(path) => Err(Unreachable::Missing),
+            _ => Err(Unreachable::Outside),
+        });
+        let (path, kind) = target.as_ref().map_err(|why| *why)?;
+        Ok((path, *kind))
+    }
+
+    fn is_behind_link(&self, missing: &Path) -> bool {
+        let parent = missing.parent();
+        parent.is_some_and(|parent| {
+            !self.tops.iter().any(|top| top == missing)
+                && self.target(parent) == Err(Unreachable::Outside)
+        })
+    }
+
+    /// The decoded text of a file.
+    pub(crate) fn text(&self, path: &Path) -> Result<&Arc<SourceFile>, &Unread> {
+        let text = self.texts.get(path, || {
+            let shown = self.shown(path);
+            let bytes = self.bytes(path).map_err(Unread::Failed)?;
+            let kind = match path.file_name().and_then(Role::of) {
+                Some(Role::Configuration | Role::Unit) => FileKind::Configuration,
+                _ if path.extension().is_some_and(|it| it == "hcl") => FileKind::Configuration,
+                _ => FileKind::Values,
+            };
+            match syntax::decode(bytes) {
+                Ok(text) => Ok(SourceFile::new(shown, kind, text)),
+                Err(cause) => Err(Unread::Syntax(ParseError {
+                    message: cause.to_string(),
+                    location: Location::opaque(shown),
+                    is_limit: false,
+                })),
+            }
+        });
+        text.as_ref()
+    }
+
+    /// The syntax tree of a Terraform, Terragrunt or var file.
+    pub(crate) fn parsed(&self, path: &Path) -> Result<&Arc<File>, &Unread> {
+        let file = self.files.get(path, || {
+            let source = Arc::clone(self.text(path).map_err(Unread::clone)?);
+            let parsed = match (is_json(path), source.kind()) {
+                (false, _) => syntax::parse_file(source),
+                (true, FileKind::Values) => syntax::parse_json_values(source),
+                (true, _) => syntax::parse_json_configuration(source),
+            };
+            parsed.map(Arc::new).map_err(|error| {
+                if error.is_limit {
+                    Unread::Failed(Error::limit(&error.location, error.message))
+                } else {
+                    Unread::Syntax(error)
+                }
+            })
+        });
+        file.as_ref()
+    }
+
+    /// A file as `file()` sees it: byte for byte.
+    pub(crate) fn data(&self, path: &Path) -> FileRead {
+        let path = match self.target(path) {
+            Ok((_, EntryKind::Folder)) => return FileRead::OutOfReach("it is a folder".into()),
+            Ok((path, _)) => path,
+            Err(Unreachable::Missing) => return FileRead::Missing,
+            Err(why) => return FileRead::OutOfReach(format!("it {why}")),
+        };
+        let read = self.data.get(path, || match self.bytes(path).map(String::from_utf8) {
+            Ok(Ok(text)) => FileRead::Text(SourceFile::new(self.shown(path), FileKind::Values, text)),
+            Ok(Err(other)) => FileRead::Binary(other.into_bytes().into()),
+            Err(error) => FileRead::OutOfReach(error.to_string()),
+        });
+        read.clone()
+    }
+
+    /// Every file below `folder`, relative to it and sorted. Symlinks to folders are not followed.
+    pub(crate) fn files_below(&self, folder: &Path) -> Option<Vec<String>> {
+        let top = match self.target(folder) {
+            Ok((top, EntryKind::Folder)) => top,
+            Err(Unreachable::Outside) => return None,
+            _ => return Some(Vec::new()),
+        };
+        let (mut files, mut pending) = (Vec::new(), vec![top.to_owned()]);
+        while let Some(folder) = pending.pop() {
+            for entry in self.listing(&folder).ok()? {
+                let path = folder.join(&entry.name);
+                match entry.kind {
+                    EntryKind::Folder if entry.name == ".git" => {}
+                    EntryKind::Folder => pending.push(path),
+                    EntryKind::Link if !matches!(self.target(&path), Ok((_, EntryKind::File))) => {}
+                    _ => files.push(paths::relative(top, &path)),
+                }
+            }
+        }
+        files.sort_unstable();
+        Some(files)
+    }
+
+    fn bytes(&self, path: &Path) -> Result<Vec<u8>, Error> {
+        let bytes = self.sources.read(path, MAX_FILE_MIB << 20);
+        bytes.map_err(|cause| match cause.kind() {
+            io::ErrorKind::FileTooLarge => Error::limit(
+                &self.shown(path),
+                format!("this passes the limit of {MAX_FILE_MIB} MiB for a file"),
+            ),
+            _ => Error::unreadable(self.shown(path), cause),
+        })
+    }
+}

@@ -1,0 +1,46 @@
+//! Where files come from: a disk, memory or a git revision.
+
+mod disk;
+mod memory;
+
+use std::ffi::OsString;
+use std::io;
+use std::path::{Path, PathBuf};
+
+pub use disk::Disk;
+pub use memory::Memory;
+
+/// A tree of files. Every path is absolute.
+pub trait Sources: Sync {
+    /// The folder that relative paths start from, with no symlink in it.
+    fn directory(&self) -> &Path;
+
+    /// What a folder holds, in any order.
+    fn entries(&self, folder: &Path) -> io::Result<Vec<Entry>>;
+
+    /// The bytes of a file, or [`io::ErrorKind::FileTooLarge`] if there are more than `limit`.
+    fn read(&self, file: &Path, limit: u64) -> io::Result<Vec<u8>>;
+
+    /// Where `path` leads once its symlinks are followed, and what is there.
+    fn resolve(&self, path: &Path) -> io::Result<(PathBuf, EntryKind)>;
+}
+
+/// Something in a folder.
+#[derive(Clone, Debug)]
+pub struct Entry {
+    /// Its name.
+    pub name: OsString,
+    /// What it is.
+    pub kind: EntryKind,
+}
+
+/// What an entry is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum EntryKind {
+    /// Anything that is not a folder or a symlink.
+    File,
+    /// A folder.
+    Folder,
+    /// A symlink.
+    Link,
+}

@@ -1,0 +1,125 @@
+//! The totals of a cluster.
+
+use std::sync::Arc;
+
+use akslint_model::{
+    Cluster, ClusterId, NetworkId, NetworkMode, PoolId, RunId, Setting, SubnetId, Unknown,
+};
+
+use super::{Analysis, Modes, PoolFigures, RangeList, RangeUse, Scene, Weight};
+use crate::arithmetic::{Demand, Verdict};
+use crate::limits::{DEFAULT_POD_CIDR, DEFAULT_SERVICE_CIDR};
+
+/// A cluster with AKS's defaults filled in and its pools added up.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct ClusterFigures<'a> {
+    /// Its id.
+    pub id: ClusterId,
+    /// The cluster as it was read.
+    pub cluster: &'a Cluster,
+    /// Its pools: those of its own run, and of the worst environment of each other root.
+    pub pools: Vec<PoolId>,
+    /// Its nodes.
+    pub nodes: Demand,
+    /// The network mode of its default pool.
+    pub modes: Modes,
+    /// Its pod ranges, AKS's default included if it may apply.
+    pub pod_ranges: RangeList<'a>,
+    /// Its service ranges, AKS's default included.
+    pub service_ranges: RangeList<'a>,
+    /// The subnets of its nodes, pods and API server.
+    pub subnets: Vec<SubnetId>,
+    /// Set if it has other subnets, which are unknown.
+    pub subnet_doubt: Option<Arc<Unknown>>,
+    /// The networks of its subnets: one, unless it is wrongly set up.
+    pub networks: Vec<NetworkId>,
+}
+
+impl ClusterFigures<'_> {
+    /// Whether each of its nodes takes a range from the pod CIDR.
+    pub fn uses_pod_cidr(&self) -> Verdict {
+        let modes = [NetworkMode::Overlay, NetworkMode::Kubenet];
+        self.modes.among(&modes)
+    }
+
+    /// Whether it names no subnet, so that AKS makes a network for it.
+    pub fn has_managed_network(&self) -> bool {
+        self.subnets.is_empty() && self.subnet_doubt.is_none()
+    }
+}
+
+impl Weight for &PoolFigures<'_> {
+    fn run(&self) -> RunId {
+        self.pool.resource.run
+    }
+
+    fn add_to(&self, demand: &mut Demand) {
+        demand.add_pool(&self.counted_nodes(), &self.counted_surge(), &1.into());
+    }
+}
+
+pub(super) fn figures<'a>(analysis: &Analysis<'a>) -> Vec<ClusterFigures<'a>> {
+    let inventory = analysis.inventory;
+    let mut members = vec![Vec::new(); inventory.clusters.len()];
+    for pool in &analysis.pools {
+        if let Some(cluster) = pool.pool.cluster.value() {
+            members[cluster.index()].push(pool);
+        }
+    }
+    let clusters = inventory.each_cluster().zip(members);
+    let declared = clusters.filter(|((_, cluster), _)| !cluster.resource.external);
+    let figures = declared.filter_map(|((id, cluster), pools)| {
+        let run = cluster.resource.run;
+        let mut scenes = analysis.scenes(Some(run), pools).into_iter();
+        let scene = scenes.find(|scene| scene.run == run)?;
+        Some(add_up(analysis, id, &scene))
+    });
+    figures.collect()
+}
+
+fn add_up<'a>(
+    analysis: &Analysis<'a>,
+    id: ClusterId,
+    scene: &Scene<&PoolFigures<'a>>,
+) -> ClusterFigures<'a> {
+    let cluster = &analysis.inventory[id];
+    let pools = &scene.members;
+    let mut nodes = Demand::default();
+    for pool in pools {
+        pool.add_to(&mut nodes);
+    }
+    nodes.steady = nodes.steady.or_more(scene.doubt.as_ref());
+
+    let of_pools = pools.iter().flat_map(|it| [&it.subnet, &it.pool.pod_subnet]);
+    let of_cluster = cluster.hosted_subnets.iter();
+    let named = of_pools.chain(of_cluster.chain([&cluster.api_server_subnet]));
+    let subnets = distinct(named.clone().filter_map(Setting::value));
+    let networks = subnets.iter().map(|&id| &analysis.inventory[id].network);
+
+    let default_pool = pools.iter().find(|it| it.pool.is_default);
+    let mut figures = ClusterFigures {
+        id,
+        cluster,
+        pools: pools.iter().map(|pool| pool.id).collect(),
+        nodes,
+        modes: default_pool.map_or_else(|| Modes::of_cluster(cluster), |it| it.modes.clone()),
+        pod_ranges: RangeList::read(&cluster.network.pod_cidrs, RangeUse::Cluster),
+        service_ranges: RangeList::read(&cluster.network.service_cidrs, RangeUse::Cluster)
+            .or_default(DEFAULT_SERVICE_CIDR),
+        subnet_doubt: { named }.find_map(Setting::unknown).cloned(),
+        networks: distinct(networks.filter_map(Setting::value)),
+        subnets,
+    };
+    if figures.uses_pod_cidr() != Verdict::No {
+        figures.pod_ranges = figures.pod_ranges.or_default(DEFAULT_POD_CIDR);
+    }
+    figures
+}
+
+fn distinct<'a, T: Copy + Ord + 'a>(ids: impl Iterator<Item = &'a T>) -> Vec<T> {
+    let mut ids: Vec<T> = ids.copied().collect();
+    ids.sort_unstable();
+    ids.dedup();
+    ids
+}

@@ -1,0 +1,153 @@
+//! Where a pool's pods get their addresses.
+
+use std::sync::Arc;
+
+use akslint_model::{
+    Cluster, NetworkMode, NetworkPlugin, PodAllocation, Pool, Setting, SubnetId, Unknown,
+};
+
+use crate::arithmetic::{Amount, Verdict};
+use crate::limits::OVERLAY_BY_DEFAULT_FROM;
+
+const ALL: [NetworkMode; 6] = [
+    NetworkMode::Kubenet,
+    NetworkMode::NodeSubnet,
+    NetworkMode::Overlay,
+    NetworkMode::PodSubnet,
+    NetworkMode::StaticBlock,
+    NetworkMode::None,
+];
+
+/// The network modes that a pool or cluster may be in: one, unless an input is unknown.
+#[derive(Clone, Debug)]
+pub struct Modes {
+    /// For each of [`ALL`].
+    possible: [bool; ALL.len()],
+    doubt: Option<Arc<Unknown>>,
+    sensitive: bool,
+}
+
+impl Modes {
+    /// The modes of `pool`, whose cluster is `cluster` or else out of sight because of an unknown.
+    pub(super) fn of_pool(pool: &Pool, cluster: Result<&Cluster, &Arc<Unknown>>) -> Self {
+        let by_pool = Self::on_azure_cni(&pool.pod_subnet, &pool.pod_allocation);
+        match cluster {
+            // Only Azure CNI without Overlay takes a pod subnet.
+            Err(_) if pool.pod_subnet.value().is_some() => by_pool,
+            Ok(cluster)
+                if cluster.network.plugin.value().is_none()
+                    && pool.pod_subnet.value().is_some() =>
+            {
+                by_pool
+            }
+            Ok(cluster) => Self::by_profile(cluster, by_pool),
+            Err(unknown) => Self::any_plugin(by_pool, unknown),
+        }
+    }
+
+    /// The modes of a cluster with no pool to go by.
+    pub(super) fn of_cluster(cluster: &Cluster) -> Self {
+        Self::by_profile(cluster, NetworkMode::NodeSubnet.into())
+    }
+
+    fn on_azure_cni(pod_subnet: &Setting<SubnetId>, allocation: &Setting<PodAllocation>) -> Self {
+        let allocated = Self::depending(
+            Verdict::is(allocation, PodAllocation::StaticBlock),
+            NetworkMode::StaticBlock.into(),
+            NetworkMode::PodSubnet.into(),
+        );
+        let has_pod_subnet = Verdict::of(pod_subnet, |_| true);
+        Self::depending(has_pod_subnet, allocated, NetworkMode::NodeSubnet.into())
+    }
+
+    fn by_profile(cluster: &Cluster, by_pool: Self) -> Self {
+        let profile = &cluster.network;
+        let overlay = Verdict::is(&profile.overlay, true);
+        let mut modes = match &profile.plugin {
+            Setting::Known(NetworkPlugin::Kubenet, _) => NetworkMode::Kubenet.into(),
+            Setting::Known(NetworkPlugin::Azure, _) => {
+                Self::depending(overlay, NetworkMode::Overlay.into(), by_pool)
+            }
+            Setting::Known(..) => NetworkMode::None.into(),
+            _ if overlay.is_yes() => NetworkMode::Overlay.into(),
+            Setting::Unset if predates_overlay(cluster) => NetworkMode::Kubenet.into(),
+            Setting::Unset => NetworkMode::Overlay.into(),
+            Setting::Unknown(unknown) => Self::any_plugin(by_pool, unknown),
+        };
+        let origins = [profile.plugin.origin(), profile.overlay.origin()];
+        modes.sensitive = origins.iter().flatten().any(|origin| origin.sensitive);
+        modes
+    }
+
+    fn any_plugin(by_pool: Self, unknown: &Arc<Unknown>) -> Self {
+        let others = [NetworkMode::Kubenet, NetworkMode::Overlay, NetworkMode::None];
+        let add = |modes, other: NetworkMode| Self::either(&modes, &other.into(), unknown);
+        others.into_iter().fold(by_pool, add)
+    }
+
+    fn depending(verdict: Verdict, yes: Self, no: Self) -> Self {
+        match verdict {
+            Verdict::Yes => yes,
+            Verdict::No => no,
+            Verdict::Maybe(unknown) => yes.either(&no, &unknown),
+        }
+    }
+
+    fn either(&self, other: &Self, unknown: &Arc<Unknown>) -> Self {
+        Self {
+            possible: std::array::from_fn(|at| self.possible[at] || other.possible[at]),
+            doubt: Some(Arc::clone(unknown)),
+            sensitive: false,
+        }
+    }
+
+    /// The mode, if only one is possible.
+    pub fn known(&self) -> Option<NetworkMode> {
+        self.iter().next().filter(|_| self.doubt.is_none())
+    }
+
+    /// Whether it rests on a sensitive value.
+    pub fn is_sensitive(&self) -> bool {
+        self.sensitive
+    }
+
+    /// Whether the mode is one of `modes`.
+    pub fn among(&self, modes: &[NetworkMode]) -> Verdict {
+        let matches = self.amount(|mode| u64::from(modes.contains(&mode)).into());
+        matches.above(0)
+    }
+
+    /// An amount that depends on the mode.
+    pub fn amount(&self, in_mode: impl Fn(NetworkMode) -> Amount) -> Amount {
+        let amounts = self.iter().map(in_mode);
+        let amount = amounts.reduce(|a, b| match &self.doubt {
+            Some(doubt) if a != b => a.either(&b, doubt),
+            _ => a,
+        });
+        amount.unwrap_or_default()
+    }
+
+    fn iter(&self) -> impl Iterator<Item = NetworkMode> {
+        let modes = ALL.into_iter().zip(self.possible);
+        modes.filter_map(|(mode, possible)| possible.then_some(mode))
+    }
+}
+
+impl From<NetworkMode> for Modes {
+    fn from(mode: NetworkMode) -> Self {
+        Self {
+            possible: ALL.map(|candidate| candidate == mode),
+            doubt: None,
+            sensitive: false,
+        }
+    }
+}
+
+/// Whether Kubernetes is pinned to a version that gets kubenet by default.
+fn predates_overlay(cluster: &Cluster) -> bool {
+    let pinned = cluster.kubernetes_version.value().and_then(|version| {
+        let mut numbers = version.trim_start_matches('v').split('.').map(str::parse);
+        Some((numbers.next()?.ok()?, numbers.next()?.ok()?))
+    });
+    pinned.is_some_and(|version| version < OVERLAY_BY_DEFAULT_FROM)
+}

@@ -1,0 +1,138 @@
+//! Finding room for a range that is too small or in the way.
+
+use std::net::Ipv4Addr;
+
+use akslint_model::{NetworkId, SubnetId};
+use ipnet::Ipv4Net;
+use rustc_hash::FxHashMap;
+
+use super::{Analysis, ClusterFigures, NetworkFigures, RangeList};
+use crate::arithmetic::FreeSpace;
+use crate::limits::{AKS_RESERVED, AZURE_RESERVED, MANAGED_NETWORK, PRIVATE_RANGES};
+
+/// Where a subnet can go.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Placement {
+    /// In the free part of its network.
+    Inside(Ipv4Net),
+    /// In a range that must be added to its network.
+    Outside(Ipv4Net),
+}
+
+/// Proposes free ranges. It never proposes one twice, so that remedies can be applied together.
+#[derive(Debug)]
+pub(crate) struct Planner<'a> {
+    analysis: &'a Analysis<'a>,
+    /// The pod and service ranges of each network's clusters. Filled when first needed.
+    cluster_ranges: Option<FxHashMap<NetworkId, Vec<Ipv4Net>>>,
+    inside: FxHashMap<NetworkId, FreeSpace>,
+    /// The private space that is left around each group of peered networks.
+    outside: Vec<FreeSpace>,
+    groups: FxHashMap<NetworkId, usize>,
+}
+
+impl<'a> Planner<'a> {
+    pub(crate) fn new(analysis: &'a Analysis<'a>) -> Self {
+        Self {
+            analysis,
+            cluster_ranges: None,
+            inside: FxHashMap::default(),
+            outside: Vec::new(),
+            groups: FxHashMap::default(),
+        }
+    }
+
+    /// A range of prefix `length` to replace `current`, a range of `subnet`: around it if possible.
+    ///
+    /// There is none if too little is known of the network to call a range free.
+    pub(crate) fn subnet_range(
+        &mut self,
+        subnet: SubnetId,
+        current: Ipv4Net,
+        length: u8,
+    ) -> Option<Placement> {
+        let id = *self.analysis.inventory[subnet].network.value()?;
+        let network = self.analysis.network(id);
+        let is_known = network.space.is_complete() && network.subnet_doubt.is_none();
+        if !is_known || network.space.valid.is_empty() || network.network.resource.external {
+            return None;
+        }
+        let is_alone = network.subnet_ranges.overlapping(current.into()).nth(1).is_none();
+        let free = self.inside(network);
+        let widened = is_alone.then(|| free.widen(current, length)).flatten();
+        let range = widened.or_else(|| free.take(length, current.network()));
+        let outside = || self.outside(id).take(length, current.network());
+        range
+            .map(Placement::Inside)
+            .or_else(|| { outside }().map(Placement::Outside))
+    }
+
+    /// A range of prefix `length`, at or after `from` if possible, that neither the network of
+    /// `cluster` nor anything peered with it uses.
+    pub(crate) fn cluster_range(
+        &mut self,
+        cluster: &ClusterFigures<'_>,
+        length: u8,
+        from: Ipv4Addr,
+    ) -> Option<Ipv4Net> {
+        if let Some(&network) = cluster.networks.first() {
+            return self.outside(network).take(length, from);
+        }
+        let subnets = cluster.subnets.iter().map(|&id| self.analysis.prefixes(id));
+        let taken = subnets.flat_map(ipv4).chain(own_ranges(cluster));
+        let taken = taken.chain(AKS_RESERVED).chain([MANAGED_NETWORK]);
+        FreeSpace::new(PRIVATE_RANGES, taken).take(length, from)
+    }
+
+    fn inside(&mut self, network: &NetworkFigures<'_>) -> &mut FreeSpace {
+        let is_new = !self.inside.contains_key(&network.id);
+        let taken = is_new.then(|| self.taken_in(network)).unwrap_or_default();
+        let peers = network.peer_ranges.iter();
+        let peers = peers.filter_map(|(_, peer)| peer.range.ipv4());
+        let reserved = AKS_RESERVED.into_iter().chain(AZURE_RESERVED);
+        let free = || FreeSpace::new(ipv4(&network.space), peers.chain(taken).chain(reserved));
+        self.inside.entry(network.id).or_insert_with(free)
+    }
+
+    fn outside(&mut self, start: NetworkId) -> &mut FreeSpace {
+        let next = self.outside.len();
+        let group = *self.groups.entry(start).or_insert(next);
+        if group == next {
+            let mut taken = AKS_RESERVED.to_vec();
+            let mut pending = vec![start];
+            while let Some(id) = pending.pop() {
+                let network = self.analysis.network(id);
+                taken.extend(ipv4(&network.space).chain(self.taken_in(network)));
+                let peers = network.peers.keys().copied();
+                pending.extend(peers.filter(|&peer| self.groups.insert(peer, group).is_none()));
+            }
+            self.outside.push(FreeSpace::new(PRIVATE_RANGES, taken));
+        }
+        &mut self.outside[group]
+    }
+
+    /// The ranges of the network's subnets and clusters.
+    fn taken_in(&mut self, network: &NetworkFigures<'_>) -> Vec<Ipv4Net> {
+        let cluster_ranges = self.cluster_ranges.get_or_insert_with(|| {
+            let mut ranges: FxHashMap<_, Vec<_>> = FxHashMap::default();
+            for cluster in self.analysis.clusters() {
+                for &network in &cluster.networks {
+                    ranges.entry(network).or_default().extend(own_ranges(cluster));
+                }
+            }
+            ranges
+        });
+        let of_clusters = cluster_ranges.get(&network.id).into_iter().flatten();
+        let subnets = network.subnet_ranges.iter();
+        let of_subnets = subnets.filter_map(|(_, subnet)| subnet.range.ipv4());
+        of_subnets.chain(of_clusters.copied()).collect()
+    }
+}
+
+fn ipv4(ranges: &RangeList<'_>) -> impl Iterator<Item = Ipv4Net> {
+    ranges.ipv4().map(|(net, _)| net)
+}
+
+fn own_ranges(cluster: &ClusterFigures<'_>) -> impl Iterator<Item = Ipv4Net> {
+    ipv4(&cluster.pod_ranges).chain(ipv4(&cluster.service_ranges))
+}

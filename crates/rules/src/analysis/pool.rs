@@ -1,0 +1,248 @@
+//! The figures of one pool.
+
+use std::sync::Arc;
+
+use akslint_model::{
+    Cluster, Inventory, NetworkMode, OsType, Pool, PoolId, PoolMode, Priority, Setting, SubnetId,
+    Unknown,
+};
+
+use super::Modes;
+use crate::arithmetic::{Amount, Surge, Verdict};
+use crate::limits::{MIN_PODS_PER_POOL, default_max_pods};
+use crate::{Configured, Limit, Settings, VmSize};
+
+/// A pool with AKS's defaults filled in.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct PoolFigures<'a> {
+    /// Its id.
+    pub id: PoolId,
+    /// The pool as it was read.
+    pub pool: &'a Pool,
+    /// Its cluster, if that can be told.
+    pub cluster: Option<&'a Cluster>,
+    /// Where its pods get their addresses.
+    pub modes: Modes,
+    /// Its nodes at full autoscale.
+    pub nodes: Amount,
+    /// The most pods on one node.
+    pub max_pods: Amount,
+    /// How it surges, if that is known.
+    pub max_surge: Option<Surge>,
+    /// The extra nodes of an upgrade at full autoscale.
+    pub surge: Amount,
+    /// The subnet of its nodes: its own, or else the default pool's. Unset in AKS's own network.
+    pub subnet: Setting<SubnetId>,
+    /// Its VM size, if it names a known one.
+    pub vm: Option<Configured<VmSize>>,
+}
+
+pub(super) fn figures<'a>(inventory: &'a Inventory, settings: &Settings) -> Vec<PoolFigures<'a>> {
+    let mut default_pools = vec![None; inventory.clusters.len()];
+    for pool in inventory.pools.iter().filter(|pool| pool.is_default) {
+        if let Some(cluster) = pool.cluster.value() {
+            default_pools[cluster.index()].get_or_insert(pool);
+        }
+    }
+    let figures = |(id, pool): (PoolId, &'a Pool)| {
+        let cluster = match &pool.cluster {
+            Setting::Known(id, _) => Ok(&inventory[*id]),
+            Setting::Unknown(unknown) => Err(Arc::clone(unknown)),
+            Setting::Unset => Err(lacking(pool, "the pool names no cluster")),
+        };
+        let cluster = cluster.as_ref().copied();
+        // The defaults of a cluster that is only referred to say nothing about it.
+        let hidden = cluster.ok().filter(|cluster| cluster.resource.external);
+        let hidden = hidden.map(|cluster| out_of_sight(cluster, pool));
+        let modes = match &hidden {
+            Some(unknown) if cluster.is_ok_and(|it| it.network.plugin.is_unset()) => {
+                Modes::of_pool(pool, Err(unknown))
+            }
+            _ => Modes::of_pool(pool, cluster),
+        };
+        let subnet = pool.subnet.clone().or_else(|| {
+            let id = pool.cluster.value();
+            match id.and_then(|id| default_pools[id.index()]) {
+                Some(default_pool) => default_pool.subnet.clone(),
+                None => (cluster.err().cloned().or(hidden)).map_or(Setting::Unset, Setting::Unknown),
+            }
+        });
+        let nodes = nodes(pool);
+        let max_surge = max_surge(pool);
+        PoolFigures {
+            id,
+            pool,
+            cluster: cluster.ok(),
+            max_pods: max_pods(pool, &modes, settings),
+            modes,
+            surge: surge(pool, &nodes, &max_surge),
+            max_surge: max_surge.ok(),
+            nodes,
+            subnet,
+            vm: (pool.vm_size.value()).and_then(|name| settings.find_vm_size(name)),
+        }
+    };
+    inventory.each_pool().map(figures).collect()
+}
+
+impl PoolFigures<'_> {
+    /// Its name, if that is known and may be printed.
+    pub fn name(&self) -> Option<&str> {
+        match &self.pool.name {
+            Setting::Known(name, origin) if !origin.sensitive => Some(name),
+            _ => None,
+        }
+    }
+
+    /// What messages call it: ``pool `apps` ``.
+    pub fn title(&self) -> String {
+        match self.name() {
+            Some(name) => format!("pool `{name}`"),
+            None if self.pool.is_default => "the default pool".to_owned(),
+            None => format!("`{}`", self.pool.resource.address),
+        }
+    }
+
+    /// The least that [`Self::nodes`] can be lowered to without breaking another rule.
+    pub fn fewest_nodes(&self) -> u64 {
+        let for_pods = MIN_PODS_PER_POOL.div_ceil(self.max_pods.least().max(1));
+        let bounds = [&self.pool.min_count, &self.pool.node_count].map(Amount::of);
+        let autoscales = self.pool.autoscaling.value() == Some(&true);
+        let bounds = bounds.into_iter().flatten().filter(|_| autoscales);
+        bounds.map(|bound| bound.most()).fold(for_pods, u64::max)
+    }
+
+    /// The setting that [`Self::nodes`] comes from, and its usual name.
+    pub fn size_setting(&self) -> (&Setting<i64>, &'static str) {
+        match self.pool.autoscaling.value() {
+            Some(true) => (&self.pool.max_count, "max_count"),
+            _ => (&self.pool.node_count, "node_count"),
+        }
+    }
+
+    /// What it adds to a total of nodes: nothing for certain, if it may not exist.
+    pub fn counted_nodes(&self) -> Amount {
+        let instances = self.pool.resource.uncertain.as_ref();
+        self.nodes.clone().repeated(instances)
+    }
+
+    /// What it adds to a total of surge nodes.
+    pub fn counted_surge(&self) -> Amount {
+        let instances = self.pool.resource.uncertain.as_ref();
+        self.surge.clone().repeated(instances)
+    }
+
+    /// An amount for each node that depends on the network mode and `max_pods`.
+    pub fn per_node(&self, function: fn(NetworkMode, u64) -> u64) -> Amount {
+        self.modes.amount(|mode| {
+            if !self.sets_max_pods() {
+                return function(mode, default_max_pods(mode)).into();
+            }
+            match function(mode, 0) {
+                // A `max_pods` that makes no difference does not make the amount sensitive.
+                constant if constant == function(mode, u64::MAX) => constant.into(),
+                _ => self.max_pods.map(|pods| function(mode, pods)),
+            }
+        })
+    }
+
+    /// Whether it gives a `max_pods` of its own.
+    pub fn sets_max_pods(&self) -> bool {
+        sets_max_pods(self.pool)
+    }
+
+    /// Whether it is a system pool.
+    pub fn is_system(&self) -> Verdict {
+        match &self.pool.mode {
+            Setting::Unset => self.pool.is_default.into(),
+            mode => Verdict::is(mode, PoolMode::System),
+        }
+    }
+
+    /// Whether it runs Windows.
+    pub fn is_windows(&self) -> Verdict {
+        Verdict::is(&self.pool.os_type, OsType::Windows)
+    }
+
+    /// Whether its nodes are Spot machines.
+    pub fn is_spot(&self) -> Verdict {
+        Verdict::is(&self.pool.priority, Priority::Spot)
+    }
+}
+
+fn nodes(pool: &Pool) -> Amount {
+    // The API's default; the azurerm provider always sends a count.
+    let fixed = || Amount::of(&pool.node_count).unwrap_or_else(|| 1.into());
+    let scaled = || {
+        let most = Amount::of(&pool.max_count).unwrap_or_else(|| {
+            Amount::unknown(&lacking(pool, "autoscaling is on, but `max_count` is not set"))
+        });
+        match (most.doubt(), Amount::of(&pool.min_count)) {
+            (Some(_), Some(least)) => most.max(&least),
+            _ => most,
+        }
+    };
+    match Verdict::is(&pool.autoscaling, true) {
+        Verdict::Yes => scaled(),
+        Verdict::No => fixed(),
+        Verdict::Maybe(unknown) => fixed().either(&scaled(), &unknown),
+    }
+}
+
+/// The azurerm provider does not send a `max_pods` of 0.
+fn sets_max_pods(pool: &Pool) -> bool {
+    !matches!(pool.max_pods, Setting::Unset | Setting::Known(0, _))
+}
+
+fn max_pods(pool: &Pool, modes: &Modes, settings: &Settings) -> Amount {
+    match Amount::of(&pool.max_pods).filter(|_| sets_max_pods(pool)) {
+        Some(known) if known.doubt().is_none() => known,
+        Some(unknown) => {
+            let most = settings.limit_of(Limit::PodsPerNode).value;
+            unknown.map(|pods| pods.min(most))
+        }
+        None => modes.amount(|mode| default_max_pods(mode).into()),
+    }
+}
+
+fn max_surge(pool: &Pool) -> Result<Surge, Arc<Unknown>> {
+    let is_spot = Verdict::is(&pool.priority, Priority::Spot);
+    let in_place = Verdict::of(&pool.max_unavailable, |text| {
+        Surge::parse(text).is_some_and(|nodes| !nodes.is_zero())
+    });
+    let stated = match &pool.max_surge {
+        _ if is_spot.is_yes() => return Ok(Surge::NONE),
+        Setting::Known(text, origin) if !text.is_empty() => Surge::parse(text).ok_or_else(|| {
+            let reason = "`max_surge` is neither a number nor a percentage";
+            Arc::new(Unknown::new(reason, origin.location.clone()))
+        })?,
+        Setting::Unknown(unknown) => return Err(Arc::clone(unknown)),
+        _ => match in_place {
+            Verdict::Yes => return Ok(Surge::NONE),
+            Verdict::No => Surge::default(),
+            Verdict::Maybe(unknown) => return Err(unknown),
+        },
+    };
+    match is_spot {
+        Verdict::Maybe(unknown) => Err(unknown),
+        _ => Ok(stated),
+    }
+}
+
+fn surge(pool: &Pool, nodes: &Amount, max_surge: &Result<Surge, Arc<Unknown>>) -> Amount {
+    let surge = match max_surge {
+        Ok(max_surge) => nodes.map(|size| max_surge.nodes(size)),
+        Err(unknown) => nodes.either(&0.into(), unknown),
+    };
+    surge.sensitive_if(pool.max_surge.origin().is_some_and(|it| it.sensitive))
+}
+
+fn out_of_sight(cluster: &Cluster, pool: &Pool) -> Arc<Unknown> {
+    let stated = cluster.network.plugin.unknown().cloned();
+    stated.unwrap_or_else(|| lacking(pool, "the pool's cluster is defined elsewhere"))
+}
+
+fn lacking(pool: &Pool, reason: &str) -> Arc<Unknown> {
+    Arc::new(Unknown::new(reason, pool.resource.location.clone()))
+}

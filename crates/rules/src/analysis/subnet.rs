@@ -1,0 +1,207 @@
+//! What a subnet must hold.
+
+use std::sync::Arc;
+
+use akslint_model::{PoolId, RunId, Subnet, SubnetId, SubnetUser, Unknown};
+
+use super::{Analysis, PoolFigures, Scene, Weight};
+use crate::arithmetic::{Amount, Demand, Verdict, cidr, node_addresses, pod_addresses};
+use crate::limits::RESERVED_PER_PREFIX;
+
+/// A subnet that pools use, in one environment.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct SubnetLoad<'a> {
+    /// Its id.
+    pub id: SubnetId,
+    /// The subnet as it was read.
+    pub subnet: &'a Subnet,
+    /// The run that creates it, or else the first that uses it.
+    pub run: RunId,
+    /// What each pool takes.
+    pub shares: Vec<Share>,
+    /// Whatever else takes addresses.
+    pub users: Vec<&'a SubnetUser>,
+    /// The addresses that those other users take.
+    pub others: Amount,
+    /// The addresses that it must hold.
+    pub demand: Demand,
+    /// The IPv4 addresses that it offers.
+    pub usable: Amount,
+}
+
+/// What a pool uses a subnet for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// Its nodes, and on a flat network their pods.
+    Nodes,
+    /// Its pods.
+    Pods,
+}
+
+/// What one pool takes from a subnet.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Share {
+    /// The pool.
+    pub pool: PoolId,
+    /// The pool's run.
+    pub run: RunId,
+    /// What it uses the subnet for.
+    pub role: Role,
+    /// Its nodes at full autoscale.
+    pub nodes: Amount,
+    /// Its extra nodes in an upgrade.
+    pub surge: Amount,
+    /// The addresses that each node takes.
+    pub per_node: Amount,
+}
+
+impl SubnetLoad<'_> {
+    /// Whether any pool uses it for `role`.
+    pub fn serves(&self, role: Role) -> bool {
+        self.shares.iter().any(|share| share.role == role)
+    }
+
+    /// The runs that it concerns.
+    pub fn runs(&self) -> impl Iterator<Item = RunId> {
+        let users = self.users.iter().map(|user| user.resource.run);
+        let pools = self.shares.iter().map(|share| share.run);
+        pools.chain(users).chain([self.run])
+    }
+}
+
+impl Share {
+    fn new(pool: &PoolFigures<'_>, role: Role) -> Self {
+        Self {
+            pool: pool.id,
+            run: pool.pool.resource.run,
+            role,
+            nodes: pool.counted_nodes(),
+            surge: pool.counted_surge(),
+            per_node: pool.per_node(match role {
+                Role::Nodes => node_addresses,
+                Role::Pods => pod_addresses,
+            }),
+        }
+    }
+
+    /// The addresses that it takes at full autoscale.
+    pub fn steady(&self) -> Amount {
+        &self.nodes * &self.per_node
+    }
+
+    /// The addresses that it takes on top of that in an upgrade.
+    pub fn surging(&self) -> Amount {
+        &self.surge * &self.per_node
+    }
+}
+
+#[derive(Clone)]
+enum Member<'a> {
+    Pool(Share),
+    Other(&'a SubnetUser),
+}
+
+impl Weight for Member<'_> {
+    fn run(&self) -> RunId {
+        match self {
+            Self::Pool(share) => share.run,
+            Self::Other(user) => user.resource.run,
+        }
+    }
+
+    fn add_to(&self, demand: &mut Demand) {
+        match self {
+            Self::Pool(share) => demand.add_pool(&share.nodes, &share.surge, &share.per_node),
+            Self::Other(user) => demand.add_fixed(&addresses_of(user)),
+        }
+    }
+}
+
+fn addresses_of(user: &SubnetUser) -> Amount {
+    let each = Amount::of(&user.addresses).unwrap_or_else(|| 1.into());
+    each.repeated(user.resource.uncertain.as_ref())
+}
+
+pub(super) fn loads<'a>(analysis: &Analysis<'a>) -> Vec<SubnetLoad<'a>> {
+    let inventory = analysis.inventory;
+    let mut members = vec![Vec::new(); inventory.subnets.len()];
+    for pool in &analysis.pools {
+        let subnets = [(&pool.subnet, Role::Nodes), (&pool.pool.pod_subnet, Role::Pods)];
+        for (subnet, role) in subnets {
+            let Some(subnet) = subnet.value() else {
+                continue;
+            };
+            let share = Share::new(pool, role);
+            // A pod subnet takes nothing in a mode that has no use for one.
+            if share.per_node.above(0) != Verdict::No {
+                members[subnet.index()].push(Member::Pool(share));
+            }
+        }
+    }
+    for user in &inventory.subnet_users {
+        let members = &mut members[user.subnet.index()];
+        if !members.is_empty() {
+            members.push(Member::Other(user));
+        }
+    }
+
+    let mut loads = Vec::new();
+    for ((id, subnet), members) in inventory.each_subnet().zip(members) {
+        if !members.is_empty() {
+            let owner = (!subnet.resource.external).then_some(subnet.resource.run);
+            let scenes = analysis.scenes(owner, members).into_iter();
+            loads.extend(scenes.map(|scene| add_up(analysis, id, scene)));
+        }
+    }
+    loads.retain(|load| !load.shares.is_empty());
+    loads
+}
+
+fn add_up<'a>(analysis: &Analysis<'a>, id: SubnetId, scene: Scene<Member<'a>>) -> SubnetLoad<'a> {
+    let mut demand = Demand::default();
+    let (mut shares, mut users) = (Vec::new(), Vec::new());
+    for member in scene.members {
+        member.add_to(&mut demand);
+        match member {
+            Member::Pool(share) => shares.push(share),
+            Member::Other(user) => users.push(user),
+        }
+    }
+    demand.steady = demand.steady.or_more(scene.doubt.as_ref());
+    SubnetLoad {
+        id,
+        subnet: &analysis.inventory[id],
+        run: scene.run,
+        shares,
+        others: users.iter().copied().map(addresses_of).sum(),
+        users,
+        demand,
+        usable: analysis.usable(id),
+    }
+}
+
+impl Analysis<'_> {
+    /// The IPv4 addresses that any subnet offers.
+    pub fn usable(&self, id: SubnetId) -> Amount {
+        let (subnet, prefixes) = (&self.inventory[id], self.prefixes(id));
+        let unknown = |reason, location| Amount::unknown(&Arc::new(Unknown::new(reason, location)));
+        if let Some((_, origin, _)) = prefixes.flawed.first() {
+            return unknown("the subnet's prefix is not valid", origin.location.clone());
+        }
+        if prefixes.valid.is_empty()
+            && let Some(asked) = Amount::of(&subnet.pool_addresses)
+        {
+            let block = asked.map(|count| count.checked_next_power_of_two().unwrap_or(u64::MAX));
+            return block.map(|size| size.saturating_sub(RESERVED_PER_PREFIX));
+        }
+        if prefixes.is_empty() {
+            let location = subnet.resource.location.clone();
+            return unknown("the subnet's range is not given", location);
+        }
+        let sizes = prefixes.ipv4().map(|(net, _)| cidr::usable(net.prefix_len()));
+        let known = Amount::from(sizes.sum::<u64>()).sensitive_if(prefixes.is_sensitive());
+        known.or_more(prefixes.doubt)
+    }
+}

@@ -1,0 +1,284 @@
+//! Counts that may be known only in part.
+
+use std::fmt;
+use std::iter::Sum;
+use std::ops::{Add, Mul};
+use std::sync::Arc;
+
+use akslint_model::{Setting, Unknown};
+
+use crate::text::Figure;
+
+/// The answer to a question about values that may be unknown.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    /// It holds whatever the unknowns are.
+    Yes,
+    /// It holds for none of them.
+    No,
+    /// It depends on this unknown.
+    Maybe(Arc<Unknown>),
+}
+
+impl Verdict {
+    /// Whether `setting` has a value that passes `test`.
+    pub fn of<T>(setting: &Setting<T>, test: impl FnOnce(&T) -> bool) -> Self {
+        match setting {
+            Setting::Known(value, _) => test(value).into(),
+            Setting::Unset => Self::No,
+            Setting::Unknown(unknown) => Self::Maybe(Arc::clone(unknown)),
+        }
+    }
+
+    /// Whether `setting` is `value`.
+    pub fn is<T: PartialEq + Copy>(setting: &Setting<T>, value: T) -> Self {
+        Self::of(setting, |&known| known == value)
+    }
+
+    /// Whether both hold.
+    pub fn and(self, other: Self) -> Self {
+        match (self, other) {
+            (Self::No, _) | (_, Self::No) => Self::No,
+            (Self::Yes, verdict) | (verdict, _) => verdict,
+        }
+    }
+
+    /// Whether either holds.
+    pub fn or(self, other: Self) -> Self {
+        !(!self).and(!other)
+    }
+
+    /// Whether it holds whatever the unknowns are.
+    pub fn is_yes(&self) -> bool {
+        matches!(self, Self::Yes)
+    }
+}
+
+impl From<bool> for Verdict {
+    fn from(holds: bool) -> Self {
+        if holds { Self::Yes } else { Self::No }
+    }
+}
+
+impl std::ops::Not for Verdict {
+    type Output = Self;
+
+    fn not(self) -> Self {
+        match self {
+            Self::Yes => Self::No,
+            Self::No => Self::Yes,
+            maybe @ Self::Maybe(_) => maybe,
+        }
+    }
+}
+
+/// A count between two bounds, which differ only if an input is unknown. Sums saturate.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Amount {
+    least: u64,
+    most: u64,
+    /// Set exactly when the bounds differ.
+    doubt: Option<Arc<Unknown>>,
+    sensitive: bool,
+}
+
+impl Amount {
+    /// Anything from `least` to `most`, depending on `unknown`.
+    pub fn between(least: u64, most: u64, unknown: &Arc<Unknown>) -> Self {
+        Self {
+            least,
+            most: most.max(least),
+            doubt: (least < most).then(|| Arc::clone(unknown)),
+            sensitive: false,
+        }
+    }
+
+    /// Any count at all.
+    pub fn unknown(unknown: &Arc<Unknown>) -> Self {
+        Self::between(0, u64::MAX, unknown)
+    }
+
+    /// The count in `setting`, unless it is unset. A negative one counts as zero.
+    pub fn of(setting: &Setting<i64>) -> Option<Self> {
+        match setting {
+            Setting::Known(count, origin) => {
+                let count = Self::from(u64::try_from(*count).unwrap_or(0));
+                Some(count.sensitive_if(origin.sensitive))
+            }
+            Setting::Unset => None,
+            Setting::Unknown(unknown) => Some(Self::unknown(unknown)),
+        }
+    }
+
+    /// The lower bound: the part that is known.
+    pub fn least(&self) -> u64 {
+        self.least
+    }
+
+    /// The upper bound.
+    pub fn most(&self) -> u64 {
+        self.most
+    }
+
+    /// The count, if the bounds meet.
+    pub fn exact(&self) -> Option<u64> {
+        self.doubt.is_none().then_some(self.least)
+    }
+
+    /// The count, if it is exact and may be printed.
+    pub fn shown(&self) -> Option<u64> {
+        self.exact().filter(|_| !self.sensitive)
+    }
+
+    /// What keeps the bounds apart.
+    pub fn doubt(&self) -> Option<&Arc<Unknown>> {
+        self.doubt.as_ref()
+    }
+
+    /// Whether it would give away a sensitive value.
+    pub fn is_sensitive(&self) -> bool {
+        self.sensitive
+    }
+
+    /// Marks it as sensitive, if `sensitive`.
+    pub fn sensitive_if(mut self, sensitive: bool) -> Self {
+        self.sensitive |= sensitive;
+        self
+    }
+
+    /// Whether it is above `limit`.
+    pub fn exceeds(&self, limit: &Self) -> Verdict {
+        match limit.doubt().or(self.doubt()) {
+            Some(doubt) if self.least <= limit.most && self.most > limit.least => {
+                Verdict::Maybe(Arc::clone(doubt))
+            }
+            _ => (self.least > limit.most).into(),
+        }
+    }
+
+    /// Whether it is above `limit`.
+    pub fn above(&self, limit: u64) -> Verdict {
+        self.exceeds(&limit.into())
+    }
+
+    /// Whether it is below `limit`.
+    pub fn below(&self, limit: u64) -> Verdict {
+        Self::from(limit).exceeds(self)
+    }
+
+    /// Applies a function that never decreases.
+    pub fn map(&self, function: impl Fn(u64) -> u64) -> Self {
+        self.combine(self, |count, _| function(count))
+    }
+
+    /// The larger of the two.
+    pub fn max(&self, other: &Self) -> Self {
+        self.combine(other, u64::max)
+    }
+
+    /// This or `other`, depending on `unknown`.
+    pub fn either(&self, other: &Self, unknown: &Arc<Unknown>) -> Self {
+        let (least, most) = (self.least.min(other.least), self.most.max(other.most));
+        Self::between(least, most, unknown).sensitive_if(self.sensitive || other.sensitive)
+    }
+
+    /// This or more, if there is a `doubt`.
+    pub fn or_more(self, doubt: Option<&Arc<Unknown>>) -> Self {
+        match doubt {
+            Some(doubt) => &self + &Self::unknown(doubt),
+            None => self,
+        }
+    }
+
+    /// This for each of an unknown number of instances, if there is a `doubt` about their number.
+    pub fn repeated(self, doubt: Option<&Arc<Unknown>>) -> Self {
+        match doubt {
+            Some(doubt) => &Self::unknown(doubt) * &self,
+            None => self,
+        }
+    }
+
+    fn combine(&self, other: &Self, operation: impl Fn(u64, u64) -> u64) -> Self {
+        let least = operation(self.least, other.least);
+        let most = operation(self.most, other.most);
+        let doubt = self.doubt().or(other.doubt());
+        Self {
+            least,
+            most,
+            doubt: doubt.filter(|_| least < most).cloned(),
+            sensitive: self.sensitive || other.sensitive,
+        }
+    }
+}
+
+impl From<u64> for Amount {
+    fn from(count: u64) -> Self {
+        Self {
+            least: count,
+            most: count,
+            ..Self::default()
+        }
+    }
+}
+
+impl Add for &Amount {
+    type Output = Amount;
+
+    fn add(self, other: Self) -> Amount {
+        self.combine(other, u64::saturating_add)
+    }
+}
+
+impl Mul for &Amount {
+    type Output = Amount;
+
+    fn mul(self, other: Self) -> Amount {
+        self.combine(other, u64::saturating_mul)
+    }
+}
+
+impl Sum for Amount {
+    fn sum<I: Iterator<Item = Self>>(amounts: I) -> Self {
+        amounts.fold(Self::default(), |total, amount| &total + &amount)
+    }
+}
+
+/// `1,019`, or `at least 1,019`.
+impl fmt::Display for Amount {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let bound = self.doubt().map_or("", |_| "at least ");
+        write!(f, "{bound}{}", Figure(self.least))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::doubt;
+
+    #[test]
+    fn only_a_range_across_the_limit_is_undecided() {
+        let amount = Amount::between(10, 20, &doubt());
+        let verdicts = [9, 10, 19, 20].map(|limit| amount.above(limit));
+        let maybe = Verdict::Maybe(doubt());
+        assert_eq!(verdicts, [Verdict::Yes, maybe.clone(), maybe, Verdict::No]);
+    }
+
+    #[test]
+    fn none_of_an_unknown_is_none() {
+        let product = &Amount::unknown(&doubt()) * &0.into();
+        assert_eq!(product.exact(), Some(0));
+    }
+
+    #[test]
+    fn sums_saturate() {
+        let huge = Amount::of(&Setting::known(i64::MAX)).unwrap();
+        assert_eq!((&(&huge * &huge) + &huge).least(), u64::MAX);
+    }
+
+    #[test]
+    fn a_sum_with_a_secret_is_not_shown() {
+        let total = &Amount::from(1).sensitive_if(true) + &2.into();
+        assert_eq!((total.exact(), total.shown()), (Some(3), None));
+    }
+}

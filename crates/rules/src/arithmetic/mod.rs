@@ -1,0 +1,12 @@
+//! The sums behind the rules, with no knowledge of inventories or findings.
+
+mod amount;
+pub mod cidr;
+mod demand;
+mod free_space;
+mod surge;
+
+pub use amount::{Amount, Verdict};
+pub use demand::{Demand, largest_that_fits, node_addresses, peak_pod_addresses, pod_addresses};
+pub use free_space::FreeSpace;
+pub use surge::Surge;

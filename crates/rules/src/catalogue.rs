@@ -1,0 +1,169 @@
+//! Azure's VM sizes.
+//!
+//! The table is embedded as text and searched in place, so nothing is parsed at start-up.
+
+use std::borrow::Cow;
+use std::cmp::Ordering;
+
+/// A header, then one size on each line, in the order of their lower-cased names.
+const TABLE: &str = include_str!("../data/vm-sizes.csv");
+
+/// A VM size. A figure that is `None` is not known.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct VmSize {
+    /// Its name, such as `Standard_D4s_v5`.
+    pub name: Cow<'static, str>,
+    /// The family whose vCPU quota it draws on, such as `standardDSv5Family`.
+    pub family: Option<Cow<'static, str>>,
+    /// The vCPUs that count against a quota.
+    pub vcpus: u32,
+    /// The vCPUs that run: fewer than [`Self::vcpus`] on a constrained size.
+    pub active_vcpus: u32,
+    /// Its memory in GiB.
+    pub memory_gib: f64,
+    /// Its GPUs.
+    pub gpus: Option<u32>,
+    /// Its temp disk in GiB.
+    pub temp_disk_gib: Option<f64>,
+    /// Its disk cache in GiB.
+    pub cache_gib: Option<f64>,
+    /// All its local NVMe disks in GiB.
+    pub nvme_gib: Option<f64>,
+    /// Whether it can hold an ephemeral OS disk.
+    pub ephemeral_os: Option<bool>,
+    /// Whether Azure still offers it.
+    pub lifecycle: Lifecycle,
+}
+
+/// Whether Azure still offers a size.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Lifecycle {
+    /// It does, and has announced no end.
+    Offered,
+    /// It has announced an end.
+    Retiring,
+    /// It no longer does.
+    Retired,
+}
+
+impl VmSize {
+    /// A size of which nothing else is known.
+    pub fn new(name: impl Into<Cow<'static, str>>, vcpus: u32, memory_gib: f64) -> Self {
+        Self {
+            name: name.into(),
+            family: None,
+            vcpus,
+            active_vcpus: vcpus,
+            memory_gib,
+            gpus: None,
+            temp_disk_gib: None,
+            cache_gib: None,
+            nvme_gib: None,
+            ephemeral_os: None,
+            lifecycle: Lifecycle::Offered,
+        }
+    }
+
+    /// The catalogue's entry for `name`, in any letter case.
+    pub fn find(name: &str) -> Option<Self> {
+        let mut rest = rows();
+        while !rest.is_empty() {
+            let middle = rest.floor_char_boundary(rest.len() / 2);
+            let start = rest[..middle].rfind('\n').map_or(0, |newline| newline + 1);
+            let (row, after) = rest[start..].split_once('\n')?;
+            match lower_case(name).cmp(lower_case(name_in(row))) {
+                Ordering::Less => rest = &rest[..start],
+                Ordering::Equal => return Self::parse(row),
+                Ordering::Greater => rest = after,
+            }
+        }
+        None
+    }
+
+    /// Whether it has a GPU. The N-series letter stands in where the count is not known.
+    pub fn has_gpu(&self) -> bool {
+        self.gpus.map_or(self.is_in_series('N'), |gpus| gpus > 0)
+    }
+
+    /// Whether it is a burstable size.
+    pub fn is_burstable(&self) -> bool {
+        self.is_in_series('B')
+    }
+
+    fn is_in_series(&self, letter: char) -> bool {
+        let parts = self.name.split_once('_');
+        parts.is_some_and(|(_, size)| size.starts_with([letter, letter.to_ascii_lowercase()]))
+    }
+
+    fn parse(row: &'static str) -> Option<Self> {
+        let mut cells = row.trim_end().split(',');
+        let [name, _series, family, vcpus, active, memory, _arch] =
+            std::array::from_fn(|_| cells.next().unwrap_or_default());
+        let [gpus, temp_disk, cache, nvme, _premium, ephemeral, status] =
+            std::array::from_fn(|_| cells.next().unwrap_or_default());
+        let vcpus = vcpus.parse().ok()?;
+        Some(Self {
+            name: name.into(),
+            family: (!family.is_empty()).then_some(family.into()),
+            vcpus,
+            active_vcpus: active.parse().unwrap_or(vcpus),
+            memory_gib: memory.parse().ok()?,
+            gpus: gpus.parse().ok(),
+            temp_disk_gib: temp_disk.parse().ok(),
+            cache_gib: cache.parse().ok(),
+            nvme_gib: nvme.parse().ok(),
+            ephemeral_os: ephemeral.parse().ok(),
+            lifecycle: match status {
+                "retired" => Lifecycle::Retired,
+                "retiring" => Lifecycle::Retiring,
+                _ => Lifecycle::Offered,
+            },
+        })
+    }
+}
+
+/// The name of every size in the catalogue.
+pub fn names<'a>() -> impl Iterator<Item = &'a str> {
+    rows().lines().map(name_in)
+}
+
+fn rows() -> &'static str {
+    TABLE.split_once('\n').map_or("", |(_header, rows)| rows)
+}
+
+fn name_in(row: &str) -> &str {
+    row.split_once(',').map_or(row, |(name, _)| name)
+}
+
+fn lower_case(text: &str) -> impl Iterator<Item = u8> {
+    text.bytes().map(|byte| byte.to_ascii_lowercase())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_size_is_found_in_any_case() {
+        assert!(names().count() > 1500);
+        for name in names() {
+            assert_eq!(VmSize::find(&name.to_uppercase()).unwrap().name, name);
+        }
+    }
+
+    #[test]
+    fn other_names_are_not_found() {
+        for name in ["", "name", "Standard_D4s_v", "Standard_D4s_v55", "zz", "é"] {
+            assert_eq!(VmSize::find(name), None);
+        }
+    }
+
+    #[test]
+    fn a_constrained_size_runs_fewer_vcpus_than_it_counts() {
+        let size = VmSize::find("Standard_E4-2s_v3").unwrap();
+        assert_eq!((size.vcpus, size.active_vcpus), (4, 2));
+        assert_eq!(size.cache_gib, Some(100.0));
+    }
+}

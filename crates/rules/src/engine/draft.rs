@@ -1,0 +1,241 @@
+//! A finding as a rule writes it.
+
+use std::fmt::Display;
+use std::sync::Arc;
+
+use akslint_model::{
+    Choice, Edit, Finding, Location, Origin, Related, Remedy, Resource, RuleInfo, RunId, Setting,
+    Severity, Unknown,
+};
+
+use crate::Configured;
+use crate::arithmetic::Amount;
+
+/// A finding before it has a rule, a root and environments.
+///
+/// Whatever its text shows must be named to [`Self::at`], [`Self::also`] or [`Self::resting_on`],
+/// so that the text is withheld if the value is sensitive.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Draft {
+    pub(super) severity: Severity,
+    message: String,
+    label: String,
+    pub(super) location: Option<Location>,
+    /// The module arguments and the attribute that the value at fault goes through.
+    pub(super) trail: Vec<Related>,
+    related: Vec<Related>,
+    remedies: Vec<Remedy>,
+    notes: Vec<String>,
+    assumed: Vec<String>,
+    sensitive: bool,
+    pub(super) runs: Vec<RunId>,
+    pub(super) doubt: Option<Arc<Unknown>>,
+}
+
+impl Draft {
+    /// A finding that points at its resource's header until it is told a better place.
+    pub fn new(severity: Severity, message: impl Into<String>) -> Self {
+        Self {
+            severity,
+            message: message.into(),
+            label: String::new(),
+            location: None,
+            trail: Vec::new(),
+            related: Vec::new(),
+            remedies: Vec::new(),
+            notes: Vec::new(),
+            assumed: Vec::new(),
+            sensitive: false,
+            runs: Vec::new(),
+            doubt: None,
+        }
+    }
+
+    /// Azure refuses it, or the cluster cannot reach its declared size or upgrade.
+    pub fn error(message: impl Into<String>) -> Self {
+        Self::new(Severity::Error, message)
+    }
+
+    /// It is likely to hurt.
+    pub fn warning(message: impl Into<String>) -> Self {
+        Self::new(Severity::Warning, message)
+    }
+
+    /// It is worth knowing.
+    pub fn note(message: impl Into<String>) -> Self {
+        Self::new(Severity::Note, message)
+    }
+
+    /// Points at where the value at fault was chosen, and shows its way from there.
+    pub fn at(mut self, origin: Option<&Origin>, label: impl Into<String>) -> Self {
+        self.label = label.into();
+        let Some(origin) = origin else { return self };
+        self.location = Some(origin.location.clone());
+        self.sensitive |= origin.sensitive;
+
+        let elsewhere = |place: &&Location| !on_one_line(place, &origin.location);
+        let inputs = origin.inputs.iter().filter(elsewhere);
+        let inputs = inputs.map(|input| Related::new("computed from this", input.clone()));
+        self.related.splice(..0, inputs);
+        let arguments = origin.arguments.iter().filter(elsewhere);
+        let arguments = arguments.map(|it| Related::new("passed to the module here", it.clone()));
+        let receiver = origin.receiver.iter().filter(elsewhere).map(|receiver| {
+            let used = |name| format!("used as `{name}` here");
+            let message = origin.attribute.map_or("used here".to_owned(), used);
+            Related::new(message, receiver.clone())
+        });
+        self.trail = arguments.chain(receiver).collect();
+        self
+    }
+
+    /// Points at `location`.
+    pub fn at_location(mut self, location: Location, label: impl Into<String>) -> Self {
+        self.location = Some(location);
+        self.label = label.into();
+        self
+    }
+
+    /// Labels another value that shares the blame, if it was set.
+    pub fn also(mut self, origin: Option<&Origin>, label: impl Into<String>) -> Self {
+        let Some(origin) = origin else { return self };
+        self.sensitive |= origin.sensitive;
+        self.also_at(origin.location.clone(), label)
+    }
+
+    /// Labels another place.
+    pub fn also_at(mut self, location: Location, label: impl Into<String>) -> Self {
+        self.related.push(Related::new(label, location));
+        self
+    }
+
+    /// Labels the line that configures `value`, if one does.
+    pub fn configured<T>(self, value: &Configured<T>, label: impl Into<String>) -> Self {
+        match &value.location {
+            Some(location) => self.also_at(location.clone(), label),
+            None => self,
+        }
+    }
+
+    /// Declares that the text shows `amount`.
+    pub fn resting_on(self, amount: &Amount) -> Self {
+        self.sensitive_if(amount.is_sensitive())
+    }
+
+    /// Withholds the text, if `sensitive`.
+    pub fn sensitive_if(mut self, sensitive: bool) -> Self {
+        self.sensitive |= sensitive;
+        self
+    }
+
+    /// Keeps the finding if any of `runs` is selected, even if its resource's run is not.
+    pub fn concerning(mut self, runs: impl IntoIterator<Item = RunId>) -> Self {
+        self.runs.extend(runs);
+        self
+    }
+
+    /// Declares that there is no fault unless `other` exists too.
+    pub fn involving(mut self, other: &Resource) -> Self {
+        self.doubt = self.doubt.or_else(|| other.uncertain.clone());
+        self.concerning([other.run])
+    }
+
+    /// Says that `name` was taken to be `value`, if `setting` is left to a default.
+    pub fn assuming<T>(self, setting: &Setting<T>, name: &str, value: impl Display) -> Self {
+        match setting {
+            Setting::Unset => self.assuming_default(name, value),
+            Setting::Known(_, origin) if origin.choice == Choice::Implied => {
+                self.assuming_default(origin.attribute.unwrap_or(name), value)
+            }
+            _ => self,
+        }
+    }
+
+    /// Says that `name`, which is not set, was taken to be `value`.
+    pub fn assuming_default(mut self, name: &str, value: impl Display) -> Self {
+        let assumption = format!("`{name}` = {value}");
+        if !self.assumed.contains(&assumption) {
+            self.assumed.push(assumption);
+        }
+        self
+    }
+
+    /// Offers a way out that takes more than replacing one value.
+    pub fn advise(self, message: impl Into<String>) -> Self {
+        self.offer([Remedy::new(message)])
+    }
+
+    /// Offers a way out: putting `value` in place of the one from `origin`.
+    pub fn replace(
+        self,
+        origin: Option<&Origin>,
+        value: impl Display,
+        message: impl Into<String>,
+    ) -> Self {
+        self.replace_all([(origin, value.to_string())], message)
+    }
+
+    /// Offers a way out: putting each value in place of the one from its origin.
+    pub fn replace_all<'o>(
+        self,
+        values: impl IntoIterator<Item = (Option<&'o Origin>, String)>,
+        message: impl Into<String>,
+    ) -> Self {
+        let edits = values.into_iter().map(|(origin, value)| {
+            let written = origin.filter(|origin| origin.choice == Choice::Written)?;
+            Some(Edit::new(written.location.clone(), value))
+        });
+        let mut remedy = Remedy::new(message);
+        remedy.edits = edits.collect::<Option<_>>().unwrap_or_default();
+        remedy.edits.sort_by(|a, b| a.location.cmp(&b.location));
+        remedy.edits.dedup();
+        self.offer([remedy])
+    }
+
+    /// Offers ways out.
+    pub fn offer(mut self, remedies: impl IntoIterator<Item = Remedy>) -> Self {
+        self.remedies.extend(remedies);
+        self
+    }
+
+    /// Adds a line of help that is no remedy.
+    pub fn remark(mut self, note: impl Into<String>) -> Self {
+        self.notes.push(note.into());
+        self
+    }
+
+    pub(super) fn finish(mut self, rule: &RuleInfo, location: Location) -> Finding {
+        let mut finding = Finding::new(rule.name, self.severity, "", location);
+        finding.related = std::mem::take(&mut self.trail);
+        finding.related.append(&mut self.related);
+        if self.sensitive {
+            finding.sensitive = true;
+            rule.summary.trim_end_matches('.').clone_into(&mut finding.message);
+            finding.help = "the figures are withheld, because they rest on a sensitive value".into();
+            for related in &mut finding.related {
+                related.message = "this is involved too".into();
+            }
+        } else {
+            finding.help = self.help();
+            finding.message = self.message;
+            finding.label = self.label;
+            finding.remedies = self.remedies;
+        }
+        finding
+    }
+
+    fn help(&self) -> String {
+        let leads = std::iter::once("").chain(std::iter::repeat("or "));
+        let remedies = leads.zip(&self.remedies);
+        let remedies = remedies.map(|(lead, remedy)| format!("{lead}{}", remedy.message));
+        let mut lines: Vec<_> = remedies.chain(self.notes.iter().cloned()).collect();
+        if !self.assumed.is_empty() {
+            lines.push(format!("defaults assumed: {}", self.assumed.join(", ")));
+        }
+        lines.join("\n")
+    }
+}
+
+fn on_one_line(a: &Location, b: &Location) -> bool {
+    a.path() == b.path() && a.line() == b.line()
+}

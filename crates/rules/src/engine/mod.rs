@@ -1,0 +1,58 @@
+//! Applying the rules: ignore comments, severities, merging and the summaries.
+
+mod draft;
+mod findings;
+mod ignores;
+mod merge;
+mod summaries;
+
+use std::fmt;
+
+use akslint_model::{Inventory, Report, RuleInfo};
+
+pub use self::draft::Draft;
+pub use self::findings::Findings;
+use crate::{Analysis, Settings};
+
+/// A check. Its findings go through ignore comments, severity settings and merging.
+pub trait Rule: Send + Sync {
+    /// Its name and explanation.
+    fn info(&self) -> &RuleInfo;
+
+    /// Reports whatever is wrong in `analysis`.
+    fn check(&self, analysis: &Analysis<'_>, findings: &mut Findings<'_>);
+
+    /// Whether it has the inputs that it needs. If not, it counts as turned off.
+    fn applies(&self, _analysis: &Analysis<'_>) -> bool {
+        true
+    }
+}
+
+impl fmt::Debug for dyn Rule {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Rule").field(&self.info().name).finish()
+    }
+}
+
+/// Applies the rules to `inventory`.
+pub fn check(inventory: &Inventory, settings: &Settings) -> Report {
+    let analysis = Analysis::new(inventory, settings);
+    let is_on = |rule: &&dyn Rule| settings.is_on(rule.info().name) && rule.applies(&analysis);
+    let mut rules: Vec<_> = settings.each_rule().filter(is_on).collect();
+    // It can only tell which comments are unused once the others have run.
+    rules.sort_by_key(|rule| rule.info().name == crate::rules::UNUSED_IGNORE);
+
+    let mut findings = Findings::new(&analysis);
+    for &rule in &rules {
+        findings.apply(rule);
+    }
+
+    let mut report = findings.into_report();
+    let selected = inventory.runs.iter().filter(|run| run.selected);
+    report.runs = selected.cloned().collect();
+    report.unclaimed_var_files.clone_from(&inventory.unclaimed);
+    report.clusters = summaries::clusters(&analysis);
+    report.pools = summaries::pools(&analysis);
+    report.subnets = summaries::subnets(&analysis);
+    report
+}

@@ -1,0 +1,82 @@
+//! The figures that a report lists beside its findings, by run and then as they were read.
+
+use akslint_model::{ClusterSummary, PoolSummary, RunId, Setting, SubnetSummary};
+
+use crate::Analysis;
+use crate::arithmetic::Amount;
+
+pub(super) fn clusters(analysis: &Analysis<'_>) -> Vec<ClusterSummary> {
+    let inventory = analysis.inventory();
+    let summaries = analysis.clusters().iter().filter_map(|figures| {
+        let resource = &figures.cluster.resource;
+        let pools = analysis.pools_of(figures);
+        let mut runs = pools.map(|it| it.pool.resource.run).chain([resource.run]);
+        runs.any(|run| inventory[run].selected).then(|| {
+            let mut summary = ClusterSummary::default();
+            (summary.root, summary.environment) = names(analysis, resource.run);
+            summary.resource.clone_from(&resource.address);
+            summary.name = shown(&figures.cluster.name).cloned();
+            summary.max_nodes = figures.nodes.steady.shown();
+            (resource.run, summary)
+        })
+    });
+    by_run(summaries)
+}
+
+pub(super) fn pools(analysis: &Analysis<'_>) -> Vec<PoolSummary> {
+    let inventory = analysis.inventory();
+    let signed = |amount: &Amount| amount.shown().and_then(|count| count.try_into().ok());
+    let pools = analysis.pools();
+    let selected = pools.filter(|it| inventory[it.pool.resource.run].selected);
+    by_run(selected.map(|figures| {
+        let (pool, modes) = (figures.pool, &figures.modes);
+        let vm = figures.vm.as_ref().filter(|_| shown(&pool.vm_size).is_some());
+        let subnet = figures.subnet.value().map(|&id| &inventory[id]);
+        let mut summary = PoolSummary::default();
+        (summary.root, summary.environment) = names(analysis, pool.resource.run);
+        summary.resource.clone_from(&pool.resource.address);
+        summary.cluster = figures.cluster.map(|it| it.resource.address.clone());
+        summary.name = shown(&pool.name).cloned();
+        summary.vm_size = shown(&pool.vm_size).cloned();
+        summary.vcpus = vm.map(|vm| vm.value.active_vcpus);
+        summary.network_mode = modes.known().filter(|_| !modes.is_sensitive());
+        summary.max_nodes = signed(&figures.nodes);
+        summary.max_pods = signed(&figures.max_pods);
+        summary.surge = signed(&figures.surge);
+        summary.subnet = subnet.map(|it| it.resource.address.clone());
+        (pool.resource.run, summary)
+    }))
+}
+
+pub(super) fn subnets(analysis: &Analysis<'_>) -> Vec<SubnetSummary> {
+    let loads = analysis.subnets().iter();
+    let selected = loads.filter(|it| it.runs().any(|run| analysis.inventory()[run].selected));
+    by_run(selected.map(|load| {
+        let mut summary = SubnetSummary::default();
+        (summary.root, summary.environment) = names(analysis, load.run);
+        summary.resource.clone_from(&load.subnet.resource.address);
+        summary.prefixes = shown(&load.subnet.prefixes)
+            .and_then(|prefixes| prefixes.iter().map(|it| shown(it).cloned()).collect());
+        summary.usable = load.usable.shown();
+        summary.required = load.demand.required().shown();
+        (load.run, summary)
+    }))
+}
+
+fn names(analysis: &Analysis<'_>, run: RunId) -> (String, Option<String>) {
+    let run = &analysis.inventory()[run];
+    (run.root.clone(), run.environment.clone())
+}
+
+fn shown<T>(setting: &Setting<T>) -> Option<&T> {
+    match setting {
+        Setting::Known(value, origin) if !origin.sensitive => Some(value),
+        _ => None,
+    }
+}
+
+fn by_run<T>(summaries: impl Iterator<Item = (RunId, T)>) -> Vec<T> {
+    let mut summaries: Vec<_> = summaries.collect();
+    summaries.sort_by_key(|&(run, _)| run);
+    summaries.into_iter().map(|(_, summary)| summary).collect()
+}

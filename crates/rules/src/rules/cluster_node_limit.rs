@@ -1,0 +1,178 @@
+use akslint_model::{LoadBalancerSku, NetworkMode, NetworkPolicy, Origin, Tier};
+
+use super::shared::prelude::*;
+use crate::analysis::ClusterFigures;
+use crate::{Configured, Limit};
+
+pub(super) const RULE: BuiltIn = BuiltIn::new(INFO, check);
+
+const INFO: RuleInfo = RuleInfo::new(
+    "cluster-node-limit",
+    Severity::Error,
+    "A cluster's pools add up to more nodes than it can have.",
+)
+.explained(
+    "A cluster has 5,000 nodes at most: 1,000 on the Free tier, which is the provider's default; \
+     400 on kubenet, where each node takes a route; and 100 behind a basic load balancer. \
+     Autoscaled pools count at `max_count`.\n\n\
+     It is a warning if only the surge of an upgrade passes the limit, or if the cluster has more \
+     than the 250 nodes that the `azure` network policy supports.",
+)
+.examples(
+    cluster!(
+        ["node_count = 450"],
+        profile!("network_plugin = \"kubenet\"", "pod_cidr       = \"100.64.0.0/14\""),
+    ),
+    cluster!(
+        ["node_count = 450"],
+        profile!(
+            "network_plugin      = \"azure\"",
+            "network_plugin_mode = \"overlay\"",
+            "pod_cidr            = \"100.64.0.0/14\"",
+        ),
+    ),
+)
+.stated_in(&[source::QUOTAS, source::TIERS, source::KUBENET, source::LARGE_CLUSTERS]);
+
+/// One of the limits on a cluster's nodes.
+struct Ceiling<'a> {
+    applies: Verdict,
+    nodes: Configured<u64>,
+    /// Whether Azure enforces it.
+    is_hard: bool,
+    /// What sets it, as the subject of "allows".
+    cause: &'static str,
+    origin: Option<&'a Origin>,
+    way_out: &'static str,
+}
+
+fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
+    for figures in analysis.clusters() {
+        let resource = &figures.cluster.resource;
+        let (steady, required) = (&figures.nodes.steady, figures.nodes.required());
+        let mut ceilings = ceilings(analysis, figures);
+        ceilings.sort_by_key(|ceiling| (!ceiling.is_hard, ceiling.nodes.value));
+
+        let mut passed_by = |nodes: &Amount, is_hard: bool| {
+            let mut ceilings = ceilings.iter().filter(|it| it.is_hard == is_hard);
+            let passes = |it: &Ceiling<'_>| nodes.above(it.nodes.value).and(it.applies.clone());
+            let passed = ceilings.clone().find(|it| passes(it).is_yes());
+            passed.or_else(|| ceilings.find(|it| findings.holds(resource, passes(it))))
+        };
+        let too_many = || format!("the cluster can grow to {steady} nodes");
+        let (severity, ceiling, fault) = if let Some(ceiling) = passed_by(steady, true) {
+            (Severity::Error, ceiling, too_many())
+        } else if let Some(ceiling) = passed_by(&required, true) {
+            let surge = &figures.nodes.largest_surge;
+            let sum = format!("{steady} nodes + {surge} surge = {required}");
+            (Severity::Warning, ceiling, format!("the cluster has no room to upgrade: {sum}"))
+        } else if let Some(ceiling) = passed_by(steady, false) {
+            (Severity::Warning, ceiling, too_many())
+        } else {
+            continue;
+        };
+
+        let (cause, most) = (ceiling.cause, Figure(ceiling.nodes.value));
+        let pools = analysis.pools_of(figures);
+        let excess = counted(required.least() - ceiling.nodes.value, "node");
+        let mut draft = Draft::new(severity, format!("{fault}; {cause} allows {most}"))
+            .at_sizes_of(pools.clone())
+            .also(ceiling.origin, format!("{cause} allows {most} nodes"))
+            .configured(&ceiling.nodes, "the limit is set here")
+            .resting_on(&required)
+            .advise(format!("take {excess} off the pools, which leaves room to upgrade"))
+            .advise(ceiling.way_out);
+        if cause == FREE_TIER {
+            draft = draft.assuming(&figures.cluster.tier, "sku_tier", "Free");
+        }
+        findings.report(resource, pools.fold(draft, Draft::assuming_surge_of));
+    }
+}
+
+const FREE_TIER: &str = "the Free tier";
+
+fn ceilings<'a>(analysis: &Analysis<'_>, figures: &ClusterFigures<'a>) -> [Ceiling<'a>; 5] {
+    let (cluster, settings) = (figures.cluster, analysis.settings());
+    let profile = &cluster.network;
+    [
+        Ceiling {
+            applies: Verdict::Yes,
+            nodes: settings.limit_of(Limit::NodesPerCluster),
+            is_hard: true,
+            cause: "AKS",
+            origin: None,
+            way_out: "move pools to a second cluster",
+        },
+        Ceiling {
+            applies: Verdict::is(&cluster.tier, Tier::Free).or(cluster.tier.is_unset().into()),
+            nodes: limits::FREE_TIER_NODES.into(),
+            is_hard: true,
+            cause: FREE_TIER,
+            origin: cluster.tier.origin(),
+            way_out: "move to the Standard tier",
+        },
+        Ceiling {
+            applies: figures.modes.among(&[NetworkMode::Kubenet]),
+            nodes: settings.limit_of(Limit::KubenetNodes),
+            is_hard: true,
+            cause: "kubenet",
+            origin: profile.plugin.origin(),
+            way_out: "move to Azure CNI Overlay",
+        },
+        Ceiling {
+            applies: Verdict::is(&profile.load_balancer_sku, LoadBalancerSku::Basic),
+            nodes: limits::BASIC_LOAD_BALANCER_NODES.into(),
+            is_hard: true,
+            cause: "the basic load balancer",
+            origin: profile.load_balancer_sku.origin(),
+            way_out: "move to the standard load balancer",
+        },
+        Ceiling {
+            applies: Verdict::is(&profile.policy, NetworkPolicy::Azure),
+            nodes: limits::AZURE_POLICY_NODES.into(),
+            is_hard: false,
+            cause: "the `azure` network policy",
+            origin: profile.policy.origin(),
+            way_out: "move to the `cilium` network policy",
+        },
+    ]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::*;
+
+    /// The outcomes one node under `limit`, at it and one over it.
+    fn around(limit: i64, prepare: impl Fn(&mut Model)) -> [Outcome; 3] {
+        [-1, 0, 1].map(|step| {
+            RULE.on(|m| {
+                prepare(m);
+                m.extra_pool().node_count = set(limit - 3 + step);
+            })
+        })
+    }
+
+    #[test]
+    fn each_limit_holds_at_its_boundary() {
+        let expected = [Pass, Warning, Error];
+        assert_eq!(around(5000, |_| ()), expected);
+        assert_eq!(around(1000, |m| m.cluster().tier = Setting::Unset), expected);
+        assert_eq!(around(400, Model::kubenet), expected);
+        let basic = |m: &mut Model| m.profile().load_balancer_sku = set(LoadBalancerSku::Basic);
+        assert_eq!(around(100, basic), expected);
+    }
+
+    #[test]
+    fn the_azure_policy_only_warns() {
+        let outcomes = around(250, |m| m.profile().policy = set(NetworkPolicy::Azure));
+        assert_eq!(outcomes, [Pass, Pass, Warning]);
+    }
+
+    #[test]
+    fn an_unknown_tier_matters_only_past_the_free_limit() {
+        let outcomes = around(1000, |m| m.cluster().tier = unknown());
+        assert_eq!(outcomes, [Pass, Undecided, Undecided]);
+        assert_eq!(around(5000, |m| m.cluster().tier = unknown())[2], Error);
+    }
+}

@@ -1,0 +1,62 @@
+use akslint_model::Unknown;
+
+use super::shared::prelude::*;
+
+pub(super) const RULE: BuiltIn = BuiltIn::new(INFO, check);
+
+const INFO: RuleInfo = RuleInfo::new(
+    "cluster-not-checked",
+    Severity::Note,
+    "A cluster, or some of its nodes, could not be seen.",
+)
+.explained(
+    "This is never a finding, only an undecided check. It marks a module that looks like a \
+     cluster or a pool but whose source is remote or missing, values that differ in other \
+     workspaces, and a cluster with node auto-provisioning, which adds nodes that no pool \
+     declares.\n\n\
+     Run `terraform init`, or map the module's source to a checkout in `akslint.toml`, to have a \
+     remote module checked.",
+)
+.examples(
+    cluster!(["node_count = 3"], "node_provisioning_profile {\n    mode = \"Auto\"\n  }"),
+    cluster!(["node_count = 3"], "node_provisioning_profile {\n    mode = \"Manual\"\n  }"),
+)
+.stated_in(&["https://learn.microsoft.com/azure/aks/node-auto-provisioning"]);
+
+fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
+    for gap in &analysis.inventory().gaps {
+        findings.undecided(&gap.resource, &gap.cause);
+    }
+    for figures in analysis.clusters() {
+        let (resource, setting) = (&figures.cluster.resource, &figures.cluster.auto_provisioning);
+        if findings.known(resource, setting) == Some(&true) {
+            let place = setting.origin().map_or(&resource.location, |it| &it.location);
+            let reason = "node auto-provisioning may add nodes beyond the declared pools";
+            findings.undecided(resource, &Unknown::new(reason, place.clone()));
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use akslint_model::Gap;
+
+    use super::*;
+    use crate::testing::*;
+
+    #[test]
+    fn a_gap_is_undecided() {
+        let outcome = RULE.on(|m| {
+            let gap = Gap::new(m.resource("module"), doubt());
+            m.inventory.gaps.push(gap);
+        });
+        assert_eq!(outcome, Undecided);
+    }
+
+    #[test]
+    fn auto_provisioning_is_undecided() {
+        let settings = [set(false), set(true), unknown()];
+        let outcomes = settings.map(|it| RULE.on(|m| m.cluster().auto_provisioning = it));
+        assert_eq!(outcomes, [Pass, Undecided, Undecided]);
+    }
+}

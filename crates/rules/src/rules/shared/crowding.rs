@@ -1,0 +1,172 @@
+//! The finding for a subnet that is too small: its sum, each pool's share, and the remedies.
+
+use akslint_model::{NetworkMode, Origin};
+
+use super::prelude::*;
+use super::{largest_first, relief};
+use crate::analysis::{PoolFigures, Role, Share, SubnetLoad};
+use crate::arithmetic::Demand;
+use crate::text::listed;
+
+/// How many pools a sum names one by one.
+const MOST_TERMS: usize = 4;
+
+/// Which surges a sum counts.
+#[derive(Clone, Copy)]
+pub(crate) enum Surges {
+    Largest,
+    All,
+}
+
+/// Whether `demand` is above what `load` offers. If that is not known, the check is undecided.
+pub(crate) fn overflows(findings: &mut Findings<'_>, load: &SubnetLoad<'_>, demand: &Amount) -> bool {
+    let verdict = demand.exceeds(&load.usable);
+    if let Verdict::Maybe(unknown) = &verdict {
+        let mut unknown = (**unknown).clone();
+        // With only the range missing, the owner can still compare the figures by eye.
+        if let Some(required) = load.demand.required().shown()
+            && load.usable.doubt().is_some()
+            && let Some(length) = crate::arithmetic::cidr::smallest_subnet(required)
+        {
+            let needed = counted(required, "address");
+            unknown.reason = format!("{}; it needs {needed}, a /{length}", unknown.reason);
+        }
+        findings.undecided_in(load.run, load.runs(), &load.subnet.resource, &unknown);
+    }
+    verdict.is_yes()
+}
+
+/// Reports `load` with a message that starts with `headline`, after `amend` has added to it.
+pub(crate) fn report(
+    analysis: &Analysis<'_>,
+    findings: &mut Findings<'_>,
+    load: &SubnetLoad<'_>,
+    (severity, headline, surges): (Severity, &str, Surges),
+    amend: impl FnOnce(Draft) -> Draft,
+) {
+    let prefixes = analysis.prefixes(load.id);
+    let ranges: Vec<_> = prefixes.ipv4().map(|(_, range)| range).collect();
+    let offer = match ranges.len() {
+        0 => "it has".to_owned(),
+        1 => format!("{} has", ranges[0]),
+        _ => format!("{} have", listed(&ranges, "and")),
+    };
+    let usable = Figure(load.usable.most());
+    let message = format!("{headline}: {}; {offer} {usable}", sum(analysis, load, surges));
+    let first = ranges.first().or(prefixes.valid.first());
+    let origin: Option<&Origin> = first.and_then(|range| range.origin);
+
+    let mut draft = Draft::new(severity, message)
+        .at(
+            origin.or(load.subnet.pool_addresses.origin()),
+            format!("{usable} usable addresses"),
+        )
+        .resting_on(&load.usable)
+        .resting_on(&load.demand.all_at_once())
+        .concerning(load.runs());
+    for share in largest_first(load.shares.iter(), |share| share.steady().least()) {
+        draft = label(draft, analysis.pool(share.pool), share, load.shares.len() == 1);
+    }
+    let users = load.users.iter().filter(|user| user.resource.uncertain.is_none());
+    let users = users.filter_map(|user| Some((user, Amount::of(&user.addresses)?.least())));
+    for (user, addresses) in largest_first(users, |&(_, addresses)| addresses) {
+        let label = format!("takes {}", counted(addresses, "address"));
+        draft = draft.also_at(user.resource.location.clone(), label);
+    }
+    draft = amend(relief::offer(analysis, findings, load, draft));
+    if ranges.len() > 1 {
+        draft = draft.remark("the prefixes are added up, though AKS may use only the first");
+    }
+    findings.report_in(load.run, &load.subnet.resource, draft);
+}
+
+/// `(4 nodes + 2 surge) × (1 + 110 pods) = 666`, or `93 (system) + 248 (apps) + 31 surge = 372`.
+fn sum(analysis: &Analysis<'_>, load: &SubnetLoad<'_>, surges: Surges) -> String {
+    let Demand {
+        steady,
+        largest_surge,
+        every_surge,
+    } = &load.demand;
+    let surge = match surges {
+        Surges::Largest => largest_surge,
+        Surges::All => every_surge,
+    };
+    let shares = load.shares.iter();
+    let shares: Vec<_> = shares.filter(|it| it.steady().least() > 0).collect();
+    let mut terms = Vec::new();
+    if let [share] = shares[..] {
+        let nodes = counted(share.nodes.least(), "node");
+        let each = per_node(share);
+        terms.push(match share.surge.least() {
+            0 => format!("{nodes}{each}"),
+            surge if each.is_empty() => format!("{nodes} + {} surge", Figure(surge)),
+            surge => format!("({nodes} + {} surge){each}", Figure(surge)),
+        });
+    } else {
+        if shares.len() > MOST_TERMS {
+            let total: Amount = shares.iter().map(|share| share.steady()).sum();
+            terms.push(format!("{} ({} pools)", Figure(total.least()), shares.len()));
+        } else {
+            terms.extend(shares.iter().map(|share| {
+                let name = analysis.pool(share.pool).name().unwrap_or("a pool");
+                format!("{} ({name})", Figure(share.steady().least()))
+            }));
+        }
+        if surge.least() > 0 {
+            terms.push(format!("{} surge", Figure(surge.least())));
+        }
+    }
+    if load.others.least() > 0 {
+        terms.push(format!("{} for other resources", Figure(load.others.least())));
+    }
+    format!("{} = {}", terms.join(" + "), steady + surge)
+}
+
+/// The factor that follows a number of nodes, if it is not 1.
+fn per_node(share: &Share) -> String {
+    match (share.role, share.per_node.least()) {
+        (Role::Nodes, ..=1) => String::new(),
+        (Role::Nodes, each) => format!(" × (1 + {})", counted(each - 1, "pod")),
+        (Role::Pods, each) => format!(" × {}", counted(each, "address")),
+    }
+}
+
+fn label(draft: Draft, pool: &PoolFigures<'_>, share: &Share, is_alone: bool) -> Draft {
+    let (nodes, each) = (counted(share.nodes.least(), "node"), per_node(share));
+    let steady = if each.is_empty() {
+        nodes
+    } else {
+        format!("{nodes}{each} = {}", share.steady())
+    };
+    let text = match share.surging().least() {
+        0 => steady,
+        surging => format!("{steady}, and {} more to surge", Figure(surging)),
+    };
+    let mut draft = draft.also_size_of(pool, &text).assuming_surge_of(pool);
+    let is_fixed = share.role == Role::Pods && pool.modes.known() == Some(NetworkMode::PodSubnet);
+    if !each.is_empty() && !is_fixed {
+        draft = draft.assuming_max_pods_of(pool);
+        if is_alone {
+            let pods = format!("{} on each node", counted(pool.max_pods.least(), "pod"));
+            draft = draft.also(pool.pool.max_pods.origin(), pods);
+        }
+    }
+    if let Some(cluster) = pool.cluster
+        && let Some(mode) = pool.modes.known()
+    {
+        draft = draft.assuming(&cluster.network.plugin, "network_plugin", plugin_of(mode));
+    }
+    if share.role == Role::Nodes && pool.pool.subnet.is_unset() {
+        let title = pool.title();
+        draft = draft.remark(format!("{title} names no subnet, so it counts in the default pool's"));
+    }
+    draft
+}
+
+fn plugin_of(mode: NetworkMode) -> &'static str {
+    match mode {
+        NetworkMode::Kubenet | NetworkMode::None => mode.name(),
+        NetworkMode::Overlay => "azure (Overlay)",
+        _ => "azure",
+    }
+}

@@ -1,0 +1,106 @@
+//! What several rules have in common.
+
+#[macro_use]
+mod examples;
+pub(super) mod crowding;
+pub(super) mod relief;
+
+use akslint_model::Setting;
+
+use crate::Draft;
+use crate::analysis::PoolFigures;
+use crate::arithmetic::Surge;
+use crate::text::counted;
+
+/// The names that every rule uses.
+pub(super) mod prelude {
+    pub(crate) use akslint_model::{RuleInfo, Setting, Severity};
+
+    pub(crate) use super::super::BuiltIn;
+    pub(crate) use super::spelled;
+    pub(crate) use crate::arithmetic::{Amount, Verdict};
+    pub(crate) use crate::limits::{self, source};
+    pub(crate) use crate::text::{Figure, counted};
+    pub(crate) use crate::{Analysis, Draft, Findings};
+}
+
+/// How many pools or other resources one finding labels at most.
+const MOST_LABELS: usize = 20;
+
+/// The attribute that receives `setting` as the configuration spells it, or else `usual`.
+pub(crate) fn spelled<T>(setting: &Setting<T>, usual: &'static str) -> &'static str {
+    let origin = setting.origin();
+    origin.and_then(|it| it.attribute).unwrap_or(usual)
+}
+
+impl Draft {
+    /// Points at the setting that gives `pool` its size.
+    pub(super) fn at_size_of(self, pool: &PoolFigures<'_>) -> Self {
+        let (size, name) = pool.size_setting();
+        self.at(size.origin(), counted(pool.nodes.least(), "node"))
+            .assuming(size, name, pool.nodes.least())
+            .resting_on(&pool.nodes)
+    }
+
+    /// Labels the setting that gives `pool` its size.
+    pub(super) fn also_size_of(self, pool: &PoolFigures<'_>, label: &str) -> Self {
+        let (size, name) = pool.size_setting();
+        let resource = &pool.pool.resource;
+        let place = size.origin().map_or(&resource.location, |it| &it.location);
+        self.also_at(place.clone(), format!("{}: {label}", pool.title()))
+            .assuming(size, name, pool.nodes.least())
+            .resting_on(&pool.nodes)
+            .concerning([resource.run])
+    }
+
+    /// Points at the largest of `pools`, and labels the others with their nodes.
+    pub(super) fn at_sizes_of<'p>(self, pools: impl Iterator<Item = &'p PoolFigures<'p>>) -> Self {
+        let pools = largest_first(pools, |pool| pool.counted_nodes().least());
+        let Some((largest, others)) = pools.split_first() else {
+            return self;
+        };
+        let draft = self.at_size_of(largest);
+        let draft = draft.concerning([largest.pool.resource.run]);
+        draft.also_sizes_of(others.iter().copied())
+    }
+
+    /// Labels each of `pools` with its nodes.
+    pub(super) fn also_sizes_of<'p>(
+        self,
+        pools: impl Iterator<Item = &'p PoolFigures<'p>>,
+    ) -> Self {
+        let pools = largest_first(pools, |pool| pool.counted_nodes().least());
+        pools.into_iter().fold(self, |draft, pool| {
+            draft.also_size_of(pool, &counted(pool.nodes.least(), "node"))
+        })
+    }
+
+    /// Names AKS's `max_surge` as an assumption, if `pool` is left to it.
+    pub(super) fn assuming_surge_of(self, pool: &PoolFigures<'_>) -> Self {
+        let draft = self.resting_on(&pool.surge);
+        match pool.max_surge {
+            Some(surge) if surge != Surge::NONE => {
+                draft.assuming(&pool.pool.max_surge, "max_surge", surge)
+            }
+            _ => draft,
+        }
+    }
+
+    /// Names AKS's `max_pods` as an assumption, if `pool` is left to it.
+    pub(super) fn assuming_max_pods_of(self, pool: &PoolFigures<'_>) -> Self {
+        let draft = self.resting_on(&pool.max_pods);
+        if pool.sets_max_pods() {
+            draft.assuming(&pool.pool.max_pods, "max_pods", &pool.max_pods)
+        } else {
+            draft.assuming_default("max_pods", &pool.max_pods)
+        }
+    }
+}
+
+/// Those of `items` that have a size, largest first, and no more than a finding labels.
+fn largest_first<T>(items: impl Iterator<Item = T>, size: impl Fn(&T) -> u64) -> Vec<T> {
+    let mut items: Vec<_> = items.filter(|item| size(item) > 0).collect();
+    items.sort_by_cached_key(|item| std::cmp::Reverse(size(item)));
+    items.truncate(MOST_LABELS);
+    items
+}

@@ -1,0 +1,40 @@
+use super::shared::prelude::*;
+
+pub(super) const RULE: BuiltIn = BuiltIn::new(INFO, check);
+
+const INFO: RuleInfo = RuleInfo::new("syntax", Severity::Error, "A file does not parse.")
+    .explained(
+        "Nothing in the file was checked, and Terraform will refuse it too. The other files are \
+         still checked.\n\n\
+         A var file that was only discovered gets a warning, since Terraform may never be given it.",
+    )
+    .examples(cluster!(["node_count = = 3"]), cluster!(["node_count = 3"]))
+    .stated_in(&["https://developer.hashicorp.com/terraform/language/syntax/configuration"]);
+
+fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
+    for error in &analysis.inventory().syntax_errors {
+        let severity = if error.discovered { Severity::Warning } else { Severity::Error };
+        let draft = Draft::new(severity, &error.message)
+            .at_location(error.location.clone(), "here")
+            .remark("nothing in this file was checked");
+        findings.report_file(&error.root, draft);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use akslint_model::SyntaxError;
+
+    use super::*;
+    use crate::testing::*;
+
+    #[test]
+    fn a_discovered_var_file_only_warns() {
+        let outcomes = [false, true].map(|discovered| {
+            let mut error = SyntaxError::new(".", "expected a value", place());
+            error.discovered = discovered;
+            RULE.on(|m| m.inventory.syntax_errors.push(error))
+        });
+        assert_eq!(outcomes, [Error, Warning]);
+    }
+}

@@ -1,0 +1,94 @@
+use akslint_model::IgnoreComment;
+
+use super::shared::prelude::*;
+use crate::text::nearest;
+
+pub(super) const RULE: BuiltIn = BuiltIn::new(INFO, check);
+
+const INFO: RuleInfo = RuleInfo::new(
+    "unused-ignore",
+    Severity::Warning,
+    "An ignore comment silences nothing.",
+)
+.explained(
+    "A comment that has outlived its finding would hide the next real one, and one with a \
+     misspelt rule name never worked. A comment is called unused only if its rule is on and every \
+     root and environment that reads its file was checked.",
+)
+.examples(
+    cluster!(["node_count = 3", "max_pods   = 110 # akslint-ignore: max-pods"]),
+    cluster!(["node_count = 3", "max_pods   = 110"]),
+);
+
+fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
+    let comments = analysis.inventory().ignores.iter();
+    let known: Vec<_> = analysis.settings().rules().map(|rule| rule.name).collect();
+    for comment in comments.filter(|comment| comment.fully_checked) {
+        if comment.rules.is_empty() {
+            let draft = Draft::warning("the ignore comment names no rule");
+            report(findings, comment, draft.advise("name the rules to silence after the colon"));
+        }
+        for rule in comment.rules.iter().filter(|rule| *rule != INFO.name) {
+            if !known.contains(&rule.as_str()) {
+                let similar = nearest(rule, known.iter().copied());
+                let advice = match similar[..] {
+                    [] => "`akslint explain` lists the rules".to_owned(),
+                    [first, ..] => format!("did you mean `{first}`?"),
+                };
+                let draft = Draft::warning(format!("there is no rule called `{rule}`"));
+                report(findings, comment, draft.advise(advice));
+            } else if findings.was_applied(rule) && !findings.has_silenced(comment, rule) {
+                let draft = Draft::warning(format!("`{rule}` finds nothing here to ignore"));
+                report(findings, comment, draft.advise(match comment.rules.len() {
+                    1 => "remove the comment".to_owned(),
+                    _ => format!("remove `{rule}` from the comment"),
+                }));
+            }
+        }
+    }
+}
+
+fn report(findings: &mut Findings<'_>, comment: &IgnoreComment, draft: Draft) {
+    let path = comment.location.path();
+    let folder = path.rsplit_once('/').map_or(".", |(folder, _)| folder);
+    findings.report_file(folder, draft.at_location(comment.location.clone(), "silences nothing"));
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::*;
+
+    /// A comment for `rule` on the line that sets `max_pods`.
+    fn ignoring(m: &mut Model, rule: &str, max_pods: Setting<i64>) {
+        let unknown = max_pods.unknown().map(|it| &it.location);
+        let line = unknown.or(max_pods.origin().map(|it| &it.location)).unwrap().clone();
+        m.pool().max_pods = max_pods;
+        m.inventory.ignores.push(IgnoreComment::new(place(), vec![rule.into()], line));
+    }
+
+    #[test]
+    fn silencing_a_finding_or_an_undecided_check_is_a_use() {
+        let values = [set(250), set(251), unknown()];
+        let outcomes = values.map(|value| RULE.on(|m| ignoring(m, "max-pods", value)));
+        assert_eq!(outcomes, [Warning, Pass, Pass]);
+    }
+
+    #[test]
+    fn a_partial_check_calls_nothing_unused() {
+        let with = |change: fn(&mut Model)| {
+            RULE.on(|m| {
+                ignoring(m, "max-pods", set(30));
+                change(m);
+            })
+        };
+        assert_eq!(with(|m| m.inventory.ignores[0].fully_checked = false), Pass);
+        assert_eq!(with(|m| m.settings = Settings::default().ignore(["max-pods"])), Pass);
+    }
+
+    #[test]
+    fn a_misspelt_rule_gets_the_nearest_name() {
+        let finding = RULE.finding(|m| ignoring(m, "max_pod", set(251)));
+        assert_eq!(finding.help, "did you mean `max-pods`?");
+    }
+}

@@ -1,0 +1,71 @@
+use rustc_hash::FxHashMap;
+
+use super::shared::prelude::*;
+use crate::text::{listed, nearest};
+use crate::{VmSize, catalogue};
+
+pub(super) const RULE: BuiltIn = BuiltIn::new(INFO, check);
+
+const INFO: RuleInfo = RuleInfo::new(
+    "vm-size-unknown",
+    Severity::Warning,
+    "A pool's VM size is not in the catalogue.",
+)
+.explained(
+    "The name is either misspelt or newer than akslint's catalogue, so this is never an error. \
+     Letter case does not matter. Until the size is known, the pool's vCPUs, memory and disks are \
+     not checked: describe a new size in `akslint.toml`.",
+)
+.examples(
+    extra_pool!("name       = \"apps\"", "vm_size    = \"Standard_D4s_v55\"", "node_count = 3"),
+    extra_pool!("name       = \"apps\"", "vm_size    = \"Standard_D4s_v5\"", "node_count = 3"),
+)
+.stated_in(&[source::QUOTAS]);
+
+fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
+    let mut suggestions = FxHashMap::default();
+    for pool in analysis.pools().filter(|pool| pool.vm.is_none()) {
+        let setting = &pool.pool.vm_size;
+        // An unknown size is left undecided once, by `vm-size-minimum`.
+        let Some(name) = setting.value().filter(|name| !name.is_empty()) else {
+            continue;
+        };
+        let message = format!("{} runs on `{name}`, which is not a known VM size", pool.title());
+        let mut draft = Draft::warning(message).at(setting.origin(), "not in the catalogue");
+        let similar = suggestions.entry(name).or_insert_with(|| similar_to(name));
+        if let Some(first) = similar.first() {
+            let remedy = format!("did you mean {}?", listed(similar.iter(), "or"));
+            draft = draft.replace(setting.origin(), first, remedy);
+        }
+        let draft = draft.remark("if the size is new, describe it in akslint.toml to have it checked");
+        findings.report(&pool.pool.resource, draft);
+    }
+}
+
+fn similar_to(name: &str) -> Vec<String> {
+    if let Some(size) = VmSize::find(&format!("Standard_{name}")) {
+        return vec![size.name.into()];
+    }
+    let similar = nearest(name, catalogue::names());
+    similar.into_iter().map(str::to_owned).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::*;
+
+    #[test]
+    fn the_nearest_name_is_offered() {
+        for name in ["Standard_D4s_v55", "D4s_v5", "Standard_D4sv5"] {
+            let finding = RULE.finding(|m| m.pool().vm_size = set(name));
+            assert!(finding.help.contains("Standard_D4s_v5"), "{}", finding.help);
+        }
+    }
+
+    #[test]
+    fn case_and_unknown_values_do_not_warn() {
+        let sizes = [set("STANDARD_d4S_V5"), unknown(), Setting::Unset];
+        assert_eq!(sizes.map(|size| RULE.on(|m| m.pool().vm_size = size)), [Pass; 3]);
+    }
+}

@@ -1,1 +1,74 @@
-//! Checks that an AKS cluster fits its limits and its address plan.
+//! Checks, before `terraform apply`, that an AKS cluster fits its limits and its address plan.
+//!
+//! [`check`] goes from paths to a [`Report`] in one call, and [`check_files`] does the same for
+//! files in memory:
+//!
+//! ```
+//! let report = akslint::check_files([(
+//!     "main.tf",
+//!     r#"
+//!     resource "azurerm_kubernetes_cluster" "main" {
+//!       default_node_pool {
+//!         name       = "system"
+//!         vm_size    = "Standard_D4s_v5"
+//!         node_count = 3
+//!         max_pods   = 300
+//!       }
+//!     }"#,
+//! )])?;
+//! assert_eq!(report.findings[0].rule, "max-pods");
+//! assert_eq!(report.findings[0].location.line(), 7);
+//! # Ok::<(), akslint::Error>(())
+//! ```
+//!
+//! A [`Checker`] takes every option of the command line, and gives the three stages by themselves:
+//!
+//! ```
+//! use akslint::{Checker, Format, Reporter};
+//!
+//! let checker = Checker::new().path("fixtures/sample").environment("prod");
+//! let inventory = checker.parse()?;
+//! let report = checker.check_inventory(&inventory)?;
+//! let text = Reporter::new(Format::Compact).render(&report);
+//! assert!(text.contains("error[subnet-capacity]"));
+//! # Ok::<(), akslint::Error>(())
+//! ```
+//!
+//! The library never prints, exits, opens a socket or reads environment variables.
+
+mod checker;
+mod names;
+mod threshold;
+
+use std::path::{Path, PathBuf};
+
+pub use akslint_model::{Finding, Location, Related, Report, RuleInfo, Severity, Undecided};
+pub use akslint_parser::Error;
+pub use akslint_reporter::{Diagnostic, Format, Reporter, UnknownFormat};
+pub use akslint_rules::rules;
+pub use checker::Checker;
+pub use names::rule;
+pub use threshold::Threshold;
+
+/// The data that the stages hand to each other: the inventory and the report, and their parts.
+pub mod model {
+    pub use akslint_model::*;
+}
+
+/// Checks the Terraform at `paths`, or in the current directory if there are none.
+///
+/// ```
+/// let report = akslint::check(["fixtures/sample"])?;
+/// assert_eq!(report.count(akslint::Severity::Error), 1);
+/// # Ok::<(), akslint::Error>(())
+/// ```
+pub fn check(paths: impl IntoIterator<Item = impl Into<PathBuf>>) -> Result<Report, Error> {
+    paths.into_iter().fold(Checker::new(), Checker::path).check()
+}
+
+/// Checks files that are given by relative path and contents. No disk is read.
+pub fn check_files(
+    files: impl IntoIterator<Item = (impl AsRef<Path>, impl Into<Vec<u8>>)>,
+) -> Result<Report, Error> {
+    Checker::in_memory(files).check()
+}

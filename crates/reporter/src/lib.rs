@@ -19,3 +19,4 @@ pub use diagnostic::Diagnostic;
 pub use explain::{explanation, rule_list, rule_reference};
 pub use format::{Format, UnknownFormat};
 pub use reporter::Reporter;
+pub use text::escape::printable;

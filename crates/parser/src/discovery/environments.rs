@@ -164,7 +164,11 @@ impl Project<'_> {
         });
         let names = way.split('/').filter_map(|step| step.split('.').find(|it| !it.is_empty()));
         let namesakes = names.filter_map(|name| by_name.get(&OsString::from(name.to_ascii_lowercase())));
-        let within = namesakes.flat_map(|all| below(all, territory, |&index| &self.folders[index].path));
+        let path = |index: &usize| self.folders[*index].path.as_path();
+        let within = namesakes.flat_map(|all| {
+            let rest = &all[all.partition_point(|index| path(index) < territory)..];
+            rest.iter().take_while(|index| path(index).starts_with(territory))
+        });
         let mut indexes: Vec<_> = within.copied().collect();
         indexes.sort_unstable();
         indexes.dedup();

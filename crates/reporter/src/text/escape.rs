@@ -42,6 +42,11 @@ pub(crate) fn inline(text: &str) -> Cow<'_, str> {
     }
 }
 
+/// A message that may hold users' text, made safe for a terminal or a CI log.
+pub fn printable(message: &str) -> String {
+    defuse_commands(&inline(message))
+}
+
 /// `text` in at most `bytes` bytes, ending with `…` if it was cut.
 pub(crate) fn truncate(text: &str, bytes: usize) -> Cow<'_, str> {
     if text.len() <= bytes {

@@ -1,0 +1,163 @@
+//! The options of a check, and its stages.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use akslint_model::{Inventory, Report};
+use akslint_parser::{Disk, Memory, Options, Override, Sources, Variable, paths};
+use akslint_rules::Settings;
+
+use crate::Error;
+use crate::names::find_rule;
+
+/// What to check, and how. Each option is the flag of the same name.
+#[derive(Clone, Debug)]
+pub struct Checker {
+    files: Files,
+    options: Options,
+    settings: Settings,
+    selected: Option<Vec<String>>,
+    ignored: Vec<String>,
+}
+
+#[derive(Clone, Debug)]
+enum Files {
+    Disk(PathBuf),
+    Memory(Arc<Memory>),
+}
+
+impl Checker {
+    /// A check of the current directory.
+    pub fn new() -> Self {
+        Self::in_directory(".")
+    }
+
+    /// A check that runs as if started in `directory`: paths in options and reports start there.
+    pub fn in_directory(directory: impl Into<PathBuf>) -> Self {
+        Self::of(Files::Disk(directory.into()))
+    }
+
+    /// A check of files that are given by relative path and contents. No disk is read.
+    pub fn in_memory(files: impl IntoIterator<Item = (impl AsRef<Path>, impl Into<Vec<u8>>)>) -> Self {
+        let mut memory = Memory::default();
+        for (path, contents) in files {
+            memory.insert(path.as_ref(), contents.into());
+        }
+        Self::of(Files::Memory(memory.into()))
+    }
+
+    fn of(files: Files) -> Self {
+        Self {
+            files,
+            options: Options::default(),
+            settings: Settings::default(),
+            selected: None,
+            ignored: Vec::new(),
+        }
+    }
+
+    /// Checks the roots that use this file or lie in this folder. Without any, all are checked.
+    pub fn path(mut self, path: impl Into<PathBuf>) -> Self {
+        self.options.paths.push(path.into());
+        self
+    }
+
+    /// Loads a var file in place of the discovered environments. Later files and variables win.
+    pub fn var_file(mut self, path: impl Into<PathBuf>) -> Self {
+        self.options.overrides.push(Override::File(path.into()));
+        self
+    }
+
+    /// Sets a variable, as `terraform -var` does. Later files and variables win.
+    pub fn var(mut self, name: &str, value: &str) -> Self {
+        let variable = Variable::flag(name, value);
+        self.options.overrides.push(Override::Variable(variable));
+        self
+    }
+
+    /// Sets a variable as `TF_VAR_name` does: every var file overrides it.
+    pub fn ambient_var(mut self, name: &str, value: &str) -> Self {
+        let variable = Variable::ambient(name, value);
+        self.options.ambient_variables.push(variable);
+        self
+    }
+
+    /// Checks only the environment with this name or var file.
+    pub fn environment(mut self, name: impl Into<String>) -> Self {
+        self.options.environment = Some(name.into());
+        self
+    }
+
+    /// Sets `terraform.workspace`.
+    pub fn workspace(mut self, name: impl Into<String>) -> Self {
+        self.options.workspace = Some(name.into());
+        self
+    }
+
+    /// Applies only the selected rules, with `syntax` and `cluster-not-checked`, which say what the
+    /// others did not see.
+    pub fn select(mut self, rule: impl Into<String>) -> Self {
+        self.selected.get_or_insert_default().push(rule.into());
+        self
+    }
+
+    /// Leaves a rule out, even if it is selected.
+    pub fn ignore(mut self, rule: impl Into<String>) -> Self {
+        self.ignored.push(rule.into());
+        self
+    }
+
+    /// Reads the files and applies the rules.
+    pub fn check(&self) -> Result<Report, Error> {
+        let settings = self.settings()?;
+        Ok(akslint_rules::check(&self.parse()?, &settings))
+    }
+
+    /// The first stage: reads the files into the model.
+    pub fn parse(&self) -> Result<Inventory, Error> {
+        akslint_parser::parse(&*self.sources()?, &self.options)
+    }
+
+    /// The second stage: applies the rules to a model, which may have been built or changed in code.
+    pub fn check_inventory(&self, inventory: &Inventory) -> Result<Report, Error> {
+        Ok(akslint_rules::check(inventory, &self.settings()?))
+    }
+
+    /// The check's directory as seen from the git top level, for [`crate::Reporter::directory`].
+    /// It is empty at the top level and outside a repository.
+    pub fn git_prefix(&self) -> Result<String, Error> {
+        let sources = self.sources()?;
+        let directory = sources.directory();
+        let top = akslint_parser::git_top_level(&*sources, directory).filter(|&top| top != directory);
+        Ok(top.map(|top| paths::relative(top, directory)).unwrap_or_default())
+    }
+
+    fn sources(&self) -> Result<Arc<dyn Sources>, Error> {
+        match &self.files {
+            Files::Memory(memory) => Ok(Arc::clone(memory) as _),
+            Files::Disk(directory) => match Disk::new(directory) {
+                Ok(disk) => Ok(Arc::new(disk)),
+                Err(cause) => Err(Error::unreadable(paths::with_slashes(directory), cause)),
+            },
+        }
+    }
+
+    fn settings(&self) -> Result<Settings, Error> {
+        let known = |names: &[String]| {
+            let find = |name: &String| find_rule(name, self.settings.rules()).map(|rule| rule.name);
+            let found: Result<Vec<_>, _> = names.iter().map(find).collect();
+            found.map_err(Error::usage)
+        };
+        let settings = self.settings.clone().ignore(known(&self.ignored)?);
+        Ok(match &self.selected {
+            Some(selected) => settings.select(known(selected)?),
+            None => settings,
+        })
+    }
+}
+
+impl Default for Checker {
+    fn default() -> Self {
+        Self::new()
+    }
+}

@@ -1,0 +1,22 @@
+//! Why a command could not run.
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum Failure {
+    #[error(transparent)]
+    Check(#[from] akslint::Error),
+    #[error("cannot write {0}: {1}")]
+    Unwritable(String, io::Error),
+}
+
+impl Failure {
+    /// Says so on stderr, and gives the exit status for it.
+    pub(crate) fn report(&self) -> ExitCode {
+        let message = akslint_reporter::printable(&self.to_string());
+        // With stderr gone there is nobody left to tell.
+        writeln!(io::stderr(), "error: {message}").ok();
+        ExitCode::from(2)
+    }
+}

@@ -1,0 +1,65 @@
+//! The flags that say what to read, which several commands share.
+
+use std::path::PathBuf;
+
+use akslint::Checker;
+use clap::{ArgMatches, Args};
+
+#[derive(Args)]
+#[command(next_help_heading = "Inputs")]
+pub(crate) struct Inputs {
+    /// Folders to search, or files whose roots to check [default: .]
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// Load this var file, in place of the discovered environments
+    #[arg(long, value_name = "FILE")]
+    var_file: Vec<PathBuf>,
+    /// Set a variable
+    #[arg(long, value_name = "NAME=VALUE", value_parser = assignment)]
+    var: Vec<(String, String)>,
+    /// Check only this environment: a configured name, a var file, or its short name
+    #[arg(long, value_name = "NAME")]
+    environment: Option<String>,
+    /// The value of `terraform.workspace` [default: default]
+    #[arg(long, value_name = "NAME")]
+    workspace: Option<String>,
+}
+
+enum Override {
+    File(PathBuf),
+    Variable(String, String),
+}
+
+impl Inputs {
+    /// `matches` holds what the parsed flags have lost: how `--var` and `--var-file` interleave.
+    pub(crate) fn checker(self, matches: &ArgMatches) -> Checker {
+        let mut checker = self.paths.into_iter().fold(Checker::new(), Checker::path);
+        for (name, value) in std::env::vars_os() {
+            let name = name.to_str().and_then(|name| name.strip_prefix("TF_VAR_"));
+            if let Some(name) = name {
+                checker = checker.ambient_var(name, &value.to_string_lossy());
+            }
+        }
+        let positions = |flag| matches.indices_of(flag).into_iter().flatten();
+        let files = self.var_file.into_iter().map(Override::File);
+        let variables = self.var.into_iter().map(|(name, value)| Override::Variable(name, value));
+        let mut overrides: Vec<_> = positions("var_file").zip(files).collect();
+        overrides.extend(positions("var").zip(variables));
+        overrides.sort_by_key(|(position, _)| *position);
+        for (_, given) in overrides {
+            checker = match given {
+                Override::File(path) => checker.var_file(path),
+                Override::Variable(name, value) => checker.var(&name, &value),
+            };
+        }
+        checker = self.environment.into_iter().fold(checker, Checker::environment);
+        self.workspace.into_iter().fold(checker, Checker::workspace)
+    }
+}
+
+fn assignment(text: &str) -> Result<(String, String), &'static str> {
+    match text.split_once('=') {
+        Some((name, value)) if !name.trim().is_empty() => Ok((name.trim().into(), value.into())),
+        _ => Err("write it as NAME=VALUE"),
+    }
+}

@@ -1,0 +1,48 @@
+//! The command line: a thin layer over the library.
+
+mod check;
+mod explain;
+mod failure;
+mod inputs;
+mod terminal;
+
+use std::process::ExitCode;
+
+use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
+
+use failure::Failure;
+
+/// Checks, before `terraform apply`, that an AKS cluster fits its limits and its address plan.
+///
+/// With no command, akslint runs `check`.
+#[derive(Parser)]
+#[command(name = "akslint", version, args_conflicts_with_subcommands = true)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    check: check::Check,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Find what will not fit
+    Check(Box<check::Check>),
+    /// List the rules, or explain one
+    Explain(explain::Explain),
+}
+
+fn main() -> ExitCode {
+    let matches = Cli::command().get_matches();
+    let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    let matches = matches.subcommand().map_or(&matches, |(_, matches)| matches);
+    run(cli, matches).unwrap_or_else(|failure| failure.report())
+}
+
+fn run(cli: Cli, matches: &ArgMatches) -> Result<ExitCode, Failure> {
+    match cli.command {
+        None => cli.check.run(matches),
+        Some(Command::Check(check)) => check.run(matches),
+        Some(Command::Explain(explain)) => explain.run(),
+    }
+}

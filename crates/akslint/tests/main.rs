@@ -1,0 +1,4 @@
+//! Tests of the command line and the library, as their users see them.
+
+mod cases;
+mod support;

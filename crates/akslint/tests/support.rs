@@ -1,0 +1,82 @@
+//! Scratch projects, and running the binary in them.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+/// A folder outside any repository.
+pub(crate) struct Project(TempDir);
+
+/// What a run of the binary gave.
+#[derive(Debug)]
+pub(crate) struct Outcome {
+    pub(crate) status: i32,
+    pub(crate) stdout: String,
+    pub(crate) stderr: String,
+}
+
+pub(crate) fn fixture(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures").join(path)
+}
+
+impl Project {
+    pub(crate) fn with(files: &[(&str, &str)]) -> Self {
+        let project = Self(TempDir::new().unwrap());
+        for (path, contents) in files {
+            project.write(path, contents);
+        }
+        project
+    }
+
+    pub(crate) fn copy_of(folder: &Path) -> Self {
+        let project = Self::with(&[]);
+        for entry in walkdir::WalkDir::new(folder).into_iter().map(Result::unwrap) {
+            if !entry.path().is_dir() {
+                let path = entry.path().strip_prefix(folder).unwrap();
+                project.write(path, fs::read(entry.path()).unwrap());
+            }
+        }
+        project
+    }
+
+    pub(crate) fn path(&self) -> &Path {
+        self.0.path()
+    }
+
+    pub(crate) fn write(&self, path: impl AsRef<Path>, contents: impl AsRef<[u8]>) {
+        let path = self.path().join(path);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, contents).unwrap();
+    }
+
+    /// The binary, cut off from the variables of whoever runs the tests.
+    pub(crate) fn command(&self) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_akslint"));
+        let path = std::env::var_os("PATH").unwrap_or_default();
+        command.current_dir(self.path()).env_clear().env("PATH", path);
+        command
+    }
+
+    pub(crate) fn run(&self, arguments: &[&str]) -> Outcome {
+        Outcome::of(self.command().args(arguments))
+    }
+}
+
+impl Outcome {
+    pub(crate) fn of(command: &mut Command) -> Self {
+        let output = command.output().unwrap();
+        Self {
+            status: output.status.code().unwrap(),
+            stdout: String::from_utf8(output.stdout).unwrap(),
+            stderr: String::from_utf8(output.stderr).unwrap(),
+        }
+    }
+
+    pub(crate) fn json(&self) -> Value {
+        let json = serde_json::from_str(&self.stdout);
+        json.unwrap_or_else(|_| panic!("no JSON, and exit {}: {}", self.status, self.stderr))
+    }
+}

@@ -38,7 +38,9 @@ impl Checker {
     }
 
     /// A check of files that are given by relative path and contents. No disk is read.
-    pub fn in_memory(files: impl IntoIterator<Item = (impl AsRef<Path>, impl Into<Vec<u8>>)>) -> Self {
+    pub fn in_memory(
+        files: impl IntoIterator<Item = (impl AsRef<Path>, impl Into<Vec<u8>>)>,
+    ) -> Self {
         let mut memory = Memory::default();
         for (path, contents) in files {
             memory.insert(path.as_ref(), contents.into());
@@ -128,8 +130,11 @@ impl Checker {
     pub fn git_prefix(&self) -> Result<String, Error> {
         let sources = self.sources()?;
         let directory = sources.directory();
-        let top = akslint_parser::git_top_level(&*sources, directory).filter(|&top| top != directory);
-        Ok(top.map(|top| paths::relative(top, directory)).unwrap_or_default())
+        let top =
+            akslint_parser::git_top_level(&*sources, directory).filter(|&top| top != directory);
+        Ok(top
+            .map(|top| paths::relative(top, directory))
+            .unwrap_or_default())
     }
 
     fn sources(&self) -> Result<Arc<dyn Sources>, Error> {

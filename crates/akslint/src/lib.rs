@@ -63,7 +63,10 @@ pub mod model {
 /// # Ok::<(), akslint::Error>(())
 /// ```
 pub fn check(paths: impl IntoIterator<Item = impl Into<PathBuf>>) -> Result<Report, Error> {
-    paths.into_iter().fold(Checker::new(), Checker::path).check()
+    paths
+        .into_iter()
+        .fold(Checker::new(), Checker::path)
+        .check()
 }
 
 /// Checks files that are given by relative path and contents. No disk is read.

@@ -15,7 +15,9 @@ pub(crate) fn find_rule<'r>(
     rules: impl Iterator<Item = &'r RuleInfo>,
 ) -> Result<&'r RuleInfo, String> {
     let rules: Vec<_> = rules.collect();
-    let found = rules.iter().find(|rule| rule.name.eq_ignore_ascii_case(name));
+    let found = rules
+        .iter()
+        .find(|rule| rule.name.eq_ignore_ascii_case(name));
     found.copied().ok_or_else(|| {
         let hint = match nearest(name, rules.iter().map(|rule| rule.name)) {
             Some(near) => format!("did you mean `{near}`?"),
@@ -26,7 +28,10 @@ pub(crate) fn find_rule<'r>(
 }
 
 /// The candidate that `name` is most like, if it is like any.
-pub(crate) fn nearest<'c>(name: &str, candidates: impl Iterator<Item = &'c str>) -> Option<&'c str> {
+pub(crate) fn nearest<'c>(
+    name: &str,
+    candidates: impl Iterator<Item = &'c str>,
+) -> Option<&'c str> {
     let name = name.to_lowercase();
     let scored = candidates.map(|it| (strsim::jaro_winkler(&name, &it.to_lowercase()), it));
     let best = scored.max_by(|one, other| one.0.total_cmp(&other.0))?;

@@ -47,7 +47,11 @@ impl Case {
 
     /// `command`, followed by the case's own arguments.
     pub(crate) fn arguments<'a>(&'a self, command: &[&'a str]) -> Vec<&'a str> {
-        command.iter().copied().chain(self.args.iter().map(String::as_str)).collect()
+        command
+            .iter()
+            .copied()
+            .chain(self.args.iter().map(String::as_str))
+            .collect()
     }
 
     /// How the result in `project`, a copy of the case, differs from what is expected.
@@ -57,7 +61,10 @@ impl Case {
         let list = |key: &str| report[key].as_array().unwrap().iter();
         let rule = |item: &Value| item["rule"].as_str().unwrap().to_owned();
         let rules = |severity: &str| -> BTreeSet<_> {
-            list("findings").filter(|it| it["severity"] == severity).map(rule).collect()
+            list("findings")
+                .filter(|it| it["severity"] == severity)
+                .map(rule)
+                .collect()
         };
         let (errors, warnings) = (rules("error"), rules("warning"));
         let undecided = list("undecided").map(rule).collect();
@@ -80,19 +87,33 @@ impl Case {
         if pools.is_some_and(|pools| pools.len() != list("pools").len()) {
             found.push(format!("{} pools", list("pools").len()));
         }
-        for (key, wanted) in [("pools", pools.unwrap_or_default()), ("subnets", &self.subnets)] {
+        for (key, wanted) in [
+            ("pools", pools.unwrap_or_default()),
+            ("subnets", &self.subnets),
+        ] {
             let is_listed = |wanted: &&Map<_, _>| {
-                list(key).any(|got| wanted.iter().all(|(key, value)| got.get(key) == Some(value)))
+                list(key).any(|got| {
+                    wanted
+                        .iter()
+                        .all(|(key, value)| got.get(key) == Some(value))
+                })
             };
             let missing = wanted.iter().filter(|wanted| !is_listed(wanted));
             found.extend(missing.map(|item| format!("not among the {key}: {item:?}")));
         }
-        found.iter().map(|line| format!("{}: {line}", self.name())).collect()
+        found
+            .iter()
+            .map(|line| format!("{}: {line}", self.name()))
+            .collect()
     }
 }
 
 fn places(finding: &Value) -> impl Iterator<Item = String> {
-    let parts = finding["related"].as_array().unwrap().iter().chain([finding]);
+    let parts = finding["related"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .chain([finding]);
     let places = parts.map(|part| &part["location"]);
     places.map(|place| format!("{}:{}", place["file"].as_str().unwrap(), place["line"]))
 }

@@ -19,7 +19,9 @@ pub(crate) struct Outcome {
 }
 
 pub(crate) fn fixture(path: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures").join(path)
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("fixtures")
+        .join(path)
 }
 
 impl Project {
@@ -33,7 +35,10 @@ impl Project {
 
     pub(crate) fn copy_of(folder: &Path) -> Self {
         let project = Self::with(&[]);
-        for entry in walkdir::WalkDir::new(folder).into_iter().map(Result::unwrap) {
+        for entry in walkdir::WalkDir::new(folder)
+            .into_iter()
+            .map(Result::unwrap)
+        {
             if !entry.path().is_dir() {
                 let path = entry.path().strip_prefix(folder).unwrap();
                 project.write(path, fs::read(entry.path()).unwrap());
@@ -56,7 +61,10 @@ impl Project {
     pub(crate) fn command(&self) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_akslint"));
         let path = std::env::var_os("PATH").unwrap_or_default();
-        command.current_dir(self.path()).env_clear().env("PATH", path);
+        command
+            .current_dir(self.path())
+            .env_clear()
+            .env("PATH", path);
         command
     }
 

@@ -14,15 +14,15 @@ mod value;
 mod workspace;
 
 pub use evaluator::{Argument, Evaluator, Expansion, Instance};
-pub use module::{Declaration, Module};
-pub use workspace::{Inputs, ModuleCall, Names, Root, Workspace};
 pub use fault::{Eval, Fault, Limit};
 pub use functions::decode_json;
 pub use host::FileRead;
+pub use module::{Declaration, Module};
 pub use value::{
     Collection, Field, InstanceId, Kind, Marks, Members, Number, Part, Shape, Text, Type, Unknown,
     Value,
 };
+pub use workspace::{Inputs, ModuleCall, Names, Root, Workspace};
 
 /// The stack that a thread needs to parse and evaluate up to the limits. Only what is used of it
 /// takes memory.

@@ -46,8 +46,16 @@ fn run<T: Send>(
             files.map(|(path, text)| parse(path, text)).collect()
         };
         let modules = Modules(vec![
-            Module::new("/r".into(), those(|it| !it.contains('/') && !it.contains("vars")), true),
-            Module::new("/r/child".into(), those(|it| it.starts_with("child/")), true),
+            Module::new(
+                "/r".into(),
+                those(|it| !it.contains('/') && !it.contains("vars")),
+                true,
+            ),
+            Module::new(
+                "/r/child".into(),
+                those(|it| it.starts_with("child/")),
+                true,
+            ),
         ]);
         let var_files = those(|it| it.contains("vars"));
         let evaluator = Evaluator::new(&modules);
@@ -73,7 +81,9 @@ fn show(evaluator: &Evaluator<'_>, value: &Value) -> String {
         return format!("[{}]", items.iter().map(show).collect::<Vec<_>>().join(" "));
     }
     if let Some(members) = value.as_mapping() {
-        let pairs = members.iter().map(|(key, value)| format!("{key}={}", show(value)));
+        let pairs = members
+            .iter()
+            .map(|(key, value)| format!("{key}={}", show(value)));
         return format!("{{{}}}", pairs.collect::<Vec<_>>().join(" "));
     }
     match value.kind() {
@@ -92,7 +102,9 @@ fn show(evaluator: &Evaluator<'_>, value: &Value) -> String {
 #[track_caller]
 fn check(files: &[(&str, &str)], cases: &[(&str, &str)]) {
     for (expression, expected) in cases {
-        let shown = run(files, expression, |evaluator, value| show(evaluator, &value));
+        let shown = run(files, expression, |evaluator, value| {
+            show(evaluator, &value)
+        });
         assert_eq!(shown, *expected, "{expression}");
     }
 }
@@ -115,7 +127,13 @@ fn variables_take_the_last_input_then_their_default() {
         ("1.tfvars", "b = 0\nc = null\nd = null\ne = {}"),
         ("2.tfvars", "b = \"2\""),
     ];
-    check(&files, &[("[var.a, var.b, var.c, var.d, var.e]", "[1 2 3 null {x='5' y=null}]")]);
+    check(
+        &files,
+        &[(
+            "[var.a, var.b, var.c, var.d, var.e]",
+            "[1 2 3 null {x='5' y=null}]",
+        )],
+    );
 }
 
 #[test]
@@ -128,7 +146,10 @@ fn an_unknown_spoils_only_what_depends_on_it() {
             ("[for x in [1, var.u] : x + 1]", "[2 ?]"),
             ("[for x in [1, 2] : x if var.u]", "?"),
             ("var.u ? { a = 1, b = 2 } : { a = 1, b = 3 }", "{a=1 b=?}"),
-            ("{ x = { a = 1, b = 2 }, y = { a = 1, b = 3 } }[var.u]", "{a=1 b=?}"),
+            (
+                "{ x = { a = 1, b = 2 }, y = { a = 1, b = 3 } }[var.u]",
+                "{a=1 b=?}",
+            ),
             ("var.u && false", "false"),
         ],
     );
@@ -144,7 +165,10 @@ fn try_tells_a_missing_attribute_from_an_unknown() {
             ("try({ a = var.u, b = 2 }, 1)", "{a=? b=2}"),
             ("try({ a = var.u.x, b = 2 }, 1)", "?"),
             ("try(local.undeclared, 1)", "?"),
-            ("[can({ a = var.u }.a), can(var.u.a), can({}.a)]", "[true ? false]"),
+            (
+                "[can({ a = var.u }.a), can(var.u.a), can({}.a)]",
+                "[true ? false]",
+            ),
         ],
     );
 }
@@ -165,8 +189,14 @@ fn ids_keep_their_identity_through_modules() {
     check(
         &[("main.tf", main), ("child/main.tf", child)],
         &[
-            ("module.net[*].ids.a", r#"[id(module.net[0].subnet.s["a"]) id(module.net[1].subnet.s["a"])]"#),
-            (r#"try("${module.net[1].ids["b"]}", null)"#, r#"id(module.net[1].subnet.s["b"])"#),
+            (
+                "module.net[*].ids.a",
+                r#"[id(module.net[0].subnet.s["a"]) id(module.net[1].subnet.s["a"])]"#,
+            ),
+            (
+                r#"try("${module.net[1].ids["b"]}", null)"#,
+                r#"id(module.net[1].subnet.s["b"])"#,
+            ),
             ("try(module.net[0].nothing, 1)", "1"),
             ("try(module.far.anything, 1)", "?"),
         ],
@@ -188,43 +218,77 @@ fn nested_and_dynamic_blocks_are_lists() {
             content {}
           }
         }"#;
-    check(&[("main.tf", main)], &[("r.x.rule[*].port", "[1 2 3]"), ("r.x.none", "?")]);
+    check(
+        &[("main.tf", main)],
+        &[("r.x.rule[*].port", "[1 2 3]"), ("r.x.none", "?")],
+    );
 }
 
 #[test]
 fn override_files_replace_attributes_and_whole_kinds_of_block() {
     let files = [
-        ("a_override.tf", "resource \"r\" \"x\" {\n a = 9\n b { d = 9 }\n}\nlocals { l = 9 }"),
-        ("main.tf", "resource \"r\" \"x\" {\n a = 1\n e = 1\n b { c = 1 }\n}\nlocals { l = 1 }"),
+        (
+            "a_override.tf",
+            "resource \"r\" \"x\" {\n a = 9\n b { d = 9 }\n}\nlocals { l = 9 }",
+        ),
+        (
+            "main.tf",
+            "resource \"r\" \"x\" {\n a = 1\n e = 1\n b { c = 1 }\n}\nlocals { l = 1 }",
+        ),
     ];
-    check(&files, &[("[r.x.a, r.x.e, r.x.b[0].c, r.x.b[0].d, local.l]", "[9 1 ? 9 9]")]);
+    check(
+        &files,
+        &[(
+            "[r.x.a, r.x.e, r.x.b[0].c, r.x.b[0].d, local.l]",
+            "[9 1 ? 9 9]",
+        )],
+    );
 }
 
 #[test]
 fn an_origin_survives_variables_locals_and_modules() {
     let files = [
-        ("main.tf", "variable \"v\" {}\nmodule \"m\" {\n source = \"./child\"\n p = var.v.x\n}"),
-        ("child/main.tf", "variable \"p\" { type = map(number) }\noutput \"o\" { value = var.p.n }"),
+        (
+            "main.tf",
+            "variable \"v\" {}\nmodule \"m\" {\n source = \"./child\"\n p = var.v.x\n}",
+        ),
+        (
+            "child/main.tf",
+            "variable \"p\" { type = map(number) }\noutput \"o\" { value = var.p.n }",
+        ),
         ("in.tfvars", "v = {\n  x = { n = \"7\" }\n}"),
     ];
-    let origin = run(&files, "module.m.o", |_, value| value.origin(&Default::default()));
+    let origin = run(&files, "module.m.o", |_, value| {
+        value.origin(&Default::default())
+    });
     assert_eq!(origin.location.to_string(), "in.tfvars:2:13");
     assert_eq!(format!("{:?}", origin.arguments), "[main.tf:4:2]");
 }
 
 #[test]
 fn marks_follow_what_depends_on_them() {
-    let files = [("main.tf", "variable \"s\" {\n default = { n = 1 }\n sensitive = true\n}")];
+    let files = [(
+        "main.tf",
+        "variable \"s\" {\n default = { n = 1 }\n sensitive = true\n}",
+    )];
     let marks = |expression| run(&files, expression, |_, value| value.marks());
     assert_eq!(marks("[for x in var.s : x + 1][0]"), Marks::SENSITIVE);
-    assert_eq!(marks("terraform.workspace == \"prod\" ? 1 : 2"), Marks::WORKSPACE);
-    assert_eq!(marks("try({ prod = 1 }[terraform.workspace], 2)"), Marks::WORKSPACE);
+    assert_eq!(
+        marks("terraform.workspace == \"prod\" ? 1 : 2"),
+        Marks::WORKSPACE
+    );
+    assert_eq!(
+        marks("try({ prod = 1 }[terraform.workspace], 2)"),
+        Marks::WORKSPACE
+    );
 }
 
 #[test]
 fn a_cycle_is_an_unknown() {
     let files = [("main.tf", "locals {\n a = local.b\n b = local.a\n}")];
-    let reason = run(&files, "local.a", |_, it| it.as_unknown().unwrap().cause.reason.clone());
+    let reason = run(&files, "local.a", |_, it| {
+        it.as_unknown().unwrap().cause.reason.clone()
+    });
     assert_eq!(reason, "`local.a` depends on itself");
 }
 
@@ -240,13 +304,21 @@ fn each_limit_is_named() {
     };
     let limit = |text: &str, expression| {
         let files = [("main.tf", text)];
-        run(&files, expression, |evaluator, _| evaluator.exhausted().map(|it| it.0))
+        run(&files, expression, |evaluator, _| {
+            evaluator.exhausted().map(|it| it.0)
+        })
     };
     assert_eq!(limit(&chain(4_000, "@"), "local.last"), None);
     assert_eq!(limit(&chain(6_000, "@"), "local.last"), Some(Limit::Depth));
-    assert_eq!(limit(&chain(40, "\"${@}${@}\""), "local.last"), Some(Limit::Size));
+    assert_eq!(
+        limit(&chain(40, "\"${@}${@}\""), "local.last"),
+        Some(Limit::Size)
+    );
     assert_eq!(limit(&chain(40, "[@, @]"), "local.last"), Some(Limit::Size));
-    assert_eq!(limit("resource \"r\" \"x\" { count = 1e9 }", "r.x"), Some(Limit::Instances));
+    assert_eq!(
+        limit("resource \"r\" \"x\" { count = 1e9 }", "r.x"),
+        Some(Limit::Instances)
+    );
     let recursive = "module \"m\" { source = \"./\" }\noutput \"o\" { value = module.m.o }";
     assert_eq!(limit(recursive, "module.m.o"), Some(Limit::Modules));
 }

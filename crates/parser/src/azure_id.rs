@@ -40,12 +40,21 @@ impl AzureId {
             [.., "managedclusters", name] => (IdKind::Cluster, "", name),
             _ => return None,
         };
-        let after = |key| steps.windows(2).find(|pair| pair[0] == key).map(|pair| pair[1]);
+        let after = |key| {
+            steps
+                .windows(2)
+                .find(|pair| pair[0] == key)
+                .map(|pair| pair[1])
+        };
         let (parent, name) = (parent.to_owned(), name.to_owned());
         Some(Self {
             path: IdPath { kind, parent, name },
-            group: after("resourcegroups").or(steps.first().copied())?.to_owned(),
-            subscription: after("subscriptions").filter(|it| is_known(it)).map(str::to_owned),
+            group: after("resourcegroups")
+                .or(steps.first().copied())?
+                .to_owned(),
+            subscription: after("subscriptions")
+                .filter(|it| is_known(it))
+                .map(str::to_owned),
         })
     }
 
@@ -58,14 +67,24 @@ impl AzureId {
         };
         let (parent, name) = (String::new(), self.path.parent.clone());
         let path = IdPath { kind, parent, name };
-        Some(Self { path, ..self.clone() })
+        Some(Self {
+            path,
+            ..self.clone()
+        })
     }
 
     /// The subnet of this network that is called `name`.
     pub(crate) fn subnet(&self, name: &str) -> Self {
         let (parent, name) = (self.path.name.clone(), name.to_lowercase());
-        let path = IdPath { kind: IdKind::Subnet, parent, name };
-        Self { path, ..self.clone() }
+        let path = IdPath {
+            kind: IdKind::Subnet,
+            parent,
+            name,
+        };
+        Self {
+            path,
+            ..self.clone()
+        }
     }
 
     /// Whether both have the same names. A subscription counts only if both know theirs.
@@ -83,7 +102,9 @@ impl AzureId {
 
     /// Whether another root could name it.
     pub(crate) fn is_known(&self) -> bool {
-        [&self.group, &self.path.parent, &self.path.name].iter().all(|name| is_known(name))
+        [&self.group, &self.path.parent, &self.path.name]
+            .iter()
+            .all(|name| is_known(name))
     }
 }
 
@@ -97,7 +118,8 @@ mod tests {
 
     fn subnet(subscription: &str, group: &str) -> AzureId {
         let network = "providers/Microsoft.Network/virtualNetworks/V";
-        let id = format!("/subscriptions/{subscription}/resourceGroups/{group}/{network}/subnets/S");
+        let id =
+            format!("/subscriptions/{subscription}/resourceGroups/{group}/{network}/subnets/S");
         AzureId::parse(&id).unwrap()
     }
 

@@ -1,8 +1,6 @@
 //! What one run declares, before its references are linked to the resources of every run.
 
-use akslint_model::{
-    Cluster, Gap, Network, Pool, Resource, Setting, Subnet,
-};
+use akslint_model::{Cluster, Gap, Network, Pool, Resource, Setting, Subnet};
 
 use crate::azure_id::AzureId;
 
@@ -76,12 +74,20 @@ impl Draft {
     /// Every reference that it makes.
     pub(crate) fn targets(&self) -> impl Iterator<Item = &Target> {
         let clusters = self.clusters.iter();
-        let clusters = clusters.flat_map(|it| it.hosted_subnets.iter().chain([&it.api_server_subnet]));
-        let pools = self.pools.iter().flat_map(|it| [&it.cluster, &it.subnet, &it.pod_subnet]);
+        let clusters =
+            clusters.flat_map(|it| it.hosted_subnets.iter().chain([&it.api_server_subnet]));
+        let pools = self
+            .pools
+            .iter()
+            .flat_map(|it| [&it.cluster, &it.subnet, &it.pod_subnet]);
         let subnets = self.subnets.iter().map(|it| &it.network);
         let peerings = self.peerings.iter().flat_map(|it| [&it.local, &it.remote]);
         let users = self.users.iter().map(|it| &it.subnet);
-        let links = clusters.chain(pools).chain(subnets).chain(peerings).chain(users);
+        let links = clusters
+            .chain(pools)
+            .chain(subnets)
+            .chain(peerings)
+            .chain(users);
         links.filter_map(Setting::value)
     }
 
@@ -130,6 +136,10 @@ impl DraftPool {
 impl DraftSubnet {
     pub(crate) fn new(resource: Resource, id: Option<AzureId>, network: Link) -> Self {
         let subnet = Subnet::new(resource);
-        Self { subnet, id, network }
+        Self {
+            subnet,
+            id,
+            network,
+        }
     }
 }

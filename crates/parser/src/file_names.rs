@@ -38,7 +38,10 @@ impl Role {
     }
 
     pub(crate) fn holds_values(self) -> bool {
-        matches!(self, Self::AutoValues(_) | Self::Values | Self::ValuesTemplate)
+        matches!(
+            self,
+            Self::AutoValues(_) | Self::Values | Self::ValuesTemplate
+        )
     }
 }
 

@@ -3,7 +3,9 @@
 
 use std::path::Path;
 
-use akslint_model::{Gap, Inventory, Location, Resource, RunId, SyntaxError, UnclaimedFile, Unknown};
+use akslint_model::{
+    Gap, Inventory, Location, Resource, RunId, SyntaxError, UnclaimedFile, Unknown,
+};
 use rustc_hash::FxHashSet;
 
 use crate::Error;
@@ -22,7 +24,10 @@ pub(crate) fn collect(
     let selected = runs.iter().filter(|(run, _)| inventory[*run].selected);
     let mut notes = Notes {
         project,
-        fully_checked: selected.filter(|_| is_everything).map(|(_, spec)| &*spec.root).collect(),
+        fully_checked: selected
+            .filter(|_| is_everything)
+            .map(|(_, spec)| &*spec.root)
+            .collect(),
         seen: FxHashSet::default(),
         inventory,
     };
@@ -68,10 +73,12 @@ impl<'n> Notes<'n> {
             Ok(file) => {
                 let users = self.project.roots_with_file(path);
                 let fully_checked = users.iter().all(|root| self.fully_checked.contains(root));
-                self.inventory.ignores.extend(file.ignores.iter().cloned().map(|mut comment| {
-                    comment.fully_checked = fully_checked && self.project.targets.cover(path);
-                    comment
-                }));
+                self.inventory
+                    .ignores
+                    .extend(file.ignores.iter().cloned().map(|mut comment| {
+                        comment.fully_checked = fully_checked && self.project.targets.cover(path);
+                        comment
+                    }));
             }
             Err(Unread::Failed(error)) => self.fail(run, error)?,
             Err(Unread::Syntax(error)) if self.inventory[run].selected => {
@@ -116,7 +123,8 @@ impl<'n> Notes<'n> {
                 Some(Err(Unread::Failed(error))) => return Err(error.clone()),
                 Some(Err(Unread::Syntax(error))) => {
                     let folder = repository.shown(&folder.path);
-                    let mut error = SyntaxError::new(folder, &error.message, error.location.clone());
+                    let mut error =
+                        SyntaxError::new(folder, &error.message, error.location.clone());
                     error.discovered = true;
                     self.inventory.syntax_errors.push(error);
                 }

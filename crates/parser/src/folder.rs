@@ -24,7 +24,11 @@ pub(crate) struct FolderFile {
 
 impl Folder {
     pub(crate) fn new(repository: &Repository<'_>, path: &Path, entries: &[Entry]) -> Self {
-        let has = |name: String| entries.binary_search_by(|it| (*it.name).cmp(name.as_ref())).is_ok();
+        let has = |name: String| {
+            entries
+                .binary_search_by(|it| (*it.name).cmp(name.as_ref()))
+                .is_ok()
+        };
         let file = |entry: &Entry| {
             let role = Role::of(&entry.name)?;
             if entry.kind == EntryKind::Folder || tofu_twin(&entry.name).is_some_and(has) {

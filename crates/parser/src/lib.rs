@@ -41,7 +41,9 @@ pub fn parse(sources: &dyn Sources, options: &Options) -> Result<Inventory, Erro
     let targets = Targets::resolve(sources, options)?;
     // A pool of our own, because the caller's threads may have too little stack.
     let threads = rayon::ThreadPoolBuilder::new().stack_size(akslint_eval::STACK_SIZE);
-    let threads = threads.build().map_err(|cause| Error::unreadable(".", io::Error::other(cause)))?;
+    let threads = threads
+        .build()
+        .map_err(|cause| Error::unreadable(".", io::Error::other(cause)))?;
     threads.install(|| {
         let repository = Repository::new(sources, targets.tops.clone());
         survey::survey(&Project::discover(&repository, options, &targets)?)

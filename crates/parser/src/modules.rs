@@ -70,7 +70,11 @@ impl<'r> Modules<'r> {
     }
 
     /// The folder that a local `source` names.
-    pub(crate) fn local_folder(&self, caller: &Path, source: &str) -> Result<&'r Path, Unreachable> {
+    pub(crate) fn local_folder(
+        &self,
+        caller: &Path,
+        source: &str,
+    ) -> Result<&'r Path, Unreachable> {
         let path = paths::resolve(caller, source.replace('\\', "/"));
         match self.repository.target(&path)? {
             (folder, EntryKind::Folder) => Ok(folder),

@@ -45,10 +45,13 @@ impl<'r, 'w> Node<'r, 'w> {
 
     /// The member called `name`. A list of one block counts as that block.
     pub(crate) fn get(&self, name: &'static str) -> Self {
-        let container = self.value.as_ref().and_then(|value| match value.as_sequence() {
-            Some(blocks) => Some(blocks.first()?.clone().taken_from(value)),
-            None => Some(value.encoded().unwrap_or(value).clone().taken_from(value)),
-        });
+        let container = self
+            .value
+            .as_ref()
+            .and_then(|value| match value.as_sequence() {
+                Some(blocks) => Some(blocks.first()?.clone().taken_from(value)),
+                None => Some(value.encoded().unwrap_or(value).clone().taken_from(value)),
+            });
         let mut receiver = self.receiver.clone();
         let member = container.and_then(|container| {
             let member = match container.kind() {
@@ -64,7 +67,11 @@ impl<'r, 'w> Node<'r, 'w> {
                 _ => {
                     // Azure's API ignores the case of keys.
                     let members = container.as_mapping()?;
-                    let alike = || members.iter().find(|(key, _)| key.eq_ignore_ascii_case(name));
+                    let alike = || {
+                        members
+                            .iter()
+                            .find(|(key, _)| key.eq_ignore_ascii_case(name))
+                    };
                     members.get(name).or_else(|| Some(alike()?.1))?.clone()
                 }
             };
@@ -100,7 +107,10 @@ impl<'r, 'w> Node<'r, 'w> {
     /// The members of a list or set, or the blocks of a kind. Anything else is a list of one.
     pub(crate) fn each(&self) -> Setting<Vec<Self>> {
         let members = self.convert("", |value| {
-            let members = value.as_sequence().unwrap_or(std::slice::from_ref(value)).iter();
+            let members = value
+                .as_sequence()
+                .unwrap_or(std::slice::from_ref(value))
+                .iter();
             let members = members.map(|member| self.with(Some(member.clone().taken_from(value))));
             Some(members.filter(Self::is_set).collect::<Vec<_>>())
         });
@@ -145,29 +155,34 @@ impl<'r, 'w> Node<'r, 'w> {
     }
 
     pub(crate) fn number(&self) -> Setting<i64> {
-        self.figure().convert("a whole number", |value| match value.kind() {
-            Kind::Number(number) => number.to_i64(),
-            Kind::String(text) => Number::parse(text)?.to_i64(),
-            _ => None,
-        })
+        self.figure()
+            .convert("a whole number", |value| match value.kind() {
+                Kind::Number(number) => number.to_i64(),
+                Kind::String(text) => Number::parse(text)?.to_i64(),
+                _ => None,
+            })
     }
 
     pub(crate) fn flag(&self) -> Setting<bool> {
-        self.figure().convert("true or false", |value| match value.kind() {
-            Kind::Bool(on) => Some(*on),
-            Kind::String(text) if matches!(&**text, "1" | "0") => Some(&**text == "1"),
-            Kind::String(text) => text.to_ascii_lowercase().parse().ok(),
-            _ => None,
-        })
+        self.figure()
+            .convert("true or false", |value| match value.kind() {
+                Kind::Bool(on) => Some(*on),
+                Kind::String(text) if matches!(&**text, "1" | "0") => Some(&**text == "1"),
+                Kind::String(text) => text.to_ascii_lowercase().parse().ok(),
+                _ => None,
+            })
     }
 
     /// One of `choices`, in any letter case.
     pub(crate) fn choice<T: Copy>(&self, choices: &[(&str, T)]) -> Setting<T> {
-        self.figure().convert("a value that akslint knows", |value| {
-            let text = value.as_str()?;
-            let found = choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(text));
-            found.map(|(_, choice)| *choice)
-        })
+        self.figure()
+            .convert("a value that akslint knows", |value| {
+                let text = value.as_str()?;
+                let found = choices
+                    .iter()
+                    .find(|(name, _)| name.eq_ignore_ascii_case(text));
+                found.map(|(_, choice)| *choice)
+            })
     }
 
     /// The resource that this id names.
@@ -206,7 +221,10 @@ impl<'r, 'w> Node<'r, 'w> {
 
     /// Notes that a rule's verdict rests on this value.
     fn figure(&self) -> &Self {
-        if self.value().is_some_and(|value| value.marks().has(Marks::WORKSPACE)) {
+        if self
+            .value()
+            .is_some_and(|value| value.marks().has(Marks::WORKSPACE))
+        {
             self.reader.depends_on_workspace(self.location());
         }
         self
@@ -235,10 +253,18 @@ impl<'r, 'w> Node<'r, 'w> {
 
 /// Whether `text` holds a token that a pipeline replaces before Terraform runs.
 fn is_placeholder(text: &str) -> bool {
-    const TOKENS: [(&str, &str); 7] =
-        [("__", "__"), ("#{", "}"), ("$(", ")"), ("${", "}"), ("{{", "}}"), ("<", ">"), ("@@", "@@")];
+    const TOKENS: [(&str, &str); 7] = [
+        ("__", "__"),
+        ("#{", "}"),
+        ("$(", ")"),
+        ("${", "}"),
+        ("{{", "}}"),
+        ("<", ">"),
+        ("@@", "@@"),
+    ];
     let holds = |(open, close): &(&str, &str)| {
-        text.split_once(open).is_some_and(|(_, rest)| rest.contains(close))
+        text.split_once(open)
+            .is_some_and(|(_, rest)| rest.contains(close))
     };
     TOKENS.iter().any(holds)
 }

@@ -50,7 +50,10 @@ impl<'w> Reader<'w> {
     pub(crate) fn target_of(&self, value: &Value, location: &Location) -> Option<Target> {
         let (id, mut via) = match value.as_unknown().map(|unknown| &unknown.shape) {
             Some(&Shape::Id(instance)) if dialects::creates(&self.evaluator, instance) => {
-                return Some(Target::Declared(dialects::address(&self.evaluator, instance)));
+                return Some(Target::Declared(dialects::address(
+                    &self.evaluator,
+                    instance,
+                )));
             }
             Some(&Shape::Id(instance)) => (self.azure_id(instance)?, self.resource(instance)),
             _ => {
@@ -65,10 +68,21 @@ impl<'w> Reader<'w> {
 
     /// The stand-in for a resource that no block declares or looks up.
     pub(crate) fn unnamed(&self, id: &AzureId, location: &Location, is_secret: bool) -> Resource {
-        let names = [&id.path.parent, &id.path.name].into_iter().filter(|name| !name.is_empty());
-        let names = names.map(|name| if is_known(name) && !is_secret { name } else { "?" });
+        let names = [&id.path.parent, &id.path.name]
+            .into_iter()
+            .filter(|name| !name.is_empty());
+        let names = names.map(|name| {
+            if is_known(name) && !is_secret {
+                name
+            } else {
+                "?"
+            }
+        });
         let kind = format!("{:?}", id.path.kind).to_lowercase();
-        let mut resource = Resource::new(self.run, format!("{kind} {}", names.collect::<Vec<_>>().join("/")));
+        let mut resource = Resource::new(
+            self.run,
+            format!("{kind} {}", names.collect::<Vec<_>>().join("/")),
+        );
         resource.location = location.clone();
         resource.external = true;
         resource
@@ -82,7 +96,9 @@ impl<'w> Reader<'w> {
     /// An id as text, with the id that it starts with spelled out, `depth` parents down.
     pub(crate) fn id_text(&self, value: &Value, depth: usize) -> Option<String> {
         let spelled = |unknown: &Unknown| match unknown.shape {
-            Shape::Id(instance) if depth < MAX_PARENTS => dialects::id_text(self, instance, depth + 1),
+            Shape::Id(instance) if depth < MAX_PARENTS => {
+                dialects::id_text(self, instance, depth + 1)
+            }
             _ => None,
         };
         let start = value.as_unknown().and_then(|unknown| match &unknown.shape {

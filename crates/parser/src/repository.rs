@@ -70,7 +70,8 @@ impl<'s> Repository<'s> {
     pub(crate) fn listing(&self, folder: &Path) -> Result<&[Entry], &Error> {
         let listing = self.listings.get(folder, || {
             let entries = self.sources.entries(folder);
-            let mut entries = entries.map_err(|cause| Error::unreadable(self.shown(folder), cause))?;
+            let mut entries =
+                entries.map_err(|cause| Error::unreadable(self.shown(folder), cause))?;
             entries.sort_unstable_by(|one, other| one.name.cmp(&other.name));
             Ok(entries)
         });
@@ -148,11 +149,15 @@ impl<'s> Repository<'s> {
             Err(Unreachable::Missing) => return FileRead::Missing,
             Err(why) => return FileRead::OutOfReach(format!("it {why}")),
         };
-        let read = self.data.get(path, || match self.bytes(path).map(String::from_utf8) {
-            Ok(Ok(text)) => FileRead::Text(SourceFile::new(self.shown(path), FileKind::Values, text)),
-            Ok(Err(other)) => FileRead::Binary(other.into_bytes().into()),
-            Err(error) => FileRead::OutOfReach(error.to_string()),
-        });
+        let read = self
+            .data
+            .get(path, || match self.bytes(path).map(String::from_utf8) {
+                Ok(Ok(text)) => {
+                    FileRead::Text(SourceFile::new(self.shown(path), FileKind::Values, text))
+                }
+                Ok(Err(other)) => FileRead::Binary(other.into_bytes().into()),
+                Err(error) => FileRead::OutOfReach(error.to_string()),
+            });
         read.clone()
     }
 

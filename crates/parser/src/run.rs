@@ -21,7 +21,11 @@ pub(crate) struct Outcome {
     pub(crate) reads_target: bool,
 }
 
-pub(crate) fn evaluate(project: &Project<'_>, spec: &RunSpec, run: RunId) -> Result<Outcome, Error> {
+pub(crate) fn evaluate(
+    project: &Project<'_>,
+    spec: &RunSpec,
+    run: RunId,
+) -> Result<Outcome, Error> {
     let module = project.root_module(&spec.root);
     if !project.modules.matters(module.directory()) {
         return Ok(Outcome::default());
@@ -46,7 +50,10 @@ pub(crate) fn evaluate(project: &Project<'_>, spec: &RunSpec, run: RunId) -> Res
         return Err(Error::limit(place, format!("this passes {limit}")));
     }
     let reads_target = workspace.reads_target.get();
-    Ok(Outcome { draft, reads_target })
+    Ok(Outcome {
+        draft,
+        reads_target,
+    })
 }
 
 fn root_of<'w>(project: &'w Project<'_>, spec: &'w RunSpec) -> Root<'w> {
@@ -86,12 +93,22 @@ impl Walk<'_, '_> {
         let (evaluator, modules) = (&self.reader.evaluator, &self.project.modules);
         let module = match evaluator.instance(id).module() {
             Some(Ok(module)) => module,
-            Some(Err(cause)) => return self.draft.gaps.extend(unseen::module(self.reader, id, cause)),
+            Some(Err(cause)) => {
+                return self
+                    .draft
+                    .gaps
+                    .extend(unseen::module(self.reader, id, cause));
+            }
             None => return,
         };
-        self.draft.gaps.extend(unseen::repeated(self.reader, id, module));
+        self.draft
+            .gaps
+            .extend(unseen::repeated(self.reader, id, module));
         let resources = module.resources().iter().filter(|it| dialects::reads(it));
-        let calls = module.calls().iter().filter(|call| modules.may_matter(module, call));
+        let calls = module
+            .calls()
+            .iter()
+            .filter(|call| modules.may_matter(module, call));
         for declaration in resources.chain(calls) {
             let expansion = evaluator.expand(id, declaration);
             if expansion.value.marks().has(Marks::WORKSPACE) {
@@ -160,7 +177,10 @@ pub(crate) struct NoWorkspace;
 
 impl Workspace for NoWorkspace {
     fn module(&self, call: &ModuleCall<'_>) -> Result<&Module, Unknown> {
-        Err(Unknown::new("a constant cannot call a module", call.location.clone()))
+        Err(Unknown::new(
+            "a constant cannot call a module",
+            call.location.clone(),
+        ))
     }
 
     fn read_file(&self, _: &Path) -> FileRead {

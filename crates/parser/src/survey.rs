@@ -26,7 +26,12 @@ pub(crate) fn survey(project: &Project<'_>) -> Result<Inventory, Error> {
     if !project.is_wholly_selected() || project.options.environment.is_some() {
         survey.follow_links()?;
     }
-    let Survey { mut inventory, mut runs, drafts, .. } = survey;
+    let Survey {
+        mut inventory,
+        mut runs,
+        drafts,
+        ..
+    } = survey;
     runs.sort_by_key(|(run, _)| !inventory[*run].selected);
     file_notes::collect(project, &runs, &mut inventory)?;
     link::link(&mut inventory, drafts);
@@ -50,7 +55,10 @@ enum Interest {
 impl Survey<'_> {
     fn evaluate(&mut self, specs: Vec<RunSpec>, interest: Interest) -> Result<(), Error> {
         let project = self.project;
-        let add = |spec| self.inventory.add_run(project.describe(spec, interest == Interest::Selected));
+        let add = |spec| {
+            self.inventory
+                .add_run(project.describe(spec, interest == Interest::Selected))
+        };
         let runs: Vec<_> = specs.iter().map(add).collect();
         let each = specs.par_iter().zip(&runs);
         // Runs after the first that fails are skipped, so every thread count gives the same error.
@@ -69,7 +77,8 @@ impl Survey<'_> {
         });
         let outcomes: Result<Vec<_>, _> = outcomes.collect::<Vec<_>>().into_iter().collect();
         for ((spec, run), outcome) in specs.into_iter().zip(runs).zip(outcomes?) {
-            self.inventory[run].selected |= interest == Interest::IfReadingTarget && outcome.reads_target;
+            self.inventory[run].selected |=
+                interest == Interest::IfReadingTarget && outcome.reads_target;
             self.drafts.push((run, outcome.draft));
             self.runs.push((run, spec));
         }
@@ -80,7 +89,11 @@ impl Survey<'_> {
     /// That is done only once a selected run is known to be linked to another.
     fn follow_links(&mut self) -> Result<(), Error> {
         let project = self.project;
-        let selected = || self.drafts.iter().filter(|(run, _)| self.inventory[*run].selected);
+        let selected = || {
+            self.drafts
+                .iter()
+                .filter(|(run, _)| self.inventory[*run].selected)
+        };
         if selected().all(|(_, draft)| lookups(draft).next().is_none()) {
             let created = selected().flat_map(|(_, draft)| draft.ids());
             let created: FxHashSet<_> = created.map(|id| id.path.clone()).collect();
@@ -100,9 +113,15 @@ impl Survey<'_> {
         let done: FxHashSet<&Path> = self.runs.iter().map(|(_, spec)| &*spec.root).collect();
         let project = self.project;
         let is_news = |root: &&&Path| {
-            !done.contains(**root) && project.modules.matters(project.root_module(root).directory())
+            !done.contains(**root)
+                && project
+                    .modules
+                    .matters(project.root_module(root).directory())
         };
-        let specs = roots.par_iter().filter(is_news).flat_map_iter(|root| project.runs_of(root, &[]));
+        let specs = roots
+            .par_iter()
+            .filter(is_news)
+            .flat_map_iter(|root| project.runs_of(root, &[]));
         let specs = specs.collect();
         self.evaluate(specs, Interest::Linked)
     }
@@ -112,7 +131,9 @@ impl Survey<'_> {
 fn lookups(draft: &Draft) -> impl Iterator<Item = &IdPath> {
     let own: FxHashSet<_> = draft.ids().map(|id| (&id.group, &id.path)).collect();
     draft.targets().filter_map(move |target| match target {
-        Target::Named(id, _) if id.is_known() && !own.contains(&(&id.group, &id.path)) => Some(&id.path),
+        Target::Named(id, _) if id.is_known() && !own.contains(&(&id.group, &id.path)) => {
+            Some(&id.path)
+        }
         _ => None,
     })
 }

@@ -16,7 +16,12 @@ pub(crate) struct Check {
     #[arg(long, default_value = "human", ignore_case = true, value_parser = formats())]
     format: Format,
     /// The least that gives exit status 1
-    #[arg(long, value_name = "LEVEL", default_value = "error", ignore_case = true)]
+    #[arg(
+        long,
+        value_name = "LEVEL",
+        default_value = "error",
+        ignore_case = true
+    )]
     fail_on: FailOn,
     /// Apply only these rules, separated by commas
     #[arg(long, value_name = "RULES", value_delimiter = ',')]
@@ -71,7 +76,10 @@ impl From<FailOn> for Threshold {
 }
 
 fn rule_names(given: &[String]) -> impl Iterator<Item = &str> {
-    given.iter().map(|name| name.trim()).filter(|name| !name.is_empty())
+    given
+        .iter()
+        .map(|name| name.trim())
+        .filter(|name| !name.is_empty())
 }
 
 fn formats() -> impl TypedValueParser<Value = Format> {

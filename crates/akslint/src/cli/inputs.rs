@@ -42,7 +42,10 @@ impl Inputs {
         }
         let positions = |flag| matches.indices_of(flag).into_iter().flatten();
         let files = self.var_file.into_iter().map(Override::File);
-        let variables = self.var.into_iter().map(|(name, value)| Override::Variable(name, value));
+        let variables = self
+            .var
+            .into_iter()
+            .map(|(name, value)| Override::Variable(name, value));
         let mut overrides: Vec<_> = positions("var_file").zip(files).collect();
         overrides.extend(positions("var").zip(variables));
         overrides.sort_by_key(|(position, _)| *position);
@@ -52,7 +55,10 @@ impl Inputs {
                 Override::Variable(name, value) => checker.var(&name, &value),
             };
         }
-        checker = self.environment.into_iter().fold(checker, Checker::environment);
+        checker = self
+            .environment
+            .into_iter()
+            .fold(checker, Checker::environment);
         self.workspace.into_iter().fold(checker, Checker::workspace)
     }
 }

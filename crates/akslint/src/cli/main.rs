@@ -35,7 +35,9 @@ enum Command {
 fn main() -> ExitCode {
     let matches = Cli::command().get_matches();
     let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
-    let matches = matches.subcommand().map_or(&matches, |(_, matches)| matches);
+    let matches = matches
+        .subcommand()
+        .map_or(&matches, |(_, matches)| matches);
     run(cli, matches).unwrap_or_else(|failure| failure.report())
 }
 

@@ -33,14 +33,18 @@ impl Color {
 /// `COLUMNS`, else the terminal's width.
 pub(crate) fn width() -> usize {
     let stated = env::var("COLUMNS").ok().and_then(|it| it.parse().ok());
-    let measured = || terminal_size::terminal_size_of(io::stdout()).map(|(width, _)| width.0.into());
+    let measured =
+        || terminal_size::terminal_size_of(io::stdout()).map(|(width, _)| width.0.into());
     stated.or_else(measured).unwrap_or(DEFAULT_WIDTH)
 }
 
 /// Writes to stdout. A reader that has seen enough, such as `head`, is no failure.
 pub(crate) fn print(text: &str) -> Result<(), Failure> {
     let mut stdout = io::stdout().lock();
-    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+    match stdout
+        .write_all(text.as_bytes())
+        .and_then(|()| stdout.flush())
+    {
         Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
             Err(Failure::Unwritable("to stdout".to_owned(), cause))
         }

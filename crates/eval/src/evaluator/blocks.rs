@@ -122,7 +122,11 @@ impl<'w> Evaluator<'w> {
     fn resource_attribute(&self, id: InstanceId, name: &str) -> Eval {
         let configured = self.configured(id, name)?.map(|argument| argument.value);
         let instance = self.instance(id);
-        let is_attribute = || instance.layers().any(|(_, it)| it.body.attribute(name).is_some());
+        let is_attribute = || {
+            instance
+                .layers()
+                .any(|(_, it)| it.body.attribute(name).is_some())
+        };
         let configured = configured.filter(|value| match value.as_sequence() {
             Some([]) => is_attribute(),
             _ => !value.is_null(),
@@ -158,10 +162,12 @@ impl<'w> Evaluator<'w> {
             return Ok(unknown(reason, self.instance(id).header()));
         };
         let value = self.evaluate_in_module(id, file, &value.value)?;
-        Ok(match declared.and_then(|output| output.switch("sensitive")) {
-            Some(true) => value.marked(Marks::SENSITIVE),
-            _ => value,
-        })
+        Ok(
+            match declared.and_then(|output| output.switch("sensitive")) {
+                Some(true) => value.marked(Marks::SENSITIVE),
+                _ => value,
+            },
+        )
     }
 
     /// The instance as an object. Only a module's members are all known by name.

@@ -30,7 +30,11 @@ impl<'w> Evaluator<'w> {
             let members = last.as_sequence();
             let members = members.ok_or_else(|| Fault::invalid("only a list can be expanded"))?;
             self.spend(members.len())?;
-            arguments.extend(members.iter().map(|member| member.clone().taken_from(&last)));
+            arguments.extend(
+                members
+                    .iter()
+                    .map(|member| member.clone().taken_from(&last)),
+            );
         }
         if let Context::Foreign(names) = scope.context
             && let Some(result) = names.call(name, &arguments, &scope.locate(span))
@@ -44,7 +48,10 @@ impl<'w> Evaluator<'w> {
         let mut marks = Marks::NONE;
         for option in options {
             let doubt = Doubt::default();
-            match (self.evaluate(option, scope.catching(&doubt)), doubt.about.get()) {
+            match (
+                self.evaluate(option, scope.catching(&doubt)),
+                doubt.about.get(),
+            ) {
                 (Err(Fault::Invalid(_)), _) => marks = marks | doubt.marks.get(),
                 (Ok(_), Some(doubt)) => return Ok(doubt.derive(Type::Any, Shape::Anything)),
                 (result, _) => return Ok(result?.marked(marks)),
@@ -55,7 +62,10 @@ impl<'w> Evaluator<'w> {
 
     fn is_valid(&self, expr: &Expr, span: Span, scope: Scope<'_>) -> Eval {
         let doubt = Doubt::default();
-        let (verdict, marks) = match (self.evaluate(expr, scope.catching(&doubt)), doubt.about.get()) {
+        let (verdict, marks) = match (
+            self.evaluate(expr, scope.catching(&doubt)),
+            doubt.about.get(),
+        ) {
             (Err(Fault::Invalid(_)), _) => (false, doubt.marks.get()),
             (Ok(_), Some(doubt)) => return Ok(doubt.derive(Type::Bool, Shape::NotNull)),
             (result, _) => (true, result?.unmarked(Marks::SENSITIVE).marks()),
@@ -126,7 +136,8 @@ impl Host for CallSite<'_, '_> {
 
     fn render(&self, template: &Arc<SourceFile>, variables: &Members) -> Eval {
         self.spend(template.text().len() / Value::BYTES_PER_WEIGHT)?;
-        let expr = syntax::parse_template(template).map_err(|error| Fault::invalid(error.message))?;
+        let expr =
+            syntax::parse_template(template).map_err(|error| Fault::invalid(error.message))?;
         let fixed: Vec<_> = variables.clone().into_iter().collect();
         let scope = Scope {
             file: template,

@@ -18,11 +18,15 @@ impl Evaluator<'_> {
             Ok(false) => self.chosen(when_false, when_true, span, scope)?,
             Err(unknown) => {
                 scope.doubt_about(&unknown);
-                match (self.attempt(when_true, scope)?, self.attempt(when_false, scope)?) {
+                match (
+                    self.attempt(when_true, scope)?,
+                    self.attempt(when_false, scope)?,
+                ) {
                     (Some(one), Some(other)) => {
                         self.spend(one.weight())?;
                         let unified = |own: &Value, other| {
-                            self.unified(own, other, span, scope).unwrap_or_else(|_| own.clone())
+                            self.unified(own, other, span, scope)
+                                .unwrap_or_else(|_| own.clone())
                         };
                         either(&unified(&one, &other), &unified(&other, &one), &unknown)
                     }
@@ -82,7 +86,8 @@ pub(super) fn either(one: &Value, other: &Value, choice: &Unknown) -> Value {
             if ones.members.keys().eq(others.members.keys()) =>
         {
             let pairs = ones.members.iter().zip(others.members.values());
-            let members = pairs.map(|((key, one), other)| (key.clone(), either(one, other, choice)));
+            let members =
+                pairs.map(|((key, one), other)| (key.clone(), either(one, other, choice)));
             match one.kind() {
                 Kind::Map(_) => Value::map(ones.element.clone(), members.collect()),
                 _ => Value::object(members.collect()),

@@ -45,7 +45,9 @@ impl Evaluator<'_> {
             }
             ("object", Some(ExprKind::Object(items))) => {
                 let fields = items.iter().filter_map(|(key, ty)| match &key.kind {
-                    ExprKind::String(name) => Some(self.field(file, ty).map(|it| (name.clone(), it))),
+                    ExprKind::String(name) => {
+                        Some(self.field(file, ty).map(|it| (name.clone(), it)))
+                    }
                     _ => None,
                 });
                 Type::Object(Arc::new(fields.collect::<Eval<_>>()?))

@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use akslint_model::{self as model, Location};
 
+use super::Evaluator;
 use super::blocks::circular;
 use super::instance::{Definition, Inside, Repetition};
 use super::loops::Entry;
 use super::scope::{Context, Scope};
-use super::Evaluator;
 use crate::syntax::{Attribute, File};
 use crate::{
     Declaration, Eval, Fault, InstanceId, Kind, Limit, Marks, Members, Module, ModuleCall, Shape,
@@ -54,7 +54,10 @@ impl<'w> Evaluator<'w> {
         declaration: &'w Declaration,
     ) -> Eval<Rc<Expansion>> {
         let make = || self.make_instances(owner, declaration).map(Rc::new);
-        let found = self.inside(owner)?.expansions.get(declaration.key(), make)?;
+        let found = self
+            .inside(owner)?
+            .expansions
+            .get(declaration.key(), make)?;
         Ok(found.unwrap_or_else(|| {
             let value = circular(declaration.key(), declaration.header());
             Rc::new(Expansion::failed(value))
@@ -65,7 +68,9 @@ impl<'w> Evaluator<'w> {
         let parent = self.instance(owner);
         let keys = self.keys(owner, declaration)?;
         let is_call = declaration.keyword() == "module" && !keys.each.is_empty();
-        let called = is_call.then(|| self.called(owner, declaration)).transpose()?;
+        let called = is_call
+            .then(|| self.called(owner, declaration))
+            .transpose()?;
 
         let mut instances = Vec::with_capacity(keys.each.len());
         let mut named = Members::new();
@@ -85,8 +90,11 @@ impl<'w> Evaluator<'w> {
                 }
             };
             let name = format_args!("{}{suffix}", declaration.key());
-            let mut child = parent.child(owner, Definition::Declared(declaration), name, repetition);
-            child.inside = called.clone().map(|(module, calls)| Inside::new(module, calls));
+            let mut child =
+                parent.child(owner, Definition::Declared(declaration), name, repetition);
+            child.inside = called
+                .clone()
+                .map(|(module, calls)| Inside::new(module, calls));
             let id = self.add_instance(|_| child)?;
             instances.push(id);
             match key {
@@ -152,7 +160,10 @@ impl<'w> Evaluator<'w> {
         let count = match count.kind() {
             Kind::Unknown(unknown) => {
                 let index = unknown.derive(Type::Number, Shape::NotNull);
-                return Ok(vec![(Key::Unknown(unknown.cause.clone()), with_index(index))]);
+                return Ok(vec![(
+                    Key::Unknown(unknown.cause.clone()),
+                    with_index(index),
+                )]);
             }
             Kind::Number(number) => number.to_i64().and_then(|n| usize::try_from(n).ok()),
             _ => None,
@@ -169,7 +180,9 @@ impl<'w> Evaluator<'w> {
 
     fn keyed(&self, given: &Value, location: &Location) -> Eval<Vec<(Key, Value)>> {
         if matches!(given.kind(), Kind::Tuple(_) | Kind::List(_)) {
-            return Err(Fault::invalid("`for_each` must be a map or a set, not a list"));
+            return Err(Fault::invalid(
+                "`for_each` must be a map or a set, not a list",
+            ));
         }
         let entries = self.entries(given, location)?.unwrap_or_else(|unknown| {
             vec![Entry {

@@ -50,7 +50,9 @@ impl Evaluator<'_> {
             ExprKind::Bool(value) => return written((*value).into()),
             ExprKind::Number(number) => return written(number.clone().into()),
             ExprKind::String(text) => return written(text.clone().into()),
-            ExprKind::Tuple(items) => return written(Value::tuple(self.evaluate_all(items, scope)?)),
+            ExprKind::Tuple(items) => {
+                return written(Value::tuple(self.evaluate_all(items, scope)?));
+            }
             ExprKind::Variable(_) => return self.traverse(expr, &[], span, scope),
             ExprKind::Traversal(base, steps) => return self.traverse(base, steps, span, scope),
             ExprKind::Conditional(parts) => return self.conditional(parts, span, scope),
@@ -59,10 +61,12 @@ impl Evaluator<'_> {
             ExprKind::Call(call) => self.call(call, span, scope),
             ExprKind::For(each) => self.for_expression(each, span, scope),
             ExprKind::Binary(operator, operands) => self.binary(*operator, operands, span, scope),
-            ExprKind::Unary(operator, operand) => self.evaluate(operand, scope).and_then(|operand| {
-                let result = operators::unary(*operator, &operand)?;
-                Ok(result.computed_at(scope.locate(span), [&operand]))
-            }),
+            ExprKind::Unary(operator, operand) => {
+                self.evaluate(operand, scope).and_then(|operand| {
+                    let result = operators::unary(*operator, &operand)?;
+                    Ok(result.computed_at(scope.locate(span), [&operand]))
+                })
+            }
         }?;
         // An id, or text that holds one, came through whole; any other unknown may hide a failure.
         if let Some(unknown) = value.as_unknown()
@@ -74,7 +78,10 @@ impl Evaluator<'_> {
     }
 
     pub(super) fn evaluate_all(&self, items: &[Expr], scope: Scope<'_>) -> Eval<Vec<Value>> {
-        items.iter().map(|item| self.evaluate(item, scope)).collect()
+        items
+            .iter()
+            .map(|item| self.evaluate(item, scope))
+            .collect()
     }
 
     fn object(&self, items: &[(Expr, Expr)], span: Span, scope: Scope<'_>) -> Eval {
@@ -95,7 +102,12 @@ impl Evaluator<'_> {
     }
 
     /// Evaluates the key of an object, adding its marks to `marks`.
-    pub(super) fn key(&self, key: &Expr, scope: Scope<'_>, marks: &mut Marks) -> Eval<Decided<Text>> {
+    pub(super) fn key(
+        &self,
+        key: &Expr,
+        scope: Scope<'_>,
+        marks: &mut Marks,
+    ) -> Eval<Decided<Text>> {
         let given = self.evaluate(key, scope)?;
         *marks = *marks | given.marks();
         match value::convert(&given, &Type::String, &self.host(scope, key.span))?.kind() {
@@ -106,7 +118,12 @@ impl Evaluator<'_> {
     }
 
     /// Evaluates a condition, adding its marks to `marks`.
-    pub(super) fn truth(&self, test: &Expr, scope: Scope<'_>, marks: &mut Marks) -> Eval<Decided<bool>> {
+    pub(super) fn truth(
+        &self,
+        test: &Expr,
+        scope: Scope<'_>,
+        marks: &mut Marks,
+    ) -> Eval<Decided<bool>> {
         let given = self.evaluate(test, scope)?;
         *marks = *marks | given.marks();
         match value::convert(&given, &Type::Bool, &self.host(scope, test.span))?.kind() {

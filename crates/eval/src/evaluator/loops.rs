@@ -19,7 +19,11 @@ pub(super) struct Entry {
 
 impl Evaluator<'_> {
     /// The keys and members of `collection`, which is iterated at `location`.
-    pub(super) fn entries(&self, collection: &Value, location: &Location) -> Eval<Decided<Vec<Entry>>> {
+    pub(super) fn entries(
+        &self,
+        collection: &Value,
+        location: &Location,
+    ) -> Eval<Decided<Vec<Entry>>> {
         let entry = |key: Value, member: &Value| {
             let value = member.clone().taken_from(collection);
             // Keys have no place of their own, but their members start on the same line.
@@ -40,7 +44,12 @@ impl Evaluator<'_> {
             Kind::Set(items) => {
                 let members = items.members.iter();
                 let values = members.map(|member| member.clone().taken_from(collection));
-                values.map(|value| Entry { key: value.clone(), value }).collect()
+                values
+                    .map(|value| Entry {
+                        key: value.clone(),
+                        value,
+                    })
+                    .collect()
             }
             Kind::Instance(id) => {
                 return self.entries(&self.open(*id)?.taken_from(collection), location);

@@ -101,7 +101,12 @@ impl<'w> Evaluator<'w> {
     }
 
     /// Like [`Self::evaluate_in`], but fails where `terraform console` does.
-    pub fn evaluate_strictly(&self, owner: InstanceId, file: &Arc<SourceFile>, expr: &Expr) -> Eval {
+    pub fn evaluate_strictly(
+        &self,
+        owner: InstanceId,
+        file: &Arc<SourceFile>,
+        expr: &Expr,
+    ) -> Eval {
         let doubt = Doubt::default();
         let scope = Scope::new(file, Context::Module(owner));
         self.evaluate(expr, scope.catching(&doubt))
@@ -132,7 +137,9 @@ impl<'w> Evaluator<'w> {
     /// The unknown that stands for a value that failed at `location`.
     fn absorb(&self, fault: Fault, location: Location) -> Value {
         match fault {
-            Fault::Invalid(message) => unknown(format!("Terraform fails here: {message}"), location),
+            Fault::Invalid(message) => {
+                unknown(format!("Terraform fails here: {message}"), location)
+            }
             Fault::Limit(limit) => {
                 self.exhausted.get_or_init(|| (limit, location.clone()));
                 unknown(format!("this passes {limit}"), location)

@@ -44,10 +44,15 @@ impl<'w> Evaluator<'w> {
             ("var", Some(name), _) => (self.variable(owner, name, &location), 1),
             ("local", Some(name), _) => (self.local(owner, name, &location), 1),
             ("path", Some(name), _) => (self.path(owner, name, &location), 1),
-            ("terraform" | "tofu", Some("workspace"), _) => (self.workspace_name(owner, &location), 1),
+            ("terraform" | "tofu", Some("workspace"), _) => {
+                (self.workspace_name(owner, &location), 1)
+            }
             ("data", Some(ty), Some(name)) => (declared(format!("data.{ty}.{name}")), 2),
             ("resource", Some(ty), Some(name)) => (declared(format!("{ty}.{name}")), 2),
-            ("ephemeral", ..) => (Ok(unknown("an ephemeral value is never stored", location)), 0),
+            ("ephemeral", ..) => (
+                Ok(unknown("an ephemeral value is never stored", location)),
+                0,
+            ),
             (ty, Some(name), _) => (declared(format!("{ty}.{name}")), 1),
             (_, None, _) => (Ok(undeclared(root, location)), 0),
         };
@@ -56,10 +61,13 @@ impl<'w> Evaluator<'w> {
 
     fn local(&self, owner: InstanceId, name: &str, location: &Location) -> Eval {
         let module = self.module_of(owner)?;
-        let found = self.inside(owner)?.locals.get(name, || match module.local(name) {
-            Some((file, local)) => self.evaluate_in_module(owner, file, &local.value),
-            None => Ok(undeclared(&format!("local.{name}"), location.clone())),
-        })?;
+        let found = self
+            .inside(owner)?
+            .locals
+            .get(name, || match module.local(name) {
+                Some((file, local)) => self.evaluate_in_module(owner, file, &local.value),
+                None => Ok(undeclared(&format!("local.{name}"), location.clone())),
+            })?;
         Ok(found.unwrap_or_else(|| circular(&format!("local.{name}"), location.clone())))
     }
 
@@ -104,5 +112,8 @@ fn no_module() -> Fault {
 
 /// Terraform refuses these before it evaluates anything, so `try` does not catch them.
 pub(super) fn undeclared(name: &str, location: Location) -> Value {
-    unknown(format!("`{name}` is declared in no file that could be read"), location)
+    unknown(
+        format!("`{name}` is declared in no file that could be read"),
+        location,
+    )
 }

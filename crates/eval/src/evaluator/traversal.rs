@@ -9,7 +9,13 @@ use crate::syntax::{Expr, ExprKind, Span, Step};
 use crate::{Eval, Fault, Kind, Marks, Shape, Type, Unknown, Value, value};
 
 impl Evaluator<'_> {
-    pub(super) fn traverse(&self, base: &Expr, steps: &[Step], span: Span, scope: Scope<'_>) -> Eval {
+    pub(super) fn traverse(
+        &self,
+        base: &Expr,
+        steps: &[Step],
+        span: Span,
+        scope: Scope<'_>,
+    ) -> Eval {
         let (start, steps) = match &base.kind {
             ExprKind::Variable(root) => match scope.bound(root) {
                 Some(value) => (value.clone(), steps),
@@ -86,9 +92,14 @@ impl Evaluator<'_> {
     fn any_member(&self, container: &Value, choice: &Arc<Unknown>, scope: Scope<'_>) -> Eval {
         scope.doubt_about(choice);
         self.spend(container.weight())?;
-        let named = container.as_mapping().into_iter().flat_map(|all| all.values());
+        let named = container
+            .as_mapping()
+            .into_iter()
+            .flat_map(|all| all.values());
         let members = container.as_sequence().into_iter().flatten().chain(named);
-        let common = members.cloned().reduce(|one, other| either(&one, &other, choice));
+        let common = members
+            .cloned()
+            .reduce(|one, other| either(&one, &other, choice));
         let common = common.unwrap_or_else(|| choice.derive(Type::Any, Shape::Anything));
         Ok(common.taken_from(container))
     }

@@ -65,15 +65,22 @@ impl Evaluator<'_> {
             Some(call) => format!("Set `{name}` in `{}`.", call.key()),
             None => format!("Set it in a var file, or with --var {name}=VALUE."),
         };
-        let cause = model::Unknown::new(format!("variable `{name}` has no value"), variable.header());
-        let shape = if is_nullable { Shape::Anything } else { Shape::NotNull };
+        let cause =
+            model::Unknown::new(format!("variable `{name}` has no value"), variable.header());
+        let shape = if is_nullable {
+            Shape::Anything
+        } else {
+            Shape::NotNull
+        };
         Unknown::new(cause.with_help(help)).derive(Type::Any, shape)
     }
 
     fn root_input(&self, inputs: &[Inputs<'_>], variable: &Declaration) -> Eval<Option<Value>> {
         let name = variable.key();
         let found = inputs.iter().rev().find_map(|source| match source {
-            Inputs::File(file) => Some(self.constant(&file.source, &file.body.attribute(name)?.value)),
+            Inputs::File(file) => {
+                Some(self.constant(&file.source, &file.body.attribute(name)?.value))
+            }
             Inputs::Text(given, text) => (*given == name).then(|| self.text_input(text, variable)),
             Inputs::Object(object) => Some(Ok(match object.as_unknown() {
                 Some(unknown) => unknown.derive(Type::Any, Shape::Anything),
@@ -86,7 +93,10 @@ impl Evaluator<'_> {
     /// Text is taken as it is, unless the variable is declared with a type that is not primitive.
     fn text_input(&self, text: &Arc<SourceFile>, variable: &Declaration) -> Eval {
         let is_literal = variable.attribute("type").is_none()
-            || matches!(self.constraint(variable)?, Type::Bool | Type::Number | Type::String);
+            || matches!(
+                self.constraint(variable)?,
+                Type::Bool | Type::Number | Type::String
+            );
         if is_literal {
             let whole = Location::new(text, 0..text.text().len());
             return Ok(Value::from(text.text()).written_at(whole));
@@ -104,7 +114,9 @@ impl Evaluator<'_> {
             if given.is_wholly_known() {
                 value::convert(&given, self.constraint(variable)?, &host)
             } else {
-                Err(Fault::invalid("it is not a constant expression; strings need quotes"))
+                Err(Fault::invalid(
+                    "it is not a constant expression; strings need quotes",
+                ))
             }
         });
         converted.err().map(|fault| fault.to_string())

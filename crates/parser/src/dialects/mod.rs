@@ -22,7 +22,11 @@ struct Subject<'r, 'w> {
 impl<'r, 'w> Subject<'r, 'w> {
     fn new(reader: &'r Reader<'w>, instance: InstanceId) -> Self {
         let block = Node::of(reader, instance);
-        Self { reader, instance, block }
+        Self {
+            reader,
+            instance,
+            block,
+        }
     }
 
     fn resource(&self) -> Resource {
@@ -113,9 +117,18 @@ pub(crate) fn provide(
     name: &str,
     configured: Option<&Value>,
 ) -> Option<Value> {
-    azurerm::provide(evaluator, instance, type_of(evaluator, instance)?, name, configured)
+    azurerm::provide(
+        evaluator,
+        instance,
+        type_of(evaluator, instance)?,
+        name,
+        configured,
+    )
 }
 
 fn type_of<'w>(evaluator: &Evaluator<'w>, instance: InstanceId) -> Option<&'w str> {
-    evaluator.instance(instance).declaration().map(Declaration::label)
+    evaluator
+        .instance(instance)
+        .declaration()
+        .map(Declaration::label)
 }

@@ -37,7 +37,10 @@ pub(super) const OUTBOUND_TYPES: Names<OutboundType> = &[
     ("userDefinedRouting", OutboundType::UserDefinedRouting),
     ("managedNATGateway", OutboundType::ManagedNatGateway),
     ("managedNATGatewayV2", OutboundType::ManagedNatGateway),
-    ("userAssignedNATGateway", OutboundType::UserAssignedNatGateway),
+    (
+        "userAssignedNATGateway",
+        OutboundType::UserAssignedNatGateway,
+    ),
     ("none", OutboundType::None),
     ("block", OutboundType::None),
 ];
@@ -53,9 +56,12 @@ pub(super) const POOL_KINDS: Names<PoolKind> = &[
 ];
 pub(super) const PRIORITIES: Names<Priority> =
     &[("Regular", Priority::Regular), ("Spot", Priority::Spot)];
-pub(super) const OS_TYPES: Names<OsType> = &[("Linux", OsType::Linux), ("Windows", OsType::Windows)];
-pub(super) const DISK_TYPES: Names<DiskType> =
-    &[("Managed", DiskType::Managed), ("Ephemeral", DiskType::Ephemeral)];
+pub(super) const OS_TYPES: Names<OsType> =
+    &[("Linux", OsType::Linux), ("Windows", OsType::Windows)];
+pub(super) const DISK_TYPES: Names<DiskType> = &[
+    ("Managed", DiskType::Managed),
+    ("Ephemeral", DiskType::Ephemeral),
+];
 pub(super) const DEALLOCATES: Names<bool> = &[("Deallocate", true), ("Delete", false)];
 pub(super) const POD_ALLOCATIONS: Names<PodAllocation> = &[
     ("DynamicIndividual", PodAllocation::Dynamic),

@@ -15,15 +15,39 @@ use crate::folder::{Folder, FolderFile};
 use crate::run::NoWorkspace;
 
 const TEMPLATE_WORDS: &[&str] = &[
-    "example", "examples", "sample", "samples", "template", "templates", "tmpl", "tpl",
+    "example",
+    "examples",
+    "sample",
+    "samples",
+    "template",
+    "templates",
+    "tmpl",
+    "tpl",
 ];
 
 /// The settings of the azurerm backend and the commonest of the others.
 const BACKEND_SETTINGS: &[&str] = &[
-    "access_key", "bucket", "client_id", "client_secret", "container_name", "dynamodb_table",
-    "encrypt", "environment", "key", "prefix", "region", "resource_group_name", "sas_token",
-    "snapshot", "storage_account_name", "subscription_id", "tenant_id", "use_azuread_auth",
-    "use_cli", "use_msi", "use_oidc",
+    "access_key",
+    "bucket",
+    "client_id",
+    "client_secret",
+    "container_name",
+    "dynamodb_table",
+    "encrypt",
+    "environment",
+    "key",
+    "prefix",
+    "region",
+    "resource_group_name",
+    "sas_token",
+    "snapshot",
+    "storage_account_name",
+    "subscription_id",
+    "tenant_id",
+    "use_azuread_auth",
+    "use_cli",
+    "use_msi",
+    "use_oidc",
 ];
 
 /// A var file's *territory* is the nearest root at or above it, else the top of the repository.
@@ -59,10 +83,16 @@ pub(crate) enum Unclaimed {
 impl Project<'_> {
     /// The var files that are environments of `root`, in path order.
     pub(crate) fn environments_of(&self, root: &Path) -> Vec<&Path> {
-        let territories = self.environments.territories.get_or_init(|| self.territories());
+        let territories = self
+            .environments
+            .territories
+            .get_or_init(|| self.territories());
         let claimed = root.ancestors().filter_map(|territory| {
             let folders = territories.get(territory)?;
-            let claimed = self.environments.claimed.get(territory, || self.claims_in(folders));
+            let claimed = self
+                .environments
+                .claimed
+                .get(territory, || self.claims_in(folders));
             claimed.get(root)
         });
         let mut files: Vec<_> = claimed.flatten().map(PathBuf::as_path).collect();
@@ -71,7 +101,11 @@ impl Project<'_> {
     }
 
     /// The roots that take `file`, of `folder`, as an environment; none if it is loaded anyway.
-    pub(crate) fn claimants(&self, folder: &Folder, file: &FolderFile) -> Result<&[PathBuf], Unclaimed> {
+    pub(crate) fn claimants(
+        &self,
+        folder: &Folder,
+        file: &FolderFile,
+    ) -> Result<&[PathBuf], Unclaimed> {
         let claims = self.environments.claims.get(&file.path, || {
             if matches!(file.role, Role::AutoValues(_)) && folder.has_configuration() {
                 return Ok(Vec::new());
@@ -106,24 +140,36 @@ impl Project<'_> {
         for folder in folders.iter().map(|&index| &self.folders[index]) {
             for file in folder.files.iter().filter(|file| file.role.holds_values()) {
                 for root in self.claimants(folder, file).unwrap_or_default() {
-                    claimed.entry(root.clone()).or_default().push(file.path.clone());
+                    claimed
+                        .entry(root.clone())
+                        .or_default()
+                        .push(file.path.clone());
                 }
             }
         }
         claimed
     }
 
-    fn find_claimants(&self, folder: &Folder, file: &FolderFile) -> Result<Vec<&Folder>, Unclaimed> {
+    fn find_claimants(
+        &self,
+        folder: &Folder,
+        file: &FolderFile,
+    ) -> Result<Vec<&Folder>, Unclaimed> {
         let territory = self.territory_of(&folder.path);
         let way_there = paths::relative(territory, &file.path);
-        if file.role == Role::ValuesTemplate || is_template(&file.path, &file.path.with_file_name("")) {
+        if file.role == Role::ValuesTemplate
+            || is_template(&file.path, &file.path.with_file_name(""))
+        {
             return Err(Unclaimed::Template);
         }
         if folder.has_configuration() && territory != folder.path {
             return Err(Unclaimed::BesideModule);
         }
         let target = file.target().map_err(|_| Unclaimed::Unread)?;
-        let values = self.repository.parsed(target).map_err(|_| Unclaimed::Unread)?;
+        let values = self
+            .repository
+            .parsed(target)
+            .map_err(|_| Unclaimed::Unread)?;
         if values.body.attributes.is_empty() {
             return Err(Unclaimed::Empty);
         }
@@ -145,7 +191,9 @@ impl Project<'_> {
             found
         };
         match found {
-            found if !found.is_empty() => Ok(found.iter().filter_map(|it| self.folder(it)).collect()),
+            found if !found.is_empty() => {
+                Ok(found.iter().filter_map(|it| self.folder(it)).collect())
+            }
             _ if is_template(&file.path, territory) => Err(Unclaimed::Template),
             _ => Err(Unclaimed::Unfit),
         }
@@ -156,28 +204,47 @@ impl Project<'_> {
         let by_name = self.environments.by_name.get_or_init(|| {
             let mut by_name = FxHashMap::<_, Vec<_>>::default();
             for (index, folder) in self.folders.iter().enumerate() {
-                let name = folder.path.file_name().filter(|_| folder.has_configuration());
+                let name = folder
+                    .path
+                    .file_name()
+                    .filter(|_| folder.has_configuration());
                 let name = name.unwrap_or_default().to_ascii_lowercase();
                 by_name.entry(name).or_default().push(index);
             }
             by_name
         });
-        let names = way.split('/').filter_map(|step| step.split('.').find(|it| !it.is_empty()));
-        let namesakes = names.filter_map(|name| by_name.get(&OsString::from(name.to_ascii_lowercase())));
+        let names = way
+            .split('/')
+            .filter_map(|step| step.split('.').find(|it| !it.is_empty()));
+        let namesakes =
+            names.filter_map(|name| by_name.get(&OsString::from(name.to_ascii_lowercase())));
         let path = |index: &usize| self.folders[*index].path.as_path();
         let within = namesakes.flat_map(|all| {
             let rest = &all[all.partition_point(|index| path(index) < territory)..];
-            rest.iter().take_while(|index| path(index).starts_with(territory))
+            rest.iter()
+                .take_while(|index| path(index).starts_with(territory))
         });
         let mut indexes: Vec<_> = within.copied().collect();
         indexes.sort_unstable();
         indexes.dedup();
-        indexes.into_iter().map(|index| &self.folders[index]).collect()
+        indexes
+            .into_iter()
+            .map(|index| &self.folders[index])
+            .collect()
     }
 
     /// The roots among `sorted` that `values` fits and that lie nearest to `file`.
-    fn nearest_fits(&self, sorted: &[&Folder], file: &Path, territory: &Path, values: &File) -> Vec<PathBuf> {
-        let levels = file.ancestors().skip(1).take_while(|level| level.starts_with(territory));
+    fn nearest_fits(
+        &self,
+        sorted: &[&Folder],
+        file: &Path,
+        territory: &Path,
+        values: &File,
+    ) -> Vec<PathBuf> {
+        let levels = file
+            .ancestors()
+            .skip(1)
+            .take_while(|level| level.starts_with(territory));
         for level in levels {
             let fits: Vec<_> = below(sorted, level, |folder| &folder.path)
                 .iter()
@@ -188,8 +255,14 @@ impl Project<'_> {
                 continue;
             };
             // A root that is deeper down shares the file if it declares more of it.
-            let bar = fits.iter().filter(|fit| fit.0 == depth).map(|fit| fit.1).max();
-            let winners = fits.iter().filter(|fit| fit.0 == depth || Some(fit.1) > bar);
+            let bar = fits
+                .iter()
+                .filter(|fit| fit.0 == depth)
+                .map(|fit| fit.1)
+                .max();
+            let winners = fits
+                .iter()
+                .filter(|fit| fit.0 == depth || Some(fit.1) > bar);
             return winners.map(|fit| fit.2.path.clone()).collect();
         }
         Vec::new()
@@ -199,7 +272,11 @@ impl Project<'_> {
     fn fit(&self, root: &Folder, values: &File) -> Option<usize> {
         let module = self.root_module(&root.path);
         let settings = &values.body.attributes;
-        let declared = || settings.iter().filter_map(|it| Some((module.variable(&it.name)?, it)));
+        let declared = || {
+            settings
+                .iter()
+                .filter_map(|it| Some((module.variable(&it.name)?, it)))
+        };
         let count = declared().count();
         let evaluator = Evaluator::new(&NoWorkspace);
         let fits = count * 2 > settings.len()

@@ -57,13 +57,17 @@ impl<'p> Project<'p> {
     }
 
     pub(crate) fn folder(&self, path: &Path) -> Option<&Folder> {
-        let index = self.folders.binary_search_by(|it| it.path.as_path().cmp(path));
+        let index = self
+            .folders
+            .binary_search_by(|it| it.path.as_path().cmp(path));
         index.ok().map(|index| &self.folders[index])
     }
 
     fn file(&self, path: &Path) -> Option<(&Folder, &FolderFile)> {
         let folder = self.folder(path.parent()?)?;
-        let index = folder.files.binary_search_by(|it| it.path.file_name().cmp(&path.file_name()));
+        let index = folder
+            .files
+            .binary_search_by(|it| it.path.file_name().cmp(&path.file_name()));
         Some((folder, &folder.files[index.ok()?]))
     }
 }

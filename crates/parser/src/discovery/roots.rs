@@ -21,12 +21,18 @@ pub(super) struct Mentions {
 }
 
 impl Mentions {
-    pub(super) fn scan(repository: &Repository<'_>, modules: &Modules<'_>, folders: &[Folder]) -> Self {
+    pub(super) fn scan(
+        repository: &Repository<'_>,
+        modules: &Modules<'_>,
+        folders: &[Folder],
+    ) -> Self {
         let mentioned_by = |folder: &Folder| {
             let files = folder.with_role(Role::Configuration);
             let texts = files.filter_map(|file| repository.text(file.target().ok()?).ok());
             let sources: FxHashSet<_> = texts.flat_map(|file| local_sources(file.text())).collect();
-            let called = sources.iter().map(|source| modules.local_folder(&folder.path, source));
+            let called = sources
+                .iter()
+                .map(|source| modules.local_folder(&folder.path, source));
             called.flatten().map(Path::to_owned).collect::<Vec<_>>()
         };
         let mentioned: Vec<_> = folders.par_iter().map(mentioned_by).collect();
@@ -44,9 +50,16 @@ impl Mentions {
 /// Every path in `text` that is written as a `source`, in comments too.
 fn local_sources(text: &str) -> impl Iterator<Item = &str> {
     memmem::find_iter(text.as_bytes(), "source").filter_map(|at| {
-        let rest = text[at + "source".len()..].trim_start_matches('"').trim_start();
-        let quoted = rest.strip_prefix(['=', ':'])?.trim_start().strip_prefix('"')?;
-        let path = quoted.starts_with('.').then(|| quoted.split(['"', '\n']).next())??;
+        let rest = text[at + "source".len()..]
+            .trim_start_matches('"')
+            .trim_start();
+        let quoted = rest
+            .strip_prefix(['=', ':'])?
+            .trim_start()
+            .strip_prefix('"')?;
+        let path = quoted
+            .starts_with('.')
+            .then(|| quoted.split(['"', '\n']).next())??;
         is_local(path).then_some(path)
     })
 }
@@ -57,7 +70,10 @@ impl Project<'_> {
         let mentions = self.mentions.of.get(folder).into_iter().flatten();
         let calls_it = move |caller: &&Folder| {
             let module = &self.modules.load(&caller.path).module;
-            let mut called = module.calls().iter().map(|it| self.modules.called_folder(module, it));
+            let mut called = module
+                .calls()
+                .iter()
+                .map(|it| self.modules.called_folder(module, it));
             !module.is_complete() || called.any(|called| called == Some(folder))
         };
         mentions
@@ -88,20 +104,27 @@ impl Project<'_> {
         &'p self,
         folders: impl IntoIterator<Item = &'p Folder>,
     ) -> Vec<&'p Folder> {
-        let start: Vec<_> = folders.into_iter().filter(|it| it.has_configuration()).collect();
+        let start: Vec<_> = folders
+            .into_iter()
+            .filter(|it| it.has_configuration())
+            .collect();
         let mut seen: FxHashSet<_> = start.iter().map(|folder| &*folder.path).collect();
         let (mut pending, mut roots) = (start.clone(), Vec::new());
         while let Some(folder) = pending.pop() {
             if self.is_root(folder) {
                 roots.push(folder);
             }
-            pending.extend(self.callers(&folder.path).filter(|it| seen.insert(&it.path)));
+            pending.extend(
+                self.callers(&folder.path)
+                    .filter(|it| seen.insert(&it.path)),
+            );
         }
         let called: Vec<_> = start.into_iter().filter(|it| !self.is_root(it)).collect();
         if !called.is_empty() {
             let used = self.modules.closure(roots.iter().map(|root| &*root.path));
             let used: FxHashSet<_> = used.map(|loaded| &*loaded.folder.path).collect();
-            let is_stranded = |it: &&Folder| it.has(Role::Configuration) && !used.contains(&*it.path);
+            let is_stranded =
+                |it: &&Folder| it.has(Role::Configuration) && !used.contains(&*it.path);
             roots.extend(called.into_iter().filter(is_stranded));
         }
         roots.sort_unstable_by_key(|root| &root.path);
@@ -116,7 +139,8 @@ mod tests {
 
     #[test]
     fn sources_are_found_in_both_syntaxes() {
-        let text = r#"resource "a" "b" {} source="../a" "source" : "./b" source = "Azure/aks/azurerm""#;
+        let text =
+            r#"resource "a" "b" {} source="../a" "source" : "./b" source = "Azure/aks/azurerm""#;
         assert_eq!(local_sources(text).collect::<Vec<_>>(), ["../a", "./b"]);
     }
 }

@@ -41,7 +41,9 @@ impl RunSpec {
         let name = name.trim_start_matches("./");
         self.environment.as_deref().is_some_and(|environment| {
             let file = environment.rsplit('/').next().unwrap_or_default();
-            [environment, file, short_name(environment)].iter().any(|it| it.eq_ignore_ascii_case(name))
+            [environment, file, short_name(environment)]
+                .iter()
+                .any(|it| it.eq_ignore_ascii_case(name))
         })
     }
 }
@@ -49,7 +51,10 @@ impl RunSpec {
 /// What people call an environment: `prod` for `env/prod.tfvars` and for `prod/terraform.tfvars`.
 pub(crate) fn short_name(environment: &str) -> &str {
     let mut steps = environment.rsplit('/');
-    let stem = steps.next().and_then(|file| file.split(".tfvars").next()).unwrap_or_default();
+    let stem = steps
+        .next()
+        .and_then(|file| file.split(".tfvars").next())
+        .unwrap_or_default();
     let is_generic = words(stem).all(|word| word == "terraform" || word == "auto");
     steps.next().filter(|_| is_generic).unwrap_or(stem)
 }
@@ -62,7 +67,12 @@ impl Project<'_> {
 
     /// The runs of `root`, given the `overrides` that apply to it.
     pub(crate) fn runs_of(&self, root: &Path, overrides: &[Layer]) -> Vec<RunSpec> {
-        let ambient = self.options.ambient_variables.iter().cloned().map(Layer::Text);
+        let ambient = self
+            .options
+            .ambient_variables
+            .iter()
+            .cloned()
+            .map(Layer::Text);
         let automatic = self.modules.load(root).folder.auto_values();
         let automatic = automatic.map(|file| Layer::File(file.path.clone()));
         let base: Vec<_> = ambient.chain(automatic).collect();
@@ -81,7 +91,9 @@ impl Project<'_> {
             return vec![run(Some(file), None)];
         }
         let files = self.environments_of(root).into_iter();
-        let mut runs: Vec<_> = files.map(|it| run(Some(it), Some(Layer::File(it.into())))).collect();
+        let mut runs: Vec<_> = files
+            .map(|it| run(Some(it), Some(Layer::File(it.into()))))
+            .collect();
         let variables = self.root_module(root).variables().iter();
         let mut required = variables.filter(|variable| variable.attribute("default").is_none());
         let lacks_something = required.any(|variable| {
@@ -102,7 +114,8 @@ impl Project<'_> {
 
     /// The file that holds the text of a var file, which may be a symlink.
     pub(crate) fn var_file_target<'a>(&'a self, path: &'a Path) -> Option<&'a Path> {
-        self.file(path).map_or(Some(path), |(_, file)| file.target().ok())
+        self.file(path)
+            .map_or(Some(path), |(_, file)| file.target().ok())
     }
 
     fn sets(&self, layer: &Layer, name: &str) -> bool {
@@ -120,7 +133,9 @@ impl Project<'_> {
         let mut layers = vec![Vec::new(); roots.len()];
         for given in &self.options.overrides {
             let (layer, takers) = match given {
-                Override::Variable(it) => (Layer::Text(it.clone()), self.variable_takers(it, roots)?),
+                Override::Variable(it) => {
+                    (Layer::Text(it.clone()), self.variable_takers(it, roots)?)
+                }
                 Override::File(path) => {
                     let path = &self.targets.var_files[path];
                     (Layer::File(path.clone()), self.file_takers(path, roots)?)
@@ -139,17 +154,22 @@ impl Project<'_> {
         for (index, root) in roots.iter().enumerate() {
             let module = self.root_module(root);
             let variable = module.variable(name);
-            let refusal = variable.and_then(|it| Evaluator::new(&NoWorkspace).refuses_text(it, &given.text));
+            let refusal =
+                variable.and_then(|it| Evaluator::new(&NoWorkspace).refuses_text(it, &given.text));
             if let (Some(variable), Some(why)) = (variable, refusal) {
                 let place = variable.header();
-                return Err(Error::usage(format!("--var {name} does not suit the variable at {place}: {why}")));
+                return Err(Error::usage(format!(
+                    "--var {name} does not suit the variable at {place}: {why}"
+                )));
             }
             if variable.is_some() || !module.is_complete() {
                 takers.push(index);
             }
         }
         if takers.is_empty() && !roots.is_empty() {
-            return Err(Error::usage(format!("--var {name}: no selected root declares that variable")));
+            return Err(Error::usage(format!(
+                "--var {name}: no selected root declares that variable"
+            )));
         }
         Ok(takers)
     }
@@ -158,21 +178,30 @@ impl Project<'_> {
     fn file_takers(&self, path: &Path, roots: &[&Path]) -> Result<Vec<usize>, Error> {
         let everyone = || (0..roots.len()).collect();
         let settings = match self.var_file(path) {
-            Some(file) if !file.body.attributes.is_empty() && !roots.is_empty() => &file.body.attributes,
+            Some(file) if !file.body.attributes.is_empty() && !roots.is_empty() => {
+                &file.body.attributes
+            }
             _ => return Ok(everyone()),
         };
         let declaring = |least: usize| -> Vec<_> {
             let declares_enough = |&index: &usize| {
                 let module = self.root_module(roots[index]);
-                let declared = settings.iter().filter(|it| module.variable(&it.name).is_some());
+                let declared = settings
+                    .iter()
+                    .filter(|it| module.variable(&it.name).is_some());
                 declared.count() >= least || !module.is_complete()
             };
             (0..roots.len()).filter(declares_enough).collect()
         };
-        let takers = [settings.len() / 2 + 1, 1].into_iter().map(declaring).find(|it| !it.is_empty());
+        let takers = [settings.len() / 2 + 1, 1]
+            .into_iter()
+            .map(declaring)
+            .find(|it| !it.is_empty());
         takers.ok_or_else(|| {
             let file = self.repository.shown(path);
-            Error::usage(format!("--var-file {file}: no selected root declares any of its variables"))
+            Error::usage(format!(
+                "--var-file {file}: no selected root declares any of its variables"
+            ))
         })
     }
 
@@ -180,7 +209,10 @@ impl Project<'_> {
     pub(crate) fn describe(&self, spec: &RunSpec, selected: bool) -> Run {
         let mut run = Run::new(self.repository.shown(&spec.root));
         run.environment.clone_from(&spec.environment);
-        run.var_files = spec.var_files().map(|file| self.repository.shown(file)).collect();
+        run.var_files = spec
+            .var_files()
+            .map(|file| self.repository.shown(file))
+            .collect();
         run.selected = selected;
         run
     }

@@ -39,13 +39,22 @@ impl Project<'_> {
         });
         let roots = self.roots_with(&named);
         for folder in &self.targets.folders {
-            if self.folders_below(folder).iter().all(|it| it.files.iter().all(|it| it.role == Role::ValuesTemplate)) {
+            if self
+                .folders_below(folder)
+                .iter()
+                .all(|it| it.files.iter().all(|it| it.role == Role::ValuesTemplate))
+            {
                 let path = self.repository.shown(folder);
                 return Err(Error::NoTerraform { path });
             }
         }
         let mut readers = Vec::new();
-        if self.targets.files.iter().any(|file| file.file_name().and_then(Role::of).is_none()) {
+        if self
+            .targets
+            .files
+            .iter()
+            .any(|file| file.file_name().and_then(Role::of).is_none())
+        {
             static PATTERN: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(FILE_READ).ok());
             readers = self.roots_matching(PATTERN.as_ref());
             readers.retain(|reader| roots.binary_search(reader).is_err());
@@ -53,18 +62,25 @@ impl Project<'_> {
         let all = [roots.as_slice(), &readers].concat();
         let overrides = self.overrides_for(&all)?;
         let each = all.par_iter().zip(&overrides);
-        let mut runs: Vec<_> = each.flat_map_iter(|(root, given)| self.runs_of(root, given)).collect();
+        let mut runs: Vec<_> = each
+            .flat_map_iter(|(root, given)| self.runs_of(root, given))
+            .collect();
         self.keep_environment(&mut runs)?;
         let is_named = |run: &RunSpec| roots.binary_search(&run.root.as_path()).is_ok();
         let (runs, possible_readers) = runs.into_iter().partition(is_named);
-        Ok(Selection { runs, possible_readers })
+        Ok(Selection {
+            runs,
+            possible_readers,
+        })
     }
 
     /// The files that were named or lie in a folder that was, and the symlinks to them.
     pub(crate) fn named_files(&self) -> Vec<(&Folder, &FolderFile)> {
         let is_named = |(_, file): &(_, &FolderFile)| {
             self.targets.cover(&file.path)
-                || file.target().is_ok_and(|it| it != file.path && self.targets.cover(it))
+                || file
+                    .target()
+                    .is_ok_and(|it| it != file.path && self.targets.cover(it))
         };
         self.files().filter(is_named).collect()
     }
@@ -90,7 +106,10 @@ impl Project<'_> {
         folders.dedup_by_key(|folder| folder.map(std::ptr::from_ref));
         let users = self.roots_using(folders.into_iter().flatten());
         let users = users.into_iter().map(|root| &root.path);
-        let mut roots: Vec<_> = users.chain(claimants.into_iter().flatten()).map(|it| &**it).collect();
+        let mut roots: Vec<_> = users
+            .chain(claimants.into_iter().flatten())
+            .map(|it| &**it)
+            .collect();
         roots.sort_unstable();
         roots.dedup();
         roots
@@ -99,7 +118,10 @@ impl Project<'_> {
     /// The roots that use a file whose text matches; every root if there is no pattern.
     fn roots_matching(&self, pattern: Option<&Regex>) -> Vec<&Path> {
         let matches = |(_, file): &(_, &FolderFile)| {
-            let text = file.target().ok().and_then(|it| self.repository.text(it).ok());
+            let text = file
+                .target()
+                .ok()
+                .and_then(|it| self.repository.text(it).ok());
             text.is_some_and(|it| pattern.is_none_or(|pattern| pattern.is_match(it.text())))
         };
         let files: Vec<_> = self.files().collect();
@@ -119,7 +141,9 @@ impl Project<'_> {
 
     /// Whether every folder lies in one that was named.
     pub(crate) fn is_wholly_selected(&self) -> bool {
-        self.folders.iter().all(|folder| self.targets.cover(&folder.path))
+        self.folders
+            .iter()
+            .all(|folder| self.targets.cover(&folder.path))
     }
 
     fn keep_environment(&self, runs: &mut Vec<RunSpec>) -> Result<(), Error> {
@@ -127,14 +151,19 @@ impl Project<'_> {
             return Ok(());
         };
         if !runs.is_empty() && !runs.iter().any(|run| run.is_called(name)) {
-            let mut known: Vec<_> = runs.iter().filter_map(|run| run.environment.as_deref()).collect();
+            let mut known: Vec<_> = runs
+                .iter()
+                .filter_map(|run| run.environment.as_deref())
+                .collect();
             known.sort_unstable();
             known.dedup();
             let known = match known.as_slice() {
                 [] => "the selected roots have none".to_owned(),
                 _ => format!("there are {}", known.join(", ")),
             };
-            return Err(Error::usage(format!("no environment is called `{name}`; {known}")));
+            return Err(Error::usage(format!(
+                "no environment is called `{name}`; {known}"
+            )));
         }
         runs.retain(|run| run.is_called(name));
         Ok(())

@@ -41,7 +41,9 @@ impl Targets {
             }
         }
         let parents = targets.files.iter().filter_map(|file| file.parent());
-        let mut starts: Vec<_> = parents.chain(targets.folders.iter().map(|it| &**it)).collect();
+        let mut starts: Vec<_> = parents
+            .chain(targets.folders.iter().map(|it| &**it))
+            .collect();
         starts.sort_unstable();
         starts.dedup();
         let mut tops: Vec<_> = starts.iter().map(|start| top_of(sources, start)).collect();

@@ -13,7 +13,10 @@ use crate::sources::{Entry, EntryKind};
 
 /// The folders with files that matter, in path order. Hidden and git-ignored folders are entered
 /// only on the way to a path that was named.
-pub(super) fn folders(repository: &Repository<'_>, targets: &Targets) -> Result<Vec<Folder>, Error> {
+pub(super) fn folders(
+    repository: &Repository<'_>,
+    targets: &Targets,
+) -> Result<Vec<Folder>, Error> {
     let walk = Walk {
         repository,
         targets,
@@ -44,15 +47,24 @@ impl Walk<'_> {
             Err(error) if self.targets.cover(path) => return Err(error.clone()),
             Err(_) => return Ok(Vec::new()),
         };
-        let subfolders: Vec<_> = entries.iter().filter(|it| it.kind == EntryKind::Folder).collect();
-        let patterns = subfolders.iter().any(|it| !is_hidden(it)).then(|| self.gitignore(path, entries));
-        let own = patterns.flatten().map(|patterns| Ignores { patterns, outer });
+        let subfolders: Vec<_> = entries
+            .iter()
+            .filter(|it| it.kind == EntryKind::Folder)
+            .collect();
+        let patterns = subfolders
+            .iter()
+            .any(|it| !is_hidden(it))
+            .then(|| self.gitignore(path, entries));
+        let own = patterns
+            .flatten()
+            .map(|patterns| Ignores { patterns, outer });
         let ignores = own.as_ref().or(outer);
         let below: Vec<_> = subfolders
             .into_par_iter()
             .map(|entry| {
                 let path = path.join(&entry.name);
-                if (is_hidden(entry) || is_ignored(ignores, &path)) && !self.leads_to_target(&path) {
+                if (is_hidden(entry) || is_ignored(ignores, &path)) && !self.leads_to_target(&path)
+                {
                     return Ok(Vec::new());
                 }
                 self.visit(&path, ignores)

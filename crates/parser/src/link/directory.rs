@@ -43,8 +43,15 @@ impl<Id: Copy> Directory<Id> {
         let Some(names) = names else { return };
         self.add_external(run, names.clone(), id);
         if names.is_known() {
-            let alike = self.across_runs.entry((names.group.clone(), names.path.clone()));
-            alike.or_default().push(Entry { run, names, facts, id });
+            let alike = self
+                .across_runs
+                .entry((names.group.clone(), names.path.clone()));
+            alike.or_default().push(Entry {
+                run,
+                names,
+                facts,
+                id,
+            });
         }
     }
 
@@ -55,14 +62,26 @@ impl<Id: Copy> Directory<Id> {
     }
 
     /// What `target` means in `run`.
-    pub(super) fn find(&self, inventory: &Inventory, run: RunId, target: &Target) -> Result<Id, Miss> {
+    pub(super) fn find(
+        &self,
+        inventory: &Inventory,
+        run: RunId,
+        target: &Target,
+    ) -> Result<Id, Miss> {
         let names = match target {
             Target::Declared(address) => {
-                return self.by_address.get(&(run, address.clone())).copied().ok_or(Miss::Absent);
+                return self
+                    .by_address
+                    .get(&(run, address.clone()))
+                    .copied()
+                    .ok_or(Miss::Absent);
             }
             Target::Named(names, _) => names,
         };
-        let own = self.within_run.get(&(run, names.path.clone())).map_or(&[][..], Vec::as_slice);
+        let own = self
+            .within_run
+            .get(&(run, names.path.clone()))
+            .map_or(&[][..], Vec::as_slice);
         for matches in [AzureId::is, AzureId::may_be] {
             let mut found = own.iter().filter(|(other, _)| matches(names, other));
             match (found.next(), found.next()) {
@@ -74,8 +93,15 @@ impl<Id: Copy> Directory<Id> {
         self.find_elsewhere(inventory, run, names)
     }
 
-    fn find_elsewhere(&self, inventory: &Inventory, run: RunId, names: &AzureId) -> Result<Id, Miss> {
-        let alike = self.across_runs.get(&(names.group.clone(), names.path.clone()));
+    fn find_elsewhere(
+        &self,
+        inventory: &Inventory,
+        run: RunId,
+        names: &AzureId,
+    ) -> Result<Id, Miss> {
+        let alike = self
+            .across_runs
+            .get(&(names.group.clone(), names.path.clone()));
         let root = |run: RunId| &inventory[run].root;
         let is_candidate = |it: &&Entry<Id>| root(it.run) != root(run) && it.names.is(names);
         let mut found: Vec<_> = alike.into_iter().flatten().filter(is_candidate).collect();
@@ -90,7 +116,13 @@ impl<Id: Copy> Directory<Id> {
         }
         match found.as_slice() {
             [only] => Ok(only.id),
-            [first, rest @ ..] if rest.iter().all(|it| it.facts.is_some() && it.facts == first.facts) => Ok(first.id),
+            [first, rest @ ..]
+                if rest
+                    .iter()
+                    .all(|it| it.facts.is_some() && it.facts == first.facts) =>
+            {
+                Ok(first.id)
+            }
             _ => Err(Miss::Ambiguous),
         }
     }

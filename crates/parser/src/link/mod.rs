@@ -21,7 +21,10 @@ pub(crate) fn link(inventory: &mut Inventory, drafts: Vec<(RunId, Draft)>) {
         networks: Directory::default(),
         subnets: Directory::default(),
     };
-    let pending: Vec<_> = drafts.into_iter().map(|(run, draft)| linker.declare(run, draft)).collect();
+    let pending: Vec<_> = drafts
+        .into_iter()
+        .map(|(run, draft)| linker.declare(run, draft))
+        .collect();
     for pending in pending {
         linker.connect(pending);
     }
@@ -65,16 +68,30 @@ impl Linker<'_> {
             (id, found.network)
         });
         let subnets = subnets.collect();
-        Pending { run, clusters, subnets, rest: draft }
+        Pending {
+            run,
+            clusters,
+            subnets,
+            rest: draft,
+        }
     }
 
-    fn connect(&mut self, Pending { run, clusters, subnets, rest }: Pending) {
+    fn connect(
+        &mut self,
+        Pending {
+            run,
+            clusters,
+            subnets,
+            rest,
+        }: Pending,
+    ) {
         for (id, network) in subnets {
             self.inventory[id].network = self.network(run, network);
         }
         for (id, api_server, hosted) in clusters {
             self.inventory[id].api_server_subnet = self.subnet(run, api_server);
-            self.inventory[id].hosted_subnets = hosted.into_iter().map(|it| self.subnet(run, it)).collect();
+            self.inventory[id].hosted_subnets =
+                hosted.into_iter().map(|it| self.subnet(run, it)).collect();
         }
         for mut found in rest.pools {
             found.pool.cluster = self.cluster(run, found.cluster);
@@ -83,7 +100,10 @@ impl Linker<'_> {
             self.inventory.add_pool(found.pool);
         }
         for found in rest.peerings {
-            let (local, remote) = (self.network(run, found.local), self.network(run, found.remote));
+            let (local, remote) = (
+                self.network(run, found.local),
+                self.network(run, found.remote),
+            );
             let mut peering = Peering::new(found.resource, local, remote);
             peering.complete = found.complete;
             self.inventory.peerings.push(peering);
@@ -99,7 +119,9 @@ impl Linker<'_> {
     }
 
     fn subnet(&mut self, run: RunId, link: Link) -> Setting<SubnetId> {
-        let found = link.value().map(|target| self.subnets.find(self.inventory, run, target));
+        let found = link
+            .value()
+            .map(|target| self.subnets.find(self.inventory, run, target));
         resolve(link, found, "subnet", |id, resource, cause| {
             let mut subnet = Subnet::new(resource.clone());
             subnet.name = name(&id.path.name, &resource);
@@ -108,7 +130,8 @@ impl Linker<'_> {
             if let Some(network) = id.parent() {
                 let mut via = resource;
                 via.address = format!("the network of {}", via.address);
-                subnet.network = self.network(run, Setting::known(Target::Named(network, via.into())));
+                subnet.network =
+                    self.network(run, Setting::known(Target::Named(network, via.into())));
             }
             let added = self.inventory.add_subnet(subnet);
             self.subnets.add_external(run, id, added);
@@ -117,7 +140,9 @@ impl Linker<'_> {
     }
 
     fn network(&mut self, run: RunId, link: Link) -> Setting<NetworkId> {
-        let found = link.value().map(|target| self.networks.find(self.inventory, run, target));
+        let found = link
+            .value()
+            .map(|target| self.networks.find(self.inventory, run, target));
         resolve(link, found, "network", |id, resource, cause| {
             let mut network = Network::new(resource);
             network.name = name(&id.path.name, &network.resource);
@@ -129,7 +154,9 @@ impl Linker<'_> {
     }
 
     fn cluster(&mut self, run: RunId, link: Link) -> Setting<ClusterId> {
-        let found = link.value().map(|target| self.clusters.find(self.inventory, run, target));
+        let found = link
+            .value()
+            .map(|target| self.clusters.find(self.inventory, run, target));
         resolve(link, found, "cluster", |id, resource, cause| {
             let mut cluster = Cluster::new(resource);
             cluster.name = name(&id.path.name, &cluster.resource);
@@ -155,15 +182,21 @@ fn resolve<Id>(
         (Setting::Known(_, origin), Some(Ok(id))) => Setting::Known(id, origin),
         (Setting::Known(Target::Named(id, via), origin), Some(Err(miss))) => {
             let reason = match miss {
-                Miss::Ambiguous => format!("more than one {noun} has the names of `{}`", via.address),
+                Miss::Ambiguous => {
+                    format!("more than one {noun} has the names of `{}`", via.address)
+                }
                 Miss::Absent if id.is_known() => format!("no root creates `{}`", via.address),
                 Miss::Absent => format!("the names of `{}` are not all known", via.address),
             };
-            let cause = Unknown::new(reason, via.location.clone()).with_help("Check a plan with --plan.");
+            let cause =
+                Unknown::new(reason, via.location.clone()).with_help("Check a plan with --plan.");
             Setting::Known(stand_in(id, *via, cause.into()), origin)
         }
         (Setting::Known(_, origin), _) => {
-            let place = origin.receiver.clone().unwrap_or_else(|| origin.location.clone());
+            let place = origin
+                .receiver
+                .clone()
+                .unwrap_or_else(|| origin.location.clone());
             Setting::Unknown(Unknown::new(format!("this is not the id of a {noun}"), place).into())
         }
         (Setting::Unknown(cause), _) => Setting::Unknown(cause),
@@ -182,7 +215,11 @@ fn name(text: &str, resource: &Resource) -> Setting<String> {
 
 /// The ranges as text, if they are all known.
 fn ranges_of(ranges: &akslint_model::Ranges) -> Option<Vec<String>> {
-    ranges.value()?.iter().map(|range| range.value().cloned()).collect()
+    ranges
+        .value()?
+        .iter()
+        .map(|range| range.value().cloned())
+        .collect()
 }
 
 fn unknown_profile(cause: &Arc<Unknown>) -> NetworkProfile {

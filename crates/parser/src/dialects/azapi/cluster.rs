@@ -7,8 +7,8 @@ use crate::dialects::Subject;
 use crate::dialects::azurerm::own_outbound_ips;
 use crate::dialects::spellings::{
     AUTO_PROVISIONING, DATA_PLANES, DEALLOCATES, DISK_TYPES, LOAD_BALANCERS, OS_TYPES,
-    OUTBOUND_TYPES, OVERLAY, PLUGINS, POD_ALLOCATIONS, POLICIES, POOL_KINDS, POOL_MODES, PRIORITIES,
-    TIERS,
+    OUTBOUND_TYPES, OVERLAY, PLUGINS, POD_ALLOCATIONS, POLICIES, POOL_KINDS, POOL_MODES,
+    PRIORITIES, TIERS,
 };
 use crate::draft::{Draft, DraftCluster, DraftPool, Target};
 use crate::node::Node;
@@ -16,7 +16,11 @@ use crate::node::Node;
 pub(super) fn create(subject: &Subject<'_, '_>, body: &Node<'_, '_>, draft: &mut Draft) {
     let mut found = DraftCluster::new(subject.resource(), subject.azure_id());
     found.cluster.name = subject.block.get("name").name();
-    found.cluster.region = subject.block.get("location").name().or_else(|| body.get("location").name());
+    found.cluster.region = subject
+        .block
+        .get("location")
+        .name()
+        .or_else(|| body.get("location").name());
     apply_cluster(body, &mut found);
 
     let profiles = body.get("properties").get("agentPoolProfiles");
@@ -37,12 +41,17 @@ pub(super) fn create(subject: &Subject<'_, '_>, body: &Node<'_, '_>, draft: &mut
 pub(super) fn update(subject: &Subject<'_, '_>, body: &Node<'_, '_>, draft: &mut Draft) {
     let is_it = names(subject);
     let mut clusters = draft.clusters.iter_mut();
-    let Some(found) = clusters.find(|it| is_it(&it.cluster.resource.address, it.id.as_ref())) else {
+    let Some(found) = clusters.find(|it| is_it(&it.cluster.resource.address, it.id.as_ref()))
+    else {
         return;
     };
     apply_cluster(body, found);
     let address = &found.cluster.resource.address;
-    for profile in body.get("properties").get("agentPoolProfiles").known_members() {
+    for profile in body
+        .get("properties")
+        .get("agentPoolProfiles")
+        .known_members()
+    {
         let name = profile.get("name").name();
         let mut pools = draft.pools.iter_mut();
         if let Some(pool) = pools.find(|pool| is_pool(pool, address, name.value())) {
@@ -52,13 +61,28 @@ pub(super) fn update(subject: &Subject<'_, '_>, body: &Node<'_, '_>, draft: &mut
 }
 
 /// A pool with the name of one in its cluster's own body is that pool, as Azure sees it.
-pub(super) fn read_pool(subject: &Subject<'_, '_>, body: &Node<'_, '_>, is_update: bool, draft: &mut Draft) {
+pub(super) fn read_pool(
+    subject: &Subject<'_, '_>,
+    body: &Node<'_, '_>,
+    is_update: bool,
+    draft: &mut Draft,
+) {
     let (id, is_it) = (subject.azure_id(), names(subject));
     let parent = id.as_ref().and_then(crate::azure_id::AzureId::parent);
-    let is_parent = |it: &&DraftCluster| it.id.as_ref().zip(parent.as_ref()).is_some_and(|(a, b)| a.is(b));
-    let cluster = draft.clusters.iter().find(is_parent).map(|it| &it.cluster.resource.address);
+    let is_parent = |it: &&DraftCluster| {
+        it.id
+            .as_ref()
+            .zip(parent.as_ref())
+            .is_some_and(|(a, b)| a.is(b))
+    };
+    let cluster = draft
+        .clusters
+        .iter()
+        .find(is_parent)
+        .map(|it| &it.cluster.resource.address);
     let existing = draft.pools.iter_mut().find(|pool| {
-        let is_inline = cluster.is_some_and(|it| pool.pool.resource.address.starts_with(&format!("{it}.")));
+        let is_inline =
+            cluster.is_some_and(|it| pool.pool.resource.address.starts_with(&format!("{it}.")));
         let name = id.as_ref().map(|id| &id.path.name);
         is_it(&pool.pool.resource.address, None)
             || (is_update || is_inline) && cluster.is_some_and(|it| is_pool(pool, it, name))
@@ -86,41 +110,86 @@ fn apply_cluster(body: &Node<'_, '_>, found: &mut DraftCluster) {
         cluster.tier = sku.get("tier").implied(Tier::Standard);
     }
     apply(&mut cluster.tier, sku.get("tier").choice(TIERS));
-    apply(&mut cluster.kubernetes_version, properties.get("kubernetesVersion").name());
+    apply(
+        &mut cluster.kubernetes_version,
+        properties.get("kubernetesVersion").name(),
+    );
     let provisioning = properties.get("nodeProvisioningProfile").get("mode");
-    apply(&mut cluster.auto_provisioning, provisioning.choice(AUTO_PROVISIONING));
+    apply(
+        &mut cluster.auto_provisioning,
+        provisioning.choice(AUTO_PROVISIONING),
+    );
     apply_network(&properties.get("networkProfile"), &mut cluster.network);
     let api_server = properties.get("apiServerAccessProfile").get("subnetId");
     apply(&mut found.api_server_subnet, api_server.link());
-    let hosted = ["nodeSubnetID", "systemNodeSubnetID"].map(|it| properties.get("hostedSystemProfile").get(it));
-    let hosted = hosted.iter().map(Node::link).filter(|link| link.value().is_some());
+    let hosted = ["nodeSubnetID", "systemNodeSubnetID"]
+        .map(|it| properties.get("hostedSystemProfile").get(it));
+    let hosted = hosted
+        .iter()
+        .map(Node::link)
+        .filter(|link| link.value().is_some());
     found.hosted_subnets.extend(hosted);
 }
 
 fn apply_network(body: &Node<'_, '_>, profile: &mut NetworkProfile) {
     let ranges = |many, one| body.get(many).texts().or_else(|| body.get(one).texts());
-    apply(&mut profile.plugin, body.get("networkPlugin").choice(PLUGINS));
-    apply(&mut profile.overlay, body.get("networkPluginMode").choice(OVERLAY));
-    apply(&mut profile.policy, body.get("networkPolicy").choice(POLICIES));
-    apply(&mut profile.data_plane, body.get("networkDataplane").choice(DATA_PLANES));
+    apply(
+        &mut profile.plugin,
+        body.get("networkPlugin").choice(PLUGINS),
+    );
+    apply(
+        &mut profile.overlay,
+        body.get("networkPluginMode").choice(OVERLAY),
+    );
+    apply(
+        &mut profile.policy,
+        body.get("networkPolicy").choice(POLICIES),
+    );
+    apply(
+        &mut profile.data_plane,
+        body.get("networkDataplane").choice(DATA_PLANES),
+    );
     apply(&mut profile.pod_cidrs, ranges("podCidrs", "podCidr"));
-    apply(&mut profile.service_cidrs, ranges("serviceCidrs", "serviceCidr"));
+    apply(
+        &mut profile.service_cidrs,
+        ranges("serviceCidrs", "serviceCidr"),
+    );
     apply(&mut profile.dns_service_ip, body.get("dnsServiceIP").text());
     apply(&mut profile.ip_versions, body.get("ipFamilies").texts());
-    apply(&mut profile.load_balancer_sku, body.get("loadBalancerSku").choice(LOAD_BALANCERS));
-    apply(&mut profile.outbound_type, body.get("outboundType").choice(OUTBOUND_TYPES));
-    let gateway = body.get("natGatewayProfile").get("managedOutboundIPProfile");
+    apply(
+        &mut profile.load_balancer_sku,
+        body.get("loadBalancerSku").choice(LOAD_BALANCERS),
+    );
+    apply(
+        &mut profile.outbound_type,
+        body.get("outboundType").choice(OUTBOUND_TYPES),
+    );
+    let gateway = body
+        .get("natGatewayProfile")
+        .get("managedOutboundIPProfile");
     apply(&mut profile.nat_gateway_ips, gateway.get("count").number());
 
     let balancer = body.get("loadBalancerProfile");
-    apply(&mut profile.outbound_ports, balancer.get("allocatedOutboundPorts").number());
-    apply(&mut profile.managed_outbound_ips, balancer.get("managedOutboundIPs").get("count").number());
+    apply(
+        &mut profile.outbound_ports,
+        balancer.get("allocatedOutboundPorts").number(),
+    );
+    apply(
+        &mut profile.managed_outbound_ips,
+        balancer.get("managedOutboundIPs").get("count").number(),
+    );
     let ids = |group, list| {
         let members = balancer.get(group).get(list).each();
         members.map(|members| members.iter().map(|member| member.get("id")).collect())
     };
-    let (addresses, prefixes) = (ids("outboundIPs", "publicIPs"), ids("outboundIPPrefixes", "publicIPPrefixes"));
-    apply(&mut profile.own_outbound_ips, own_outbound_ips(addresses, prefixes));
+    let (addresses, prefixes) = (
+        ids("outboundIPs", "publicIPs"),
+        ids("outboundIPPrefixes", "publicIPPrefixes"),
+    );
+    apply(
+        &mut profile.own_outbound_ips,
+        own_outbound_ips(addresses, prefixes),
+    );
 }
 
 fn apply_pool(body: &Node<'_, '_>, found: &mut DraftPool) {
@@ -130,7 +199,10 @@ fn apply_pool(body: &Node<'_, '_>, found: &mut DraftPool) {
     let pool = &mut found.pool;
     apply(&mut pool.mode, body.get("mode").choice(POOL_MODES));
     apply(&mut pool.kind, body.get("type").choice(POOL_KINDS));
-    apply(&mut pool.priority, body.get("scaleSetPriority").choice(PRIORITIES));
+    apply(
+        &mut pool.priority,
+        body.get("scaleSetPriority").choice(PRIORITIES),
+    );
     apply(&mut pool.os_type, body.get("osType").choice(OS_TYPES));
     apply(&mut pool.os_sku, body.get("osSKU").text());
     apply(&mut pool.vm_size, body.get("vmSize").text());
@@ -139,12 +211,27 @@ fn apply_pool(body: &Node<'_, '_>, found: &mut DraftPool) {
     apply(&mut pool.min_count, body.get("minCount").number());
     apply(&mut pool.max_count, body.get("maxCount").number());
     apply(&mut pool.max_pods, body.get("maxPods").number());
-    apply(&mut pool.max_surge, body.get("upgradeSettings").get("maxSurge").text());
-    apply(&mut pool.max_unavailable, body.get("upgradeSettings").get("maxUnavailable").text());
-    apply(&mut pool.pod_allocation, body.get("podIPAllocationMode").choice(POD_ALLOCATIONS));
+    apply(
+        &mut pool.max_surge,
+        body.get("upgradeSettings").get("maxSurge").text(),
+    );
+    apply(
+        &mut pool.max_unavailable,
+        body.get("upgradeSettings").get("maxUnavailable").text(),
+    );
+    apply(
+        &mut pool.pod_allocation,
+        body.get("podIPAllocationMode").choice(POD_ALLOCATIONS),
+    );
     apply(&mut pool.os_disk_size_gb, body.get("osDiskSizeGB").number());
-    apply(&mut pool.os_disk_type, body.get("osDiskType").choice(DISK_TYPES));
-    apply(&mut pool.deallocates, body.get("scaleDownMode").choice(DEALLOCATES));
+    apply(
+        &mut pool.os_disk_type,
+        body.get("osDiskType").choice(DISK_TYPES),
+    );
+    apply(
+        &mut pool.deallocates,
+        body.get("scaleDownMode").choice(DEALLOCATES),
+    );
 
     let machines = body.get("virtualMachinesProfile");
     if machines.is_set() && pool.kind.value() == Some(&PoolKind::VirtualMachines) {

@@ -49,7 +49,9 @@ impl Type {
 
 pub(super) fn reads(declaration: &Declaration) -> bool {
     matches!(declaration.label(), CREATE | UPDATE)
-        && declaration.literal("type").is_none_or(|ty| Type::parse(ty).is_some())
+        && declaration
+            .literal("type")
+            .is_none_or(|ty| Type::parse(ty).is_some())
 }
 
 pub(super) fn is_aks(declaration: &Declaration) -> bool {
@@ -59,7 +61,10 @@ pub(super) fn is_aks(declaration: &Declaration) -> bool {
 
 pub(super) fn read(subjects: &[Subject<'_, '_>], draft: &mut Draft) {
     let is_update = |it: &Subject<'_, '_>| !super::creates(&it.reader.evaluator, it.instance);
-    let mut typed: Vec<_> = subjects.iter().filter_map(|it| Some((is_update(it), Type::of(it)?, it))).collect();
+    let mut typed: Vec<_> = subjects
+        .iter()
+        .filter_map(|it| Some((is_update(it), Type::of(it)?, it)))
+        .collect();
     typed.sort_by_key(|&(is_update, ty, _)| (is_update, ty));
     for (is_update, ty, subject) in typed {
         let body = body(subject, is_update);
@@ -95,17 +100,23 @@ fn body<'r, 'w>(subject: &Subject<'r, 'w>, is_update: bool) -> Node<'r, 'w> {
 /// `decoded` with every member at the place of the `text` that it came from.
 fn placed_at(decoded: &Value, text: &Value) -> Value {
     let location = text.location().cloned().unwrap_or_default();
-    map_leaves(decoded, &|leaf| text.recast(leaf.clone()).computed_at(location.clone(), []))
+    map_leaves(decoded, &|leaf| {
+        text.recast(leaf.clone()).computed_at(location.clone(), [])
+    })
 }
 
 /// What a patch that may or may not be applied sets is unknown.
 fn doubtful(body: &Value, cause: &Arc<Unknown>) -> Value {
-    map_leaves(body, &|_| akslint_eval::Unknown::new(Arc::clone(cause)).into())
+    map_leaves(body, &|_| {
+        akslint_eval::Unknown::new(Arc::clone(cause)).into()
+    })
 }
 
 fn map_leaves(value: &Value, change: &impl Fn(&Value) -> Value) -> Value {
     if let Some(members) = value.as_mapping() {
-        let members = members.iter().map(|(key, member)| (key.clone(), map_leaves(member, change)));
+        let members = members
+            .iter()
+            .map(|(key, member)| (key.clone(), map_leaves(member, change)));
         Value::object(members.collect())
     } else if let Some(items) = value.as_sequence() {
         Value::tuple(items.iter().map(|item| map_leaves(item, change)).collect())
@@ -122,8 +133,14 @@ pub(super) fn id_text(subject: &Subject<'_, '_>, depth: usize) -> Option<String>
     let ty = reader.name_text(&block.get("type"))?;
     let collection = ty.split('@').next()?.rsplit('/').next()?;
     let parent = block.get("parent_id");
-    let parent = parent.value().and_then(|id| reader.id_text(id, depth)).unwrap_or_default();
-    Some(format!("{parent}/{collection}/{}", reader.name_text(&block.get("name"))?))
+    let parent = parent
+        .value()
+        .and_then(|id| reader.id_text(id, depth))
+        .unwrap_or_default();
+    Some(format!(
+        "{parent}/{collection}/{}",
+        reader.name_text(&block.get("name"))?
+    ))
 }
 
 /// Replaces `setting` with `new`, unless the body leaves that out.

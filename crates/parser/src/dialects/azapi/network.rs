@@ -7,14 +7,23 @@ use crate::dialects::{Subject, allocated_from};
 use crate::draft::{Draft, DraftNetwork, DraftPeering, DraftSubnet, Target};
 use crate::node::Node;
 
-pub(super) fn read_network(subject: &Subject<'_, '_>, body: &Node<'_, '_>, is_update: bool, draft: &mut Draft) {
+pub(super) fn read_network(
+    subject: &Subject<'_, '_>,
+    body: &Node<'_, '_>,
+    is_update: bool,
+    draft: &mut Draft,
+) {
     let (properties, id) = (body.get("properties"), subject.azure_id());
     let space = properties.get("addressSpace");
-    let ranges = space.get("addressPrefixes").texts().or_else(|| allocated(&space));
+    let ranges = space
+        .get("addressPrefixes")
+        .texts()
+        .or_else(|| allocated(&space));
     if is_update {
         let is_it = names(subject);
         let mut networks = draft.networks.iter_mut();
-        if let Some(found) = networks.find(|it| is_it(&it.network.resource.address, it.id.as_ref())) {
+        if let Some(found) = networks.find(|it| is_it(&it.network.resource.address, it.id.as_ref()))
+        {
             apply(&mut found.network.address_space, ranges);
         }
         return;
@@ -24,7 +33,10 @@ pub(super) fn read_network(subject: &Subject<'_, '_>, body: &Node<'_, '_>, is_up
     network.address_space = ranges;
     for (index, member) in properties.get("subnets").known_members().iter().enumerate() {
         let name = subject.reader.name_text(&member.get("name"));
-        let id = id.as_ref().zip(name).map(|(network, name)| network.subnet(&name));
+        let id = id
+            .as_ref()
+            .zip(name)
+            .map(|(network, name)| network.subnet(&name));
         let resource = subject.nested("subnets", index, member);
         let mut found = DraftSubnet::new(resource, id, Target::parent(&network.resource));
         found.subnet.name = member.get("name").name();
@@ -34,7 +46,12 @@ pub(super) fn read_network(subject: &Subject<'_, '_>, body: &Node<'_, '_>, is_up
     draft.networks.push(DraftNetwork { network, id });
 }
 
-pub(super) fn read_subnet(subject: &Subject<'_, '_>, body: &Node<'_, '_>, is_update: bool, draft: &mut Draft) {
+pub(super) fn read_subnet(
+    subject: &Subject<'_, '_>,
+    body: &Node<'_, '_>,
+    is_update: bool,
+    draft: &mut Draft,
+) {
     if is_update {
         let is_it = names(subject);
         let mut subnets = draft.subnets.iter_mut();
@@ -61,15 +78,25 @@ pub(super) fn read_peering(subject: &Subject<'_, '_>, body: &Node<'_, '_>, draft
 }
 
 fn apply_subnet(body: &Node<'_, '_>, subnet: &mut Subnet) {
-    let prefixes = body.get("addressPrefixes").texts().or_else(|| body.get("addressPrefix").texts());
+    let prefixes = body
+        .get("addressPrefixes")
+        .texts()
+        .or_else(|| body.get("addressPrefix").texts());
     if prefixes.is_unset() {
         let allocation = body.get("ipamPoolPrefixAllocations");
-        apply(&mut subnet.pool_addresses, allocation.get("numberOfIpAddresses").number());
+        apply(
+            &mut subnet.pool_addresses,
+            allocation.get("numberOfIpAddresses").number(),
+        );
     }
     apply(&mut subnet.prefixes, prefixes.or_else(|| allocated(body)));
-    let service = |delegation: &Node<'_, '_>| delegation.get("properties").get("serviceName").name();
+    let service =
+        |delegation: &Node<'_, '_>| delegation.get("properties").get("serviceName").name();
     let delegations = body.get("delegations").each();
-    apply(&mut subnet.delegations, delegations.map(|all| all.iter().map(service).collect()));
+    apply(
+        &mut subnet.delegations,
+        delegations.map(|all| all.iter().map(service).collect()),
+    );
 }
 
 fn allocated(body: &Node<'_, '_>) -> Ranges {

@@ -5,7 +5,8 @@ use akslint_model::{NetworkPlugin, NetworkProfile, Setting, Tier};
 use super::pool;
 use crate::dialects::Subject;
 use crate::dialects::spellings::{
-    AUTO_PROVISIONING, DATA_PLANES, LOAD_BALANCERS, OUTBOUND_TYPES, OVERLAY, PLUGINS, POLICIES, TIERS,
+    AUTO_PROVISIONING, DATA_PLANES, LOAD_BALANCERS, OUTBOUND_TYPES, OVERLAY, PLUGINS, POLICIES,
+    TIERS,
 };
 use crate::draft::{Draft, DraftCluster};
 use crate::node::Node;
@@ -18,10 +19,15 @@ pub(super) fn read(subject: &Subject<'_, '_>, draft: &mut Draft) {
     let tier = block.get("sku_tier");
     found.cluster.tier = tier.choice(TIERS).or_else(|| tier.implied(Tier::Free));
     found.cluster.kubernetes_version = block.get("kubernetes_version").name();
-    found.cluster.auto_provisioning =
-        block.get("node_provisioning_profile").get("mode").choice(AUTO_PROVISIONING);
+    found.cluster.auto_provisioning = block
+        .get("node_provisioning_profile")
+        .get("mode")
+        .choice(AUTO_PROVISIONING);
     found.cluster.network = network_profile(&block.get("network_profile"));
-    found.api_server_subnet = block.get("api_server_access_profile").get("subnet_id").link();
+    found.api_server_subnet = block
+        .get("api_server_access_profile")
+        .get("subnet_id")
+        .link();
     pool::read_inline(subject, draft);
     draft.clusters.push(found);
 }
@@ -34,8 +40,13 @@ pub(super) fn read_automatic(subject: &Subject<'_, '_>, draft: &mut Draft) {
     found.cluster.network.plugin = block.implied(NetworkPlugin::Azure);
     found.cluster.network.overlay = block.implied(true);
     found.api_server_subnet = block.get("api_server_access").get("subnet_id").link();
-    let hosted = ["node_subnet_id", "system_node_subnet_id"].map(|it| block.get("hosted_system").get(it));
-    found.hosted_subnets = hosted.iter().filter(|it| it.is_set()).map(Node::link).collect();
+    let hosted =
+        ["node_subnet_id", "system_node_subnet_id"].map(|it| block.get("hosted_system").get(it));
+    found.hosted_subnets = hosted
+        .iter()
+        .filter(|it| it.is_set())
+        .map(Node::link)
+        .collect();
     draft.clusters.push(found);
 }
 
@@ -54,7 +65,9 @@ fn network_profile(block: &Node<'_, '_>) -> NetworkProfile {
     profile.plugin = block.get("network_plugin").choice(PLUGINS);
     profile.overlay = block.get("network_plugin_mode").choice(OVERLAY);
     profile.policy = block.get("network_policy").choice(POLICIES);
-    profile.data_plane = block.any(["network_data_plane", "ebpf_data_plane"]).choice(DATA_PLANES);
+    profile.data_plane = block
+        .any(["network_data_plane", "ebpf_data_plane"])
+        .choice(DATA_PLANES);
     profile.pod_cidrs = ranges("pod_cidrs", "pod_cidr");
     profile.service_cidrs = ranges("service_cidrs", "service_cidr");
     profile.dns_service_ip = block.get("dns_service_ip").text();
@@ -67,7 +80,10 @@ fn network_profile(block: &Node<'_, '_>) -> NetworkProfile {
         balancer.get("outbound_ip_address_ids").each(),
         balancer.get("outbound_ip_prefix_ids").each(),
     );
-    profile.nat_gateway_ips = block.get("nat_gateway_profile").get("managed_outbound_ip_count").number();
+    profile.nat_gateway_ips = block
+        .get("nat_gateway_profile")
+        .get("managed_outbound_ip_count")
+        .number();
     profile
 }
 
@@ -97,5 +113,7 @@ fn prefix_length(id: &Node<'_, '_>) -> Setting<i64> {
         return id.unknown("the length of this public IP prefix is not in the configuration");
     };
     let length = prefix.get("prefix_length");
-    length.number().or_else(|| length.implied(DEFAULT_PUBLIC_PREFIX_LENGTH))
+    length
+        .number()
+        .or_else(|| length.implied(DEFAULT_PUBLIC_PREFIX_LENGTH))
 }

@@ -40,15 +40,28 @@ pub(super) fn is_aks(ty: &str) -> bool {
 
 pub(super) fn id_text(subject: &Subject<'_, '_>, ty: &str, depth: usize) -> Option<String> {
     let name = |attribute| subject.reader.name_text(&subject.block.get(attribute));
-    let group = |attribute| Some(format!("/subscriptions/{HOLE}/resourceGroups/{}", name(attribute)?));
+    let group = |attribute| {
+        Some(format!(
+            "/subscriptions/{HOLE}/resourceGroups/{}",
+            name(attribute)?
+        ))
+    };
     let within = |provider, attribute| {
-        Some(format!("{}/providers/{provider}/{}", group("resource_group_name")?, name(attribute)?))
+        Some(format!(
+            "{}/providers/{provider}/{}",
+            group("resource_group_name")?,
+            name(attribute)?
+        ))
     };
     let network = |attribute| within("Microsoft.Network/virtualNetworks", attribute);
     match ty.strip_prefix("azurerm_")? {
         "resource_group" => group("name"),
         "virtual_network" => network("name"),
-        "subnet" => Some(format!("{}/subnets/{}", network("virtual_network_name")?, name("name")?)),
+        "subnet" => Some(format!(
+            "{}/subnets/{}",
+            network("virtual_network_name")?,
+            name("name")?
+        )),
         "virtual_network_peering" => network("virtual_network_name"),
         "kubernetes_cluster" | "kubernetes_automatic_cluster" => {
             within("Microsoft.ContainerService/managedClusters", "name")
@@ -69,7 +82,11 @@ pub(super) fn provide(
     name: &str,
     configured: Option<&Value>,
 ) -> Option<Value> {
-    let argument = |name| evaluator.argument(instance, name).map(|argument| argument.value);
+    let argument = |name| {
+        evaluator
+            .argument(instance, name)
+            .map(|argument| argument.value)
+    };
     match (ty, name) {
         ("azurerm_virtual_network", "subnet") => network::in_set_order(evaluator, configured?),
         // An association has its subnet's id, which people use to make a pool wait for it.
@@ -77,7 +94,10 @@ pub(super) fn provide(
             argument("subnet_id")
         }
         ("azurerm_subnet", "address_prefix") if configured.is_none() => {
-            argument("address_prefixes")?.as_sequence()?.first().cloned()
+            argument("address_prefixes")?
+                .as_sequence()?
+                .first()
+                .cloned()
         }
         ("azurerm_subnet", "address_prefixes") if configured.is_none() => {
             Some(Value::tuple(vec![argument("address_prefix")?]))

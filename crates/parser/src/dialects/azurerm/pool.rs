@@ -3,14 +3,22 @@
 use akslint_model::{DiskType, Gap, Resource, Setting};
 
 use crate::dialects::Subject;
-use crate::dialects::spellings::{DEALLOCATES, DISK_TYPES, OS_TYPES, POOL_KINDS, POOL_MODES, PRIORITIES};
+use crate::dialects::spellings::{
+    DEALLOCATES, DISK_TYPES, OS_TYPES, POOL_KINDS, POOL_MODES, PRIORITIES,
+};
 use crate::draft::{Draft, DraftPool, Link, Target};
 use crate::node::Node;
 
 pub(super) fn read_extra(subject: &Subject<'_, '_>, draft: &mut Draft) {
     let block = &subject.block;
     let cluster = block.get("kubernetes_cluster_id").link();
-    draft.pools.push(pool(subject.resource(), cluster, block, &block.get("node_count"), 0));
+    draft.pools.push(pool(
+        subject.resource(),
+        cluster,
+        block,
+        &block.get("node_count"),
+        0,
+    ));
 }
 
 /// The pools that are blocks of their cluster.
@@ -38,7 +46,13 @@ pub(super) fn read_inline(cluster: &Subject<'_, '_>, draft: &mut Draft) {
 }
 
 /// `fallback` is what the provider sends for `count` if that is unset and the autoscaler is off.
-fn pool(resource: Resource, cluster: Link, block: &Node<'_, '_>, count: &Node<'_, '_>, fallback: i64) -> DraftPool {
+fn pool(
+    resource: Resource,
+    cluster: Link,
+    block: &Node<'_, '_>,
+    count: &Node<'_, '_>,
+    fallback: i64,
+) -> DraftPool {
     let mut found = DraftPool::new(resource, cluster);
     found.subnet = block.get("vnet_subnet_id").link();
     found.pod_subnet = block.get("pod_subnet_id").link();
@@ -52,7 +66,9 @@ fn pool(resource: Resource, cluster: Link, block: &Node<'_, '_>, count: &Node<'_
     pool.os_type = block.get("os_type").choice(OS_TYPES);
     pool.os_sku = block.get("os_sku").text();
     pool.vm_size = block.get("vm_size").text();
-    pool.autoscaling = block.any(["auto_scaling_enabled", "enable_auto_scaling"]).flag();
+    pool.autoscaling = block
+        .any(["auto_scaling_enabled", "enable_auto_scaling"])
+        .flag();
     pool.node_count = count.number();
     if matches!(pool.autoscaling, Setting::Unset | Setting::Known(false, _)) {
         pool.node_count = count.number().or_else(|| count.implied(fallback));
@@ -68,7 +84,9 @@ fn pool(resource: Resource, cluster: Link, block: &Node<'_, '_>, count: &Node<'_
     pool.max_unavailable = block.get("upgrade_settings").get("max_unavailable").text();
     pool.os_disk_size_gb = block.get("os_disk_size_gb").number();
     let disk_type = block.get("os_disk_type");
-    pool.os_disk_type = disk_type.choice(DISK_TYPES).or_else(|| disk_type.implied(DiskType::Managed));
+    pool.os_disk_type = disk_type
+        .choice(DISK_TYPES)
+        .or_else(|| disk_type.implied(DiskType::Managed));
     pool.deallocates = block.get("scale_down_mode").choice(DEALLOCATES);
     found
 }

@@ -27,7 +27,10 @@ pub(crate) enum Outcome {
 /// A place that no other value has.
 pub(crate) fn place() -> Location {
     static PLACES: AtomicUsize = AtomicUsize::new(0);
-    Location::opaque(format!("place-{:09}", PLACES.fetch_add(1, Ordering::Relaxed)))
+    Location::opaque(format!(
+        "place-{:09}",
+        PLACES.fetch_add(1, Ordering::Relaxed)
+    ))
 }
 
 /// A value that is written out at a place of its own.
@@ -40,7 +43,10 @@ pub(crate) fn ranges<const N: usize>(ranges: [&str; N]) -> Ranges {
 }
 
 pub(crate) fn doubt() -> Arc<Unknown> {
-    Arc::new(Unknown::new("it has no value", Location::opaque("variables.tf")))
+    Arc::new(Unknown::new(
+        "it has no value",
+        Location::opaque("variables.tf"),
+    ))
 }
 
 pub(crate) fn unknown<T>() -> Setting<T> {
@@ -59,7 +65,10 @@ pub(crate) struct Model {
 impl Model {
     pub(crate) fn new(build: impl FnOnce(&mut Self)) -> Self {
         let (inventory, settings) = Default::default();
-        let mut model = Self { inventory, settings };
+        let mut model = Self {
+            inventory,
+            settings,
+        };
         model.run(".", None);
         model.add_cluster();
         build(&mut model);
@@ -139,7 +148,9 @@ impl Model {
         let (local, _) = self.inventory.each_network().next().unwrap();
         let remote = self.add_network(range);
         let resource = self.resource(&format!("peering{}", remote.index()));
-        self.inventory.peerings.push(Peering::new(resource, set(local), set(remote)));
+        self.inventory
+            .peerings
+            .push(Peering::new(resource, set(local), set(remote)));
         self.inventory.peerings.last_mut().unwrap()
     }
 
@@ -190,14 +201,23 @@ impl BuiltIn {
     /// The worst that this rule says of the model that `build` makes.
     pub(crate) fn on(&self, build: impl FnOnce(&mut Model)) -> Outcome {
         let report = Model::new(build).check();
-        let findings = report.findings.iter().filter(|it| it.rule == self.info.name);
+        let findings = report
+            .findings
+            .iter()
+            .filter(|it| it.rule == self.info.name);
         let outcomes = findings.map(|finding| match finding.severity {
             Severity::Error => Error,
             Severity::Warning => Warning,
             _ => Note,
         });
-        let undecided = report.undecided.iter().filter(|it| it.rule == self.info.name);
-        outcomes.chain(undecided.map(|_| Undecided)).max().unwrap_or(Pass)
+        let undecided = report
+            .undecided
+            .iter()
+            .filter(|it| it.rule == self.info.name);
+        outcomes
+            .chain(undecided.map(|_| Undecided))
+            .max()
+            .unwrap_or(Pass)
     }
 
     /// This rule's one finding in the model that `build` makes.

@@ -91,7 +91,9 @@ fn add_up<'a>(
     }
     nodes.steady = nodes.steady.or_more(scene.doubt.as_ref());
 
-    let of_pools = pools.iter().flat_map(|it| [&it.subnet, &it.pool.pod_subnet]);
+    let of_pools = pools
+        .iter()
+        .flat_map(|it| [&it.subnet, &it.pool.pod_subnet]);
     let of_cluster = cluster.hosted_subnets.iter();
     let named = of_pools.chain(of_cluster.chain([&cluster.api_server_subnet]));
     let subnets = distinct(named.clone().filter_map(Setting::value));

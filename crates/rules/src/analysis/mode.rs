@@ -80,7 +80,11 @@ impl Modes {
     }
 
     fn any_plugin(by_pool: Self, unknown: &Arc<Unknown>) -> Self {
-        let others = [NetworkMode::Kubenet, NetworkMode::Overlay, NetworkMode::None];
+        let others = [
+            NetworkMode::Kubenet,
+            NetworkMode::Overlay,
+            NetworkMode::None,
+        ];
         let add = |modes, other: NetworkMode| Self::either(&modes, &other.into(), unknown);
         others.into_iter().fold(by_pool, add)
     }

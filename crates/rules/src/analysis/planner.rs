@@ -57,7 +57,11 @@ impl<'a> Planner<'a> {
         if !is_known || network.space.valid.is_empty() || network.network.resource.external {
             return None;
         }
-        let is_alone = network.subnet_ranges.overlapping(current.into()).nth(1).is_none();
+        let is_alone = network
+            .subnet_ranges
+            .overlapping(current.into())
+            .nth(1)
+            .is_none();
         let free = self.inside(network);
         let widened = is_alone.then(|| free.widen(current, length)).flatten();
         let range = widened.or_else(|| free.take(length, current.network()));
@@ -117,7 +121,10 @@ impl<'a> Planner<'a> {
             let mut ranges: FxHashMap<_, Vec<_>> = FxHashMap::default();
             for cluster in self.analysis.clusters() {
                 for &network in &cluster.networks {
-                    ranges.entry(network).or_default().extend(own_ranges(cluster));
+                    ranges
+                        .entry(network)
+                        .or_default()
+                        .extend(own_ranges(cluster));
                 }
             }
             ranges

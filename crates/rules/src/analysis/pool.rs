@@ -65,7 +65,9 @@ pub(super) fn figures<'a>(inventory: &'a Inventory, settings: &Settings) -> Vec<
             let id = pool.cluster.value();
             match id.and_then(|id| default_pools[id.index()]) {
                 Some(default_pool) => default_pool.subnet.clone(),
-                None => (cluster.err().cloned().or(hidden)).map_or(Setting::Unset, Setting::Unknown),
+                None => {
+                    (cluster.err().cloned().or(hidden)).map_or(Setting::Unset, Setting::Unknown)
+                }
             }
         });
         let nodes = nodes(pool);
@@ -176,7 +178,10 @@ fn nodes(pool: &Pool) -> Amount {
     let fixed = || Amount::of(&pool.node_count).unwrap_or_else(|| 1.into());
     let scaled = || {
         let most = Amount::of(&pool.max_count).unwrap_or_else(|| {
-            Amount::unknown(&lacking(pool, "autoscaling is on, but `max_count` is not set"))
+            Amount::unknown(&lacking(
+                pool,
+                "autoscaling is on, but `max_count` is not set",
+            ))
         });
         match (most.doubt(), Amount::of(&pool.min_count)) {
             (Some(_), Some(least)) => most.max(&least),
@@ -213,10 +218,12 @@ fn max_surge(pool: &Pool) -> Result<Surge, Arc<Unknown>> {
     });
     let stated = match &pool.max_surge {
         _ if is_spot.is_yes() => return Ok(Surge::NONE),
-        Setting::Known(text, origin) if !text.is_empty() => Surge::parse(text).ok_or_else(|| {
-            let reason = "`max_surge` is neither a number nor a percentage";
-            Arc::new(Unknown::new(reason, origin.location.clone()))
-        })?,
+        Setting::Known(text, origin) if !text.is_empty() => {
+            Surge::parse(text).ok_or_else(|| {
+                let reason = "`max_surge` is neither a number nor a percentage";
+                Arc::new(Unknown::new(reason, origin.location.clone()))
+            })?
+        }
         Setting::Unknown(unknown) => return Err(Arc::clone(unknown)),
         _ => match in_place {
             Verdict::Yes => return Ok(Surge::NONE),

@@ -128,7 +128,10 @@ pub(super) fn loads<'a>(analysis: &Analysis<'a>) -> Vec<SubnetLoad<'a>> {
     let inventory = analysis.inventory;
     let mut members = vec![Vec::new(); inventory.subnets.len()];
     for pool in &analysis.pools {
-        let subnets = [(&pool.subnet, Role::Nodes), (&pool.pool.pod_subnet, Role::Pods)];
+        let subnets = [
+            (&pool.subnet, Role::Nodes),
+            (&pool.pool.pod_subnet, Role::Pods),
+        ];
         for (subnet, role) in subnets {
             let Some(subnet) = subnet.value() else {
                 continue;
@@ -200,7 +203,9 @@ impl Analysis<'_> {
             let location = subnet.resource.location.clone();
             return unknown("the subnet's range is not given", location);
         }
-        let sizes = prefixes.ipv4().map(|(net, _)| cidr::usable(net.prefix_len()));
+        let sizes = prefixes
+            .ipv4()
+            .map(|(net, _)| cidr::usable(net.prefix_len()));
         let known = Amount::from(sizes.sum::<u64>()).sensitive_if(prefixes.is_sensitive());
         known.or_more(prefixes.doubt)
     }

@@ -13,7 +13,9 @@ pub fn usable(length: u8) -> u64 {
 
 /// The prefix length of the smallest IPv4 subnet that offers `addresses`.
 pub fn smallest_subnet(addresses: u64) -> Option<u8> {
-    SUBNET_LENGTHS.rev().find(|&length| usable(length) >= addresses)
+    SUBNET_LENGTHS
+        .rev()
+        .find(|&length| usable(length) >= addresses)
 }
 
 /// The nodes that an IPv4 pod CIDR of this prefix length has a range for.

@@ -210,8 +210,11 @@ impl Draft {
         finding.related.append(&mut self.related);
         if self.sensitive {
             finding.sensitive = true;
-            rule.summary.trim_end_matches('.').clone_into(&mut finding.message);
-            finding.help = "the figures are withheld, because they rest on a sensitive value".into();
+            rule.summary
+                .trim_end_matches('.')
+                .clone_into(&mut finding.message);
+            finding.help =
+                "the figures are withheld, because they rest on a sensitive value".into();
             for related in &mut finding.related {
                 related.message = "this is involved too".into();
             }

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use akslint_model::{
-    Finding, IgnoreComment, Location, Related, Report, Resource, RuleInfo, RunId, Setting, Severity,
-    Undecided, Unknown,
+    Finding, IgnoreComment, Location, Related, Report, Resource, RuleInfo, RunId, Setting,
+    Severity, Undecided, Unknown,
 };
 
 use super::ignores::Ignores;
@@ -80,7 +80,11 @@ impl<'a> Findings<'a> {
 
     /// As [`Self::report`], under `run`.
     pub(crate) fn report_in(&mut self, run: RunId, resource: &Resource, draft: Draft) {
-        let location = draft.location.as_ref().unwrap_or(&resource.location).clone();
+        let location = draft
+            .location
+            .as_ref()
+            .unwrap_or(&resource.location)
+            .clone();
         let trail = draft.trail.iter().map(|step| &step.location);
         if self.is_silenced(trail.chain([&location]).chain(blocks_of(resource))) {
             return;
@@ -122,7 +126,8 @@ impl<'a> Findings<'a> {
             return;
         }
         let run = &self.analysis.inventory()[run];
-        let mut undecided = Undecided::new(self.rule.name, &unknown.reason, unknown.location.clone());
+        let mut undecided =
+            Undecided::new(self.rule.name, &unknown.reason, unknown.location.clone());
         undecided.root.clone_from(&run.root);
         undecided.environments.extend(run.environment.clone());
         undecided.resource.clone_from(&resource.address);

@@ -30,7 +30,8 @@ impl<'a> Ignores<'a> {
                 let files = covers.entry(rule.as_str()).or_default();
                 let covers = files.entry(comment.covers.path()).or_default();
                 let end = comment.covers.range().end;
-                let outer = outwards(covers).find(|&at| covers[at].comment.covers.range().end >= end);
+                let outer =
+                    outwards(covers).find(|&at| covers[at].comment.covers.range().end >= end);
                 covers.push(Cover { comment, outer });
             }
         }

@@ -57,7 +57,10 @@ fn absorb(kept: &mut Finding, other: &mut Finding) {
     kept.environments.append(&mut other.environments);
     // A remedy's edits must make the finding go in every environment.
     for remedy in &mut kept.remedies {
-        let twin = other.remedies.iter_mut().find(|it| it.message == remedy.message);
+        let twin = other
+            .remedies
+            .iter_mut()
+            .find(|it| it.message == remedy.message);
         match twin.filter(|twin| !twin.edits.is_empty() && !remedy.edits.is_empty()) {
             Some(twin) => remedy.edits.append(&mut twin.edits),
             None => remedy.edits.clear(),
@@ -70,7 +73,9 @@ fn tidy(finding: &mut Finding) {
     finding.environments.dedup();
     if finding.related.len() > 1 {
         let mut seen = FxHashSet::default();
-        finding.related.retain(|related| seen.insert(related.clone()));
+        finding
+            .related
+            .retain(|related| seen.insert(related.clone()));
     }
     for remedy in &mut finding.remedies {
         remedy.edits.sort_by(|a, b| a.location.cmp(&b.location));

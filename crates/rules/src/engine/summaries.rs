@@ -30,7 +30,10 @@ pub(super) fn pools(analysis: &Analysis<'_>) -> Vec<PoolSummary> {
     let selected = pools.filter(|it| inventory[it.pool.resource.run].selected);
     by_run(selected.map(|figures| {
         let (pool, modes) = (figures.pool, &figures.modes);
-        let vm = figures.vm.as_ref().filter(|_| shown(&pool.vm_size).is_some());
+        let vm = figures
+            .vm
+            .as_ref()
+            .filter(|_| shown(&pool.vm_size).is_some());
         let subnet = figures.subnet.value().map(|&id| &inventory[id]);
         let mut summary = PoolSummary::default();
         (summary.root, summary.environment) = names(analysis, pool.resource.run);

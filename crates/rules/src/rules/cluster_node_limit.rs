@@ -21,7 +21,10 @@ const INFO: RuleInfo = RuleInfo::new(
 .examples(
     cluster!(
         ["node_count = 450"],
-        profile!("network_plugin = \"kubenet\"", "pod_cidr       = \"100.64.0.0/14\""),
+        profile!(
+            "network_plugin = \"kubenet\"",
+            "pod_cidr       = \"100.64.0.0/14\""
+        ),
     ),
     cluster!(
         ["node_count = 450"],
@@ -32,7 +35,12 @@ const INFO: RuleInfo = RuleInfo::new(
         ),
     ),
 )
-.stated_in(&[source::QUOTAS, source::TIERS, source::KUBENET, source::LARGE_CLUSTERS]);
+.stated_in(&[
+    source::QUOTAS,
+    source::TIERS,
+    source::KUBENET,
+    source::LARGE_CLUSTERS,
+]);
 
 /// One of the limits on a cluster's nodes.
 struct Ceiling<'a> {
@@ -65,7 +73,11 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
         } else if let Some(ceiling) = passed_by(&required, true) {
             let surge = &figures.nodes.largest_surge;
             let sum = format!("{steady} nodes + {surge} surge = {required}");
-            (Severity::Warning, ceiling, format!("the cluster has no room to upgrade: {sum}"))
+            (
+                Severity::Warning,
+                ceiling,
+                format!("the cluster has no room to upgrade: {sum}"),
+            )
         } else if let Some(ceiling) = passed_by(steady, false) {
             (Severity::Warning, ceiling, too_many())
         } else {
@@ -80,7 +92,9 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
             .also(ceiling.origin, format!("{cause} allows {most} nodes"))
             .configured(&ceiling.nodes, "the limit is set here")
             .resting_on(&required)
-            .advise(format!("take {excess} off the pools, which leaves room to upgrade"))
+            .advise(format!(
+                "take {excess} off the pools, which leaves room to upgrade"
+            ))
             .advise(ceiling.way_out);
         if cause == FREE_TIER {
             draft = draft.assuming(&figures.cluster.tier, "sku_tier", "Free");
@@ -157,7 +171,10 @@ mod tests {
     fn each_limit_holds_at_its_boundary() {
         let expected = [Pass, Warning, Error];
         assert_eq!(around(5000, |_| ()), expected);
-        assert_eq!(around(1000, |m| m.cluster().tier = Setting::Unset), expected);
+        assert_eq!(
+            around(1000, |m| m.cluster().tier = Setting::Unset),
+            expected
+        );
         assert_eq!(around(400, Model::kubenet), expected);
         let basic = |m: &mut Model| m.profile().load_balancer_sku = set(LoadBalancerSku::Basic);
         assert_eq!(around(100, basic), expected);

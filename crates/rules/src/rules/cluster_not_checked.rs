@@ -18,8 +18,14 @@ const INFO: RuleInfo = RuleInfo::new(
      remote module checked.",
 )
 .examples(
-    cluster!(["node_count = 3"], "node_provisioning_profile {\n    mode = \"Auto\"\n  }"),
-    cluster!(["node_count = 3"], "node_provisioning_profile {\n    mode = \"Manual\"\n  }"),
+    cluster!(
+        ["node_count = 3"],
+        "node_provisioning_profile {\n    mode = \"Auto\"\n  }"
+    ),
+    cluster!(
+        ["node_count = 3"],
+        "node_provisioning_profile {\n    mode = \"Manual\"\n  }"
+    ),
 )
 .stated_in(&["https://learn.microsoft.com/azure/aks/node-auto-provisioning"]);
 
@@ -28,9 +34,14 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
         findings.undecided(&gap.resource, &gap.cause);
     }
     for figures in analysis.clusters() {
-        let (resource, setting) = (&figures.cluster.resource, &figures.cluster.auto_provisioning);
+        let (resource, setting) = (
+            &figures.cluster.resource,
+            &figures.cluster.auto_provisioning,
+        );
         if findings.known(resource, setting) == Some(&true) {
-            let place = setting.origin().map_or(&resource.location, |it| &it.location);
+            let place = setting
+                .origin()
+                .map_or(&resource.location, |it| &it.location);
             let reason = "node auto-provisioning may add nodes beyond the declared pools";
             findings.undecided(resource, &Unknown::new(reason, place.clone()));
         }

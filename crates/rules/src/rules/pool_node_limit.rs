@@ -15,8 +15,16 @@ const INFO: RuleInfo = RuleInfo::new(
      warning. Split a large pool in two.",
 )
 .examples(
-    cluster!(["node_count = 1200"], "sku_tier = \"Standard\"", profile!("network_plugin = \"azure\"")),
-    cluster!(["node_count = 900"], "sku_tier = \"Standard\"", profile!("network_plugin = \"azure\"")),
+    cluster!(
+        ["node_count = 1200"],
+        "sku_tier = \"Standard\"",
+        profile!("network_plugin = \"azure\"")
+    ),
+    cluster!(
+        ["node_count = 900"],
+        "sku_tier = \"Standard\"",
+        profile!("network_plugin = \"azure\"")
+    ),
 )
 .stated_in(&[source::QUOTAS, source::UPGRADES]);
 
@@ -28,7 +36,9 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
         let peak = nodes + surge;
         let draft = if findings.holds(resource, nodes.above(limit.value)) {
             let title = pool.title();
-            Draft::error(format!("{title} has {nodes} nodes; a pool holds at most {most}"))
+            Draft::error(format!(
+                "{title} has {nodes} nodes; a pool holds at most {most}"
+            ))
         } else if findings.holds(resource, peak.above(limit.value)) {
             Draft::warning(format!(
                 "{} has no room to upgrade: {nodes} nodes + {surge} surge = {peak}; \
@@ -60,13 +70,15 @@ mod tests {
 
     #[test]
     fn surge_counts_as_a_warning() {
-        let outcomes = [999, 1000, 1001, i64::MAX].map(|n| RULE.on(|m| m.pool().node_count = set(n)));
+        let outcomes =
+            [999, 1000, 1001, i64::MAX].map(|n| RULE.on(|m| m.pool().node_count = set(n)));
         assert_eq!(outcomes, [Pass, Warning, Error, Error]);
     }
 
     #[test]
     fn an_unknown_max_count_is_at_least_min_count() {
-        let outcomes = [1, 1001].map(|least| RULE.on(|m| m.autoscale(least, 0).max_count = unknown()));
+        let outcomes =
+            [1, 1001].map(|least| RULE.on(|m| m.autoscale(least, 0).max_count = unknown()));
         assert_eq!(outcomes, [Undecided, Error]);
     }
 }

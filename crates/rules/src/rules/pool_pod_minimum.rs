@@ -32,11 +32,19 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
         let autoscales = pool.autoscaling.value() == Some(&true);
         let floor = Amount::of(&pool.min_count).filter(|_| autoscales);
         if findings.holds(&pool.resource, falls_short(figures, &figures.nodes)) {
-            let draft = describe(Severity::Error, figures, figures.size_setting(), &figures.nodes);
+            let draft = describe(
+                Severity::Error,
+                figures,
+                figures.size_setting(),
+                &figures.nodes,
+            );
             findings.report(&pool.resource, draft);
         } else if let Some(floor) = floor.filter(|floor| falls_short(figures, floor).is_yes()) {
             let size = (&pool.min_count, "min_count");
-            findings.report(&pool.resource, describe(Severity::Warning, figures, size, &floor));
+            findings.report(
+                &pool.resource,
+                describe(Severity::Warning, figures, size, &floor),
+            );
         }
     }
 }
@@ -44,7 +52,9 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
 fn falls_short(pool: &PoolFigures<'_>, nodes: &Amount) -> Verdict {
     let at_least_one = nodes.max(&1.into());
     let pods = pool.max_pods.max(&limits::MIN_PODS_PER_NODE.into());
-    (&at_least_one * &pods).below(MIN_PODS_PER_POOL).and(nodes.above(0))
+    (&at_least_one * &pods)
+        .below(MIN_PODS_PER_POOL)
+        .and(nodes.above(0))
 }
 
 fn describe(
@@ -67,8 +77,16 @@ fn describe(
         .at(setting.origin(), format!("{pods} pods on each node"))
         .also(size.origin(), counted(count, "node"))
         .resting_on(nodes)
-        .replace(setting.origin(), more_pods, raise(spelled(setting, "max_pods"), more_pods));
-    draft.replace(size.origin(), more_nodes, raise(spelled(size, name), more_nodes))
+        .replace(
+            setting.origin(),
+            more_pods,
+            raise(spelled(setting, "max_pods"), more_pods),
+        );
+    draft.replace(
+        size.origin(),
+        more_nodes,
+        raise(spelled(size, name), more_nodes),
+    )
 }
 
 #[cfg(test)]
@@ -99,6 +117,9 @@ mod tests {
 
     #[test]
     fn an_unknown_count_matters_only_below_30_pods_a_node() {
-        assert_eq!([with(unknown(), 29), with(unknown(), 30)], [Undecided, Pass]);
+        assert_eq!(
+            [with(unknown(), 29), with(unknown(), 30)],
+            [Undecided, Pass]
+        );
     }
 }

@@ -20,8 +20,18 @@ const INFO: RuleInfo = RuleInfo::new(
      A subnet that is in use cannot be resized, so a mistake here means rebuilding the pools.",
 )
 .examples(
-    in_network!("10.64.0.0/16", [subnet!("nodes", "10.64.0.0/24")], 4, "max_pods       = 110"),
-    in_network!("10.64.0.0/16", [subnet!("nodes", "10.64.0.0/22")], 4, "max_pods       = 110"),
+    in_network!(
+        "10.64.0.0/16",
+        [subnet!("nodes", "10.64.0.0/24")],
+        4,
+        "max_pods       = 110"
+    ),
+    in_network!(
+        "10.64.0.0/16",
+        [subnet!("nodes", "10.64.0.0/22")],
+        4,
+        "max_pods       = 110"
+    ),
 )
 .refused_with(&["InsufficientSubnetSize", "SubnetIsFull"])
 .stated_in(&[source::IP_PLANNING]);
@@ -30,7 +40,11 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
     for pool in analysis.pools() {
         findings.known(&pool.pool.resource, &pool.subnet);
     }
-    for load in analysis.subnets().iter().filter(|it| !it.serves(Role::Pods)) {
+    for load in analysis
+        .subnets()
+        .iter()
+        .filter(|it| !it.serves(Role::Pods))
+    {
         if crowding::overflows(findings, load, &load.demand.steady) {
             let fault = (Severity::Error, "the subnet is too small", Surges::Largest);
             crowding::report(analysis, findings, load, fault, |draft| {
@@ -47,7 +61,8 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
 /// Azure's own check has been seen to count `max_pods` − 1 a node, two less than its documentation.
 fn fails_azures_check(load: &SubnetLoad<'_>) -> bool {
     let shares = load.shares.iter();
-    let lenient = shares.map(|it| &it.nodes * &it.per_node.map(|each| each.saturating_sub(2).max(1)));
+    let lenient =
+        shares.map(|it| &it.nodes * &it.per_node.map(|each| each.saturating_sub(2).max(1)));
     lenient.sum::<Amount>().exceeds(&load.usable).is_yes()
 }
 
@@ -145,7 +160,10 @@ mod tests {
     #[test]
     fn an_unknown_subnet_is_undecided_and_a_managed_one_is_not_checked() {
         let subnets = [unknown(), Setting::Unset];
-        assert_eq!(subnets.map(|it| RULE.on(|m| m.pool().subnet = it)), [Undecided, Pass]);
+        assert_eq!(
+            subnets.map(|it| RULE.on(|m| m.pool().subnet = it)),
+            [Undecided, Pass]
+        );
     }
 
     #[test]

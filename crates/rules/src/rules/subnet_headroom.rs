@@ -26,7 +26,11 @@ const INFO: RuleInfo = RuleInfo::new(
 .stated_in(&[source::IP_PLANNING, source::UPGRADES]);
 
 fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
-    for load in analysis.subnets().iter().filter(|it| !it.serves(Role::Pods)) {
+    for load in analysis
+        .subnets()
+        .iter()
+        .filter(|it| !it.serves(Role::Pods))
+    {
         let (demand, usable) = (&load.demand, &load.usable);
         let required = demand.required();
         // What `subnet-capacity` has reported, or left undecided, is not said again.
@@ -36,7 +40,11 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
             _ => {}
         }
         if crowding::overflows(findings, load, &required) {
-            let fault = (Severity::Error, "the subnet has no room to upgrade", Surges::Largest);
+            let fault = (
+                Severity::Error,
+                "the subnet has no room to upgrade",
+                Surges::Largest,
+            );
             crowding::report(analysis, findings, load, fault, |draft| draft);
         } else if crowding::overflows(findings, load, &demand.all_at_once()) {
             let headline = "the subnet has no room to upgrade its pools together";
@@ -73,7 +81,10 @@ mod tests {
 
     #[test]
     fn it_fires_only_between_fitting_and_overflowing() {
-        assert_eq!([26, 27, 28].map(|nodes| with(nodes, |_| ())), [Pass, Error, Pass]);
+        assert_eq!(
+            [26, 27, 28].map(|nodes| with(nodes, |_| ())),
+            [Pass, Error, Pass]
+        );
     }
 
     #[test]

@@ -13,7 +13,11 @@ const INFO: RuleInfo = RuleInfo::new("syntax", Severity::Error, "A file does not
 
 fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
     for error in &analysis.inventory().syntax_errors {
-        let severity = if error.discovered { Severity::Warning } else { Severity::Error };
+        let severity = if error.discovered {
+            Severity::Warning
+        } else {
+            Severity::Error
+        };
         let draft = Draft::new(severity, &error.message)
             .at_location(error.location.clone(), "here")
             .remark("nothing in this file was checked");

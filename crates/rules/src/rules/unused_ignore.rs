@@ -16,7 +16,10 @@ const INFO: RuleInfo = RuleInfo::new(
      root and environment that reads its file was checked.",
 )
 .examples(
-    cluster!(["node_count = 3", "max_pods   = 110 # akslint-ignore: max-pods"]),
+    cluster!([
+        "node_count = 3",
+        "max_pods   = 110 # akslint-ignore: max-pods"
+    ]),
     cluster!(["node_count = 3", "max_pods   = 110"]),
 );
 
@@ -26,7 +29,11 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
     for comment in comments.filter(|comment| comment.fully_checked) {
         if comment.rules.is_empty() {
             let draft = Draft::warning("the ignore comment names no rule");
-            report(findings, comment, draft.advise("name the rules to silence after the colon"));
+            report(
+                findings,
+                comment,
+                draft.advise("name the rules to silence after the colon"),
+            );
         }
         for rule in comment.rules.iter().filter(|rule| *rule != INFO.name) {
             if !known.contains(&rule.as_str()) {
@@ -39,10 +46,14 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
                 report(findings, comment, draft.advise(advice));
             } else if findings.was_applied(rule) && !findings.has_silenced(comment, rule) {
                 let draft = Draft::warning(format!("`{rule}` finds nothing here to ignore"));
-                report(findings, comment, draft.advise(match comment.rules.len() {
-                    1 => "remove the comment".to_owned(),
-                    _ => format!("remove `{rule}` from the comment"),
-                }));
+                report(
+                    findings,
+                    comment,
+                    draft.advise(match comment.rules.len() {
+                        1 => "remove the comment".to_owned(),
+                        _ => format!("remove `{rule}` from the comment"),
+                    }),
+                );
             }
         }
     }
@@ -51,7 +62,10 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
 fn report(findings: &mut Findings<'_>, comment: &IgnoreComment, draft: Draft) {
     let path = comment.location.path();
     let folder = path.rsplit_once('/').map_or(".", |(folder, _)| folder);
-    findings.report_file(folder, draft.at_location(comment.location.clone(), "silences nothing"));
+    findings.report_file(
+        folder,
+        draft.at_location(comment.location.clone(), "silences nothing"),
+    );
 }
 
 #[cfg(test)]
@@ -62,9 +76,14 @@ mod tests {
     /// A comment for `rule` on the line that sets `max_pods`.
     fn ignoring(m: &mut Model, rule: &str, max_pods: Setting<i64>) {
         let unknown = max_pods.unknown().map(|it| &it.location);
-        let line = unknown.or(max_pods.origin().map(|it| &it.location)).unwrap().clone();
+        let line = unknown
+            .or(max_pods.origin().map(|it| &it.location))
+            .unwrap()
+            .clone();
         m.pool().max_pods = max_pods;
-        m.inventory.ignores.push(IgnoreComment::new(place(), vec![rule.into()], line));
+        m.inventory
+            .ignores
+            .push(IgnoreComment::new(place(), vec![rule.into()], line));
     }
 
     #[test]
@@ -83,7 +102,10 @@ mod tests {
             })
         };
         assert_eq!(with(|m| m.inventory.ignores[0].fully_checked = false), Pass);
-        assert_eq!(with(|m| m.settings = Settings::default().ignore(["max-pods"])), Pass);
+        assert_eq!(
+            with(|m| m.settings = Settings::default().ignore(["max-pods"])),
+            Pass
+        );
     }
 
     #[test]

@@ -14,8 +14,16 @@ const INFO: RuleInfo = RuleInfo::new(
      and `Standard_DS11-1_v2` is billed for two but runs one.",
 )
 .examples(
-    extra_pool!("name       = \"apps\"", "vm_size    = \"Standard_DS1_v2\"", "node_count = 3"),
-    extra_pool!("name       = \"apps\"", "vm_size    = \"Standard_D2s_v5\"", "node_count = 3"),
+    extra_pool!(
+        "name       = \"apps\"",
+        "vm_size    = \"Standard_DS1_v2\"",
+        "node_count = 3"
+    ),
+    extra_pool!(
+        "name       = \"apps\"",
+        "vm_size    = \"Standard_D2s_v5\"",
+        "node_count = 3"
+    ),
 )
 .refused_with(&["SystemPoolSkuTooLow", "VMSizeRestrictedByAKS"])
 .stated_in(&[source::QUOTAS]);
@@ -30,7 +38,9 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
         let Some(entry) = &pool.vm else { continue };
         let (vcpus, memory) = (entry.value.active_vcpus, entry.value.memory_gib);
         let is_too_small = Verdict::from(vcpus < MIN_VCPUS || memory < MIN_USER_MEMORY_GIB)
-            .or(pool.is_system().and((memory < MIN_SYSTEM_MEMORY_GIB).into()));
+            .or(pool
+                .is_system()
+                .and((memory < MIN_SYSTEM_MEMORY_GIB).into()));
         if !findings.holds(resource, is_too_small) {
             continue;
         }
@@ -38,7 +48,11 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
             Verdict::Yes => ("a system pool", MIN_SYSTEM_MEMORY_GIB),
             _ => ("a pool", MIN_USER_MEMORY_GIB),
         };
-        let active = if vcpus < entry.value.vcpus { "active vCPU" } else { "vCPU" };
+        let active = if vcpus < entry.value.vcpus {
+            "active vCPU"
+        } else {
+            "vCPU"
+        };
         let has = format!("{} and {memory} GiB", counted(vcpus.into(), active));
         let message = format!(
             "{} runs on {}, with {has}; {kind} needs {MIN_VCPUS} vCPUs and {least_memory} GiB",
@@ -75,8 +89,14 @@ mod tests {
                 (m.pool().vm_size, m.pool().mode) = (set("own"), mode);
             })
         };
-        assert_eq!([3.9, 4.0].map(|gib| with(gib, Setting::Unset)), [Error, Pass]);
-        assert_eq!([1.9, 2.0].map(|gib| with(gib, set(PoolMode::User))), [Error, Pass]);
+        assert_eq!(
+            [3.9, 4.0].map(|gib| with(gib, Setting::Unset)),
+            [Error, Pass]
+        );
+        assert_eq!(
+            [1.9, 2.0].map(|gib| with(gib, set(PoolMode::User))),
+            [Error, Pass]
+        );
         assert_eq!(with(2.0, unknown()), Undecided);
     }
 

@@ -17,8 +17,16 @@ const INFO: RuleInfo = RuleInfo::new(
      not checked: describe a new size in `akslint.toml`.",
 )
 .examples(
-    extra_pool!("name       = \"apps\"", "vm_size    = \"Standard_D4s_v55\"", "node_count = 3"),
-    extra_pool!("name       = \"apps\"", "vm_size    = \"Standard_D4s_v5\"", "node_count = 3"),
+    extra_pool!(
+        "name       = \"apps\"",
+        "vm_size    = \"Standard_D4s_v55\"",
+        "node_count = 3"
+    ),
+    extra_pool!(
+        "name       = \"apps\"",
+        "vm_size    = \"Standard_D4s_v5\"",
+        "node_count = 3"
+    ),
 )
 .stated_in(&[source::QUOTAS]);
 
@@ -30,14 +38,18 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
         let Some(name) = setting.value().filter(|name| !name.is_empty()) else {
             continue;
         };
-        let message = format!("{} runs on `{name}`, which is not a known VM size", pool.title());
+        let message = format!(
+            "{} runs on `{name}`, which is not a known VM size",
+            pool.title()
+        );
         let mut draft = Draft::warning(message).at(setting.origin(), "not in the catalogue");
         let similar = suggestions.entry(name).or_insert_with(|| similar_to(name));
         if let Some(first) = similar.first() {
             let remedy = format!("did you mean {}?", listed(similar.iter(), "or"));
             draft = draft.replace(setting.origin(), first, remedy);
         }
-        let draft = draft.remark("if the size is new, describe it in akslint.toml to have it checked");
+        let draft =
+            draft.remark("if the size is new, describe it in akslint.toml to have it checked");
         findings.report(&pool.pool.resource, draft);
     }
 }
@@ -66,6 +78,9 @@ mod tests {
     #[test]
     fn case_and_unknown_values_do_not_warn() {
         let sizes = [set("STANDARD_d4S_V5"), unknown(), Setting::Unset];
-        assert_eq!(sizes.map(|size| RULE.on(|m| m.pool().vm_size = size)), [Pass; 3]);
+        assert_eq!(
+            sizes.map(|size| RULE.on(|m| m.pool().vm_size = size)),
+            [Pass; 3]
+        );
     }
 }

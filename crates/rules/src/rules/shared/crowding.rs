@@ -19,7 +19,11 @@ pub(crate) enum Surges {
 }
 
 /// Whether `demand` is above what `load` offers. If that is not known, the check is undecided.
-pub(crate) fn overflows(findings: &mut Findings<'_>, load: &SubnetLoad<'_>, demand: &Amount) -> bool {
+pub(crate) fn overflows(
+    findings: &mut Findings<'_>,
+    load: &SubnetLoad<'_>,
+    demand: &Amount,
+) -> bool {
     let verdict = demand.exceeds(&load.usable);
     if let Verdict::Maybe(unknown) = &verdict {
         let mut unknown = (**unknown).clone();
@@ -52,7 +56,10 @@ pub(crate) fn report(
         _ => format!("{} have", listed(&ranges, "and")),
     };
     let usable = Figure(load.usable.most());
-    let message = format!("{headline}: {}; {offer} {usable}", sum(analysis, load, surges));
+    let message = format!(
+        "{headline}: {}; {offer} {usable}",
+        sum(analysis, load, surges)
+    );
     let first = ranges.first().or(prefixes.valid.first());
     let origin: Option<&Origin> = first.and_then(|range| range.origin);
 
@@ -65,9 +72,17 @@ pub(crate) fn report(
         .resting_on(&load.demand.all_at_once())
         .concerning(load.runs());
     for share in largest_first(load.shares.iter(), |share| share.steady().least()) {
-        draft = label(draft, analysis.pool(share.pool), share, load.shares.len() == 1);
+        draft = label(
+            draft,
+            analysis.pool(share.pool),
+            share,
+            load.shares.len() == 1,
+        );
     }
-    let users = load.users.iter().filter(|user| user.resource.uncertain.is_none());
+    let users = load
+        .users
+        .iter()
+        .filter(|user| user.resource.uncertain.is_none());
     let users = users.filter_map(|user| Some((user, Amount::of(&user.addresses)?.least())));
     for (user, addresses) in largest_first(users, |&(_, addresses)| addresses) {
         let label = format!("takes {}", counted(addresses, "address"));
@@ -105,7 +120,11 @@ fn sum(analysis: &Analysis<'_>, load: &SubnetLoad<'_>, surges: Surges) -> String
     } else {
         if shares.len() > MOST_TERMS {
             let total: Amount = shares.iter().map(|share| share.steady()).sum();
-            terms.push(format!("{} ({} pools)", Figure(total.least()), shares.len()));
+            terms.push(format!(
+                "{} ({} pools)",
+                Figure(total.least()),
+                shares.len()
+            ));
         } else {
             terms.extend(shares.iter().map(|share| {
                 let name = analysis.pool(share.pool).name().unwrap_or("a pool");
@@ -117,7 +136,10 @@ fn sum(analysis: &Analysis<'_>, load: &SubnetLoad<'_>, surges: Surges) -> String
         }
     }
     if load.others.least() > 0 {
-        terms.push(format!("{} for other resources", Figure(load.others.least())));
+        terms.push(format!(
+            "{} for other resources",
+            Figure(load.others.least())
+        ));
     }
     format!("{} = {}", terms.join(" + "), steady + surge)
 }
@@ -158,7 +180,9 @@ fn label(draft: Draft, pool: &PoolFigures<'_>, share: &Share, is_alone: bool) ->
     }
     if share.role == Role::Nodes && pool.pool.subnet.is_unset() {
         let title = pool.title();
-        draft = draft.remark(format!("{title} names no subnet, so it counts in the default pool's"));
+        draft = draft.remark(format!(
+            "{title} names no subnet, so it counts in the default pool's"
+        ));
     }
     draft
 }

@@ -51,11 +51,17 @@ macro_rules! pool {
 macro_rules! network {
     ($name:literal, $range:literal) => {
         concat!(
-            "resource \"azurerm_virtual_network\" \"", $name, "\" {\n",
-            "  name                = \"", $name, "\"\n",
+            "resource \"azurerm_virtual_network\" \"",
+            $name,
+            "\" {\n",
+            "  name                = \"",
+            $name,
+            "\"\n",
             "  location            = \"westeurope\"\n",
             "  resource_group_name = \"aks\"\n",
-            "  address_space       = [\"", $range, "\"]\n",
+            "  address_space       = [\"",
+            $range,
+            "\"]\n",
             "}\n\n",
         )
     };

@@ -63,7 +63,9 @@ fn larger_prefix(
     draft: Draft,
 ) -> Draft {
     let current = analysis.prefixes(load.id).ipv4().next();
-    let replaced = current.map_or(load.usable.least(), |(net, _)| cidr::usable(net.prefix_len()));
+    let replaced = current.map_or(load.usable.least(), |(net, _)| {
+        cidr::usable(net.prefix_len())
+    });
     let kept = load.usable.least().saturating_sub(replaced);
     let mut lengths = limits::SUBNET_LENGTHS.rev();
     let fitting = |&length: &u8| fits(analysis, load, demand, kept + cidr::usable(length));
@@ -75,7 +77,9 @@ fn larger_prefix(
         _ if demand.all_at_once().doubt().is_some() => {
             draft.advise(format!("use a /{length} ({size}) at the least"))
         }
-        Some((_, range)) => draft.move_subnet(findings, load.id, range, length, &format!(" ({size})")),
+        Some((_, range)) => {
+            draft.move_subnet(findings, load.id, range, length, &format!(" ({size})"))
+        }
         None => draft.advise(format!("use a /{length} ({size})")),
     };
     draft.remark("a subnet that is in use cannot be resized: add a new one and move the pools")
@@ -93,9 +97,11 @@ impl Draft {
     ) -> Self {
         let place = |net| findings.planner.subnet_range(subnet, net, length);
         match current.ipv4().and_then(place) {
-            Some(Placement::Inside(free)) => {
-                self.replace(current.origin, free, format!("use {free}{detail}, which is free"))
-            }
+            Some(Placement::Inside(free)) => self.replace(
+                current.origin,
+                free,
+                format!("use {free}{detail}, which is free"),
+            ),
             Some(Placement::Outside(free)) => self.advise(format!(
                 "use {free}{detail} and add it to the VNet's address space, \
                  which has no free /{length}"
@@ -155,18 +161,35 @@ impl<'a> Trial<'a> {
             other.id == pool.id || is_shared(size.origin(), other.size_setting().0.origin())
         };
         let followers = || self.pools.iter().map(|it| it.0).filter(|it| follows(it));
-        let least = followers().map(PoolFigures::fewest_nodes).max().unwrap_or(1);
+        let least = followers()
+            .map(PoolFigures::fewest_nodes)
+            .max()
+            .unwrap_or(1);
         let fitting = largest_that_fits(least..=shape.nodes, |nodes| {
-            self.fits(|it, shape| if follows(it) { Shape { nodes, ..shape } } else { shape })
+            self.fits(|it, shape| {
+                if follows(it) {
+                    Shape { nodes, ..shape }
+                } else {
+                    shape
+                }
+            })
         });
         let Some(nodes) = fitting else { return draft };
         let (name, pools) = (spelled(size, name), self.naming(followers()));
-        draft.replace(size.origin(), nodes, format!("lower `{name}` to {nodes}{pools}"))
+        draft.replace(
+            size.origin(),
+            nodes,
+            format!("lower `{name}` to {nodes}{pools}"),
+        )
     }
 
     fn fewer_pods(&self, draft: Draft) -> Draft {
         let takes_addresses = |shape: &Shape| {
-            let modes = [NetworkMode::NodeSubnet, NetworkMode::PodSubnet, NetworkMode::StaticBlock];
+            let modes = [
+                NetworkMode::NodeSubnet,
+                NetworkMode::PodSubnet,
+                NetworkMode::StaticBlock,
+            ];
             modes.contains(&shape.mode) && shape.nodes > 0
         };
         let dense = || self.pools.iter().filter(|it| takes_addresses(&it.2));
@@ -183,7 +206,9 @@ impl<'a> Trial<'a> {
             return draft;
         }
         let settings = || lowered().map(|it| &it.0.pool.max_pods);
-        let name = settings().next().map_or("max_pods", |it| spelled(it, "max_pods"));
+        let name = settings()
+            .next()
+            .map_or("max_pods", |it| spelled(it, "max_pods"));
         let pools = self.naming(lowered().map(|it| it.0));
         let values = settings().map(|it| (it.origin(), cap.to_string()));
         draft.replace_all(values, format!("lower `{name}` to {cap}{pools}"))
@@ -200,17 +225,30 @@ impl<'a> Trial<'a> {
         };
         let fitting = largest_that_fits(1..=share.surge.least().saturating_sub(1), |nodes| {
             let surge = Surge::Nodes(nodes);
-            self.fits(|it, shape| if follows(it) { Shape { surge, ..shape } } else { shape })
+            self.fits(|it, shape| {
+                if follows(it) {
+                    Shape { surge, ..shape }
+                } else {
+                    shape
+                }
+            })
         });
         let Some(nodes) = fitting else { return draft };
         let pools = self.naming(self.pools.iter().map(|it| it.0).filter(|it| follows(it)));
         let name = spelled(setting, "max_surge");
-        draft.replace(setting.origin(), nodes, format!("lower `{name}` to \"{nodes}\"{pools}"))
+        draft.replace(
+            setting.origin(),
+            nodes,
+            format!("lower `{name}` to \"{nodes}\"{pools}"),
+        )
     }
 
     fn overlay(&self, draft: Draft) -> Draft {
         let mode = NetworkMode::Overlay;
-        let is_flat = self.pools.iter().all(|it| it.2.mode == NetworkMode::NodeSubnet);
+        let is_flat = self
+            .pools
+            .iter()
+            .all(|it| it.2.mode == NetworkMode::NodeSubnet);
         if !is_flat || !self.fits(|_, shape| Shape { mode, ..shape }) {
             return draft;
         }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use crate::{Cluster, Location, Network, Peering, Pool, Subnet, SubnetUser, Unknown};
+use crate::{Cluster, Location, Network, Peering, Pool, Quota, Subnet, SubnetUser, Unknown};
 
 /// The clusters and networks of every run.
 ///
@@ -28,6 +28,8 @@ pub struct Inventory {
     pub peerings: Vec<Peering>,
     /// Whatever else takes addresses from a subnet.
     pub subnet_users: Vec<SubnetUser>,
+    /// The vCPU quotas that the user supplied.
+    pub quotas: Vec<Quota>,
     /// Clusters and pools that may exist but could not be read.
     pub gaps: Vec<Gap>,
     /// Files that do not parse.

@@ -8,6 +8,7 @@ mod finding;
 mod inventory;
 mod network;
 mod pool;
+mod quota;
 mod report;
 mod setting;
 mod source;
@@ -23,6 +24,7 @@ pub use inventory::{
 };
 pub use network::{Network, Peering, Ranges, Subnet, SubnetUser};
 pub use pool::{DiskType, OsType, PodAllocation, Pool, PoolKind, PoolMode, Priority};
+pub use quota::Quota;
 pub use report::{ClusterSummary, PoolSummary, Report, SubnetSummary};
 pub use setting::{Choice, Origin, Setting, Unknown};
 pub use source::{FileKind, Location, SourceFile};

@@ -1,7 +1,6 @@
 //! Terraform's values and types, with unknowns and origins.
 
 mod convert;
-mod decimal;
 mod equality;
 mod number;
 mod origin;
@@ -17,7 +16,6 @@ use std::sync::{Arc, OnceLock};
 use either::Either;
 
 pub(crate) use convert::{convert, to_primitive};
-use decimal::Decimal;
 pub(crate) use equality::equals;
 pub use number::Number;
 pub use origin::Marks;

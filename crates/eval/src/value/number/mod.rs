@@ -1,5 +1,9 @@
 //! Terraform's numbers: binary floats that each carry their own precision.
 
+mod arithmetic;
+mod decimal;
+mod parse;
+
 use std::cmp::Ordering;
 use std::fmt;
 use std::sync::Arc;
@@ -9,7 +13,7 @@ use dashu_float::round::mode::HalfEven;
 use dashu_int::ops::{BitTest, DivRem, UnsignedAbs};
 use dashu_int::{IBig, UBig};
 
-use super::Decimal;
+use self::decimal::Decimal;
 use crate::{Eval, Fault, Limit};
 
 type Float = FBig<HalfEven, 2>;
@@ -38,50 +42,6 @@ enum Form {
 }
 
 impl Number {
-    /// Reads decimal text, with an optional sign, fraction and exponent.
-    pub fn parse(text: &str) -> Option<Self> {
-        Self::read(text).ok()
-    }
-
-    /// As [`Number::parse`], telling malformed text from a number that is too large.
-    pub(crate) fn read(text: &str) -> Eval<Self> {
-        let negative = text.starts_with('-');
-        if let Some(small) = text.parse::<i64>().ok().filter(|&n| n != 0 || !negative) {
-            return Ok(small.into());
-        }
-        let malformed = || Fault::invalid("a number is required");
-        let text = text.strip_prefix(['+', '-']).unwrap_or(text);
-        let signed = |number: Self| if negative { number.negated() } else { number };
-        if matches!(text, "Inf" | "inf") {
-            return Ok(signed(Self(Form::Special(f64::INFINITY))));
-        }
-        let (mantissa, exponent) = text.split_once(['e', 'E', 'p', 'P']).unwrap_or((text, "0"));
-        let exponent: i32 = exponent.parse().map_err(|_| malformed())?;
-        let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
-        let digits = [whole, fraction].concat();
-        if digits.is_empty() || !digits.bytes().all(|byte| byte.is_ascii_digit()) {
-            return Err(malformed());
-        }
-        if digits.len().max(exponent.unsigned_abs() as usize) > MAX_EXPONENT {
-            return Err(Limit::Size.into());
-        }
-        let digits: IBig = digits.parse().map_err(|_| malformed())?;
-        let point = -fraction.len().cast_signed();
-        let twos = point + exponent as isize;
-        let fives = if text.contains(['p', 'P']) {
-            point
-        } else {
-            twos
-        };
-        let scale = IBig::from(5).pow(fives.unsigned_abs());
-        let number = if fives < 0 {
-            Self::quotient(digits, &scale, twos, LITERAL_BITS)
-        } else {
-            Self::rounded(digits * scale, twos, LITERAL_BITS)
-        };
-        number.map(signed)
-    }
-
     /// A length or an index.
     pub(crate) fn count(count: usize) -> Self {
         let count = i64::try_from(count).unwrap_or(i64::MAX);
@@ -150,75 +110,6 @@ impl Number {
         }
     }
 
-    pub(crate) fn negated(&self) -> Self {
-        Self(match &self.0 {
-            Form::Small(0, _) => Form::Special(-0.0),
-            Form::Small(small, bits) if *small != i64::MIN => Form::Small(-small, *bits),
-            Form::Special(special) if special.is_infinite() => Form::Special(-special),
-            Form::Special(_) => Form::Small(0, LITERAL_BITS),
-            _ => Form::Big(Arc::new(-self.to_float()), self.bits()),
-        })
-    }
-
-    pub(crate) fn add(&self, other: &Self) -> Eval<Self> {
-        self.add_within(other, self.bits().max(other.bits()))
-    }
-
-    pub(crate) fn multiply(&self, other: &Self) -> Eval<Self> {
-        let bits = self.bits().max(other.bits());
-        if let Some(product) = self.in_small(other, bits, i64::checked_mul) {
-            return Ok(product);
-        }
-        let Some([(a, a_exponent), (b, b_exponent)]) = self.nonzero_parts(other) else {
-            return Self::from_signs(self.sign() * other.sign(), bits);
-        };
-        // A product takes the precision that it needs, up to a literal's.
-        let product = Self::rounded(a * b, a_exponent + b_exponent, LITERAL_BITS)?;
-        let (significand, exponent) = product.parts().unwrap_or_default();
-        let needed = u16::try_from(bit_length(&significand)).unwrap_or(LITERAL_BITS);
-        Self::rounded(significand, exponent, bits.max(needed))
-    }
-
-    pub(crate) fn divide(&self, other: &Self) -> Eval<Self> {
-        let bits = self.bits().max(other.bits());
-        let exact = |a: i64, b| a.checked_div(b).filter(|quotient| quotient * b == a);
-        if let Some(quotient) = self.in_small(other, bits, exact) {
-            return Ok(quotient);
-        }
-        match self.nonzero_parts(other) {
-            Some([(a, a_exponent), (b, b_exponent)]) => {
-                Self::quotient(a, &b, a_exponent - b_exponent, bits)
-            }
-            None => Self::from_signs(self.sign() / other.sign(), bits),
-        }
-    }
-
-    pub(crate) fn remainder(&self, other: &Self) -> Eval<Self> {
-        if let (Form::Small(a, bits), Form::Small(b, _)) = (&self.0, &other.0) {
-            let remainder = if *b == 0 { *a } else { a.wrapping_rem(*b) };
-            return Ok(Self(Form::Small(remainder, *bits)));
-        }
-        if self.is_infinite() || other.is_infinite() {
-            return self.multiply(other);
-        }
-        let Some([_, (b, b_exponent)]) = self.nonzero_parts(other) else {
-            return Ok(self.clone());
-        };
-        let times = self.divide(other)?.to_float().trunc().to_int().value();
-        let whole = Self::rounded(times * b, b_exponent, self.bits())?;
-        self.add_within(&whole.negated(), self.bits())
-    }
-
-    /// The next whole number downwards.
-    pub(crate) fn floor(&self) -> Eval<Self> {
-        self.to_whole(Float::floor)
-    }
-
-    /// The next whole number upwards.
-    pub(crate) fn ceil(&self) -> Eval<Self> {
-        self.to_whole(Float::ceil)
-    }
-
     /// Every decimal digit of its magnitude.
     pub(crate) fn exact_digits(&self) -> Decimal {
         let (significand, exponent) = self.parts().unwrap_or_default();
@@ -229,46 +120,6 @@ impl Number {
     pub(crate) fn shortest_digits(&self) -> Decimal {
         let (significand, exponent) = self.parts().unwrap_or_default();
         Decimal::shortest(significand.unsigned_abs(), exponent, self.bits().into())
-    }
-
-    fn add_within(&self, other: &Self, bits: u16) -> Eval<Self> {
-        if let Some(sum) = self.in_small(other, bits, i64::checked_add) {
-            return Ok(sum);
-        }
-        let both_special = matches!((&self.0, &other.0), (Form::Special(_), Form::Special(_)));
-        match (self.parts(), other.parts()) {
-            (Some((a, a_exponent)), Some((b, b_exponent))) if !both_special => {
-                let exponent = a_exponent.min(b_exponent);
-                let sum =
-                    (a << a_exponent.abs_diff(exponent)) + (b << b_exponent.abs_diff(exponent));
-                Self::rounded(sum, exponent, bits)
-            }
-            _ => Self::from_signs(self.sign() + other.sign(), bits),
-        }
-    }
-
-    fn to_whole(&self, round: fn(&Float) -> Float) -> Eval<Self> {
-        match &self.0 {
-            Form::Big(big, bits) => Self::rounded(round(big).to_int().value(), 0, *bits),
-            Form::Special(special) if special.is_finite() => Ok(0.into()),
-            _ => Ok(self.clone()),
-        }
-    }
-
-    /// The fast path. A zero is left to the slow one, because it may need a sign.
-    fn in_small(
-        &self,
-        other: &Self,
-        bits: u16,
-        apply: fn(i64, i64) -> Option<i64>,
-    ) -> Option<Self> {
-        match (&self.0, &other.0) {
-            (Form::Small(a, _), Form::Small(b, _)) if bits >= COUNT_BITS => {
-                let result = apply(*a, *b).filter(|&result| result != 0)?;
-                Some(Self(Form::Small(result, bits)))
-            }
-            _ => None,
-        }
     }
 
     /// `significand × 2^exponent`, rounded to `bits`.
@@ -302,24 +153,6 @@ impl Number {
         Self::rounded((quotient << 1) + left_over, exponent, bits)
     }
 
-    /// A zero or an infinity that was worked out from [`Number::sign`].
-    fn from_signs(result: f64, bits: u16) -> Eval<Self> {
-        Ok(match Self::from_f64(result)? {
-            Self(Form::Small(small, _)) => Self(Form::Small(small, bits)),
-            special => special,
-        })
-    }
-
-    /// A stand-in that behaves as the number does next to a zero or an infinity.
-    fn sign(&self) -> f64 {
-        match self.0 {
-            Form::Special(special) => special,
-            Form::Small(0, _) => 0.0,
-            _ if self.is_negative() => -1.0,
-            _ => 1.0,
-        }
-    }
-
     fn bits(&self) -> u16 {
         match self.0 {
             Form::Small(_, bits) | Form::Big(_, bits) => bits,
@@ -334,14 +167,6 @@ impl Number {
             Form::Small(0, _) => Some(Default::default()),
             _ => Some(self.to_float().into_repr().into_parts()),
         }
-    }
-
-    fn nonzero_parts(&self, other: &Self) -> Option<[(IBig, isize); 2]> {
-        let parts = [self.parts()?, other.parts()?];
-        parts
-            .iter()
-            .all(|(significand, _)| !significand.is_zero())
-            .then_some(parts)
     }
 
     fn to_float(&self) -> Float {

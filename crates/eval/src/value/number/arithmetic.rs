@@ -1,0 +1,145 @@
+//! Arithmetic, rounded as Terraform rounds it.
+
+use std::sync::Arc;
+
+use dashu_int::IBig;
+
+use super::{COUNT_BITS, Float, Form, LITERAL_BITS, Number, bit_length};
+use crate::Eval;
+
+impl Number {
+    pub(crate) fn negated(&self) -> Self {
+        Self(match &self.0 {
+            Form::Small(0, _) => Form::Special(-0.0),
+            Form::Small(small, bits) if *small != i64::MIN => Form::Small(-small, *bits),
+            Form::Special(special) if special.is_infinite() => Form::Special(-special),
+            Form::Special(_) => Form::Small(0, LITERAL_BITS),
+            _ => Form::Big(Arc::new(-self.to_float()), self.bits()),
+        })
+    }
+
+    pub(crate) fn add(&self, other: &Self) -> Eval<Self> {
+        self.add_within(other, self.bits().max(other.bits()))
+    }
+
+    pub(crate) fn multiply(&self, other: &Self) -> Eval<Self> {
+        let bits = self.bits().max(other.bits());
+        if let Some(product) = self.in_small(other, bits, i64::checked_mul) {
+            return Ok(product);
+        }
+        let Some([(a, a_exponent), (b, b_exponent)]) = self.nonzero_parts(other) else {
+            return Self::from_signs(self.sign() * other.sign(), bits);
+        };
+        // A product takes the precision that it needs, up to a literal's.
+        let product = Self::rounded(a * b, a_exponent + b_exponent, LITERAL_BITS)?;
+        let (significand, exponent) = product.parts().unwrap_or_default();
+        let needed = u16::try_from(bit_length(&significand)).unwrap_or(LITERAL_BITS);
+        Self::rounded(significand, exponent, bits.max(needed))
+    }
+
+    pub(crate) fn divide(&self, other: &Self) -> Eval<Self> {
+        let bits = self.bits().max(other.bits());
+        let exact = |a: i64, b| a.checked_div(b).filter(|quotient| quotient * b == a);
+        if let Some(quotient) = self.in_small(other, bits, exact) {
+            return Ok(quotient);
+        }
+        match self.nonzero_parts(other) {
+            Some([(a, a_exponent), (b, b_exponent)]) => {
+                Self::quotient(a, &b, a_exponent - b_exponent, bits)
+            }
+            None => Self::from_signs(self.sign() / other.sign(), bits),
+        }
+    }
+
+    pub(crate) fn remainder(&self, other: &Self) -> Eval<Self> {
+        if let (Form::Small(a, bits), Form::Small(b, _)) = (&self.0, &other.0) {
+            let remainder = if *b == 0 { *a } else { a.wrapping_rem(*b) };
+            return Ok(Self(Form::Small(remainder, *bits)));
+        }
+        if self.is_infinite() || other.is_infinite() {
+            return self.multiply(other);
+        }
+        let Some([_, (b, b_exponent)]) = self.nonzero_parts(other) else {
+            return Ok(self.clone());
+        };
+        let times = self.divide(other)?.to_float().trunc().to_int().value();
+        let whole = Self::rounded(times * b, b_exponent, self.bits())?;
+        self.add_within(&whole.negated(), self.bits())
+    }
+
+    /// The next whole number downwards.
+    pub(crate) fn floor(&self) -> Eval<Self> {
+        self.to_whole(Float::floor)
+    }
+
+    /// The next whole number upwards.
+    pub(crate) fn ceil(&self) -> Eval<Self> {
+        self.to_whole(Float::ceil)
+    }
+
+    fn add_within(&self, other: &Self, bits: u16) -> Eval<Self> {
+        if let Some(sum) = self.in_small(other, bits, i64::checked_add) {
+            return Ok(sum);
+        }
+        let both_special = matches!((&self.0, &other.0), (Form::Special(_), Form::Special(_)));
+        match (self.parts(), other.parts()) {
+            (Some((a, a_exponent)), Some((b, b_exponent))) if !both_special => {
+                let exponent = a_exponent.min(b_exponent);
+                let sum =
+                    (a << a_exponent.abs_diff(exponent)) + (b << b_exponent.abs_diff(exponent));
+                Self::rounded(sum, exponent, bits)
+            }
+            _ => Self::from_signs(self.sign() + other.sign(), bits),
+        }
+    }
+
+    fn to_whole(&self, round: fn(&Float) -> Float) -> Eval<Self> {
+        match &self.0 {
+            Form::Big(big, bits) => Self::rounded(round(big).to_int().value(), 0, *bits),
+            Form::Special(special) if special.is_finite() => Ok(0.into()),
+            _ => Ok(self.clone()),
+        }
+    }
+
+    /// The fast path. A zero is left to the slow one, because it may need a sign.
+    fn in_small(
+        &self,
+        other: &Self,
+        bits: u16,
+        apply: fn(i64, i64) -> Option<i64>,
+    ) -> Option<Self> {
+        match (&self.0, &other.0) {
+            (Form::Small(a, _), Form::Small(b, _)) if bits >= COUNT_BITS => {
+                let result = apply(*a, *b).filter(|&result| result != 0)?;
+                Some(Self(Form::Small(result, bits)))
+            }
+            _ => None,
+        }
+    }
+
+    /// A zero or an infinity that was worked out from [`Number::sign`].
+    fn from_signs(result: f64, bits: u16) -> Eval<Self> {
+        Ok(match Self::from_f64(result)? {
+            Self(Form::Small(small, _)) => Self(Form::Small(small, bits)),
+            special => special,
+        })
+    }
+
+    /// A stand-in that behaves as the number does next to a zero or an infinity.
+    fn sign(&self) -> f64 {
+        match self.0 {
+            Form::Special(special) => special,
+            Form::Small(0, _) => 0.0,
+            _ if self.is_negative() => -1.0,
+            _ => 1.0,
+        }
+    }
+
+    fn nonzero_parts(&self, other: &Self) -> Option<[(IBig, isize); 2]> {
+        let parts = [self.parts()?, other.parts()?];
+        parts
+            .iter()
+            .all(|(significand, _)| !significand.is_zero())
+            .then_some(parts)
+    }
+}

@@ -114,12 +114,10 @@ fn fileset(call: &Call<'_>) -> Eval {
     };
     call.host
         .spend(files.len().saturating_mul(call[1].weight()))?;
-    let matches = files.iter().filter(|file| matcher.is_match(file));
+    let found = files.iter().filter(|file| matcher.is_match(file));
     Ok(Value::set(
         Type::String,
-        matches
-            .map(|file| format!("{prefix}{file}").into())
-            .collect(),
+        found.map(|file| format!("{prefix}{file}").into()).collect(),
     ))
 }
 

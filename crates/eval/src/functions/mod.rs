@@ -1,5 +1,10 @@
 //! Terraform's built-in functions: a file for each family, with a table of signatures.
 
+#![expect(
+    clippy::unnecessary_wraps,
+    reason = "every function in the tables has the same type"
+)]
+
 mod call;
 mod conversion;
 mod csv;

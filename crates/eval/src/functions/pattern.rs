@@ -187,7 +187,7 @@ impl Atom {
     fn write(&self, text: &mut String) {
         match self {
             Self::Character(character) => {
-                text.push_str(&regex::escape(character.encode_utf8(&mut [0; 4])))
+                text.push_str(&regex::escape(character.encode_utf8(&mut [0; 4])));
             }
             Self::Class(class) => text.push_str(class),
         }

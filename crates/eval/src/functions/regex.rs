@@ -125,8 +125,8 @@ fn result(regex: &Regex, captures: Option<&Captures<'_>>) -> Eval {
         })
     };
     let groups = regex.captures_len() - 1;
-    let names = regex.capture_names().enumerate();
-    let named: Vec<_> = names
+    let labels = regex.capture_names().enumerate();
+    let named: Vec<_> = labels
         .filter_map(|(index, name)| Some((name?.into(), group(index))))
         .collect();
     match named.len() {

@@ -32,7 +32,7 @@ use akslint_model::Inventory;
 
 use discovery::{Project, Targets};
 pub use error::Error;
-pub use options::{Options, Override, Variable};
+pub use options::{Checkout, Options, Override, Variable};
 use repository::Repository;
 pub use sources::{Disk, Entry, EntryKind, Memory, Sources};
 

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use akslint_model::{FileKind, SourceFile};
+use akslint_model::{FileKind, Location, SourceFile};
 
 /// What to read, and with which variables. Paths are relative to [`crate::Sources::directory`].
 #[derive(Clone, Debug, Default)]
@@ -18,6 +18,19 @@ pub struct Options {
     pub environment: Option<String>,
     /// `terraform.workspace`.
     pub workspace: Option<String>,
+    /// Local copies of remote modules.
+    pub checkouts: Vec<Checkout>,
+}
+
+/// A folder that holds a remote module.
+#[derive(Clone, Debug)]
+pub struct Checkout {
+    /// The module's source. A version or `ref` in it is ignored, and a sub-directory is honoured.
+    pub source: String,
+    /// The folder, which may lie outside the repository.
+    pub path: PathBuf,
+    /// Where the folder was named, for messages about it.
+    pub location: Option<Location>,
 }
 
 /// A source of variables that is stronger than any file that Terraform loads by itself.

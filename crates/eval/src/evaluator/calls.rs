@@ -11,6 +11,7 @@ use crate::host::Host;
 use crate::syntax::{self, Call, Expr, Span};
 use crate::{
     Eval, Fault, FileRead, InstanceId, Kind, Marks, Members, Shape, Type, Value, functions, paths,
+    value,
 };
 
 impl<'w> Evaluator<'w> {
@@ -20,6 +21,10 @@ impl<'w> Evaluator<'w> {
             ("try", options) if !call.expands_last => return self.first_valid(options, scope),
             ("can", [only]) => return self.is_valid(only, span, scope),
             ("can", _) => return Err(Fault::invalid("`can` takes one argument")),
+            ("convert", [given, ty]) => {
+                let (given, ty) = (self.evaluate(given, scope)?, self.type_of(scope.file, ty)?);
+                return value::convert(&given, &ty, &self.host(scope, span));
+            }
             _ => {}
         }
         let mut arguments = self.evaluate_all(&call.arguments, scope)?;

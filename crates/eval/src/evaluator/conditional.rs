@@ -47,8 +47,16 @@ impl Evaluator<'_> {
         if is_final {
             return Ok(value);
         }
-        let Some(other) = self.attempt(other, scope)? else {
-            return Ok(value);
+        let other = match self.attempt(other, scope)? {
+            Some(other) => other,
+            // A template is a string even where it fails.
+            None if matches!(other.kind, ExprKind::Template(_)) => "".into(),
+            None => return Ok(value),
+        };
+        let value = if other.marks().has(Marks::SENSITIVE) {
+            value.marked(Marks::SENSITIVE)
+        } else {
+            value
         };
         // The types of unknowns and instances are partial, so a mismatch with them proves nothing.
         let is_certain = is_strict && value.is_wholly_known() && other.is_wholly_known();
@@ -72,6 +80,9 @@ impl Evaluator<'_> {
         let types = [own.ty(), other.ty()];
         if types[0] == types[1] || types[1] == Type::Any {
             return Ok(own.clone());
+        }
+        if matches!(own.kind(), Kind::Null(Type::Any)) {
+            return Ok(own.recast(Kind::Null(other.ty())));
         }
         let shared = value::unify(&types)
             .ok_or_else(|| Fault::invalid("the two results have no type in common"))?;

@@ -22,7 +22,7 @@ impl Evaluator<'_> {
     }
 
     /// What is not a type constrains nothing. Quoted types are Terraform 0.11's.
-    fn type_of(&self, file: &Arc<SourceFile>, expr: &Expr) -> Eval<Type> {
+    pub(super) fn type_of(&self, file: &Arc<SourceFile>, expr: &Expr) -> Eval<Type> {
         let (name, argument) = match &expr.kind {
             ExprKind::Variable(name) | ExprKind::String(name) => (&**name, None),
             ExprKind::Call(call) => (&*call.name, call.arguments.first()),

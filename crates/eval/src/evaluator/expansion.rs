@@ -12,8 +12,8 @@ use super::loops::Entry;
 use super::scope::{Context, Scope};
 use crate::syntax::{Attribute, File};
 use crate::{
-    Declaration, Eval, Fault, InstanceId, Kind, Limit, Marks, Members, Module, ModuleCall, Shape,
-    Text, Type, Unknown, Value, value,
+    Declaration, Eval, Fault, InstanceId, Kind, Limit, Marks, Members, Module, ModuleCall, Number,
+    Shape, Text, Type, Unknown, Value, value,
 };
 
 /// The instances of a resource or module call.
@@ -172,9 +172,8 @@ impl<'w> Evaluator<'w> {
         if count > Limit::INSTANCES {
             return Err(Limit::Instances.into());
         }
-        let indexes = (0..count).zip(0_i64..);
-        Ok(indexes
-            .map(|(key, index)| (Key::Index(key), with_index(index.into())))
+        Ok((0..count)
+            .map(|index| (Key::Index(index), with_index(Number::count(index).into())))
             .collect())
     }
 

@@ -9,7 +9,7 @@ use super::Evaluator;
 use super::expression::Decided;
 use super::scope::{Binding, Scope};
 use crate::syntax::{ForExpr, ForHead, Span, TemplatePart};
-use crate::{Eval, Fault, Kind, Limit, Marks, Shape, Text, Type, Value, value};
+use crate::{Eval, Fault, Kind, Limit, Marks, Number, Shape, Text, Type, Value, value};
 
 /// One round of an iteration.
 pub(super) struct Entry {
@@ -32,9 +32,11 @@ impl Evaluator<'_> {
             Entry { key, value }
         };
         let entries: Vec<_> = match collection.kind() {
-            Kind::Tuple(items) | Kind::List(items) => (0_i64..)
-                .zip(&items.members)
-                .map(|(index, member)| entry(index.into(), member))
+            Kind::Tuple(items) | Kind::List(items) => items
+                .members
+                .iter()
+                .enumerate()
+                .map(|(index, member)| entry(Number::count(index).into(), member))
                 .collect(),
             Kind::Object(items) | Kind::Map(items) => items
                 .members
@@ -69,6 +71,12 @@ impl Evaluator<'_> {
         mut body: impl FnMut(Scope<'_>) -> Eval<Decided<()>>,
     ) -> Eval<Decided<Marks>> {
         let collection = self.evaluate(&head.collection, scope)?;
+        if let Some(blocker) = collection
+            .unsettled_by()
+            .filter(|it| it.as_instance().is_none())
+        {
+            return Ok(Err(blocker.blame(&self.host(scope, head.collection.span))));
+        }
         let entries = match self.entries(&collection, &scope.locate(head.collection.span))? {
             Ok(entries) => entries,
             Err(unknown) => return Ok(Err(unknown)),

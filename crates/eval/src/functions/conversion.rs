@@ -2,7 +2,7 @@
 
 use super::Call;
 use super::signature::{ANY, BOOL, Function, Slot, function};
-use crate::{Eval, Marks, Type};
+use crate::{Eval, Kind, Marks, Type};
 
 const VALUE: &[Slot] = &[ANY.nullable().untouched()];
 
@@ -28,6 +28,13 @@ pub(super) const FUNCTIONS: &[Function] = &[
 ];
 
 fn to(call: &Call<'_>, ty: &Type) -> Eval {
+    // A null keeps the type of its elements.
+    let ty = match (call[0].kind(), ty) {
+        (Kind::Null(Type::List(own) | Type::Set(own)), Type::List(_)) => &Type::List(own.clone()),
+        (Kind::Null(Type::List(own) | Type::Set(own)), Type::Set(_)) => &Type::Set(own.clone()),
+        (Kind::Null(own @ Type::Map(_)), Type::Map(_)) => own,
+        _ => ty,
+    };
     call.convert(&call[0], ty)
 }
 
@@ -44,8 +51,11 @@ fn issensitive(call: &Call<'_>) -> Eval {
     Ok(is_sensitive.into())
 }
 
-/// Ephemeral values are not tracked, so nothing tells which parts become null.
+/// Ephemeral values share their mark with sensitive ones, so it does not tell which become null.
 fn ephemeralasnull(call: &Call<'_>) -> Eval {
+    if call[0].is_wholly_known() && !call[0].deep_marks().has(Marks::SENSITIVE) {
+        return Ok(call[0].clone());
+    }
     let reason = "`ephemeralasnull` depends on which values are ephemeral";
     Ok(call
         .gives_up(reason, call[0].ty())

@@ -73,11 +73,9 @@ fn in_charset(call: &Call<'_>, run: fn(&str, Charset) -> Eval) -> Eval {
 
 fn encode_text(text: &str, charset: Charset) -> Eval {
     let units = text.encode_utf16();
-    let mark = (!text.is_empty()).then_some(0xFEFF);
     let bytes: Vec<u8> = match charset {
         Charset::Utf8 => text.into(),
-        Charset::Utf16 => mark
-            .into_iter()
+        Charset::Utf16 => std::iter::once(0xFEFF)
             .chain(units)
             .flat_map(u16::to_be_bytes)
             .collect(),

@@ -59,7 +59,11 @@ fn unify_members(members: &mut [Value], host: &dyn Host) -> Eval<Type> {
     if types.is_empty() {
         return Ok(Type::Any);
     }
-    let ty = unify(&types).ok_or_else(|| Fault::invalid("all elements must have the same type"))?;
+    // Among primitives, it may be the string that lets the others be strings too.
+    let may_be_text =
+        types.iter().all(Type::is_primitive) && members.iter().any(|it| it.as_unknown().is_some());
+    let ty = unify(&types).or(may_be_text.then_some(Type::String));
+    let ty = ty.ok_or_else(|| Fault::invalid("all elements must have the same type"))?;
     for member in members
         .iter_mut()
         .filter(|member| member.as_instance().is_none())

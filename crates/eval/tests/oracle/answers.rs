@@ -55,7 +55,7 @@ fn spell(ty: &Type) -> String {
         Type::Object(fields) => {
             let fields = fields
                 .iter()
-                .map(|(name, field)| format!("{name}:{}", spell(&field.ty)));
+                .map(|(name, field)| format!("{}:{}", name.trim(), spell(&field.ty)));
             format!("object({{{}}})", fields.collect::<Vec<_>>().join(","))
         }
     }

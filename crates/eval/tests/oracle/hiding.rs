@@ -21,6 +21,10 @@ fn literals(expr: &Expr, found: &mut Vec<Span>) {
             items.iter().map(|(_, value)| value).for_each(visit);
             found.push(expr.span);
         }
+        // Its second argument is a type.
+        ExprKind::Call(call) if &*call.name == "convert" => {
+            call.arguments.iter().take(1).for_each(visit)
+        }
         ExprKind::Call(call) => call.arguments.iter().for_each(visit),
         ExprKind::Traversal(base, _) | ExprKind::Unary(_, base) => visit(base),
         ExprKind::Binary(_, operands) => operands.iter().for_each(visit),

@@ -102,7 +102,12 @@ impl<'a> Decoder<'a> {
         }
         let (value, anchor) = match event {
             Event::Scalar(text, style, anchor, tag) => {
-                (Some(resolve(&text, style, tag.as_deref())?), anchor)
+                // The parser ends a block with a line break even where the document has none.
+                let is_block = matches!(style, ScalarStyle::Literal | ScalarStyle::Folded);
+                let whole = self.document.text;
+                let is_cut = is_block && range.end >= whole.len() && !whole.ends_with('\n');
+                let text = text.strip_suffix('\n').filter(|_| is_cut).unwrap_or(&text);
+                (Some(resolve(text, style, tag.as_deref())?), anchor)
             }
             Event::SequenceStart(anchor, None) => (Some(self.sequence(depth + 1)?), anchor),
             Event::MappingStart(anchor, None) => (Some(self.mapping(depth + 1)?), anchor),
@@ -176,7 +181,9 @@ fn resolve(text: &str, style: ScalarStyle, tag: Option<&Tag>) -> Result<Value, S
         (Some(tag), _) if tag.is_yaml_core_schema() && tag.suffix == "str" => Ok(text.into()),
         (Some(_), _) => Err(tagged()),
         (None, ScalarStyle::SingleQuoted | ScalarStyle::DoubleQuoted) => Ok(text.into()),
-        (None, _) => Ok(scalar::resolve(text)?),
+        (None, ScalarStyle::Plain) => Ok(scalar::resolve(text)?),
+        // Terraform reads a block as if it were plain, then makes a string of that.
+        (None, _) => Ok(to_primitive(&scalar::resolve(text)?, &Type::String)?),
     }
 }
 

@@ -58,7 +58,7 @@ impl Writer {
         match (value.kind(), value.as_mapping()) {
             (Kind::Null(_), _) => self.push("null"),
             (Kind::Bool(flag), _) => self.push(&flag.to_string()),
-            (Kind::Number(number), _) => self.push(&number.to_string().replace("Inf", ".Inf")),
+            (Kind::Number(number), _) => self.push(&number.to_string()),
             (Kind::String(text), _) => self.string(text, indent.max(INDENT))?,
             (_, Some(_)) if is_empty => self.push("{}"),
             (_, None) if is_empty => self.push("[]"),

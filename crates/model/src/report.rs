@@ -97,6 +97,10 @@ pub struct PoolSummary {
     pub surge: Option<i64>,
     /// The address of its nodes' subnet.
     pub subnet: Option<String>,
+    /// That subnet's ranges, as written.
+    pub subnet_prefixes: Option<Vec<String>>,
+    /// Whether it names no subnet, so that AKS makes a network for it.
+    pub managed_network: bool,
 }
 
 /// The figures of a subnet.

@@ -1,6 +1,6 @@
 //! The figures that a report lists beside its findings, by run and then as they were read.
 
-use akslint_model::{ClusterSummary, PoolSummary, RunId, Setting, SubnetSummary};
+use akslint_model::{ClusterSummary, PoolSummary, RunId, Setting, Subnet, SubnetSummary};
 
 use crate::Analysis;
 use crate::arithmetic::Amount;
@@ -47,6 +47,8 @@ pub(super) fn pools(analysis: &Analysis<'_>) -> Vec<PoolSummary> {
         summary.max_pods = signed(&figures.max_pods);
         summary.surge = signed(&figures.surge);
         summary.subnet = subnet.map(|it| it.resource.address.clone());
+        summary.subnet_prefixes = subnet.and_then(prefixes);
+        summary.managed_network = figures.subnet.is_unset();
         (pool.resource.run, summary)
     }))
 }
@@ -58,12 +60,16 @@ pub(super) fn subnets(analysis: &Analysis<'_>) -> Vec<SubnetSummary> {
         let mut summary = SubnetSummary::default();
         (summary.root, summary.environment) = names(analysis, load.run);
         summary.resource.clone_from(&load.subnet.resource.address);
-        summary.prefixes = shown(&load.subnet.prefixes)
-            .and_then(|prefixes| prefixes.iter().map(|it| shown(it).cloned()).collect());
+        summary.prefixes = prefixes(load.subnet);
         summary.usable = load.usable.shown();
         summary.required = load.demand.required().shown();
         (load.run, summary)
     }))
+}
+
+fn prefixes(subnet: &Subnet) -> Option<Vec<String>> {
+    let prefixes = shown(&subnet.prefixes)?.iter();
+    prefixes.map(|it| shown(it).cloned()).collect()
 }
 
 fn names(analysis: &Analysis<'_>, run: RunId) -> (String, Option<String>) {

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Serialize, Serializer};
 
-use crate::{Ranges, Resource, Setting, SubnetId};
+use crate::{Lifecycle, Ranges, Resource, Setting, SubnetId};
 
 /// An AKS cluster. Its pools point at it.
 #[derive(Clone, Debug)]
@@ -30,6 +30,8 @@ pub struct Cluster {
     pub api_server_subnet: Setting<SubnetId>,
     /// Node subnets that the cluster names outside any pool, as the Automatic SKU does.
     pub hosted_subnets: Vec<Setting<SubnetId>>,
+    /// How a change to it is carried out.
+    pub lifecycle: Lifecycle,
 }
 
 impl Cluster {
@@ -46,6 +48,7 @@ impl Cluster {
             network: NetworkProfile::default(),
             api_server_subnet: Setting::Unset,
             hosted_subnets: Vec::new(),
+            lifecycle: Lifecycle::default(),
         }
     }
 }

@@ -5,7 +5,9 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use crate::{Cluster, Location, Network, Peering, Pool, Quota, Subnet, SubnetUser, Unknown};
+use crate::{
+    Before, Cluster, Location, Move, Network, Peering, Pool, Quota, Subnet, SubnetUser, Unknown,
+};
 
 /// The clusters and networks of every run.
 ///
@@ -38,6 +40,10 @@ pub struct Inventory {
     pub ignores: Vec<IgnoreComment>,
     /// Var files that belong to no root.
     pub unclaimed: Vec<UnclaimedFile>,
+    /// Earlier addresses, from `moved` blocks or a plan.
+    pub moves: Vec<Move>,
+    /// The state before the change, if a plan or an earlier revision was read.
+    pub before: Option<Box<Before>>,
 }
 
 macro_rules! ids {

@@ -3,6 +3,7 @@
 //! The parser fills an [`Inventory`], the rules turn it into a [`Report`], and the reporter renders
 //! that. This crate is an implementation detail: use it through `akslint`.
 
+mod change;
 mod cluster;
 mod finding;
 mod inventory;
@@ -13,6 +14,7 @@ mod report;
 mod setting;
 mod source;
 
+pub use change::{Before, Evidence, Lifecycle, Move, Releases, Replacement};
 pub use cluster::{
     Cluster, DataPlane, LoadBalancerSku, NetworkMode, NetworkPlugin, NetworkPolicy, NetworkProfile,
     OutboundType, Tier,

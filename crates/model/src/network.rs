@@ -1,6 +1,6 @@
 //! Virtual networks, their subnets and peerings, and other users of their addresses.
 
-use crate::{NetworkId, Resource, Setting, SubnetId};
+use crate::{Lifecycle, NetworkId, Resource, Setting, SubnetId};
 
 /// A list of CIDR ranges as written, so possibly malformed. A member may be unknown by itself.
 pub type Ranges = Setting<Vec<Setting<String>>>;
@@ -44,6 +44,8 @@ pub struct Subnet {
     pub pool_addresses: Setting<i64>,
     /// The services that it is delegated to, such as `Microsoft.Web/serverFarms`.
     pub delegations: Setting<Vec<Setting<String>>>,
+    /// How a change to it is carried out.
+    pub lifecycle: Lifecycle,
 }
 
 impl Subnet {
@@ -56,6 +58,7 @@ impl Subnet {
             prefixes: Setting::Unset,
             pool_addresses: Setting::Unset,
             delegations: Setting::Unset,
+            lifecycle: Lifecycle::default(),
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Node pools.
 
-use crate::{ClusterId, Resource, Setting, SubnetId};
+use crate::{ClusterId, Lifecycle, Resource, Setting, SubnetId};
 
 /// A node pool. Numbers are as written, so they may be negative or absurd.
 #[derive(Clone, Debug)]
@@ -56,6 +56,8 @@ pub struct Pool {
     pub os_disk_type: Setting<DiskType>,
     /// Whether scaling down deallocates nodes instead of deleting them.
     pub deallocates: Setting<bool>,
+    /// How a change to it is carried out.
+    pub lifecycle: Lifecycle,
 }
 
 impl Pool {
@@ -87,6 +89,7 @@ impl Pool {
             os_disk_size_gb: Setting::Unset,
             os_disk_type: Setting::Unset,
             deallocates: Setting::Unset,
+            lifecycle: Lifecycle::default(),
         }
     }
 }

@@ -80,9 +80,23 @@ impl Evaluator<'_> {
                 if let Some(doubt) = scope.doubt {
                     doubt.marks.set(Marks::WORKSPACE);
                 }
-                Err(Fault::invalid(
-                    "there is no member for the `default` workspace; choose one with --workspace",
-                ))
+                let keys = container
+                    .as_mapping()
+                    .filter(|_| !container.marks().has(Marks::SENSITIVE));
+                let keys: Vec<_> = keys
+                    .iter()
+                    .flat_map(|it| it.keys())
+                    .take(8)
+                    .map(|it| &**it)
+                    .collect();
+                let choices = if keys.is_empty() {
+                    String::new()
+                } else {
+                    format!(" ({})", keys.join(", "))
+                };
+                Err(Fault::invalid(format!(
+                    "there is no member for the `default` workspace; choose one with --workspace{choices}"
+                )))
             }
             member => Ok(member?.marked(key.marks())),
         }

@@ -107,7 +107,7 @@ impl Project<'_> {
         file: &FolderFile,
     ) -> Result<&[PathBuf], Unclaimed> {
         let claims = self.environments.claims.get(&file.path, || {
-            if matches!(file.role, Role::AutoValues(_)) && folder.has_configuration() {
+            if matches!(file.role, Role::AutoValues(_)) && self.takes_variables(folder) {
                 return Ok(Vec::new());
             }
             let roots = self.find_claimants(folder, file)?;
@@ -130,9 +130,24 @@ impl Project<'_> {
     fn territory_of<'a>(&self, folder: &'a Path) -> &'a Path {
         let is_territory = |path: &&Path| {
             self.repository.tops().iter().any(|top| top == path)
-                || self.folder(path).is_some_and(|folder| self.is_root(folder))
+                || self
+                    .folder(path)
+                    .is_some_and(|it| self.takes_variables(it) && self.is_root(it))
         };
         folder.ancestors().find(is_territory).unwrap_or(folder)
+    }
+
+    /// A folder with only a backend or a placeholder file has no use for the var files around it.
+    /// Going by the text spares parsing every folder that has one.
+    pub(super) fn takes_variables(&self, folder: &Folder) -> bool {
+        let may_declare = |file: &FolderFile| {
+            let text = file
+                .target()
+                .ok()
+                .and_then(|it| self.repository.text(it).ok());
+            text.is_none_or(|it| it.text().contains("variable"))
+        };
+        folder.has(Role::Unit) || folder.with_role(Role::Configuration).any(may_declare)
     }
 
     fn claims_in(&self, folders: &[usize]) -> FxHashMap<PathBuf, Vec<PathBuf>> {
@@ -162,7 +177,7 @@ impl Project<'_> {
         {
             return Err(Unclaimed::Template);
         }
-        if folder.has_configuration() && territory != folder.path {
+        if self.takes_variables(folder) && territory != folder.path {
             return Err(Unclaimed::BesideModule);
         }
         let target = file.target().map_err(|_| Unclaimed::Unread)?;
@@ -178,7 +193,7 @@ impl Project<'_> {
         }
         let nearest = |sorted: &[&Folder]| self.nearest_fits(sorted, &file.path, territory, values);
         let own: Vec<_> = self.folder(territory).into_iter().collect();
-        let found = if folder.has_configuration() {
+        let found = if self.takes_variables(folder) {
             nearest(&own)
         } else {
             let mut found = nearest(&self.named_in(&way_there, territory));

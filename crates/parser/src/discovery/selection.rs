@@ -99,7 +99,7 @@ impl Project<'_> {
     fn roots_with<'p>(&'p self, files: &[(&'p Folder, &'p FolderFile)]) -> Vec<&'p Path> {
         let claims = files.par_iter().map(|&(folder, file)| match file.role {
             Role::Configuration | Role::Unit => (Some(folder), &[][..]),
-            Role::AutoValues(_) if folder.has_configuration() => (Some(folder), &[][..]),
+            Role::AutoValues(_) if self.takes_variables(folder) => (Some(folder), &[][..]),
             _ => (None, self.claimants(folder, file).unwrap_or_default()),
         });
         let (mut folders, claimants): (Vec<_>, Vec<_>) = claims.unzip();

@@ -38,6 +38,7 @@
 
 mod checker;
 mod names;
+mod sizer;
 mod threshold;
 
 use std::path::{Path, PathBuf};
@@ -48,6 +49,7 @@ pub use akslint_reporter::{Diagnostic, Format, Reporter, UnknownFormat};
 pub use akslint_rules::rules;
 pub use checker::Checker;
 pub use names::rule;
+pub use sizer::Sizer;
 pub use threshold::Threshold;
 
 /// The data that the stages hand to each other: the inventory and the report, and their parts.

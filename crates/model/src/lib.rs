@@ -12,6 +12,7 @@ mod pool;
 mod quota;
 mod report;
 mod setting;
+mod sizing;
 mod source;
 
 pub use change::{Before, Evidence, Lifecycle, Move, Releases, Replacement};
@@ -29,4 +30,5 @@ pub use pool::{DiskType, OsType, PodAllocation, Pool, PoolKind, PoolMode, Priori
 pub use quota::Quota;
 pub use report::{ClusterSummary, PoolSummary, Report, SubnetSummary};
 pub use setting::{Choice, Origin, Setting, Unknown};
+pub use sizing::{BrokenLimit, RangeSize, Sizing};
 pub use source::{FileKind, Location, SourceFile};

@@ -3,6 +3,7 @@
 //! Reports hold text from strangers' pull requests and are printed into CI logs, so every format
 //! escapes what it is given. This crate is an implementation detail: use it through `akslint`.
 
+mod capacity;
 mod cause;
 mod ci;
 mod describe;

@@ -18,7 +18,7 @@ const MAX_WIDTH: usize = 1_000;
 /// Writes reports in one [`Format`]. It never looks at the environment or the terminal.
 #[derive(Clone, Debug)]
 pub struct Reporter {
-    format: Format,
+    pub(crate) format: Format,
     pub(crate) verbose: bool,
     pub(crate) palette: Palette,
     pub(crate) width: usize,

@@ -13,6 +13,7 @@ mod engine;
 pub mod limits;
 mod rules;
 mod settings;
+pub mod sizing;
 #[cfg(test)]
 mod testing;
 pub mod text;

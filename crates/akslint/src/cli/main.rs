@@ -4,6 +4,7 @@ mod check;
 mod explain;
 mod failure;
 mod inputs;
+mod size;
 mod terminal;
 
 use std::process::ExitCode;
@@ -28,6 +29,8 @@ struct Cli {
 enum Command {
     /// Find what will not fit
     Check(Box<check::Check>),
+    /// Work out the subnet and pod range for a planned cluster
+    Size(size::Size),
     /// List the rules, or explain one
     Explain(explain::Explain),
 }
@@ -45,6 +48,7 @@ fn run(cli: Cli, matches: &ArgMatches) -> Result<ExitCode, Failure> {
     match cli.command {
         None => cli.check.run(matches),
         Some(Command::Check(check)) => check.run(matches),
+        Some(Command::Size(size)) => size.run(),
         Some(Command::Explain(explain)) => explain.run(),
     }
 }

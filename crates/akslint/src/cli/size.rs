@@ -1,0 +1,97 @@
+//! `akslint size`
+
+use std::num::{IntErrorKind, ParseIntError};
+use std::process::ExitCode;
+
+use akslint::model::NetworkMode;
+use akslint::{Format, Reporter, Sizer};
+use clap::{Args, ValueEnum};
+
+use crate::failure::Failure;
+use crate::terminal::{self, Color};
+
+/// The modes that are compared when none is named.
+const COMPARED: [Network; 4] = [
+    Network::Kubenet,
+    Network::NodeSubnet,
+    Network::Overlay,
+    Network::PodSubnet,
+];
+
+#[derive(Args)]
+#[command(allow_negative_numbers = true)]
+pub(crate) struct Size {
+    /// The nodes at full autoscale
+    #[arg(long, value_name = "N", value_parser = count)]
+    nodes: u64,
+    /// Where pods get their addresses; without it, the modes are compared
+    #[arg(long, value_name = "MODE", ignore_case = true)]
+    network: Option<Network>,
+    /// The most pods on one node [default: AKS's for the mode]
+    #[arg(long, value_name = "P", value_parser = count)]
+    max_pods: Option<u64>,
+    /// The extra nodes of an upgrade, as a number or a percentage [default: AKS's]
+    #[arg(long, value_name = "S")]
+    max_surge: Option<String>,
+    /// How to write the answer
+    #[arg(long, default_value = "human", ignore_case = true)]
+    format: SizeFormat,
+    /// When to use colour
+    #[arg(long, value_name = "WHEN", default_value = "auto", ignore_case = true)]
+    color: Color,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Network {
+    Kubenet,
+    NodeSubnet,
+    Overlay,
+    PodSubnet,
+    StaticBlock,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum SizeFormat {
+    Human,
+    Json,
+}
+
+impl Size {
+    pub(crate) fn run(self) -> Result<ExitCode, Failure> {
+        let sizer = Sizer::new(self.nodes);
+        let sizer = self.max_pods.into_iter().fold(sizer, Sizer::max_pods);
+        let sizer = self.max_surge.into_iter().fold(sizer, Sizer::max_surge);
+        let networks = self.network.map_or(COMPARED.to_vec(), |only| vec![only]);
+        let sizings = networks.into_iter().map(|it| sizer.size(it.into()));
+        let sizings = sizings.collect::<Result<Vec<_>, _>>()?;
+        let format = match self.format {
+            SizeFormat::Human => Format::Human,
+            SizeFormat::Json => Format::Json,
+        };
+        let reporter = Reporter::new(format)
+            .color(self.color.is_on())
+            .width(terminal::width());
+        terminal::print(&reporter.render_sizes(&sizings))?;
+        Ok(ExitCode::SUCCESS)
+    }
+}
+
+impl From<Network> for NetworkMode {
+    fn from(network: Network) -> Self {
+        match network {
+            Network::Kubenet => Self::Kubenet,
+            Network::NodeSubnet => Self::NodeSubnet,
+            Network::Overlay => Self::Overlay,
+            Network::PodSubnet => Self::PodSubnet,
+            Network::StaticBlock => Self::StaticBlock,
+        }
+    }
+}
+
+fn count(text: &str) -> Result<u64, &'static str> {
+    text.parse()
+        .map_err(|error: ParseIntError| match error.kind() {
+            IntErrorKind::PosOverflow => "it is more than any subnet holds",
+            _ => "give a whole number of at least 1",
+        })
+}

@@ -1,0 +1,50 @@
+//! The subnet calculator.
+
+use akslint_model::{NetworkMode, Sizing};
+use akslint_rules::sizing::{Request, size};
+
+use crate::Error;
+
+/// A planned pool, for which the smallest ranges are wanted. Each option is the flag of the same
+/// name of `akslint size`.
+///
+/// ```
+/// use akslint::{Sizer, model::NetworkMode};
+///
+/// let sizer = Sizer::new(50).max_pods(250).max_surge("1");
+/// let subnet = sizer.size(NetworkMode::NodeSubnet)?.subnet;
+/// assert_eq!((subnet.required, subnet.prefix_length), (12_801, 18));
+/// # Ok::<(), akslint::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Sizer(Request);
+
+impl Sizer {
+    /// A pool of `nodes` at full autoscale, with AKS's `max_pods` and `max_surge`.
+    pub fn new(nodes: u64) -> Self {
+        Self(Request {
+            nodes,
+            ..Request::default()
+        })
+    }
+
+    /// Sets the most pods on one node.
+    pub fn max_pods(mut self, pods: u64) -> Self {
+        self.0.max_pods = Some(pods);
+        self
+    }
+
+    /// Sets the extra nodes of an upgrade: `1`, or `33%`.
+    pub fn max_surge(mut self, surge: impl Into<String>) -> Self {
+        self.0.max_surge = Some(surge.into());
+        self
+    }
+
+    /// The smallest ranges in the mode `network`.
+    ///
+    /// Breaking a limit of AKS is no error: see [`Sizing::broken_limits`]. No nodes, no pods, a
+    /// malformed surge and more than any range holds are [`Error::Usage`].
+    pub fn size(&self, network: NetworkMode) -> Result<Sizing, Error> {
+        size(&self.0, network).map_err(Error::usage)
+    }
+}

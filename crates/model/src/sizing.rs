@@ -1,0 +1,86 @@
+//! The ranges that a planned cluster needs. Its serialised form is the JSON of `akslint size`.
+
+use serde::Serialize;
+
+use crate::{NetworkMode, Severity};
+
+/// The smallest ranges that hold a pool, and its surge, in one network mode.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Sizing {
+    /// Where the pods get their addresses.
+    pub network: NetworkMode,
+    /// The nodes at full autoscale.
+    pub nodes: u64,
+    /// The most pods on one node, AKS's default included.
+    pub max_pods: u64,
+    /// The extra nodes of an upgrade.
+    pub surge: u64,
+    /// The subnet of the nodes.
+    #[serde(flatten)]
+    pub subnet: RangeSize,
+    /// The pod CIDR, counted in ranges of one node each.
+    pub pod_cidr: Option<RangeSize>,
+    /// The pod subnet, with every node full of pods.
+    pub pod_subnet: Option<RangeSize>,
+    /// The nodes that can be added before one of the ranges has no room for an upgrade.
+    pub more_nodes: u64,
+    /// The limits of AKS that the request breaks, whatever its ranges are.
+    pub broken_limits: Vec<BrokenLimit>,
+}
+
+impl Sizing {
+    /// No nodes in `network`.
+    pub fn new(network: NetworkMode) -> Self {
+        Self {
+            network,
+            nodes: 0,
+            max_pods: 0,
+            surge: 0,
+            subnet: RangeSize::default(),
+            pod_cidr: None,
+            pod_subnet: None,
+            more_nodes: 0,
+            broken_limits: Vec::new(),
+        }
+    }
+}
+
+/// The smallest range that holds what is required of it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct RangeSize {
+    /// What each node takes.
+    pub per_node: u64,
+    /// What the nodes and the surge nodes take.
+    pub required: u64,
+    /// The length of the range's prefix.
+    pub prefix_length: u8,
+    /// What the range offers.
+    pub usable: u64,
+    /// What is left during an upgrade.
+    pub free: u64,
+}
+
+/// What `akslint check` would say of a request.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct BrokenLimit {
+    /// The rule's name.
+    pub rule: String,
+    /// How much it matters. A default that has to be changed, such as the Free tier, is a note.
+    pub severity: Severity,
+    /// What is wrong, on one line.
+    pub message: String,
+}
+
+impl BrokenLimit {
+    /// A limit that `rule` watches over.
+    pub fn new(rule: impl Into<String>, severity: Severity, message: impl Into<String>) -> Self {
+        Self {
+            rule: rule.into(),
+            severity,
+            message: message.into(),
+        }
+    }
+}

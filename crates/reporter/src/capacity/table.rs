@@ -1,0 +1,139 @@
+//! Rows of figures, which each format lays out in its own way.
+
+use std::fmt::{self, Write};
+
+use crate::text::escape::inline;
+use crate::text::layout::columns;
+use crate::text::markdown::{code, prose};
+use crate::text::page::Page;
+use crate::text::paint::{Palette, Tone};
+
+const INDENT: &str = "  ";
+const GAP: &str = "  ";
+
+/// What a column holds, which decides how it is aligned and escaped.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Content {
+    Name,
+    Words,
+    Figure,
+}
+
+pub(super) struct Column {
+    pub(super) title: &'static str,
+    pub(super) content: Content,
+    /// As they are: not yet escaped.
+    pub(super) cells: Vec<String>,
+}
+
+/// A table whose first column names its rows.
+pub(super) struct Table {
+    pub(super) columns: Vec<Column>,
+}
+
+/// Builds a [`Table`] column by column.
+pub(super) struct Columns<'a, Row> {
+    rows: &'a [Row],
+    columns: Vec<Column>,
+}
+
+impl<Row> Columns<'_, Row> {
+    /// Adds a column, unless all its cells are empty.
+    pub(super) fn with(
+        mut self,
+        title: &'static str,
+        content: Content,
+        cell: impl Fn(&Row) -> String,
+    ) -> Self {
+        let cells: Vec<_> = self.rows.iter().map(cell).collect();
+        if cells.iter().any(|cell| !cell.is_empty()) {
+            self.columns.push(Column {
+                title,
+                content,
+                cells,
+            });
+        }
+        self
+    }
+
+    pub(super) fn finish(self) -> Table {
+        let columns = self.columns;
+        Table { columns }
+    }
+}
+
+impl Table {
+    pub(super) fn of<Row>(rows: &[Row]) -> Columns<'_, Row> {
+        let columns = Vec::new();
+        Columns { rows, columns }
+    }
+
+    pub(super) fn rows(&self) -> impl Iterator<Item = impl Iterator<Item = (&Column, &str)>> {
+        let count = self.columns.first().map_or(0, |first| first.cells.len());
+        (0..count).map(|row| self.columns.iter().map(move |it| (it, &*it.cells[row])))
+    }
+
+    /// Writes aligned columns or, if they do not fit `width`, a paragraph for each row.
+    pub(super) fn write_text(
+        &self,
+        page: &mut Page,
+        palette: Palette,
+        width: usize,
+    ) -> fmt::Result {
+        let widths: Vec<_> = self.columns.iter().map(Column::width).collect();
+        let needed: usize = widths.iter().map(|width| width + GAP.len()).sum();
+        if needed > width {
+            return self.rows().try_for_each(|row| write_paragraph(page, row));
+        }
+        let titles = aligned(self.columns.iter().map(|it| (it, it.title)), &widths);
+        writeln!(page, "{INDENT}{}", palette.paint(Tone::Faint, titles))?;
+        self.rows()
+            .try_for_each(|row| writeln!(page, "{INDENT}{}", aligned(row, &widths)))
+    }
+
+    pub(super) fn write_markdown(&self, out: &mut String) -> fmt::Result {
+        let mut line = |cells: Vec<String>| writeln!(out, "| {} |", cells.join(" | "));
+        let rule = |column: &Column| match column.content {
+            Content::Figure => "--:".to_owned(),
+            _ => "---".to_owned(),
+        };
+        line(self.columns.iter().map(|it| it.title.to_owned()).collect())?;
+        line(self.columns.iter().map(rule).collect())?;
+        let escaped = |(column, cell): (&Column, &str)| match column.content {
+            Content::Name if !cell.is_empty() => code(cell),
+            _ => prose(cell),
+        };
+        self.rows()
+            .try_for_each(|row| line(row.map(escaped).collect()))
+    }
+}
+
+impl Column {
+    fn width(&self) -> usize {
+        let cells = self.cells.iter().map(|cell| columns(&inline(cell)));
+        cells.fold(self.title.len(), usize::max)
+    }
+}
+
+fn aligned<'a>(row: impl Iterator<Item = (&'a Column, &'a str)>, widths: &[usize]) -> String {
+    let cells = row.zip(widths).map(|((column, cell), width)| {
+        let cell = inline(cell);
+        let padding = " ".repeat(width - columns(&cell));
+        match column.content {
+            Content::Figure => padding + &cell,
+            _ => cell.into_owned() + &padding,
+        }
+    });
+    cells.collect::<Vec<_>>().join(GAP).trim_end().to_owned()
+}
+
+fn write_paragraph<'a>(
+    page: &mut Page,
+    mut row: impl Iterator<Item = (&'a Column, &'a str)>,
+) -> fmt::Result {
+    let name = row.next().map_or("", |(_, name)| name);
+    let filled = row.filter(|(_, cell)| !cell.is_empty());
+    let cells = filled.map(|(column, cell)| format!("{} {}", column.title, inline(cell)));
+    let text = format!("{}: {}", inline(name), cells.collect::<Vec<_>>().join("; "));
+    page.paragraph((Tone::Faint, "  -"), (Tone::Plain, &text))
+}

@@ -1,0 +1,87 @@
+//! The limits that a request breaks, found by building its cluster and applying the rules.
+
+use akslint_model::{
+    BrokenLimit, Cluster, Inventory, Network, NetworkMode, NetworkPlugin, PodAllocation, Pool,
+    RangeSize, Ranges, Resource, Run, Setting, Severity, Sizing, Subnet, Tier,
+};
+
+use crate::Settings;
+use crate::arithmetic::Surge;
+
+/// The rules that the request alone decides.
+const RULES: [&str; 7] = [
+    "max-pods",
+    "pool-pod-minimum",
+    "pool-node-limit",
+    "cluster-node-limit",
+    "cluster-pod-limit",
+    "pod-cidr-capacity",
+    "vnet-address-limit",
+];
+
+pub(super) fn of(sizing: &Sizing, max_surge: Surge) -> Vec<BrokenLimit> {
+    let mut inventory = inventory(sizing, max_surge);
+    let on_defaults = findings(&inventory);
+    for cluster in &mut inventory.clusters {
+        cluster.tier = Setting::known(Tier::Standard);
+        cluster.network.pod_cidrs = sizing.pod_cidr.map(prefixes).unwrap_or_default();
+    }
+    let mut broken = findings(&inventory);
+    for mut limit in on_defaults {
+        if !broken.contains(&limit) {
+            limit.severity = Severity::Note;
+            broken.push(limit);
+        }
+    }
+    broken.sort_by_key(|limit| std::cmp::Reverse(limit.severity));
+    broken
+}
+
+fn findings(inventory: &Inventory) -> Vec<BrokenLimit> {
+    let report = crate::check(inventory, &Settings::default().select(RULES));
+    let findings = report.findings.into_iter();
+    findings
+        .map(|it| BrokenLimit::new(it.rule, it.severity, it.message))
+        .collect()
+}
+
+/// One cluster with one pool, whose tier and pod CIDR are AKS's defaults.
+fn inventory(sizing: &Sizing, max_surge: Surge) -> Inventory {
+    let mut inventory = Inventory::default();
+    let resource = Resource::new(inventory.add_run(Run::new(".")), "");
+    let network = inventory.add_network(Network::new(resource.clone()));
+    let mut add_subnet = |size| {
+        let mut subnet = Subnet::new(resource.clone());
+        (subnet.network, subnet.prefixes) = (Setting::known(network), prefixes(size));
+        Setting::known(inventory.add_subnet(subnet))
+    };
+    let subnets = (
+        add_subnet(sizing.subnet),
+        sizing.pod_subnet.map(add_subnet).unwrap_or_default(),
+    );
+
+    let mut cluster = Cluster::new(resource.clone());
+    cluster.network.overlay = Setting::known(sizing.network == NetworkMode::Overlay);
+    cluster.network.plugin = Setting::known(match sizing.network {
+        NetworkMode::Kubenet => NetworkPlugin::Kubenet,
+        NetworkMode::None => NetworkPlugin::None,
+        _ => NetworkPlugin::Azure,
+    });
+
+    let count = |count: u64| Setting::known(i64::try_from(count).unwrap_or(i64::MAX));
+    let mut pool = Pool::new(resource, Setting::known(inventory.add_cluster(cluster)));
+    pool.is_default = true;
+    (pool.node_count, pool.max_pods) = (count(sizing.nodes), count(sizing.max_pods));
+    pool.max_surge = Setting::known(max_surge.to_string());
+    (pool.subnet, pool.pod_subnet) = subnets;
+    if sizing.network == NetworkMode::StaticBlock {
+        pool.pod_allocation = Setting::known(PodAllocation::StaticBlock);
+    }
+    inventory.add_pool(pool);
+    inventory
+}
+
+/// A range of this size. Where it lies matters to none of [`RULES`].
+fn prefixes(size: RangeSize) -> Ranges {
+    Setting::known([Setting::known(format!("0.0.0.0/{}", size.prefix_length))])
+}

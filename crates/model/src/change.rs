@@ -1,10 +1,34 @@
 //! The state before a change, and what decides how Terraform gets from there to here.
 
 use std::collections::BTreeMap;
+use std::fmt;
 
 use crate::{Inventory, RunId, Setting};
 
-/// What there was before the change under review.
+/// An earlier configuration. What was wrong there already fails no check.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Base {
+    /// What the user called it: `origin/main`.
+    pub reference: String,
+    /// The id of the commit that was read.
+    pub commit: String,
+    /// Its resources, which correspond to today's as those of [`Before::inventory`] do.
+    pub inventory: Inventory,
+}
+
+impl Base {
+    /// The resources `inventory` of `commit`, which `reference` led to.
+    pub fn new(reference: impl Into<String>, commit: impl Into<String>, inventory: Inventory) -> Self {
+        Self {
+            reference: reference.into(),
+            commit: commit.into(),
+            inventory,
+        }
+    }
+}
+
+/// What is deployed, before the change under review.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Before {
@@ -29,8 +53,6 @@ impl Before {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub enum Evidence {
-    /// An earlier configuration, by its name in reports. Its findings are old, and fail no check.
-    Revision(String),
     /// A plan's prior values, with every resource that the plan replaces. What it updates in place
     /// is not replaced, whatever differs.
     Plan(Vec<Replacement>),
@@ -87,31 +109,40 @@ impl Move {
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Lifecycle {
-    /// The releases of azurerm that may manage it; `None` if something else does, such as azapi.
-    pub azurerm: Option<Releases>,
-    /// The attributes whose changes Terraform ignores, without indices and from the resource's own
-    /// block down: `default_node_pool.vm_size`. The empty path stands for all of them.
+    /// The release of azurerm that manages it; `None` if something else does, such as azapi.
+    pub azurerm: Option<Release>,
+    /// The attributes whose changes Terraform ignores, without indices and from its own block
+    /// down: `network_profile.pod_cidr`. The empty path stands for all of them.
     pub ignored: Vec<String>,
     /// Attributes that matter only when they change, as text, by their names in azurerm 4.
     pub watched: BTreeMap<&'static str, Setting<String>>,
 }
 
-/// A range of a provider's releases, each as its major and minor version.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Releases {
-    /// The first one.
-    pub oldest: (u32, u32),
-    /// The last one.
-    pub newest: (u32, u32),
+/// A provider's release, by its major and minor version.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Release(u32, u32);
+
+impl Release {
+    /// Whichever is the newest.
+    pub const LATEST: Self = Self::last_of(u32::MAX);
+
+    /// The release `major.minor`.
+    pub const fn new(major: u32, minor: u32) -> Self {
+        Self(major, minor)
+    }
+
+    /// Whichever is the newest of one `major` version.
+    pub const fn last_of(major: u32) -> Self {
+        Self(major, u32::MAX)
+    }
 }
 
-impl Releases {
-    /// Every release.
-    pub const ANY: Self = Self::new((0, 0), (u32::MAX, u32::MAX));
-
-    /// The releases from `oldest` to `newest`, both included.
-    pub const fn new(oldest: (u32, u32), newest: (u32, u32)) -> Self {
-        Self { oldest, newest }
+impl fmt::Display for Release {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::LATEST => f.write_str("latest"),
+            Self(major, u32::MAX) => write!(f, "{major}.x"),
+            Self(major, minor) => write!(f, "{major}.{minor}"),
+        }
     }
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use crate::{
-    Before, Cluster, Location, Move, Network, Peering, Pool, Quota, Subnet, SubnetUser, Unknown,
+    Base, Before, Cluster, Location, Move, Network, Peering, Pool, Quota, Subnet, SubnetUser, Unknown,
 };
 
 /// The clusters and networks of every run.
@@ -42,8 +42,10 @@ pub struct Inventory {
     pub unclaimed: Vec<UnclaimedFile>,
     /// Earlier addresses, from `moved` blocks or a plan.
     pub moves: Vec<Move>,
-    /// The state before the change, if a plan or an earlier revision was read.
+    /// The state before the change, if a plan was read.
     pub before: Option<Box<Before>>,
+    /// The configuration before the change, if an earlier revision was read.
+    pub base: Option<Box<Base>>,
 }
 
 macro_rules! ids {

@@ -15,7 +15,7 @@ mod setting;
 mod sizing;
 mod source;
 
-pub use change::{Before, Evidence, Lifecycle, Move, Releases, Replacement};
+pub use change::{Base, Before, Evidence, Lifecycle, Move, Release, Replacement};
 pub use cluster::{
     Cluster, DataPlane, LoadBalancerSku, NetworkMode, NetworkPlugin, NetworkPolicy, NetworkProfile,
     OutboundType, Tier,

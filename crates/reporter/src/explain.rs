@@ -6,25 +6,35 @@ use std::fmt::Write;
 
 use akslint_model::RuleInfo;
 
+use crate::reporter::MIN_WIDTH;
 use crate::text::layout::{columns, wrap};
 use crate::text::words::list;
 
-/// The columns of an explanation.
-const WIDTH: usize = 80;
+/// The most columns of an explanation: longer lines of prose are hard to read.
+pub(crate) const PROSE_WIDTH: usize = 80;
+/// The columns of a severity and the gaps around it.
+const SEVERITY_WIDTH: usize = 11;
 
-/// Each rule on one line: its name, its worst severity and its summary.
-pub fn rule_list(rules: &[RuleInfo]) -> String {
+/// Each rule's name, worst severity and summary, in `width` columns.
+pub fn rule_list(rules: &[RuleInfo], width: usize) -> String {
     let names = rules.iter().map(|rule| columns(rule.name));
-    let width = names.max().unwrap_or(0);
+    let name_width = names.max().unwrap_or(0);
+    let room = width.saturating_sub(name_width + SEVERITY_WIDTH);
     let line = |rule: &RuleInfo| {
         let (name, severity, summary) = (rule.name, rule.severity, rule.summary);
-        format!("{name:width$}  {severity:7}  {summary}\n")
+        if room < MIN_WIDTH {
+            let summary = wrap(summary, width.max(MIN_WIDTH) - 2).join("\n  ");
+            return format!("{name} ({severity})\n  {summary}\n");
+        }
+        let summary = wrap(summary, room).join(&format!("\n{:1$}", "", width - room));
+        format!("{name:name_width$}  {severity:7}  {summary}\n")
     };
     rules.iter().map(line).collect()
 }
 
-/// All that `rule` says about itself, as plain text.
-pub fn explanation(rule: &RuleInfo) -> String {
+/// All that `rule` says about itself, as plain text in at most `width` columns.
+pub fn explanation(rule: &RuleInfo, width: usize) -> String {
+    let reflow = |text: &str| reflow(text, width.clamp(MIN_WIDTH, PROSE_WIDTH));
     let mut parts = vec![
         format!("{} ({})", rule.name, rule.severity),
         reflow(rule.summary),
@@ -94,7 +104,7 @@ fn indent(text: &str) -> String {
 }
 
 /// Wraps the paragraphs and list items of `markdown` anew, and leaves its code and tables as they are.
-fn reflow(markdown: &str) -> String {
+fn reflow(markdown: &str, width: usize) -> String {
     // Each block, and whether it is prose.
     let mut blocks: Vec<(String, bool)> = Vec::new();
     let mut in_code = false;
@@ -113,8 +123,8 @@ fn reflow(markdown: &str) -> String {
     }
     let lay_out = |(text, is_prose): (String, bool)| match text.strip_prefix("- ") {
         _ if !is_prose => text,
-        Some(item) => format!("- {}", wrap(item, WIDTH - 2).join("\n  ")),
-        None => wrap(&text, WIDTH).join("\n"),
+        Some(item) => format!("- {}", wrap(item, width - 2).join("\n  ")),
+        None => wrap(&text, width).join("\n"),
     };
     let lines: Vec<_> = blocks.into_iter().map(lay_out).collect();
     lines.join("\n")

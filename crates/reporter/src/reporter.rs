@@ -11,7 +11,7 @@ use crate::text::paint::Palette;
 
 pub(crate) const DEFAULT_WIDTH: usize = 100;
 /// Below this a quoted line and its label have no room.
-const MIN_WIDTH: usize = 40;
+pub(crate) const MIN_WIDTH: usize = 40;
 /// Keeps quoted lines far from column 65,535, beyond which miette panics.
 const MAX_WIDTH: usize = 1_000;
 

@@ -8,13 +8,32 @@ use clap::{ArgMatches, Args, ValueEnum};
 
 use crate::failure::Failure;
 use crate::inputs::Inputs;
+use crate::output::Output;
+use crate::progress;
 use crate::terminal::{self, Color};
 
+const EXAMPLES: &str = "\
+Examples:
+  akslint                               Every root, in each environment
+  akslint check modules/aks             The roots that call this module
+  akslint check --var-file prod.tfvars  One set of variables
+  akslint check --output sarif=a.sarif  Write a file as well
+  akslint explain subnet-capacity       What a rule checks, and why
+
+Exit status:
+  0  Nothing at or above --fail-on
+  1  Findings at or above --fail-on
+  2  Could not run: bad usage, bad input, or no Terraform";
+
 #[derive(Args)]
+#[command(after_help = EXAMPLES)]
 pub(crate) struct Check {
     /// How to write the report
     #[arg(long, default_value = "human", ignore_case = true, value_parser = formats())]
     format: Format,
+    /// Also write the report to a file, in any of those formats; may be repeated
+    #[arg(long, value_name = "FORMAT=FILE")]
+    output: Vec<Output>,
     /// The least that gives exit status 1
     #[arg(
         long,
@@ -32,6 +51,9 @@ pub(crate) struct Check {
     /// Also show notes, each undecided check, and the roots and environments that were found
     #[arg(short, long)]
     verbose: bool,
+    /// In the human and compact formats, print nothing unless there is a problem or an undecided check
+    #[arg(short, long)]
+    quiet: bool,
     /// When to use colour
     #[arg(long, value_name = "WHEN", default_value = "auto", ignore_case = true)]
     color: Color,
@@ -49,16 +71,27 @@ enum FailOn {
 
 impl Check {
     pub(crate) fn run(self, matches: &ArgMatches) -> Result<ExitCode, Failure> {
+        Output::all_distinct(&self.output)?;
         let checker = self.inputs.checker(matches);
         let checker = rule_names(&self.select).fold(checker, Checker::select);
         let checker = rule_names(&self.ignore).fold(checker, Checker::ignore);
-        let report = checker.check()?;
-        let reporter = Reporter::new(self.format)
-            .verbose(self.verbose)
-            .color(self.color.is_on())
-            .width(terminal::width())
-            .directory(checker.git_prefix()?);
-        terminal::print(&reporter.render(&report))?;
+        let report = progress::during(|| checker.check())?;
+
+        let prefix = checker.git_prefix()?;
+        let reporter = |format| {
+            Reporter::new(format)
+                .verbose(self.verbose)
+                .directory(&prefix)
+        };
+        let is_prose = matches!(self.format, Format::Human | Format::Compact);
+        let has_news = self.verbose || Threshold::Undecided.is_reached_by(&report);
+        if !self.quiet || !is_prose || has_news {
+            let reporter = reporter(self.format).color(self.color.is_on());
+            terminal::print(&reporter.width(terminal::width()).render(&report))?;
+        }
+        for output in &self.output {
+            output.write(&reporter(output.format).render(&report))?;
+        }
         let fails = Threshold::from(self.fail_on).is_reached_by(&report);
         Ok(ExitCode::from(u8::from(fails)))
     }

@@ -16,9 +16,10 @@ pub(crate) struct Explain {
 
 impl Explain {
     pub(crate) fn run(self) -> Result<ExitCode, Failure> {
+        let width = terminal::width();
         let text = match self.rule {
-            Some(name) => explanation(akslint::rule(&name)?),
-            None => rule_list(&akslint::rules().copied().collect::<Vec<_>>()),
+            Some(name) => explanation(akslint::rule(&name)?, width),
+            None => rule_list(&akslint::rules().copied().collect::<Vec<_>>(), width),
         };
         terminal::print(&text)?;
         Ok(ExitCode::SUCCESS)

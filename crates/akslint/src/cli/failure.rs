@@ -1,6 +1,7 @@
 //! Why a command could not run.
 
 use std::io::{self, Write};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 #[derive(Debug, thiserror::Error)]
@@ -9,6 +10,8 @@ pub(crate) enum Failure {
     Check(#[from] akslint::Error),
     #[error("cannot write {0}: {1}")]
     Unwritable(String, io::Error),
+    #[error("--output names {} twice", .0.display())]
+    SameOutput(PathBuf),
 }
 
 impl Failure {

@@ -1,9 +1,13 @@
 //! The command line: a thin layer over the library.
 
+mod arguments;
 mod check;
+mod completions;
 mod explain;
 mod failure;
 mod inputs;
+mod output;
+mod progress;
 mod size;
 mod terminal;
 
@@ -17,7 +21,8 @@ use failure::Failure;
 ///
 /// With no command, akslint runs `check`.
 #[derive(Parser)]
-#[command(name = "akslint", version, args_conflicts_with_subcommands = true)]
+#[command(name = "akslint", bin_name = "akslint", version)]
+#[command(args_conflicts_with_subcommands = true, args_override_self = true)]
 struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
@@ -33,10 +38,12 @@ enum Command {
     Size(size::Size),
     /// List the rules, or explain one
     Explain(explain::Explain),
+    /// Print a completion script for a shell
+    Completions(completions::Completions),
 }
 
 fn main() -> ExitCode {
-    let matches = Cli::command().get_matches();
+    let matches = arguments::parse(Cli::command()).unwrap_or_else(|error| error.exit());
     let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let matches = matches
         .subcommand()
@@ -50,5 +57,6 @@ fn run(cli: Cli, matches: &ArgMatches) -> Result<ExitCode, Failure> {
         Some(Command::Check(check)) => check.run(matches),
         Some(Command::Size(size)) => size.run(),
         Some(Command::Explain(explain)) => explain.run(),
+        Some(Command::Completions(completions)) => completions.run(Cli::command()),
     }
 }

@@ -19,15 +19,24 @@ pub(crate) enum Color {
 
 impl Color {
     pub(crate) fn is_on(self) -> bool {
-        let is_set = |name| env::var_os(name).is_some_and(|value| !value.is_empty());
-        let is_dumb = || env::var_os("TERM").is_some_and(|name| name == "dumb");
+        let value = |name| env::var_os(name).filter(|value| !value.is_empty());
+        // A Windows console shows escape sequences as text until it is told not to.
+        let takes_escapes = anstyle_query::windows::enable_ansi_colors().unwrap_or(true);
         match self {
             Self::Always => true,
             Self::Never => false,
-            Self::Auto if is_set("NO_COLOR") => false,
-            Self::Auto => is_set("FORCE_COLOR") || io::stdout().is_terminal() && !is_dumb(),
+            Self::Auto if value("NO_COLOR").is_some() => false,
+            Self::Auto => match value("FORCE_COLOR") {
+                Some(level) => level != "0",
+                None => takes_escapes && is_interactive(&io::stdout()),
+            },
         }
     }
+}
+
+/// Whether `stream` is a terminal that can do more than print lines.
+pub(crate) fn is_interactive(stream: &impl IsTerminal) -> bool {
+    stream.is_terminal() && env::var_os("TERM").is_none_or(|name| name != "dumb")
 }
 
 /// `COLUMNS`, else the terminal's width.
@@ -35,7 +44,10 @@ pub(crate) fn width() -> usize {
     let stated = env::var("COLUMNS").ok().and_then(|it| it.parse().ok());
     let measured =
         || terminal_size::terminal_size_of(io::stdout()).map(|(width, _)| width.0.into());
-    stated.or_else(measured).unwrap_or(DEFAULT_WIDTH)
+    stated
+        .filter(|&it| it > 0)
+        .or_else(measured)
+        .unwrap_or(DEFAULT_WIDTH)
 }
 
 /// Writes to stdout. A reader that has seen enough, such as `head`, is no failure.

@@ -10,13 +10,13 @@ const BARE: RuleInfo = RuleInfo::new("bare", Severity::Warning, "It says a | b."
 
 #[test]
 fn list() {
-    assert_snapshot!(rule_list(&[RULE, BARE]));
+    assert_snapshot!(rule_list(&[RULE, BARE], 200));
 }
 
 #[test]
 fn one_rule() {
-    assert_snapshot!(explanation(&RULE));
-    assert_eq!(explanation(&BARE), "bare (warning)\n\nIt says a | b.\n");
+    assert_snapshot!(explanation(&RULE, 80));
+    assert_eq!(explanation(&BARE, 80), "bare (warning)\n\nIt says a | b.\n");
 }
 
 #[test]

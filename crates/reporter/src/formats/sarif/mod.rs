@@ -13,7 +13,7 @@ use crate::Reporter;
 use crate::cause::Cause;
 use crate::ci::{Anchor, Fingerprints, TopLevel, undecided_notice};
 use crate::describe::{advice, headline};
-use crate::explain::{explanation, rule_markdown};
+use crate::explain::{PROSE_WIDTH, explanation, rule_markdown};
 use crate::formats::json;
 use crate::text::escape::{inline, substitute, truncate};
 use crate::text::words::count;
@@ -82,7 +82,7 @@ fn rule(rule: &RuleInfo) -> Value {
     let mut descriptor = json!({
         "defaultConfiguration": { "level": rule.severity },
         "fullDescription": { "text": truncate(&description, LONGEST_DESCRIPTION) },
-        "help": { "markdown": rule_markdown(rule), "text": explanation(rule) },
+        "help": { "markdown": rule_markdown(rule), "text": explanation(rule, PROSE_WIDTH) },
         "id": rule.name,
         "name": rule.name,
         "properties": { "tags": ["aks", "terraform"] },

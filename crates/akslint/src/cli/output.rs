@@ -1,0 +1,59 @@
+//! `--output FORMAT=FILE`
+
+use std::collections::HashSet;
+use std::fs;
+use std::path::{self, PathBuf};
+use std::str::FromStr;
+
+use akslint::{Format, UnknownFormat};
+
+use crate::failure::Failure;
+
+/// A file to write the report to.
+#[derive(Clone)]
+pub(crate) struct Output {
+    pub(crate) format: Format,
+    file: PathBuf,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum BadOutput {
+    #[error("write it as FORMAT=FILE, such as sarif=akslint.sarif")]
+    Shape,
+    #[error("--format chooses what goes to stdout")]
+    Stdout,
+    #[error(transparent)]
+    Format(#[from] UnknownFormat),
+}
+
+impl FromStr for Output {
+    type Err = BadOutput;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        match text.split_once('=') {
+            None | Some((_, "")) => Err(BadOutput::Shape),
+            Some((_, "-")) => Err(BadOutput::Stdout),
+            Some((format, file)) => Ok(Self {
+                format: format.parse()?,
+                file: file.into(),
+            }),
+        }
+    }
+}
+
+impl Output {
+    /// Refuses outputs of which one would replace another.
+    pub(crate) fn all_distinct(outputs: &[Self]) -> Result<(), Failure> {
+        let mut seen = HashSet::new();
+        let mut files = outputs.iter().map(|output| &output.file);
+        match files.find(|file| path::absolute(file).is_ok_and(|it| !seen.insert(it))) {
+            Some(file) => Err(Failure::SameOutput(file.clone())),
+            None => Ok(()),
+        }
+    }
+
+    pub(crate) fn write(&self, text: &str) -> Result<(), Failure> {
+        fs::write(&self.file, text)
+            .map_err(|cause| Failure::Unwritable(self.file.display().to_string(), cause))
+    }
+}

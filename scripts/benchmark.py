@@ -1,0 +1,120 @@
+#!/usr/bin/env python3
+"""Times akslint beside tflint, trivy and checkov on the given folders, then on generated input.
+
+Needs cargo, and GNU time for memory. Peers that are not on the PATH are left out.
+"""
+
+import argparse
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from monorepo import generate, generate_plan
+
+PROJECT = Path(__file__).resolve().parent.parent
+AKSLINT = [str(PROJECT / "target/release/akslint"), "check"]
+PARSE_ONLY = [str(PROJECT / "target/release/examples/parse_only")]
+PEERS = [
+    ["tflint", "--recursive"],
+    ["trivy", "config", "--quiet", "--skip-check-update", "--skip-version-check", "."],
+    ["checkov", "--quiet", "--skip-download", "--framework=terraform", "--directory=."],
+]
+# A peer that takes this many times as long as the fastest so far is stopped.
+PATIENCE = 3
+
+AXES: dict[str, Callable[[Path, int], Path]] = {
+    "roots": lambda folder, n: generate(folder, roots=n // 10),
+    "pools": lambda folder, n: generate(folder, pools=n, environments=("prod",)),
+    "subnets": lambda folder, n: generate(folder, subnets=n, environments=("prod",)),
+    "findings": lambda folder, n: generate(
+        folder, pools=n, subnets=n, max_count=20, environments=("prod",)
+    ),
+}
+
+
+@dataclass
+class Cost:
+    seconds: float
+    megabytes: float
+
+    def __str__(self) -> str:
+        return f"{self.seconds:.4f} s, {self.megabytes:.0f} MB"
+
+
+def seconds(command: list[str], folder: Path, stdin: str = "", limit: float = 3600) -> float:
+    """The least wall time of as many runs as fit in two seconds."""
+    times: list[float] = []
+    while sum(times) < 2:
+        start = time.perf_counter()
+        run = subprocess.run(
+            command, cwd=folder, input=stdin.encode(), capture_output=True, timeout=limit
+        )
+        times.append(time.perf_counter() - start)
+        if command[0] == AKSLINT[0] and run.returncode not in (0, 1):
+            sys.exit(f"akslint failed in {folder}: {run.stderr.decode()}")
+    return min(times)
+
+
+def cost(command: list[str], folder: Path) -> Cost:
+    run = subprocess.run(["/usr/bin/time", "-f%M", *command], cwd=folder, capture_output=True)
+    return Cost(seconds(command, folder), int(run.stderr.split()[-1]) * 1024 / 1e6)
+
+
+def compare(folder: Path, peers: list[list[str]]) -> None:
+    ours = cost(AKSLINT, folder)
+    print(f"{folder.name}\n  akslint     {ours}")
+    files = [it for kind in ("*.tf", "*.tfvars") for it in folder.rglob(kind) if it.is_file()]
+    floor = seconds(PARSE_ONLY, folder, "".join(f"{file}\n" for file in files))
+    print(f"  parse only  {floor:.4f} s; akslint takes {ours.seconds / floor:.2f} times that")
+    limit = 3600.0
+    for peer in peers:
+        try:
+            theirs = seconds(peer, folder, limit=limit)
+        except subprocess.TimeoutExpired:
+            print(f"  {peer[0]:11} over {limit:.0f} s")
+            continue
+        print(f"  {peer[0]:11} {theirs:.2f} s, {theirs / ours.seconds:.0f} times akslint")
+        limit = min(limit, max(60, PATIENCE * theirs))
+
+
+def scale(scratch: Path) -> None:
+    monorepo = generate(scratch / "monorepo", roots=1000)
+    whole = cost(AKSLINT, monorepo)
+    one = cost([*AKSLINT, "teams/team500/env/prod.tfvars"], monorepo)
+    print(f"1,000 roots with 3 environments each: {whole}")
+    print(f"  one changed file: {one}, {one.seconds / whole.seconds:.0%} of the time")
+    for axis, make in AXES.items():
+        small, large = (cost(AKSLINT, make(scratch / f"{axis}{n}", n)) for n in (1000, 10_000))
+        print(
+            f"10 times the {axis}: {large.seconds / small.seconds:.1f} times the time,"
+            f" {large.megabytes / small.megabytes:.1f} times the memory ({large})"
+        )
+    (scratch / "plan").mkdir()
+    plan = generate_plan(scratch / "plan/plan.json", megabytes=200)
+    figures = cost([*AKSLINT, "--plan", plan.name], plan.parent)
+    print(f"A plan of {plan.stat().st_size / 1e6:.0f} MB: {figures}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folders", nargs="*", type=Path)
+    parser.add_argument("--no-peers", action="store_true", help="time akslint alone")
+    options = parser.parse_args()
+    build = ["cargo", "build", "--release", "--locked", "--bin=akslint", "--example=parse_only"]
+    subprocess.run(build, cwd=PROJECT, check=True)
+    peers = [peer for peer in PEERS if shutil.which(peer[0]) and not options.no_peers]
+    for folder in options.folders:
+        compare(folder.resolve(), peers)
+    with tempfile.TemporaryDirectory() as scratch:
+        if peers:
+            compare(generate(Path(scratch, "100 generated roots"), roots=100), peers)
+        scale(Path(scratch))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,145 @@
+"""Generates Terraform for the benchmark, of any size along one axis at a time."""
+
+from pathlib import Path
+
+NETWORK = """
+variable "name" { type = string }
+variable "subnets" { type = map(string) }
+
+resource "azurerm_virtual_network" "this" {
+  name                = var.name
+  resource_group_name = var.name
+  address_space       = ["10.128.0.0/9"]
+}
+
+resource "azurerm_subnet" "this" {
+  for_each             = var.subnets
+  name                 = each.key
+  resource_group_name  = var.name
+  virtual_network_name = azurerm_virtual_network.this.name
+  address_prefixes     = [each.value]
+}
+
+output "ids" {
+  value = { for name, subnet in azurerm_subnet.this : name => subnet.id }
+}
+"""
+
+CLUSTER = """
+variable "name" { type = string }
+variable "subnet_ids" { type = map(string) }
+variable "pools" {
+  type = map(object({
+    subnet    = string
+    max_count = number
+    vm_size   = optional(string, "Standard_D4s_v5")
+    max_pods  = optional(number, 30)
+  }))
+}
+
+resource "azurerm_kubernetes_cluster" "this" {
+  name                = var.name
+  resource_group_name = var.name
+  location            = "westeurope"
+  sku_tier            = "Standard"
+
+  default_node_pool {
+    name           = "system"
+    vm_size        = "Standard_D4s_v5"
+    node_count     = 3
+    vnet_subnet_id = var.subnet_ids["s0"]
+  }
+
+  network_profile {
+    network_plugin = "azure"
+  }
+}
+
+resource "azurerm_kubernetes_cluster_node_pool" "this" {
+  for_each              = var.pools
+  kubernetes_cluster_id = azurerm_kubernetes_cluster.this.id
+  name                  = each.key
+  vm_size               = each.value.vm_size
+  auto_scaling_enabled  = true
+  min_count             = 1
+  max_count             = each.value.max_count
+  max_pods              = each.value.max_pods
+  vnet_subnet_id        = var.subnet_ids[each.value.subnet]
+}
+"""
+
+ROOT = """
+variable "environment" { type = string }
+variable "subnets" { type = list(number) }
+variable "pools" { type = list(any) }
+
+locals {
+  name = "NAME-${var.environment}"
+}
+
+module "network" {
+  source  = "../../modules/network"
+  name    = local.name
+  subnets = { for n in var.subnets : "s${n}" => cidrsubnet("10.128.0.0/9", 14, n) }
+}
+
+module "aks" {
+  source     = "../../modules/aks"
+  name       = local.name
+  subnet_ids = module.network.ids
+  pools      = { for n, pool in var.pools : "p${n}" => pool }
+}
+"""
+
+
+def write(path: Path, text: str) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text.lstrip())
+
+
+def generate(
+    folder: Path,
+    roots: int = 1,
+    pools: int = 3,
+    subnets: int = 2,
+    max_count: int = 3,
+    environments: tuple[str, ...] = ("dev", "test", "prod"),
+) -> Path:
+    """Roots that share two modules. A pool with a `max_count` above 14 overflows its subnet."""
+    write(folder / "modules/network/main.tf", NETWORK)
+    write(folder / "modules/aks/main.tf", CLUSTER)
+    values = f"subnets = {list(range(subnets))}\npools = [\n"
+    for n in range(pools):
+        values += f'  {{ subnet = "s{n % subnets}", max_count = {max_count} }},\n'
+    for n in range(roots):
+        root = folder / f"teams/team{n}"
+        write(root / "main.tf", ROOT.replace("NAME", f"team{n}"))
+        for name in environments:
+            write(root / f"env/{name}.tfvars", f'environment = "{name}"\n{values}]\n')
+    return folder
+
+
+def generate_plan(path: Path, megabytes: int) -> Path:
+    """A plan of one cluster among many other resources, each listed thrice as Terraform does."""
+    pool = '[{"name":"system","vm_size":"Standard_D4s_v5","node_count":3,"max_pods":300}]'
+    tags = ",".join(f'"tag{n}":"{"x" * 30}"' for n in range(25))
+    cluster = ("azurerm_kubernetes_cluster", "main", f'{{"default_node_pool":{pool}}}')
+    count = megabytes * 1_000_000 // (3 * (len(tags) + 170))
+    others = [("azurerm_storage_account", f"r{n}", f'{{"tags":{{{tags}}}}}') for n in range(count)]
+
+    def head(kind: str, name: str) -> str:
+        return f'"address":"{kind}.{name}","mode":"managed","type":"{kind}","name":"{name}"'
+
+    resources = [cluster, *others]
+    values = (f'{{{head(kind, name)},"values":{it}}}' for kind, name, it in resources)
+    changes = (
+        f'{{{head(kind, name)},"change":{{"actions":["no-op"],"before":{it},"after":{it}}}}}'
+        for kind, name, it in resources
+    )
+    with path.open("w") as out:
+        out.write('{"format_version":"1.2","planned_values":{"root_module":{"resources":[')
+        out.writelines("," * bool(n) + text for n, text in enumerate(values))
+        out.write(']}},"resource_changes":[')
+        out.writelines("," * bool(n) + text for n, text in enumerate(changes))
+        out.write('],"configuration":{"root_module":{}}}')
+    return path

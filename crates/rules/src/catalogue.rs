@@ -92,6 +92,50 @@ impl VmSize {
         self.is_in_series('B')
     }
 
+    /// Its memory in whole MB.
+    pub fn memory_mb(&self) -> u64 {
+        whole(self.memory_gib * 1024.0)
+    }
+
+    /// The whole GiB of its largest known store for an ephemeral disk, and whether all are known.
+    pub fn local_storage_gib(&self) -> (u64, bool) {
+        // Up to v5 the general-purpose series have no local NVMe; from v6 they have nothing else.
+        let is_general = ['A', 'B', 'D', 'E', 'F']
+            .into_iter()
+            .any(|it| self.is_in_series(it));
+        let has_nvme = self.nvme_gib.is_some_and(|size| size > 0.0);
+        let generation = self
+            .name
+            .rsplit_once("_v")
+            .and_then(|(_, it)| it.parse().ok());
+        let is_old = generation.unwrap_or(1) <= 5 && !self.name.contains("FX");
+        let none_if = |is_absent: bool| (is_general && is_absent).then_some(0.0);
+        let stores = [
+            self.temp_disk_gib.or(none_if(has_nvme)),
+            self.cache_gib.or(none_if(has_nvme)),
+            self.nvme_gib.or(none_if(is_old)),
+        ];
+        let largest = stores.into_iter().flatten().map(whole).max();
+        (largest.unwrap_or(0), stores.iter().all(Option::is_some))
+    }
+
+    /// The same size with a local disk: `Standard_D4ds_v5` for `Standard_D4s_v5`.
+    pub fn twin_with_local_disk(&self) -> Option<Self> {
+        let mut names = self.name.char_indices().map(|(at, _)| {
+            let (before, after) = self.name.split_at(at);
+            format!("{before}d{after}")
+        });
+        let is_fit =
+            |twin: &Self| twin.ephemeral_os == Some(true) && twin.local_storage_gib().0 > 0;
+        names.find_map(|name| Self::find(&name).filter(is_fit))
+    }
+
+    /// The name of a size that any pool accepts, with at least as many vCPUs up to 64.
+    pub fn general_purpose_peer(&self) -> String {
+        let vcpus = self.active_vcpus.clamp(2, 64).next_power_of_two();
+        format!("Standard_D{vcpus}ds_v5")
+    }
+
     fn is_in_series(&self, letter: char) -> bool {
         let parts = self.name.split_once('_');
         parts.is_some_and(|(_, size)| size.starts_with([letter, letter.to_ascii_lowercase()]))
@@ -101,8 +145,15 @@ impl VmSize {
         let mut cells = row.trim_end().split(',');
         let [name, _series, family, vcpus, active, memory, _arch] =
             std::array::from_fn(|_| cells.next().unwrap_or_default());
-        let [gpus, temp_disk, cache, nvme, _premium, ephemeral, status] =
-            std::array::from_fn(|_| cells.next().unwrap_or_default());
+        let [
+            gpus,
+            temp_disk,
+            cache,
+            local_nvme,
+            _premium,
+            ephemeral,
+            status,
+        ] = std::array::from_fn(|_| cells.next().unwrap_or_default());
         let vcpus = vcpus.parse().ok()?;
         Some(Self {
             name: name.into(),
@@ -113,7 +164,7 @@ impl VmSize {
             gpus: gpus.parse().ok(),
             temp_disk_gib: temp_disk.parse().ok(),
             cache_gib: cache.parse().ok(),
-            nvme_gib: nvme.parse().ok(),
+            nvme_gib: local_nvme.parse().ok(),
             ephemeral_os: ephemeral.parse().ok(),
             lifecycle: match status {
                 "retired" => Lifecycle::Retired,
@@ -127,6 +178,15 @@ impl VmSize {
 /// The name of every size in the catalogue.
 pub fn names<'a>() -> impl Iterator<Item = &'a str> {
     rows().lines().map(name_in)
+}
+
+#[expect(
+    clippy::cast_possible_truncation,
+    clippy::cast_sign_loss,
+    reason = "the cast rounds down and saturates"
+)]
+fn whole(figure: f64) -> u64 {
+    figure as u64
 }
 
 fn rows() -> &'static str {

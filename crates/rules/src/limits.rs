@@ -17,6 +17,7 @@ pub mod source {
 
     aks_pages! {
         API_SERVER = "api-server-vnet-integration";
+        AUTOSCALER = "cluster-autoscaler";
         CILIUM = "azure-cni-powered-by-cilium";
         CNI = "concepts-network-cni-overview";
         DUAL_STACK = "configure-dual-stack";
@@ -44,6 +45,58 @@ pub mod source {
     pub const RELEASE_NOTES: &str = "https://github.com/Azure/AKS/blob/master/CHANGELOG.md";
     pub const VNET_FAQ: &str =
         "https://learn.microsoft.com/azure/virtual-network/virtual-networks-faq";
+}
+
+/// The dates on which AKS ends support for features, from the retirement notices in its manual.
+pub mod retirement {
+    /// The basic load balancer.
+    pub const BASIC_LOAD_BALANCER: &str = "2025-09-30";
+    /// Pools in availability sets.
+    pub const AVAILABILITY_SETS: &str = "2025-09-30";
+    /// The kubenet plugin.
+    pub const KUBENET: &str = "2028-03-31";
+    /// Azure Network Policy Manager on Linux.
+    pub const AZURE_POLICY: &str = "2028-09-30";
+
+    /// A node image with an end date.
+    #[derive(Clone, Copy, Debug)]
+    #[non_exhaustive]
+    pub struct Image {
+        /// What people call it.
+        pub name: &'static str,
+        /// Its last day.
+        pub date: &'static str,
+        /// Whether that day had passed when this table was written.
+        pub has_ended: bool,
+        /// What to move to.
+        pub successor: &'static str,
+    }
+
+    /// The image that `os_sku` names, if it has an end date.
+    pub fn of_image(os_sku: &str) -> Option<Image> {
+        let (name, date, has_ended, successor) = match os_sku.to_ascii_lowercase().as_str() {
+            "windows2019" => (
+                "Windows Server 2019",
+                "2026-03-01",
+                true,
+                "a later Windows Server",
+            ),
+            "windows2022" => (
+                "Windows Server 2022",
+                "2028-06-30",
+                false,
+                "a later Windows Server",
+            ),
+            "ubuntu2204" => ("Ubuntu 22.04", "2027-06-30", false, "Ubuntu 24.04"),
+            _ => return None,
+        };
+        Some(Image {
+            name,
+            date,
+            has_ended,
+            successor,
+        })
+    }
 }
 
 /// A limit that Azure can raise for a subscription.
@@ -107,6 +160,9 @@ pub const MIN_PODS_PER_POOL: u64 = 30;
 /// The most pods advised on a Windows node ([`source::QUOTAS`]).
 pub const WINDOWS_PODS_PER_NODE: u64 = 110;
 
+/// The most pods on a GPU node that pass without remark: Kubernetes' own default.
+pub const GPU_PODS_PER_NODE: u64 = 110;
+
 /// The most nodes on the Free tier ([`source::TIERS`]).
 pub const FREE_TIER_NODES: u64 = 1_000;
 /// The most nodes behind a basic load balancer ([`source::QUOTAS`]).
@@ -136,6 +192,8 @@ pub const RESERVED_MB_PER_POD: u64 = 20;
 pub const RESERVED_MB_PER_NODE: u64 = 50;
 /// The most of its memory that a node reserves ([`source::RESERVATIONS`]).
 pub const MAX_RESERVED_PERCENT: u64 = 25;
+/// The Kubernetes version from which `max_pods` decides the reservation ([`source::RESERVATIONS`]).
+pub const RESERVED_BY_PODS_FROM: (u64, u64) = (1, 29);
 /// The sizes of an OS disk, in GB ([`source::RELEASE_NOTES`], 2019-07-01).
 pub const OS_DISK_GB: RangeInclusive<u64> = 30..=2_048;
 /// The smallest OS disk that AKS picks by itself, in GB ([`source::STORAGE`]).

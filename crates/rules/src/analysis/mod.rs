@@ -14,6 +14,7 @@ use akslint_model::{Inventory, NetworkId, PoolId, SubnetId};
 pub use self::cluster::ClusterFigures;
 pub use self::environments::{Scene, Weight};
 pub use self::mode::Modes;
+pub(crate) use self::mode::pinned_version;
 pub use self::network::{NetworkFigures, PeerRange, SubnetRange};
 pub(crate) use self::planner::{Placement, Planner};
 pub use self::pool::PoolFigures;

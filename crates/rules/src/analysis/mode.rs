@@ -149,9 +149,12 @@ impl From<NetworkMode> for Modes {
 
 /// Whether Kubernetes is pinned to a version that gets kubenet by default.
 fn predates_overlay(cluster: &Cluster) -> bool {
-    let pinned = cluster.kubernetes_version.value().and_then(|version| {
-        let mut numbers = version.trim_start_matches('v').split('.').map(str::parse);
-        Some((numbers.next()?.ok()?, numbers.next()?.ok()?))
-    });
-    pinned.is_some_and(|version| version < OVERLAY_BY_DEFAULT_FROM)
+    pinned_version(cluster).is_some_and(|version| version < OVERLAY_BY_DEFAULT_FROM)
+}
+
+/// The major and minor version that Kubernetes is pinned to.
+pub(crate) fn pinned_version(cluster: &Cluster) -> Option<(u64, u64)> {
+    let version = cluster.kubernetes_version.value()?;
+    let mut numbers = version.trim_start_matches('v').split('.').map(str::parse);
+    Some((numbers.next()?.ok()?, numbers.next()?.ok()?))
 }

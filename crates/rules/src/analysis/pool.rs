@@ -9,7 +9,9 @@ use akslint_model::{
 
 use super::Modes;
 use crate::arithmetic::{Amount, Surge, Verdict};
-use crate::limits::{MIN_PODS_PER_POOL, default_max_pods};
+use crate::limits::{
+    MIN_PODS_PER_POOL, MIN_SYSTEM_MEMORY_GIB, MIN_USER_MEMORY_GIB, MIN_VCPUS, default_max_pods,
+};
 use crate::{Configured, Limit, Settings, VmSize};
 
 /// A pool with AKS's defaults filled in.
@@ -110,7 +112,7 @@ impl PoolFigures<'_> {
     pub fn fewest_nodes(&self) -> u64 {
         let for_pods = MIN_PODS_PER_POOL.div_ceil(self.max_pods.least().max(1));
         let bounds = [&self.pool.min_count, &self.pool.node_count].map(Amount::of);
-        let autoscales = self.pool.autoscaling.value() == Some(&true);
+        let autoscales = self.autoscales().is_yes();
         let bounds = bounds.into_iter().flatten().filter(|_| autoscales);
         bounds.map(|bound| bound.most()).fold(for_pods, u64::max)
     }
@@ -152,6 +154,31 @@ impl PoolFigures<'_> {
     /// Whether it gives a `max_pods` of its own.
     pub fn sets_max_pods(&self) -> bool {
         sets_max_pods(self.pool)
+    }
+
+    /// The size that it gives its OS disk, if it gives a known one. A negative size counts as zero.
+    pub fn os_disk_gb(&self) -> Option<u64> {
+        let size = self
+            .pool
+            .os_disk_size_gb
+            .value()
+            .filter(|&&size| size != 0)?;
+        Some(u64::try_from(*size).unwrap_or(0))
+    }
+
+    /// Whether its VM size is in the catalogue and too small for AKS.
+    pub fn has_small_vm(&self) -> Verdict {
+        let Some(vm) = self.vm.as_ref().map(|it| &it.value) else {
+            return Verdict::No;
+        };
+        Verdict::from(vm.active_vcpus < MIN_VCPUS || vm.memory_gib < MIN_USER_MEMORY_GIB).or(self
+            .is_system()
+            .and((vm.memory_gib < MIN_SYSTEM_MEMORY_GIB).into()))
+    }
+
+    /// Whether the autoscaler is on.
+    pub fn autoscales(&self) -> Verdict {
+        Verdict::is(&self.pool.autoscaling, true)
     }
 
     /// Whether it is a system pool.

@@ -96,6 +96,12 @@ impl Draft {
         self
     }
 
+    /// Replaces the words under the place that it points at.
+    pub fn labelled(mut self, label: impl Into<String>) -> Self {
+        self.label = label.into();
+        self
+    }
+
     /// Labels another value that shares the blame, if it was set.
     pub fn also(mut self, origin: Option<&Origin>, label: impl Into<String>) -> Self {
         let Some(origin) = origin else { return self };

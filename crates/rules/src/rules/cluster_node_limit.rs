@@ -1,7 +1,6 @@
-use akslint_model::{LoadBalancerSku, NetworkMode, NetworkPolicy, Origin, Tier};
+use akslint_model::{LoadBalancerSku, NetworkMode, NetworkPolicy, Tier};
 
 use super::shared::prelude::*;
-use crate::analysis::ClusterFigures;
 use crate::{Configured, Limit};
 
 pub(super) const RULE: BuiltIn = BuiltIn::new(INFO, check);
@@ -63,9 +62,9 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
 
         let mut passed_by = |nodes: &Amount, is_hard: bool| {
             let mut ceilings = ceilings.iter().filter(|it| it.is_hard == is_hard);
-            let passes = |it: &Ceiling<'_>| nodes.above(it.nodes.value).and(it.applies.clone());
-            let passed = ceilings.clone().find(|it| passes(it).is_yes());
-            passed.or_else(|| ceilings.find(|it| findings.holds(resource, passes(it))))
+            let is_over = |it: &Ceiling<'_>| nodes.above(it.nodes.value).and(it.applies.clone());
+            let passed = ceilings.clone().find(|it| is_over(it).is_yes());
+            passed.or_else(|| ceilings.find(|it| findings.holds(resource, is_over(it))))
         };
         let too_many = || format!("the cluster can grow to {steady} nodes");
         let (severity, ceiling, fault) = if let Some(ceiling) = passed_by(steady, true) {

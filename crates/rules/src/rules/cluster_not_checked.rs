@@ -1,5 +1,3 @@
-use akslint_model::Unknown;
-
 use super::shared::prelude::*;
 
 pub(super) const RULE: BuiltIn = BuiltIn::new(INFO, check);

@@ -3,15 +3,27 @@
 #[macro_use]
 mod shared;
 
+mod autoscaler_bounds;
 mod cluster_node_limit;
 mod cluster_not_checked;
+mod cluster_pod_limit;
+mod cluster_pool_limit;
+mod ephemeral_os_disk;
 mod max_pods;
+mod max_pods_oversized;
+mod os_disk_size;
+mod outbound_ports;
+mod pool_name;
 mod pool_node_limit;
 mod pool_pod_minimum;
+mod retired_feature;
 mod subnet_capacity;
 mod subnet_headroom;
+mod surge_setting;
 mod syntax;
+mod system_pool;
 mod unused_ignore;
+mod vcpu_quota;
 mod vm_size_minimum;
 mod vm_size_unknown;
 
@@ -24,10 +36,22 @@ pub(crate) static BUILT_IN: &[&BuiltIn] = &[
     &pool_pod_minimum::RULE,
     &pool_node_limit::RULE,
     &cluster_node_limit::RULE,
+    &cluster_pool_limit::RULE,
+    &cluster_pod_limit::RULE,
     &vm_size_minimum::RULE,
     &vm_size_unknown::RULE,
+    &vcpu_quota::RULE,
     &subnet_capacity::RULE,
     &subnet_headroom::RULE,
+    &outbound_ports::RULE,
+    &system_pool::RULE,
+    &autoscaler_bounds::RULE,
+    &surge_setting::RULE,
+    &pool_name::RULE,
+    &os_disk_size::RULE,
+    &ephemeral_os_disk::RULE,
+    &max_pods_oversized::RULE,
+    &retired_feature::RULE,
     &syntax::RULE,
     &cluster_not_checked::RULE,
     &unused_ignore::RULE,
@@ -56,6 +80,11 @@ impl BuiltIn {
             check,
             applies: |_| true,
         }
+    }
+
+    /// Counts as turned off unless `applies`.
+    const fn only_if(self, applies: fn(&Analysis<'_>) -> bool) -> Self {
+        Self { applies, ..self }
     }
 }
 

@@ -1,5 +1,4 @@
 use super::shared::prelude::*;
-use crate::analysis::PoolFigures;
 use crate::limits::MIN_PODS_PER_POOL;
 
 pub(super) const RULE: BuiltIn = BuiltIn::new(INFO, check);
@@ -29,7 +28,7 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
         if figures.max_pods.below(limits::MIN_PODS_PER_NODE).is_yes() {
             continue;
         }
-        let autoscales = pool.autoscaling.value() == Some(&true);
+        let autoscales = figures.autoscales().is_yes();
         let floor = Amount::of(&pool.min_count).filter(|_| autoscales);
         if findings.holds(&pool.resource, falls_short(figures, &figures.nodes)) {
             let draft = describe(

@@ -28,20 +28,13 @@ const INFO: RuleInfo = RuleInfo::new(
 .refused_with(&["SystemPoolSkuTooLow", "VMSizeRestrictedByAKS"])
 .stated_in(&[source::QUOTAS]);
 
-/// A small size that any pool accepts.
-const SMALL_SIZE: &str = "Standard_D2s_v5";
-
 fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
     for pool in analysis.pools() {
         let (resource, setting) = (&pool.pool.resource, &pool.pool.vm_size);
         findings.known(resource, setting);
         let Some(entry) = &pool.vm else { continue };
         let (vcpus, memory) = (entry.value.active_vcpus, entry.value.memory_gib);
-        let is_too_small = Verdict::from(vcpus < MIN_VCPUS || memory < MIN_USER_MEMORY_GIB)
-            .or(pool
-                .is_system()
-                .and((memory < MIN_SYSTEM_MEMORY_GIB).into()));
-        if !findings.holds(resource, is_too_small) {
+        if !findings.holds(resource, pool.has_small_vm()) {
             continue;
         }
         let (kind, least_memory) = match pool.is_system() {
@@ -59,12 +52,13 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
             pool.title(),
             entry.value.name,
         );
-        let remedy = format!("use a larger size, such as {SMALL_SIZE}");
+        let larger = entry.value.general_purpose_peer();
+        let remedy = format!("use a larger size, such as {larger}");
         let draft = Draft::error(message)
             .at(setting.origin(), has)
             .assuming(setting, "vm_size", &entry.value.name)
             .configured(entry, "the size is described here")
-            .replace(setting.origin(), SMALL_SIZE, remedy);
+            .replace(setting.origin(), larger, remedy);
         findings.report(resource, draft);
     }
 }

@@ -1,7 +1,7 @@
 use rustc_hash::FxHashMap;
 
 use super::shared::prelude::*;
-use crate::text::{listed, nearest};
+use crate::text::nearest;
 use crate::{VmSize, catalogue};
 
 pub(super) const RULE: BuiltIn = BuiltIn::new(INFO, check);

@@ -1,12 +1,11 @@
 //! The finding for a subnet that is too small: its sum, each pool's share, and the remedies.
 
-use akslint_model::{NetworkMode, Origin};
+use akslint_model::NetworkMode;
 
 use super::prelude::*;
 use super::{largest_first, relief};
-use crate::analysis::{PoolFigures, Role, Share, SubnetLoad};
+use crate::analysis::{Role, Share, SubnetLoad};
 use crate::arithmetic::Demand;
-use crate::text::listed;
 
 /// How many pools a sum names one by one.
 const MOST_TERMS: usize = 4;

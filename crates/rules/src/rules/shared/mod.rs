@@ -14,13 +14,14 @@ use crate::text::counted;
 
 /// The names that every rule uses.
 pub(super) mod prelude {
-    pub(crate) use akslint_model::{RuleInfo, Setting, Severity};
+    pub(crate) use akslint_model::{Origin, Resource, RuleInfo, Setting, Severity, Unknown};
 
     pub(crate) use super::super::BuiltIn;
-    pub(crate) use super::spelled;
+    pub(crate) use super::{is_for_azurerm, spelled};
+    pub(crate) use crate::analysis::{ClusterFigures, PoolFigures};
     pub(crate) use crate::arithmetic::{Amount, Verdict};
     pub(crate) use crate::limits::{self, source};
-    pub(crate) use crate::text::{Figure, counted};
+    pub(crate) use crate::text::{Figure, counted, listed};
     pub(crate) use crate::{Analysis, Draft, Findings};
 }
 
@@ -31,6 +32,12 @@ const MOST_LABELS: usize = 20;
 pub(crate) fn spelled<T>(setting: &Setting<T>, usual: &'static str) -> &'static str {
     let origin = setting.origin();
     origin.and_then(|it| it.attribute).unwrap_or(usual)
+}
+
+/// Whether `setting` goes through the azurerm provider, which has checks and defaults of its own,
+/// rather than straight to Azure's API, whose names are in camel case.
+pub(crate) fn is_for_azurerm<T>(setting: &Setting<T>) -> bool {
+    !spelled(setting, "").contains(char::is_uppercase)
 }
 
 impl Draft {
@@ -98,7 +105,7 @@ impl Draft {
 }
 
 /// Those of `items` that have a size, largest first, and no more than a finding labels.
-fn largest_first<T>(items: impl Iterator<Item = T>, size: impl Fn(&T) -> u64) -> Vec<T> {
+pub(crate) fn largest_first<T>(items: impl Iterator<Item = T>, size: impl Fn(&T) -> u64) -> Vec<T> {
     let mut items: Vec<_> = items.filter(|item| size(item) > 0).collect();
     items.sort_by_cached_key(|item| std::cmp::Reverse(size(item)));
     items.truncate(MOST_LABELS);

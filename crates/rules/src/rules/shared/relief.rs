@@ -1,13 +1,12 @@
 //! The remedies for a subnet that is too small. Each leaves it with no finding, not even a warning.
 
-use akslint_model::{NetworkMode, Origin};
+use akslint_model::NetworkMode;
 
 use super::prelude::*;
-use crate::analysis::{Placement, PoolFigures, Range, Role, Share, SubnetLoad};
+use crate::analysis::{Placement, Range, Role, Share, SubnetLoad};
 use crate::arithmetic::{
     Demand, Surge, cidr, largest_that_fits, node_addresses, peak_pod_addresses,
 };
-use crate::text::listed;
 
 /// A pool, as far as a subnet cares.
 #[derive(Clone, Copy)]

@@ -1,0 +1,209 @@
+use akslint_model::DiskType;
+
+use super::shared::prelude::*;
+use crate::VmSize;
+use crate::limits::{DEFAULT_OS_DISK_GB, OS_DISK_GB};
+
+pub(super) const RULE: BuiltIn = BuiltIn::new(INFO, check);
+
+const INFO: RuleInfo = RuleInfo::new(
+    "ephemeral-os-disk",
+    Severity::Error,
+    "An ephemeral OS disk does not fit the VM's local storage.",
+)
+.explained(
+    "An ephemeral disk lives in the VM's cache, temp disk or local NVMe, and must fit one of them. \
+     Many sizes have none: `Standard_D4s_v5` cannot hold one, and `Standard_D4ds_v5` can. It is \
+     lost when the VM stops, so it does not go with the scale-down mode `Deallocate`.\n\n\
+     With no size set AKS may ask for 128 GB, so a VM with less gets a warning. So does a disk \
+     that is too large for the storage in the catalogue, if the catalogue lacks one of the three \
+     figures.",
+)
+.examples(
+    cluster!([
+        "node_count      = 3",
+        "os_disk_type    = \"Ephemeral\"",
+        "os_disk_size_gb = 512"
+    ]),
+    cluster!([
+        "node_count      = 3",
+        "os_disk_type    = \"Ephemeral\"",
+        "os_disk_size_gb = 300"
+    ]),
+)
+.refused_with(&[
+    "VMCannotFitEphemeralOSDisk",
+    "VMSizeDoesNotSupportEphemeralOS",
+])
+.stated_in(&[source::STORAGE, source::SCALE_DOWN]);
+
+fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
+    for figures in analysis.pools() {
+        let (pool, resource) = (figures.pool, &figures.pool.resource);
+        if findings.known(resource, &pool.os_disk_type) != Some(&DiskType::Ephemeral) {
+            continue;
+        }
+        let fault = if findings.holds(resource, Verdict::is(&pool.deallocates, true)) {
+            let message = format!(
+                "{} deallocates its nodes, which an ephemeral disk rules out",
+                figures.title()
+            );
+            let draft = Draft::error(message).at(pool.deallocates.origin(), "keeps stopped nodes");
+            Some(
+                draft
+                    .advise("set the scale-down mode to \"Delete\"")
+                    .also(pool.os_disk_type.origin(), "an ephemeral disk"),
+            )
+        } else {
+            findings.known(resource, &pool.vm_size);
+            figures.vm.as_ref().and_then(|vm| {
+                let draft = misfit(findings, figures, &vm.value)?;
+                Some(draft.configured(vm, "the size is described here"))
+            })
+        };
+        if let Some(draft) = fault {
+            let disk_type = pool.os_disk_type.origin();
+            findings.report(
+                resource,
+                draft.replace(disk_type, "Managed", "use a \"Managed\" disk"),
+            );
+        }
+    }
+}
+
+fn misfit(findings: &mut Findings<'_>, figures: &PoolFigures<'_>, vm: &VmSize) -> Option<Draft> {
+    let (pool, title, name) = (figures.pool, figures.title(), &vm.name);
+    let (room, is_all) = vm.local_storage_gib();
+    if vm.ephemeral_os == Some(false) || is_all && room < *OS_DISK_GB.start() {
+        let message = format!("{title} asks for an ephemeral OS disk, which {name} cannot hold");
+        let draft = Draft::error(message)
+            .at(pool.os_disk_type.origin(), "needs local storage")
+            .also(pool.vm_size.origin(), "has none for it");
+        return Some(match vm.twin_with_local_disk() {
+            Some(twin) => draft.advise(format!(
+                "use {}, which has {} GiB for it",
+                twin.name,
+                twin.local_storage_gib().0
+            )),
+            None => draft,
+        });
+    }
+
+    let (setting, stated) = (&pool.os_disk_size_gb, figures.os_disk_gb());
+    let size = stated.unwrap_or(DEFAULT_OS_DISK_GB);
+    // A size that AKS refuses anyway is the business of `os-disk-size`.
+    if !OS_DISK_GB.contains(&size) || setting.unknown().is_some() || size <= room {
+        findings.known(&pool.resource, setting);
+        return None;
+    }
+    if room < *OS_DISK_GB.start() {
+        let place = pool
+            .vm_size
+            .origin()
+            .map_or(&pool.resource.location, |it| &it.location);
+        let unknown = Unknown::new(
+            "the catalogue lacks the local storage of this VM size",
+            place.clone(),
+        );
+        findings.undecided(
+            &pool.resource,
+            &unknown.with_help("Describe the size in akslint.toml."),
+        );
+        return None;
+    }
+    let has = format!("{name} has {} GiB of local storage", Figure(room));
+    let draft = match stated {
+        Some(size) => {
+            let severity = if is_all {
+                Severity::Error
+            } else {
+                Severity::Warning
+            };
+            let size = Figure(size);
+            Draft::new(
+                severity,
+                format!("{title} asks for an ephemeral OS disk of {size} GB; {has}"),
+            )
+            .at(setting.origin(), format!("{size} GB"))
+        }
+        None => Draft::warning(format!(
+            "{title} may get an ephemeral OS disk of {size} GB; {has}"
+        ))
+        .at(pool.os_disk_type.origin(), "no size is set"),
+    };
+    let remedy = format!(
+        "set `{}` to {room} or less",
+        spelled(setting, "os_disk_size_gb")
+    );
+    let draft = draft.also(pool.vm_size.origin(), format!("holds {} GiB", Figure(room)));
+    Some(draft.replace(setting.origin(), room, remedy))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::*;
+
+    fn build(vm: &str, size: Setting<i64>) -> impl FnOnce(&mut Model) {
+        move |m| {
+            let pool = m.pool();
+            (pool.vm_size, pool.os_disk_size_gb) = (set(vm), size);
+            pool.os_disk_type = set(DiskType::Ephemeral);
+        }
+    }
+
+    fn with(vm: &str, size: Setting<i64>) -> Outcome {
+        RULE.on(build(vm, size))
+    }
+
+    #[test]
+    fn the_disk_fits_the_largest_store() {
+        for (vm, room) in [
+            ("Standard_D2ds_v5", 75),
+            ("Standard_D4s_v3", 100),
+            ("Standard_D4ds_v6", 220),
+            ("Standard_B2s", 30),
+        ] {
+            assert_eq!(
+                [room, room + 1].map(|size| with(vm, set(size))),
+                [Pass, Error],
+                "{vm}"
+            );
+        }
+        assert_eq!(with("Standard_D2ds_v5", unknown()), Undecided);
+    }
+
+    #[test]
+    fn a_size_with_no_storage_is_shown_its_twin() {
+        let finding = RULE.finding(build("Standard_D4as_v5", unknown()));
+        assert!(
+            finding
+                .help
+                .starts_with("use Standard_D4ads_v5, which has 150 GiB"),
+            "{}",
+            finding.help
+        );
+    }
+
+    #[test]
+    fn an_unset_size_may_be_128() {
+        let outcomes = ["Standard_D2ds_v5", "Standard_D4ds_v5"].map(|vm| with(vm, Setting::Unset));
+        assert_eq!(outcomes, [Warning, Pass]);
+    }
+
+    #[test]
+    fn a_gap_in_the_catalogue_is_no_error() {
+        let sizes = ["Standard_ND40rs_v2", "Standard_L8s_v4", "Standard_New_v9"];
+        assert!(sizes.iter().all(|vm| with(vm, set(2048)) < Error));
+        assert_eq!(with("Standard_L8s_v4", set(64)), Undecided);
+    }
+
+    #[test]
+    fn nodes_are_not_deallocated() {
+        let outcome = RULE.on(|m| {
+            build("Standard_D8ds_v5", set(64))(m);
+            m.pool().deallocates = set(true);
+        });
+        assert_eq!(outcome, Error);
+    }
+}

@@ -1,0 +1,187 @@
+use akslint_model::{Cluster, LoadBalancerSku, NetworkPlugin, NetworkPolicy, PoolKind};
+
+use super::shared::prelude::*;
+use crate::catalogue::Lifecycle;
+use crate::limits::retirement;
+
+pub(super) const RULE: BuiltIn = BuiltIn::new(INFO, check);
+
+const INFO: RuleInfo = RuleInfo::new(
+    "retired-feature",
+    Severity::Error,
+    "A cluster uses a feature or a VM size that Azure has retired or is about to.",
+)
+.explained(
+    "The basic load balancer, availability sets and Windows Server 2019 are retired, and are \
+     errors. kubenet ends on 2028-03-31, and gets a warning where the configuration names it, as \
+     does a retired VM size.\n\n\
+     Whatever else has an end date gets a note: some VM sizes, the `azure` network policy, Ubuntu \
+     22.04 and Windows Server 2022. The verdict does not depend on the day of the check.",
+)
+.examples(
+    cluster!(
+        ["node_count = 3"],
+        profile!(
+            "network_plugin    = \"azure\"",
+            "load_balancer_sku = \"basic\""
+        )
+    ),
+    cluster!(
+        ["node_count = 3"],
+        profile!(
+            "network_plugin    = \"azure\"",
+            "load_balancer_sku = \"standard\""
+        )
+    ),
+)
+.stated_in(&[source::RELEASE_NOTES, source::KUBENET, source::OVERLAY]);
+
+fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
+    for figures in analysis.clusters() {
+        check_cluster(findings, figures.cluster);
+    }
+    for figures in analysis.pools() {
+        check_pool(findings, figures);
+    }
+}
+
+fn check_cluster(findings: &mut Findings<'_>, cluster: &Cluster) {
+    let (resource, profile) = (&cluster.resource, &cluster.network);
+    if findings.known(resource, &profile.load_balancer_sku) == Some(&LoadBalancerSku::Basic) {
+        let origin = profile.load_balancer_sku.origin();
+        let draft = ended(
+            "the basic load balancer",
+            retirement::BASIC_LOAD_BALANCER,
+            origin,
+        );
+        findings.report(
+            resource,
+            draft.replace(origin, "standard", "use \"standard\""),
+        );
+    }
+    if findings.known(resource, &profile.plugin) == Some(&NetworkPlugin::Kubenet) {
+        let draft = ending(Severity::Warning, "kubenet", retirement::KUBENET, profile.plugin.origin())
+            .assuming(&profile.plugin, "network_plugin", "kubenet")
+            .advise("set `network_plugin = \"azure\"` and `network_plugin_mode = \"overlay\"`, which needs no more addresses");
+        findings.report(resource, draft);
+    }
+    if profile.policy.value() == Some(&NetworkPolicy::Azure) {
+        let feature = "the `azure` network policy";
+        let draft = ending(
+            Severity::Note,
+            feature,
+            retirement::AZURE_POLICY,
+            profile.policy.origin(),
+        );
+        findings.report(
+            resource,
+            draft.advise("move to the `cilium` policy and data plane"),
+        );
+    }
+}
+
+fn check_pool(findings: &mut Findings<'_>, figures: &PoolFigures<'_>) {
+    let (pool, resource) = (figures.pool, &figures.pool.resource);
+    if findings.known(resource, &pool.kind) == Some(&PoolKind::AvailabilitySet) {
+        let (origin, successor) = (pool.kind.origin(), "VirtualMachineScaleSets");
+        let draft = ended(
+            "support for availability sets",
+            retirement::AVAILABILITY_SETS,
+            origin,
+        );
+        findings.report(
+            resource,
+            draft.replace(origin, successor, format!("use \"{successor}\"")),
+        );
+    }
+    if let Some(image) = findings
+        .known(resource, &pool.os_sku)
+        .and_then(|sku| retirement::of_image(sku))
+    {
+        let (origin, successor) = (pool.os_sku.origin(), image.successor);
+        let draft = if image.has_ended {
+            ended(image.name, image.date, origin)
+        } else {
+            ending(Severity::Note, image.name, image.date, origin)
+        };
+        findings.report(resource, draft.advise(format!("move to {successor}")));
+    }
+    if let Some(vm) = figures
+        .vm
+        .as_ref()
+        .filter(|_| !figures.has_small_vm().is_yes())
+    {
+        let (severity, state) = match vm.value.lifecycle {
+            Lifecycle::Offered => return,
+            Lifecycle::Retiring => (Severity::Note, "is due to retire"),
+            Lifecycle::Retired => (Severity::Warning, "is retired"),
+        };
+        let message = format!(
+            "{} runs on {}, which {state}",
+            figures.title(),
+            vm.value.name
+        );
+        let draft = Draft::new(severity, message).at(pool.vm_size.origin(), state);
+        findings.report(resource, draft.advise("move to a newer series"));
+    }
+}
+
+fn ended(feature: &str, date: &str, origin: Option<&Origin>) -> Draft {
+    Draft::error(format!("AKS retired {feature} on {date}")).at(origin, "retired")
+}
+
+fn ending(severity: Severity, feature: &str, date: &str, origin: Option<&Origin>) -> Draft {
+    Draft::new(severity, format!("AKS retires {feature} on {date}")).at(origin, "due to retire")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::*;
+
+    #[test]
+    fn what_has_ended_is_an_error() {
+        let skus = [
+            set(LoadBalancerSku::Basic),
+            set(LoadBalancerSku::Standard),
+            unknown(),
+        ];
+        assert_eq!(
+            skus.map(|sku| RULE.on(|m| m.profile().load_balancer_sku = sku)),
+            [Error, Pass, Undecided]
+        );
+        assert_eq!(
+            RULE.on(|m| m.pool().kind = set(PoolKind::AvailabilitySet)),
+            Error
+        );
+        let images = ["windows2019", "Windows2022", "Ubuntu"];
+        assert_eq!(
+            images.map(|sku| RULE.on(|m| m.pool().os_sku = set(sku))),
+            [Error, Note, Pass]
+        );
+    }
+
+    #[test]
+    fn kubenet_warns_only_where_it_is_named() {
+        assert_eq!(RULE.on(Model::kubenet), Warning);
+        let assumed = RULE.on(|m| {
+            m.flat();
+            (m.profile().plugin, m.cluster().kubernetes_version) = (Setting::Unset, set("1.27"));
+        });
+        assert_eq!(assumed, Pass);
+    }
+
+    #[test]
+    fn the_catalogue_never_causes_an_error() {
+        let sizes = [
+            "Standard_NC6",
+            "Standard_DS2_v2",
+            "Standard_D2s_v5",
+            "Standard_A0",
+        ];
+        assert_eq!(
+            sizes.map(|size| RULE.on(|m| m.pool().vm_size = set(size))),
+            [Warning, Note, Pass, Pass]
+        );
+    }
+}

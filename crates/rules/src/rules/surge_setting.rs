@@ -1,0 +1,164 @@
+use super::shared::prelude::*;
+use crate::arithmetic::Surge;
+
+pub(super) const RULE: BuiltIn = BuiltIn::new(INFO, check);
+
+const INFO: RuleInfo = RuleInfo::new(
+    "surge-setting",
+    Severity::Error,
+    "A pool's `max_surge` or `max_unavailable` is one that AKS refuses.",
+)
+.explained(
+    "Each is a whole number of nodes or a percentage, such as `\"1\"` or `\"33%\"`. They cannot \
+     both be zero, since an upgrade could then replace no node, and a system pool cannot have \
+     unavailable nodes.\n\n\
+     A Spot pool takes neither. An empty string counts as unset.",
+)
+.examples(
+    cluster!([
+        "node_count = 3\n",
+        "upgrade_settings {\n      max_surge = \"0\"\n    }"
+    ]),
+    cluster!([
+        "node_count = 3\n",
+        "upgrade_settings {\n      max_surge = \"33%\"\n    }"
+    ]),
+)
+.refused_with(&["InvalidParameter"])
+.stated_in(&[source::UPGRADES, source::SPOT]);
+
+/// A setting that is known and not empty.
+#[derive(Clone, Copy)]
+struct Given<'a> {
+    name: &'static str,
+    text: &'a str,
+    origin: Option<&'a Origin>,
+}
+
+impl<'a> Given<'a> {
+    fn of(setting: &'a Setting<String>, usual: &'static str) -> Option<Self> {
+        Some(Self {
+            name: spelled(setting, usual),
+            text: setting.value().filter(|text| !text.is_empty())?,
+            origin: setting.origin(),
+        })
+    }
+
+    fn is_zero(self) -> bool {
+        Surge::parse(self.text).is_some_and(Surge::is_zero)
+    }
+
+    fn refused(self, pool: &PoolFigures<'_>, reason: &str, label: &str) -> Draft {
+        let Self { name, text, origin } = self;
+        Draft::error(format!(
+            "{} sets `{name}` to \"{text}\", {reason}",
+            pool.title()
+        ))
+        .at(origin, label)
+    }
+}
+
+fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
+    for figures in analysis.pools() {
+        let pool = figures.pool;
+        match fault(figures, findings) {
+            Some(draft) => findings.report(&pool.resource, draft),
+            None => findings.doubt(
+                &pool.resource,
+                pool.max_surge.unknown().or(pool.max_unavailable.unknown()),
+            ),
+        }
+    }
+}
+
+fn fault(figures: &PoolFigures<'_>, findings: &mut Findings<'_>) -> Option<Draft> {
+    let pool = figures.pool;
+    let surge = Given::of(&pool.max_surge, "max_surge");
+    let unavailable = Given::of(&pool.max_unavailable, "max_unavailable");
+    let first = surge.or(unavailable)?;
+    let mut given = surge.into_iter().chain(unavailable);
+
+    if findings.holds(&pool.resource, figures.is_spot()) {
+        let draft = first.refused(
+            figures,
+            "which a Spot pool cannot have",
+            "Spot nodes do not surge",
+        );
+        let draft = draft.also(pool.priority.origin(), "a Spot pool");
+        return Some(draft.advise("leave out the upgrade settings for Spot pools"));
+    }
+    if let Some(malformed) = given.clone().find(|it| Surge::parse(it.text).is_none()) {
+        let draft = malformed.refused(figures, "which is not a number of nodes", "malformed");
+        return Some(
+            draft.advise("write a whole number or a percentage, such as \"1\" or \"33%\""),
+        );
+    }
+    // The provider sends 0 for whichever is left out; the API's own `maxSurge` is not 0.
+    let has_default_surge = surge.is_none() && !is_for_azurerm(&pool.max_unavailable);
+    let is_known = pool
+        .max_surge
+        .unknown()
+        .or(pool.max_unavailable.unknown())
+        .is_none();
+    if is_known && !has_default_surge && given.all(Given::is_zero) {
+        let draft = first.refused(
+            figures,
+            "so an upgrade can replace no node",
+            "must be 1 or more",
+        );
+        return Some(draft.replace(first.origin, 1, "set it to \"1\" or more"));
+    }
+    let in_place = unavailable.filter(|it| !it.is_zero())?;
+    findings
+        .holds(&pool.resource, figures.is_system())
+        .then(|| {
+            let draft = in_place.refused(figures, "which a system pool cannot have", "must be 0");
+            draft.advise("set `max_surge` instead")
+        })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::*;
+
+    fn with(surge: Setting<String>, unavailable: Setting<String>) -> Outcome {
+        RULE.on(|m| {
+            let pool = m.extra_pool();
+            (pool.max_surge, pool.max_unavailable) = (surge, unavailable);
+        })
+    }
+
+    #[test]
+    fn it_is_a_count_or_a_percentage() {
+        let outcomes = ["1", "33%", "", "0.5", "ten"].map(|text| with(set(text), Setting::Unset));
+        assert_eq!(outcomes, [Pass, Pass, Pass, Error, Error]);
+        assert_eq!(with(unknown(), Setting::Unset), Undecided);
+    }
+
+    #[test]
+    fn one_of_the_two_is_above_zero() {
+        let others = [Setting::Unset, set("0%"), set("1"), unknown()];
+        assert_eq!(
+            others.map(|other| with(set("0"), other)),
+            [Error, Error, Pass, Undecided]
+        );
+    }
+
+    #[test]
+    fn a_spot_pool_takes_only_an_empty_string() {
+        let outcomes = ["", "1"].map(|text| {
+            RULE.on(|m| {
+                let pool = m.extra_pool();
+                (pool.priority, pool.max_surge) = (set(Priority::Spot), set(text));
+            })
+        });
+        assert_eq!(outcomes, [Pass, Error]);
+    }
+
+    #[test]
+    fn a_system_pool_does_not_upgrade_in_place() {
+        let outcomes = ["0", "1"].map(|text| RULE.on(|m| m.pool().max_unavailable = set(text)));
+        assert_eq!(outcomes, [Pass, Error]);
+    }
+}

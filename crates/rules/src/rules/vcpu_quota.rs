@@ -1,0 +1,340 @@
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use akslint_model::{ClusterId, Quota, RunId};
+use rustc_hash::FxHashMap;
+
+use super::shared::largest_first;
+use super::shared::prelude::*;
+use crate::arithmetic::Demand;
+
+pub(super) const RULE: BuiltIn =
+    BuiltIn::new(INFO, check).only_if(|analysis| !analysis.inventory().quotas.is_empty());
+
+const INFO: RuleInfo = RuleInfo::new(
+    "vcpu-quota",
+    Severity::Error,
+    "The pools need more vCPUs than the subscription's quota allows.",
+)
+.explained(
+    "Azure limits the vCPUs of each VM family in a region, all regular vCPUs there, and apart from \
+     those all Spot vCPUs. The rule applies once you supply quotas, in `akslint.toml` or with \
+     `az vm list-usage --location REGION -o json > usage.json` and `--quota usage.json`. The \
+     examples assume 100 vCPUs for the region.\n\n\
+     The pools of one root and environment are added up for each region, at `max_count`. Other \
+     roots are not added, since they may deploy to other subscriptions. A quota that names no \
+     region, as in the output of `az`, holds for each region by itself. It is an error if the sum \
+     is above the limit, and a warning if only the largest surge takes it there.\n\n\
+     Current usage is never added to the sum, because it includes these pools if they are already \
+     running. It gives a warning if too little is free for the surge. If the pools fit the limit \
+     but not what is free, the check is undecided.",
+)
+.examples(cluster!(["node_count = 13"]), cluster!(["node_count = 10"]))
+.refused_with(&["ErrCode_InsufficientVCPUQuota", "QuotaExceeded"])
+.stated_in(&[source::QUOTAS, source::UPGRADES]);
+
+/// The pools that draw on one quota.
+struct Draw<'a> {
+    quota: &'a Quota,
+    /// Each with the vCPUs of one node.
+    pools: Vec<(&'a PoolFigures<'a>, u64)>,
+    demand: Demand,
+}
+
+/// Where vCPUs are added up. A cluster whose region is unknown stands alone.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+enum Place {
+    Region(String),
+    Around(Option<ClusterId>),
+}
+
+/// The quotas by region and name, both as [`key`] gives them.
+type Quotas<'a> = FxHashMap<(Option<String>, String), &'a Quota>;
+
+fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
+    let quotas = analysis.inventory().quotas.iter();
+    let quotas: Quotas<'_> = quotas
+        .map(|it| ((it.region.as_deref().map(key), key(&it.name)), it))
+        .collect();
+    let has_regions = quotas.keys().any(|(region, _)| region.is_some());
+
+    for places in pools_by_place(analysis).values() {
+        for (place, pools) in places {
+            let region = match place {
+                Place::Region(region) => Some(region),
+                Place::Around(_) => None,
+            };
+            // The region would pick the quota, or tell which other clusters share it.
+            if region.is_none() && (has_regions || places.len() > 1) {
+                let pool = pools[0].pool;
+                let doubt = pools[0]
+                    .cluster
+                    .map_or(pool.cluster.unknown(), |it| it.region.unknown());
+                findings.doubt(&pool.resource, doubt);
+            }
+            if region.is_none() && has_regions {
+                continue;
+            }
+            let find = |name: &String| {
+                let held_in =
+                    |region: Option<&String>| quotas.get(&(region.cloned(), name.clone()));
+                held_in(region).or_else(|| held_in(None))
+            };
+            let mut draws = BTreeMap::new();
+            for &pool in pools {
+                let Some((vcpus, names)) = draws_of(findings, pool) else {
+                    continue;
+                };
+                for (name, quota) in names.iter().filter_map(|name| Some((name, *find(name)?))) {
+                    draws
+                        .entry(name.clone())
+                        .or_insert_with(|| Draw::on(quota))
+                        .add(pool, vcpus);
+                }
+            }
+            draws.values().for_each(|draw| draw.check(findings));
+        }
+    }
+}
+
+/// The pools of each run. Those of other roots count in the run of their cluster.
+fn pools_by_place<'a>(
+    analysis: &'a Analysis<'a>,
+) -> BTreeMap<RunId, BTreeMap<Place, Vec<&'a PoolFigures<'a>>>> {
+    let declared = analysis
+        .clusters()
+        .iter()
+        .flat_map(|it| analysis.pools_of(it));
+    let others = analysis
+        .pools()
+        .filter(|it| it.cluster.is_none_or(|it| it.resource.external));
+    let mut runs: BTreeMap<_, BTreeMap<_, Vec<_>>> = BTreeMap::new();
+    for pool in declared.chain(others) {
+        let run = pool
+            .cluster
+            .map_or(pool.pool.resource.run, |it| it.resource.run);
+        let place = match pool.cluster.and_then(|it| it.region.value()) {
+            Some(region) => Place::Region(key(region)),
+            None => Place::Around(pool.pool.cluster.value().copied()),
+        };
+        runs.entry(run)
+            .or_default()
+            .entry(place)
+            .or_default()
+            .push(pool);
+    }
+    runs
+}
+
+/// The vCPUs of one node of `figures`, and the keys of the quotas that they count against.
+fn draws_of(findings: &mut Findings<'_>, figures: &PoolFigures<'_>) -> Option<(u64, Vec<String>)> {
+    let (pool, resource) = (figures.pool, &figures.pool.resource);
+    let Some(vm) = figures.vm.as_ref().map(|it| &it.value) else {
+        let place = pool
+            .vm_size
+            .origin()
+            .map_or(&resource.location, |it| &it.location);
+        let unlisted = Unknown::new(
+            "the vCPUs of the pool's VM size are not known",
+            place.clone(),
+        );
+        findings.undecided(
+            resource,
+            pool.vm_size.unknown().map_or(&unlisted, Arc::as_ref),
+        );
+        return None;
+    };
+    let names = match figures.is_spot() {
+        Verdict::Yes => vec![key(Quota::SPOT)],
+        Verdict::No => vm
+            .family
+            .as_deref()
+            .into_iter()
+            .chain([Quota::REGIONAL])
+            .map(key)
+            .collect(),
+        Verdict::Maybe(unknown) => {
+            findings.undecided(resource, &unknown);
+            return None;
+        }
+    };
+    Some((vm.vcpus.into(), names))
+}
+
+/// Azure spells families and regions with and without capitals and spaces.
+fn key(name: &str) -> String {
+    name.replace(' ', "").to_ascii_lowercase()
+}
+
+impl<'a> Draw<'a> {
+    fn on(quota: &'a Quota) -> Self {
+        let (pools, demand) = Default::default();
+        Self {
+            quota,
+            pools,
+            demand,
+        }
+    }
+
+    fn add(&mut self, pool: &'a PoolFigures<'a>, vcpus: u64) {
+        self.demand
+            .add_pool(&pool.counted_nodes(), &pool.counted_surge(), &vcpus.into());
+        self.pools.push((pool, vcpus));
+    }
+
+    fn check(&self, findings: &mut Findings<'_>) {
+        let Some(&(first, _)) = self.pools.first() else {
+            return;
+        };
+        let declared = first
+            .cluster
+            .map(|it| &it.resource)
+            .filter(|it| !it.external);
+        let resource = declared.unwrap_or(&first.pool.resource);
+        let (&Quota { limit, used, .. }, title) = (self.quota, self.title());
+        let Demand {
+            steady,
+            largest_surge: surge,
+            ..
+        } = &self.demand;
+        let (required, most) = (self.demand.required(), Figure(limit));
+        let upgrading = &steady.max(&used.into()) + surge;
+
+        let draft = if findings.holds(resource, steady.above(limit)) {
+            Draft::error(format!("the pools need {steady} vCPUs; {title} is {most}"))
+        } else if findings.holds(resource, upgrading.above(limit).and(surge.above(0))) {
+            let base = if used > steady.least() {
+                format!("{} in use", Figure(used))
+            } else {
+                steady.to_string()
+            };
+            Draft::warning(format!(
+                "the pools have no vCPUs to upgrade: {base} + {surge} surge = {upgrading}; {title} is {most}"
+            ))
+        } else {
+            if required.above(limit.saturating_sub(used)).is_yes() {
+                let reason =
+                    format!("the pools fit {title} only if its current usage includes them");
+                let unknown = Unknown::new(reason, self.quota.location.clone());
+                let help = "Give the vCPUs that these pools may use as the quota in akslint.toml.";
+                findings.undecided(resource, &unknown.with_help(help));
+            }
+            return;
+        };
+        let draft = self.labelled(draft).resting_on(&upgrading);
+        findings.report(
+            resource,
+            draft.advise(format!("ask Azure to raise the quota to {upgrading}")),
+        );
+    }
+
+    fn title(&self) -> String {
+        match key(&self.quota.name) {
+            name if name == key(Quota::REGIONAL) => "the regional quota".to_owned(),
+            name if name == key(Quota::SPOT) => "the Spot quota".to_owned(),
+            _ => format!("the quota of {}", self.quota.name),
+        }
+    }
+
+    fn labelled(&self, mut draft: Draft) -> Draft {
+        let share =
+            |&(pool, vcpus): &(&PoolFigures<'_>, u64)| &pool.counted_nodes() * &vcpus.into();
+        let pools = largest_first(self.pools.iter(), |entry| share(entry).least());
+        for (rank, entry @ &(pool, vcpus)) in pools.into_iter().enumerate() {
+            let nodes = counted(pool.nodes.least(), "node");
+            let label = format!("{nodes} × {} = {}", counted(vcpus, "vCPU"), share(entry));
+            draft = match rank {
+                0 => draft
+                    .at_size_of(pool)
+                    .labelled(format!("{}: {label}", pool.title())),
+                _ => draft.also_size_of(pool, &label),
+            };
+            let is_secret = pool.pool.vm_size.origin().is_some_and(|it| it.sensitive);
+            draft = draft.assuming_surge_of(pool).sensitive_if(is_secret);
+        }
+        draft.also_at(self.quota.location.clone(), "the quota")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::*;
+
+    /// The outcome for 3 nodes and 1 to surge, of 8 vCPUs each.
+    fn with(name: &str, limit: u64, change: impl FnOnce(&mut Model)) -> Outcome {
+        RULE.on(|m| {
+            m.inventory.quotas.push(Quota::new(name, limit, place()));
+            change(m);
+        })
+    }
+
+    #[test]
+    fn the_region_and_the_family_each_hold_the_pools() {
+        for name in [Quota::REGIONAL, "Standard DDSv5 Family"] {
+            assert_eq!(
+                [23, 24, 31, 32].map(|limit| with(name, limit, |_| ())),
+                [Error, Warning, Warning, Pass]
+            );
+        }
+        assert_eq!(with("standardNCFamily", 0, |_| ()), Pass);
+    }
+
+    #[test]
+    fn spot_counts_apart() {
+        let spot = |m: &mut Model| m.extra_pool().priority = set(Priority::Spot);
+        assert_eq!(with(Quota::REGIONAL, 32, spot), Pass);
+        assert_eq!(
+            [23, 24].map(|limit| with(Quota::SPOT, limit, spot)),
+            [Error, Pass]
+        );
+    }
+
+    #[test]
+    fn a_running_cluster_is_not_counted_twice() {
+        let outcomes = [8, 9, 32, 33]
+            .map(|used| with(Quota::REGIONAL, 40, |m| m.inventory.quotas[0].used = used));
+        assert_eq!(outcomes, [Pass, Undecided, Undecided, Warning]);
+    }
+
+    #[test]
+    fn only_clusters_of_one_run_and_region_add_up() {
+        let second_in = |region| {
+            with(Quota::REGIONAL, 40, |m| {
+                m.add_cluster();
+                m.cluster().region = region;
+            })
+        };
+        assert_eq!(
+            [set("westeurope"), set("eastus"), unknown()].map(second_in),
+            [Error, Pass, Undecided]
+        );
+        let other_root = |m: &mut Model| {
+            m.run("other", None);
+            m.add_cluster();
+        };
+        assert_eq!(with(Quota::REGIONAL, 40, other_root), Pass);
+    }
+
+    #[test]
+    fn a_regions_own_quota_wins() {
+        let outcomes = [set("West Europe"), set("eastus"), unknown()].map(|region| {
+            with(Quota::REGIONAL, 10, |m| {
+                let mut quota = Quota::new(Quota::REGIONAL, 100, place());
+                quota.region = Some("westeurope".into());
+                m.inventory.quotas.push(quota);
+                m.cluster().region = region;
+            })
+        });
+        assert_eq!(outcomes, [Pass, Error, Undecided]);
+    }
+
+    #[test]
+    fn an_unknown_size_is_undecided() {
+        let sizes = [unknown(), set("Standard_New_v9")];
+        assert_eq!(
+            sizes.map(|size| with(Quota::REGIONAL, 40, |m| m.pool().vm_size = size)),
+            [Undecided; 2]
+        );
+    }
+}

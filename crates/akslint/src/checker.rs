@@ -64,6 +64,15 @@ impl Checker {
         self
     }
 
+    /// Checks only what these files affect, and takes every [`path`](Self::path) as one of them.
+    ///
+    /// A changed file may be gone, and no change means nothing to check. A variable, var file or
+    /// environment needs only to suit some root of the repository, not one that is affected.
+    pub fn changes(mut self, files: impl IntoIterator<Item = impl Into<PathBuf>>) -> Self {
+        self.options.paths_are_changes = true;
+        files.into_iter().fold(self, Self::path)
+    }
+
     /// Loads a var file in place of the discovered environments. Later files and variables win.
     pub fn var_file(mut self, path: impl Into<PathBuf>) -> Self {
         self.options.overrides.push(Override::File(path.into()));

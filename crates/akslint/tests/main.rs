@@ -1,5 +1,6 @@
 //! Tests of the command line and the library, as their users see them.
 
 mod cases;
+mod changed_files;
 mod cli;
 mod support;

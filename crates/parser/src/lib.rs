@@ -39,6 +39,9 @@ pub use sources::{Disk, Entry, EntryKind, Memory, Sources};
 /// Reads the roots that `options` selects, and those that share resources with them.
 pub fn parse(sources: &dyn Sources, options: &Options) -> Result<Inventory, Error> {
     let targets = Targets::resolve(sources, options)?;
+    if targets.is_empty() {
+        return Ok(Inventory::default());
+    }
     // A pool of our own, because the caller's threads may have too little stack.
     let threads = rayon::ThreadPoolBuilder::new().stack_size(akslint_eval::STACK_SIZE);
     let threads = threads

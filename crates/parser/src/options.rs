@@ -10,6 +10,8 @@ use akslint_model::{FileKind, Location, SourceFile};
 pub struct Options {
     /// The files and folders whose roots are checked; the whole directory if there are none.
     pub paths: Vec<PathBuf>,
+    /// Whether `paths` are what a commit changed: any may be gone, and none selects nothing.
+    pub paths_are_changes: bool,
     /// `TF_VAR_*` variables, which every file overrides.
     pub ambient_variables: Vec<Variable>,
     /// `--var-file` and `--var`, in the order given.

@@ -150,14 +150,17 @@ impl Workspace for RunWorkspace<'_> {
     }
 
     fn read_file(&self, path: &Path) -> FileRead {
-        let target = self.project.repository.target(path);
-        if target.is_ok_and(|(file, _)| self.project.targets.cover(file)) {
+        let (targets, found) = (self.project.targets, self.project.repository.target(path));
+        if targets.cover(path) || found.is_ok_and(|(file, _)| targets.cover(file)) {
             self.reads_target.set(true);
         }
         self.project.repository.data(path)
     }
 
     fn list_files(&self, folder: &Path) -> Option<Vec<String>> {
+        if self.project.targets.name_file_below(folder) {
+            self.reads_target.set(true);
+        }
         self.project.repository.files_below(folder)
     }
 

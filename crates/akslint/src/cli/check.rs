@@ -9,8 +9,8 @@ use clap::{ArgMatches, Args, ValueEnum};
 use crate::failure::Failure;
 use crate::inputs::Inputs;
 use crate::output::Output;
-use crate::progress;
 use crate::terminal::{self, Color};
+use crate::{hook, progress};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -54,6 +54,9 @@ pub(crate) struct Check {
     /// In the human and compact formats, print nothing unless there is a problem or an undecided check
     #[arg(short, long)]
     quiet: bool,
+    /// Run as a git hook: check what the PATHs, and the files that the commit deletes, affect
+    #[arg(long)]
+    hook: bool,
     /// When to use colour
     #[arg(long, value_name = "WHEN", default_value = "auto", ignore_case = true)]
     color: Color,
@@ -73,6 +76,8 @@ impl Check {
     pub(crate) fn run(self, matches: &ArgMatches) -> Result<ExitCode, Failure> {
         Output::all_distinct(&self.output)?;
         let checker = self.inputs.checker(matches);
+        let deleted = self.hook.then(hook::deleted_files).transpose()?;
+        let checker = deleted.into_iter().fold(checker, Checker::changes);
         let checker = rule_names(&self.select).fold(checker, Checker::select);
         let checker = rule_names(&self.ignore).fold(checker, Checker::ignore);
         let report = progress::during(|| checker.check())?;

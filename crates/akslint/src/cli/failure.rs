@@ -12,6 +12,8 @@ pub(crate) enum Failure {
     Unwritable(String, io::Error),
     #[error("--output names {} twice", .0.display())]
     SameOutput(PathBuf),
+    #[error("--hook needs a git repository, to find deleted files; {0}")]
+    NoCommit(String),
 }
 
 impl Failure {

@@ -5,6 +5,7 @@ mod check;
 mod completions;
 mod explain;
 mod failure;
+mod hook;
 mod inputs;
 mod output;
 mod progress;

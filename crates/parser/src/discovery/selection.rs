@@ -1,10 +1,11 @@
 //! The runs that the options select, and the roots that may be linked to them.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use rayon::prelude::*;
 use regex::Regex;
+use rustc_hash::FxHashSet;
 
 use super::{Project, RunSpec};
 use crate::Error;
@@ -20,7 +21,7 @@ const LOOKUP: &str = r#"(?x-u)
     | dependency\s"#;
 
 /// Text by which a folder may read a data file.
-const FILE_READ: &str = r"(?-u)file(set|exists)?\s*\(|read_t";
+const FILE_READ: &str = r"(?-u)file\w*\s*\(|read_t";
 
 /// The runs that the options select.
 pub(crate) struct Selection {
@@ -37,41 +38,62 @@ impl Project<'_> {
                 self.repository.parsed(target).ok();
             }
         });
-        let roots = self.roots_with(&named);
+        let mut roots = self.roots_with(&named);
+        roots.extend(self.roots_losing_files());
+        roots.sort_unstable();
+        roots.dedup();
         for folder in &self.targets.folders {
-            if self
-                .folders_below(folder)
-                .iter()
-                .all(|it| it.files.iter().all(|it| it.role == Role::ValuesTemplate))
+            if !self.options.paths_are_changes
+                && self
+                    .folders_below(folder)
+                    .iter()
+                    .all(|it| it.files.iter().all(|it| it.role == Role::ValuesTemplate))
             {
                 let path = self.repository.shown(folder);
                 return Err(Error::NoTerraform { path });
             }
         }
         let mut readers = Vec::new();
-        if self
-            .targets
-            .files
-            .iter()
-            .any(|file| file.file_name().and_then(Role::of).is_none())
-        {
+        let is_data = |file: &PathBuf| role_of(file) != Some(Role::Configuration);
+        if self.targets.files.iter().any(is_data) {
             static PATTERN: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(FILE_READ).ok());
             readers = self.roots_matching(PATTERN.as_ref());
             readers.retain(|reader| roots.binary_search(reader).is_err());
         }
-        let all = [roots.as_slice(), &readers].concat();
-        let overrides = self.overrides_for(&all)?;
-        let each = all.par_iter().zip(&overrides);
-        let mut runs: Vec<_> = each
-            .flat_map_iter(|(root, given)| self.runs_of(root, given))
-            .collect();
-        self.keep_environment(&mut runs)?;
+        let runs = self.narrowed_runs(&[roots.as_slice(), &readers].concat())?;
         let is_named = |run: &RunSpec| roots.binary_search(&run.root.as_path()).is_ok();
         let (runs, possible_readers) = runs.into_iter().partition(is_named);
         Ok(Selection {
             runs,
             possible_readers,
         })
+    }
+
+    /// The runs of `roots` under `--var`, `--var-file` and `--environment`. A hook passes the same
+    /// flags whatever has changed, so they then mean what they do in a check of every root.
+    fn narrowed_runs(&self, roots: &[&Path]) -> Result<Vec<RunSpec>, Error> {
+        let options = self.options;
+        let has_flags = options.environment.is_some() || !options.overrides.is_empty();
+        let is_hook = options.paths_are_changes && has_flags && !roots.is_empty();
+        let every_root = is_hook.then(|| self.all_roots());
+        let candidates = every_root.as_deref().unwrap_or(roots);
+        let overrides = self.overrides_for(candidates)?;
+        let each = candidates.par_iter().zip(&overrides);
+        let mut runs: Vec<_> = each
+            .flat_map_iter(|(root, given)| self.runs_of(root, given))
+            .collect();
+        self.keep_environment(&mut runs)?;
+        let wanted: FxHashSet<_> = roots.iter().copied().collect();
+        runs.retain(|run| wanted.contains(&*run.root));
+        Ok(runs)
+    }
+
+    /// The roots that used a file which is gone, if its folder is still there.
+    fn roots_losing_files(&self) -> impl Iterator<Item = &Path> {
+        let gone = self.targets.gone.iter();
+        let loaded = gone.filter(|file| role_of(file).is_some());
+        let folders = loaded.filter_map(|file| self.folder(file.parent()?));
+        self.roots_using(folders).into_iter().map(|it| &*it.path)
     }
 
     /// The files that were named or lie in a folder that was, and the symlinks to them.
@@ -168,4 +190,8 @@ impl Project<'_> {
         runs.retain(|run| run.is_called(name));
         Ok(())
     }
+}
+
+fn role_of(file: &Path) -> Option<Role> {
+    file.file_name().and_then(Role::of)
 }

@@ -223,8 +223,7 @@ pub const NODE_POD_RANGE_LENGTH: u8 = 24;
 pub const WIDEST_SERVICE_LENGTH: u8 = 12;
 /// The prefix length of the widest IPv6 service CIDR ([`source::DUAL_STACK`]).
 pub const WIDEST_IPV6_SERVICE_LENGTH: u8 = 108;
-/// The prefix length of the smallest API server subnet ([`source::API_SERVER`]).
-pub const API_SERVER_SUBNET_LENGTH: u8 = 28;
+
 /// The addresses that each cluster takes from its API server subnet ([`source::API_SERVER`]).
 pub const API_SERVER_ADDRESSES: u64 = 9;
 /// The service that an API server subnet is delegated to ([`source::API_SERVER`]).

@@ -53,6 +53,15 @@ pub(crate) fn unknown<T>() -> Setting<T> {
     Setting::Unknown(doubt())
 }
 
+/// The rule of each error in `report`.
+pub(crate) fn errors(report: &Report) -> Vec<&str> {
+    let errors = report
+        .findings
+        .iter()
+        .filter(|it| it.severity == Severity::Error);
+    errors.map(|finding| finding.rule.as_str()).collect()
+}
+
 /// An inventory that starts as one sound Overlay cluster, whose pool has 3 nodes and a surge of 1.
 ///
 /// The accessors give whatever was added last, and new things go in the last run.
@@ -122,6 +131,7 @@ impl Model {
         let address = format!("network{}", self.inventory.networks.len());
         let mut network = Network::new(self.resource(&address));
         network.address_space = ranges([range]);
+        network.name = set(address);
         self.inventory.add_network(network)
     }
 
@@ -132,6 +142,7 @@ impl Model {
         let address = format!("subnet{}", self.inventory.subnets.len());
         let mut subnet = Subnet::new(self.resource(&address));
         subnet.network = set(network);
+        subnet.name = set(address);
         subnet.prefixes = ranges([prefix]);
         self.inventory.add_subnet(subnet)
     }

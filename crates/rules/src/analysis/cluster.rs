@@ -34,6 +34,7 @@ pub struct ClusterFigures<'a> {
     pub subnet_doubt: Option<Arc<Unknown>>,
     /// The networks of its subnets: one, unless it is wrongly set up.
     pub networks: Vec<NetworkId>,
+    has_default_pool: bool,
 }
 
 impl ClusterFigures<'_> {
@@ -45,7 +46,7 @@ impl ClusterFigures<'_> {
 
     /// Whether it names no subnet, so that AKS makes a network for it.
     pub fn has_managed_network(&self) -> bool {
-        self.subnets.is_empty() && self.subnet_doubt.is_none()
+        self.has_default_pool && self.subnets.is_empty() && self.subnet_doubt.is_none()
     }
 }
 
@@ -110,6 +111,7 @@ fn add_up<'a>(
         service_ranges: RangeList::read(&cluster.network.service_cidrs, RangeUse::Cluster)
             .or_default(DEFAULT_SERVICE_CIDR),
         subnet_doubt: { named }.find_map(Setting::unknown).cloned(),
+        has_default_pool: default_pool.is_some(),
         networks: distinct(networks.filter_map(Setting::value)),
         subnets,
     };

@@ -41,7 +41,12 @@ struct Group<T> {
 impl Analysis<'_> {
     /// Whether resources of the two runs can exist together.
     pub fn coexist(&self, a: RunId, b: RunId) -> bool {
-        a == b || self.inventory[a].root != self.inventory[b].root
+        a == b || self.roots[a.index()] != self.roots[b.index()]
+    }
+
+    /// The root of `run`, named by its first run, and `run` itself.
+    pub(crate) fn deployment(&self, run: RunId) -> (RunId, RunId) {
+        (self.roots[run.index()], run)
     }
 
     /// Arranges `users` into one scene for each environment of the root that owns what they share.
@@ -107,6 +112,14 @@ impl<T> Group<T> {
     fn required(&self) -> u64 {
         self.demand.required().least()
     }
+}
+
+/// For each run, the first run of its root.
+pub(super) fn roots(inventory: &Inventory) -> Vec<RunId> {
+    let mut firsts = BTreeMap::new();
+    let runs = inventory.each_run();
+    runs.map(|(id, run)| *firsts.entry(&run.root).or_insert(id))
+        .collect()
 }
 
 fn by_root<T: Weight>(inventory: &Inventory, users: Vec<T>) -> BTreeMap<&str, Vec<Group<T>>> {

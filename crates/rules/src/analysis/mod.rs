@@ -9,7 +9,7 @@ mod pool;
 mod ranges;
 mod subnet;
 
-use akslint_model::{Inventory, NetworkId, PoolId, SubnetId};
+use akslint_model::{Inventory, NetworkId, PoolId, RunId, SubnetId};
 
 pub use self::cluster::ClusterFigures;
 pub use self::environments::{Scene, Weight};
@@ -27,6 +27,8 @@ use crate::Settings;
 pub struct Analysis<'a> {
     inventory: &'a Inventory,
     settings: &'a Settings,
+    /// For each run, the first run of its root.
+    roots: Vec<RunId>,
     pools: Vec<PoolFigures<'a>>,
     prefixes: Vec<RangeList<'a>>,
     clusters: Vec<ClusterFigures<'a>>,
@@ -42,6 +44,7 @@ impl<'a> Analysis<'a> {
         let mut analysis = Self {
             inventory,
             settings,
+            roots: environments::roots(inventory),
             pools: pool::figures(inventory, settings),
             prefixes: prefixes.collect(),
             clusters: Vec::new(),
@@ -97,10 +100,11 @@ impl<'a> Analysis<'a> {
         &self.prefixes[id.index()]
     }
 
-    /// The networks that concern AKS: those in a run with a cluster or pool, those that a cluster
-    /// uses, and their peers.
+    /// The networks that hold a subnet of a cluster or pool, and their peers.
     pub fn networks(&self) -> impl Iterator<Item = &NetworkFigures<'a>> {
-        self.networks.iter().filter(|network| network.concerns_aks)
+        self.networks
+            .iter()
+            .filter(|network| network.aks_run.is_some())
     }
 
     /// The figures of any network.

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use akslint_model::{Network, NetworkId, Peering, Setting, SubnetId, Unknown};
+use akslint_model::{Network, NetworkId, Peering, RunId, SubnetId, Unknown};
 
 use super::{Analysis, Range, RangeList, RangeUse};
 use crate::arithmetic::cidr::RangeIndex;
@@ -28,7 +28,10 @@ pub struct NetworkFigures<'a> {
     pub peers: BTreeMap<NetworkId, &'a Peering>,
     /// The valid ranges of those networks.
     pub peer_ranges: RangeIndex<PeerRange<'a>>,
-    pub(super) concerns_aks: bool,
+    /// Whether a cluster or pool uses one of its subnets.
+    pub holds_aks: bool,
+    /// A run whose cluster or pool uses it or a peer of it: a selected one, if there is one.
+    pub aks_run: Option<RunId>,
 }
 
 /// One range of a subnet.
@@ -74,14 +77,23 @@ pub(super) fn figures<'a>(analysis: &Analysis<'a>) -> Vec<NetworkFigures<'a>> {
     let networks = inventory.networks.iter();
     let spaces = networks.map(|it| RangeList::read(&it.address_space, RangeUse::Network));
     let spaces: Vec<_> = spaces.collect();
-    let concerns_aks = concerning_aks(analysis, &subnets, &peers);
+    let mut users = vec![None; count];
+    for (subnet, run) in analysis.used_subnets() {
+        if let Some(network) = inventory[subnet].network.value() {
+            let user = &mut users[network.index()];
+            *user = analysis.selected_if_any(user.iter().copied().chain([run]));
+        }
+    }
 
     let networks = inventory.each_network().zip(subnets).zip(peers);
     let figures = networks.map(|(((id, network), subnets), peers)| {
-        let subnet_ranges = subnets.iter().flat_map(|&subnet| {
-            let ranges = analysis.prefixes(subnet).valid.iter();
-            ranges.map(move |&range| (range.net, SubnetRange { subnet, range }))
-        });
+        let subnet_ranges = subnets
+            .iter()
+            .flat_map(|&subnet| analysis.ranges_of(subnet));
+        let near = peers
+            .keys()
+            .chain([&id])
+            .filter_map(|network| users[network.index()]);
         let peer_ranges = peers.iter().flat_map(|(&network, &peering)| {
             spaces[network.index()].valid.iter().map(move |&range| {
                 let entry = PeerRange {
@@ -96,10 +108,11 @@ pub(super) fn figures<'a>(analysis: &Analysis<'a>) -> Vec<NetworkFigures<'a>> {
             id,
             network,
             space: spaces[id.index()].clone(),
-            subnet_ranges: subnet_ranges.collect(),
+            subnet_ranges: subnet_ranges.map(|it| (it.range.net, it)).collect(),
             subnet_doubt: subnets.iter().find_map(|&id| analysis.prefixes(id).doubt),
             peer_ranges: peer_ranges.collect(),
-            concerns_aks: concerns_aks[id.index()],
+            holds_aks: users[id.index()].is_some(),
+            aks_run: analysis.selected_if_any(near),
             subnets,
             peers,
         }
@@ -107,39 +120,44 @@ pub(super) fn figures<'a>(analysis: &Analysis<'a>) -> Vec<NetworkFigures<'a>> {
     figures.collect()
 }
 
-/// For each network, whether the network rules apply to it.
-fn concerning_aks(
-    analysis: &Analysis<'_>,
-    subnets: &[Vec<SubnetId>],
-    peers: &[BTreeMap<NetworkId, &Peering>],
-) -> Vec<bool> {
-    let inventory = analysis.inventory;
-    let mut used = vec![false; inventory.networks.len()];
-    let of_pools = analysis.subnets.iter().map(|load| &load.subnet.network);
-    let of_clusters = analysis.clusters.iter().flat_map(|it| &it.networks);
-    for network in of_pools.filter_map(Setting::value).chain(of_clusters) {
-        used[network.index()] = true;
-    }
-    let has_aks = analysis.runs_with_aks();
-    let networks = inventory.networks.iter().enumerate();
-    let concerned = networks.map(|(at, network)| {
-        let of_subnets = subnets[at].iter().map(|&id| &inventory[id].resource);
-        let mut parts = of_subnets.chain([&network.resource]);
-        used[at]
-            || peers[at].keys().any(|peer| used[peer.index()])
-            || parts.any(|part| !part.external && has_aks[part.run.index()])
-    });
-    concerned.collect()
-}
-
-impl Analysis<'_> {
-    /// For each run, whether it declares a cluster or a pool.
-    pub(crate) fn runs_with_aks(&self) -> Vec<bool> {
-        let mut has_aks = vec![false; self.inventory.runs.len()];
-        let clusters = self.clusters.iter().map(|it| &it.cluster.resource);
-        for resource in clusters.chain(self.pools().map(|it| &it.pool.resource)) {
-            has_aks[resource.run.index()] = true;
+impl<'a> Analysis<'a> {
+    /// Each subnet that a cluster or pool uses, with a run that does: a selected one, if any is.
+    pub(crate) fn used_subnets(&self) -> BTreeMap<SubnetId, RunId> {
+        let of_pools = self
+            .subnets
+            .iter()
+            .flat_map(|load| load.shares.iter().map(|it| (load.id, it.run)));
+        let of_clusters = self
+            .clusters
+            .iter()
+            .flat_map(|it| it.subnets.iter().map(|&id| (id, it.cluster.resource.run)));
+        let mut users = BTreeMap::new();
+        for (subnet, run) in of_pools.chain(of_clusters) {
+            let user = users.entry(subnet).or_insert(run);
+            *user = self.selected_if_any([*user, run]).unwrap_or(run);
         }
-        has_aks
+        users
+    }
+
+    /// The valid ranges of `subnet`.
+    pub(crate) fn ranges_of(&self, subnet: SubnetId) -> impl Iterator<Item = SubnetRange<'a>> {
+        let ranges = self.prefixes(subnet).valid.iter();
+        ranges.map(move |&range| SubnetRange { subnet, range })
+    }
+
+    /// Whether the two subnets are known to lie in different networks.
+    ///
+    /// Only one run can tell: a network of another, or an external one, may be the same by its names.
+    pub(crate) fn are_in_different_networks(&self, a: SubnetId, b: SubnetId) -> bool {
+        let [Some(&a), Some(&b)] = [a, b].map(|id| self.inventory[id].network.value()) else {
+            return false;
+        };
+        let [one, other] = [a, b].map(|id| &self.inventory[id].resource);
+        a != b && one.run == other.run && !one.external && !other.external
+    }
+
+    fn selected_if_any(&self, runs: impl IntoIterator<Item = RunId>) -> Option<RunId> {
+        runs.into_iter()
+            .min_by_key(|&run| !self.inventory[run].selected)
     }
 }

@@ -1,7 +1,5 @@
 //! Finding room for a range that is too small or in the way.
 
-use std::net::Ipv4Addr;
-
 use akslint_model::{NetworkId, SubnetId};
 use ipnet::Ipv4Net;
 use rustc_hash::FxHashMap;
@@ -71,31 +69,46 @@ impl<'a> Planner<'a> {
             .or_else(|| { outside }().map(Placement::Outside))
     }
 
-    /// A range of prefix `length`, at or after `from` if possible, that neither the network of
-    /// `cluster` nor anything peered with it uses.
-    pub(crate) fn cluster_range(
+    /// A range as large as `current` that nothing peered with `network` uses, however indirectly.
+    pub(crate) fn network_range(
+        &mut self,
+        network: NetworkId,
+        current: Ipv4Net,
+    ) -> Option<Ipv4Net> {
+        self.outside(network)
+            .take(current.prefix_len(), current.network())
+    }
+
+    /// Lets `choose` take from the private space that neither `cluster`, nor its network, nor
+    /// anything peered with that uses.
+    pub(crate) fn around_cluster(
         &mut self,
         cluster: &ClusterFigures<'_>,
-        length: u8,
-        from: Ipv4Addr,
+        choose: impl FnOnce(&mut FreeSpace) -> Option<Ipv4Net>,
     ) -> Option<Ipv4Net> {
         if let Some(&network) = cluster.networks.first() {
-            return self.outside(network).take(length, from);
+            return choose(self.outside(network));
         }
         let subnets = cluster.subnets.iter().map(|&id| self.analysis.prefixes(id));
         let taken = subnets.flat_map(ipv4).chain(own_ranges(cluster));
         let taken = taken.chain(AKS_RESERVED).chain([MANAGED_NETWORK]);
-        FreeSpace::new(PRIVATE_RANGES, taken).take(length, from)
+        choose(&mut FreeSpace::new(PRIVATE_RANGES, taken))
     }
 
     fn inside(&mut self, network: &NetworkFigures<'_>) -> &mut FreeSpace {
-        let is_new = !self.inside.contains_key(&network.id);
-        let taken = is_new.then(|| self.taken_in(network)).unwrap_or_default();
-        let peers = network.peer_ranges.iter();
-        let peers = peers.filter_map(|(_, peer)| peer.range.ipv4());
-        let reserved = AKS_RESERVED.into_iter().chain(AZURE_RESERVED);
-        let free = || FreeSpace::new(ipv4(&network.space), peers.chain(taken).chain(reserved));
-        self.inside.entry(network.id).or_insert_with(free)
+        if !self.inside.contains_key(&network.id) {
+            let peers = network
+                .peer_ranges
+                .iter()
+                .filter_map(|(_, peer)| peer.range.ipv4());
+            let taken = peers
+                .chain(self.taken_in(network))
+                .chain(AKS_RESERVED)
+                .chain(AZURE_RESERVED);
+            self.inside
+                .insert(network.id, FreeSpace::new(ipv4(&network.space), taken));
+        }
+        self.inside.entry(network.id).or_default()
     }
 
     fn outside(&mut self, start: NetworkId) -> &mut FreeSpace {

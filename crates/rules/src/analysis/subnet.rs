@@ -5,7 +5,9 @@ use std::sync::Arc;
 use akslint_model::{PoolId, RunId, Subnet, SubnetId, SubnetUser, Unknown};
 
 use super::{Analysis, PoolFigures, Scene, Weight};
-use crate::arithmetic::{Amount, Demand, Verdict, cidr, node_addresses, pod_addresses};
+use crate::arithmetic::{
+    Amount, Demand, Verdict, cidr, node_addresses, peak_pod_addresses, pod_addresses,
+};
 use crate::limits::RESERVED_PER_PREFIX;
 
 /// A subnet that pools use, in one environment.
@@ -61,6 +63,21 @@ impl SubnetLoad<'_> {
     /// Whether any pool uses it for `role`.
     pub fn serves(&self, role: Role) -> bool {
         self.shares.iter().any(|share| share.role == role)
+    }
+
+    /// The same load when every node is full of pods.
+    pub fn at_full_density(&self, analysis: &Analysis<'_>) -> Self {
+        let mut full = self.clone();
+        full.demand = Demand::default();
+        full.demand.add_fixed(&self.others);
+        for share in &mut full.shares {
+            if share.role == Role::Pods {
+                share.per_node = analysis.pool(share.pool).per_node(peak_pod_addresses);
+            }
+            full.demand
+                .add_pool(&share.nodes, &share.surge, &share.per_node);
+        }
+        full
     }
 
     /// The runs that it concerns.

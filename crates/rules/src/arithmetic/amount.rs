@@ -35,6 +35,14 @@ impl Verdict {
         Self::of(setting, |&known| known == value)
     }
 
+    /// Whether any member of `list` passes `test`.
+    pub fn any<T>(list: &Setting<Vec<Setting<T>>>, test: impl Fn(&T) -> bool) -> Self {
+        let members = list.value().into_iter().flatten();
+        members
+            .map(|member| Self::of(member, &test))
+            .fold(Self::of(list, |_| false), Self::or)
+    }
+
     /// Whether both hold.
     pub fn and(self, other: Self) -> Self {
         match (self, other) {

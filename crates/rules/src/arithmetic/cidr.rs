@@ -2,9 +2,16 @@
 //!
 //! Two CIDR ranges overlap only if one holds the other, which keeps every search here fast.
 
-use ipnet::IpNet;
+use std::collections::BTreeMap;
+use std::hash::Hash;
+use std::net::Ipv4Addr;
 
-use crate::limits::{NODE_POD_RANGE_LENGTH, RESERVED_PER_PREFIX, SUBNET_LENGTHS};
+use ipnet::{IpNet, Ipv4Net};
+use rustc_hash::FxHashMap;
+
+use crate::limits::{
+    AKS_RESERVED, AZURE_RESERVED, NODE_POD_RANGE_LENGTH, RESERVED_PER_PREFIX, SUBNET_LENGTHS,
+};
 
 /// The addresses that an IPv4 subnet of this prefix length offers.
 pub fn usable(length: u8) -> u64 {
@@ -36,6 +43,18 @@ pub fn overlap(a: impl Into<IpNet>, b: impl Into<IpNet>) -> bool {
     a.contains(&b) || b.contains(&a)
 }
 
+/// A range that Azure, or else AKS, reserves and that `range` overlaps.
+pub fn reserved_in(range: IpNet) -> Option<Ipv4Net> {
+    let mut reserved = AZURE_RESERVED.into_iter().chain(AKS_RESERVED);
+    reserved.find(|&reserved| overlap(range, reserved))
+}
+
+/// The customary DNS address of a service range: the tenth, if it has that many.
+pub fn dns_address(services: Ipv4Net) -> Ipv4Addr {
+    let tenth = services.network().to_bits().saturating_add(10);
+    Ipv4Addr::from_bits(tenth.min(services.broadcast().to_bits().saturating_sub(1)))
+}
+
 /// Ranges without host bits, each with a `T`, that can be searched for overlaps.
 #[derive(Clone, Debug)]
 pub struct RangeIndex<T> {
@@ -65,18 +84,43 @@ impl<T> RangeIndex<T> {
         inside.chain(around.flat_map(|outer| self.holding(outer)))
     }
 
-    /// Each entry that lies in an earlier one that it `clashes` with, and the nearest such one.
-    pub fn clashes(&self, clashes: impl Fn(&T, &T) -> bool) -> Vec<(&T, &T)> {
-        let mut enclosing: Vec<&(IpNet, T)> = Vec::new();
-        let mut pairs = Vec::new();
-        for entry @ (range, inner) in &self.entries {
-            while enclosing.pop_if(|(net, _)| !net.contains(range)).is_some() {}
-            let mut outwards = enclosing.iter().rev().map(|(_, outer)| outer);
-            let outer = outwards.find(|outer| clashes(inner, outer));
-            pairs.extend(outer.map(|outer| (inner, outer)));
-            enclosing.push(entry);
+    /// Each entry that holds later ones, with those for which it is the widest to clash.
+    ///
+    /// `origin` gives an entry's group, and its alternative within that group. Entries of different
+    /// alternatives of one group never exist together, so they do not clash.
+    pub fn clashes<G: PartialEq, A: Eq + Hash>(
+        &self,
+        origin: impl Fn(&T) -> (G, A),
+    ) -> Vec<(&T, Vec<&T>)> {
+        let item = |at: usize| &self.entries[at].1;
+        let group = |at: usize| origin(item(at)).0;
+        // Of the entries around the current one: the widest, the widest of any other group than
+        // that one's, and the widest of each alternative.
+        let (mut widest, mut widest_foreign) = (None, None);
+        let mut widest_alike = FxHashMap::default();
+        let mut clashes: BTreeMap<usize, Vec<&T>> = BTreeMap::new();
+        for (at, (range, inner)) in self.entries.iter().enumerate() {
+            let holds = |&outer: &usize| self.entries[outer].0.contains(range);
+            let (own_group, alternative) = origin(inner);
+            let first = *widest.insert(widest.filter(holds).unwrap_or(at));
+            widest_foreign = widest_foreign.filter(holds);
+            let foreign = if group(first) == own_group {
+                widest_foreign
+            } else {
+                widest_foreign.get_or_insert(at);
+                Some(first)
+            };
+            let alike = widest_alike.entry(alternative).or_insert(at);
+            *alike = Some(*alike).filter(holds).unwrap_or(at);
+            let outer = foreign.map_or(*alike, |foreign| foreign.min(*alike));
+            if outer != at {
+                clashes.entry(outer).or_default().push(inner);
+            }
         }
-        pairs
+        clashes
+            .into_iter()
+            .map(|(outer, inside)| (item(outer), inside))
+            .collect()
     }
 
     fn starting_at(&self, range: IpNet) -> impl Iterator<Item = &(IpNet, T)> {
@@ -95,8 +139,6 @@ impl<T> FromIterator<(IpNet, T)> for RangeIndex<T> {
 
 #[cfg(test)]
 mod tests {
-    use std::net::Ipv4Addr;
-
     use super::*;
 
     #[test]
@@ -123,10 +165,19 @@ mod tests {
             let expected = ranges.iter().filter(|&&net| overlap(net, query));
             assert_eq!(index.overlapping(query).count(), expected.count());
 
-            let mut sorted = ranges;
-            sorted.sort();
-            let held = (0..12).filter(|&at| sorted[..at].iter().any(|&a| overlap(a, sorted[at])));
-            assert_eq!(index.clashes(|_, _| true).len(), held.count());
+            let alternatives = ranges.map(|net| (net, rng.u8(..6)));
+            let index: RangeIndex<_> = ranges.into_iter().zip(alternatives).collect();
+            let sorted: Vec<_> = index.iter().map(|(_, entry)| *entry).collect();
+            let clash = |(a, one): (IpNet, u8), (b, other): (IpNet, u8)| {
+                overlap(a, b) && (one == other || one / 3 != other / 3)
+            };
+            let held = (0..12).filter(|&at| sorted[..at].iter().any(|&it| clash(it, sorted[at])));
+            let clashes = index.clashes(|&(_, alternative)| (alternative / 3, alternative));
+            let pairs = clashes
+                .iter()
+                .flat_map(|(outer, inside)| inside.iter().map(|inner| (**outer, **inner)));
+            assert!(pairs.clone().all(|(outer, inner)| clash(outer, inner)));
+            assert_eq!(pairs.count(), held.count());
         }
     }
 }

@@ -72,6 +72,10 @@ fn tidy(finding: &mut Finding) {
     finding.environments.sort();
     finding.environments.dedup();
     if finding.related.len() > 1 {
+        #[expect(
+            clippy::mutable_key_type,
+            reason = "the line index of a file is not hashed"
+        )]
         let mut seen = FxHashSet::default();
         finding
             .related

@@ -3,22 +3,35 @@
 #[macro_use]
 mod shared;
 
+mod api_server_subnet;
 mod autoscaler_bounds;
 mod cluster_node_limit;
 mod cluster_not_checked;
 mod cluster_pod_limit;
 mod cluster_pool_limit;
+mod dns_service_ip;
 mod ephemeral_os_disk;
+mod invalid_cidr;
 mod max_pods;
 mod max_pods_oversized;
+mod network_profile;
 mod os_disk_size;
 mod outbound_ports;
+mod peering_overlap;
+mod pod_cidr_capacity;
+mod pod_cidr_overlap;
+mod pod_subnet_capacity;
 mod pool_name;
 mod pool_node_limit;
 mod pool_pod_minimum;
+mod reserved_range;
 mod retired_feature;
+mod service_cidr;
 mod subnet_capacity;
+mod subnet_delegation;
 mod subnet_headroom;
+mod subnet_outside_vnet;
+mod subnet_overlap;
 mod surge_setting;
 mod syntax;
 mod system_pool;
@@ -26,6 +39,7 @@ mod unused_ignore;
 mod vcpu_quota;
 mod vm_size_minimum;
 mod vm_size_unknown;
+mod vnet_address_limit;
 
 use akslint_model::RuleInfo;
 
@@ -43,7 +57,21 @@ pub(crate) static BUILT_IN: &[&BuiltIn] = &[
     &vcpu_quota::RULE,
     &subnet_capacity::RULE,
     &subnet_headroom::RULE,
+    &pod_subnet_capacity::RULE,
+    &pod_cidr_capacity::RULE,
+    &vnet_address_limit::RULE,
+    &invalid_cidr::RULE,
+    &subnet_outside_vnet::RULE,
+    &subnet_overlap::RULE,
+    &peering_overlap::RULE,
+    &service_cidr::RULE,
+    &pod_cidr_overlap::RULE,
+    &reserved_range::RULE,
+    &dns_service_ip::RULE,
+    &subnet_delegation::RULE,
+    &api_server_subnet::RULE,
     &outbound_ports::RULE,
+    &network_profile::RULE,
     &system_pool::RULE,
     &autoscaler_bounds::RULE,
     &surge_setting::RULE,

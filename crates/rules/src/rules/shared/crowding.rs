@@ -164,7 +164,8 @@ fn label(draft: Draft, pool: &PoolFigures<'_>, share: &Share, is_alone: bool) ->
         surging => format!("{steady}, and {} more to surge", Figure(surging)),
     };
     let mut draft = draft.also_size_of(pool, &text).assuming_surge_of(pool);
-    let is_fixed = share.role == Role::Pods && pool.modes.known() == Some(NetworkMode::PodSubnet);
+    let is_first_batch = share.per_node.least() == limits::POD_ADDRESS_BATCH;
+    let is_fixed = is_first_batch && pool.modes.known() == Some(NetworkMode::PodSubnet);
     if !each.is_empty() && !is_fixed {
         draft = draft.assuming_max_pods_of(pool);
         if is_alone {

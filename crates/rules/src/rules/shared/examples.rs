@@ -67,6 +67,20 @@ macro_rules! network {
     };
 }
 
+/// A peering of the networks `main` and `hub`.
+macro_rules! peering {
+    () => {
+        concat!(
+            "resource \"azurerm_virtual_network_peering\" \"to_hub\" {\n",
+            "  name                      = \"to-hub\"\n",
+            "  resource_group_name       = \"aks\"\n",
+            "  virtual_network_name      = azurerm_virtual_network.main.name\n",
+            "  remote_virtual_network_id = azurerm_virtual_network.hub.id\n",
+            "}\n\n",
+        )
+    };
+}
+
 /// A subnet of the network `main` with this name and range, and possibly delegated.
 macro_rules! subnet {
     ($name:literal, $range:literal $(, $service:literal)?) => {

@@ -2,10 +2,11 @@
 
 #[macro_use]
 mod examples;
+pub(super) mod cluster_range;
 pub(super) mod crowding;
 pub(super) mod relief;
 
-use akslint_model::Setting;
+use akslint_model::{Resource, Setting};
 
 use crate::Draft;
 use crate::analysis::PoolFigures;
@@ -17,7 +18,7 @@ pub(super) mod prelude {
     pub(crate) use akslint_model::{Origin, Resource, RuleInfo, Setting, Severity, Unknown};
 
     pub(crate) use super::super::BuiltIn;
-    pub(crate) use super::{is_for_azurerm, spelled};
+    pub(crate) use super::{are_distinct, is_for_azurerm, spelled};
     pub(crate) use crate::analysis::{ClusterFigures, PoolFigures};
     pub(crate) use crate::arithmetic::{Amount, Verdict};
     pub(crate) use crate::limits::{self, source};
@@ -26,7 +27,7 @@ pub(super) mod prelude {
 }
 
 /// How many pools or other resources one finding labels at most.
-const MOST_LABELS: usize = 20;
+pub(crate) const MOST_LABELS: usize = 20;
 
 /// The attribute that receives `setting` as the configuration spells it, or else `usual`.
 pub(crate) fn spelled<T>(setting: &Setting<T>, usual: &'static str) -> &'static str {
@@ -38,6 +39,17 @@ pub(crate) fn spelled<T>(setting: &Setting<T>, usual: &'static str) -> &'static 
 /// rather than straight to Azure's API, whose names are in camel case.
 pub(crate) fn is_for_azurerm<T>(setting: &Setting<T>) -> bool {
     !spelled(setting, "").contains(char::is_uppercase)
+}
+
+/// Whether two resources, each with its name, are two things in Azure. Different runs may declare
+/// the same one.
+pub(crate) fn are_distinct(
+    (a, a_name): (&Resource, &Setting<String>),
+    (b, b_name): (&Resource, &Setting<String>),
+) -> bool {
+    let names = a_name.value().zip(b_name.value());
+    let is_declared_together = a.run == b.run && !a.external && !b.external;
+    is_declared_together || names.is_some_and(|(a, b)| !a.eq_ignore_ascii_case(b))
 }
 
 impl Draft {

@@ -1,0 +1,241 @@
+use std::collections::BTreeMap;
+
+use akslint_model::{RunId, SubnetId};
+use rustc_hash::FxHashMap;
+
+use super::shared::MOST_LABELS;
+use super::shared::prelude::*;
+use crate::analysis::Weight;
+use crate::arithmetic::{Demand, cidr};
+use crate::limits::{AKS_DELEGATION, API_SERVER_ADDRESSES};
+
+pub(super) const RULE: BuiltIn = BuiltIn::new(INFO, check);
+
+const INFO: RuleInfo = RuleInfo::new(
+    "api-server-subnet",
+    Severity::Error,
+    "The subnet of a cluster's API server is too small, or not set aside for it.",
+)
+.explained(
+    "With VNet integration the API server lives in a subnet of the cluster's own VNet. That subnet \
+     is a /28 or larger, is delegated to `Microsoft.ContainerService/managedClusters`, and holds \
+     nothing else. Clusters may share it, but each takes at least 9 addresses, so a /28 holds one. \
+     An API server that runs out of addresses cannot scale.",
+)
+.examples(
+    concat!(
+        network!("main", "10.64.0.0/16"),
+        subnet!("nodes", "10.64.0.0/24"),
+        subnet!("api", "10.64.1.0/29", "Microsoft.ContainerService/managedClusters"),
+        cluster!(
+            ["node_count     = 3", "vnet_subnet_id = azurerm_subnet.nodes.id"],
+            "api_server_access_profile {\n    virtual_network_integration_enabled = true\n    subnet_id                           = azurerm_subnet.api.id\n  }",
+        ),
+    ),
+    concat!(
+        network!("main", "10.64.0.0/16"),
+        subnet!("nodes", "10.64.0.0/24"),
+        subnet!("api", "10.64.1.0/28", "Microsoft.ContainerService/managedClusters"),
+        cluster!(
+            ["node_count     = 3", "vnet_subnet_id = azurerm_subnet.nodes.id"],
+            "api_server_access_profile {\n    virtual_network_integration_enabled = true\n    subnet_id                           = azurerm_subnet.api.id\n  }",
+        ),
+    ),
+)
+.stated_in(&[source::API_SERVER]);
+
+/// A cluster, as a user of its API server subnet.
+#[derive(Clone, Copy)]
+struct Server<'a>(&'a ClusterFigures<'a>);
+
+impl Weight for Server<'_> {
+    fn run(&self) -> RunId {
+        self.0.cluster.resource.run
+    }
+
+    fn add_to(&self, demand: &mut Demand) {
+        let instances = self.0.cluster.resource.uncertain.as_ref();
+        demand.add_fixed(&Amount::from(API_SERVER_ADDRESSES).repeated(instances));
+    }
+}
+
+fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
+    let inventory = analysis.inventory();
+    let mut servers: BTreeMap<SubnetId, Vec<_>> = BTreeMap::new();
+    for figures in analysis.clusters() {
+        let cluster = figures.cluster;
+        if let Some(&subnet) = findings.known(&cluster.resource, &cluster.api_server_subnet) {
+            servers.entry(subnet).or_default().push(Server(figures));
+            check_network(analysis, findings, figures, subnet);
+        }
+    }
+    let of_pools = analysis.subnets().iter().flat_map(|load| {
+        load.shares
+            .iter()
+            .map(|share| (load.id, &analysis.pool(share.pool).pool.resource))
+    });
+    let of_others = inventory
+        .subnet_users
+        .iter()
+        .map(|user| (user.subnet, &user.resource));
+    let mut intruders = FxHashMap::default();
+    for (subnet, resource) in of_pools.chain(of_others) {
+        intruders.entry(subnet).or_insert(resource);
+    }
+
+    for (id, servers) in servers {
+        let resource = &inventory[id].resource;
+        let fault = match intruders.get(&id) {
+            Some(intruder) => Some(shared_with(intruder)),
+            None => undelegated(analysis, findings, id),
+        };
+        if let Some(draft) = fault {
+            let draft = draft.involving(&servers[0].0.cluster.resource);
+            findings.report(resource, draft.concerning(servers.iter().map(Weight::run)));
+        }
+        for scene in analysis.scenes(Some(resource.run), servers) {
+            check_size(analysis, findings, id, &scene.members);
+        }
+    }
+}
+
+fn check_network(
+    analysis: &Analysis<'_>,
+    findings: &mut Findings<'_>,
+    figures: &ClusterFigures<'_>,
+    id: SubnetId,
+) {
+    let default_pool = analysis.pools_of(figures).find(|it| it.pool.is_default);
+    let nodes = default_pool.and_then(|it| it.subnet.value());
+    if nodes.is_some_and(|&nodes| analysis.are_in_different_networks(nodes, id)) {
+        let draft = Draft::error("the API server subnet is in another VNet than the nodes")
+            .at(
+                figures.cluster.api_server_subnet.origin(),
+                "the API server subnet",
+            )
+            .advise("use a subnet of the nodes' VNet");
+        findings.report(&figures.cluster.resource, draft);
+    }
+}
+
+fn shared_with(intruder: &Resource) -> Draft {
+    Draft::error(format!(
+        "the API server subnet also holds `{}`",
+        intruder.address
+    ))
+    .at_location(intruder.location.clone(), "uses the API server subnet")
+    .involving(intruder)
+    .advise("give the API server a subnet of its own, a /28 or larger")
+}
+
+fn undelegated(
+    analysis: &Analysis<'_>,
+    findings: &mut Findings<'_>,
+    id: SubnetId,
+) -> Option<Draft> {
+    let subnet = Some(&analysis.inventory()[id]).filter(|it| !it.resource.external)?;
+    let is_delegated = Verdict::any(&subnet.delegations, |it| {
+        it.eq_ignore_ascii_case(AKS_DELEGATION)
+    });
+    findings.holds(&subnet.resource, !is_delegated).then(|| {
+        Draft::error("the API server subnet is not delegated to AKS")
+            .labelled("the API server subnet")
+            .advise(format!("delegate it to {AKS_DELEGATION}"))
+    })
+}
+
+fn check_size(
+    analysis: &Analysis<'_>,
+    findings: &mut Findings<'_>,
+    id: SubnetId,
+    servers: &[Server<'_>],
+) {
+    let mut demand = Demand::default();
+    servers.iter().for_each(|server| server.add_to(&mut demand));
+    let (needed, usable) = (demand.steady, analysis.usable(id));
+    let resource = &analysis.inventory()[id].resource;
+    if !findings.holds(resource, needed.exceeds(&usable)) {
+        return;
+    }
+    let clusters = counted(needed.least() / API_SERVER_ADDRESSES, "cluster");
+    let (offered, range) = (
+        Figure(usable.most()),
+        analysis.prefixes(id).ipv4().next().map(|(_, it)| it),
+    );
+    let sum = format!("{clusters} × {API_SERVER_ADDRESSES} addresses = {needed}");
+    let mut draft = Draft::error(format!(
+        "the API server subnet is too small: {sum}; it has {offered}"
+    ))
+    .at(
+        range.and_then(|it| it.origin),
+        format!("{offered} usable addresses"),
+    )
+    .resting_on(&usable)
+    .concerning(servers.iter().map(Weight::run));
+    for Server(figures) in servers.iter().take(MOST_LABELS) {
+        draft = draft.also_at(
+            figures.cluster.resource.location.clone(),
+            "has its API server there",
+        );
+    }
+    let length = cidr::smallest_subnet(needed.least()).unwrap_or_default();
+    let draft = match range {
+        Some(range) => draft.move_subnet(findings, id, range, length, ""),
+        None => draft.advise(format!("use a /{length}")),
+    };
+    findings.report(resource, draft);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::*;
+
+    fn with(prefix: &str, change: impl FnOnce(&mut Model)) -> Outcome {
+        RULE.on(|m| {
+            m.node_subnet("10.64.0.0/24");
+            m.cluster().api_server_subnet = set(m.add_subnet(prefix));
+            m.subnet().delegations = set([set(AKS_DELEGATION)]);
+            change(m);
+        })
+    }
+
+    #[test]
+    fn a_28_holds_one_cluster() {
+        assert_eq!(
+            ["10.64.1.0/29", "10.64.1.0/28"].map(|it| with(it, |_| ())),
+            [Error, Pass]
+        );
+        let second = |m: &mut Model| {
+            let subnet = m.cluster().api_server_subnet.clone();
+            m.add_cluster();
+            m.cluster().api_server_subnet = subnet;
+        };
+        assert_eq!(
+            ["10.64.1.0/28", "10.64.1.0/27"].map(|it| with(it, second)),
+            [Error, Pass]
+        );
+        assert_eq!(with("", |m| m.subnet().prefixes = unknown()), Undecided);
+    }
+
+    #[test]
+    fn it_is_delegated_to_aks() {
+        let delegations = [
+            Setting::Unset,
+            set([set("Microsoft.Web/serverFarms")]),
+            unknown(),
+        ];
+        let outcomes = delegations.map(|it| with("10.64.1.0/28", |m| m.subnet().delegations = it));
+        assert_eq!(outcomes, [Error, Error, Undecided]);
+    }
+
+    #[test]
+    fn it_holds_nothing_else_and_lies_in_the_nodes_network() {
+        assert_eq!(with("10.64.1.0/27", |m| m.subnet_user(set(1))), Error);
+        assert_eq!(
+            with("10.1.0.0/28", |m| m.subnet().network =
+                set(m.add_network("10.1.0.0/16"))),
+            Error
+        );
+    }
+}

@@ -1,0 +1,159 @@
+use std::net::IpAddr;
+
+use ipnet::{IpNet, Ipv4Net};
+
+use super::shared::prelude::*;
+use crate::analysis::Range;
+use crate::arithmetic::cidr;
+
+pub(super) const RULE: BuiltIn = BuiltIn::new(INFO, check);
+
+const INFO: RuleInfo = RuleInfo::new(
+    "dns-service-ip",
+    Severity::Error,
+    "A cluster's DNS address does not go with its service CIDR.",
+)
+.explained(
+    "The address of the cluster's DNS service lies in the service CIDR. It cannot be one of the \
+     first two, which are the range itself and the `kubernetes` service; the tenth is customary. \
+     `service_cidr` and `dns_service_ip` are set together or not at all, which the provider checks \
+     only during the apply.",
+)
+.examples(
+    cluster!(
+        ["node_count = 3"],
+        profile!(
+            "network_plugin = \"azure\"",
+            "service_cidr   = \"172.20.0.0/16\"",
+            "dns_service_ip = \"10.0.0.10\""
+        )
+    ),
+    cluster!(
+        ["node_count = 3"],
+        profile!(
+            "network_plugin = \"azure\"",
+            "service_cidr   = \"172.20.0.0/16\"",
+            "dns_service_ip = \"172.20.0.10\""
+        )
+    ),
+)
+.refused_with(&["DnsServiceIpOutOfServiceCidr"])
+.stated_in(&[source::IP_PLANNING, source::KUBENET]);
+
+fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
+    for figures in analysis.clusters() {
+        let (resource, setting) = (
+            &figures.cluster.resource,
+            &figures.cluster.network.dns_service_ip,
+        );
+        let services = &figures.service_ranges;
+        findings.doubt(resource, setting.unknown().or(services.doubt));
+        if setting.unknown().is_some() || !services.is_complete() {
+            continue;
+        }
+        let Some((net, range)) = services.ipv4().next() else {
+            continue;
+        };
+        let fault = match setting.value().filter(|text| !text.is_empty()) {
+            Some(text) => misplaced(figures, text, net, range),
+            None => missing(figures, net, range),
+        };
+        if let Some(draft) = fault {
+            findings.report(resource, draft);
+        }
+    }
+}
+
+fn missing(figures: &ClusterFigures<'_>, net: Ipv4Net, range: Range<'_>) -> Option<Draft> {
+    // Azure's API keeps its default address, which the range may happen to hold.
+    let holds_default = net.contains(&cidr::dns_address(limits::DEFAULT_SERVICE_CIDR));
+    if holds_default && !is_for_azurerm(&figures.cluster.network.service_cidrs) {
+        return None;
+    }
+    let draft = Draft::error(format!(
+        "the service CIDR {net} is set without a DNS address"
+    ));
+    let remedy = format!("set `dns_service_ip` to {}", cidr::dns_address(net));
+    Some(
+        draft
+            .at(Some(range.origin?), "the two are set together")
+            .advise(remedy),
+    )
+}
+
+fn misplaced(
+    figures: &ClusterFigures<'_>,
+    text: &str,
+    net: Ipv4Net,
+    range: Range<'_>,
+) -> Option<Draft> {
+    let setting = &figures.cluster.network.dns_service_ip;
+    let (name, origin) = (spelled(setting, "dns_service_ip"), setting.origin());
+    let address = text.parse::<IpAddr>().ok();
+    let mut ranges = figures.service_ranges.valid.iter().map(|it| it.net);
+    let home = address.and_then(|address| ranges.find(|net| net.contains(&address)));
+
+    let fault = match (address, home) {
+        (None, _) => "is not an IP address".to_owned(),
+        _ if range.origin.is_none() && (home.is_none() || is_for_azurerm(setting)) => {
+            let draft = Draft::error(format!("`{name}` is set without a service CIDR"));
+            let draft = draft.at(origin, "the two are set together");
+            return Some(
+                draft
+                    .advise(format!("set `service_cidr` to a range that holds {text}"))
+                    .advise(format!("remove `{name}`")),
+            );
+        }
+        (_, None) => format!("lies outside the service CIDR {net}"),
+        (Some(IpAddr::V4(address)), Some(IpNet::V4(home)))
+            if address.to_bits() - home.network().to_bits() < 2 =>
+        {
+            format!("is one of the first two of the service CIDR {home}, which are taken")
+        }
+        _ => return None,
+    };
+    let better = cidr::dns_address(net);
+    let draft = Draft::error(format!("the DNS address {text} {fault}"))
+        .at(origin, "the DNS address")
+        .also(range.origin, "the service CIDR");
+    Some(draft.replace(origin, better, format!("set `{name}` to {better}")))
+}
+
+#[cfg(test)]
+mod tests {
+    use akslint_model::Ranges;
+
+    use super::*;
+    use crate::testing::*;
+
+    fn with(services: Ranges, address: Setting<String>) -> Outcome {
+        RULE.on(|m| (m.profile().service_cidrs, m.profile().dns_service_ip) = (services, address))
+    }
+
+    #[test]
+    fn it_lies_in_the_range_past_the_first_two() {
+        let addresses = [
+            "10.1.0.0",
+            "10.1.0.1",
+            "10.1.0.2",
+            "10.1.1.1",
+            "10.2.0.10",
+            "10.1.0.10/32",
+        ];
+        let outcomes = addresses.map(|it| with(ranges(["10.1.0.0/16"]), set(it)));
+        assert_eq!(outcomes, [Error, Error, Pass, Pass, Error, Error]);
+    }
+
+    #[test]
+    fn the_two_are_set_together() {
+        assert_eq!(with(ranges(["10.0.0.0/16"]), Setting::Unset), Error);
+        assert_eq!(with(Setting::Unset, set("10.0.0.10")), Error);
+        assert_eq!(with(Setting::Unset, Setting::Unset), Pass);
+    }
+
+    #[test]
+    fn an_unknown_half_is_not_missing() {
+        assert_eq!(with(unknown(), set("10.1.0.10")), Undecided);
+        assert_eq!(with(ranges(["10.1.0.0/16"]), unknown()), Undecided);
+    }
+}

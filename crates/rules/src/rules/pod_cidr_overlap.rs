@@ -1,0 +1,131 @@
+use super::shared::cluster_range::{ClusterRange, Purpose};
+use super::shared::prelude::*;
+use crate::arithmetic::cidr;
+
+pub(super) const RULE: BuiltIn = BuiltIn::new(INFO, check);
+
+const INFO: RuleInfo = RuleInfo::new(
+    "pod-cidr-overlap",
+    Severity::Error,
+    "A cluster's pod CIDR overlaps its network or its service CIDR.",
+)
+.explained(
+    "On Overlay and kubenet, pods take their addresses from the pod CIDR, which is 10.244.0.0/16 \
+     when unset. It must not overlap any subnet of the cluster's VNet, or the service CIDR. \
+     Clusters may share one.\n\n\
+     It is a warning if it overlaps unused space of the VNet, a peered VNet or public addresses: \
+     pods cannot reach hosts there.",
+)
+.examples(
+    concat!(
+        network!("main", "10.244.0.0/16"),
+        subnet!("nodes", "10.244.0.0/24"),
+        cluster!(
+            [
+                "node_count     = 3",
+                "vnet_subnet_id = azurerm_subnet.nodes.id"
+            ],
+            profile!(
+                "network_plugin      = \"azure\"",
+                "network_plugin_mode = \"overlay\""
+            ),
+        ),
+    ),
+    concat!(
+        network!("main", "10.244.0.0/16"),
+        subnet!("nodes", "10.244.0.0/24"),
+        cluster!(
+            [
+                "node_count     = 3",
+                "vnet_subnet_id = azurerm_subnet.nodes.id"
+            ],
+            profile!(
+                "network_plugin      = \"azure\"",
+                "network_plugin_mode = \"overlay\"",
+                "pod_cidr            = \"100.64.0.0/16\""
+            ),
+        ),
+    ),
+)
+.refused_with(&[
+    "NetworkProfileCIDROverlapVNET",
+    "PodCidrOverlapExistingSubnetsCidr",
+])
+.stated_in(&[source::OVERLAY, source::KUBENET]);
+
+fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
+    for figures in analysis.clusters() {
+        for pods in ClusterRange::all(findings, figures, Purpose::Pods) {
+            let services = ClusterRange::all(findings, figures, Purpose::Services);
+            let service = services
+                .into_iter()
+                .find(|it| cidr::overlap(it.range.net, pods.range.net));
+            if let Some(draft) = pods.in_a_subnet(analysis) {
+                pods.report(findings, draft);
+            } else if let Some(service) = service {
+                // The one that is written out is the one to move.
+                let (mover, other) = match pods.range.origin {
+                    Some(_) => (pods, service),
+                    None => (service, pods),
+                };
+                let draft = mover.fault(Severity::Error, &format!("overlaps {}", other.title()));
+                mover.report(findings, draft.also(other.range.origin, "the other range"));
+            } else if !pods.is_reserved() {
+                findings.doubt(&figures.cluster.resource, pods.subnet_doubt(analysis));
+                if let Some(draft) = pods
+                    .in_a_network(analysis)
+                    .or_else(|| pods.in_public_space())
+                {
+                    pods.report(findings, draft);
+                }
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::*;
+
+    fn with(pods: &str, change: fn(&mut Model)) -> Outcome {
+        RULE.on(|m| {
+            m.node_subnet("10.64.0.0/24");
+            m.profile().pod_cidrs = ranges([pods]);
+            change(m);
+        })
+    }
+
+    #[test]
+    fn subnets_and_services_are_errors_and_other_space_a_warning() {
+        let pods = [
+            "10.64.0.0/16",
+            "10.0.128.0/17",
+            "10.65.0.0/16",
+            "10.1.0.0/16",
+            "100.64.0.0/10",
+        ];
+        assert_eq!(
+            pods.map(|it| with(it, |_| ())),
+            [Error, Error, Warning, Pass, Pass]
+        );
+    }
+
+    #[test]
+    fn a_flat_network_has_no_pod_cidr() {
+        assert_eq!(with("10.64.0.0/16", Model::flat), Pass);
+        assert_eq!(
+            with("10.64.0.0/16", |m| m.profile().overlay = unknown()),
+            Undecided
+        );
+    }
+
+    #[test]
+    fn a_service_cidr_in_the_default_pod_cidr_is_the_one_to_move() {
+        let finding = RULE.finding(|m| m.profile().service_cidrs = ranges(["10.244.0.0/24"]));
+        assert_eq!(
+            finding.message,
+            "the service CIDR 10.244.0.0/24 overlaps the default pod CIDR 10.244.0.0/16"
+        );
+    }
+}

@@ -1,0 +1,298 @@
+//! A cluster's pod or service range: what it collides with, and where it could go.
+
+use std::net::Ipv4Addr;
+use std::sync::Arc;
+
+use ipnet::Ipv4Net;
+
+use super::prelude::*;
+use crate::analysis::{Range, SubnetRange};
+use crate::arithmetic::cidr;
+
+/// Where the search for a free service range starts: away from the 10.0.0.0/8 that VNets favour.
+const SERVICE_SEARCH_START: Ipv4Addr = Ipv4Addr::new(172, 20, 0, 0);
+/// The same for a pod range.
+const POD_SEARCH_START: Ipv4Addr = Ipv4Addr::new(100, 64, 0, 0);
+/// The prefix length of AKS's default ranges. No wider one is proposed without need.
+const USUAL_LENGTH: u8 = 16;
+const NARROWEST_SERVICE_LENGTH: u8 = 24;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Purpose {
+    Pods,
+    Services,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct ClusterRange<'a> {
+    cluster: &'a ClusterFigures<'a>,
+    purpose: Purpose,
+    pub(crate) range: Range<'a>,
+}
+
+impl<'a> ClusterRange<'a> {
+    /// The valid ranges that `cluster` has for `purpose`. If any is unknown, or may go unused, the
+    /// check is undecided.
+    pub(crate) fn all(
+        findings: &mut Findings<'_>,
+        cluster: &'a ClusterFigures<'a>,
+        purpose: Purpose,
+    ) -> Vec<Self> {
+        let resource = &cluster.cluster.resource;
+        let ranges = match purpose {
+            Purpose::Services => &cluster.service_ranges,
+            Purpose::Pods if findings.holds(resource, cluster.uses_pod_cidr()) => {
+                &cluster.pod_ranges
+            }
+            Purpose::Pods => return Vec::new(),
+        };
+        findings.doubt(resource, ranges.doubt);
+        ranges
+            .valid
+            .iter()
+            .map(|&range| Self {
+                cluster,
+                purpose,
+                range,
+            })
+            .collect()
+    }
+
+    /// `the default service CIDR 10.0.0.0/16`.
+    pub(crate) fn title(&self) -> String {
+        let default = if self.range.origin.is_none() {
+            "default "
+        } else {
+            ""
+        };
+        format!("the {default}{} {}", self.noun(), self.range)
+    }
+
+    fn noun(&self) -> &'static str {
+        match self.purpose {
+            Purpose::Pods => "pod CIDR",
+            Purpose::Services => "service CIDR",
+        }
+    }
+
+    fn attribute(&self) -> &'static str {
+        let usual = match self.purpose {
+            Purpose::Pods => "pod_cidr",
+            Purpose::Services => "service_cidr",
+        };
+        self.range
+            .origin
+            .and_then(|it| it.attribute)
+            .unwrap_or(usual)
+    }
+
+    /// A finding that points at the range and says that it `is_wrong`.
+    pub(crate) fn fault(&self, severity: Severity, is_wrong: &str) -> Draft {
+        let draft = Draft::new(severity, format!("{} {is_wrong}", self.title()));
+        match self.range.origin {
+            Some(_) => draft.at(self.range.origin, format!("the {}", self.noun())),
+            None => draft
+                .labelled(format!("sets no `{}`", self.attribute()))
+                .assuming_default(self.attribute(), self.range),
+        }
+    }
+
+    /// Adds a free range as the remedy, and reports `draft`.
+    pub(crate) fn report(&self, findings: &mut Findings<'_>, draft: Draft) {
+        self.report_with(findings, draft, false);
+    }
+
+    /// As [`Self::report`] for a range that is only too small, so that it may grow where it stands.
+    pub(crate) fn report_too_small(&self, findings: &mut Findings<'_>, draft: Draft) {
+        self.report_with(findings, draft, true);
+    }
+
+    fn report_with(&self, findings: &mut Findings<'_>, draft: Draft, may_widen: bool) {
+        let draft = match self.range.ipv4() {
+            Some(current) => self.offer_move(findings, current, may_widen, draft),
+            None => draft,
+        };
+        findings.report(&self.cluster.cluster.resource, draft);
+    }
+
+    fn offer_move(
+        &self,
+        findings: &mut Findings<'_>,
+        current: Ipv4Net,
+        may_widen: bool,
+        draft: Draft,
+    ) -> Draft {
+        let (planner, nodes) = (&mut findings.planner, self.cluster.nodes.required());
+        let usual = current.prefix_len().max(USUAL_LENGTH);
+        let (length, from) = match self.purpose {
+            Purpose::Pods => (
+                usual.min(cidr::smallest_pod_range(nodes.least()).unwrap_or(0)),
+                POD_SEARCH_START,
+            ),
+            Purpose::Services => (usual.min(NARROWEST_SERVICE_LENGTH), SERVICE_SEARCH_START),
+        };
+
+        let free = planner.around_cluster(self.cluster, |space| {
+            let widened = may_widen.then(|| space.widen(current, length)).flatten();
+            widened.or_else(|| space.take(length, from))
+        });
+        let (name, origin) = (self.attribute(), self.range.origin);
+        let Some(free) = free else {
+            return draft.advise(format!(
+                "set `{name}` to a /{length} that your networks do not use"
+            ));
+        };
+        let dns = &self.cluster.cluster.network.dns_service_ip;
+        let mut remedy = format!("set `{name}` to {free}");
+        let mut edits = vec![(origin, free.to_string())];
+        if self.purpose == Purpose::Services {
+            let address = cidr::dns_address(free);
+            remedy = format!(
+                "{remedy} and `{}` to {address}",
+                spelled(dns, "dns_service_ip")
+            );
+            edits.push((dns.origin(), address.to_string()));
+        }
+        let caveat = if self.cluster.has_managed_network() {
+            ""
+        } else {
+            ", unless a network out of sight uses that range"
+        };
+        draft
+            .replace_all(edits, remedy + caveat)
+            .remark("Terraform replaces an existing cluster to change this")
+    }
+
+    /// Whether `reserved-range` reports it.
+    pub(crate) fn is_reserved(&self) -> bool {
+        cidr::reserved_in(self.range.net).is_some()
+    }
+
+    /// The error for overlapping a subnet of the cluster's network.
+    pub(crate) fn in_a_subnet(&self, analysis: &Analysis<'_>) -> Option<Draft> {
+        let (cluster, net, inventory) = (self.cluster, self.range.net, analysis.inventory());
+        if cluster.has_managed_network() && cidr::overlap(net, limits::MANAGED_SUBNET) {
+            let fault = format!(
+                "overlaps {}, the subnet that AKS makes for the nodes",
+                limits::MANAGED_SUBNET
+            );
+            return Some(self.fault(Severity::Error, &fault));
+        }
+        let own = cluster
+            .subnets
+            .iter()
+            .flat_map(|&subnet| analysis.ranges_of(subnet));
+        let own = own.filter(|it| cidr::overlap(it.range.net, net));
+        let networks = cluster.networks.iter().map(|&id| analysis.network(id));
+        let others = networks
+            .flat_map(|it| it.subnet_ranges.overlapping(net))
+            .map(|(_, it)| *it);
+        let resource_of = |it: &SubnetRange<'_>| &inventory[it.subnet].resource;
+        let mut hits = own.chain(
+            others.filter(|it| analysis.coexist(resource_of(it).run, cluster.cluster.resource.run)),
+        );
+
+        let first = hits.next()?;
+        let hit = std::iter::once(first)
+            .chain(hits)
+            .find(|it| resource_of(it).uncertain.is_none())
+            .unwrap_or(first);
+        let draft = self.fault(
+            Severity::Error,
+            &format!("overlaps the subnet {}", hit.range),
+        );
+        Some(
+            draft
+                .also(hit.range.origin, "the subnet")
+                .involving(resource_of(&hit)),
+        )
+    }
+
+    /// The warning for overlapping the rest of the cluster's network, or a peered one.
+    pub(crate) fn in_a_network(&self, analysis: &Analysis<'_>) -> Option<Draft> {
+        let (cluster, net) = (self.cluster, self.range.net);
+        if cluster.has_managed_network() && cidr::overlap(net, limits::MANAGED_NETWORK) {
+            let fault = format!(
+                "overlaps {}, the VNet that AKS makes for the cluster",
+                limits::MANAGED_NETWORK
+            );
+            return Some(self.fault(Severity::Warning, &fault));
+        }
+        let mut networks = cluster.networks.iter().map(|&id| analysis.network(id));
+        let peers = networks
+            .clone()
+            .flat_map(|it| it.peer_ranges.overlapping(net));
+        let run = cluster.cluster.resource.run;
+        if let Some((_, peer)) =
+            { peers }.find(|(_, it)| analysis.coexist(it.peering.resource.run, run))
+        {
+            let fault = format!(
+                "overlaps the peered VNet {}, so pods cannot reach it",
+                peer.range
+            );
+            let draft = self
+                .fault(Severity::Warning, &fault)
+                .also(peer.range.origin, "the peered VNet");
+            let peering = &peer.peering.resource;
+            return Some(
+                draft
+                    .also_at(peering.location.clone(), "peered here")
+                    .involving(peering),
+            );
+        }
+        let space =
+            networks.find_map(|it| it.space.valid.iter().find(|it| cidr::overlap(it.net, net)))?;
+        let draft = self.fault(
+            Severity::Warning,
+            &format!("overlaps the VNet's address space {space}"),
+        );
+        Some(
+            draft
+                .also(space.origin, "the VNet")
+                .remark("a subnet that is added there later blocks the cluster's upgrades"),
+        )
+    }
+
+    /// What hides a subnet that it may overlap. The rest of an external network is not asked for.
+    pub(crate) fn subnet_doubt<'d>(
+        &'d self,
+        analysis: &'d Analysis<'_>,
+    ) -> Option<&'d Arc<Unknown>> {
+        let is_outside = |id| {
+            let space = &analysis.network(id).space;
+            space.is_complete()
+                && !space
+                    .valid
+                    .iter()
+                    .any(|it| cidr::overlap(it.net, self.range.net))
+        };
+        let subnets = self.cluster.subnets.iter();
+        let subnets = subnets.filter(|&&id| {
+            !analysis.inventory()[id]
+                .network
+                .value()
+                .is_some_and(|&it| is_outside(it))
+        });
+        let networks = self.cluster.networks.iter().filter(|&&id| !is_outside(id));
+        let of_subnets = subnets.filter_map(|&id| analysis.prefixes(id).doubt);
+        let of_networks = networks.filter_map(|&id| analysis.network(id).subnet_doubt);
+        of_subnets
+            .chain(of_networks)
+            .next()
+            .or(self.cluster.subnet_doubt.as_ref())
+    }
+
+    /// The warning for lying in public address space.
+    pub(crate) fn in_public_space(&self) -> Option<Draft> {
+        let net = self.range.ipv4()?;
+        let is_private = limits::PRIVATE_RANGES
+            .iter()
+            .any(|private| private.contains(&net));
+        (!is_private).then(|| {
+            self.fault(
+                Severity::Warning,
+                "holds public addresses, which pods then cannot reach",
+            )
+        })
+    }
+}

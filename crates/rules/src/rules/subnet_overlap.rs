@@ -1,0 +1,156 @@
+use super::shared::MOST_LABELS;
+use super::shared::prelude::*;
+use crate::analysis::SubnetRange;
+
+pub(super) const RULE: BuiltIn = BuiltIn::new(INFO, check);
+
+const INFO: RuleInfo = RuleInfo::new(
+    "subnet-overlap",
+    Severity::Error,
+    "Two subnets of one VNet overlap.",
+)
+.explained(
+    "Azure refuses whichever of the two it is asked for last. This often follows from widening \
+         a node subnet over its neighbours.\n\n\
+         The rule covers the VNets of clusters, and those peered with them. Subnets that other \
+         roots add to the VNet count too, but never two environments of one root.",
+)
+.examples(
+    in_network!(
+        "10.64.0.0/16",
+        [
+            subnet!("nodes", "10.64.0.0/22"),
+            subnet!("data", "10.64.1.0/24")
+        ],
+        3
+    ),
+    in_network!(
+        "10.64.0.0/16",
+        [
+            subnet!("nodes", "10.64.0.0/22"),
+            subnet!("data", "10.64.4.0/24")
+        ],
+        3
+    ),
+)
+.refused_with(&["NetcfgSubnetRangesOverlap"])
+.stated_in(&[source::VNET_FAQ]);
+
+fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
+    let subnet_of = |it: &SubnetRange<'_>| &analysis.inventory()[it.subnet];
+    for figures in analysis.networks() {
+        if figures.subnets.len() > 1 {
+            findings.doubt(&figures.network.resource, figures.subnet_doubt);
+        }
+        let clashes = figures
+            .subnet_ranges
+            .clashes(|it| analysis.deployment(subnet_of(it).resource.run));
+        for (outer, mut inside) in clashes {
+            let own = subnet_of(outer);
+            inside.retain(|it| {
+                are_distinct(
+                    (&own.resource, &own.name),
+                    (&subnet_of(it).resource, &subnet_of(it).name),
+                )
+            });
+            inside.sort_by_key(|it| subnet_of(it).resource.uncertain.is_some());
+            // Move the one that clears the most: the outer one, if it holds several.
+            let (mover, others) = match inside[..] {
+                [] => continue,
+                [inner] => (inner, vec![outer]),
+                _ => (outer, inside),
+            };
+            let message = match others[..] {
+                [other] => format!(
+                    "the subnet {} overlaps the subnet {}",
+                    mover.range, other.range
+                ),
+                _ => format!(
+                    "the subnet {} overlaps {} other subnets",
+                    mover.range,
+                    Figure(others.len() as u64)
+                ),
+            };
+            let mut draft = Draft::error(message)
+                .at(
+                    mover.range.origin,
+                    subnet_of(mover).resource.address.clone(),
+                )
+                .involving(&subnet_of(others[0]).resource)
+                .concerning(figures.aks_run);
+            for other in others.iter().take(MOST_LABELS) {
+                let resource = &subnet_of(other).resource;
+                draft = draft
+                    .also(other.range.origin, resource.address.clone())
+                    .concerning([resource.run]);
+            }
+            let draft = draft.move_subnet(
+                findings,
+                mover.subnet,
+                mover.range,
+                mover.range.net.prefix_len(),
+                "",
+            );
+            findings.report(&subnet_of(mover).resource, draft);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::*;
+
+    fn beside(prefix: &str, change: impl FnOnce(&mut Model)) -> Outcome {
+        RULE.on(|m| {
+            m.node_subnet("10.64.0.0/22");
+            m.add_subnet(prefix);
+            change(m);
+        })
+    }
+
+    #[test]
+    fn neighbours_may_touch() {
+        let outcomes =
+            ["10.64.3.248/29", "10.64.0.0/22", "10.64.4.0/29"].map(|it| beside(it, |_| ()));
+        assert_eq!(outcomes, [Error, Error, Pass]);
+    }
+
+    #[test]
+    fn an_unknown_or_uncertain_subnet_is_undecided() {
+        assert_eq!(beside("", |m| m.subnet().prefixes = unknown()), Undecided);
+        assert_eq!(
+            beside("10.64.0.0/24", |m| m.subnet().resource.uncertain =
+                Some(doubt())),
+            Undecided
+        );
+    }
+
+    #[test]
+    fn other_roots_count_but_not_other_environments() {
+        let outcomes = ["first", "second"].map(|root| {
+            RULE.on(|m| {
+                m.node_subnet("10.64.0.0/22");
+                for (root, environment) in [("first", "dev"), (root, "prod")] {
+                    m.run(root, Some(environment));
+                    m.add_subnet("10.64.4.0/24");
+                }
+            })
+        });
+        assert_eq!(outcomes, [Pass, Error]);
+    }
+
+    #[test]
+    fn a_subnet_over_several_gets_one_finding() {
+        let finding = RULE.finding(|m| {
+            m.node_subnet("10.64.0.0/22");
+            m.add_subnet("10.64.1.0/24");
+            m.add_subnet("10.64.2.0/24");
+        });
+        assert_eq!(
+            finding.message,
+            "the subnet 10.64.0.0/22 overlaps 2 other subnets"
+        );
+        assert_eq!(finding.help, "use 10.64.4.0/22, which is free");
+    }
+}

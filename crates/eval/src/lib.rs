@@ -13,7 +13,7 @@ pub mod syntax;
 mod value;
 mod workspace;
 
-pub use evaluator::{Argument, Evaluator, Expansion, Instance};
+pub use evaluator::{Argument, Evaluator, Expansion, Instance, Memo};
 pub use fault::{Eval, Fault, Limit};
 pub use functions::decode_json;
 pub use host::FileRead;

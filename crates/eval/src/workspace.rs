@@ -56,6 +56,8 @@ pub struct Root<'w> {
     pub module: &'w Module,
     /// The folder that Terraform runs in.
     pub directory: &'w Path,
+    /// A folder whose files are copied over those of `directory` first, as Terragrunt does.
+    pub overlay: Option<&'w Path>,
     /// `terraform.workspace`, if one was chosen.
     pub workspace: Option<&'w str>,
     /// The sources of its variables, weakest first.
@@ -71,6 +73,8 @@ pub enum Inputs<'w> {
     Text(&'w str, &'w Arc<SourceFile>),
     /// The members of an object. An unknown one may set any variable.
     Object(Value),
+    /// Like [`Self::Object`], but handed over as `TF_VAR_*` text. A null member unsets its variable.
+    Exported(Value),
 }
 
 /// The names and functions of another language that shares Terraform's expressions.
@@ -78,8 +82,9 @@ pub trait Names {
     /// The folder that relative paths start from.
     fn directory(&self) -> &Path;
 
-    /// The value of `root.member`, or of `root` by itself, as referred to at `location`.
-    fn reference(&self, root: &str, member: Option<&str>, location: &Location) -> Eval;
+    /// Resolves the reference at `location` that starts with `root` and goes on with `members`.
+    /// Gives a value, and how many of `members` led to it.
+    fn reference(&self, root: &str, members: &[&str], location: &Location) -> Eval<(Value, usize)>;
 
     /// The result of a function of this language; `None` leaves the call to Terraform's own.
     fn call(&self, name: &str, arguments: &[Value], location: &Location) -> Option<Eval>;

@@ -62,6 +62,7 @@ fn run<T: Send>(
         let root = evaluator.add_root(Root {
             module: &modules.0[0],
             directory: Path::new("/r"),
+            overlay: None,
             workspace: None,
             inputs: var_files.iter().map(|file| Inputs::File(file)).collect(),
         });

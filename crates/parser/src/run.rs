@@ -72,6 +72,7 @@ fn root_of<'w>(project: &'w Project<'_>, spec: &'w RunSpec) -> Root<'w> {
     Root {
         module,
         directory: module.directory(),
+        overlay: None,
         workspace: spec.workspace.as_deref(),
         inputs: spec.layers.iter().map(inputs).collect(),
     }

@@ -105,6 +105,15 @@ impl CallSite<'_, '_> {
         };
         paths::resolve(directory.unwrap_or(Path::new("")), path)
     }
+
+    /// The path in the root's overlay that is copied to `path`.
+    fn overlaid(&self, path: &Path) -> Option<PathBuf> {
+        let Context::Module(owner) = self.scope.context else {
+            return None;
+        };
+        let root = self.evaluator.root_of(owner).ok()?;
+        Some(root.overlay?.join(path.strip_prefix(root.directory).ok()?))
+    }
 }
 
 impl Host for CallSite<'_, '_> {
@@ -128,11 +137,22 @@ impl Host for CallSite<'_, '_> {
         if path.starts_with('~') {
             return FileRead::OutOfReach("it is in a home directory".to_owned());
         }
-        self.evaluator.workspace.read_file(&self.resolve(path))
+        let (workspace, path) = (self.evaluator.workspace, self.resolve(path));
+        match self.overlaid(&path).map(|it| workspace.read_file(&it)) {
+            None | Some(FileRead::Missing) => workspace.read_file(&path),
+            Some(read) => read,
+        }
     }
 
     fn list_files(&self, folder: &str) -> Option<Vec<String>> {
-        self.evaluator.workspace.list_files(&self.resolve(folder))
+        let (workspace, folder) = (self.evaluator.workspace, self.resolve(folder));
+        let mut files = workspace.list_files(&folder)?;
+        if let Some(overlay) = self.overlaid(&folder) {
+            files.extend(workspace.list_files(&overlay)?);
+            files.sort_unstable();
+            files.dedup();
+        }
+        Some(files)
     }
 
     fn absolute(&self, path: &str) -> String {

@@ -6,12 +6,13 @@ use rustc_hash::FxHashMap;
 
 use crate::{Eval, Text};
 
-/// A name maps to `None` while its result is being computed.
-pub(super) struct Memo<T>(RefCell<FxHashMap<Text, Option<T>>>);
+/// Results by name. A name maps to `None` while its result is being computed.
+#[derive(Debug)]
+pub struct Memo<T>(RefCell<FxHashMap<Text, Option<T>>>);
 
 impl<T: Clone> Memo<T> {
     /// The result for `name`, or `None` if it is asked for while it is being computed.
-    pub(super) fn get(&self, name: &str, compute: impl FnOnce() -> Eval<T>) -> Eval<Option<T>> {
+    pub fn get(&self, name: &str, compute: impl FnOnce() -> Eval<T>) -> Eval<Option<T>> {
         if let Some(found) = self.0.borrow().get(name) {
             return Ok(found.clone());
         }

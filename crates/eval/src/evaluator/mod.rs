@@ -25,11 +25,13 @@ use elsa::FrozenVec;
 pub use blocks::Argument;
 pub use expansion::Expansion;
 pub use instance::Instance;
+pub use memo::Memo;
 use scope::{Context, Doubt, Scope};
 
 use crate::syntax::{Attribute, Expr, File};
 use crate::{
-    Declaration, Eval, Fault, InstanceId, Limit, Names, Root, Unknown, Value, Workspace, value,
+    Declaration, Eval, Fault, InstanceId, Limit, Names, Root, Unknown, Value, Workspace, functions,
+    value,
 };
 
 /// The state of one run: its instances and the values found so far.
@@ -98,6 +100,24 @@ impl<'w> Evaluator<'w> {
     /// The value of an expression of `file`, whose references `names` resolves.
     pub fn evaluate_with(&self, names: &dyn Names, file: &Arc<SourceFile>, expr: &Expr) -> Value {
         self.evaluate_or_absorb(expr, Scope::new(file, Context::Foreign(names)))
+    }
+
+    /// The variables that a var file sets, as an object.
+    pub fn settings(&self, file: &File) -> Value {
+        let scope = Scope::new(&file.source, Context::Constant);
+        let value = |it: &Attribute| (it.name.clone(), self.evaluate_or_absorb(&it.value, scope));
+        Value::object(file.body.attributes.iter().map(value).collect())
+    }
+
+    /// The result of Terraform's `function`, as if it were called at `location`.
+    pub fn apply(&self, function: &str, arguments: &[Value], location: &Location) -> Value {
+        let scope = Scope::new(location.file(), Context::Constant);
+        functions::call(
+            function,
+            arguments,
+            &self.host(scope, variables::span_of(location)),
+        )
+        .unwrap_or_else(|fault| self.absorb(fault, location.clone()))
     }
 
     /// Like [`Self::evaluate_in`], but fails where `terraform console` does.

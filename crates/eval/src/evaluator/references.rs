@@ -30,8 +30,9 @@ impl<'w> Evaluator<'w> {
         let owner = match scope.context {
             Context::Module(owner) if !scope.is_closed => owner,
             Context::Foreign(names) if !scope.is_closed => {
-                let value = names.reference(root, name(0), &location)?;
-                return Ok((value, &steps[usize::from(name(0).is_some())..]));
+                let members: Vec<_> = (0..steps.len()).map_while(name).collect();
+                let (value, used) = names.reference(root, &members, &location)?;
+                return Ok((value, steps.get(used..).unwrap_or_default()));
             }
             _ => return Err(Fault::invalid(format!("there is no `{root}` here"))),
         };

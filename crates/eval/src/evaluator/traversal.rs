@@ -98,7 +98,13 @@ impl Evaluator<'_> {
                     "there is no member for the `default` workspace; choose one with --workspace{choices}"
                 )))
             }
-            member => Ok(member?.marked(key.marks())),
+            Err(fault) => {
+                if let Some(doubt) = scope.doubt.filter(|_| key.marks().has(Marks::ENVIRONMENT)) {
+                    doubt.marks.set(Marks::ENVIRONMENT);
+                }
+                Err(fault)
+            }
+            Ok(member) => Ok(member.marked(key.marks())),
         }
     }
 

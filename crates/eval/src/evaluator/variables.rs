@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use akslint_model::{self as model, Location, SourceFile};
+use akslint_model::{self as model, FileKind, Location, SourceFile};
 
 use super::Evaluator;
 use super::blocks::circular;
@@ -11,7 +11,7 @@ use super::references::undeclared;
 use super::scope::{Context, Scope};
 use crate::syntax::{self, Expr, Span};
 use crate::{
-    Declaration, Eval, Fault, Inputs, InstanceId, Marks, Shape, Type, Unknown, Value, value,
+    Declaration, Eval, Fault, Inputs, InstanceId, Kind, Marks, Shape, Type, Unknown, Value, value,
 };
 
 impl Evaluator<'_> {
@@ -78,26 +78,54 @@ impl Evaluator<'_> {
     fn root_input(&self, inputs: &[Inputs<'_>], variable: &Declaration) -> Eval<Option<Value>> {
         let name = variable.key();
         let found = inputs.iter().rev().find_map(|source| match source {
-            Inputs::File(file) => {
-                Some(self.constant(&file.source, &file.body.attribute(name)?.value))
+            Inputs::File(file) => Some(
+                self.constant(&file.source, &file.body.attribute(name)?.value)
+                    .map(Some),
+            ),
+            Inputs::Text(given, text) => {
+                (*given == name).then(|| self.text_input(text, variable).map(Some))
             }
-            Inputs::Text(given, text) => (*given == name).then(|| self.text_input(text, variable)),
-            Inputs::Object(object) => Some(Ok(match object.as_unknown() {
-                Some(unknown) => unknown.derive(Type::Any, Shape::Anything),
-                None => object.as_mapping()?.get(name)?.clone().taken_from(object),
-            })),
+            Inputs::Object(object) => Some(Ok(Some(member(object, name)?))),
+            Inputs::Exported(object) => Some(self.exported_input(member(object, name)?, variable)),
         });
-        found.transpose()
+        found.unwrap_or(Ok(None))
+    }
+
+    /// What is left of `value` once it has been written to `TF_VAR_*` and read from there.
+    fn exported_input(&self, value: Value, variable: &Declaration) -> Eval<Option<Value>> {
+        let header = variable.header();
+        let place = value.location().unwrap_or(&header);
+        let through = |function| self.apply(function, std::slice::from_ref(&value), place);
+        Ok(Some(match (value.kind(), self.takes_text(variable)?) {
+            (Kind::Null(_), _) => return Ok(None),
+            (Kind::Bool(_) | Kind::Number(_), true) => value.recast(through("tostring")),
+            (Kind::Unknown(_), _) if value.encoded().is_none() => value,
+            (Kind::String(_) | Kind::Unknown(_), true) => value,
+            (_, true) => through("jsonencode"),
+            (Kind::String(text), false) if value.encoded().is_none() => {
+                let name = format!("TF_VAR_{}", variable.key());
+                let parsed = self.text_input(
+                    &SourceFile::new(name, FileKind::Argument, &**text),
+                    variable,
+                )?;
+                written_as(&parsed, &value)
+            }
+            (Kind::String(_) | Kind::Unknown(_), false) => through("jsondecode"),
+            (_, false) => value,
+        }))
     }
 
     /// Text is taken as it is, unless the variable is declared with a type that is not primitive.
-    fn text_input(&self, text: &Arc<SourceFile>, variable: &Declaration) -> Eval {
-        let is_literal = variable.attribute("type").is_none()
+    fn takes_text(&self, variable: &Declaration) -> Eval<bool> {
+        Ok(variable.attribute("type").is_none()
             || matches!(
                 self.constraint(variable)?,
                 Type::Bool | Type::Number | Type::String
-            );
-        if is_literal {
+            ))
+    }
+
+    fn text_input(&self, text: &Arc<SourceFile>, variable: &Declaration) -> Eval {
+        if self.takes_text(variable)? {
             let whole = Location::new(text, 0..text.text().len());
             return Ok(Value::from(text.text()).written_at(whole));
         }
@@ -127,7 +155,28 @@ impl Evaluator<'_> {
     }
 }
 
-fn span_of(location: &Location) -> Span {
+/// The member of `object` called `name`, which an unknown object may have.
+fn member(object: &Value, name: &str) -> Option<Value> {
+    Some(match object.as_unknown() {
+        Some(unknown) => unknown.derive(Type::Any, Shape::Anything),
+        None => object.as_mapping()?.get(name)?.clone().taken_from(object),
+    })
+}
+
+/// The constant `parsed`, with the origin of the `text` that it was read from in every member.
+fn written_as(parsed: &Value, text: &Value) -> Value {
+    let each = |member| written_as(member, text);
+    text.recast(match parsed.kind() {
+        Kind::Tuple(items) => Value::tuple(items.members.iter().map(each).collect()),
+        Kind::Object(items) => {
+            let members = items.members.iter();
+            Value::object(members.map(|(key, it)| (key.clone(), each(it))).collect())
+        }
+        _ => parsed.clone(),
+    })
+}
+
+pub(super) fn span_of(location: &Location) -> Span {
     let offset = |offset| u32::try_from(offset).unwrap_or(u32::MAX);
     Span {
         start: offset(location.range().start),

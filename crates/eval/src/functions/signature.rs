@@ -201,7 +201,7 @@ impl Function {
             None => result.computed_at(host.location(), &arguments),
         };
         Ok(result
-            .unmarked(Marks::SENSITIVE | Marks::WORKSPACE)
+            .unmarked(Marks::SENSITIVE | Marks::WORKSPACE | Marks::ENVIRONMENT)
             .marked(marks))
     }
 

@@ -22,7 +22,7 @@ pub use decode::{DecodeError, decode};
 pub use error::ParseError;
 use fragment::Fragment;
 pub(crate) use json::STRICT_JSON;
-pub use json::{parse_json_configuration, parse_json_values};
+pub use json::{parse_json_configuration, parse_json_terragrunt, parse_json_values};
 pub use tree::{
     Attribute, BinaryOperator, Block, Body, Call, Expr, ExprKind, File, ForExpr, ForHead, Span,
     Step, TemplatePart, UnaryOperator,

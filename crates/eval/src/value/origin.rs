@@ -21,6 +21,8 @@ impl Marks {
     pub const SENSITIVE: Self = Self(1);
     /// The value depends on `terraform.workspace`.
     pub const WORKSPACE: Self = Self(2);
+    /// The value depends on the default of an environment variable, which may well be set.
+    pub const ENVIRONMENT: Self = Self(4);
 
     /// Whether `mark` is among these.
     pub fn has(self, mark: Self) -> bool {

@@ -48,6 +48,7 @@ impl Console {
         let root = evaluator.add_root(Root {
             module: &self.0,
             directory: self.0.directory(),
+            overlay: None,
             workspace: None,
             inputs: Vec::new(),
         });

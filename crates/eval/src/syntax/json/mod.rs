@@ -42,6 +42,11 @@ pub fn parse_json_configuration(source: Arc<SourceFile>) -> Result<File, ParseEr
     parse(source, Schema::Configuration)
 }
 
+/// Parses a `terragrunt.hcl.json` file. `include`, whose label is optional, stays an attribute.
+pub fn parse_json_terragrunt(source: Arc<SourceFile>) -> Result<File, ParseError> {
+    parse(source, Schema::Terragrunt)
+}
+
 /// Parses a `.tfvars.json` file: one attribute for each key, with no templates.
 pub fn parse_json_values(source: Arc<SourceFile>) -> Result<File, ParseError> {
     parse(source, Schema::Literals)

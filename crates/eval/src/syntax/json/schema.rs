@@ -7,6 +7,10 @@ use super::values::Strings;
 pub(super) enum Schema {
     /// The top level of a `.tf.json` file.
     Configuration,
+    /// The top level of a `terragrunt.hcl.json` file.
+    Terragrunt,
+    /// Its `terraform` block.
+    Invocation,
     Terraform,
     Cloud,
     Variable,
@@ -40,12 +44,15 @@ impl Schema {
             (Self::Configuration, "check") => (1, Self::Check),
             (Self::Configuration, "terraform") => (0, Self::Terraform),
             (Self::Configuration, "moved" | "removed" | "import") => (0, Self::Move),
-            (Self::Configuration, "locals")
+            (Self::Configuration | Self::Terragrunt, "locals")
             | (Self::Variable, "validation")
             | (Self::Check, "assert")
             | (Self::Output | Self::Lifecycle, "precondition" | "postcondition") => {
                 (0, Self::Templates)
             }
+            (Self::Terragrunt, "terraform") => (0, Self::Invocation),
+            (Self::Terragrunt, "dependency" | "feature" | "generate")
+            | (Self::Invocation, "extra_arguments") => (1, Self::Templates),
             (Self::Terraform, "backend") => (1, Self::Literals),
             (Self::Terraform, "cloud") => (0, Self::Cloud),
             (Self::Terraform, "required_providers") | (Self::Cloud, "workspaces") => {

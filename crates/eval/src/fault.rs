@@ -56,9 +56,15 @@ pub enum Limit {
 }
 
 impl Limit {
-    pub(crate) const STEPS: usize = 20_000_000;
+    pub(crate) const STEPS: usize = 10_000_000;
     pub(crate) const WEIGHT: usize = 1 << 20;
     pub(crate) const DEPTH: usize = 5_000;
     pub(crate) const INSTANCES: usize = 100_000;
     pub(crate) const MODULES: usize = 32;
+
+    // What slower operations cost, in steps.
+    pub(crate) const SORTING: usize = 8;
+    pub(crate) const FILE_ACCESS: usize = 100;
+    pub(crate) const GLOB: usize = 1_000;
+    pub(crate) const INSTANCE: usize = 100;
 }

@@ -144,6 +144,11 @@ impl<'w> Evaluator<'w> {
         !matches!(converted, Err(Fault::Invalid(_)))
     }
 
+    /// The work done so far, with each instance counted as the steps that it is worth.
+    pub fn effort(&self) -> usize {
+        self.steps.get() + self.instances.len() * Limit::INSTANCE
+    }
+
     /// The first limit that was passed, and where.
     pub fn exhausted(&self) -> Option<&(Limit, Location)> {
         self.exhausted.get()
@@ -183,7 +188,9 @@ impl<'w> Evaluator<'w> {
         if id.0 > Limit::INSTANCES {
             return Err(Limit::Instances.into());
         }
-        self.instances.push(Box::new(make(id)));
+        let instance = make(id);
+        self.spend(instance.address.len() / Value::BYTES_PER_WEIGHT)?;
+        self.instances.push(Box::new(instance));
         Ok(id)
     }
 }

@@ -8,6 +8,7 @@ use globset::{GlobBuilder, GlobSetBuilder};
 use super::call::{Call, refuse, taken};
 use super::encodings::base64;
 use super::signature::{ANY, BOOL, Function, SET, STRING, Slot, function};
+use crate::Limit;
 use crate::{Eval, FileRead, Members, Type, Value};
 
 const PATH: &[Slot] = &[STRING];
@@ -48,7 +49,7 @@ fn read(call: &Call<'_>) -> Eval<FileRead> {
         FileRead::Missing | FileRead::OutOfReach(_) => 0,
     };
     call.host
-        .spend(bytes / Value::BYTES_PER_WEIGHT)
+        .spend(Limit::FILE_ACCESS + bytes / Value::BYTES_PER_WEIGHT)
         .map(|()| read)
 }
 
@@ -89,6 +90,7 @@ fn fileexists(call: &Call<'_>) -> Eval {
 
 fn fileset(call: &Call<'_>) -> Eval {
     let unknown = |reason: &str| Ok(call.gives_up(reason, Type::Set(Type::String.into())));
+    call.host.spend(Limit::GLOB * call[1].weight())?;
     let pattern = clean(call.text(1).trim_start_matches('/'));
     // Only the folder that the pattern spells out needs listing, and it may lie above the path.
     let literal = &pattern[..pattern.find(WILDCARDS).unwrap_or(pattern.len())];

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::Call;
 use crate::host::Host;
 use crate::value::{check_weight, convert};
-use crate::{Eval, Fault, Marks, Shape, Type, Value};
+use crate::{Eval, Fault, Kind, Limit, Marks, Shape, Type, Value};
 
 /// The types that signatures are written in.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -195,6 +195,12 @@ impl Function {
             None => (self.run)(&Call::new(&arguments, host))?,
         };
         check_weight(result.weight())?;
+        // Text that is fresh takes memory, and a fresh set has been sorted.
+        match (result.location(), result.kind()) {
+            (None, Kind::String(_)) => host.spend(result.weight())?,
+            (None, Kind::Set(_)) => host.spend(result.weight() * Limit::SORTING)?,
+            _ => {}
+        }
         let marks = pairs().fold(result.marks(), |all, (slot, one)| all | slot.marks_of(one));
         let result = match result.location() {
             Some(_) => result,

@@ -40,12 +40,28 @@ pub struct Body {
     pub attributes: Box<[Attribute]>,
     /// The nested blocks.
     pub blocks: Box<[Block]>,
+    /// The positions of the attributes in name order; empty if there are few enough to scan.
+    by_name: Box<[usize]>,
 }
 
 impl Body {
+    /// A body of `attributes`, whose names are distinct, and `blocks`.
+    pub fn new(attributes: Vec<Attribute>, blocks: Vec<Block>) -> Self {
+        const FEW: usize = 32;
+        let indexed = if attributes.len() > FEW { attributes.len() } else { 0 };
+        let mut by_name: Box<[_]> = (0..indexed).collect();
+        by_name.sort_unstable_by_key(|&at| &attributes[at].name);
+        let (attributes, blocks) = (attributes.into(), blocks.into());
+        Self { attributes, blocks, by_name }
+    }
+
     /// The attribute called `name`.
     pub fn attribute(&self, name: &str) -> Option<&Attribute> {
-        self.attributes.iter().find(|found| &*found.name == name)
+        if self.by_name.is_empty() {
+            return self.attributes.iter().find(|found| &*found.name == name);
+        }
+        let found = self.by_name.binary_search_by_key(&name, |&at| &self.attributes[at].name);
+        found.ok().map(|index| &self.attributes[self.by_name[index]])
     }
 
     /// The blocks of one `kind`.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{Field, Kind, Members, Number, Shape, Text, Type, Unknown, Value, unify};
 use crate::host::Host;
-use crate::{Eval, Fault};
+use crate::{Eval, Fault, Limit};
 
 /// `value` as the constraint `ty` makes it, with every member's origin and marks kept.
 pub(crate) fn convert(value: &Value, ty: &Type, host: &dyn Host) -> Eval {
@@ -131,6 +131,7 @@ fn convert_collection(value: &Value, ty: &Type, host: &dyn Host) -> Eval {
             Ok(Value::list(element, members))
         }
         (Some(members), _, Type::Set(element)) => {
+            host.spend(value.weight() * Limit::SORTING)?;
             let (element, members) = to_elements(members.iter(), element, host)?;
             Ok(Value::set(element, members))
         }

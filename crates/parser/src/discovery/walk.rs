@@ -28,6 +28,9 @@ pub(super) fn folders(
     Ok(folders)
 }
 
+/// Patterns are compiled. Leaving out the rest of an absurd file only means that more is checked.
+const MOST_PATTERNS: usize = 2_000;
+
 struct Walk<'w> {
     repository: &'w Repository<'w>,
     targets: &'w Targets,
@@ -87,7 +90,7 @@ impl Walk<'_> {
         let is_it = |entry: &&Entry| entry.name == ".gitignore" && entry.kind == EntryKind::File;
         let file = folder.join(&entries.iter().find(is_it)?.name);
         let mut builder = GitignoreBuilder::new(folder);
-        for line in self.repository.text(&file).ok()?.text().lines() {
+        for line in self.repository.text(&file).ok()?.text().lines().take(MOST_PATTERNS) {
             // Like git, pass over a malformed pattern.
             builder.add_line(None, line).ok();
         }

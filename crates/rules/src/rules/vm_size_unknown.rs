@@ -30,6 +30,9 @@ const INFO: RuleInfo = RuleInfo::new(
 )
 .stated_in(&[source::QUOTAS]);
 
+/// A search goes through the whole catalogue, and nobody misspells this many sizes by hand.
+const MOST_SEARCHES: usize = 100;
+
 fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
     let mut suggestions = FxHashMap::default();
     for pool in analysis.pools().filter(|pool| pool.vm.is_none()) {
@@ -43,7 +46,9 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
             pool.title()
         );
         let mut draft = Draft::warning(message).at(setting.origin(), "not in the catalogue");
-        let similar = suggestions.entry(name).or_insert_with(|| similar_to(name));
+        let is_affordable = suggestions.len() < MOST_SEARCHES;
+        let search = || if is_affordable { similar_to(name) } else { Vec::new() };
+        let similar = suggestions.entry(name).or_insert_with(search);
         if let Some(first) = similar.first() {
             let remedy = format!("did you mean {}?", listed(similar.iter(), "or"));
             draft = draft.replace(setting.origin(), first, remedy);

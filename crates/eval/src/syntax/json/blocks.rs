@@ -61,10 +61,7 @@ impl Reader<'_> {
                 return Err(self.error(Flaw::repeated_attribute(range(&property.name))));
             }
         }
-        Ok(Body {
-            attributes: attributes.into(),
-            blocks: blocks.into(),
-        })
+        Ok(Body::new(attributes, blocks))
     }
 
     /// The properties of an object or of an array of objects, without comments.

@@ -55,10 +55,7 @@ impl<'a> Lowering<'a> {
                 Structure::Block(block) => blocks.push(self.block(block)?),
             }
         }
-        Ok(Body {
-            attributes: attributes.into(),
-            blocks: blocks.into(),
-        })
+        Ok(Body::new(attributes, blocks))
     }
 
     fn attribute(&mut self, attribute: &structure::Attribute) -> Parsed<Attribute> {

@@ -20,7 +20,13 @@ fn cluster(nodes: &str) -> String {
 
 /// Locals that each apply `step` to the one before, which it calls `@`, and a cluster of the last.
 fn chain(first: &str, step: &str, length: usize, nodes: &str) -> String {
-    let link = |n: usize| format!("l{} = {}\n", n + 1, step.replace('@', &format!("local.l{n}")));
+    let link = |n: usize| {
+        format!(
+            "l{} = {}\n",
+            n + 1,
+            step.replace('@', &format!("local.l{n}"))
+        )
+    };
     let links: String = (0..length).map(link).collect();
     let nodes = nodes.replace('@', &format!("local.l{length}"));
     format!("locals {{\nl0 = {first}\n{links}}}\n{}", cluster(&nodes))
@@ -39,7 +45,13 @@ fn assert_refused(result: Result<Report, Error>, limit: &str) {
 
 #[test]
 fn deep_nesting_is_refused() {
-    for (open, close) in [("(", ")"), ("[", "]"), ("\"${", "}\""), ("-", ""), ("{a=", "}")] {
+    for (open, close) in [
+        ("(", ")"),
+        ("[", "]"),
+        ("\"${", "}\""),
+        ("-", ""),
+        ("{a=", "}"),
+    ] {
         let nested = format!("{}1{}", open.repeat(10_000), close.repeat(10_000));
         assert_refused(check(&cluster(&nested)), "64 levels of nesting");
     }
@@ -65,12 +77,19 @@ fn a_cycle_is_an_unknown() {
 #[test]
 fn a_module_that_calls_itself_is_refused() {
     let calls = "module \"a\" { source = \"./\" }\nmodule \"b\" { source = \"./\" }\n";
-    assert_refused(check(&format!("{calls}{}", cluster("1"))), "32 nested modules");
+    assert_refused(
+        check(&format!("{calls}{}", cluster("1"))),
+        "32 nested modules",
+    );
 }
 
 #[test]
 fn values_that_double_are_refused() {
-    for (first, step) in [("\"aa\"", "\"${@}${@}\""), ("[1]", "[@, @]"), ("99", "@ * @")] {
+    for (first, step) in [
+        ("\"aa\"", "\"${@}${@}\""),
+        ("[1]", "[@, @]"),
+        ("99", "@ * @"),
+    ] {
         assert_refused(check(&chain(first, step, 100, "[@][0]")), "size of a value");
     }
 }
@@ -78,11 +97,20 @@ fn values_that_double_are_refused() {
 #[test]
 fn huge_products_numbers_and_counts_are_refused() {
     for (nodes, limit) in [
-        ("setproduct(range(999), range(999), range(999))", "size of a value"),
+        (
+            "setproduct(range(999), range(999), range(999))",
+            "size of a value",
+        ),
         ("format(\"%999999999d\", 1)", "size of a value"),
         ("1e999999999", "3 digits in an exponent"),
-        ("[for n in range(999) : format(\"%9999999s\", n) == \"\"]", "evaluation steps"),
-        ("[for a in range(999) : [for b in range(999) : fileexists(b)]]", "evaluation steps"),
+        (
+            "[for n in range(999) : format(\"%9999999s\", n) == \"\"]",
+            "evaluation steps",
+        ),
+        (
+            "[for a in range(999) : [for b in range(999) : fileexists(b)]]",
+            "evaluation steps",
+        ),
     ] {
         assert_refused(check(&cluster(nodes)), limit);
     }
@@ -106,9 +134,17 @@ fn a_huge_file_is_refused() {
 
 #[test]
 fn a_binary_file_is_a_finding_and_the_rest_is_checked() {
-    let files = [("a.tf", vec![0xff, 0, 0x80, 1]), ("b.tf", cluster("2000").into_bytes())];
+    let files = [
+        ("a.tf", vec![0xff, 0, 0x80, 1]),
+        ("b.tf", cluster("2000").into_bytes()),
+    ];
     let report = akslint::check_files(files).unwrap();
-    let found = |rule, file| report.findings.iter().any(|it| it.rule == rule && it.location.path() == file);
+    let found = |rule, file| {
+        report
+            .findings
+            .iter()
+            .any(|it| it.rule == rule && it.location.path() == file)
+    };
     assert!(found("syntax", "a.tf") && found("pool-node-limit", "b.tf"));
 }
 
@@ -140,15 +176,26 @@ mod on_disk {
     fn nothing_outside_the_repository_is_read() {
         let project = Project::with(&[("count", "3"), ("module/main.tf", &cluster("3"))]);
         for (index, source) in ["file(\"../count\")", "file(\"link\")"].iter().enumerate() {
-            project.write(format!("repository/{index}.tf"), cluster(source).replace("main", &format!("c{index}")));
+            project.write(
+                format!("repository/{index}.tf"),
+                cluster(source).replace("main", &format!("c{index}")),
+            );
         }
-        project.write("repository/call.tf", "module \"aks\" { source = \"../module\" }");
+        project.write(
+            "repository/call.tf",
+            "module \"aks\" { source = \"../module\" }",
+        );
         let repository = project.path().join("repository");
         symlink("../count", repository.join("link")).unwrap();
         let report = akslint::Checker::in_directory(repository).check().unwrap();
         let nodes: Vec<_> = report.pools.iter().map(|pool| pool.max_nodes).collect();
         assert_eq!(nodes, [None, None]);
-        assert!(report.undecided.iter().all(|it| it.reason.contains("outside the repository")));
+        assert!(
+            report
+                .undecided
+                .iter()
+                .all(|it| it.reason.contains("outside the repository"))
+        );
     }
 
     /// A socket stands in for a file without permission, which root could read.
@@ -158,6 +205,10 @@ mod on_disk {
         std::os::unix::net::UnixListener::bind(project.path().join("odd.tf")).unwrap();
         let outcome = project.run(&[]);
         assert_eq!(outcome.status, 2);
-        assert!(outcome.stderr.contains("cannot read odd.tf: it is not a regular file"));
+        assert!(
+            outcome
+                .stderr
+                .contains("cannot read odd.tf: it is not a regular file")
+        );
     }
 }

@@ -4,3 +4,7 @@ mod cases;
 mod changed_files;
 mod cli;
 mod support;
+mod limits;
+mod properties;
+mod saved_files;
+mod terminal_output;

@@ -86,15 +86,25 @@ const CHOICES: [&str; 24] = [
 ];
 
 fn sample(rng: &mut Rng) -> Vec<String> {
-    let pick = |choices: &&str| rng.choice(choices.split(" | ").collect::<Vec<_>>()).unwrap().to_owned();
+    let pick = |choices: &&str| {
+        rng.choice(choices.split(" | ").collect::<Vec<_>>())
+            .unwrap()
+            .to_owned()
+    };
     CHOICES.iter().map(pick).collect()
 }
 
 fn check(values: &[String], extra: &str, var_file: &str) -> Report {
-    let filled = TEMPLATE.split('@').zip(values.iter().map(String::as_str).chain([extra]));
+    let filled = TEMPLATE
+        .split('@')
+        .zip(values.iter().map(String::as_str).chain([extra]));
     let main: String = filled.flat_map(|(text, value)| [text, value]).collect();
     let relay = "variable \"in\" {}\noutput \"out\" { value = var.in }";
-    let files = [("main.tf", &*main), ("terraform.tfvars", var_file), ("relay/main.tf", relay)];
+    let files = [
+        ("main.tf", &*main),
+        ("terraform.tfvars", var_file),
+        ("relay/main.tf", relay),
+    ];
     akslint::check_files(files).unwrap()
 }
 
@@ -118,9 +128,18 @@ fn moving_a_value_into_a_variable_local_or_module_changes_no_verdict() {
             let ways = if value.ends_with(".id") { 3 } else { 5 };
             let (declaration, reference) = match rng.u8(..ways) {
                 0 => continue,
-                1 => (format!("locals {{ v{n} = {{ it = {value} }} }}"), format!("local.v{n}.it")),
-                2 => (format!("module \"v{n}\" {{\nsource = \"./relay\"\nin = {value}\n}}"), format!("module.v{n}.out")),
-                3 => (format!("variable \"v{n}\" {{ default = {value} }}"), format!("var.v{n}")),
+                1 => (
+                    format!("locals {{ v{n} = {{ it = {value} }} }}"),
+                    format!("local.v{n}.it"),
+                ),
+                2 => (
+                    format!("module \"v{n}\" {{\nsource = \"./relay\"\nin = {value}\n}}"),
+                    format!("module.v{n}.out"),
+                ),
+                3 => (
+                    format!("variable \"v{n}\" {{ default = {value} }}"),
+                    format!("var.v{n}"),
+                ),
                 _ => {
                     writeln!(var_file, "v{n} = {value}").unwrap();
                     (format!("variable \"v{n}\" {{}}"), format!("var.v{n}"))
@@ -138,8 +157,13 @@ fn moving_a_value_into_a_variable_local_or_module_changes_no_verdict() {
 /// The rules with an error. Both subnet rules say that the subnet is too small, and which of them
 /// does depends on how much of the sum is known.
 fn errors(report: &Report) -> BTreeSet<String> {
-    let errors = report.findings.iter().filter(|it| it.severity == Severity::Error);
-    errors.map(|it| it.rule.replace("headroom", "capacity")).collect()
+    let errors = report
+        .findings
+        .iter()
+        .filter(|it| it.severity == Severity::Error);
+    errors
+        .map(|it| it.rule.replace("headroom", "capacity"))
+        .collect()
 }
 
 #[test]
@@ -153,7 +177,10 @@ fn making_an_input_unknown_never_adds_an_error() {
             values[rng.usize(..CHOICES.len())] = "var.missing".to_owned();
         }
         let added = &errors(&check(&values, "variable \"missing\" {}", "")) - &known;
-        assert!(added.is_empty(), "{added:?} in {values:?}, which was {original:?}");
+        assert!(
+            added.is_empty(),
+            "{added:?} in {values:?}, which was {original:?}"
+        );
         seen.extend(known);
     }
     assert!(seen.len() > 10, "the samples break only {seen:?}");
@@ -164,7 +191,9 @@ fn any_number_of_threads_gives_the_same_output() {
     let project = crate::support::Project::copy_of(&crate::support::fixture("cases/core"));
     let output = |threads| {
         let mut command = project.command();
-        command.env("RAYON_NUM_THREADS", threads).args(["--format", "json"]);
+        command
+            .env("RAYON_NUM_THREADS", threads)
+            .args(["--format", "json"]);
         crate::support::Outcome::of(&mut command).json()
     };
     let alone = output("1");

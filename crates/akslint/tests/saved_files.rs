@@ -15,12 +15,17 @@ fn utf16(text: &str, bytes: fn(u16) -> [u8; 2]) -> Vec<u8> {
 /// The report on `case` once its Terraform, var files and config have been through `save`.
 fn report(case: &Case, folder: &str, save: impl Fn(&str) -> Vec<u8>) -> Value {
     let project = Project::with(&[]);
-    for entry in walkdir::WalkDir::new(&case.folder).into_iter().map(Result::unwrap) {
+    for entry in walkdir::WalkDir::new(&case.folder)
+        .into_iter()
+        .map(Result::unwrap)
+    {
         if let Ok(text) = fs::read_to_string(entry.path()) {
             let path = entry.path().strip_prefix(&case.folder).unwrap();
             let name = entry.file_name().to_str().unwrap();
             // What `file()` reads is data, which Terraform takes byte for byte.
-            let is_source = [".tf", ".hcl", ".toml"].iter().any(|kind| name.contains(kind));
+            let is_source = [".tf", ".hcl", ".toml"]
+                .iter()
+                .any(|kind| name.contains(kind));
             let bytes = if is_source { save(&text) } else { text.into() };
             project.write(std::path::Path::new(folder).join(path), bytes);
         }
@@ -39,7 +44,9 @@ fn assert_no_case_changes(folder: &str, save: impl Fn(&str) -> Vec<u8>) {
 
 #[test]
 fn a_bom_and_crlf() {
-    assert_no_case_changes("windows", |text| format!("\u{feff}{}", text.replace('\n', "\r\n")).into());
+    assert_no_case_changes("windows", |text| {
+        format!("\u{feff}{}", text.replace('\n', "\r\n")).into()
+    });
 }
 
 #[test]
@@ -65,7 +72,13 @@ fn numbers_in_quotes_and_values_in_another_case() {
         let report = akslint::check_files([("Été 2/Main.TF", main)]).unwrap();
         let pool = &report.pools[0];
         let rules: Vec<_> = report.findings.iter().map(|it| it.rule.clone()).collect();
-        (pool.vcpus, pool.max_nodes, pool.max_pods, pool.network_mode, rules)
+        (
+            pool.vcpus,
+            pool.max_nodes,
+            pool.max_pods,
+            pool.network_mode,
+            rules,
+        )
     };
     let clean = "vm_size = \"Standard_D4s_v5\"\nauto_scaling_enabled = true\nmin_count = 2\nmax_count = 9\nmax_pods = 300";
     let typed = "vm_size = \"STANDARD_d4S_V5\"\nauto_scaling_enabled = \"true\"\nmin_count = \"2\"\nmax_count = \"9\"\nmax_pods = \"300\"";

@@ -48,11 +48,19 @@ impl Body {
     /// A body of `attributes`, whose names are distinct, and `blocks`.
     pub fn new(attributes: Vec<Attribute>, blocks: Vec<Block>) -> Self {
         const FEW: usize = 32;
-        let indexed = if attributes.len() > FEW { attributes.len() } else { 0 };
+        let indexed = if attributes.len() > FEW {
+            attributes.len()
+        } else {
+            0
+        };
         let mut by_name: Box<[_]> = (0..indexed).collect();
         by_name.sort_unstable_by_key(|&at| &attributes[at].name);
         let (attributes, blocks) = (attributes.into(), blocks.into());
-        Self { attributes, blocks, by_name }
+        Self {
+            attributes,
+            blocks,
+            by_name,
+        }
     }
 
     /// The attribute called `name`.
@@ -60,8 +68,12 @@ impl Body {
         if self.by_name.is_empty() {
             return self.attributes.iter().find(|found| &*found.name == name);
         }
-        let found = self.by_name.binary_search_by_key(&name, |&at| &self.attributes[at].name);
-        found.ok().map(|index| &self.attributes[self.by_name[index]])
+        let found = self
+            .by_name
+            .binary_search_by_key(&name, |&at| &self.attributes[at].name);
+        found
+            .ok()
+            .map(|index| &self.attributes[self.by_name[index]])
     }
 
     /// The blocks of one `kind`.

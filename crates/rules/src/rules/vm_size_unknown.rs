@@ -47,7 +47,13 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
         );
         let mut draft = Draft::warning(message).at(setting.origin(), "not in the catalogue");
         let is_affordable = suggestions.len() < MOST_SEARCHES;
-        let search = || if is_affordable { similar_to(name) } else { Vec::new() };
+        let search = || {
+            if is_affordable {
+                similar_to(name)
+            } else {
+                Vec::new()
+            }
+        };
         let similar = suggestions.entry(name).or_insert_with(search);
         if let Some(first) = similar.first() {
             let remedy = format!("did you mean {}?", listed(similar.iter(), "or"));

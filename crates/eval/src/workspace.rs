@@ -6,7 +6,7 @@ use std::sync::Arc;
 use akslint_model::{self as model, Location, SourceFile};
 
 use crate::syntax::File;
-use crate::{Eval, Evaluator, FileRead, InstanceId, Module, Value};
+use crate::{Declaration, Eval, Evaluator, FileRead, InstanceId, Module, Value};
 
 /// Everything outside the language: modules, files and providers.
 pub trait Workspace {
@@ -37,6 +37,8 @@ pub trait Workspace {
 pub struct ModuleCall<'a> {
     /// The module that holds the block.
     pub caller: &'a Module,
+    /// The block.
+    pub declaration: &'a Declaration,
     /// The folder that Terraform runs in.
     pub root: &'a Path,
     /// The names of the calls from the root to here, joined by dots, as `terraform init` keys them.

@@ -19,7 +19,11 @@ pub struct Base {
 
 impl Base {
     /// The resources `inventory` of `commit`, which `reference` led to.
-    pub fn new(reference: impl Into<String>, commit: impl Into<String>, inventory: Inventory) -> Self {
+    pub fn new(
+        reference: impl Into<String>,
+        commit: impl Into<String>,
+        inventory: Inventory,
+    ) -> Self {
         Self {
             reference: reference.into(),
             commit: commit.into(),

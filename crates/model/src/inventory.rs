@@ -6,7 +6,8 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use crate::{
-    Base, Before, Cluster, Location, Move, Network, Peering, Pool, Quota, Subnet, SubnetUser, Unknown,
+    Base, Before, Cluster, Location, Move, Network, Peering, Pool, Quota, Subnet, SubnetUser,
+    Unknown,
 };
 
 /// The clusters and networks of every run.

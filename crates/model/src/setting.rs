@@ -1,5 +1,6 @@
 //! Values that are known, unset or unknown, and where they came from.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use crate::Location;
@@ -93,8 +94,9 @@ pub struct Origin {
     pub inputs: Vec<Location>,
     /// The module arguments that it went through, outermost first.
     pub arguments: Vec<Location>,
-    /// The attribute that receives it, as the configuration spells it: `max_count`, `maxCount`.
-    pub attribute: Option<&'static str>,
+    /// The attribute that receives it, as the configuration spells it: `max_count`, `maxCount`,
+    /// or the input of a remote module, such as `agents_max_count`.
+    pub attribute: Option<Cow<'static, str>>,
     /// Where that attribute stands.
     pub receiver: Option<Location>,
     /// Whether Terraform would hide the value. It must then not be printed or quoted.

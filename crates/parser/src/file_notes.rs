@@ -35,8 +35,11 @@ pub(crate) fn collect(
     for (run, spec) in runs {
         let module = project.root_module(&spec.root).directory();
         let unvisited = modules.insert(module).then_some(module);
+        let downloads = unvisited.filter(|_| notes.inventory[*run].selected);
+        let broken = downloads.and_then(|_| project.modules.remotes.broken_manifest(&spec.root));
+        notes.inventory.syntax_errors.extend(broken.cloned());
         for loaded in project.modules.closure(unvisited) {
-            if let Err(error) = project.repository.listing(&loaded.folder.path) {
+            if let Some(error) = &loaded.failure {
                 notes.fail(*run, error)?;
             }
             for file in loaded.folder.with_role(Role::Configuration) {

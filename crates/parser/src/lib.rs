@@ -18,6 +18,7 @@ mod modules;
 mod node;
 mod options;
 mod reader;
+mod remote;
 mod repository;
 mod run;
 mod sources;
@@ -33,6 +34,7 @@ use akslint_model::Inventory;
 use discovery::{Project, Targets};
 pub use error::Error;
 pub use options::{Checkout, Options, Override, Variable};
+use remote::Checkouts;
 use repository::Repository;
 pub use sources::{Disk, Entry, EntryKind, Memory, Sources};
 
@@ -49,6 +51,8 @@ pub fn parse(sources: &dyn Sources, options: &Options) -> Result<Inventory, Erro
         .map_err(|cause| Error::unreadable(".", io::Error::other(cause)))?;
     threads.install(|| {
         let repository = Repository::new(sources, targets.tops.clone());
+        let repository =
+            repository.with_checkouts(Checkouts::resolve(sources, &options.checkouts)?);
         survey::survey(&Project::discover(&repository, options, &targets)?)
     })
 }

@@ -1,5 +1,6 @@
 //! A place in a resource's arguments, whether those are blocks or objects.
 
+use std::rc::Rc;
 use std::sync::Arc;
 
 use akslint_eval::{InstanceId, Kind, Marks, Number, Shape, Type, Value};
@@ -7,6 +8,7 @@ use akslint_model::{Choice, Location, Origin, Setting, Unknown};
 
 use crate::draft::Link;
 use crate::reader::Reader;
+use crate::remote::{self, Caller};
 
 /// A block, an object, or a member of one. Looking into what is unset gives unset, and into what is
 /// unknown gives unknown, so dialects read as plain lists of paths.
@@ -17,6 +19,8 @@ pub(crate) struct Node<'r, 'w> {
     name: &'static str,
     /// The innermost attribute or block header around the value.
     receiver: Location,
+    /// The user's call, if the block is in a remote module.
+    caller: Option<Rc<Caller<'w>>>,
 }
 
 impl<'r, 'w> Node<'r, 'w> {
@@ -26,6 +30,7 @@ impl<'r, 'w> Node<'r, 'w> {
             value: Some(instance.into()),
             name: "",
             receiver: reader.evaluator.instance(instance).header(),
+            caller: reader.callers.of(&reader.evaluator, instance),
         }
     }
 
@@ -40,7 +45,9 @@ impl<'r, 'w> Node<'r, 'w> {
     /// Where this block or object starts, or else the attribute around it.
     pub(crate) fn location(&self) -> &Location {
         let own = self.value.as_ref().and_then(Value::location);
-        own.unwrap_or(&self.receiver)
+        let own = own.filter(|own| !remote::is_remote(own));
+        own.or(self.caller.as_ref().map(|it| &it.header))
+            .unwrap_or(&self.receiver)
     }
 
     /// The member called `name`. A list of one block counts as that block.
@@ -101,6 +108,7 @@ impl<'r, 'w> Node<'r, 'w> {
             value: value.filter(is_given),
             name: self.name,
             receiver: self.receiver.clone(),
+            caller: self.caller.clone(),
         }
     }
 
@@ -210,8 +218,13 @@ impl<'r, 'w> Node<'r, 'w> {
     pub(crate) fn implied<T>(&self, value: T) -> Setting<T> {
         let mut origin = Origin::at(self.receiver.clone());
         origin.choice = Choice::Implied;
-        origin.attribute = Some(self.name);
-        Setting::Known(value, Arc::new(origin))
+        Setting::Known(value, self.received(origin))
+    }
+
+    /// This attribute's name, with that of the remote module's input that sets it, if they differ.
+    pub(crate) fn module_input(&self) -> Option<(&'static str, String)> {
+        let input = self.caller.as_ref()?.input_at(self.name, &self.receiver)?;
+        (input != self.name).then(|| (self.name, input.to_owned()))
     }
 
     /// An unknown that starts here.
@@ -235,7 +248,7 @@ impl<'r, 'w> Node<'r, 'w> {
             return Setting::Unset;
         };
         if let Some(unknown) = value.as_unknown() {
-            return Setting::Unknown(Arc::clone(&unknown.cause));
+            return Setting::Unknown(remote::moved(&unknown.cause, self.location()));
         }
         match read(value) {
             Some(converted) => Setting::Known(converted, self.origin(value)),
@@ -244,9 +257,20 @@ impl<'r, 'w> Node<'r, 'w> {
     }
 
     fn origin(&self, value: &Value) -> Arc<Origin> {
-        let mut origin = value.origin(&self.receiver);
-        origin.attribute = Some(self.name);
+        // A list that a remote module puts around the user's value was chosen where that was.
+        let first = value.as_sequence().and_then(<[Value]>::first);
+        let first = first.filter(|_| value.location().is_some_and(remote::is_remote));
+        self.received(first.unwrap_or(value).origin(&self.receiver))
+    }
+
+    /// `origin`, for a value that arrives here, with every place in the user's own files.
+    fn received(&self, mut origin: Origin) -> Arc<Origin> {
+        origin.attribute = Some(self.name.into());
         origin.receiver = Some(self.receiver.clone());
+        match &self.caller {
+            Some(caller) => caller.adopt_origin(&mut origin),
+            None => remote::adopt_output(&mut origin, &self.receiver),
+        }
         Arc::new(origin)
     }
 }

@@ -11,12 +11,14 @@ use crate::azure_id::{AzureId, HOLE, is_known};
 use crate::dialects;
 use crate::draft::Target;
 use crate::node::Node;
+use crate::remote::Callers;
 
 /// An id is built on its parent's. No Azure id that akslint reads has more parents than this.
 const MAX_PARENTS: usize = 6;
 
 pub(crate) struct Reader<'w> {
     pub(crate) evaluator: Evaluator<'w>,
+    pub(crate) callers: Callers<'w>,
     run: RunId,
     /// Numbers each unknown that is part of a name, and keeps its address from being reused.
     holes: RefCell<FxHashMap<*const Unknown, (usize, Arc<Unknown>)>>,
@@ -27,6 +29,7 @@ impl<'w> Reader<'w> {
     pub(crate) fn new(evaluator: Evaluator<'w>, run: RunId) -> Self {
         Self {
             evaluator,
+            callers: Callers::default(),
             run,
             holes: RefCell::default(),
             workspace_use: OnceCell::new(),
@@ -43,6 +46,9 @@ impl<'w> Reader<'w> {
         let calls = owners.map_while(|id| self.evaluator.instance(id).declaration());
         resource.calls = calls.map(akslint_eval::Declaration::header).collect();
         resource.calls.reverse();
+        if let Some(caller) = self.callers.of(&self.evaluator, id) {
+            caller.adopt_resource(&mut resource);
+        }
         resource
     }
 

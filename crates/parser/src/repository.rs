@@ -11,6 +11,7 @@ use akslint_model::{FileKind, Location, SourceFile};
 use crate::Error;
 use crate::cache::Cache;
 use crate::file_names::{Role, is_json};
+use crate::remote::Checkouts;
 use crate::sources::{Entry, EntryKind, Sources};
 
 const MAX_FILE_MIB: u64 = 16;
@@ -19,6 +20,7 @@ pub(crate) struct Repository<'s> {
     sources: &'s dyn Sources,
     /// Nothing that a configuration names is read unless it lies below one of these.
     tops: Vec<PathBuf>,
+    checkouts: Checkouts,
     listings: Cache<Result<Vec<Entry>, Error>>,
     targets: Cache<Result<(PathBuf, EntryKind), Unreachable>>,
     texts: Cache<Result<Arc<SourceFile>, Unread>>,
@@ -49,12 +51,22 @@ impl<'s> Repository<'s> {
         Self {
             sources,
             tops,
+            checkouts: Checkouts::default(),
             listings: Cache::default(),
             targets: Cache::default(),
             texts: Cache::default(),
             files: Cache::default(),
             data: Cache::default(),
         }
+    }
+
+    /// Brings the Terraform in `checkouts` within reach.
+    pub(crate) fn with_checkouts(self, checkouts: Checkouts) -> Self {
+        Self { checkouts, ..self }
+    }
+
+    pub(crate) fn checkouts(&self) -> &Checkouts {
+        &self.checkouts
     }
 
     pub(crate) fn tops(&self) -> &[PathBuf] {
@@ -82,7 +94,7 @@ impl<'s> Repository<'s> {
     pub(crate) fn target(&self, path: &Path) -> Result<(&Path, EntryKind), Unreachable> {
         let is_inside = |path: &Path| self.tops.iter().any(|top| path.starts_with(top));
         let target = self.targets.get(path, || match self.sources.resolve(path) {
-            Ok(found) if is_inside(&found.0) => Ok(found),
+            Ok(found) if is_inside(&found.0) || self.checkouts.lend(&found.0, found.1) => Ok(found),
             // Whether something exists outside is not for the configuration to learn.
             Err(_) if is_inside(path) && !self.is_behind_link(path) => Err(Unreachable::Missing),
             _ => Err(Unreachable::Outside),
@@ -164,8 +176,8 @@ impl<'s> Repository<'s> {
     /// Every file below `folder`, relative to it and sorted. Symlinks to folders are not followed.
     pub(crate) fn files_below(&self, folder: &Path) -> Option<Vec<String>> {
         let top = match self.target(folder) {
-            Ok((top, EntryKind::Folder)) => top,
-            Err(Unreachable::Outside) => return None,
+            Ok((top, EntryKind::Folder)) if self.tops.iter().any(|it| top.starts_with(it)) => top,
+            Ok((_, EntryKind::Folder)) | Err(Unreachable::Outside) => return None,
             _ => return Some(Vec::new()),
         };
         let (mut files, mut pending) = (Vec::new(), vec![top.to_owned()]);

@@ -11,7 +11,7 @@ use akslint_model::{Gap, Location, Resource, RunId, Unknown};
 use crate::discovery::{Layer, Project, RunSpec};
 use crate::draft::Draft;
 use crate::reader::Reader;
-use crate::{Error, dialects, unseen};
+use crate::{Error, dialects, remote, unseen};
 
 /// What a run gives.
 #[derive(Default)]
@@ -102,9 +102,13 @@ impl Walk<'_, '_> {
             }
             None => return,
         };
-        self.draft
-            .gaps
-            .extend(unseen::repeated(self.reader, id, module));
+        self.draft.gaps.extend(
+            unseen::repeated(self.reader, id, module).chain(unseen::doubtful(
+                self.reader,
+                modules,
+                id,
+            )),
+        );
         let resources = module.resources().iter().filter(|it| dialects::reads(it));
         let calls = module
             .calls()
@@ -113,7 +117,9 @@ impl Walk<'_, '_> {
         for declaration in resources.chain(calls) {
             let expansion = evaluator.expand(id, declaration);
             if expansion.value.marks().has(Marks::WORKSPACE) {
-                self.reader.depends_on_workspace(&declaration.header());
+                let header = Some(declaration.header()).filter(|it| !remote::is_remote(it));
+                let header = header.unwrap_or_else(|| self.reader.resource(id).location);
+                self.reader.depends_on_workspace(&header);
                 self.has_optional_aks |= modules.may_hold_aks(module, declaration);
             }
             for &instance in &expansion.instances {

@@ -7,23 +7,62 @@ use akslint_model::{Gap, Unknown};
 
 use crate::dialects;
 use crate::file_names::words;
+use crate::modules::{Modules, Request, Unfound, is_local};
 use crate::reader::Reader;
+use crate::remote::{self, names};
 
-const CLUSTER_WORDS: &[&str] = &[
-    "aks",
-    "managedcluster",
-    "containerservice",
-    "nodepool",
-    "agentpool",
-];
-
+const AZURE: &[&str] = &["azure", "azurerm", "azapi", "az"];
 const OTHER_CLOUDS: &[&str] = &[
-    "aws", "eks", "gcp", "gke", "google", "oci", "oke", "ibm", "alicloud",
+    "alicloud",
+    "aws",
+    "digitalocean",
+    "eks",
+    "exoscale",
+    "gcp",
+    "gke",
+    "google",
+    "hcloud",
+    "ibm",
+    "linode",
+    "oci",
+    "oke",
+    "ovh",
+    "scaleway",
+];
+const AKS: &[&str] = &["aks", "containerservice", "managedcluster"];
+const KUBERNETES: &[&str] = &["kubernetes", "k8s", "kubestack", "nodepool", "nodepools"];
+
+/// What may follow a word of [`AKS`] or [`KUBERNETES`] in the name of a cluster or a pool. Any
+/// other word, as in `aks-network`, names something that goes with one.
+const QUALIFIERS: &[&str] = &[
+    "agent",
+    "agentpool",
+    "automatic",
+    "baseline",
+    "cluster",
+    "clusters",
+    "git",
+    "light",
+    "module",
+    "modules",
+    "node",
+    "pool",
+    "pools",
+    "private",
+    "production",
+    "public",
+    "secure",
+    "service",
+    "standard",
+    "terraform",
+    "tf",
+    "zip",
 ];
 
-/// Arguments that only a module for an AKS cluster or pool would take.
-const CLUSTER_ARGUMENTS: &[&str] = &[
+/// Inputs that only a module for an AKS cluster or pool would take.
+const AKS_INPUTS: &[&str] = &[
     "agent_pools",
+    "agents_count",
     "agents_size",
     "aks_clusters",
     "default_agent_pool",
@@ -32,24 +71,107 @@ const CLUSTER_ARGUMENTS: &[&str] = &[
     "network_plugin",
     "node_pools",
     "system_node_pool",
-    "vnet_subnet_id",
+];
+
+/// Endings of the inputs that describe nodes.
+const NODE_INPUTS: &[&str] = &[
+    "dns_prefix",
+    "kubernetes_version",
+    "max_count",
+    "node_count",
+    "node_groups",
+    "node_pool",
+    "nodes_subnet",
+    "vm_size",
 ];
 
 /// The gap that a module leaves which cannot be read, if it looks like a cluster or a pool.
 pub(crate) fn module(reader: &Reader<'_>, call: InstanceId, cause: &Arc<Unknown>) -> Option<Gap> {
     let declaration = reader.evaluator.instance(call).declaration()?;
-    looks_like_aks(declaration).then(|| Gap::new(reader.resource(call), Arc::clone(cause)))
+    looks_like_aks(declaration).then(|| gap(reader, call, cause))
 }
 
-fn looks_like_aks(call: &Declaration) -> bool {
-    let source: Vec<_> = words(call.literal("source").unwrap_or_default()).collect();
-    let says = |any: &[&str]| source.iter().any(|word| any.contains(&word.as_str()));
-    let is_azure_kubernetes = says(&["azure", "azurerm"]) && says(&["kubernetes", "k8s"]);
-    let takes_pools = CLUSTER_ARGUMENTS
-        .iter()
-        .any(|name| call.attribute(name).is_some());
-    says(CLUSTER_WORDS)
-        || !says(OTHER_CLOUDS) && (is_azure_kubernetes || takes_pools || call.label() == "aks")
+/// The gap that a remote module leaves which was read, but not wholly or not in the right version.
+pub(crate) fn doubtful(reader: &Reader<'_>, modules: &Modules<'_>, id: InstanceId) -> Option<Gap> {
+    let instance = reader.evaluator.instance(id);
+    let (call, module) = (instance.declaration()?, instance.module()?.ok()?);
+    let caller = reader.evaluator.instance(instance.owner()).module()?.ok()?;
+    let (request, folder) = (Request::of(caller, call), module.directory());
+    let is_broken = !module.is_complete()
+        && !remote::stand_ins::is_stand_in(folder)
+        && modules.called_folder(caller, call) != Some(folder);
+    let doubt = if is_broken {
+        Unfound::new("has a file that cannot be read").with_help("Run `terraform init -upgrade`.")
+    } else if is_local(request.source) {
+        return None;
+    } else {
+        modules.remotes.doubt(&request, module)?
+    };
+    let concerns_aks = looks_like_aks(call) || modules.holds_aks(folder);
+    concerns_aks.then(|| gap(reader, id, &doubt.of_call(call).into()))
+}
+
+fn gap(reader: &Reader<'_>, call: InstanceId, cause: &Arc<Unknown>) -> Gap {
+    let resource = reader.resource(call);
+    let cause = remote::moved(cause, &resource.location);
+    Gap::new(resource, cause)
+}
+
+pub(crate) fn looks_like_aks(call: &Declaration) -> bool {
+    let inputs = names::arguments(call).flat_map(|argument| {
+        let fields = names::fields(&argument.value).map(|(name, _)| name);
+        std::iter::once(&*argument.name).chain(fields)
+    });
+    let inputs: Vec<_> = inputs.collect();
+    resembles_aks(
+        call.literal("source").unwrap_or_default(),
+        call.label(),
+        &inputs,
+    )
+}
+
+/// Whether a module seems to make a cluster or a pool, going by its source, the name that its
+/// caller gives it, and the names of its inputs at any depth.
+pub(crate) fn resembles_aks(source: &str, label: &str, inputs: &[&str]) -> bool {
+    let source = if is_local(source) {
+        source.to_owned()
+    } else {
+        remote::name_of(source)
+    };
+    let (source, label): (Vec<_>, Vec<_>) = (words(&source).collect(), words(label).collect());
+    let says = |any| source.iter().chain(&label).any(|word| is_in(any, word));
+    if says(OTHER_CLOUDS) && !says(AKS) {
+        return false;
+    }
+    let is_azure = says(AZURE) || inputs.iter().any(|it| it.starts_with("resource_group"));
+    let describes_nodes = || {
+        inputs
+            .iter()
+            .any(|it| NODE_INPUTS.iter().any(|end| it.ends_with(end)))
+    };
+    let is_kubernetes = says(AKS) || is_azure && says(KUBERNETES);
+    inputs.iter().any(|input| AKS_INPUTS.contains(input))
+        || is_about(&source, AKS)
+        || is_azure && is_about(&source, KUBERNETES)
+        || is_kubernetes && describes_nodes()
+        || is_about(&label, AKS) && label.first().is_some_and(|word| is_in(AKS, word))
+}
+
+/// Whether `name` ends in one of `subject`, but for qualifiers, versions and the provider.
+fn is_about(name: &[String], subject: &[&str]) -> bool {
+    let is_version = |word: &str| word.trim_start_matches('v').parse::<u32>().is_ok();
+    let says_little = |word: &&String| {
+        [QUALIFIERS, AZURE, AKS, KUBERNETES]
+            .iter()
+            .any(|any| is_in(any, word))
+            || is_version(word)
+    };
+    let mut ending = name.iter().rev().take_while(says_little);
+    ending.any(|word| is_in(subject, word))
+}
+
+fn is_in(any: &[&str], word: &str) -> bool {
+    any.contains(&word)
 }
 
 /// The gaps that clusters and pools leave whose addresses are taken, in the module instance `owner`.

@@ -221,6 +221,7 @@ impl<'w> Evaluator<'w> {
         let module = match (source.as_ref().and_then(Value::as_str), &inside.module) {
             (Some(source), Ok(caller)) => self.workspace.module(&ModuleCall {
                 caller,
+                declaration: call,
                 root: self.root_of(owner)?.directory,
                 key: &calls.join("."),
                 source,

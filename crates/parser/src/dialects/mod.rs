@@ -2,6 +2,7 @@
 
 mod azapi;
 mod azurerm;
+mod pool_name;
 mod spellings;
 
 use akslint_eval::{Declaration, Evaluator, InstanceId, Value};

@@ -10,7 +10,7 @@ use super::Project;
 use crate::cache::Cache;
 use crate::file_names::Role;
 use crate::folder::Folder;
-use crate::modules::{Modules, is_local};
+use crate::modules::Modules;
 use crate::repository::Repository;
 
 /// Who may call whom, going by text alone, so that one changed file does not parse a monorepo.
@@ -29,10 +29,10 @@ impl Mentions {
         let mentioned_by = |folder: &Folder| {
             let files = folder.with_role(Role::Configuration);
             let texts = files.filter_map(|file| repository.text(file.target().ok()?).ok());
-            let sources: FxHashSet<_> = texts.flat_map(|file| local_sources(file.text())).collect();
+            let sources: FxHashSet<_> = texts.flat_map(|file| sources_in(file.text())).collect();
             let called = sources
                 .iter()
-                .map(|source| modules.local_folder(&folder.path, source));
+                .map(|source| modules.named_folder(&folder.path, source));
             called.flatten().map(Path::to_owned).collect::<Vec<_>>()
         };
         let mentioned: Vec<_> = folders.par_iter().map(mentioned_by).collect();
@@ -47,8 +47,8 @@ impl Mentions {
     }
 }
 
-/// Every path in `text` that is written as a `source`, in comments too.
-fn local_sources(text: &str) -> impl Iterator<Item = &str> {
+/// Every string in `text` that is written as a `source`, in comments too.
+fn sources_in(text: &str) -> impl Iterator<Item = &str> {
     memmem::find_iter(text.as_bytes(), "source").filter_map(|at| {
         let rest = text[at + "source".len()..]
             .trim_start_matches('"')
@@ -57,10 +57,7 @@ fn local_sources(text: &str) -> impl Iterator<Item = &str> {
             .strip_prefix(['=', ':'])?
             .trim_start()
             .strip_prefix('"')?;
-        let path = quoted
-            .starts_with('.')
-            .then(|| quoted.split(['"', '\n']).next())??;
-        is_local(path).then_some(path)
+        quoted.split(['"', '\n']).next()
     })
 }
 
@@ -141,6 +138,9 @@ mod tests {
     fn sources_are_found_in_both_syntaxes() {
         let text =
             r#"resource "a" "b" {} source="../a" "source" : "./b" source = "Azure/aks/azurerm""#;
-        assert_eq!(local_sources(text).collect::<Vec<_>>(), ["../a", "./b"]);
+        assert_eq!(
+            sources_in(text).collect::<Vec<_>>(),
+            ["../a", "./b", "Azure/aks/azurerm"]
+        );
     }
 }

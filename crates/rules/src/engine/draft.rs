@@ -82,7 +82,10 @@ impl Draft {
         let arguments = arguments.map(|it| Related::new("passed to the module here", it.clone()));
         let receiver = origin.receiver.iter().filter(elsewhere).map(|receiver| {
             let used = |name| format!("used as `{name}` here");
-            let message = origin.attribute.map_or("used here".to_owned(), used);
+            let message = origin
+                .attribute
+                .as_ref()
+                .map_or("used here".to_owned(), used);
             Related::new(message, receiver.clone())
         });
         self.trail = arguments.chain(receiver).collect();
@@ -151,7 +154,7 @@ impl Draft {
         match setting {
             Setting::Unset => self.assuming_default(name, value),
             Setting::Known(_, origin) if origin.choice == Choice::Implied => {
-                self.assuming_default(origin.attribute.unwrap_or(name), value)
+                self.assuming_default(origin.attribute.as_deref().unwrap_or(name), value)
             }
             _ => self,
         }

@@ -54,7 +54,7 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
 #[derive(Clone, Copy)]
 struct Count<'a> {
     value: i64,
-    name: &'static str,
+    name: &'a str,
     origin: Option<&'a Origin>,
 }
 

@@ -30,7 +30,7 @@ const INFO: RuleInfo = RuleInfo::new(
 /// A setting that is known and not empty.
 #[derive(Clone, Copy)]
 struct Given<'a> {
-    name: &'static str,
+    name: &'a str,
     text: &'a str,
     origin: Option<&'a Origin>,
 }

@@ -3,13 +3,13 @@
 use akslint_model::{Gap, NetworkProfile, PoolKind, Setting, Tier};
 
 use super::{apply, names};
-use crate::dialects::Subject;
 use crate::dialects::azurerm::own_outbound_ips;
 use crate::dialects::spellings::{
     AUTO_PROVISIONING, DATA_PLANES, DEALLOCATES, DISK_TYPES, LOAD_BALANCERS, OS_TYPES,
     OUTBOUND_TYPES, OVERLAY, PLUGINS, POD_ALLOCATIONS, POLICIES, POOL_KINDS, POOL_MODES,
     PRIORITIES, TIERS,
 };
+use crate::dialects::{Subject, pool_name};
 use crate::draft::{Draft, DraftCluster, DraftPool, Target};
 use crate::node::Node;
 
@@ -91,7 +91,7 @@ pub(super) fn read_pool(
         apply_pool(&body.get("properties"), pool);
     } else if !is_update {
         let mut pool = DraftPool::new(subject.resource(), subject.block.get("parent_id").link());
-        pool.pool.name = subject.block.get("name").name();
+        pool_name::read(&subject.block.get("name"), &mut pool.pool);
         apply_pool(&body.get("properties"), &mut pool);
         draft.pools.push(pool);
     }

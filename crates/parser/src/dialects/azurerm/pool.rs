@@ -2,10 +2,10 @@
 
 use akslint_model::{DiskType, Gap, Resource, Setting};
 
-use crate::dialects::Subject;
 use crate::dialects::spellings::{
     DEALLOCATES, DISK_TYPES, OS_TYPES, POOL_KINDS, POOL_MODES, PRIORITIES,
 };
+use crate::dialects::{Subject, pool_name};
 use crate::draft::{Draft, DraftPool, Link, Target};
 use crate::node::Node;
 
@@ -58,7 +58,7 @@ fn pool(
     found.pod_subnet = block.get("pod_subnet_id").link();
 
     let pool = &mut found.pool;
-    pool.name = block.get("name").name();
+    pool_name::read(&block.get("name"), pool);
     pool.rotation_name = block.get("temporary_name_for_rotation").name();
     pool.mode = block.get("mode").choice(POOL_MODES);
     pool.kind = block.get("type").choice(POOL_KINDS);
@@ -88,5 +88,10 @@ fn pool(
         .choice(DISK_TYPES)
         .or_else(|| disk_type.implied(DiskType::Managed));
     pool.deallocates = block.get("scale_down_mode").choice(DEALLOCATES);
+    let defaulted = [
+        block.get("max_pods"),
+        block.get("upgrade_settings").get("max_surge"),
+    ];
+    pool.inputs = defaulted.iter().filter_map(Node::module_input).collect();
     found
 }

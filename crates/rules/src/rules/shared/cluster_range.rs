@@ -75,14 +75,14 @@ impl<'a> ClusterRange<'a> {
         }
     }
 
-    fn attribute(&self) -> &'static str {
+    fn attribute(&self) -> &str {
         let usual = match self.purpose {
             Purpose::Pods => "pod_cidr",
             Purpose::Services => "service_cidr",
         };
         self.range
             .origin
-            .and_then(|it| it.attribute)
+            .and_then(|it| it.attribute.as_deref())
             .unwrap_or(usual)
     }
 

@@ -30,9 +30,11 @@ pub(super) mod prelude {
 pub(crate) const MOST_LABELS: usize = 20;
 
 /// The attribute that receives `setting` as the configuration spells it, or else `usual`.
-pub(crate) fn spelled<T>(setting: &Setting<T>, usual: &'static str) -> &'static str {
+pub(crate) fn spelled<'a, T>(setting: &'a Setting<T>, usual: &'a str) -> &'a str {
     let origin = setting.origin();
-    origin.and_then(|it| it.attribute).unwrap_or(usual)
+    origin
+        .and_then(|it| it.attribute.as_deref())
+        .unwrap_or(usual)
 }
 
 /// Whether `setting` goes through the azurerm provider, which has checks and defaults of its own,
@@ -98,9 +100,11 @@ impl Draft {
     pub(super) fn assuming_surge_of(self, pool: &PoolFigures<'_>) -> Self {
         let draft = self.resting_on(&pool.surge);
         match pool.max_surge {
-            Some(surge) if surge != Surge::NONE => {
-                draft.assuming(&pool.pool.max_surge, "max_surge", surge)
-            }
+            Some(surge) if surge != Surge::NONE => draft.assuming(
+                &pool.pool.max_surge,
+                pool.pool.input_for("max_surge"),
+                surge,
+            ),
             _ => draft,
         }
     }
@@ -109,7 +113,11 @@ impl Draft {
     pub(super) fn assuming_max_pods_of(self, pool: &PoolFigures<'_>) -> Self {
         let draft = self.resting_on(&pool.max_pods);
         if pool.sets_max_pods() {
-            draft.assuming(&pool.pool.max_pods, "max_pods", &pool.max_pods)
+            draft.assuming(
+                &pool.pool.max_pods,
+                pool.pool.input_for("max_pods"),
+                &pool.max_pods,
+            )
         } else {
             draft.assuming_default("max_pods", &pool.max_pods)
         }

@@ -1,0 +1,235 @@
+//! Finds modules whose source is not a path, without a network.
+//!
+//! In order: a checkout that the user named, Terraform's own download, a stand-in for a well-known
+//! module, and a folder of the repository that is being checked.
+
+mod address;
+mod caller;
+mod checkouts;
+mod manifest;
+pub(crate) mod names;
+pub(crate) mod stand_ins;
+mod version;
+
+use std::path::{Path, PathBuf};
+
+use akslint_eval::{Module, paths};
+use akslint_model::SyntaxError;
+use rustc_hash::FxHashSet;
+
+use crate::cache::Cache;
+use crate::modules::{Modules, Request, Unfound};
+use crate::repository::Repository;
+use address::Address;
+pub(crate) use caller::{Caller, Callers, adopt_output, is_remote, moved};
+pub(crate) use checkouts::Checkouts;
+use checkouts::Identity;
+use manifest::{DOWNLOADS, Manifest};
+use stand_ins::StandIn;
+use version::{Constraint, Version};
+
+pub(crate) struct Remotes<'r> {
+    repository: &'r Repository<'r>,
+    manifests: Cache<Result<Manifest, SyntaxError>>,
+    identities: Cache<Identity>,
+}
+
+impl<'r> Remotes<'r> {
+    pub(crate) fn new(repository: &'r Repository<'r>) -> Self {
+        Self {
+            repository,
+            manifests: Cache::default(),
+            identities: Cache::default(),
+        }
+    }
+
+    /// The module that `request` names, whose source is remote.
+    pub(crate) fn find<'m>(
+        &self,
+        modules: &'m Modules<'_>,
+        request: &Request<'_>,
+    ) -> Result<&'m Module, Unfound> {
+        let address = Address::parse(request.source);
+        if let Some(folder) = self.repository.checkouts().find(&address) {
+            let shown = self.repository.shown(&folder);
+            let unfound = |_| {
+                Unfound::new(format!(
+                    "is not in its checkout: {shown} holds no Terraform"
+                ))
+            };
+            return modules.in_folder(&folder).map_err(unfound);
+        }
+        let not_downloaded = match self.download(modules, request, &address) {
+            Ok(module) => return Ok(module),
+            Err(why) => why,
+        };
+        let found = match StandIn::of(&address) {
+            Some(stand_in) => best_edition(modules, stand_in, &address, request),
+            None => self.own_module(modules, &address, request),
+        };
+        found.ok_or_else(|| {
+            let name = address.name();
+            Unfound::new(not_downloaded).with_help(format!(
+                "Run `terraform init`, or name a checkout of it in akslint.toml:\n\
+                 [modules]\n\
+                 {:?} = {:?}",
+                address.to_string(),
+                format!("../{name}")
+            ))
+        })
+    }
+
+    /// The folder of a remote `source`, if the user named a checkout of it.
+    pub(crate) fn checkout(&self, source: &str) -> Option<PathBuf> {
+        let address = (!self.repository.checkouts().is_empty()).then(|| Address::parse(source))?;
+        self.repository.checkouts().find(&address)
+    }
+
+    /// The module of this repository that `request` names by its URL.
+    pub(crate) fn in_own_repository<'m>(
+        &self,
+        modules: &'m Modules<'_>,
+        request: &Request<'_>,
+    ) -> Option<&'m Module> {
+        let address = Address::parse(request.source);
+        let module = self.own_module(modules, &address, request);
+        module.filter(|_| StandIn::of(&address).is_none())
+    }
+
+    /// Why `module`, which was found for `request`, may differ from the one that Terraform uses.
+    pub(crate) fn doubt(&self, request: &Request<'_>, module: &Module) -> Option<Unfound> {
+        let address = Address::parse(request.source);
+        let reason = if stand_ins::is_stand_in(module.directory()) {
+            let end = StandIn::of(&address)?.outgrown_at(&accepted(&address, request))?;
+            format!("is newer than akslint knows, and was read as the last version before {end}")
+        } else {
+            let is_pinned = request.version.is_some() || address.is_pinned();
+            let is_own = self.own_folder(&address, request.from)? == module.directory();
+            if !is_pinned || !is_own || self.repository.checkouts().find(&address).is_some() {
+                return None;
+            }
+            "is a fixed version of this repository, and was read as it is now".to_owned()
+        };
+        Some(Unfound::new(reason).with_help("Run `terraform init`."))
+    }
+
+    /// What is wrong with the list of the modules that were downloaded for `root`.
+    pub(crate) fn broken_manifest(&self, root: &Path) -> Option<&SyntaxError> {
+        self.manifest(root).err()
+    }
+
+    fn manifest(&self, root: &Path) -> Result<&Manifest, &SyntaxError> {
+        let read = || Manifest::read(self.repository, root);
+        self.manifests.get(root, read).as_ref()
+    }
+
+    fn download<'m>(
+        &self,
+        modules: &'m Modules<'_>,
+        request: &Request<'_>,
+        address: &Address,
+    ) -> Result<&'m Module, String> {
+        let listed = request.call.and_then(|call| {
+            let download = self.manifest(call.root).ok()?.get(call.key)?;
+            Some((download, call.root))
+        });
+        let (download, root) = listed.ok_or("is remote")?;
+        if !download.suits(address, request.version) {
+            return Err("or its version has changed since it was downloaded".to_owned());
+        }
+        let found = modules.in_folder(&download.folder(root));
+        found.map_err(|why| format!("is remote, and its download {why}"))
+    }
+
+    fn own_folder(&self, address: &Address, from: &Path) -> Option<PathBuf> {
+        let tops = self.repository.tops();
+        let top = tops.iter().find(|top| from.starts_with(top))?;
+        let identity = self
+            .identities
+            .get(top, || Identity::of(self.repository, top));
+        identity
+            .holds(address)
+            .then(|| paths::resolve(top, &address.folder))
+    }
+
+    /// A module that lacks an input, or leads back to its caller, is meant in another version.
+    fn own_module<'m>(
+        &self,
+        modules: &'m Modules<'_>,
+        address: &Address,
+        request: &Request<'_>,
+    ) -> Option<&'m Module> {
+        let module = modules
+            .in_folder(&self.own_folder(address, request.from)?)
+            .ok()?;
+        let mut arguments = request.declaration.into_iter().flat_map(names::arguments);
+        let takes_all = arguments.all(|it| module.variable(&it.name).is_some());
+        (takes_all && !modules.leads_to(module.directory(), request.from)).then_some(module)
+    }
+}
+
+/// The remote source that a path such as `./.terraform/modules/shared/subnet` stands for: a
+/// sub-directory of what the root's call `shared` downloads.
+pub(crate) fn downloaded_source(root: &Module, source: &str) -> Option<String> {
+    let (name, folder) = source.split_once(DOWNLOADS)?.1.split_once('/')?;
+    let call = root.calls().iter().find(|call| call.label() == name)?;
+    let address = Address::parse(call.literal("source")?);
+    let revision = address.revision.as_deref().or(call.literal("version"));
+    Some(format!(
+        "{address}//{folder}?ref={}",
+        revision.unwrap_or_default()
+    ))
+}
+
+/// The package and the sub-directory of `source`, without its protocol, credentials or version.
+pub(crate) fn name_of(source: &str) -> String {
+    let address = Address::parse(source);
+    format!("{address}/{}", address.folder.display())
+}
+
+/// The versions that `request` accepts, as far as it says.
+fn accepted(address: &Address, request: &Request<'_>) -> Constraint {
+    let tag = address.revision.as_deref().and_then(Version::of_tag);
+    let constraint = request.version.and_then(Constraint::parse);
+    constraint
+        .or(tag.map(Constraint::exactly))
+        .unwrap_or(Constraint::ANY)
+}
+
+/// The newest edition that the call accepts, unless another knows more of the names that it uses.
+fn best_edition<'m>(
+    modules: &'m Modules<'_>,
+    stand_in: &StandIn,
+    address: &Address,
+    request: &Request<'_>,
+) -> Option<&'m Module> {
+    let editions = stand_in.editions(&address.folder, &accepted(address, request));
+    let editions = editions
+        .iter()
+        .map(|it| (&modules.load(&it.folder).module, it.is_accepted));
+    let editions: Vec<_> = editions.filter(|(it, _)| !it.files().is_empty()).collect();
+    editions.iter().find(|(_, is_accepted)| *is_accepted)?;
+
+    let arguments = request.declaration.into_iter().flat_map(names::arguments);
+    let arguments: Vec<_> = arguments
+        .map(|it| {
+            (
+                &*it.name,
+                names::fields(&it.value).map(|(name, _)| name).collect(),
+            )
+        })
+        .collect::<Vec<(_, FxHashSet<_>)>>();
+    let fit = |&(module, is_accepted): &(&Module, bool)| {
+        let taken = arguments
+            .iter()
+            .filter_map(|(name, used)| Some((module.variable(name)?, used)));
+        let fields = taken.clone().flat_map(|(variable, used)| {
+            names::fields_of(variable).filter(|(name, _)| used.contains(name))
+        });
+        (taken.count(), is_accepted, fields.count())
+    };
+    editions
+        .into_iter()
+        .max_by_key(fit)
+        .map(|(module, _)| module)
+}

@@ -1,0 +1,285 @@
+#//
+#//v4 #[>= 9.3, < 11]
+variable "resource_group_name" { type = string }
+variable "location" { default = null } #[>= 5]
+variable "prefix" { default = "" }
+variable "cluster_name" { default = null }                #[>= 4.11]
+variable "cluster_name_random_suffix" { default = false } #[>= 8]
+variable "kubernetes_version" { default = null }
+variable "sku_tier" { default = "Free" }
+variable "node_provisioning_profile" { default = null }             #[>= 11.4]
+variable "api_server_subnet_id" { default = null }                  #[>= 7.1, < 10]
+variable "api_server_subnet_id" { default = null }                  #[>= 11.5]
+variable "api_server_authorized_ip_ranges" { default = null }       #[>= 5]
+variable "api_server_vnet_integration_enabled" { default = false }  #[>= 11.5]
+
+variable "agents_pool_name" {
+  default  = "nodepool"
+  nullable = false
+}
+variable "agents_size" { default = "Standard_D2s_v3" }
+variable "agents_type" { default = "VirtualMachineScaleSets" }
+variable "agents_count" { default = 2 }
+variable "agents_min_count" { default = null }
+variable "agents_max_count" { default = null }
+variable "agents_max_pods" { default = null }
+variable "agents_pool_max_surge" { default = null }  #[< 9]
+variable "agents_pool_max_surge" { default = "10%" } #[>= 9]
+variable "enable_auto_scaling" { #[< 11]
+  type    = bool
+  default = false
+}
+variable "auto_scaling_enabled" { #[>= 11]
+  type    = bool
+  default = false
+}
+variable "os_sku" { default = null }
+variable "os_disk_size_gb" { default = 50 }
+variable "os_disk_type" { default = "Managed" }
+variable "scale_down_mode" { default = "Delete" }
+variable "temporary_name_for_rotation" { default = null }
+variable "vnet_subnet_id" { default = null } #[< 10]
+variable "pod_subnet_id" { default = null }  #[< 10]
+variable "vnet_subnet" { #[>= 10]
+  type     = object({ id = optional(string) })
+  default  = {}
+  nullable = false
+}
+variable "pod_subnet" { #[>= 10]
+  type     = object({ id = optional(string) })
+  default  = {}
+  nullable = false
+}
+
+variable "node_pools" { #[>= 6.8]
+  type = map(object({
+    name                        = optional(string)
+    mode                        = optional(string, "User")
+    priority                    = optional(string, "Regular")
+    vm_size                     = optional(string)
+    node_count                  = optional(number)
+    enable_auto_scaling         = optional(bool) #[< 11]
+    auto_scaling_enabled        = optional(bool) #[>= 11]
+    min_count                   = optional(number)
+    max_count                   = optional(number)
+    max_pods                    = optional(number)
+    os_type                     = optional(string, "Linux")
+    os_sku                      = optional(string)
+    os_disk_size_gb             = optional(number)
+    os_disk_type                = optional(string, "Managed")
+    scale_down_mode             = optional(string, "Delete")
+    vnet_subnet_id              = optional(string) #[< 10]
+    pod_subnet_id               = optional(string) #[< 10]
+    vnet_subnet                 = optional(object({ id = optional(string) }), {}) #[>= 10]
+    pod_subnet                  = optional(object({ id = optional(string) }), {}) #[>= 10]
+    temporary_name_for_rotation = optional(string)     #[>= 10]
+    create_before_destroy       = optional(bool, true) #[>= 8]
+    upgrade_settings = optional(object({
+      max_surge       = optional(string)
+      max_unavailable = optional(string) #[>= 11.5]
+    }))
+  }))
+  default  = {}
+  nullable = false
+}
+
+variable "network_plugin" {
+  default  = "kubenet"
+  nullable = false
+}
+variable "network_plugin_mode" { default = null }
+variable "network_policy" { default = null }
+variable "ebpf_data_plane" { default = null }
+variable "network_data_plane" { default = null }  #[>= 10, < 11]
+variable "network_ip_versions" { default = null } #[>= 10]
+variable "net_profile_pod_cidr" { default = null }
+variable "net_profile_pod_cidrs" { default = null } #[>= 10]
+variable "net_profile_service_cidr" { default = null }
+variable "net_profile_service_cidrs" { default = null } #[>= 10]
+variable "net_profile_dns_service_ip" { default = null }
+variable "net_profile_docker_bridge_cidr" { default = null } #[< 7]
+variable "net_profile_outbound_type" { default = "loadBalancer" }
+variable "nat_gateway_profile" { default = null } #[>= 10]
+variable "load_balancer_sku" { default = "standard" }
+variable "load_balancer_profile_enabled" {
+  type     = bool
+  default  = false
+  nullable = false
+}
+variable "load_balancer_profile_managed_outbound_ip_count" { default = null }
+variable "load_balancer_profile_outbound_ip_address_ids" { default = null }
+variable "load_balancer_profile_outbound_ip_prefix_ids" { default = null }
+variable "load_balancer_profile_outbound_ports_allocated" { default = 0 }
+
+# Not read, but they tell the version of a call that leaves it open.
+variable "enable_log_analytics_workspace" { default = null }   #[< 5]
+variable "enable_role_based_access_control" { default = null } #[< 5]
+variable "rbac_aad_managed" { default = null }                 #[< 10]
+
+locals {
+  scales = var.enable_auto_scaling == true  #[< 11]
+  scales = var.auto_scaling_enabled == true #[>= 11]
+  name   = "${var.prefix}-aks"                                         #[< 4.11]
+  name   = coalesce(var.cluster_name, trim("${var.prefix}-aks", "-")) #[>= 4.11]
+
+  rotates = basename(path.module) == "v4" #[>= 10, < 11]
+  rotates = true                          #[>= 11]
+
+  has_api_server_profile = var.api_server_vnet_integration_enabled || var.api_server_authorized_ip_ranges != null #[>= 11.5]
+}
+
+data "azurerm_resource_group" "main" { #[< 10]
+  name = var.resource_group_name
+}
+
+resource "azurerm_kubernetes_cluster" "main" {
+  name                      = local.name #[< 8]
+  name                      = var.cluster_name_random_suffix ? "${local.name}${substr(uuid(), 0, 4)}" : local.name #[>= 8]
+  resource_group_name       = var.resource_group_name
+  location                  = data.azurerm_resource_group.main.location                         #[< 5]
+  location                  = coalesce(var.location, data.azurerm_resource_group.main.location) #[>= 5, < 10]
+  location                  = var.location                                                      #[>= 10]
+  kubernetes_version        = var.kubernetes_version
+  sku_tier                  = var.sku_tier
+  node_provisioning_profile = var.node_provisioning_profile #[>= 11.4]
+
+  api_server_access_profile {
+    subnet_id = var.api_server_subnet_id                                       #[>= 7.1, < 10]
+    subnet_id = local.has_api_server_profile ? var.api_server_subnet_id : null #[>= 11.5]
+  }
+
+  default_node_pool {
+    name                        = var.agents_pool_name
+    type                        = var.agents_type
+    vm_size                     = var.agents_size
+    enable_auto_scaling         = var.enable_auto_scaling                #[< 11]
+    auto_scaling_enabled        = var.auto_scaling_enabled               #[>= 11]
+    node_count                  = var.agents_count                       #[< 4.9]
+    node_count                  = local.scales ? null : var.agents_count #[>= 4.9]
+    min_count                   = local.scales ? var.agents_min_count : null
+    max_count                   = local.scales ? var.agents_max_count : null
+    max_pods                    = var.agents_max_pods
+    os_sku                      = var.os_sku
+    os_disk_size_gb             = var.os_disk_size_gb
+    os_disk_type                = var.os_disk_type
+    scale_down_mode             = var.scale_down_mode #[>= 6.5]
+    temporary_name_for_rotation = var.temporary_name_for_rotation
+    vnet_subnet_id              = var.vnet_subnet_id #[< 10]
+    pod_subnet_id               = var.pod_subnet_id  #[< 10]
+    vnet_subnet_id              = var.vnet_subnet.id #[>= 10]
+    pod_subnet_id               = var.pod_subnet.id  #[>= 10]
+
+    upgrade_settings {
+      max_surge = var.agents_pool_max_surge
+    }
+  }
+
+  network_profile { #[>= 4.4]
+    network_plugin      = var.network_plugin
+    network_plugin_mode = var.network_plugin_mode
+    network_policy      = var.network_policy
+    ebpf_data_plane     = var.ebpf_data_plane
+    network_data_plane  = var.network_data_plane  #[>= 10, < 11]
+    ip_versions         = var.network_ip_versions #[>= 10]
+    pod_cidr            = var.net_profile_pod_cidr
+    pod_cidrs           = var.net_profile_pod_cidrs #[>= 10]
+    service_cidr        = var.net_profile_service_cidr
+    service_cidrs       = var.net_profile_service_cidrs #[>= 10]
+    dns_service_ip      = var.net_profile_dns_service_ip
+    outbound_type       = var.net_profile_outbound_type #[>= 4.5]
+    load_balancer_sku   = var.load_balancer_sku         #[>= 6.3]
+    nat_gateway_profile = var.nat_gateway_profile       #[>= 10]
+
+    dynamic "load_balancer_profile" {
+      for_each = var.load_balancer_profile_enabled && var.load_balancer_sku == "standard" ? [1] : []
+      content {
+        managed_outbound_ip_count = var.load_balancer_profile_managed_outbound_ip_count
+        outbound_ip_address_ids   = var.load_balancer_profile_outbound_ip_address_ids
+        outbound_ip_prefix_ids    = var.load_balancer_profile_outbound_ip_prefix_ids
+        outbound_ports_allocated  = var.load_balancer_profile_outbound_ports_allocated
+      }
+    }
+  }
+}
+
+resource "azurerm_kubernetes_cluster_node_pool" "node_pool" { #[>= 6.8, < 8]
+  for_each              = var.node_pools
+  kubernetes_cluster_id = azurerm_kubernetes_cluster.main.id
+  name                  = each.value.name #[< 7]
+  name                  = "${each.value.name}${substr(uuid(), 0, 4)}" #[>= 7]
+  mode                  = each.value.mode
+  priority              = each.value.priority
+  vm_size               = each.value.vm_size
+  node_count            = each.value.node_count
+  enable_auto_scaling   = each.value.enable_auto_scaling
+  min_count             = each.value.min_count
+  max_count             = each.value.max_count
+  max_pods              = each.value.max_pods
+  os_type               = each.value.os_type
+  os_sku                = each.value.os_sku
+  os_disk_size_gb       = each.value.os_disk_size_gb
+  os_disk_type          = each.value.os_disk_type
+  scale_down_mode       = each.value.scale_down_mode
+  upgrade_settings      = each.value.upgrade_settings
+  vnet_subnet_id        = each.value.vnet_subnet_id
+  pod_subnet_id         = each.value.pod_subnet_id
+}
+
+resource "azurerm_kubernetes_cluster_node_pool" "node_pool_create_before_destroy" { #[>= 8]
+  for_each              = { for key, pool in var.node_pools : key => pool if pool.create_before_destroy }
+  kubernetes_cluster_id = azurerm_kubernetes_cluster.main.id
+  name                  = "${each.value.name}${substr(uuid(), 0, 4)}"
+  mode                  = each.value.mode
+  priority              = each.value.priority
+  vm_size               = each.value.vm_size
+  node_count            = each.value.node_count
+  enable_auto_scaling   = each.value.enable_auto_scaling  #[< 11]
+  auto_scaling_enabled  = each.value.auto_scaling_enabled #[>= 11]
+  min_count             = each.value.min_count
+  max_count             = each.value.max_count
+  max_pods              = each.value.max_pods
+  os_type               = each.value.os_type
+  os_sku                = each.value.os_sku
+  os_disk_size_gb       = each.value.os_disk_size_gb
+  os_disk_type          = each.value.os_disk_type
+  scale_down_mode       = each.value.scale_down_mode
+  upgrade_settings      = each.value.upgrade_settings
+  vnet_subnet_id        = each.value.vnet_subnet_id #[< 10]
+  pod_subnet_id         = each.value.pod_subnet_id  #[< 10]
+  vnet_subnet_id        = each.value.vnet_subnet.id #[>= 10]
+  pod_subnet_id         = each.value.pod_subnet.id  #[>= 10]
+
+  temporary_name_for_rotation = local.rotates ? each.value.temporary_name_for_rotation : null #[>= 10]
+}
+
+resource "azurerm_kubernetes_cluster_node_pool" "node_pool_create_after_destroy" { #[>= 8]
+  for_each              = { for key, pool in var.node_pools : key => pool if !pool.create_before_destroy }
+  kubernetes_cluster_id = azurerm_kubernetes_cluster.main.id
+  name                  = each.value.name
+  mode                  = each.value.mode
+  priority              = each.value.priority
+  vm_size               = each.value.vm_size
+  node_count            = each.value.node_count
+  enable_auto_scaling   = each.value.enable_auto_scaling  #[< 11]
+  auto_scaling_enabled  = each.value.auto_scaling_enabled #[>= 11]
+  min_count             = each.value.min_count
+  max_count             = each.value.max_count
+  max_pods              = each.value.max_pods
+  os_type               = each.value.os_type
+  os_sku                = each.value.os_sku
+  os_disk_size_gb       = each.value.os_disk_size_gb
+  os_disk_type          = each.value.os_disk_type
+  scale_down_mode       = each.value.scale_down_mode
+  upgrade_settings      = each.value.upgrade_settings
+  vnet_subnet_id        = each.value.vnet_subnet_id #[< 10]
+  pod_subnet_id         = each.value.pod_subnet_id  #[< 10]
+  vnet_subnet_id        = each.value.vnet_subnet.id #[>= 10]
+  pod_subnet_id         = each.value.pod_subnet.id  #[>= 10]
+
+  temporary_name_for_rotation = local.rotates ? each.value.temporary_name_for_rotation : null #[>= 10]
+}
+
+output "aks_id" { value = azurerm_kubernetes_cluster.main.id }
+output "aks_name" { value = azurerm_kubernetes_cluster.main.name }
+output "location" { value = azurerm_kubernetes_cluster.main.location }
+output "network_profile" { value = azurerm_kubernetes_cluster.main.network_profile } #[>= 7]

@@ -1,0 +1,476 @@
+#//
+variable "name" { type = string }
+variable "location" { type = string }
+variable "kubernetes_version" { default = null }
+variable "api_server_access_profile" { #[>= 0.3.2]
+  type     = object({ subnet_id = optional(string) })
+  default  = {}
+  nullable = false
+}
+
+#// #[< 0.4]
+variable "resource_group_name" { type = string }
+variable "cluster_suffix" { default = "" }
+variable "sku_tier" { default = "Standard" }
+variable "create_nodepools_before_destroy" { default = false }
+variable "default_node_pool" {
+  type = object({
+    name                        = optional(string)
+    vm_size                     = optional(string)
+    node_count                  = optional(number)
+    auto_scaling_enabled        = optional(bool, false)
+    min_count                   = optional(number)
+    max_count                   = optional(number)
+    max_pods                    = optional(number)
+    os_sku                      = optional(string)
+    os_disk_size_gb             = optional(number)
+    os_disk_type                = optional(string)
+    scale_down_mode             = optional(string)
+    vnet_subnet_id              = optional(string)
+    pod_subnet_id               = optional(string)
+    upgrade_settings            = optional(object({ max_surge = optional(string) }))
+    temporary_name_for_rotation = optional(string)
+    type                        = optional(string, "VirtualMachineScaleSets")
+  })
+}
+variable "node_pools" {
+  type = map(object({
+    name                        = optional(string)
+    mode                        = optional(string)
+    priority                    = optional(string)
+    vm_size                     = optional(string)
+    node_count                  = optional(number)
+    auto_scaling_enabled        = optional(bool, false)
+    min_count                   = optional(number)
+    max_count                   = optional(number)
+    max_pods                    = optional(number)
+    os_type                     = optional(string)
+    os_sku                      = optional(string)
+    os_disk_size_gb             = optional(number)
+    os_disk_type                = optional(string)
+    scale_down_mode             = optional(string)
+    vnet_subnet_id              = optional(string)
+    pod_subnet_id               = optional(string)
+    upgrade_settings            = optional(object({ max_surge = optional(string) }))
+    temporary_name_for_rotation = optional(string) #[>= 0.2.7]
+  }))
+  default = {}
+}
+variable "network_profile" {
+  type = object({
+    network_plugin        = optional(string)
+    network_plugin_mode   = optional(string)
+    network_policy        = optional(string)
+    network_data_plane    = optional(string)
+    ip_versions           = optional(list(string))
+    pod_cidr              = optional(string)
+    pod_cidrs             = optional(list(string))
+    service_cidr          = optional(string)
+    service_cidrs         = optional(list(string))
+    dns_service_ip        = optional(string)
+    outbound_type         = optional(string, "loadBalancer")
+    load_balancer_sku     = optional(string)
+    load_balancer_profile = optional(any)
+    nat_gateway_profile   = optional(any)
+  })
+  default = { network_plugin = "azure", network_plugin_mode = "overlay", network_policy = "azure" }
+}
+
+resource "azurerm_kubernetes_cluster" "this" {
+  name                      = "${var.name}${var.cluster_suffix}"
+  resource_group_name       = var.resource_group_name
+  location                  = var.location
+  kubernetes_version        = var.kubernetes_version
+  sku_tier                  = var.sku_tier
+  default_node_pool         = var.default_node_pool
+  network_profile           = var.network_profile
+  api_server_access_profile = var.api_server_access_profile #[>= 0.3.2]
+}
+
+module "nodepools" {
+  source                         = "./modules/nodepool"
+  for_each                       = var.node_pools
+  cluster_resource_id            = azurerm_kubernetes_cluster.this.id
+  create_nodepool_before_destroy = var.create_nodepools_before_destroy
+  name                           = each.value.name
+  mode                           = each.value.mode
+  priority                       = each.value.priority
+  vm_size                        = each.value.vm_size
+  node_count                     = each.value.node_count
+  auto_scaling_enabled           = each.value.auto_scaling_enabled
+  min_count                      = each.value.min_count
+  max_count                      = each.value.max_count
+  max_pods                       = each.value.max_pods
+  os_type                        = each.value.os_type
+  os_sku                         = each.value.os_sku
+  os_disk_size_gb                = each.value.os_disk_size_gb
+  os_disk_type                   = each.value.os_disk_type
+  scale_down_mode                = each.value.scale_down_mode
+  vnet_subnet_id                 = each.value.vnet_subnet_id
+  pod_subnet_id                  = each.value.pod_subnet_id
+  upgrade_settings               = each.value.upgrade_settings
+  temporary_name_for_rotation    = each.value.temporary_name_for_rotation #[>= 0.2.7]
+}
+
+output "name" { value = azurerm_kubernetes_cluster.this.name }
+output "resource_id" { value = azurerm_kubernetes_cluster.this.id }
+
+#//modules/nodepool #[< 0.4]
+variable "cluster_resource_id" { type = string }
+variable "create_nodepool_before_destroy" { default = false }
+variable "name" { type = string }
+variable "mode" { default = null }
+variable "priority" { default = null }
+variable "vm_size" { default = null }
+variable "node_count" { default = null }
+variable "auto_scaling_enabled" { default = false }
+variable "min_count" { default = null }
+variable "max_count" { default = null }
+variable "max_pods" { default = null }
+variable "os_type" { default = null }
+variable "os_sku" { default = null }
+variable "os_disk_size_gb" { default = null }
+variable "os_disk_type" { default = null }
+variable "scale_down_mode" { default = null }
+variable "vnet_subnet_id" { default = null }
+variable "pod_subnet_id" { default = null }
+variable "upgrade_settings" { default = { max_surge = "10%" } }
+variable "temporary_name_for_rotation" { default = null }
+
+resource "azurerm_kubernetes_cluster_node_pool" "this" {
+  count                       = var.create_nodepool_before_destroy ? 0 : 1
+  kubernetes_cluster_id       = var.cluster_resource_id
+  name                        = var.name
+  mode                        = var.mode
+  priority                    = var.priority
+  vm_size                     = var.vm_size
+  node_count                  = var.node_count
+  auto_scaling_enabled        = var.auto_scaling_enabled
+  min_count                   = var.min_count
+  max_count                   = var.max_count
+  max_pods                    = var.max_pods
+  os_type                     = var.os_type
+  os_sku                      = var.os_sku
+  os_disk_size_gb             = var.os_disk_size_gb
+  os_disk_type                = var.os_disk_type
+  scale_down_mode             = var.scale_down_mode
+  vnet_subnet_id              = var.vnet_subnet_id
+  pod_subnet_id               = var.pod_subnet_id
+  upgrade_settings            = var.upgrade_settings
+  temporary_name_for_rotation = var.temporary_name_for_rotation
+}
+
+resource "azurerm_kubernetes_cluster_node_pool" "create_before_destroy_node_pool" {
+  count                       = var.create_nodepool_before_destroy ? 1 : 0
+  kubernetes_cluster_id       = var.cluster_resource_id
+  name                        = "${var.name}${substr(uuid(), 0, 4)}"
+  mode                        = var.mode
+  priority                    = var.priority
+  vm_size                     = var.vm_size
+  node_count                  = var.node_count
+  auto_scaling_enabled        = var.auto_scaling_enabled
+  min_count                   = var.min_count
+  max_count                   = var.max_count
+  max_pods                    = var.max_pods
+  os_type                     = var.os_type
+  os_sku                      = var.os_sku
+  os_disk_size_gb             = var.os_disk_size_gb
+  os_disk_type                = var.os_disk_type
+  scale_down_mode             = var.scale_down_mode
+  vnet_subnet_id              = var.vnet_subnet_id
+  pod_subnet_id               = var.pod_subnet_id
+  upgrade_settings            = var.upgrade_settings
+  temporary_name_for_rotation = var.temporary_name_for_rotation
+}
+
+#// #[>= 0.4]
+variable "parent_id" { type = string }
+variable "create_agentpools_before_destroy" { default = false }
+variable "node_provisioning_profile" { default = null }
+variable "sku" {
+  type     = object({ name = optional(string), tier = optional(string) })
+  default  = {}
+  nullable = false
+}
+variable "hosted_system_profile" { #[>= 0.6.2]
+  type     = object({ node_subnet_id = optional(string), system_node_subnet_id = optional(string) })
+  default  = {}
+  nullable = false
+}
+variable "default_agent_pool" {
+  type = object({
+    name                     = optional(string, "systempool")
+    type                     = optional(string)
+    scale_set_priority       = optional(string)
+    vm_size                  = optional(string)
+    count_of                 = optional(number, 3)
+    enable_auto_scaling      = optional(bool)
+    min_count                = optional(number)
+    max_count                = optional(number)
+    max_pods                 = optional(number)
+    os_sku                   = optional(string)
+    os_disk_size_gb          = optional(number)
+    os_disk_type             = optional(string)
+    scale_down_mode          = optional(string)
+    vnet_subnet_id           = optional(string)
+    pod_subnet_id            = optional(string)
+    pod_ip_allocation_mode   = optional(string)
+    virtual_machines_profile = optional(any)
+    upgrade_settings         = optional(object({ max_surge = optional(string), max_unavailable = optional(string) }))
+  })
+  default  = {}
+  nullable = false
+}
+variable "agent_pools" {
+  type = map(object({
+    name                     = optional(string)
+    output_data_only         = optional(bool)
+    mode                     = optional(string)
+    type                     = optional(string)
+    scale_set_priority       = optional(string)
+    vm_size                  = optional(string)
+    count_of                 = optional(number)
+    enable_auto_scaling      = optional(bool)
+    min_count                = optional(number)
+    max_count                = optional(number)
+    max_pods                 = optional(number)
+    os_type                  = optional(string)
+    os_sku                   = optional(string)
+    os_disk_size_gb          = optional(number)
+    os_disk_type             = optional(string)
+    scale_down_mode          = optional(string)
+    vnet_subnet_id           = optional(string)
+    pod_subnet_id            = optional(string)
+    pod_ip_allocation_mode   = optional(string)
+    virtual_machines_profile = optional(any)
+    upgrade_settings         = optional(object({ max_surge = optional(string), max_unavailable = optional(string) }))
+  }))
+  default = {}
+}
+variable "network_profile" {
+  type = object({
+    network_plugin      = optional(string)
+    network_plugin_mode = optional(string)
+    network_policy      = optional(string)
+    network_dataplane   = optional(string)
+    ip_families         = optional(list(string))
+    pod_cidr            = optional(string)
+    pod_cidrs           = optional(list(string))
+    service_cidr        = optional(string)
+    service_cidrs       = optional(list(string))
+    dns_service_ip      = optional(string)
+    outbound_type       = optional(string)
+    load_balancer_sku   = optional(string)
+    load_balancer_profile = optional(object({
+      allocated_outbound_ports = optional(number)
+      managed_outbound_ips     = optional(object({ count = optional(number) }))
+      outbound_ips             = optional(object({ public_ips = optional(any) }), {})
+      outbound_ip_prefixes     = optional(object({ public_ip_prefixes = optional(any) }), {})
+    }), {})
+    nat_gateway_profile = optional(object({
+      managed_outbound_ip_profile = optional(object({ count = optional(number) }))
+    }), {})
+  })
+  default  = {}
+  nullable = false
+}
+
+locals {
+  is_automatic = var.sku.name == "Automatic"
+  network      = var.network_profile
+  balancer     = var.network_profile.load_balancer_profile
+
+  network_profile = {
+    networkPlugin     = local.network.network_plugin
+    networkPluginMode = local.network.network_plugin_mode
+    networkPolicy     = local.network.network_policy
+    networkDataplane  = local.network.network_dataplane
+    ipFamilies        = local.network.ip_families
+    podCidr           = local.network.pod_cidr
+    podCidrs          = local.network.pod_cidrs
+    serviceCidr       = local.network.service_cidr
+    serviceCidrs      = local.network.service_cidrs
+    dnsServiceIP      = local.network.dns_service_ip
+    outboundType      = local.network.outbound_type
+    loadBalancerSku   = local.network.load_balancer_sku
+    natGatewayProfile = { managedOutboundIPProfile = local.network.nat_gateway_profile.managed_outbound_ip_profile }
+    loadBalancerProfile = {
+      allocatedOutboundPorts = local.balancer.allocated_outbound_ports
+      managedOutboundIPs     = local.balancer.managed_outbound_ips
+      outboundIPs            = { publicIPs = local.balancer.outbound_ips.public_ips }
+      outboundIPPrefixes     = { publicIPPrefixes = local.balancer.outbound_ip_prefixes.public_ip_prefixes }
+    }
+  }
+
+  # An Automatic cluster is sent only these, and none of them if it goes out through a load balancer.
+  automatic_keys = local.network.outbound_type == "loadBalancer" ? [] : [
+    "dnsServiceIP",
+    "outboundType",
+    "podCidr", #[>= 0.7.1]
+    "serviceCidr",
+  ]
+}
+
+resource "azapi_resource" "this" {
+  type      = "Microsoft.ContainerService/managedClusters"
+  name      = var.name
+  parent_id = var.parent_id
+  location  = var.location
+  body = {
+    sku = var.sku
+    properties = {
+      kubernetesVersion       = var.kubernetes_version
+      nodeProvisioningProfile = var.node_provisioning_profile
+      apiServerAccessProfile  = { subnetId = var.api_server_access_profile.subnet_id }
+      networkProfile = {
+        for key, value in local.network_profile :
+        key => local.is_automatic && !contains(local.automatic_keys, key) ? null : value
+      }
+      hostedSystemProfile = { #[>= 0.6.2]
+        nodeSubnetID       = var.hosted_system_profile.node_subnet_id
+        systemNodeSubnetID = var.hosted_system_profile.system_node_subnet_id
+      }
+      agentPoolProfiles = [
+        merge(
+          module.default_agent_pool_data.body_properties,
+          { name = var.default_agent_pool.name },
+          { count = local.is_automatic ? var.default_agent_pool.count_of : module.default_agent_pool_data.body_properties.count }, #[>= 0.6.1]
+        )
+      ]
+    }
+  }
+}
+
+module "default_agent_pool_data" {
+  source                   = "./modules/agentpool"
+  output_data_only         = true
+  mode                     = "System"
+  type                     = var.default_agent_pool.type
+  scale_set_priority       = var.default_agent_pool.scale_set_priority
+  vm_size                  = var.default_agent_pool.vm_size
+  count_of                 = var.default_agent_pool.count_of
+  enable_auto_scaling      = var.default_agent_pool.enable_auto_scaling
+  min_count                = var.default_agent_pool.min_count
+  max_count                = var.default_agent_pool.max_count
+  max_pods                 = var.default_agent_pool.max_pods
+  os_type                  = "Linux"
+  os_sku                   = var.default_agent_pool.os_sku
+  os_disk_size_gb          = var.default_agent_pool.os_disk_size_gb
+  os_disk_type             = var.default_agent_pool.os_disk_type
+  scale_down_mode          = var.default_agent_pool.scale_down_mode
+  vnet_subnet_id           = var.default_agent_pool.vnet_subnet_id
+  pod_subnet_id            = var.default_agent_pool.pod_subnet_id
+  pod_ip_allocation_mode   = var.default_agent_pool.pod_ip_allocation_mode
+  virtual_machines_profile = var.default_agent_pool.virtual_machines_profile
+  upgrade_settings         = var.default_agent_pool.upgrade_settings
+}
+
+module "nodepools" {
+  source                   = "./modules/agentpool"
+  for_each                 = var.agent_pools
+  parent_id                = azapi_resource.this.id
+  create_before_destroy    = var.create_agentpools_before_destroy
+  output_data_only         = each.value.output_data_only
+  name                     = each.value.name
+  mode                     = each.value.mode
+  type                     = each.value.type
+  scale_set_priority       = each.value.scale_set_priority
+  vm_size                  = each.value.vm_size
+  count_of                 = each.value.count_of
+  enable_auto_scaling      = each.value.enable_auto_scaling
+  min_count                = each.value.min_count
+  max_count                = each.value.max_count
+  max_pods                 = each.value.max_pods
+  os_type                  = each.value.os_type
+  os_sku                   = each.value.os_sku
+  os_disk_size_gb          = each.value.os_disk_size_gb
+  os_disk_type             = each.value.os_disk_type
+  scale_down_mode          = each.value.scale_down_mode
+  vnet_subnet_id           = each.value.vnet_subnet_id
+  pod_subnet_id            = each.value.pod_subnet_id
+  pod_ip_allocation_mode   = each.value.pod_ip_allocation_mode
+  virtual_machines_profile = each.value.virtual_machines_profile
+  upgrade_settings         = each.value.upgrade_settings
+}
+
+output "name" { value = var.name }
+output "resource_id" { value = azapi_resource.this.id }
+
+#//modules/agentpool #[>= 0.4]
+variable "name" { type = string }
+variable "parent_id" { type = string }
+variable "create_before_destroy" {
+  default  = false
+  nullable = false
+}
+variable "output_data_only" {
+  default  = false
+  nullable = false
+}
+variable "mode" { default = null }
+variable "type" { default = null }
+variable "scale_set_priority" { default = null }
+variable "vm_size" { default = null }
+variable "count_of" { default = null }
+variable "enable_auto_scaling" { default = null }
+variable "min_count" { default = null }
+variable "max_count" { default = null }
+variable "max_pods" { default = null }
+variable "os_type" { default = null }
+variable "os_sku" { default = null }
+variable "os_disk_size_gb" { default = null }
+variable "os_disk_type" { default = null }
+variable "scale_down_mode" { default = null }
+variable "vnet_subnet_id" { default = null }
+variable "pod_subnet_id" { default = null }
+variable "pod_ip_allocation_mode" { default = null }
+variable "virtual_machines_profile" { default = null }
+variable "upgrade_settings" {
+  type    = object({ max_surge = optional(string), max_unavailable = optional(string, "0") })
+  default = null
+}
+
+locals {
+  properties = {
+    mode                   = var.mode
+    type                   = var.type
+    scaleSetPriority       = var.scale_set_priority
+    vmSize                 = var.vm_size
+    count                  = var.min_count == null || var.max_count == null ? var.count_of : null
+    enableAutoScaling      = var.enable_auto_scaling
+    minCount               = var.min_count
+    maxCount               = var.max_count
+    maxPods                = var.max_pods
+    osType                 = var.os_type
+    osSKU                  = var.os_sku
+    osDiskSizeGB           = var.os_disk_size_gb
+    osDiskType             = var.os_disk_type
+    scaleDownMode          = var.scale_down_mode
+    vnetSubnetID           = var.vnet_subnet_id
+    podSubnetID            = var.pod_subnet_id
+    podIPAllocationMode    = var.pod_ip_allocation_mode
+    virtualMachinesProfile = var.virtual_machines_profile
+    upgradeSettings = var.upgrade_settings == null ? null : {
+      maxSurge       = var.upgrade_settings.max_surge
+      maxUnavailable = var.upgrade_settings.max_unavailable
+    }
+  }
+}
+
+resource "azapi_resource" "this" {
+  count     = var.output_data_only || var.create_before_destroy ? 0 : 1
+  type      = "Microsoft.ContainerService/managedClusters/agentPools"
+  name      = var.name
+  parent_id = var.parent_id
+  body      = { properties = local.properties }
+}
+
+resource "azapi_resource" "this_create_before_destroy" {
+  count     = !var.output_data_only && var.create_before_destroy ? 1 : 0
+  type      = "Microsoft.ContainerService/managedClusters/agentPools"
+  name      = "${var.name}${substr(uuid(), 0, 4)}"
+  parent_id = var.parent_id
+  body      = { properties = local.properties }
+}
+
+output "body_properties" { value = var.output_data_only ? local.properties : null }

@@ -1,0 +1,136 @@
+//! Stand-ins for well-known modules that have not been downloaded.
+//!
+//! A stand-in has the real module's inputs, defaults, addresses and outputs, as far as they bear on
+//! a rule, and is evaluated like any other module. One file holds all its versions: see [`edition`].
+//! Its folders are relative paths, `NAME/VERSION/SUB-DIRECTORY`, which no real folder is.
+
+mod edition;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use akslint_eval::{Module, paths, syntax};
+use akslint_model::{FileKind, Location, SourceFile};
+
+use super::address::Address;
+use super::version::{Constraint, Version};
+
+macro_rules! stand_ins {
+    ($($name:literal $known:literal,)*) => {
+        &[$(StandIn {
+            name: $name,
+            source: concat!("Azure/", $name, "/azurerm"),
+            known: $known,
+            text: include_str!(concat!($name, ".hcl")),
+        }),*]
+    };
+}
+
+/// Each module `Azure/NAME/azurerm`, in the file `NAME.hcl`, with the versions that it describes.
+const STAND_INS: &[StandIn] = stand_ins![
+    "aks" ">= 4, < 12",
+    "avm-res-containerservice-managedcluster" ">= 0.1, < 0.9",
+    "avm-res-network-virtualnetwork" ">= 0.1, < 0.23",
+    "network" ">= 1.1, < 6",
+    "vnet" ">= 1, < 6",
+];
+
+pub(super) struct StandIn {
+    name: &'static str,
+    source: &'static str,
+    known: &'static str,
+    text: &'static str,
+}
+
+/// A stand-in's folder in some of its versions.
+pub(super) struct Edition {
+    pub(super) folder: PathBuf,
+    /// Whether the call accepts one of these versions.
+    pub(super) is_accepted: bool,
+}
+
+impl StandIn {
+    pub(super) fn of(address: &Address) -> Option<&'static Self> {
+        let is_it = |it: &&Self| Address::parse(it.source).package == address.package;
+        STAND_INS.iter().find(is_it)
+    }
+
+    fn known(&self) -> Constraint {
+        Constraint::parse(self.known).unwrap_or(Constraint::ANY)
+    }
+
+    /// The editions of the sub-directory `folder`, oldest first. The last stands for later versions too.
+    pub(super) fn editions(&self, folder: &Path, accepted: &Constraint) -> Vec<Edition> {
+        let starts = edition::starts(self.text, self.known().range.start);
+        let ends = starts.iter().skip(1).chain([&Version::HIGHEST]);
+        let editions = starts.iter().zip(ends).map(|(&start, &end)| Edition {
+            folder: paths::resolve(&Path::new(self.name).join(start.to_string()), folder),
+            is_accepted: accepted.allows_any(&(start..end)),
+        });
+        editions.collect()
+    }
+
+    /// The first version that it does not describe, if the call accepts no earlier one.
+    pub(super) fn outgrown_at(&self, accepted: &Constraint) -> Option<Version> {
+        Some(self.known().range.end).filter(|end| accepted.range.start >= *end)
+    }
+}
+
+pub(crate) fn is_stand_in(folder: &Path) -> bool {
+    !folder.has_root()
+}
+
+pub(super) fn is_in_stand_in(location: &Location) -> bool {
+    location.file().kind() == FileKind::Opaque
+        && STAND_INS.iter().any(|it| it.source == location.path())
+}
+
+/// The stand-in in `folder`, which has no files if there is none. It never counts as complete, so
+/// an output that it lacks is unknown.
+pub(crate) fn load(folder: &Path) -> Module {
+    let file = || {
+        let mut parts = folder.iter();
+        let name = parts.next()?;
+        let stand_in = STAND_INS.iter().find(|it| it.name == name)?;
+        let version = Version::parse(parts.next()?.to_str()?)?;
+        let text = edition::text(stand_in.text, version, parts.as_path())?;
+        syntax::parse_file(SourceFile::new(stand_in.source, FileKind::Opaque, text)).ok()
+    };
+    let files = file().map(Arc::new).into_iter().collect();
+    Module::new(folder.to_owned(), files, false)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_edition_parses_and_declares_what_it_uses() {
+        let reference = regex::Regex::new(r"\bvar\.(\w+)").unwrap();
+        for stand_in in STAND_INS {
+            let first = Constraint::parse(stand_in.known).unwrap().range.start;
+            let folders = stand_in
+                .text
+                .lines()
+                .filter_map(|it| it.strip_prefix("#//"));
+            for folder in folders.map(|it| Path::new(it.split(' ').next().unwrap())) {
+                let starts = edition::starts(stand_in.text, first);
+                for (start, edition) in starts
+                    .iter()
+                    .zip(stand_in.editions(folder, &Constraint::ANY))
+                {
+                    let Some(text) = edition::text(stand_in.text, *start, folder) else {
+                        continue;
+                    };
+                    let (module, place) = (load(&edition.folder), edition.folder.display());
+                    assert!(!module.files().is_empty(), "{place} does not parse");
+                    assert!(module.repeated().is_empty(), "{place} repeats a block");
+                    for found in reference.captures_iter(&text) {
+                        let name = &found[1];
+                        assert!(module.variable(name).is_some(), "{place} lacks {name}");
+                    }
+                }
+            }
+        }
+    }
+}

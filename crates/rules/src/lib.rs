@@ -11,6 +11,8 @@ pub mod arithmetic;
 pub mod catalogue;
 mod engine;
 pub mod limits;
+#[cfg(test)]
+mod properties;
 mod rules;
 mod settings;
 pub mod sizing;

@@ -24,6 +24,16 @@ pub(crate) enum Outcome {
     Error,
 }
 
+impl From<Severity> for Outcome {
+    fn from(severity: Severity) -> Self {
+        match severity {
+            Severity::Error => Error,
+            Severity::Warning => Warning,
+            _ => Note,
+        }
+    }
+}
+
 /// A place that no other value has.
 pub(crate) fn place() -> Location {
     static PLACES: AtomicUsize = AtomicUsize::new(0);
@@ -216,11 +226,7 @@ impl BuiltIn {
             .findings
             .iter()
             .filter(|it| it.rule == self.info.name);
-        let outcomes = findings.map(|finding| match finding.severity {
-            Severity::Error => Error,
-            Severity::Warning => Warning,
-            _ => Note,
-        });
+        let outcomes = findings.map(|finding| Outcome::from(finding.severity));
         let undecided = report
             .undecided
             .iter()

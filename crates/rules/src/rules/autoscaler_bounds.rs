@@ -141,11 +141,13 @@ fn reversed(figures: &PoolFigures<'_>) -> Option<Draft> {
     (least.value > most.value).then(|| {
         let draft = out_of_order(Severity::Error, figures, least, "above", most);
         let needed = least.value.max(start.map_or(0, |it| it.value));
-        draft.replace(
-            most.origin,
-            needed,
-            format!("raise `{}` to {needed} or more", most.name),
-        )
+        let mut remedy = format!("raise `{}` to {needed} or more", most.name);
+        let mut edits = vec![(most.origin, needed.to_string())];
+        if let Some(start) = start.filter(|it| (1..least.value).contains(&it.value)) {
+            remedy = format!("{remedy}, and `{}` to {}", start.name, least.value);
+            edits.push((start.origin, least.value.to_string()));
+        }
+        draft.replace_all(edits, remedy)
     })
 }
 

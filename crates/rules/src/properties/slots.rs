@@ -136,7 +136,7 @@ pub(super) fn slots(inventory: &mut Inventory) -> Vec<&mut dyn Slot> {
     for list in lists {
         match list {
             Setting::Known(members, _) => {
-                slots.extend(members.iter_mut().map(|it| it as &mut dyn Slot))
+                slots.extend(members.iter_mut().map(|it| it as &mut dyn Slot));
             }
             other => slots.push(other),
         }

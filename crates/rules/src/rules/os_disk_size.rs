@@ -117,7 +117,7 @@ mod tests {
     fn even_the_default_disk_must_hold_the_largest_image() {
         let outcomes = [226, 227].map(|image| {
             with(Setting::Unset, |m| {
-                m.settings = Settings::default().largest_image_gb(image)
+                m.settings = Settings::default().largest_image_gb(image);
             })
         });
         assert_eq!(outcomes, [Pass, Warning]);

@@ -79,10 +79,7 @@ fn describe(
         .replace(
             setting.origin(),
             more_pods,
-            raise(
-                spelled(setting, pool.pool.input_for("max_pods")),
-                more_pods,
-            ),
+            raise(spelled(setting, pool.pool.input_for("max_pods")), more_pods),
         );
     draft.replace(
         size.origin(),

@@ -8,7 +8,9 @@ use akslint_parser::{Disk, Memory, Options, Override, Sources, Variable, paths};
 use akslint_rules::Settings;
 
 use crate::Error;
+use crate::config::{Choice, Config, Request};
 use crate::names::find_rule;
+use crate::usage::{self, UsageFile};
 
 /// What to check, and how. Each option is the flag of the same name.
 #[derive(Clone, Debug)]
@@ -18,6 +20,8 @@ pub struct Checker {
     settings: Settings,
     selected: Option<Vec<String>>,
     ignored: Vec<String>,
+    config: Choice,
+    quotas: Vec<UsageFile>,
 }
 
 #[derive(Clone, Debug)]
@@ -55,6 +59,8 @@ impl Checker {
             settings: Settings::default(),
             selected: None,
             ignored: Vec::new(),
+            config: Choice::default(),
+            quotas: Vec::new(),
         }
     }
 
@@ -105,6 +111,33 @@ impl Checker {
         self
     }
 
+    /// Uses this configuration, in place of the nearest `akslint.toml` at or above the paths.
+    pub fn config(mut self, path: impl Into<PathBuf>) -> Self {
+        self.config = Choice::Named(path.into());
+        self
+    }
+
+    /// Uses no configuration.
+    pub fn no_config(mut self) -> Self {
+        self.config = Choice::None;
+        self
+    }
+
+    /// Takes vCPU quotas from a file with the output of `az vm list-usage -o json`. They hold in
+    /// each region that has none of its own.
+    pub fn quota(mut self, path: impl Into<PathBuf>) -> Self {
+        let (path, region) = (path.into(), None);
+        self.quotas.push(UsageFile { path, region });
+        self
+    }
+
+    /// As [`Self::quota`], for one region.
+    pub fn quota_in(mut self, region: impl Into<String>, path: impl Into<PathBuf>) -> Self {
+        let (path, region) = (path.into(), Some(region.into()));
+        self.quotas.push(UsageFile { path, region });
+        self
+    }
+
     /// Applies only the selected rules, with `syntax` and `cluster-not-checked`, which say what the
     /// others did not see.
     pub fn select(mut self, rule: impl Into<String>) -> Self {
@@ -120,18 +153,18 @@ impl Checker {
 
     /// Reads the files and applies the rules.
     pub fn check(&self) -> Result<Report, Error> {
-        let settings = self.settings()?;
-        Ok(akslint_rules::check(&self.parse()?, &settings))
+        let (config, inventory) = self.read()?;
+        Ok(apply_rules(&inventory, &config))
     }
 
-    /// The first stage: reads the files into the model.
+    /// The first stage: reads the files, and any quotas, into the model.
     pub fn parse(&self) -> Result<Inventory, Error> {
-        akslint_parser::parse(&*self.sources()?, &self.options)
+        Ok(self.read()?.1)
     }
 
     /// The second stage: applies the rules to a model, which may have been built or changed in code.
     pub fn check_inventory(&self, inventory: &Inventory) -> Result<Report, Error> {
-        Ok(akslint_rules::check(inventory, &self.settings()?))
+        Ok(apply_rules(inventory, &self.config_of(inventory)?))
     }
 
     /// The check's directory as seen from the git top level, for [`crate::Reporter::directory`].
@@ -144,6 +177,27 @@ impl Checker {
         Ok(top
             .map(|top| paths::relative(top, directory))
             .unwrap_or_default())
+    }
+
+    fn read(&self) -> Result<(Config, Inventory), Error> {
+        let sources = self.sources()?;
+        let given = usage::read_all(&*sources, &self.quotas)?;
+        let (config, mut inventory) = self.request(&*sources)?.parse()?;
+        inventory.quotas = [config.quotas.clone(), given].concat();
+        Ok((config, inventory))
+    }
+
+    fn config_of(&self, inventory: &Inventory) -> Result<Config, Error> {
+        self.request(&*self.sources()?)?.config_of(inventory)
+    }
+
+    fn request<'r>(&'r self, sources: &'r dyn Sources) -> Result<Request<'r>, Error> {
+        Ok(Request {
+            sources,
+            choice: &self.config,
+            options: &self.options,
+            settings: self.settings()?,
+        })
     }
 
     fn sources(&self) -> Result<Arc<dyn Sources>, Error> {
@@ -168,6 +222,12 @@ impl Checker {
             None => settings,
         })
     }
+}
+
+fn apply_rules(inventory: &Inventory, config: &Config) -> Report {
+    let mut report = akslint_rules::check(inventory, &config.settings);
+    report.config = config.shown();
+    report
 }
 
 impl Default for Checker {

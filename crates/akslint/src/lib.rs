@@ -37,9 +37,12 @@
 //! The library never prints, exits, opens a socket or reads environment variables.
 
 mod checker;
+mod config;
 mod names;
 mod sizer;
+mod text_file;
 mod threshold;
+mod usage;
 
 use std::path::{Path, PathBuf};
 

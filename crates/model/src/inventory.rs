@@ -39,6 +39,8 @@ pub struct Inventory {
     pub syntax_errors: Vec<SyntaxError>,
     /// The ignore comments in the files that were read.
     pub ignores: Vec<IgnoreComment>,
+    /// The entries of the configuration that describe no subnet or cluster of any run.
+    pub unused_entries: Vec<Location>,
     /// Var files that belong to no root.
     pub unclaimed: Vec<UnclaimedFile>,
     /// Earlier addresses, from `moved` blocks or a plan.

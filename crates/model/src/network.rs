@@ -44,6 +44,8 @@ pub struct Subnet {
     pub pool_addresses: Setting<i64>,
     /// The services that it is delegated to, such as `Microsoft.Web/serverFarms`.
     pub delegations: Setting<Vec<Setting<String>>>,
+    /// How many IPv4 addresses are taken by anything that is not in the inventory.
+    pub used_addresses: Setting<i64>,
     /// How a change to it is carried out.
     pub lifecycle: Lifecycle,
 }
@@ -58,6 +60,7 @@ impl Subnet {
             prefixes: Setting::Unset,
             pool_addresses: Setting::Unset,
             delegations: Setting::Unset,
+            used_addresses: Setting::Unset,
             lifecycle: Lifecycle::default(),
         }
     }

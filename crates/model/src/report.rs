@@ -10,6 +10,8 @@ use crate::{Finding, NetworkMode, RuleInfo, Run, Severity, UnclaimedFile, Undeci
 pub struct Report {
     /// The version of the JSON format.
     pub version: u32,
+    /// The configuration that was used.
+    pub config: Option<String>,
     /// Each root and environment that was checked.
     pub runs: Vec<Run>,
     /// Var files that belong to no root.
@@ -41,6 +43,7 @@ impl Default for Report {
     fn default() -> Self {
         Self {
             version: 1,
+            config: None,
             runs: Vec::new(),
             unclaimed_var_files: Vec::new(),
             findings: Vec::new(),

@@ -1,6 +1,8 @@
 //! What one run declares, before its references are linked to the resources of every run.
 
-use akslint_model::{Cluster, Gap, Network, Pool, Resource, Setting, Subnet};
+use std::sync::Arc;
+
+use akslint_model::{Cluster, Gap, Network, Pool, Resource, Setting, Subnet, Unknown};
 
 use crate::azure_id::AzureId;
 
@@ -24,6 +26,8 @@ pub(crate) enum Target {
     Declared(String),
     /// Whichever resource has these names, with the data source or id that gives them.
     Named(AzureId, Box<Resource>),
+    /// An id that says nothing, with the reference that it is the value of.
+    Opaque(Option<String>, Arc<Unknown>),
 }
 
 #[derive(Debug)]

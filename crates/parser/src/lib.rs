@@ -6,6 +6,7 @@
 
 mod azure_id;
 mod cache;
+mod descriptions;
 mod dialects;
 mod discovery;
 mod draft;
@@ -31,6 +32,8 @@ use std::path::Path;
 pub use akslint_eval::paths;
 use akslint_model::Inventory;
 
+pub use descriptions::{ClusterDescription, Descriptions, Names, Selector, SubnetDescription};
+pub use discovery::{Environment, Excludes, top_of};
 use discovery::{Project, Targets};
 pub use error::Error;
 pub use options::{Checkout, Options, Override, Variable};

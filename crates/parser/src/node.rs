@@ -6,7 +6,7 @@ use std::sync::Arc;
 use akslint_eval::{InstanceId, Kind, Marks, Number, Shape, Type, Value};
 use akslint_model::{Choice, Location, Origin, Setting, Unknown};
 
-use crate::draft::Link;
+use crate::draft::{Link, Target};
 use crate::reader::Reader;
 use crate::remote::{self, Caller};
 
@@ -200,7 +200,14 @@ impl<'r, 'w> Node<'r, 'w> {
         };
         match self.reader.target_of(value, self.location()) {
             Some(target) => Setting::Known(target, self.origin(value)),
-            None => self.convert("a resource id", |_| None),
+            None => match self.convert("a resource id", |_| None) {
+                Setting::Unknown(cause) => {
+                    let reference = value.as_unknown().and_then(|it| it.reference.as_deref());
+                    let target = Target::Opaque(reference.map(str::to_owned), cause);
+                    Setting::Known(target, self.origin(value))
+                }
+                link => link,
+            },
         }
     }
 

@@ -5,6 +5,8 @@ use std::sync::Arc;
 
 use akslint_model::{FileKind, Location, SourceFile};
 
+use crate::{Descriptions, Environment, Excludes};
+
 /// What to read, and with which variables. Paths are relative to [`crate::Sources::directory`].
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -22,6 +24,12 @@ pub struct Options {
     pub workspace: Option<String>,
     /// Local copies of remote modules.
     pub checkouts: Vec<Checkout>,
+    /// What discovery passes over.
+    pub excludes: Option<Excludes>,
+    /// The environments that are spelled out.
+    pub environments: Vec<Environment>,
+    /// Facts about subnets and clusters that Terraform does not hold.
+    pub descriptions: Descriptions,
 }
 
 /// A folder that holds a remote module.

@@ -59,6 +59,7 @@ pub(crate) fn evaluate(
 fn root_of<'w>(project: &'w Project<'_>, spec: &'w RunSpec) -> Root<'w> {
     let inputs = |layer: &'w Layer| match layer {
         Layer::Text(variable) => Inputs::Text(&variable.name, &variable.text),
+        Layer::Object(object) => Inputs::Object(object.clone()),
         Layer::File(path) => project.var_file(path).map_or_else(
             || {
                 let file = project.repository.shown(path);

@@ -34,7 +34,15 @@ pub(crate) fn survey(project: &Project<'_>) -> Result<Inventory, Error> {
     } = survey;
     runs.sort_by_key(|(run, _)| !inventory[*run].selected);
     file_notes::collect(project, &runs, &mut inventory)?;
-    link::link(&mut inventory, drafts);
+    let descriptions = &project.options.descriptions;
+    link::link(&mut inventory, drafts, descriptions);
+    let options = project.options;
+    let is_narrowed = options.environment.is_some()
+        || options.workspace.is_some()
+        || !options.overrides.is_empty();
+    if is_narrowed || !project.targets.cover(&descriptions.folder) {
+        inventory.unused_entries.clear();
+    }
     Ok(inventory)
 }
 
@@ -94,7 +102,9 @@ impl Survey<'_> {
                 .iter()
                 .filter(|(run, _)| self.inventory[*run].selected)
         };
-        if selected().all(|(_, draft)| lookups(draft).next().is_none()) {
+        if !project.options.descriptions.may_link_roots()
+            && selected().all(|(_, draft)| lookups(draft).next().is_none())
+        {
             let created = selected().flat_map(|(_, draft)| draft.ids());
             let created: FxHashSet<_> = created.map(|id| id.path.clone()).collect();
             if created.is_empty() {

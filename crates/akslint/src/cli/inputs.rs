@@ -23,6 +23,15 @@ pub(crate) struct Inputs {
     /// The value of `terraform.workspace` [default: default]
     #[arg(long, value_name = "NAME")]
     workspace: Option<String>,
+    /// Take vCPU quotas from the output of `az vm list-usage -o json`
+    #[arg(long, value_name = "[REGION=]FILE")]
+    quota: Vec<PathBuf>,
+    /// Use this configuration [default: the nearest akslint.toml at or above PATH]
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// Use no configuration
+    #[arg(long, conflicts_with = "config")]
+    no_config: bool,
 }
 
 enum Override {
@@ -39,6 +48,11 @@ impl Inputs {
             if let Some(name) = name {
                 checker = checker.ambient_var(name, &value.to_string_lossy());
             }
+        }
+        checker = self.quota.into_iter().fold(checker, quota);
+        checker = self.config.into_iter().fold(checker, Checker::config);
+        if self.no_config {
+            checker = checker.no_config();
         }
         let positions = |flag| matches.indices_of(flag).into_iter().flatten();
         let files = self.var_file.into_iter().map(Override::File);
@@ -60,6 +74,16 @@ impl Inputs {
             .into_iter()
             .fold(checker, Checker::environment);
         self.workspace.into_iter().fold(checker, Checker::workspace)
+    }
+}
+
+/// A file's own name may hold a `=`.
+fn quota(checker: Checker, given: PathBuf) -> Checker {
+    match given.to_str().and_then(|text| text.split_once('=')) {
+        Some((region, file)) if !region.is_empty() && !given.exists() => {
+            checker.quota_in(region, file)
+        }
+        _ => checker.quota(given),
     }
 }
 

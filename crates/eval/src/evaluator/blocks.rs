@@ -113,7 +113,7 @@ impl<'w> Evaluator<'w> {
             Some(Err(cause)) => Ok(self
                 .workspace
                 .provide(self, id, name, None)
-                .unwrap_or_else(|| Unknown::new(cause.clone()).into())),
+                .unwrap_or_else(|| Unknown::named(instance.reference(name), cause.clone()).into())),
         })?;
         Ok(found.unwrap_or_else(|| circular(name, instance.header())))
     }
@@ -145,7 +145,8 @@ impl<'w> Evaluator<'w> {
         };
         let reason = format!("`{}.{name}` {when}", instance.address);
         let cause = model::Unknown::new(reason, instance.header());
-        let mut value = Unknown::new(cause.with_help("Check a plan with --plan."));
+        let cause = cause.with_help("Check a plan with --plan.");
+        let mut value = Unknown::named(instance.reference(name), cause);
         if name == "id" {
             (value.ty, value.shape) = (Type::String, Shape::Id(id));
         }

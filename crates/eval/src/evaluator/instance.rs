@@ -108,6 +108,12 @@ impl<'w> Instance<'w> {
         &self.address
     }
 
+    /// The address of its `member`.
+    pub(super) fn reference(&self, member: &str) -> String {
+        let dot = if self.address.is_empty() { "" } else { "." };
+        format!("{}{dot}{member}", self.address)
+    }
+
     /// The module instance in which its block is written; a root's is itself.
     pub fn owner(&self) -> InstanceId {
         self.owner

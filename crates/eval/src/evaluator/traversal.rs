@@ -1,5 +1,6 @@
 //! Attributes, indexes and splats.
 
+use std::fmt::Display;
 use std::sync::Arc;
 
 use super::Evaluator;
@@ -7,6 +8,9 @@ use super::conditional::either;
 use super::scope::Scope;
 use crate::syntax::{Expr, ExprKind, Span, Step};
 use crate::{Eval, Fault, Kind, Marks, Shape, Type, Unknown, Value, value};
+
+/// A key of more than 256 bytes is not worth copying into a reference.
+const MAX_KEY_WEIGHT: usize = 16;
 
 impl Evaluator<'_> {
     pub(super) fn traverse(
@@ -49,7 +53,7 @@ impl Evaluator<'_> {
                 }
                 member
             }
-            Kind::Unknown(unknown) => some_member(unknown, scope),
+            Kind::Unknown(unknown) => some_member(unknown, Some(format_args!(".{name}")), scope),
             Kind::Null(_) => return Err(Fault::invalid("a null has no attributes")),
             _ => return Err(Fault::invalid("only an object or a map has attributes")),
         };
@@ -60,7 +64,9 @@ impl Evaluator<'_> {
         let key_type = match container.kind() {
             Kind::Tuple(_) | Kind::List(_) => Type::Number,
             Kind::Object(_) | Kind::Map(_) | Kind::Instance(_) => Type::String,
-            Kind::Unknown(unknown) => return Ok(some_member(unknown, scope).taken_from(container)),
+            Kind::Unknown(unknown) => {
+                return Ok(some_member(unknown, index_step(key), scope).taken_from(container));
+            }
             Kind::Set(_) => return Err(Fault::invalid("a set has no indexes")),
             Kind::Null(_) => return Err(Fault::invalid("a null has no members")),
             _ => return Err(Fault::invalid("only a collection has members")),
@@ -155,9 +161,19 @@ impl Evaluator<'_> {
     }
 }
 
-fn some_member(container: &Arc<Unknown>, scope: Scope<'_>) -> Value {
+fn some_member(container: &Arc<Unknown>, step: Option<impl Display>, scope: Scope<'_>) -> Value {
     scope.doubt_about(container);
-    container.derive(Type::Any, Shape::Anything)
+    container.member(step)
+}
+
+/// `[key]`, if `key` is known and may be printed.
+fn index_step(key: &Value) -> Option<String> {
+    match key.kind() {
+        _ if key.marks().has(Marks::SENSITIVE) => None,
+        Kind::String(name) if key.weight() <= MAX_KEY_WEIGHT => Some(format!("[{name:?}]")),
+        Kind::Number(index) => Some(format!("[{}]", index.to_i64()?)),
+        _ => None,
+    }
 }
 
 /// The type that `steps` lead to from `start`, for a splat with no member to show it.

@@ -72,7 +72,8 @@ impl Evaluator<'_> {
         } else {
             Shape::NotNull
         };
-        Unknown::new(cause.with_help(help)).derive(Type::Any, shape)
+        let reference = self.instance(owner).reference(&format!("var.{name}"));
+        Unknown::named(reference, cause.with_help(help)).refined(Type::Any, shape)
     }
 
     fn root_input(&self, inputs: &[Inputs<'_>], variable: &Declaration) -> Eval<Option<Value>> {

@@ -117,7 +117,7 @@ fn convert_unknown(value: &Value, unknown: &Unknown, ty: &Type) -> Eval {
     } else {
         Shape::Anything
     };
-    Ok(value.recast(unknown.derive(ty.without_defaults(), shape)))
+    Ok(value.recast(unknown.refined(ty.without_defaults(), shape)))
 }
 
 fn convert_collection(value: &Value, ty: &Type, host: &dyn Host) -> Eval {
@@ -196,7 +196,7 @@ fn with_default(given: Option<Value>, default: Option<&Value>) -> Option<Value> 
     Some(match given.kind() {
         Kind::Null(_) => default.clone().marked(given.marks()),
         Kind::Unknown(unknown) if !unknown.is_not_null() => {
-            given.recast(unknown.derive(unknown.ty.clone(), Shape::NotNull))
+            given.recast(unknown.refined(unknown.ty.clone(), Shape::NotNull))
         }
         _ => given.clone(),
     })

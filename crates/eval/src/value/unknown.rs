@@ -1,11 +1,15 @@
 //! Values that the files do not give, and what is known of them even so.
 
+use std::fmt::Display;
 use std::sync::Arc;
 
 use akslint_model as model;
 
 use super::{InstanceId, Text, Type, Value};
 use crate::host::Host;
+
+/// Longer references are of no use to anyone, and would grow with each step.
+const MAX_REFERENCE: usize = 512;
 
 /// A value that the files do not give.
 ///
@@ -19,6 +23,8 @@ pub struct Unknown {
     pub ty: Type,
     /// What else is known of it.
     pub shape: Shape,
+    /// The reference that it is the value of, such as `var.ids["a"]`, if nothing has changed it.
+    pub reference: Option<Text>,
 }
 
 /// What is known of an unknown value.
@@ -50,13 +56,52 @@ impl Unknown {
             cause: cause.into(),
             ty: Type::Any,
             shape: Shape::Anything,
+            reference: None,
         }
+    }
+
+    /// The value of `reference`, of which nothing is known.
+    pub(crate) fn named(reference: impl Into<Text>, cause: impl Into<Arc<model::Unknown>>) -> Self {
+        let reference = Some(reference.into());
+        Self {
+            reference,
+            ..Self::new(cause)
+        }
+    }
+
+    /// The same value, of which more is now known.
+    pub(crate) fn refined(&self, ty: Type, shape: Shape) -> Value {
+        let (cause, reference) = (Arc::clone(&self.cause), self.reference.clone());
+        Self {
+            cause,
+            ty,
+            shape,
+            reference,
+        }
+        .into()
+    }
+
+    /// Its member at `step`, such as `.id` or `[0]`.
+    pub(crate) fn member(&self, step: Option<impl Display>) -> Value {
+        let parts = self.reference.as_ref().zip(step);
+        let parts = parts.filter(|(reference, _)| reference.len() < MAX_REFERENCE);
+        let reference = parts.map(|(reference, step)| format!("{reference}{step}").into());
+        Self {
+            reference,
+            ..Self::new(Arc::clone(&self.cause))
+        }
+        .into()
     }
 
     /// Another value, which is unknown because this one is.
     pub fn derive(&self, ty: Type, shape: Shape) -> Value {
         let cause = Arc::clone(&self.cause);
-        Self { cause, ty, shape }.into()
+        Self {
+            ty,
+            shape,
+            ..Self::new(cause)
+        }
+        .into()
     }
 
     /// This string in another letter case. Azure ignores case, so an id still names its instance.
@@ -68,6 +113,7 @@ impl Unknown {
                 Shape::Id(instance) => Shape::Id(instance),
                 _ => Shape::NotNull,
             },
+            reference: self.reference.clone(),
         }
     }
 

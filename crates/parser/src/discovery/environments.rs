@@ -78,6 +78,8 @@ pub(crate) enum Unclaimed {
     BesideModule,
     #[error("no root declares most of its variables with types that fit")]
     Unfit,
+    #[error("the environments of its root are spelled out, and none loads it")]
+    LeftOut,
 }
 
 impl Project<'_> {
@@ -110,8 +112,18 @@ impl Project<'_> {
             if matches!(file.role, Role::AutoValues(_)) && self.takes_variables(folder) {
                 return Ok(Vec::new());
             }
-            let roots = self.find_claimants(folder, file)?;
-            Ok(roots.iter().map(|root| root.path.clone()).collect())
+            let mut roots = self.roots_loading(|it| file.target() == Ok(it));
+            match self.find_claimants(folder, file) {
+                Err(why) if roots.is_empty() => return Err(why),
+                found => {
+                    let found = found.into_iter().flatten().map(|root| &*root.path);
+                    roots.extend(found.filter(|root| !self.is_spelled_out(root)));
+                }
+            }
+            if roots.is_empty() {
+                return Err(Unclaimed::LeftOut);
+            }
+            Ok(roots.into_iter().map(Path::to_owned).collect())
         });
         claims.as_deref().map_err(|why| *why)
     }

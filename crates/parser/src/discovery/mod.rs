@@ -1,17 +1,22 @@
 //! Finds the roots and environments of a repository, and those that the options select.
 
 mod environments;
+mod excludes;
 mod roots;
 mod runs;
 mod selection;
+mod spelled;
 mod targets;
 mod walk;
 
 use std::path::Path;
 
 pub(crate) use environments::Unclaimed;
-pub(crate) use runs::{Layer, RunSpec, short_name};
+pub use excludes::Excludes;
+pub(crate) use runs::{Layer, RunSpec, is_called, short_name};
+pub use spelled::Environment;
 pub(crate) use targets::Targets;
+pub use targets::top_of;
 
 use crate::folder::{Folder, FolderFile};
 use crate::modules::Modules;
@@ -38,7 +43,7 @@ impl<'p> Project<'p> {
         options: &'p Options,
         targets: &'p Targets,
     ) -> Result<Self, Error> {
-        let folders = walk::folders(repository, targets)?;
+        let folders = walk::folders(repository, options, targets)?;
         let modules = Modules::new(repository);
         Ok(Self {
             mentions: Mentions::scan(repository, &modules, &folders),

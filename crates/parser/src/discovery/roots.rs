@@ -90,6 +90,7 @@ impl Project<'_> {
         *self.mentions.is_root.get(&folder.path, || {
             folder.has(Role::Configuration)
                 && (folder.auto_values().next().is_some()
+                    || self.is_spelled_out(&folder.path)
                     || self.callers(&folder.path).next().is_none()
                     || has_backend())
         })

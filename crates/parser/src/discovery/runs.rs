@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use akslint_eval::syntax::File;
-use akslint_eval::{Evaluator, Module};
+use akslint_eval::{Evaluator, Module, Value};
 use akslint_model::Run;
 
 use super::Project;
@@ -26,26 +26,30 @@ pub(crate) struct RunSpec {
 pub(crate) enum Layer {
     File(PathBuf),
     Text(Variable),
+    /// An object with a member for each variable.
+    Object(Value),
 }
 
 impl RunSpec {
     pub(crate) fn var_files(&self) -> impl Iterator<Item = &Path> {
         self.layers.iter().filter_map(|layer| match layer {
             Layer::File(path) => Some(path.as_path()),
-            Layer::Text(_) => None,
+            _ => None,
         })
     }
 
-    /// Whether `name` is its environment, or that var file's name or folder.
     pub(crate) fn is_called(&self, name: &str) -> bool {
-        let name = name.trim_start_matches("./");
-        self.environment.as_deref().is_some_and(|environment| {
-            let file = environment.rsplit('/').next().unwrap_or_default();
-            [environment, file, short_name(environment)]
-                .iter()
-                .any(|it| it.eq_ignore_ascii_case(name))
-        })
+        (self.environment.as_ref()).is_some_and(|environment| is_called(environment, name))
     }
+}
+
+/// Whether `name` is `environment`, or that var file's name or folder.
+pub(crate) fn is_called(environment: &str, name: &str) -> bool {
+    let name = name.trim_start_matches("./");
+    let file = environment.rsplit('/').next().unwrap_or_default();
+    [environment, file, short_name(environment)]
+        .iter()
+        .any(|it| it.eq_ignore_ascii_case(name))
 }
 
 /// What people call an environment: `prod` for `env/prod.tfvars` and for `prod/terraform.tfvars`.
@@ -85,8 +89,11 @@ impl Project<'_> {
         let plain = run(None, None);
         let named = overrides.iter().rev().find_map(|layer| match layer {
             Layer::File(path) => Some(path),
-            Layer::Text(_) => None,
+            _ => None,
         });
+        if self.is_spelled_out(root) && (named.is_none() || self.options.environment.is_some()) {
+            return self.spelled_runs(root, &base, overrides);
+        }
         if let Some(file) = named {
             return vec![run(Some(file), None)];
         }
@@ -121,6 +128,7 @@ impl Project<'_> {
     fn sets(&self, layer: &Layer, name: &str) -> bool {
         match layer {
             Layer::Text(variable) => variable.name == name,
+            Layer::Object(object) => object.as_mapping().is_some_and(|it| it.contains_key(name)),
             Layer::File(path) => {
                 let file = self.var_file(path);
                 file.is_some_and(|file| file.body.attribute(name).is_some())

@@ -40,8 +40,10 @@ impl Project<'_> {
         });
         let mut roots = self.roots_with(&named);
         roots.extend(self.roots_losing_files());
+        roots.extend(self.roots_loading(|file| self.targets.cover(file)));
         roots.sort_unstable();
         roots.dedup();
+        self.vet_environments(&roots)?;
         for folder in &self.targets.folders {
             if !self.options.paths_are_changes
                 && self

@@ -97,7 +97,7 @@ impl Targets {
 }
 
 /// The git top level above `folder`, else the current directory if that is, else `folder` itself.
-fn top_of(sources: &dyn Sources, folder: &Path) -> PathBuf {
+pub fn top_of(sources: &dyn Sources, folder: &Path) -> PathBuf {
     let current = Some(sources.directory()).filter(|current| folder.starts_with(current));
     let top = crate::git_top_level(sources, folder).or(current);
     top.unwrap_or(folder).to_owned()

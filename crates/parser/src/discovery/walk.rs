@@ -6,19 +6,29 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use rayon::prelude::*;
 
 use super::Targets;
-use crate::Error;
+use crate::file_names::Role;
 use crate::folder::Folder;
 use crate::repository::Repository;
 use crate::sources::{Entry, EntryKind};
+use crate::{Error, Options};
 
 /// The folders with files that matter, in path order. Hidden and git-ignored folders are entered
-/// only on the way to a path that was named.
+/// only on the way to a path that was named. Excluded ones are entered only if they were named.
 pub(super) fn folders(
     repository: &Repository<'_>,
+    options: &Options,
     targets: &Targets,
 ) -> Result<Vec<Folder>, Error> {
+    let is_excluded = |it: &&Path| options.excludes.as_ref().is_some_and(|all| all.empty(it));
     let walk = Walk {
         repository,
+        options,
+        exempt: targets
+            .folders
+            .iter()
+            .map(|it| &**it)
+            .filter(is_excluded)
+            .collect(),
         targets,
     };
     let mut folders = Vec::new();
@@ -33,7 +43,10 @@ const MOST_PATTERNS: usize = 2_000;
 
 struct Walk<'w> {
     repository: &'w Repository<'w>,
+    options: &'w Options,
     targets: &'w Targets,
+    /// The named folders that would be excluded.
+    exempt: Vec<&'w Path>,
 }
 
 /// The `.gitignore` files from a folder upward. They apply to folders alone, because var files
@@ -70,10 +83,14 @@ impl Walk<'_> {
                 {
                     return Ok(Vec::new());
                 }
+                if self.excludes(&path, true) && !self.exempt.iter().any(|it| it.starts_with(&path))
+                {
+                    return Ok(Vec::new());
+                }
                 self.visit(&path, ignores)
             })
             .collect();
-        let mut folders = vec![Folder::new(self.repository, path, entries)];
+        let mut folders = vec![self.without_excluded(Folder::new(self.repository, path, entries))];
         folders.retain(|folder| !folder.files.is_empty());
         for found in below {
             folders.extend(found?);
@@ -82,8 +99,27 @@ impl Walk<'_> {
     }
 
     fn leads_to_target(&self, path: &Path) -> bool {
-        let mut named = self.targets.folders.iter().chain(&self.targets.files);
-        named.any(|target| target.starts_with(path))
+        let named = self.targets.folders.iter().chain(&self.targets.files);
+        let roots = self.options.environments.iter().map(|it| &it.root);
+        named.chain(roots).any(|target| target.starts_with(path))
+    }
+
+    fn excludes(&self, path: &Path, is_folder: bool) -> bool {
+        let excludes = self.options.excludes.as_ref();
+        excludes.is_some_and(|it| it.cover(path, is_folder))
+            && !self.exempt.iter().any(|folder| path.starts_with(folder))
+    }
+
+    /// Terraform reads a module whole, so while any of it is left, what it loads by itself stays.
+    fn without_excluded(&self, mut folder: Folder) -> Folder {
+        let is_code = |role| matches!(role, Role::Configuration | Role::Unit);
+        let mut files = folder.files.iter();
+        let stays = files.any(|file| is_code(file.role) && !self.excludes(&file.path, false));
+        folder.files.retain(|file| {
+            stays && (is_code(file.role) || matches!(file.role, Role::AutoValues(_)))
+                || !self.excludes(&file.path, false)
+        });
+        folder
     }
 
     fn gitignore(&self, folder: &Path, entries: &[Entry]) -> Option<Gitignore> {

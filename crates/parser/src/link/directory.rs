@@ -77,6 +77,7 @@ impl<Id: Copy> Directory<Id> {
                     .ok_or(Miss::Absent);
             }
             Target::Named(names, _) => names,
+            Target::Opaque(..) => return Err(Miss::Absent),
         };
         let own = self
             .within_run

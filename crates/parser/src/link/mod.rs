@@ -1,6 +1,9 @@
 //! Joins the drafts of all runs into one inventory, turning references into ids.
 
+mod advice;
+mod described;
 mod directory;
+mod matching;
 
 use std::sync::Arc;
 
@@ -9,13 +12,33 @@ use akslint_model::{
     Setting, Subnet, SubnetId, SubnetUser, Unknown,
 };
 
+use rustc_hash::FxHashMap;
+
+use crate::Descriptions;
 use crate::azure_id::{AzureId, is_known};
 use crate::draft::{Draft, Link, Target};
+use described::{Holder, Sameness};
 use directory::{Directory, Miss};
+use matching::{Matcher, Scope};
 
 /// Adds `drafts` to `inventory`, which already lists their runs.
-pub(crate) fn link(inventory: &mut Inventory, drafts: Vec<(RunId, Draft)>) {
+pub(crate) fn link(
+    inventory: &mut Inventory,
+    drafts: Vec<(RunId, Draft)>,
+    descriptions: &Descriptions,
+) {
     let mut linker = Linker {
+        descriptions,
+        scopes: inventory
+            .runs
+            .iter()
+            .map(|run| Scope::of(run, descriptions))
+            .collect(),
+        subnet_matcher: Matcher::new(descriptions.subnets.iter().map(|it| &it.selector)),
+        cluster_matcher: Matcher::new(descriptions.clusters.iter().map(|it| &it.selector)),
+        same_subnets: FxHashMap::default(),
+        same_clusters: FxHashMap::default(),
+        nameless_networks: FxHashMap::default(),
         inventory,
         clusters: Directory::default(),
         networks: Directory::default(),
@@ -28,6 +51,11 @@ pub(crate) fn link(inventory: &mut Inventory, drafts: Vec<(RunId, Draft)>) {
     for pending in pending {
         linker.connect(pending);
     }
+    let unused = linker
+        .subnet_matcher
+        .unused()
+        .chain(linker.cluster_matcher.unused());
+    linker.inventory.unused_entries.extend(unused);
 }
 
 struct Linker<'i> {
@@ -35,6 +63,14 @@ struct Linker<'i> {
     clusters: Directory<ClusterId>,
     networks: Directory<NetworkId>,
     subnets: Directory<SubnetId>,
+    descriptions: &'i Descriptions,
+    /// For each run.
+    scopes: Vec<Scope>,
+    subnet_matcher: Matcher<'i>,
+    cluster_matcher: Matcher<'i>,
+    same_subnets: FxHashMap<Sameness, SubnetId>,
+    same_clusters: FxHashMap<Sameness, ClusterId>,
+    nameless_networks: FxHashMap<ClusterId, NetworkId>,
 }
 
 /// What is left of a draft once everything that can be referred to has its id.
@@ -64,6 +100,7 @@ impl Linker<'_> {
             let address = found.subnet.resource.address.clone();
             let facts = ranges_of(&found.subnet.prefixes);
             let id = self.inventory.add_subnet(found.subnet);
+            self.amend_subnet(id, found.id.as_ref());
             self.subnets.add(run, address, found.id, facts, id);
             (id, found.network)
         });
@@ -89,15 +126,30 @@ impl Linker<'_> {
             self.inventory[id].network = self.network(run, network);
         }
         for (id, api_server, hosted) in clusters {
-            self.inventory[id].api_server_subnet = self.subnet(run, api_server);
-            self.inventory[id].hosted_subnets =
-                hosted.into_iter().map(|it| self.subnet(run, it)).collect();
+            let resource = self.inventory[id].resource.clone();
+            let holder = Holder {
+                resource: &resource,
+                attribute: "api_server_access_profile.subnet_id",
+                cluster: Some(id),
+            };
+            self.inventory[id].api_server_subnet = self.held_subnet(api_server, holder);
+            let hosted = hosted.into_iter().enumerate().map(|(index, link)| {
+                let attribute = &format!("hosted_subnets[{index}]");
+                self.held_subnet(
+                    link,
+                    Holder {
+                        attribute,
+                        ..holder
+                    },
+                )
+            });
+            self.inventory[id].hosted_subnets = hosted.collect();
         }
-        for mut found in rest.pools {
-            found.pool.cluster = self.cluster(run, found.cluster);
-            found.pool.subnet = self.subnet(run, found.subnet);
-            found.pool.pod_subnet = self.subnet(run, found.pod_subnet);
-            self.inventory.add_pool(found.pool);
+        let mut extra_pools = rest.pools.iter().filter(|it| !it.pool.is_default);
+        let any_lacks_subnet = extra_pools.any(|it| it.subnet.is_unset());
+        for found in rest.pools {
+            let pool = self.pool(found, any_lacks_subnet);
+            self.inventory.add_pool(pool);
         }
         for found in rest.peerings {
             let (local, remote) = (
@@ -109,8 +161,7 @@ impl Linker<'_> {
             self.inventory.peerings.push(peering);
         }
         for found in rest.users {
-            let target = found.subnet.value();
-            if let Some(Ok(subnet)) = target.map(|it| self.subnets.find(self.inventory, run, it)) {
+            if let Some(subnet) = self.shared_subnet(&found.subnet, &found.resource) {
                 let user = SubnetUser::new(found.resource, subnet, found.addresses);
                 self.inventory.subnet_users.push(user);
             }
@@ -192,6 +243,9 @@ fn resolve<Id>(
                 Unknown::new(reason, via.location.clone()).with_help("Check a plan with --plan.");
             Setting::Known(stand_in(id, *via, cause.into()), origin)
         }
+        (Setting::Known(Target::Opaque(_, cause), _) | Setting::Unknown(cause), _) => {
+            Setting::Unknown(cause)
+        }
         (Setting::Known(_, origin), _) => {
             let place = origin
                 .receiver
@@ -199,7 +253,6 @@ fn resolve<Id>(
                 .unwrap_or_else(|| origin.location.clone());
             Setting::Unknown(Unknown::new(format!("this is not the id of a {noun}"), place).into())
         }
-        (Setting::Unknown(cause), _) => Setting::Unknown(cause),
         (Setting::Unset, _) => Setting::Unset,
     }
 }

@@ -44,6 +44,9 @@ pub(crate) fn render(report: &Report, options: &Reporter) -> Result<String, fmt:
 
 /// Each run, and each var file that no run uses.
 fn discovery(page: &mut Page, report: &Report) -> fmt::Result {
+    if let Some(config) = &report.config {
+        page.paragraph((Tone::Faint, "config:"), (Tone::Plain, &inline(config)))?;
+    }
     for run in &report.runs {
         let mut text = format!("root {}", inline(&run.root));
         if let Some(environment) = &run.environment {

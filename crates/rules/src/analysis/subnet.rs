@@ -24,7 +24,7 @@ pub struct SubnetLoad<'a> {
     pub shares: Vec<Share>,
     /// Whatever else takes addresses.
     pub users: Vec<&'a SubnetUser>,
-    /// The addresses that those other users take.
+    /// The addresses that those other users take, with [`Subnet::used_addresses`].
     pub others: Amount,
     /// The addresses that it must hold.
     pub demand: Demand,
@@ -189,13 +189,20 @@ fn add_up<'a>(analysis: &Analysis<'a>, id: SubnetId, scene: Scene<Member<'a>>) -
             Member::Other(user) => users.push(user),
         }
     }
+    let stated = Amount::of(&analysis.inventory[id].used_addresses).unwrap_or_default();
+    demand.add_fixed(&stated);
     demand.steady = demand.steady.or_more(scene.doubt.as_ref());
     SubnetLoad {
         id,
         subnet: &analysis.inventory[id],
         run: scene.run,
         shares,
-        others: users.iter().copied().map(addresses_of).sum(),
+        others: users
+            .iter()
+            .copied()
+            .map(addresses_of)
+            .chain([stated])
+            .sum(),
         users,
         demand,
         usable: analysis.usable(id),

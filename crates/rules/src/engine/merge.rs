@@ -33,6 +33,13 @@ pub(super) fn undecided(mut checks: Vec<Undecided>) -> Vec<Undecided> {
         let is_same = identity(other) == identity(kept);
         if is_same {
             kept.environments.append(&mut other.environments);
+            // Each environment may need lines of its own.
+            let lines = other.help.as_ref().and_then(|help| help.split_once('\n'));
+            if let (Some(help), Some((_, lines))) = (&mut kept.help, lines)
+                && !help.contains(lines)
+            {
+                help.extend(["\n\n", lines]);
+            }
         }
         is_same
     });

@@ -35,6 +35,7 @@ mod subnet_overlap;
 mod surge_setting;
 mod syntax;
 mod system_pool;
+mod unused_config;
 mod unused_ignore;
 mod vcpu_quota;
 mod vm_size_minimum;
@@ -82,6 +83,7 @@ pub(crate) static BUILT_IN: &[&BuiltIn] = &[
     &retired_feature::RULE,
     &syntax::RULE,
     &cluster_not_checked::RULE,
+    &unused_config::RULE,
     &unused_ignore::RULE,
 ];
 

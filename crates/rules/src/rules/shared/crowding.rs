@@ -87,6 +87,10 @@ pub(crate) fn report(
         let label = format!("takes {}", counted(addresses, "address"));
         draft = draft.also_at(user.resource.location.clone(), label);
     }
+    draft = draft.also(
+        load.subnet.used_addresses.origin(),
+        "these addresses are taken",
+    );
     draft = amend(relief::offer(analysis, findings, load, draft));
     if ranges.len() > 1 {
         draft = draft.remark("the prefixes are added up, though AKS may use only the first");
@@ -177,6 +181,12 @@ fn label(draft: Draft, pool: &PoolFigures<'_>, share: &Share, is_alone: bool) ->
         && let Some(mode) = pool.modes.known()
     {
         draft = draft.assuming(&cluster.network.plugin, "network_plugin", plugin_of(mode));
+        if cluster.resource.external {
+            draft = draft.also(
+                cluster.network.plugin.origin(),
+                "the cluster's network mode",
+            );
+        }
     }
     if share.role == Role::Nodes && pool.pool.subnet.is_unset() {
         let title = pool.title();

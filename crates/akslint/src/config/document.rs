@@ -1,0 +1,163 @@
+//! The text of a configuration: places in it, errors about it, and the paths that it may name.
+
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use akslint_model::{FileKind, Location, Origin, Setting, SourceFile};
+use akslint_parser::{EntryKind, Sources, paths};
+use akslint_rules::Configured;
+use akslint_rules::text::listed;
+use serde::Deserialize;
+use toml::de::{DeTable, Deserializer};
+
+use super::format::File;
+use super::values::At;
+use crate::names::nearest;
+use crate::{Error, text_file};
+
+pub(super) struct Document<'d> {
+    pub(super) sources: &'d dyn Sources,
+    /// Where its paths start.
+    pub(super) folder: &'d Path,
+    source: Arc<SourceFile>,
+    /// The folder that its paths must stay in, unless it is trusted.
+    bound: Option<PathBuf>,
+}
+
+impl<'d> Document<'d> {
+    pub(super) fn read(
+        sources: &'d dyn Sources,
+        file: &'d Path,
+        bound: Option<PathBuf>,
+    ) -> Result<Self, Error> {
+        let target = sources.resolve(file);
+        if target.is_ok_and(|(target, _)| !is_within(bound.as_deref(), &target)) {
+            let shown = paths::relative(sources.directory(), file);
+            return Err(Error::invalid(
+                &shown,
+                "this is a symlink to a file outside the repository",
+            ));
+        }
+        Ok(Self {
+            sources,
+            folder: file.parent().unwrap_or(file),
+            source: text_file::read(sources, file, FileKind::Configuration)?,
+            bound,
+        })
+    }
+
+    /// Its keys, and the tree that they were read from.
+    pub(super) fn parse(&self) -> Result<(File, DeTable<'_>), Error> {
+        let refuse = |error: toml::de::Error| {
+            let message = error.message().trim_end();
+            let message = reworded(message).unwrap_or_else(|| message.replace("field `", "key `"));
+            Error::invalid(&self.span(error.span().unwrap_or_default()), message)
+        };
+        let tree = DeTable::parse(self.source.text()).map_err(refuse)?;
+        let file = File::deserialize(Deserializer::from(tree.clone())).map_err(refuse)?;
+        Ok((file, tree.into_inner()))
+    }
+
+    pub(super) fn span(&self, range: Range<usize>) -> Location {
+        Location::new(&self.source, range)
+    }
+
+    pub(super) fn place<T>(&self, at: &At<T>) -> Location {
+        self.span(at.span())
+    }
+
+    pub(super) fn error<T>(&self, at: &At<T>, message: impl Into<String>) -> Error {
+        Error::invalid(&self.place(at), message)
+    }
+
+    /// `value`, as written at `at`.
+    pub(super) fn setting<T, U>(&self, at: &At<T>, value: U) -> Setting<U> {
+        Setting::Known(value, Origin::at(self.place(at)).into())
+    }
+
+    /// `value`, as written at `at`.
+    pub(super) fn configured<T, U>(&self, at: &At<T>, value: U) -> Configured<U> {
+        Configured::at(value, self.place(at))
+    }
+
+    /// The one of `choices` that `at` names, in any letter case. They are each a `noun`.
+    pub(super) fn choose<T: Copy>(
+        &self,
+        at: &At<String>,
+        noun: &str,
+        choices: &[(&str, T)],
+    ) -> Result<T, Error> {
+        let found = choices
+            .iter()
+            .find(|(name, _)| name.eq_ignore_ascii_case(at.trim()));
+        found.map(|(_, choice)| *choice).ok_or_else(|| {
+            let names: Vec<_> = choices.iter().map(|(name, _)| *name).collect();
+            self.error(at, no_such(noun, at, &names))
+        })
+    }
+
+    /// The folder that `path` names, with its symlinks followed.
+    pub(super) fn folder_at(&self, path: &At<String>) -> Result<PathBuf, Error> {
+        match self.resolve(path)? {
+            (folder, EntryKind::Folder) => Ok(folder),
+            _ => Err(self.error(path, format!("`{}` is a file, not a folder", **path))),
+        }
+    }
+
+    /// The file that `path` names, with its symlinks followed.
+    pub(super) fn file_at(&self, path: &At<String>) -> Result<PathBuf, Error> {
+        match self.resolve(path)? {
+            (_, EntryKind::Folder) => {
+                Err(self.error(path, format!("`{}` is a folder, not a file", **path)))
+            }
+            (file, _) => Ok(file),
+        }
+    }
+
+    fn resolve(&self, path: &At<String>) -> Result<(PathBuf, EntryKind), Error> {
+        let joined = paths::resolve(self.folder, path.replace('\\', "/"));
+        // Going by what does exist gives one answer for all that is outside, there or not.
+        let mut existing = joined
+            .ancestors()
+            .filter_map(|it| self.sources.resolve(it).ok());
+        let reached = existing.next().map_or(joined.clone(), |(target, _)| target);
+        let fault = match self.sources.resolve(&joined) {
+            _ if !is_within(self.bound.as_deref(), &reached) => {
+                "lies outside the repository; only a configuration that is kept outside it, and \
+                 named with --config, may reach there"
+            }
+            Ok(found) => return Ok(found),
+            Err(_) => "does not exist; paths start from this file's folder",
+        };
+        Err(self.error(path, format!("`{}` {fault}", **path)))
+    }
+}
+
+/// `.git` counts as outside, since CI services keep their tokens there.
+fn is_within(bound: Option<&Path>, path: &Path) -> bool {
+    bound.is_none_or(|bound| {
+        let below = path.strip_prefix(bound);
+        below.is_ok_and(|below| !below.iter().any(|step| step.eq_ignore_ascii_case(".git")))
+    })
+}
+
+/// Serde's message for an unknown key, with the nearest of the keys that it lists.
+fn reworded(message: &str) -> Option<String> {
+    let (key, known) = message
+        .strip_prefix("unknown field `")?
+        .rsplit_once("`, expected ")?;
+    let known: Vec<_> = known.split('`').skip(1).step_by(2).collect();
+    Some(no_such("key here", key, &known))
+}
+
+fn no_such(noun: &str, name: &str, known: &[&str]) -> String {
+    let hint = match nearest(name, known.iter().copied()) {
+        Some(near) => format!("did you mean `{near}`?"),
+        None => format!(
+            "use {}",
+            listed(known.iter().map(|it| format!("`{it}`")), "or")
+        ),
+    };
+    format!("no {noun} is called `{name}`; {hint}")
+}

@@ -1,0 +1,174 @@
+//! The keys of `akslint.toml`. Their comments are the descriptions in its JSON Schema.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+
+#[cfg(test)]
+use super::schema;
+use super::values::{At, Count, Gib, Strings};
+
+/// Declares tables, which take no other keys than their own.
+macro_rules! tables {
+    ($($table:item)*) => {$(
+        #[derive(Debug, Deserialize)]
+        #[cfg_attr(test, derive(schemars::JsonSchema))]
+        #[serde(deny_unknown_fields, rename_all = "kebab-case", expecting = "a table")]
+        $table
+    )*};
+}
+
+type Text = At<String>;
+
+tables! {
+    /// The configuration of akslint. Paths start from its folder.
+    pub(super) struct File {
+        /// Folders and var files not to search, as patterns in the syntax of `.gitignore`.
+        #[serde(default)]
+        pub(super) exclude: Vec<Text>,
+        /// The share of each node subnet that must stay free during an upgrade.
+        pub(super) keep_free_percent: Option<At<Count<0, 99>>>,
+        /// The unpacked size of the largest container image, which OS disks must hold.
+        pub(super) largest_image_gb: Option<At<Count>>,
+        /// The severity of all the findings of a rule, or `off`.
+        #[serde(default)]
+        #[cfg_attr(test, schemars(schema_with = "schema::rules"))]
+        pub(super) rules: BTreeMap<Text, Text>,
+        /// Limits that Azure has raised for your subscription.
+        pub(super) limits: Option<Limits>,
+        /// For the source of a remote module, the folder of a local checkout.
+        #[serde(default)]
+        pub(super) modules: BTreeMap<String, Text>,
+        /// The environments of a root, in place of those that akslint would discover.
+        #[serde(default)]
+        pub(super) environments: Vec<At<Environment>>,
+        /// What Terraform does not say of a subnet.
+        #[serde(default)]
+        pub(super) subnets: Vec<At<Subnet>>,
+        /// Clusters that have pools here, but are defined elsewhere.
+        #[serde(default)]
+        pub(super) clusters: Vec<At<Cluster>>,
+        /// The vCPU quotas of the subscription.
+        #[serde(default)]
+        pub(super) quotas: Vec<At<Quotas>>,
+        /// VM sizes that the catalogue lacks or has wrong.
+        #[serde(default)]
+        pub(super) vm_sizes: Vec<At<VmSize>>,
+    }
+
+    pub(super) struct Limits {
+        /// The most pods on one node.
+        pub(super) pods_per_node: Option<At<Count<1>>>,
+        /// The most nodes in one pool.
+        pub(super) nodes_per_pool: Option<At<Count<1>>>,
+        /// The most nodes in a cluster of the Standard or Premium tier.
+        pub(super) nodes_per_cluster: Option<At<Count<1>>>,
+        /// The most nodes in a kubenet cluster.
+        pub(super) kubenet_nodes: Option<At<Count<1>>>,
+        /// The most pools in one cluster.
+        pub(super) pools_per_cluster: Option<At<Count<1>>>,
+        /// The most configured addresses in one virtual network.
+        pub(super) addresses_per_network: Option<At<Count<1>>>,
+    }
+
+    pub(super) struct Environment {
+        /// What reports and `--environment` call it.
+        pub(super) name: Text,
+        /// The root's folder; by default, that of this file.
+        pub(super) root: Option<Text>,
+        /// Var files to load after those that Terraform loads by itself. Later ones win.
+        #[serde(default)]
+        pub(super) var_files: Vec<Text>,
+        /// Variables, which win over the var files.
+        #[serde(default)]
+        #[cfg_attr(test, schemars(schema_with = "schema::variables"))]
+        #[expect(dead_code, reason = "they are read from the tree, which has their places")]
+        pub(super) variables: BTreeMap<String, IgnoredAny>,
+        /// The value of `terraform.workspace`.
+        pub(super) workspace: Option<String>,
+    }
+
+    pub(super) struct Subnet {
+        /// How Terraform refers to it or its id, such as `data.azurerm_subnet.nodes` or `var.subnet_id`.
+        pub(super) reference: Option<At<Strings>>,
+        /// Its Azure resource id.
+        pub(super) id: Option<Text>,
+        /// Its name in Azure.
+        pub(super) name: Option<Text>,
+        /// The name of its virtual network.
+        pub(super) virtual_network: Option<Text>,
+        /// The name of its resource group.
+        pub(super) resource_group: Option<Text>,
+        /// The only root that this entry applies in.
+        pub(super) root: Option<Text>,
+        /// The only environment that this entry applies in.
+        pub(super) environment: Option<Text>,
+        /// Its ranges.
+        pub(super) address_prefixes: Option<At<Vec<Text>>>,
+        /// The addresses that are taken by anything that akslint does not see.
+        pub(super) used_addresses: Option<At<Count>>,
+        /// The ranges of its virtual network.
+        pub(super) address_space: Option<At<Vec<Text>>>,
+    }
+
+    pub(super) struct Cluster {
+        /// How Terraform refers to it or its id, such as `data.azurerm_kubernetes_cluster.main` or `var.cluster_id`.
+        pub(super) reference: Option<At<Strings>>,
+        /// Its Azure resource id.
+        pub(super) id: Option<Text>,
+        /// Its name in Azure.
+        pub(super) name: Option<Text>,
+        /// The name of its resource group.
+        pub(super) resource_group: Option<Text>,
+        /// The only root that this entry applies in.
+        pub(super) root: Option<Text>,
+        /// The only environment that this entry applies in.
+        pub(super) environment: Option<Text>,
+        /// Where its pods get their addresses.
+        #[serde(default)]
+        #[cfg_attr(test, schemars(schema_with = "schema::network_mode"))]
+        pub(super) network_mode: Option<Text>,
+        /// Its Azure region, which picks its quotas.
+        pub(super) region: Option<Text>,
+        /// The subnet of the pools that name none.
+        pub(super) subnet: Option<At<Subnet>>,
+    }
+
+    pub(super) struct Quotas {
+        /// The region that they hold in; by default, each region that has none of its own.
+        pub(super) region: Option<Text>,
+        /// A file with the output of `az vm list-usage -o json`. The other keys win over it.
+        pub(super) file: Option<Text>,
+        /// The quota on all regular vCPUs.
+        pub(super) vcpus: Option<At<Count>>,
+        /// The quota on all Spot vCPUs.
+        pub(super) spot_vcpus: Option<At<Count>>,
+        /// The quota of each VM family, such as `standardDSv5Family`.
+        #[serde(default)]
+        pub(super) families: BTreeMap<Text, At<Count>>,
+    }
+
+    pub(super) struct VmSize {
+        /// Its name, such as `Standard_D4s_v5`. If the catalogue has it, the other keys correct that.
+        pub(super) name: Text,
+        /// The vCPUs that count against a quota. A new size needs this.
+        pub(super) vcpus: Option<Count<1>>,
+        /// The vCPUs that run, if they are fewer.
+        pub(super) active_vcpus: Option<Count<1>>,
+        /// Its memory. A new size needs this.
+        pub(super) memory_gib: Option<Gib>,
+        /// The family whose quota it draws on.
+        pub(super) family: Option<String>,
+        /// Its GPUs.
+        pub(super) gpus: Option<Count>,
+        /// Its temp disk.
+        pub(super) temp_disk_gib: Option<Gib>,
+        /// Its disk cache.
+        pub(super) cache_gib: Option<Gib>,
+        /// All its local NVMe disks.
+        pub(super) nvme_gib: Option<Gib>,
+        /// Whether it can hold an ephemeral OS disk.
+        pub(super) ephemeral_os_disk: Option<bool>,
+    }
+}

@@ -1,0 +1,130 @@
+//! Finds the configuration. A check has one, so its roots must agree on it.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::path::{Path, PathBuf};
+
+use akslint_model::Inventory;
+use akslint_parser::{EntryKind, Sources, paths, top_of};
+
+use super::FILE_NAME;
+use crate::Error;
+
+pub(super) struct Search<'s> {
+    sources: &'s dyn Sources,
+    /// The folders at or around the checked paths.
+    starts: Vec<PathBuf>,
+    /// The nearest configuration of each folder that was passed.
+    nearest: HashMap<PathBuf, Option<PathBuf>>,
+}
+
+impl<'s> Search<'s> {
+    /// Paths that are missing are for the parser to report.
+    pub(super) fn new(sources: &'s dyn Sources, checked: &[PathBuf]) -> Self {
+        let directory = sources.directory();
+        let folder = |path| match sources.resolve(&directory.join(path)).ok()? {
+            (folder, EntryKind::Folder) => Some(folder),
+            (file, _) => file.parent().map(Path::to_owned),
+        };
+        let mut starts: Vec<_> = checked.iter().filter_map(folder).collect();
+        starts.dedup();
+        starts.extend(starts.is_empty().then(|| directory.to_owned()));
+        let nearest = HashMap::new();
+        Self {
+            sources,
+            starts,
+            nearest,
+        }
+    }
+
+    /// The configuration of the first path that has one.
+    pub(super) fn of_paths(&mut self) -> Option<PathBuf> {
+        self.starts
+            .clone()
+            .iter()
+            .find_map(|it| self.nearest_to(it))
+    }
+
+    /// The configuration that the selected roots share; `used` if none of them cares.
+    pub(super) fn of_roots(
+        &mut self,
+        inventory: &Inventory,
+        used: Option<&Path>,
+    ) -> Result<Option<PathBuf>, Error> {
+        let pools = inventory.pools.iter().map(|it| &it.resource);
+        let subnets = inventory.subnets.iter().map(|it| &it.resource);
+        let gaps = inventory.gaps.iter().map(|it| &it.resource);
+        let with_subject: HashSet<_> = pools.chain(subnets).chain(gaps).map(|it| it.run).collect();
+        // A root with none of its own takes that of the paths which led to it, if they agree.
+        let agree = (self.starts.clone().iter()).all(|it| self.nearest_to(it).as_deref() == used);
+        let inherited = used.filter(|_| agree).map(Path::to_owned);
+        let mut roots = BTreeMap::new();
+        for (id, run) in inventory.each_run().filter(|(_, run)| run.selected) {
+            let own = self.nearest_to(&paths::resolve(self.sources.directory(), &run.root));
+            if own.is_some() || with_subject.contains(&id) {
+                roots
+                    .entry(own.or_else(|| inherited.clone()))
+                    .or_insert(&run.root);
+            }
+        }
+        let mut roots = roots.into_iter();
+        match (roots.next(), roots.next()) {
+            (None, _) => Ok(used.map(Path::to_owned)),
+            (Some((file, _)), None) => Ok(file),
+            (Some(one), Some(other)) => {
+                let [one, other] = [one, other].map(|(file, root)| match file {
+                    Some(file) => format!(
+                        "`{root}` has {}",
+                        paths::relative(self.sources.directory(), &file)
+                    ),
+                    None => format!("`{root}` has no {FILE_NAME}"),
+                });
+                Err(Error::usage(format!(
+                    "a check has one configuration, but the root {one} and the root {other}; \
+                     check them separately, or choose with --config or --no-config"
+                )))
+            }
+        }
+    }
+
+    /// The absolute form of `path`. If it is a symlink it stays one: its paths start beside it.
+    pub(super) fn named(&self, path: &Path) -> Result<PathBuf, Error> {
+        let file = self.sources.directory().join(path);
+        let folder = self.sources.resolve(file.parent().unwrap_or(&file));
+        let found = self.sources.resolve(&file).and(folder);
+        let (folder, _) =
+            found.map_err(|cause| Error::unreadable(paths::with_slashes(path), cause))?;
+        Ok(folder.join(file.file_name().unwrap_or_default()))
+    }
+
+    /// Where a new configuration should go.
+    pub(super) fn proposed(&self) -> PathBuf {
+        let start = self
+            .starts
+            .first()
+            .map_or(self.sources.directory(), PathBuf::as_path);
+        top_of(self.sources, start).join(FILE_NAME)
+    }
+
+    /// Whether `file` is in none of the repositories that are checked.
+    pub(super) fn lies_apart(&self, file: &Path) -> bool {
+        !self
+            .starts
+            .iter()
+            .any(|start| file.starts_with(top_of(self.sources, start)))
+    }
+
+    fn nearest_to(&mut self, folder: &Path) -> Option<PathBuf> {
+        if let Some(known) = self.nearest.get(folder) {
+            return known.clone();
+        }
+        let exists = |path: &Path| self.sources.resolve(path).is_ok();
+        let file = folder.join(FILE_NAME);
+        let found = match folder.parent() {
+            _ if exists(&file) => Some(file),
+            Some(parent) if !exists(&folder.join(".git")) => self.nearest_to(parent),
+            _ => None,
+        };
+        self.nearest.insert(folder.to_owned(), found.clone());
+        found
+    }
+}

@@ -1,0 +1,132 @@
+//! vCPU quotas, from the output of `az vm list-usage -o json`.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use akslint_model::{FileKind, Location, Quota, SourceFile};
+use akslint_parser::{Sources, paths};
+use jsonc_parser::ast::{Object, Value};
+use jsonc_parser::common::{Range, Ranged};
+use jsonc_parser::{CollectOptions, ParseOptions};
+
+use crate::{Error, text_file};
+
+const EXPECTED: &str = "give the output of `az vm list-usage --location REGION -o json`";
+
+/// A file of quotas, and the region that they hold in.
+#[derive(Clone, Debug)]
+pub(crate) struct UsageFile {
+    pub(crate) path: PathBuf,
+    pub(crate) region: Option<String>,
+}
+
+/// The quotas of all `files`. Two of them must not differ on one quota of one region.
+pub(crate) fn read_all(sources: &dyn Sources, files: &[UsageFile]) -> Result<Vec<Quota>, Error> {
+    let plain = |name: &str| name.replace(' ', "").to_ascii_lowercase();
+    let mut stated = std::collections::HashMap::new();
+    let mut quotas: Vec<Quota> = Vec::new();
+    for file in files {
+        for mut quota in read(sources, &paths::resolve(sources.directory(), &file.path))? {
+            quota.region.clone_from(&file.region);
+            let key = (file.region.as_deref().map(plain), plain(&quota.name));
+            let earlier = quotas.get(*stated.entry(key).or_insert(quotas.len()));
+            if let Some(it) = earlier.filter(|it| (it.limit, it.used) != (quota.limit, quota.used))
+            {
+                return Err(Error::usage(format!(
+                    "{} and {} differ on `{}`; give each file its region with --quota REGION=FILE",
+                    it.location, quota.location, quota.name
+                )));
+            }
+            quotas.push(quota);
+        }
+    }
+    Ok(quotas)
+}
+
+/// The vCPU quotas in the file at the absolute `path`, in no region yet.
+pub(crate) fn read(sources: &dyn Sources, path: &Path) -> Result<Vec<Quota>, Error> {
+    let usage = Usage(text_file::read(sources, path, FileKind::Values)?);
+    let parsed = jsonc_parser::parse_to_ast(
+        usage.0.text(),
+        &CollectOptions::default(),
+        &ParseOptions::default(),
+    );
+    let parsed = parsed.map_err(|error| usage.error(error.range(), "this is not JSON"))?;
+    // The REST API wraps the same list in an object.
+    let list = match &parsed.value {
+        Some(Value::Object(wrapper)) => wrapper.get_array("value"),
+        whole => whole.as_ref().and_then(Value::as_array),
+    };
+    let entries = list.iter().flat_map(|list| &list.elements);
+    let quotas = entries.filter_map(|entry| usage.quota(entry).transpose());
+    let quotas = quotas.collect::<Result<Vec<_>, _>>()?;
+    if quotas.is_empty() {
+        return Err(Error::invalid(
+            &usage.0.path(),
+            format!("this holds no vCPU quota; {EXPECTED}"),
+        ));
+    }
+    Ok(quotas)
+}
+
+/// Whether `name` could be a region's, such as `westeurope` or `West Europe`.
+pub(crate) fn is_region(name: &str) -> bool {
+    !name.trim().is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == ' ')
+}
+
+struct Usage(Arc<SourceFile>);
+
+impl Usage {
+    /// The quota in `entry`, if it is one on vCPUs.
+    fn quota(&self, entry: &Value<'_>) -> Result<Option<Quota>, Error> {
+        let lacks = |key| self.error(entry.range(), &format!("this entry has no `{key}`"));
+        let entry = entry.as_object().ok_or_else(|| lacks("name"))?;
+        let name = member(entry, "name").map(|name| {
+            let inner = name.as_object().and_then(|it| member(it, "value"));
+            inner.unwrap_or(name)
+        });
+        let name = &name
+            .and_then(Value::as_string_lit)
+            .ok_or_else(|| lacks("name"))?
+            .value;
+        let is_total = [Quota::REGIONAL, Quota::SPOT]
+            .iter()
+            .any(|it| it.eq_ignore_ascii_case(name));
+        if !is_total && !name.to_ascii_lowercase().contains("family") {
+            return Ok(None);
+        }
+        let limit = member(entry, "limit").ok_or_else(|| lacks("limit"))?;
+        let mut quota = Quota::new(name.as_ref(), self.count(limit)?, self.place(limit.range()));
+        quota.used = member(entry, "currentValue").map_or(Ok(0), |it| self.count(it))?;
+        Ok(Some(quota))
+    }
+
+    /// `az` writes numbers as strings.
+    fn count(&self, value: &Value<'_>) -> Result<u64, Error> {
+        let text = match value {
+            Value::NumberLit(number) => number.value,
+            Value::StringLit(text) => text.value.trim(),
+            _ => "",
+        };
+        let whole = text.strip_suffix(".0").unwrap_or(text).parse();
+        whole.map_err(|_| self.error(value.range(), "this is not a number of vCPUs"))
+    }
+
+    fn place(&self, range: Range) -> Location {
+        Location::new(&self.0, range.start..range.end)
+    }
+
+    fn error(&self, range: Range, fault: &str) -> Error {
+        Error::invalid(&self.place(range), format!("{fault}; {EXPECTED}"))
+    }
+}
+
+/// PowerShell spells the keys with capitals.
+fn member<'v, 'j>(object: &'v Object<'j>, key: &str) -> Option<&'v Value<'j>> {
+    let mut members = object.properties.iter();
+    Some(
+        &members
+            .find(|it| it.name.as_str().eq_ignore_ascii_case(key))?
+            .value,
+    )
+}

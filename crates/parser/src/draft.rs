@@ -5,9 +5,14 @@ use std::sync::Arc;
 use akslint_model::{Cluster, Gap, Network, Pool, Resource, Setting, Subnet, Unknown};
 
 use crate::azure_id::AzureId;
+use crate::discovery::{RunKey, RunSpec};
 
 #[derive(Debug, Default)]
 pub(crate) struct Draft {
+    /// The run that makes it.
+    pub(crate) key: RunKey,
+    /// The runs whose outputs it reads.
+    pub(crate) reads: Vec<RunKey>,
     pub(crate) clusters: Vec<DraftCluster>,
     pub(crate) pools: Vec<DraftPool>,
     pub(crate) networks: Vec<DraftNetwork>,
@@ -24,6 +29,8 @@ pub(crate) type Link = Setting<Target>;
 pub(crate) enum Target {
     /// The resource of this run that has this address.
     Declared(String),
+    /// The resource that has this address in another run, which hands out its id.
+    Foreign(Arc<RunSpec>, String),
     /// Whichever resource has these names, with the data source or id that gives them.
     Named(AzureId, Box<Resource>),
     /// An id that says nothing, with the reference that it is the value of.

@@ -50,6 +50,15 @@ pub(crate) fn is_json(path: &Path) -> bool {
         .is_some_and(|extension| extension.eq_ignore_ascii_case("json"))
 }
 
+/// Whether it holds a Terragrunt configuration in JSON.
+pub(crate) fn is_terragrunt_json(path: &Path) -> bool {
+    let stem = path.file_stem().map(Path::new);
+    is_json(path)
+        && stem
+            .and_then(Path::extension)
+            .is_some_and(|it| it.eq_ignore_ascii_case("hcl"))
+}
+
 /// The `.tofu` file that OpenTofu reads instead of this `.tf` file.
 pub(crate) fn tofu_twin(name: &OsStr) -> Option<String> {
     let name = name.to_str()?;

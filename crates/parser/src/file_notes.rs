@@ -12,6 +12,7 @@ use crate::Error;
 use crate::discovery::{Project, RunSpec, Unclaimed};
 use crate::file_names::Role;
 use crate::repository::Unread;
+use crate::terragrunt::Unit;
 
 /// Goes through the files of every run, each once, and the var files that the options name.
 pub(crate) fn collect(
@@ -33,9 +34,9 @@ pub(crate) fn collect(
     };
     let mut modules = FxHashSet::default();
     for (run, spec) in runs {
-        let module = project.root_module(&spec.root).directory();
-        let unvisited = modules.insert(module).then_some(module);
-        let downloads = unvisited.filter(|_| notes.inventory[*run].selected);
+        let folders = project.module_folders(&spec.root);
+        let unvisited: Vec<_> = folders.filter(|it| modules.insert(*it)).collect();
+        let downloads = unvisited.last().filter(|_| notes.inventory[*run].selected);
         let broken = downloads.and_then(|_| project.modules.remotes.broken_manifest(&spec.root));
         notes.inventory.syntax_errors.extend(broken.cloned());
         for loaded in project.modules.closure(unvisited) {
@@ -45,6 +46,10 @@ pub(crate) fn collect(
             for file in loaded.folder.with_role(Role::Configuration) {
                 notes.visit(*run, &file.path, file.target().ok())?;
             }
+        }
+        let unit = project.units.get(&spec.root);
+        for file in unit.into_iter().flat_map(Unit::parsed_files) {
+            notes.visit(*run, file, Some(file))?;
         }
         for file in spec.var_files() {
             notes.visit(*run, file, project.var_file_target(file))?;

@@ -18,12 +18,15 @@ mod link;
 mod modules;
 mod node;
 mod options;
+mod producers;
 mod reader;
 mod remote;
+mod remote_state;
 mod repository;
 mod run;
 mod sources;
 mod survey;
+mod terragrunt;
 mod unseen;
 
 use std::io;

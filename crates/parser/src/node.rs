@@ -103,6 +103,13 @@ impl<'r, 'w> Node<'r, 'w> {
     /// The same place with another value.
     pub(crate) fn with(&self, value: Option<Value>) -> Self {
         let is_given = |value: &Value| !value.is_null() && value.as_str() != Some("");
+        // What an empty default of `get_env` leaves unset may well be set.
+        if let Some(empty) = value.as_ref().filter(|it| !is_given(it))
+            && empty.marks().has(Marks::ENVIRONMENT)
+        {
+            let location = empty.location().unwrap_or(&self.receiver);
+            self.reader.rests_on(Marks::ENVIRONMENT, location);
+        }
         Self {
             reader: self.reader,
             value: value.filter(is_given),
@@ -198,6 +205,9 @@ impl<'r, 'w> Node<'r, 'w> {
         let Some(value) = self.value() else {
             return Setting::Unset;
         };
+        if value.marks().has(Marks::ENVIRONMENT) {
+            self.reader.rests_on(Marks::ENVIRONMENT, self.location());
+        }
         match self.reader.target_of(value, self.location()) {
             Some(target) => Setting::Known(target, self.origin(value)),
             None => match self.convert("a resource id", |_| None) {
@@ -241,11 +251,8 @@ impl<'r, 'w> Node<'r, 'w> {
 
     /// Notes that a rule's verdict rests on this value.
     fn figure(&self) -> &Self {
-        if self
-            .value()
-            .is_some_and(|value| value.marks().has(Marks::WORKSPACE))
-        {
-            self.reader.depends_on_workspace(self.location());
+        if let Some(value) = self.value() {
+            self.reader.rests_on(value.marks(), self.location());
         }
         self
     }

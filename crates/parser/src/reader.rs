@@ -1,6 +1,7 @@
 //! Turns the instances of one run into resources, names and references.
 
 use std::cell::{OnceCell, RefCell};
+use std::rc::Rc;
 use std::sync::Arc;
 
 use akslint_eval::{Evaluator, InstanceId, Kind, Marks, Part, Shape, Unknown, Value};
@@ -9,31 +10,69 @@ use rustc_hash::FxHashMap;
 
 use crate::azure_id::{AzureId, HOLE, is_known};
 use crate::dialects;
+use crate::discovery::RunSpec;
 use crate::draft::Target;
 use crate::node::Node;
+use crate::producers::Producers;
 use crate::remote::Callers;
 
 /// An id is built on its parent's. No Azure id that akslint reads has more parents than this.
 const MAX_PARENTS: usize = 6;
 
 pub(crate) struct Reader<'w> {
-    pub(crate) evaluator: Evaluator<'w>,
+    pub(crate) evaluator: Rc<Evaluator<'w>>,
+    /// The run's own root, if the evaluator has others too.
+    entry: Option<Entry<'w>>,
     pub(crate) callers: Callers<'w>,
     run: RunId,
     /// Numbers each unknown that is part of a name, and keeps its address from being reused.
     holes: RefCell<FxHashMap<*const Unknown, (usize, Arc<Unknown>)>>,
     workspace_use: OnceCell<Location>,
+    environment_use: OnceCell<Location>,
+}
+
+struct Entry<'w> {
+    root: InstanceId,
+    producers: &'w Producers<'w>,
+    /// The `source` of a unit, which is a call.
+    call: Option<Location>,
 }
 
 impl<'w> Reader<'w> {
-    pub(crate) fn new(evaluator: Evaluator<'w>, run: RunId) -> Self {
+    pub(crate) fn new(evaluator: impl Into<Rc<Evaluator<'w>>>, run: RunId) -> Self {
         Self {
-            evaluator,
+            evaluator: evaluator.into(),
+            entry: None,
             callers: Callers::default(),
             run,
             holes: RefCell::default(),
             workspace_use: OnceCell::new(),
+            environment_use: OnceCell::new(),
         }
+    }
+
+    /// Makes `root`, one of `producers`, the run's own. A unit brings it in by a `call`.
+    pub(crate) fn enter(
+        &mut self,
+        producers: &'w Producers<'w>,
+        root: InstanceId,
+        call: Option<Location>,
+    ) {
+        if let Some(call) = &call {
+            self.callers.enter(&self.evaluator, root, call.clone());
+        }
+        self.entry = Some(Entry {
+            root,
+            producers,
+            call,
+        });
+    }
+
+    /// The run that `instance` is part of, if that is not this one.
+    fn producer_of(&self, instance: InstanceId) -> Option<Arc<RunSpec>> {
+        let root = self.evaluator.instance(instance).root_id();
+        let entry = self.entry.as_ref().filter(|it| it.root != root)?;
+        entry.producers.run_of(root)
     }
 
     pub(crate) fn resource(&self, id: InstanceId) -> Resource {
@@ -45,6 +84,9 @@ impl<'w> Reader<'w> {
         let owners = std::iter::successors(Some(owner(id)), |&id| Some(owner(id)));
         let calls = owners.map_while(|id| self.evaluator.instance(id).declaration());
         resource.calls = calls.map(akslint_eval::Declaration::header).collect();
+        resource
+            .calls
+            .extend(self.entry.as_ref().and_then(|it| it.call.clone()));
         resource.calls.reverse();
         if let Some(caller) = self.callers.of(&self.evaluator, id) {
             caller.adopt_resource(&mut resource);
@@ -56,10 +98,11 @@ impl<'w> Reader<'w> {
     pub(crate) fn target_of(&self, value: &Value, location: &Location) -> Option<Target> {
         let (id, mut via) = match value.as_unknown().map(|unknown| &unknown.shape) {
             Some(&Shape::Id(instance)) if dialects::creates(&self.evaluator, instance) => {
-                return Some(Target::Declared(dialects::address(
-                    &self.evaluator,
-                    instance,
-                )));
+                let address = dialects::address(&self.evaluator, instance);
+                return Some(match self.producer_of(instance) {
+                    Some(producer) => Target::Foreign(producer, address),
+                    None => Target::Declared(address),
+                });
             }
             Some(&Shape::Id(instance)) => (self.azure_id(instance)?, self.resource(instance)),
             _ => {
@@ -150,8 +193,21 @@ impl<'w> Reader<'w> {
         format!("{HOLE}{}.{number}{HOLE}", self.run.index())
     }
 
-    pub(crate) fn depends_on_workspace(&self, location: &Location) {
-        self.workspace_use.get_or_init(|| location.clone());
+    /// Notes what the figure at `location`, which has `marks`, takes for granted.
+    pub(crate) fn rests_on(&self, marks: Marks, location: &Location) {
+        for (mark, first) in [
+            (Marks::WORKSPACE, &self.workspace_use),
+            (Marks::ENVIRONMENT, &self.environment_use),
+        ] {
+            if marks.has(mark) {
+                first.get_or_init(|| location.clone());
+            }
+        }
+    }
+
+    /// The first figure that would differ if an environment variable were set.
+    pub(crate) fn environment_use(&self) -> Option<&Location> {
+        self.environment_use.get()
     }
 
     /// The first figure that would differ in another workspace.

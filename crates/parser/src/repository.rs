@@ -10,7 +10,7 @@ use akslint_model::{FileKind, Location, SourceFile};
 
 use crate::Error;
 use crate::cache::Cache;
-use crate::file_names::{Role, is_json};
+use crate::file_names::{Role, is_json, is_terragrunt_json};
 use crate::remote::Checkouts;
 use crate::sources::{Entry, EntryKind, Sources};
 
@@ -117,8 +117,8 @@ impl<'s> Repository<'s> {
             let shown = self.shown(path);
             let bytes = self.bytes(path).map_err(Unread::Failed)?;
             let kind = match path.file_name().and_then(Role::of) {
-                Some(Role::Configuration | Role::Unit) => FileKind::Configuration,
-                _ if path.extension().is_some_and(|it| it == "hcl") => FileKind::Configuration,
+                Some(Role::Configuration) => FileKind::Configuration,
+                // Terragrunt's `inputs` may hold secrets, as a var file may.
                 _ => FileKind::Values,
             };
             match syntax::decode(bytes) {
@@ -139,6 +139,7 @@ impl<'s> Repository<'s> {
             let source = Arc::clone(self.text(path).map_err(Unread::clone)?);
             let parsed = match (is_json(path), source.kind()) {
                 (false, _) => syntax::parse_file(source),
+                _ if is_terragrunt_json(path) => syntax::parse_json_terragrunt(source),
                 (true, FileKind::Values) => syntax::parse_json_values(source),
                 (true, _) => syntax::parse_json_configuration(source),
             };

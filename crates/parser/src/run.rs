@@ -2,16 +2,18 @@
 
 use std::cell::Cell;
 use std::path::Path;
+use std::rc::Rc;
+use std::sync::Arc;
 
-use akslint_eval::{
-    Evaluator, FileRead, Inputs, InstanceId, Marks, Module, ModuleCall, Root, Value, Workspace,
-};
-use akslint_model::{Gap, Location, Resource, RunId, Unknown};
+use akslint_eval::{Evaluator, FileRead, InstanceId, Marks, Module, ModuleCall, Value, Workspace};
+use akslint_model::{Gap, Resource, RunId, Unknown};
 
-use crate::discovery::{Layer, Project, RunSpec};
+use crate::discovery::{Project, RunSpec};
 use crate::draft::Draft;
+use crate::producers::Producers;
 use crate::reader::Reader;
-use crate::{Error, dialects, remote, unseen};
+use crate::terragrunt::Unit;
+use crate::{Error, dialects, remote, remote_state, unseen};
 
 /// What a run gives.
 #[derive(Default)]
@@ -21,21 +23,54 @@ pub(crate) struct Outcome {
     pub(crate) reads_target: bool,
 }
 
+pub(crate) type Job<'j> = (RunId, &'j RunSpec);
+
+/// Evaluates each of `jobs` that `is_wanted` when its turn comes, and hands its outcome to `settle`.
+///
+/// They share an evaluator, and so the roots whose outputs they read. Its limits are those of one
+/// run, so a job that passes one with the work of others on the count starts afresh.
 pub(crate) fn evaluate(
     project: &Project<'_>,
+    jobs: &[Job<'_>],
+    is_wanted: impl Fn(RunId) -> bool,
+    mut settle: impl FnMut(RunId, Result<Outcome, Error>),
+) {
+    let mut jobs = jobs.iter().peekable();
+    while jobs.peek().is_some() {
+        let workspace = RunWorkspace {
+            project,
+            producers: Producers::new(project),
+            reads_target: Cell::new(false),
+        };
+        let evaluator = Rc::new(Evaluator::new(&workspace));
+        let mut is_fresh = true;
+        while let Some(&&(run, spec)) = jobs.peek().filter(|_| evaluator.exhausted().is_none()) {
+            if !is_wanted(run) {
+                return;
+            }
+            let outcome = evaluate_one(&workspace, &evaluator, spec, run);
+            if std::mem::take(&mut is_fresh) || outcome.is_ok() || evaluator.exhausted().is_none() {
+                settle(run, outcome);
+                jobs.next();
+            }
+        }
+    }
+}
+
+fn evaluate_one<'w>(
+    workspace: &'w RunWorkspace<'w>,
+    evaluator: &Rc<Evaluator<'w>>,
     spec: &RunSpec,
     run: RunId,
 ) -> Result<Outcome, Error> {
-    let module = project.root_module(&spec.root);
-    if !project.modules.matters(module.directory()) {
+    let (project, producers) = (workspace.project, &workspace.producers);
+    if !project.matters(&spec.root) {
         return Ok(Outcome::default());
     }
-    let workspace = RunWorkspace {
-        project,
-        reads_target: Cell::new(false),
-    };
-    let reader = Reader::new(Evaluator::new(&workspace), run);
-    let root = reader.evaluator.add_root(root_of(project, spec));
+    let unit = project.units.get(&spec.root);
+    let root = producers.add_root(evaluator, spec.clone());
+    let mut reader = Reader::new(Rc::clone(evaluator), run);
+    reader.enter(producers, root, unit.and_then(Unit::call).cloned());
     let mut walk = Walk {
         project,
         reader: &reader,
@@ -44,39 +79,22 @@ pub(crate) fn evaluate(
         draft: Draft::default(),
         has_optional_aks: false,
     };
+    if let Some(unit) = unit {
+        walk.enter(unit);
+    }
     walk.visit(root);
-    let draft = walk.read();
-    if let Some((limit, place)) = reader.evaluator.exhausted() {
+    let mut draft = walk.read();
+    let exhausted = unit.and_then(|it| it.exhausted.as_ref());
+    if let Some((limit, place)) = exhausted.or(evaluator.exhausted()) {
         return Err(Error::limit(place, format!("this passes {limit}")));
     }
-    let reads_target = workspace.reads_target.get();
+    draft.key = spec.key();
+    draft.reads = producers.read_by(&draft.key);
+    let reads_target = workspace.reads_target.take();
     Ok(Outcome {
         draft,
         reads_target,
     })
-}
-
-fn root_of<'w>(project: &'w Project<'_>, spec: &'w RunSpec) -> Root<'w> {
-    let inputs = |layer: &'w Layer| match layer {
-        Layer::Text(variable) => Inputs::Text(&variable.name, &variable.text),
-        Layer::Object(object) => Inputs::Object(object.clone()),
-        Layer::File(path) => project.var_file(path).map_or_else(
-            || {
-                let file = project.repository.shown(path);
-                let cause = Unknown::new(format!("{file} cannot be read"), Location::opaque(file));
-                Inputs::Object(akslint_eval::Unknown::new(cause).into())
-            },
-            Inputs::File,
-        ),
-    };
-    let module = project.root_module(&spec.root);
-    Root {
-        module,
-        directory: module.directory(),
-        overlay: None,
-        workspace: spec.workspace.as_deref(),
-        inputs: spec.layers.iter().map(inputs).collect(),
-    }
 }
 
 /// Goes down the module calls that may lead to something that a dialect reads.
@@ -91,6 +109,23 @@ struct Walk<'a, 'w> {
 }
 
 impl Walk<'_, '_> {
+    /// Takes note of what `unit` leaves open before its module is reached.
+    fn enter(&mut self, unit: &Unit) {
+        if let Some(cause) = unit.hidden_aks(&self.project.modules) {
+            self.add_gap("terraform.source", cause);
+        }
+        if let Some(location) = &unit.assumed {
+            self.reader.rests_on(Marks::ENVIRONMENT, location);
+        }
+    }
+
+    /// Adds a gap that no resource or module call stands for.
+    fn add_gap(&mut self, address: &str, cause: Arc<Unknown>) {
+        let mut resource = Resource::new(self.run, address);
+        resource.location = cause.location.clone();
+        self.draft.gaps.push(Gap::new(resource, cause));
+    }
+
     fn visit(&mut self, id: InstanceId) {
         let (evaluator, modules) = (&self.reader.evaluator, &self.project.modules);
         let module = match evaluator.instance(id).module() {
@@ -117,10 +152,11 @@ impl Walk<'_, '_> {
             .filter(|call| modules.may_matter(module, call));
         for declaration in resources.chain(calls) {
             let expansion = evaluator.expand(id, declaration);
-            if expansion.value.marks().has(Marks::WORKSPACE) {
+            let marks = expansion.value.marks();
+            if marks.has(Marks::WORKSPACE) || marks.has(Marks::ENVIRONMENT) {
                 let header = Some(declaration.header()).filter(|it| !remote::is_remote(it));
                 let header = header.unwrap_or_else(|| self.reader.resource(id).location);
-                self.reader.depends_on_workspace(&header);
+                self.reader.rests_on(marks, &header);
                 self.has_optional_aks |= modules.may_hold_aks(module, declaration);
             }
             for &instance in &expansion.instances {
@@ -135,13 +171,25 @@ impl Walk<'_, '_> {
     fn read(mut self) -> Draft {
         dialects::read(self.reader, &self.found, &mut self.draft);
         let concerns_aks = self.draft.has_aks() || self.has_optional_aks;
-        if let Some(location) = self.reader.workspace_use().filter(|_| concerns_aks) {
-            let reason = "this depends on `terraform.workspace`, and only `default` was checked";
-            let cause = Unknown::new(reason, location.clone());
-            let mut resource = Resource::new(self.run, "terraform.workspace");
-            resource.location = location.clone();
-            let cause = cause.with_help("Check each other workspace with --workspace NAME.");
-            self.draft.gaps.push(Gap::new(resource, cause.into()));
+        let assumptions = [
+            (
+                self.reader.workspace_use(),
+                "terraform.workspace",
+                "this depends on `terraform.workspace`, and only `default` was checked",
+                "Check each other workspace with --workspace NAME.",
+            ),
+            (
+                self.reader.environment_use(),
+                "get_env",
+                "this depends on an environment variable, and only the default of `get_env` was checked",
+                "Check each other value by setting the input with --var NAME=VALUE.",
+            ),
+        ];
+        for (location, address, reason, help) in assumptions {
+            if let Some(location) = location.filter(|_| concerns_aks) {
+                let cause = Unknown::new(reason, location.clone()).with_help(help);
+                self.add_gap(address, cause.into());
+            }
         }
         self.draft
     }
@@ -149,6 +197,7 @@ impl Walk<'_, '_> {
 
 struct RunWorkspace<'p> {
     project: &'p Project<'p>,
+    producers: Producers<'p>,
     reads_target: Cell<bool>,
 }
 
@@ -179,7 +228,8 @@ impl Workspace for RunWorkspace<'_> {
         name: &str,
         configured: Option<&Value>,
     ) -> Option<Value> {
-        dialects::provide(evaluator, instance, name, configured)
+        remote_state::provide(&self.producers, evaluator, instance, name)
+            .or_else(|| dialects::provide(evaluator, instance, name, configured))
     }
 }
 

@@ -10,8 +10,13 @@ use rustc_hash::FxHashSet;
 use crate::azure_id::IdPath;
 use crate::discovery::{Project, RunSpec};
 use crate::draft::{Draft, Target};
-use crate::run::{self, Outcome};
-use crate::{Error, file_notes, link};
+use crate::run::{self, Job, Outcome};
+use crate::terragrunt::Unit;
+use crate::{Error, file_notes, link, remote_state};
+
+/// How many batches share the runs that read other roots. It is not the number of threads, which
+/// must have no say in the result.
+const BATCHES: usize = 8;
 
 pub(crate) fn survey(project: &Project<'_>) -> Result<Inventory, Error> {
     let selection = project.select()?;
@@ -26,6 +31,7 @@ pub(crate) fn survey(project: &Project<'_>) -> Result<Inventory, Error> {
     if !project.is_wholly_selected() || project.options.environment.is_some() {
         survey.follow_links()?;
     }
+    survey.add_producers()?;
     let Survey {
         mut inventory,
         mut runs,
@@ -68,22 +74,28 @@ impl Survey<'_> {
                 .add_run(project.describe(spec, interest == Interest::Selected))
         };
         let runs: Vec<_> = specs.iter().map(add).collect();
-        let each = specs.par_iter().zip(&runs);
+        let jobs = runs.iter().copied().zip(&specs).collect();
         // Runs after the first that fails are skipped, so every thread count gives the same error.
         let first_failure = AtomicUsize::new(usize::MAX);
-        let outcomes = each.map(|(spec, &run)| {
-            if first_failure.load(Relaxed) < run.index() {
-                return Ok(Outcome::default());
-            }
-            run::evaluate(project, spec, run).or_else(|error| {
-                if interest != Interest::Selected {
-                    return Ok(Outcome::default());
-                }
-                first_failure.fetch_min(run.index(), Relaxed);
-                Err(error)
-            })
-        });
-        let outcomes: Result<Vec<_>, _> = outcomes.collect::<Vec<_>>().into_iter().collect();
+        let evaluate = |batch: Vec<Job<'_>>| {
+            let mut outcomes = Vec::new();
+            let is_wanted = |run: RunId| run.index() <= first_failure.load(Relaxed);
+            run::evaluate(project, &batch, is_wanted, |run, outcome| {
+                let outcome = outcome.or_else(|error| {
+                    if interest != Interest::Selected {
+                        return Ok(Outcome::default());
+                    }
+                    first_failure.fetch_min(run.index(), Relaxed);
+                    Err(error)
+                });
+                outcomes.push((run, outcome));
+            });
+            outcomes
+        };
+        let batches = batches(project, jobs, interest).into_par_iter();
+        let mut outcomes: Vec<_> = batches.flat_map_iter(evaluate).collect();
+        outcomes.sort_unstable_by_key(|(run, _)| *run);
+        let outcomes: Result<Vec<_>, _> = outcomes.into_iter().map(|it| it.1).collect();
         for ((spec, run), outcome) in specs.into_iter().zip(runs).zip(outcomes?) {
             self.inventory[run].selected |=
                 interest == Interest::IfReadingTarget && outcome.reads_target;
@@ -102,39 +114,85 @@ impl Survey<'_> {
                 .iter()
                 .filter(|(run, _)| self.inventory[*run].selected)
         };
+        let is_linked =
+            |draft| lookups(draft).next().is_some() || producers(draft).next().is_some();
         if !project.options.descriptions.may_link_roots()
-            && selected().all(|(_, draft)| lookups(draft).next().is_none())
+            && !selected().any(|(_, draft)| is_linked(draft))
         {
             let created = selected().flat_map(|(_, draft)| draft.ids());
             let created: FxHashSet<_> = created.map(|id| id.path.clone()).collect();
             if created.is_empty() {
                 return Ok(());
             }
+            let selected = self.runs.iter().filter(|it| self.inventory[it.0].selected);
+            let roots: FxHashSet<_> = selected.map(|(_, spec)| spec.root.clone()).collect();
             self.add_linked(&project.roots_with_lookups())?;
-            let mut wanted = self.drafts.iter().flat_map(|(_, draft)| lookups(draft));
-            if !wanted.any(|path| created.contains(path)) {
+            let drafts = || self.drafts.iter().map(|(_, draft)| draft);
+            if !drafts()
+                .flat_map(lookups)
+                .any(|path| created.contains(path))
+                && !drafts()
+                    .flat_map(producers)
+                    .any(|it| roots.contains(&it.root))
+            {
                 return Ok(());
             }
         }
         self.add_linked(&project.all_roots())
     }
 
+    /// Adds the runs that hand out ids but that nothing selects, such as those of other workspaces.
+    fn add_producers(&mut self) -> Result<(), Error> {
+        let mut done: FxHashSet<_> = self.runs.iter().map(|(_, spec)| spec.key()).collect();
+        let mut searched = 0;
+        while searched < self.drafts.len() {
+            let wanted = self.drafts[searched..]
+                .iter()
+                .flat_map(|(_, it)| producers(it));
+            let specs = wanted.filter(|it| done.insert(it.key())).cloned().collect();
+            searched = self.drafts.len();
+            self.evaluate(specs, Interest::Linked)?;
+        }
+        Ok(())
+    }
+
     fn add_linked(&mut self, roots: &[&Path]) -> Result<(), Error> {
         let done: FxHashSet<&Path> = self.runs.iter().map(|(_, spec)| &*spec.root).collect();
         let project = self.project;
-        let is_news = |root: &&&Path| {
-            !done.contains(**root)
-                && project
-                    .modules
-                    .matters(project.root_module(root).directory())
-        };
+        let is_news = |root: &&&Path| !done.contains(**root) && project.matters(root);
         let specs = roots
             .par_iter()
             .filter(is_news)
-            .flat_map_iter(|root| project.runs_of(root, &[]));
+            .flat_map_iter(|root| project.current_runs_of(root));
         let specs = specs.collect();
         self.evaluate(specs, Interest::Linked)
     }
+}
+
+/// Groups the runs that read other roots, so that each root is evaluated once for a whole batch.
+///
+/// That would hide which of them depend on a file, so those that are only suspected to stay apart.
+fn batches<'j>(project: &Project<'_>, jobs: Vec<Job<'j>>, interest: Interest) -> Vec<Vec<Job<'j>>> {
+    let is_reader = |(_, spec): &Job<'_>| {
+        let mut resources = project.root_module(&spec.root).resources().iter();
+        project
+            .units
+            .get(&spec.root)
+            .is_some_and(Unit::has_dependencies)
+            || resources.any(|it| it.label() == remote_state::TYPE)
+    };
+    let shares = |job: &Job<'_>| interest != Interest::IfReadingTarget && is_reader(job);
+    let (readers, others): (Vec<_>, Vec<_>) = jobs.into_par_iter().partition(shares);
+    let shared = readers.chunks(readers.len().div_ceil(BATCHES).max(1));
+    shared.chain(others.chunks(1)).map(<[_]>::to_vec).collect()
+}
+
+/// The runs whose resources `draft` refers to by the ids that they hand out.
+fn producers(draft: &Draft) -> impl Iterator<Item = &RunSpec> {
+    draft.targets().filter_map(|target| match target {
+        Target::Foreign(producer, _) => Some(&**producer),
+        _ => None,
+    })
 }
 
 /// The resources that `draft` refers to but another root may create.

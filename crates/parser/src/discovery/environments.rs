@@ -113,14 +113,21 @@ impl Project<'_> {
                 return Ok(Vec::new());
             }
             let mut roots = self.roots_loading(|it| file.target() == Ok(it));
+            // A file that one unit loads is no environment of any.
+            let is_loaded = file
+                .target()
+                .is_ok_and(|it| self.units.using(it).next().is_some());
+            let takes_it = |root: &&Path| {
+                !(self.is_spelled_out(root) || is_loaded && self.units.get(root).is_some())
+            };
             match self.find_claimants(folder, file) {
-                Err(why) if roots.is_empty() => return Err(why),
+                Err(why) if roots.is_empty() && !is_loaded => return Err(why),
                 found => {
                     let found = found.into_iter().flatten().map(|root| &*root.path);
-                    roots.extend(found.filter(|root| !self.is_spelled_out(root)));
+                    roots.extend(found.filter(takes_it));
                 }
             }
-            if roots.is_empty() {
+            if roots.is_empty() && !is_loaded {
                 return Err(Unclaimed::LeftOut);
             }
             Ok(roots.into_iter().map(Path::to_owned).collect())
@@ -320,7 +327,7 @@ fn is_template(file: &Path, root: &Path) -> bool {
         .any(|word| TEMPLATE_WORDS.contains(&word.as_str()))
 }
 
-fn is_backend(values: &File) -> bool {
+pub(crate) fn is_backend(values: &File) -> bool {
     let sets = |name| values.body.attribute(name).is_some();
     let mut settings = values.body.attributes.iter();
     (sets("key") || sets("container_name") && sets("storage_account_name"))

@@ -9,18 +9,23 @@ mod spelled;
 mod targets;
 mod walk;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
-pub(crate) use environments::Unclaimed;
+use rustc_hash::FxHashMap;
+
+pub(crate) use environments::{Unclaimed, is_backend};
 pub use excludes::Excludes;
-pub(crate) use runs::{Layer, RunSpec, is_called, short_name};
+pub(crate) use runs::{Layer, RunKey, RunSpec, is_called, short_name};
 pub use spelled::Environment;
 pub(crate) use targets::Targets;
 pub use targets::top_of;
 
 use crate::folder::{Folder, FolderFile};
 use crate::modules::Modules;
+use crate::remote_state::States;
 use crate::repository::Repository;
+use crate::terragrunt::Units;
 use crate::{Error, Options};
 use environments::Environments;
 use roots::Mentions;
@@ -31,6 +36,10 @@ pub(crate) struct Project<'p> {
     pub(crate) modules: Modules<'p>,
     pub(crate) options: &'p Options,
     pub(crate) targets: &'p Targets,
+    pub(crate) units: Units<'p>,
+    pub(crate) states: States,
+    /// The `--var-file` and `--var` flags of each root that takes any, once roots are selected.
+    overrides: OnceLock<FxHashMap<PathBuf, Vec<Layer>>>,
     /// The folders with Terraform or var files, in path order.
     folders: Vec<Folder>,
     mentions: Mentions,
@@ -48,12 +57,19 @@ impl<'p> Project<'p> {
         Ok(Self {
             mentions: Mentions::scan(repository, &modules, &folders),
             environments: Environments::default(),
+            units: Units::discover(repository, options, &modules, &folders),
+            states: States::default(),
+            overrides: OnceLock::new(),
             repository,
             modules,
             options,
             targets,
             folders,
         })
+    }
+
+    pub(crate) fn all_folders(&self) -> &[Folder] {
+        &self.folders
     }
 
     /// `top` and the folders below it.

@@ -11,6 +11,7 @@ use crate::cache::Cache;
 use crate::file_names::Role;
 use crate::folder::Folder;
 use crate::modules::Modules;
+use crate::remote_state::backend_blocks;
 use crate::repository::Repository;
 
 /// Who may call whom, going by text alone, so that one changed file does not parse a monorepo.
@@ -62,9 +63,10 @@ fn sources_in(text: &str) -> impl Iterator<Item = &str> {
 }
 
 impl Project<'_> {
-    /// The other folders that call `folder` as a module.
+    /// The other folders that call `folder` as a module, or run it as a unit's source.
     fn callers<'p>(&'p self, folder: &'p Path) -> impl Iterator<Item = &'p Folder> {
         let mentions = self.mentions.of.get(folder).into_iter().flatten();
+        let units = self.units.using(folder).filter(move |&unit| unit != folder);
         let calls_it = move |caller: &&Folder| {
             let module = &self.modules.load(&caller.path).module;
             let mut called = module
@@ -77,17 +79,25 @@ impl Project<'_> {
             .map(|&index| &self.folders[index])
             .filter(move |caller| caller.path != folder)
             .filter(calls_it)
+            .chain(units.filter_map(|unit| self.folder(unit)))
     }
 
     /// Whether Terraform is run in `folder`.
     pub(crate) fn is_root(&self, folder: &Folder) -> bool {
-        let has_backend = || {
+        let backends = || {
             let files = self.modules.load(&folder.path).module.files().iter();
-            let settings = files.flat_map(|file| file.body.blocks_of("terraform"));
-            let mut blocks = settings.flat_map(|settings| &settings.body.blocks);
-            blocks.any(|block| matches!(&*block.kind, "backend" | "cloud"))
+            files.flat_map(|file| backend_blocks(file))
         };
+        let has_backend = || backends().next().is_some();
         *self.mentions.is_root.get(&folder.path, || {
+            if self.units.get(&folder.path).is_some() {
+                return true;
+            }
+            // A unit loads its source's var files, and fills in a backend that names no state.
+            if self.units.using(&folder.path).next().is_some() {
+                return self.is_spelled_out(&folder.path)
+                    || backends().any(|it| it.body.attribute("key").is_some());
+            }
             folder.has(Role::Configuration)
                 && (folder.auto_values().next().is_some()
                     || self.is_spelled_out(&folder.path)
@@ -119,7 +129,9 @@ impl Project<'_> {
         }
         let called: Vec<_> = start.into_iter().filter(|it| !self.is_root(it)).collect();
         if !called.is_empty() {
-            let used = self.modules.closure(roots.iter().map(|root| &*root.path));
+            let used = self
+                .modules
+                .closure(roots.iter().flat_map(|it| self.module_folders(&it.path)));
             let used: FxHashSet<_> = used.map(|loaded| &*loaded.folder.path).collect();
             let is_stranded =
                 |it: &&Folder| it.has(Role::Configuration) && !used.contains(&*it.path);

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use akslint_eval::syntax::File;
-use akslint_eval::{Evaluator, Module, Value};
+use akslint_eval::{Evaluator, Inputs, Module};
 use akslint_model::Run;
 
 use super::Project;
@@ -21,16 +21,30 @@ pub(crate) struct RunSpec {
     pub(crate) layers: Vec<Layer>,
 }
 
+/// What tells one run from the others.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct RunKey {
+    root: PathBuf,
+    environment: Option<String>,
+}
+
 /// A source of variables.
 #[derive(Clone, Debug)]
 pub(crate) enum Layer {
     File(PathBuf),
     Text(Variable),
-    /// An object with a member for each variable.
-    Object(Value),
+    /// Variables as the members of an object.
+    Given(Inputs<'static>),
 }
 
 impl RunSpec {
+    pub(crate) fn key(&self) -> RunKey {
+        RunKey {
+            root: self.root.clone(),
+            environment: self.environment.clone(),
+        }
+    }
+
     pub(crate) fn var_files(&self) -> impl Iterator<Item = &Path> {
         self.layers.iter().filter_map(|layer| match layer {
             Layer::File(path) => Some(path.as_path()),
@@ -66,7 +80,33 @@ pub(crate) fn short_name(environment: &str) -> &str {
 impl Project<'_> {
     /// The module that Terraform runs for `root`.
     pub(crate) fn root_module(&self, root: &Path) -> &Module {
-        &self.modules.load(root).module
+        match self.units.get(root) {
+            Some(unit) => unit.module(&self.modules),
+            None => &self.modules.load(root).module,
+        }
+    }
+
+    /// The folders whose files make up that module.
+    pub(crate) fn module_folders<'a>(&'a self, root: &'a Path) -> impl Iterator<Item = &'a Path> {
+        let source = self
+            .units
+            .get(root)
+            .and_then(|it| it.source_folder(&self.modules));
+        source.filter(|&it| it != root).into_iter().chain([root])
+    }
+
+    /// Whether `root` may hold something that akslint reads.
+    pub(crate) fn matters(&self, root: &Path) -> bool {
+        match self.units.get(root) {
+            Some(unit) => unit.matters(&self.modules),
+            None => self.modules.matters(root),
+        }
+    }
+
+    /// The runs of `root`, with the flags that it takes if it is selected.
+    pub(crate) fn current_runs_of(&self, root: &Path) -> Vec<RunSpec> {
+        let overrides = self.overrides.get().and_then(|all| all.get(root));
+        self.runs_of(root, overrides.map_or(&[], Vec::as_slice))
     }
 
     /// The runs of `root`, given the `overrides` that apply to it.
@@ -79,7 +119,11 @@ impl Project<'_> {
             .map(Layer::Text);
         let automatic = self.modules.load(root).folder.auto_values();
         let automatic = automatic.map(|file| Layer::File(file.path.clone()));
-        let base: Vec<_> = ambient.chain(automatic).collect();
+        let unit = self.units.get(root);
+        let base: Vec<_> = match unit {
+            Some(unit) => ambient.chain(unit.layers(&self.modules)).collect(),
+            None => ambient.chain(automatic).collect(),
+        };
         let run = |environment: Option<&Path>, extra: Option<Layer>| RunSpec {
             root: root.to_owned(),
             environment: environment.map(|file| self.repository.shown(file)),
@@ -105,7 +149,8 @@ impl Project<'_> {
         let mut required = variables.filter(|variable| variable.attribute("default").is_none());
         let lacks_something = required.any(|variable| {
             let is_set = |run: &RunSpec| run.layers.iter().any(|it| self.sets(it, variable.key()));
-            !is_set(&plain) && runs.iter().any(is_set)
+            let is_input = unit.is_some_and(|it| it.inputs.sets(variable.key()));
+            !is_input && !is_set(&plain) && runs.iter().any(is_set)
         });
         if !lacks_something {
             runs.insert(0, plain);
@@ -128,7 +173,10 @@ impl Project<'_> {
     fn sets(&self, layer: &Layer, name: &str) -> bool {
         match layer {
             Layer::Text(variable) => variable.name == name,
-            Layer::Object(object) => object.as_mapping().is_some_and(|it| it.contains_key(name)),
+            Layer::Given(Inputs::Object(object) | Inputs::Exported(object)) => {
+                object.as_mapping().is_some_and(|it| it.contains_key(name))
+            }
+            Layer::Given(_) => false,
             Layer::File(path) => {
                 let file = self.var_file(path);
                 file.is_some_and(|file| file.body.attribute(name).is_some())
@@ -153,6 +201,9 @@ impl Project<'_> {
                 layers[index].push(layer.clone());
             }
         }
+        let each = roots.iter().map(|&it| it.to_owned()).zip(layers.clone());
+        self.overrides
+            .get_or_init(|| each.filter(|it| !it.1.is_empty()).collect());
         Ok(layers)
     }
 

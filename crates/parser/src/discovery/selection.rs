@@ -17,11 +17,10 @@ const LOOKUP: &str = r#"(?x-u)
       data\.(azurerm_(subnet|virtual_network|kubernetes_cluster)|azapi_resource)
     | terraform_remote_state
     | /(subnets|virtual[Nn]etworks/|managed[Cc]lusters/[^aA])
-    | virtual_network_name"?\s*[=:]\s*("|var\.|local\.|each\.)
-    | dependency\s"#;
+    | virtual_network_name"?\s*[=:]\s*("|var\.|local\.|each\.)"#;
 
 /// Text by which a folder may read a data file.
-const FILE_READ: &str = r"(?-u)file\w*\s*\(|read_t";
+const FILE_READ: &str = r"(?-u)file\w*\s*\(";
 
 /// The runs that the options select.
 pub(crate) struct Selection {
@@ -41,11 +40,18 @@ impl Project<'_> {
         let mut roots = self.roots_with(&named);
         roots.extend(self.roots_losing_files());
         roots.extend(self.roots_loading(|file| self.targets.cover(file)));
+        let used: Vec<_> = self
+            .units
+            .used()
+            .filter(|it| self.targets.cover(it))
+            .collect();
+        roots.extend(used.iter().flat_map(|it| self.units.using(it)));
         roots.sort_unstable();
         roots.dedup();
         self.vet_environments(&roots)?;
         for folder in &self.targets.folders {
             if !self.options.paths_are_changes
+                && !used.iter().any(|it| it.starts_with(folder))
                 && self
                     .folders_below(folder)
                     .iter()
@@ -116,7 +122,9 @@ impl Project<'_> {
 
     /// The roots that use the file at `path`.
     pub(crate) fn roots_with_file(&self, path: &Path) -> Vec<&Path> {
-        self.roots_with(self.file(path).as_slice())
+        let mut roots = self.roots_with(self.file(path).as_slice());
+        roots.extend(self.units.using(path));
+        roots
     }
 
     /// The roots that use any of `files`, in path order.
@@ -160,7 +168,12 @@ impl Project<'_> {
     /// The roots that may use what another creates.
     pub(crate) fn roots_with_lookups(&self) -> Vec<&Path> {
         static PATTERN: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(LOOKUP).ok());
-        self.roots_matching(PATTERN.as_ref())
+        let mut roots = self.roots_matching(PATTERN.as_ref());
+        // What a unit is given may be written in any file.
+        roots.extend(self.units.folders());
+        roots.sort_unstable();
+        roots.dedup();
+        roots
     }
 
     /// Whether every folder lies in one that was named.

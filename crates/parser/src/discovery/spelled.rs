@@ -3,7 +3,7 @@
 
 use std::path::{Path, PathBuf};
 
-use akslint_eval::{Members, Value};
+use akslint_eval::{Inputs, Members, Value};
 use akslint_model::Location;
 
 use super::{Layer, Project, RunSpec};
@@ -57,7 +57,8 @@ impl Project<'_> {
     ) -> Vec<RunSpec> {
         let run = |environment: &Environment| {
             let files = environment.var_files.iter().cloned().map(Layer::File);
-            let variables = Layer::Object(Value::object(environment.variables.clone()));
+            let variables =
+                Layer::Given(Inputs::Object(Value::object(environment.variables.clone())));
             let own: Vec<_> = files.chain([variables]).collect();
             RunSpec {
                 root: root.to_owned(),

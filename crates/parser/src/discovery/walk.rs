@@ -126,7 +126,14 @@ impl Walk<'_> {
         let is_it = |entry: &&Entry| entry.name == ".gitignore" && entry.kind == EntryKind::File;
         let file = folder.join(&entries.iter().find(is_it)?.name);
         let mut builder = GitignoreBuilder::new(folder);
-        for line in self.repository.text(&file).ok()?.text().lines().take(MOST_PATTERNS) {
+        for line in self
+            .repository
+            .text(&file)
+            .ok()?
+            .text()
+            .lines()
+            .take(MOST_PATTERNS)
+        {
             // Like git, pass over a malformed pattern.
             builder.add_line(None, line).ok();
         }

@@ -54,7 +54,7 @@ impl Outward {
         };
         let attribute = || format!("{}.{}", holder.resource.address, holder.attribute);
         let (own, names, resource, cause) = match target {
-            Target::Declared(_) => return None,
+            Target::Declared(_) | Target::Foreign(..) => return None,
             Target::Named(id, via) => {
                 // The stand-in for an id that is written out has a phrase for an address.
                 let is_block = via

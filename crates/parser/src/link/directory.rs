@@ -1,14 +1,18 @@
 //! Finds a resource by its address or by its names.
 
+use std::rc::Rc;
+
 use akslint_model::{Inventory, RunId};
 use rustc_hash::FxHashMap;
 
+use super::wiring::Wiring;
 use crate::azure_id::{AzureId, IdPath};
 use crate::discovery::short_name;
 use crate::draft::Target;
 
 /// The resources of one kind.
 pub(super) struct Directory<Id> {
+    wiring: Rc<Wiring>,
     by_address: FxHashMap<(RunId, String), Id>,
     /// What each run creates or has already looked up.
     within_run: FxHashMap<(RunId, IdPath), Vec<(AzureId, Id)>>,
@@ -69,12 +73,9 @@ impl<Id: Copy> Directory<Id> {
         target: &Target,
     ) -> Result<Id, Miss> {
         let names = match target {
-            Target::Declared(address) => {
-                return self
-                    .by_address
-                    .get(&(run, address.clone()))
-                    .copied()
-                    .ok_or(Miss::Absent);
+            Target::Declared(address) => return self.at(run, address),
+            Target::Foreign(producer, address) => {
+                return self.at(self.wiring.run(producer).ok_or(Miss::Absent)?, address);
             }
             Target::Named(names, _) => names,
             Target::Opaque(..) => return Err(Miss::Absent),
@@ -94,6 +95,11 @@ impl<Id: Copy> Directory<Id> {
         self.find_elsewhere(inventory, run, names)
     }
 
+    fn at(&self, run: RunId, address: &str) -> Result<Id, Miss> {
+        let found = self.by_address.get(&(run, address.to_owned()));
+        found.copied().ok_or(Miss::Absent)
+    }
+
     fn find_elsewhere(
         &self,
         inventory: &Inventory,
@@ -106,6 +112,11 @@ impl<Id: Copy> Directory<Id> {
         let root = |run: RunId| &inventory[run].root;
         let is_candidate = |it: &&Entry<Id>| root(it.run) != root(run) && it.names.is(names);
         let mut found: Vec<_> = alike.into_iter().flatten().filter(is_candidate).collect();
+        // Of several that have these names, it means the one whose outputs it reads.
+        let is_read = |it: &&Entry<Id>| self.wiring.reads(run, it.run);
+        if found.iter().any(is_read) {
+            found.retain(is_read);
+        }
         let first = *found.first().ok_or(Miss::Absent)?;
         if found.iter().any(|other| root(other.run) != root(first.run)) {
             return Err(Miss::Ambiguous);
@@ -129,9 +140,10 @@ impl<Id: Copy> Directory<Id> {
     }
 }
 
-impl<Id> Default for Directory<Id> {
-    fn default() -> Self {
+impl<Id> Directory<Id> {
+    pub(super) fn new(wiring: &Rc<Wiring>) -> Self {
         Self {
+            wiring: Rc::clone(wiring),
             by_address: FxHashMap::default(),
             within_run: FxHashMap::default(),
             across_runs: FxHashMap::default(),

@@ -4,6 +4,7 @@ mod advice;
 mod described;
 mod directory;
 mod matching;
+mod wiring;
 
 use std::sync::Arc;
 
@@ -27,6 +28,7 @@ pub(crate) fn link(
     drafts: Vec<(RunId, Draft)>,
     descriptions: &Descriptions,
 ) {
+    let wiring = wiring::Wiring::new(&drafts).into();
     let mut linker = Linker {
         descriptions,
         scopes: inventory
@@ -40,9 +42,9 @@ pub(crate) fn link(
         same_clusters: FxHashMap::default(),
         nameless_networks: FxHashMap::default(),
         inventory,
-        clusters: Directory::default(),
-        networks: Directory::default(),
-        subnets: Directory::default(),
+        clusters: Directory::new(&wiring),
+        networks: Directory::new(&wiring),
+        subnets: Directory::new(&wiring),
     };
     let pending: Vec<_> = drafts
         .into_iter()

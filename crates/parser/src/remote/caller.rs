@@ -29,6 +29,13 @@ pub(crate) struct Caller<'w> {
 }
 
 impl<'w> Callers<'w> {
+    /// Makes `source`, of a Terragrunt unit, the call of the root module instance `root`.
+    pub(crate) fn enter(&self, evaluator: &Evaluator<'w>, root: InstanceId, source: Location) {
+        let module = evaluator.instance(root).module().and_then(Result::ok);
+        let caller = module.and_then(|module| Caller::new(source, module));
+        self.0.borrow_mut().insert(root, caller);
+    }
+
     /// The call of the remote module in which the block of `id` is written, if it is in one.
     pub(crate) fn of(&self, evaluator: &Evaluator<'w>, id: InstanceId) -> Option<Rc<Caller<'w>>> {
         let owner = evaluator.instance(id).owner();

@@ -1,0 +1,198 @@
+//! Terragrunt's own functions. None of them runs anything or looks beyond the repository.
+
+use std::path::Path;
+
+use akslint_eval::{Eval, Fault, Marks, Shape, Type, Value, paths};
+use akslint_model::{Location, Unknown};
+
+use super::config::Scope;
+use super::inputs::deep_merge;
+use super::session::{UNIT_FILES, Usage, unknown};
+use crate::file_names::{is_json, is_terragrunt_json};
+use crate::repository::Unreachable;
+
+/// The command whose outcome akslint foretells.
+pub(super) const COMMAND: &str = "apply";
+
+impl<'s> Scope<'s, '_> {
+    /// The result of the function `name`, if it is one of Terragrunt's.
+    pub(super) fn function(self, name: &str, given: &[Value], at: &Location) -> Option<Eval> {
+        let texts = |all: &[&str]| Value::tuple(all.iter().map(|&it| it.into()).collect());
+        let value = match (name, given) {
+            ("read_terragrunt_config", [path]) => return Some(self.read_config(path, None, at)),
+            ("read_terragrunt_config", [path, default]) => {
+                return Some(self.read_config(path, Some(default), at));
+            }
+            ("get_env", [name]) => return Some(Ok(self.get_env(name, None, at))),
+            ("get_env", [name, default]) => return Some(Ok(self.get_env(name, Some(default), at))),
+            ("deep_merge", _) => {
+                let maps = given.iter().filter(|it| !it.is_null()).cloned();
+                let merged = maps.reduce(|all, one| deep_merge(self.session(), all, one));
+                merged.unwrap_or_else(|| Value::object([].into()))
+            }
+            ("get_terraform_command", []) => COMMAND.into(),
+            ("get_terraform_cli_args", []) => texts(&[COMMAND]),
+            ("get_terragrunt_source_cli_flag", []) => "".into(),
+            ("get_terraform_commands_that_need_vars", []) => texts(&[
+                "apply", "console", "destroy", "import", "plan", "push", "refresh",
+            ]),
+            ("get_terraform_commands_that_need_locking", []) => texts(&[
+                "apply", "destroy", "import", "plan", "refresh", "taint", "untaint",
+            ]),
+            ("get_terraform_commands_that_need_input", []) => {
+                texts(&["apply", "import", "init", "plan", "refresh"])
+            }
+            ("get_terraform_commands_that_need_parallelism", []) => {
+                texts(&["apply", "plan", "destroy"])
+            }
+            ("sops_decrypt_file", _) => runs_later(name, at).marked(Marks::SENSITIVE),
+            ("run_cmd" | "get_platform" | "get_working_dir", _) => runs_later(name, at),
+            _ if name.starts_with("get_aws_") => runs_later(name, at),
+            _ => return self.path_function(name, given, at),
+        };
+        Some(Ok(value.computed_at(at.clone(), given)))
+    }
+
+    /// The functions that take strings and give one.
+    fn path_function(self, name: &str, given: &[Value], at: &Location) -> Option<Eval> {
+        let (session, here) = (self.session(), &*self.config.own.directory);
+        let texts: Vec<_> = given
+            .iter()
+            .map(|it| it.as_str().unwrap_or_default())
+            .collect();
+        let absolute = |path: &Path| Value::from(paths::with_slashes(path));
+        let relative = |from, to| Value::from(paths::relative(from, to));
+        let included = || self.included_directory(texts.first().copied());
+        let result = match (name, &*texts) {
+            ("get_terragrunt_dir", []) => Ok(absolute(here)),
+            ("get_original_terragrunt_dir", []) => {
+                session.depends_on_unit();
+                Ok(absolute(session.folder))
+            }
+            ("get_parent_terragrunt_dir", [] | [_]) => included().map(absolute),
+            ("path_relative_to_include", [] | [_]) => included().map(|it| relative(it, here)),
+            ("path_relative_from_include", [] | [_]) => included().map(|it| relative(here, it)),
+            ("get_repo_root", []) => Ok(absolute(self.top_level())),
+            ("get_path_to_repo_root", []) => Ok(relative(here, self.top_level())),
+            ("get_path_from_repo_root", []) => Ok(relative(self.top_level(), here)),
+            ("find_in_parent_folders", [] | [_] | [_, _]) => {
+                let found = self.find_above(texts.first().copied().unwrap_or_default());
+                found.or_else(|| given.get(1).cloned()).ok_or_else(|| {
+                    Fault::invalid("`find_in_parent_folders` finds no such file in the repository")
+                })
+            }
+            ("read_tfvars_file", [path]) => self.read_tfvars(path, at),
+            ("mark_as_read", [path]) => {
+                if let Ok(target) = session.file(&self.config.resolve(path)) {
+                    session.log.note(target, Usage::Data);
+                }
+                Ok(given[0].clone())
+            }
+            _ => return None,
+        };
+        Some(match given.iter().find_map(Value::as_unknown) {
+            Some(unknown) => Ok(unknown.derive(Type::String, Shape::NotNull)),
+            None => result.map(|value| value.computed_at(at.clone(), given)),
+        })
+    }
+
+    /// The folder of this file if it is included, or else of the include called `label`.
+    fn included_directory(self, label: Option<&str>) -> Eval<&'s Path> {
+        let includes: Vec<_> = self.config.includes().map(|it| it.part).collect();
+        let part = match *includes {
+            _ if self.part.label.is_some() => Some(self.part),
+            [] => Some(self.part),
+            [only] => Some(only),
+            _ => includes.into_iter().find(|it| it.label.as_deref() == label),
+        };
+        let missing = || Fault::invalid("this needs the label of one of the `include` blocks");
+        Ok(&part.ok_or_else(missing)?.directory)
+    }
+
+    /// The git top level, or what stands for it where there is none.
+    fn top_level(self) -> &'s Path {
+        let (repository, here) = (self.session().repository, &self.config.own.directory);
+        let is_top = |folder: &&Path| {
+            repository.tops().iter().any(|top| top == folder)
+                || repository.target(&folder.join(".git")).is_ok()
+        };
+        here.ancestors().find(is_top).unwrap_or(here)
+    }
+
+    fn find_above(self, name: &str) -> Option<Value> {
+        let names = if name.is_empty() {
+            &UNIT_FILES[..]
+        } else {
+            &[name]
+        };
+        let folders = self.config.own.directory.ancestors().skip(1);
+        let mut candidates =
+            folders.flat_map(|it| names.iter().map(move |name| paths::resolve(it, name)));
+        let found = candidates.find(|it| self.session().repository.target(it).is_ok())?;
+        Some(paths::with_slashes(&found).into())
+    }
+
+    pub(super) fn read_config(self, path: &Value, default: Option<&Value>, at: &Location) -> Eval {
+        if let Some(unknown) = path.as_unknown() {
+            return Ok(unknown.derive(Type::Any, Shape::NotNull));
+        }
+        let text = path.as_str();
+        let text = text.ok_or_else(|| Fault::invalid("the path must be a string"))?;
+        let session = self.session();
+        let file = session.configuration_at(self.config.resolve(text));
+        let value = match session.file(&file) {
+            Err(Unreachable::Missing) => default.cloned().ok_or_else(|| {
+                Fault::invalid("`read_terragrunt_config` finds no file at that path")
+            })?,
+            _ if is_json(&file) && !is_terragrunt_json(&file) => unknown(
+                "a JSON configuration is read only if it is named *.hcl.json",
+                at,
+            ),
+            _ => session.read(&file, at)?,
+        };
+        Ok(value.marked(path.marks()))
+    }
+
+    /// A var file as JSON, which remembers where each value is written.
+    fn read_tfvars(self, path: &str, at: &Location) -> Eval {
+        let (session, path) = (self.session(), self.config.resolve(path));
+        if session.file(&path) == Err(Unreachable::Missing) {
+            return Err(Fault::invalid(
+                "`read_tfvars_file` finds no file at that path",
+            ));
+        }
+        let evaluator = session.evaluator;
+        Ok(match session.parsed(&path, Usage::Parsed, at) {
+            Ok(file) => evaluator.apply("jsonencode", &[evaluator.settings(file)], at),
+            Err(unknown) => unknown,
+        })
+    }
+
+    /// Only `TF_VAR_*` variables are at hand. A default stands in for any other, with a mark, so
+    /// that a figure that rests on it is checked but never passes in silence.
+    fn get_env(self, name: &Value, default: Option<&Value>, at: &Location) -> Value {
+        let variable = name.as_str().and_then(|it| it.strip_prefix("TF_VAR_"));
+        let ambient = &self.session().options.ambient_variables;
+        if let Some(given) = ambient.iter().rfind(|it| Some(&*it.name) == variable) {
+            let text = given.text.text();
+            return Value::from(text).written_at(Location::new(&given.text, 0..text.len()));
+        }
+        let Some(default) = default else {
+            let cause = Unknown::new("this comes from an environment variable", at.clone());
+            let cause = cause.with_help("Give `get_env` a default, or set the input with --var.");
+            return akslint_eval::Unknown::new(cause).derive(Type::String, Shape::NotNull);
+        };
+        let text = self
+            .session()
+            .evaluator
+            .apply("tostring", std::slice::from_ref(default), at);
+        default.recast(text).marked(Marks::ENVIRONMENT)
+    }
+}
+
+fn runs_later(name: &str, at: &Location) -> Value {
+    let reason = format!("`{name}` gives its result only when Terragrunt runs");
+    let cause = Unknown::new(reason, at.clone())
+        .with_help("Set the input with --var, or check a plan with --plan.");
+    akslint_eval::Unknown::new(cause).derive(Type::String, Shape::NotNull)
+}

@@ -1,0 +1,179 @@
+//! Terragrunt units. Nothing that they name is ever executed.
+//!
+//! Every unit is read once during discovery, with the outputs of its dependencies unknown: that
+//! tells which module and files it uses. Only the `inputs` of a unit with dependencies are read
+//! again, when it runs.
+
+mod arguments;
+mod config;
+mod functions;
+mod generated;
+mod inputs;
+mod references;
+mod session;
+mod source;
+mod unit;
+
+use std::cell::RefCell;
+use std::path::{Path, PathBuf};
+
+use akslint_eval::Evaluator;
+use akslint_model::Location;
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use config::Config;
+use inputs::UnitInputs;
+use session::{Log, Outputs, OwnReads, Session, SharedReads, Usage};
+pub(crate) use unit::Unit;
+
+use crate::Options;
+use crate::file_names::Role;
+use crate::folder::Folder;
+use crate::modules::Modules;
+use crate::repository::Repository;
+
+/// The units of a repository.
+pub(crate) struct Units<'u> {
+    repository: &'u Repository<'u>,
+    options: &'u Options,
+    shared: SharedReads,
+    by_folder: FxHashMap<PathBuf, Unit>,
+    /// For each file, and each folder that is a source, the folders of the units that use it.
+    users: FxHashMap<PathBuf, Vec<PathBuf>>,
+}
+
+impl<'u> Units<'u> {
+    pub(crate) fn discover(
+        repository: &'u Repository<'u>,
+        options: &'u Options,
+        modules: &Modules<'_>,
+        folders: &[Folder],
+    ) -> Self {
+        let mut units = Self {
+            repository,
+            options,
+            shared: SharedReads::default(),
+            by_folder: FxHashMap::default(),
+            users: FxHashMap::default(),
+        };
+        let found = folders
+            .par_iter()
+            .filter_map(|it| Some((it, units.read(modules, it)?)));
+        for unit in without_fragments(repository, found.collect()) {
+            let files = unit.files.iter().map(|it| &*it.path);
+            for used in files.chain(unit.source_folder(modules)) {
+                let users = units.users.entry(used.to_owned()).or_default();
+                users.push(unit.folder.clone());
+            }
+            units.by_folder.insert(unit.folder.clone(), unit);
+        }
+        units
+    }
+
+    pub(crate) fn get(&self, folder: &Path) -> Option<&Unit> {
+        self.by_folder.get(folder)
+    }
+
+    /// The folders of all units, in any order.
+    pub(crate) fn folders(&self) -> impl Iterator<Item = &Path> {
+        self.by_folder.keys().map(PathBuf::as_path)
+    }
+
+    /// The folders of the units that read the file at `path`, or run the folder there.
+    pub(crate) fn using(&self, path: &Path) -> impl Iterator<Item = &Path> + use<'_> {
+        self.users
+            .get(path)
+            .into_iter()
+            .flatten()
+            .map(PathBuf::as_path)
+    }
+
+    /// Every file and folder that a unit uses, in any order.
+    pub(crate) fn used(&self) -> impl Iterator<Item = &Path> {
+        self.users.keys().map(PathBuf::as_path)
+    }
+
+    /// The inputs of `unit`, given the `outputs` of its dependencies as values of `evaluator`.
+    pub(crate) fn inputs(
+        &self,
+        unit: &Unit,
+        evaluator: &Evaluator<'_>,
+        outputs: Outputs<'_>,
+    ) -> UnitInputs {
+        if !unit.has_dependencies() {
+            return unit.inputs.clone();
+        }
+        let log = Log::new(self.repository);
+        let session = self.session(&unit.folder, evaluator, &log, outputs);
+        let whole = Location::opaque(self.repository.shown(&unit.file));
+        Config::new(&session, &unit.file, &whole).own().inputs()
+    }
+
+    fn read(&self, modules: &Modules<'_>, folder: &Folder) -> Option<Unit> {
+        // `terragrunt.hcl.json` is sorted after `terragrunt.hcl`, and wins.
+        let file = folder.with_role(Role::Unit).last()?;
+        let dependencies = RefCell::new(Vec::new());
+        let outputs = |unit: &Path, location: &Location| {
+            dependencies.borrow_mut().push(unit.to_owned());
+            let reason = "the outputs of a dependency are followed only into `inputs`";
+            session::unknown(reason, location)
+        };
+        let log = Log::new(self.repository);
+        let evaluator = Evaluator::new(&log);
+        let session = self.session(&folder.path, &evaluator, &log, &outputs);
+        let mut unit = Unit::read(&session, modules, folder, &file.path);
+        unit.dependencies = dependencies.take();
+        Some(unit)
+    }
+
+    fn session<'s, 'w>(
+        &'s self,
+        folder: &'s Path,
+        evaluator: &'s Evaluator<'w>,
+        log: &'s Log<'s>,
+        outputs: Outputs<'s>,
+    ) -> Session<'s, 'w> {
+        Session {
+            evaluator,
+            repository: self.repository,
+            options: self.options,
+            log,
+            shared: &self.shared,
+            folder,
+            outputs,
+            reads: OwnReads::default(),
+        }
+    }
+}
+
+/// Leaves out each `terragrunt.hcl` that is only there for others to include or read.
+fn without_fragments(repository: &Repository<'_>, found: Vec<(&Folder, Unit)>) -> Vec<Unit> {
+    let own_file = |unit: &Unit| repository.target(&unit.file).ok().map(|it| it.0);
+    let (mut included, mut read, mut needed) = (
+        FxHashSet::default(),
+        FxHashSet::default(),
+        FxHashSet::default(),
+    );
+    for (_, unit) in &found {
+        needed.extend(unit.dependencies.iter().cloned());
+        for file in unit
+            .files
+            .iter()
+            .filter(|it| Some(&*it.path) != own_file(unit))
+        {
+            let users = if file.usage == Usage::Included {
+                &mut included
+            } else {
+                &mut read
+            };
+            users.insert(file.path.clone());
+        }
+    }
+    let is_unit = |(folder, unit): &(&Folder, Unit)| {
+        let runs_something = unit.source.is_some() || folder.has(Role::Configuration);
+        needed.contains(&unit.folder)
+            || !included.contains(&unit.file) && (runs_something || !read.contains(&unit.file))
+    };
+    found.into_iter().filter(is_unit).map(|it| it.1).collect()
+}

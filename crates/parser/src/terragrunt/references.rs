@@ -1,0 +1,245 @@
+//! `local`, `include`, `dependency`, `feature` and `values`, and a configuration as an object.
+
+use std::path::Path;
+
+use akslint_eval::syntax::Block;
+use akslint_eval::{Eval, Fault, Kind, Members, Names, Text, Value};
+use akslint_model::Location;
+
+use super::config::{Scope, label, member};
+use super::session::{Usage, unknown};
+
+/// What `include.NAME` and `read_terragrunt_config` always show, besides the plain attributes.
+const SECTIONS: [&str; 5] = ["locals", "inputs", "dependency", "feature", "generate"];
+
+/// What they show only if the configuration has it.
+const OPTIONAL_SECTIONS: [&str; 2] = ["terraform", "remote_state"];
+
+/// A value, and how many of a reference's members led to it.
+type Found = Eval<(Value, usize)>;
+
+impl Names for Scope<'_, '_> {
+    fn directory(&self) -> &Path {
+        &self.part.directory
+    }
+
+    fn reference(&self, root: &str, members: &[&str], location: &Location) -> Found {
+        match root {
+            "local" => self.section("locals", members, location),
+            "include" => self.exposed(members, location),
+            "values" => Ok((self.stack_values(location), 0)),
+            "feature" => self.section(root, members, location),
+            // An included file sees the dependencies of the file that includes it.
+            "dependency" => {
+                let (own, name) = (self.config.own(), members.first());
+                let is_merged = name.is_some_and(|it| own.labelled("dependency", it).count() > 0);
+                if is_merged { own } else { *self }.section(root, members, location)
+            }
+            _ => Err(Fault::invalid(format!("Terragrunt has no `{root}`"))),
+        }
+    }
+
+    fn call(&self, name: &str, arguments: &[Value], location: &Location) -> Option<Eval> {
+        self.function(name, arguments, location)
+    }
+}
+
+impl<'s> Scope<'s, '_> {
+    /// The whole configuration, as `read_terragrunt_config` gives it.
+    pub(super) fn object(self, location: &Location) -> Eval {
+        if let Err(unknown) = &self.part.file {
+            return Ok(unknown.clone());
+        }
+        let files = self.merged().filter_map(|it| it.part.file.as_ref().ok());
+        let attributes = files.flat_map(|file| &file.body.attributes);
+        let names = SECTIONS.into_iter().chain(OPTIONAL_SECTIONS);
+        let mut members = Members::new();
+        for name in names.chain(attributes.map(|it| &*it.name)) {
+            match self.section(name, &[], location) {
+                Ok((value, _)) => drop(members.insert(name.into(), value)),
+                Err(Fault::Invalid(_)) => {}
+                Err(limit) => return Err(limit),
+            }
+        }
+        Ok(Value::object(members))
+    }
+
+    /// One member of [`Self::object`]. Only as much of it is evaluated as `members` asks for, since
+    /// the rest may well depend on the asker.
+    pub(super) fn section(self, name: &str, members: &[&str], location: &Location) -> Found {
+        if let Err(unknown) = &self.part.file {
+            return Ok((unknown.clone(), 0));
+        }
+        let labels = |kind| self.merged().flat_map(move |it| it.blocks(kind)).map(label);
+        let whole = |names: &mut dyn Iterator<Item = Text>| {
+            let one = |key: Text| Ok((key.clone(), self.section(name, &[&key], location)?.0));
+            Ok(Value::object(names.map(one).collect::<Eval<_>>()?))
+        };
+        let missing = || Fault::invalid(format!("the configuration has no `{name}`"));
+        let value = match (name, members) {
+            ("locals", [key, ..]) => return Ok((self.local(key, location)?, 1)),
+            ("feature", [key, ..]) => return Ok((self.feature(key, location)?, 1)),
+            ("dependency", [key, "inputs", ..]) => {
+                return Ok((self.dependency_inputs(key, location)?, 2));
+            }
+            ("dependency", [key, ..]) => return Ok((self.dependency(key, location)?, 1)),
+            ("locals", []) => {
+                let mut names: Vec<_> = self.part.locals.keys().map(|&it| it.into()).collect();
+                names.sort_unstable();
+                whole(&mut names.into_iter())
+            }
+            ("feature", []) => whole(&mut labels("feature")),
+            ("dependency", []) => whole(&mut labels("dependency")),
+            _ => self.remembered(name, location, || match name {
+                "inputs" => Ok(self.inputs().into_value()),
+                "generate" => Ok(Value::object(self.generate())),
+                "remote_state" => self.remote_state().ok_or_else(missing),
+                "terraform" => {
+                    let (source, _) = self.source().ok_or_else(missing)?;
+                    Ok(Value::object([("source".into(), source)].into()))
+                }
+                _ => self
+                    .merged()
+                    .find_map(|it| Some(it.evaluate(&it.attribute(name)?.value)))
+                    .ok_or_else(missing),
+            }),
+        };
+        Ok((value?, 0))
+    }
+
+    fn remembered(self, name: &str, location: &Location, compute: impl FnOnce() -> Eval) -> Eval {
+        let found = self.part.results.get(name, compute)?;
+        Ok(found.unwrap_or_else(|| unknown(format!("`{name}` depends on itself"), location)))
+    }
+
+    fn local(self, name: &str, location: &Location) -> Eval {
+        self.remembered(&format!("local.{name}"), location, || {
+            let missing = || Fault::invalid(format!("there is no local `{name}`"));
+            Ok(self.evaluate(self.part.locals.get(name).ok_or_else(missing)?))
+        })
+    }
+
+    /// `include.NAME`, or `include` by itself where the only block has no label.
+    fn exposed(self, members: &[&str], location: &Location) -> Found {
+        let labelled = |label: &str| {
+            let mut includes = self.config.includes();
+            includes.find(|it| it.part.label.as_deref() == Some(label))
+        };
+        let (included, used) = match (labelled(""), members.first()) {
+            (Some(bare), _) => (Some(bare), 0),
+            (None, Some(label)) => (labelled(label), 1),
+            (None, None) => {
+                let one = |it: Self| {
+                    Ok((
+                        it.part.label.clone().unwrap_or_default(),
+                        it.exposed_object(location)?,
+                    ))
+                };
+                let all = self.config.includes().map(one).collect::<Eval<_>>()?;
+                return Ok((Value::object(all), 0));
+            }
+        };
+        let included = included.ok_or_else(|| Fault::invalid("there is no such `include`"))?;
+        let Some((section, rest)) = members[used..].split_first() else {
+            return Ok((included.exposed_object(location)?, used));
+        };
+        let (value, more) = included.section(section, rest, location)?;
+        Ok((value, used + 1 + more))
+    }
+
+    fn exposed_object(self, location: &Location) -> Eval {
+        self.remembered("include", location, || self.object(location))
+    }
+
+    /// The blocks of one kind and label, strongest first.
+    fn labelled(self, kind: &'static str, name: &str) -> impl Iterator<Item = (Self, &'s Block)> {
+        let blocks = self.merged();
+        let blocks = blocks.flat_map(move |it| it.blocks(kind).map(move |block| (it, block)));
+        blocks.filter(move |(_, block)| &*label(block) == name)
+    }
+
+    /// What a block that no file has amounts to: a file that cannot be read may have it.
+    fn undeclared(self, kind: &str, name: &str) -> Eval {
+        let unread = self.merged().find_map(|it| it.part.file.clone().err());
+        unread.ok_or_else(|| Fault::invalid(format!("there is no {kind} `{name}`")))
+    }
+
+    fn feature(self, name: &str, location: &Location) -> Eval {
+        self.remembered(&format!("feature.{name}"), location, || {
+            let mut blocks = self.labelled("feature", name);
+            let default = blocks
+                .find_map(|(it, block)| Some(it.evaluate(&block.body.attribute("default")?.value)));
+            match default {
+                Some(value) => Ok(Value::object([("value".into(), value)].into())),
+                None => self.undeclared("feature", name),
+            }
+        })
+    }
+
+    /// The real unit's outputs. Mocks are never evaluated.
+    fn dependency(self, name: &str, location: &Location) -> Eval {
+        self.remembered(&format!("dependency.{name}"), location, || {
+            let mut blocks: Vec<_> = self.labelled("dependency", name).collect();
+            let has_path = |(_, it): &(_, &Block)| it.body.attribute("config_path").is_some();
+            let Some(last) = blocks.iter().position(has_path) else {
+                return self.undeclared("dependency", name);
+            };
+            // Only a deep merge lets a block leave its path to a weaker one.
+            blocks.truncate(last + 1);
+            let setting = |name| {
+                let mut blocks = blocks.iter();
+                blocks.find_map(|(it, block)| Some(it.evaluate(&block.body.attribute(name)?.value)))
+            };
+            let is = |name, on| setting(name).is_some_and(|it| is_bool(&it, on));
+            let header = blocks[last].0.locate(blocks[last].1.header);
+            let path = setting("config_path").unwrap_or_else(Value::null);
+            let outputs = if is("enabled", false) || is("skip_outputs", true) {
+                unknown(
+                    format!("dependency `{name}` is turned off, and has only mocks"),
+                    &header,
+                )
+            } else {
+                self.outputs_at(&path, &header)
+            };
+            let members = [("config_path".into(), path), ("outputs".into(), outputs)];
+            Ok(Value::object(members.into()))
+        })
+    }
+
+    fn outputs_at(self, path: &Value, header: &Location) -> Value {
+        let session = self.session();
+        session.depends_on_unit();
+        let Some(text) = path.as_str() else {
+            let cause = path.as_unknown().map(|it| it.cause.clone());
+            let unknown_path = cause.map(|cause| akslint_eval::Unknown::new(cause).into());
+            return unknown_path.unwrap_or_else(|| unknown("`config_path` is no string", header));
+        };
+        let file = session.configuration_at(self.config.resolve(text));
+        let folder = file.parent().filter(|_| session.file(&file).is_ok());
+        match folder.map(|it| session.repository.target(it)) {
+            Some(Ok((folder, _))) => (session.outputs)(folder, header).marked(path.marks()),
+            _ => unknown("`config_path` names no unit of the repository", header),
+        }
+    }
+
+    /// `dependency.NAME.inputs`, which older versions of Terragrunt offer.
+    fn dependency_inputs(self, name: &str, location: &Location) -> Eval {
+        let dependency = self.dependency(name, location)?;
+        let path = member(&dependency, "config_path").unwrap_or(&dependency);
+        let config = self.read_config(path, None, location)?;
+        Ok(member(&config, "inputs").unwrap_or(&config).clone())
+    }
+
+    /// What a stack has written beside the unit.
+    fn stack_values(self, location: &Location) -> Value {
+        let (session, path) = (self.session(), self.config.resolve("terragrunt.values.hcl"));
+        match session.parsed(&path, Usage::Parsed, location) {
+            Ok(file) => session.evaluator.settings(file),
+            Err(unknown) => unknown,
+        }
+    }
+}
+
+pub(super) fn is_bool(value: &Value, on: bool) -> bool {
+    matches!(value.kind(), Kind::Bool(it) if *it == on)
+}

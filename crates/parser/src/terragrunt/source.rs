@@ -1,0 +1,61 @@
+//! `terraform.source`: the module that a unit runs.
+
+use std::path::{Path, PathBuf};
+
+use akslint_eval::{Part, Value};
+use akslint_model::{Location, Unknown};
+
+use crate::modules::Modules;
+
+pub(super) struct Source {
+    /// As much of its text as is known.
+    pub(super) text: String,
+    /// Its attribute.
+    pub(super) location: Location,
+    pub(super) address: Result<Address, Unknown>,
+}
+
+pub(super) enum Address {
+    Folder(PathBuf),
+    Remote,
+}
+
+impl Source {
+    /// The source `given` at `location`, for the unit in `folder`.
+    pub(super) fn new(
+        modules: &Modules<'_>,
+        folder: &Path,
+        given: &Value,
+        location: Location,
+    ) -> Self {
+        let because = |why: &dyn std::fmt::Display| {
+            Unknown::new(format!("the source of this unit {why}"), location.clone())
+        };
+        let address = match (given.as_str(), given.as_unknown()) {
+            (Some(text), _) => {
+                let path = text.strip_prefix("file://").unwrap_or(text);
+                let path = path.split('?').next().unwrap_or_default();
+                match modules.local_folder(folder, path) {
+                    Ok(found) => Ok(Address::Folder(found.to_owned())),
+                    Err(why) if is_path(path) => Err(because(&why)),
+                    Err(_) => Ok(Address::Remote),
+                }
+            }
+            (None, Some(unknown)) => Err(Unknown::clone(&unknown.cause)),
+            (None, None) => Err(because(&"is not a string")),
+        };
+        let parts = given.as_unknown().into_iter().flat_map(|it| it.parts());
+        let known: Vec<_> = parts.filter_map(Part::as_known).collect();
+        Self {
+            text: given.as_str().map_or_else(|| known.concat(), str::to_owned),
+            location,
+            address,
+        }
+    }
+}
+
+/// Whether `source` starts with neither a scheme, nor a user, nor a host.
+fn is_path(source: &str) -> bool {
+    let first = source.split(['/', '\\']).next().unwrap_or_default();
+    first.starts_with('.') || !first.contains([':', '@', '.']) || Path::new(source).is_absolute()
+}

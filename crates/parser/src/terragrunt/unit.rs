@@ -1,0 +1,258 @@
+//! What a unit runs, and with which files and variables.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+use akslint_eval::syntax::File;
+use akslint_eval::{Inputs, Limit, Marks, Module, Value};
+use akslint_model::{Location, Unknown};
+
+use super::arguments::Arguments;
+use super::config::Config;
+use super::generated::{Contents, Generated};
+use super::inputs::UnitInputs;
+use super::session::{Session, Usage, UsedFile};
+use super::source::{Address, Source};
+use crate::discovery::Layer;
+use crate::file_names::Role;
+use crate::folder::Folder;
+use crate::modules::{Modules, Request, Unfound};
+use crate::unseen;
+
+const SUBJECT: &str = "this unit";
+
+/// A unit, as far as it can be read without the outputs of others.
+pub(crate) struct Unit {
+    pub(super) folder: PathBuf,
+    pub(super) file: PathBuf,
+    /// Without one, it runs its own folder.
+    pub(super) source: Option<Source>,
+    pub(crate) inputs: UnitInputs,
+    /// Its `remote_state`, as an object.
+    pub(crate) remote_state: Option<Value>,
+    /// A choice of module or file that rests on the default of `get_env`.
+    pub(crate) assumed: Option<Location>,
+    /// The limit that reading it passed, and where.
+    pub(crate) exhausted: Option<(Limit, Location)>,
+    /// The folders of the units whose outputs it reads.
+    pub(super) dependencies: Vec<PathBuf>,
+    pub(super) files: Vec<UsedFile>,
+    arguments: Arguments,
+    generated: Vec<Generated>,
+    /// Its source with its own and generated files on top, if that makes another module.
+    composed: OnceLock<Option<Module>>,
+}
+
+impl Unit {
+    /// Reads the unit whose configuration is `file`, in `folder`.
+    pub(super) fn read(
+        session: &Session<'_, '_>,
+        modules: &Modules<'_>,
+        folder: &Folder,
+        file: &Path,
+    ) -> Self {
+        let whole = Location::opaque(session.repository.shown(file));
+        let config = Config::new(session, file, &whole);
+        let own = config.own();
+        // A file that cannot be read may name the source, and must if there is no module here.
+        let unread = || {
+            let unknown = own.merged().find_map(|it| it.part.file.clone().err())?;
+            let location = unknown.as_unknown()?.cause.location.clone();
+            (!folder.has(Role::Configuration)).then_some((unknown, location))
+        };
+        let given = own.source().or_else(unread);
+        let is_assumed = |(value, _): &&(Value, _)| value.marks().has(Marks::ENVIRONMENT);
+        let assumed = given.as_ref().filter(is_assumed).map(|it| it.1.clone());
+        let source = given.map(|(value, at)| Source::new(modules, &folder.path, &value, at));
+        let generated = session.generated(&own.generate());
+        let module = match source.as_ref().map(|it| &it.address) {
+            Some(Ok(Address::Folder(module))) => module,
+            _ => &folder.path,
+        };
+        let mut arguments = own.arguments(module, &generated);
+        let (inputs, remote_state) = (own.inputs(), own.remote_state());
+        // Terragrunt fails on a malformed file even if the local that reads it is never used.
+        for scope in config.includes().chain([own]) {
+            scope.section("locals", &[], &whole).ok();
+        }
+        Self {
+            folder: folder.path.clone(),
+            file: file.to_owned(),
+            source,
+            inputs,
+            remote_state,
+            assumed: assumed.or(arguments.assumed.take()),
+            exhausted: session.evaluator.exhausted().cloned(),
+            dependencies: Vec::new(),
+            files: session.log.since(0),
+            arguments,
+            generated,
+            composed: OnceLock::new(),
+        }
+    }
+
+    /// The `source` attribute that brings its module in.
+    pub(crate) fn call(&self) -> Option<&Location> {
+        Some(&self.source.as_ref()?.location)
+    }
+
+    pub(crate) fn has_dependencies(&self) -> bool {
+        !self.dependencies.is_empty()
+    }
+
+    /// The files that it parses: its own, and those that it includes, reads or loads.
+    pub(crate) fn parsed_files(&self) -> impl Iterator<Item = &Path> {
+        let parsed = self.files.iter().filter(|it| it.usage != Usage::Data);
+        parsed.map(|it| &*it.path)
+    }
+
+    /// The folder that its source names, found without parsing it if it is local.
+    pub(crate) fn source_folder<'m>(&'m self, modules: &'m Modules<'_>) -> Option<&'m Path> {
+        match &self.source.as_ref()?.address {
+            Ok(Address::Folder(folder)) => Some(folder),
+            _ => Some(self.source_module(modules).ok()?.directory()),
+        }
+    }
+
+    /// The module that its source names, or why that cannot be read.
+    pub(crate) fn source_module<'m>(
+        &self,
+        modules: &'m Modules<'_>,
+    ) -> Result<&'m Module, Unknown> {
+        let own = || &modules.load(&self.folder).module;
+        let Some(given) = &self.source else {
+            return Ok(own());
+        };
+        let found = match given.address.as_ref().map_err(Unknown::clone)? {
+            Address::Folder(folder) => modules.in_folder(folder).map_err(Unfound::new),
+            Address::Remote => modules.find(&Request::new(&self.folder, &given.text)),
+        };
+        found.map_err(|why| why.of(SUBJECT, given.location.clone()))
+    }
+
+    /// What Terraform finds once Terragrunt has copied and generated its files.
+    pub(crate) fn module<'m>(&'m self, modules: &'m Modules<'_>) -> &'m Module {
+        let (own, base) = (
+            &modules.load(&self.folder).module,
+            self.source_module(modules).ok(),
+        );
+        let composed = self.composed.get_or_init(|| {
+            let is_source = base.is_some_and(|base| std::ptr::eq(base, own));
+            let is_unchanged = is_source || own.files().is_empty() && own.is_complete();
+            if base.is_some() && is_unchanged && !self.generated_files().any(declares_something) {
+                return None;
+            }
+            let copied = base.into_iter().chain([own]).flat_map(Module::files);
+            let mut files: BTreeMap<_, _> = copied.map(|it| (file_name(it), it)).collect();
+            for generated in &self.generated {
+                if let Contents::Configuration(file) = &generated.contents
+                    && (generated.overwrites || !files.contains_key(&*generated.name))
+                {
+                    files.insert(&generated.name, file);
+                }
+            }
+            Some(Module::new(
+                base.unwrap_or(own).directory().to_owned(),
+                files.into_values().cloned().collect(),
+                own.is_complete() && base.is_some_and(Module::is_complete),
+            ))
+        });
+        composed.as_ref().or(base).unwrap_or(own)
+    }
+
+    /// Whether it may hold something that akslint reads.
+    pub(crate) fn matters(&self, modules: &Modules<'_>) -> bool {
+        let generates = |it: &Generated| match &it.contents {
+            Contents::Configuration(file) => declares_something(file),
+            Contents::HiddenAks(_) => true,
+            Contents::Values(_) => false,
+        };
+        let source = self.source_module(modules);
+        source.map_or(true, |it| modules.matters(it.directory()))
+            || modules.matters(&self.folder)
+            || self.generated.iter().any(generates)
+    }
+
+    /// The sources of variables that Terragrunt and Terraform add to its inputs, weakest first.
+    pub(crate) fn layers(&self, modules: &Modules<'_>) -> Vec<Layer> {
+        let folders = self
+            .source_folder(modules)
+            .into_iter()
+            .chain([&*self.folder]);
+        let mut automatic = BTreeMap::new();
+        let rank = |role| role != Role::AutoValues(0);
+        for file in folders.flat_map(|it| modules.load(it).folder.auto_values()) {
+            let name = file.path.file_name().unwrap_or_default();
+            automatic.insert((rank(file.role), name), Layer::File(file.path.clone()));
+        }
+        for generated in &self.generated {
+            let name = generated.name.as_ref();
+            if let (Contents::Values(values), Some(role @ Role::AutoValues(_))) =
+                (&generated.contents, Role::of(name))
+                && (generated.overwrites || !automatic.contains_key(&(rank(role), name)))
+            {
+                automatic.insert(
+                    (rank(role), name),
+                    Layer::Given(Inputs::Object(values.clone())),
+                );
+            }
+        }
+        let Arguments {
+            exported, given, ..
+        } = &self.arguments;
+        let layers = exported.iter().chain(automatic.values()).chain(given);
+        layers.cloned().collect()
+    }
+
+    /// The configuration files that it generates.
+    pub(crate) fn generated_files(&self) -> impl Iterator<Item = &File> {
+        self.generated.iter().filter_map(|it| match &it.contents {
+            Contents::Configuration(file) => Some(&**file),
+            _ => None,
+        })
+    }
+
+    /// What hides a cluster or pool that it seems to make.
+    pub(crate) fn hidden_aks(&self, modules: &Modules<'_>) -> Option<Arc<Unknown>> {
+        let generated = || {
+            self.generated.iter().find_map(|it| match &it.contents {
+                Contents::HiddenAks(cause) => Some(Arc::clone(cause)),
+                _ => None,
+            })
+        };
+        self.source_gap(modules).map(Arc::new).or_else(generated)
+    }
+
+    /// Why its source, which seems to make a cluster or a pool, is not read as Terraform will be.
+    fn source_gap(&self, modules: &Modules<'_>) -> Option<Unknown> {
+        let source = self.source.as_ref()?;
+        let name = self
+            .folder
+            .file_name()
+            .unwrap_or_default()
+            .to_string_lossy();
+        let seems_so = || unseen::resembles_aks(&source.text, &name, &self.inputs.names());
+        match (self.source_module(modules), &source.address) {
+            (Err(cause), _) => seems_so().then_some(cause),
+            (Ok(module), Ok(Address::Remote)) => {
+                let doubt = modules
+                    .remotes
+                    .doubt(&Request::new(&self.folder, &source.text), module)?;
+                let is_aks = seems_so() || modules.holds_aks(module.directory());
+                is_aks.then(|| doubt.of(SUBJECT, source.location.clone()))
+            }
+            (Ok(_), _) => None,
+        }
+    }
+}
+
+/// Whether `file` holds more than the providers and backend that most units generate.
+fn declares_something(file: &File) -> bool {
+    let mut kinds = file.body.blocks.iter().map(|block| &*block.kind);
+    kinds.any(|kind| !matches!(kind, "provider" | "terraform"))
+}
+
+fn file_name(file: &File) -> &str {
+    file.source.path().rsplit('/').next().unwrap_or_default()
+}

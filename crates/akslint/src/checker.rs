@@ -22,6 +22,7 @@ pub struct Checker {
     ignored: Vec<String>,
     config: Choice,
     quotas: Vec<UsageFile>,
+    base: Option<String>,
 }
 
 #[derive(Clone, Debug)]
@@ -61,6 +62,7 @@ impl Checker {
             ignored: Vec::new(),
             config: Choice::default(),
             quotas: Vec::new(),
+            base: None,
         }
     }
 
@@ -138,6 +140,13 @@ impl Checker {
         self
     }
 
+    /// Compares with the commit at which HEAD left this git revision. A report's findings are then
+    /// those that are new or worse, and [`Report::base`] holds the others. This runs `git`.
+    pub fn base(mut self, reference: impl Into<String>) -> Self {
+        self.base = Some(reference.into());
+        self
+    }
+
     /// Applies only the selected rules, with `syntax` and `cluster-not-checked`, which say what the
     /// others did not see.
     pub fn select(mut self, rule: impl Into<String>) -> Self {
@@ -184,6 +193,16 @@ impl Checker {
         let given = usage::read_all(&*sources, &self.quotas)?;
         let (config, mut inventory) = self.request(&*sources)?.parse()?;
         inventory.quotas = [config.quotas.clone(), given].concat();
+        if let Some(reference) = &self.base {
+            if matches!(self.files, Files::Memory(_)) {
+                return Err(Error::usage(
+                    "files in memory have no git revision to compare with",
+                ));
+            }
+            let base =
+                akslint_parser::parse_base(&*sources, &config.options, reference, &inventory)?;
+            inventory.base = Some(base.into());
+        }
         Ok((config, inventory))
     }
 

@@ -1,10 +1,11 @@
 //! Tests of the command line and the library, as their users see them.
 
+mod base;
 mod cases;
 mod changed_files;
 mod cli;
-mod support;
 mod limits;
 mod properties;
 mod saved_files;
+mod support;
 mod terminal_output;

@@ -120,6 +120,9 @@ pub struct Lifecycle {
     pub ignored: Vec<String>,
     /// Attributes that matter only when they change, as text, by their names in azurerm 4.
     pub watched: BTreeMap<&'static str, Setting<String>>,
+    /// Whether it was read from akslint's summary of a remote module, which lacks the module's
+    /// `moved` blocks and most of [`Self::watched`].
+    pub is_summary: bool,
 }
 
 /// A provider's release, by its major and minor version.
@@ -127,6 +130,9 @@ pub struct Lifecycle {
 pub struct Release(u32, u32);
 
 impl Release {
+    /// The oldest there is.
+    pub const FIRST: Self = Self::new(0, 0);
+
     /// Whichever is the newest.
     pub const LATEST: Self = Self::last_of(u32::MAX);
 

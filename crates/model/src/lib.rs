@@ -5,6 +5,7 @@
 
 mod change;
 mod cluster;
+mod comparison;
 mod finding;
 mod inventory;
 mod network;
@@ -20,6 +21,7 @@ pub use cluster::{
     Cluster, DataPlane, LoadBalancerSku, NetworkMode, NetworkPlugin, NetworkPolicy, NetworkProfile,
     OutboundType, Tier,
 };
+pub use comparison::{Comparison, SubnetChange, SubnetUse};
 pub use finding::{Edit, Finding, Related, Remedy, RuleInfo, Severity, Undecided};
 pub use inventory::{
     ClusterId, Gap, IgnoreComment, Inventory, NetworkId, PoolId, Resource, Run, RunId, SubnetId,

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::{Finding, NetworkMode, RuleInfo, Run, Severity, UnclaimedFile, Undecided};
+use crate::{Comparison, Finding, NetworkMode, RuleInfo, Run, Severity, UnclaimedFile, Undecided};
 
 /// Everything that a check found. An unknown or sensitive figure is `None`.
 #[derive(Clone, Debug, Serialize)]
@@ -26,6 +26,9 @@ pub struct Report {
     pub pools: Vec<PoolSummary>,
     /// The subnets that pools use, once for each run.
     pub subnets: Vec<SubnetSummary>,
+    /// Set if an earlier revision was read. [`Self::findings`] and [`Self::undecided`] then hold only
+    /// what is new or worse.
+    pub base: Option<Comparison>,
     /// The rules that were applied.
     #[serde(skip)]
     pub rules: Vec<RuleInfo>,
@@ -51,6 +54,7 @@ impl Default for Report {
             clusters: Vec::new(),
             pools: Vec::new(),
             subnets: Vec::new(),
+            base: None,
             rules: Vec::new(),
         }
     }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use akslint_model::{Cluster, Gap, Network, Pool, Resource, Setting, Subnet, Unknown};
+use akslint_model::{Cluster, Gap, Move, Network, Pool, Resource, Setting, Subnet, Unknown};
 
 use crate::azure_id::AzureId;
 use crate::discovery::{RunKey, RunSpec};
@@ -20,6 +20,7 @@ pub(crate) struct Draft {
     pub(crate) peerings: Vec<DraftPeering>,
     pub(crate) users: Vec<DraftUser>,
     pub(crate) gaps: Vec<Gap>,
+    pub(crate) moves: Vec<Move>,
 }
 
 /// A reference to another resource.

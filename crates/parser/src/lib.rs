@@ -5,6 +5,7 @@
 //! knows no AKS limit, and is an implementation detail of `akslint`.
 
 mod azure_id;
+mod base;
 mod cache;
 mod descriptions;
 mod dialects;
@@ -14,6 +15,7 @@ mod error;
 mod file_names;
 mod file_notes;
 mod folder;
+mod lifecycle;
 mod link;
 mod modules;
 mod node;
@@ -35,6 +37,7 @@ use std::path::Path;
 pub use akslint_eval::paths;
 use akslint_model::Inventory;
 
+pub use base::parse_base;
 pub use descriptions::{ClusterDescription, Descriptions, Names, Selector, SubnetDescription};
 pub use discovery::{Environment, Excludes, top_of};
 use discovery::{Project, Targets};

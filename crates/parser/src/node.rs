@@ -159,6 +159,14 @@ impl<'r, 'w> Node<'r, 'w> {
         }
     }
 
+    /// A string, number or bool as text, for a value that is only compared with its earlier self.
+    pub(crate) fn primitive(&self) -> Setting<String> {
+        match self.value().map(Value::kind) {
+            Some(Kind::Bool(on)) => self.convert("", |_| Some(on.to_string())),
+            _ => self.name(),
+        }
+    }
+
     pub(crate) fn text(&self) -> Setting<String> {
         self.figure().name()
     }

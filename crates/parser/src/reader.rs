@@ -5,7 +5,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use akslint_eval::{Evaluator, InstanceId, Kind, Marks, Part, Shape, Unknown, Value};
-use akslint_model::{Location, Resource, RunId};
+use akslint_model::{Location, Release, Resource, RunId};
 use rustc_hash::FxHashMap;
 
 use crate::azure_id::{AzureId, HOLE, is_known};
@@ -24,6 +24,8 @@ pub(crate) struct Reader<'w> {
     /// The run's own root, if the evaluator has others too.
     entry: Option<Entry<'w>>,
     pub(crate) callers: Callers<'w>,
+    /// The release of azurerm that the root uses.
+    pub(crate) azurerm: Release,
     run: RunId,
     /// Numbers each unknown that is part of a name, and keeps its address from being reused.
     holes: RefCell<FxHashMap<*const Unknown, (usize, Arc<Unknown>)>>,
@@ -44,6 +46,7 @@ impl<'w> Reader<'w> {
             evaluator: evaluator.into(),
             entry: None,
             callers: Callers::default(),
+            azurerm: Release::LATEST,
             run,
             holes: RefCell::default(),
             workspace_use: OnceCell::new(),

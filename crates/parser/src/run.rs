@@ -10,6 +10,7 @@ use akslint_model::{Gap, Resource, RunId, Unknown};
 
 use crate::discovery::{Project, RunSpec};
 use crate::draft::Draft;
+use crate::lifecycle::{Moves, azurerm_release};
 use crate::producers::Producers;
 use crate::reader::Reader;
 use crate::terragrunt::Unit;
@@ -71,11 +72,13 @@ fn evaluate_one<'w>(
     let root = producers.add_root(evaluator, spec.clone());
     let mut reader = Reader::new(Rc::clone(evaluator), run);
     reader.enter(producers, root, unit.and_then(Unit::call).cloned());
+    reader.azurerm = azurerm_release(project, &spec.root);
     let mut walk = Walk {
         project,
         reader: &reader,
         run,
         found: Vec::new(),
+        moves: Moves::default(),
         draft: Draft::default(),
         has_optional_aks: false,
     };
@@ -103,6 +106,7 @@ struct Walk<'a, 'w> {
     reader: &'a Reader<'w>,
     run: RunId,
     found: Vec<InstanceId>,
+    moves: Moves,
     draft: Draft,
     /// Whether a cluster or pool is declared that this workspace may not make.
     has_optional_aks: bool,
@@ -128,6 +132,7 @@ impl Walk<'_, '_> {
 
     fn visit(&mut self, id: InstanceId) {
         let (evaluator, modules) = (&self.reader.evaluator, &self.project.modules);
+        self.moves.visit(evaluator.instance(id));
         let module = match evaluator.instance(id).module() {
             Some(Ok(module)) => module,
             Some(Err(cause)) => {
@@ -170,6 +175,11 @@ impl Walk<'_, '_> {
 
     fn read(mut self) -> Draft {
         dialects::read(self.reader, &self.found, &mut self.draft);
+        let resources = self
+            .found
+            .iter()
+            .map(|&id| self.reader.evaluator.instance(id).address());
+        self.draft.moves = self.moves.resolve(self.run, resources);
         let concerns_aks = self.draft.has_aks() || self.has_optional_aks;
         let assumptions = [
             (

@@ -6,6 +6,7 @@
 mod capacity;
 mod cause;
 mod ci;
+mod comparison;
 mod describe;
 mod diagnostic;
 mod explain;

@@ -5,6 +5,7 @@ use std::hash::Hash;
 
 use akslint_model::{Report, Severity};
 
+use crate::comparison::left_out;
 use crate::text::paint::{Palette, Tone};
 use crate::text::words::{count, list};
 
@@ -12,23 +13,27 @@ use crate::text::words::{count, list};
 ///
 /// Unless `verbose`, it says how to see what was left out.
 pub(crate) fn summary(report: &Report, verbose: bool, palette: Palette) -> String {
+    let new = if report.base.is_some() { "new " } else { "" };
     let mut outcomes = Vec::new();
     for severity in [Severity::Error, Severity::Warning, Severity::Note] {
         let number = report.count(severity);
         if number > 0 {
-            outcomes.push((severity.into(), count(number, &severity.to_string())));
+            outcomes.push((severity.into(), count(number, &format!("{new}{severity}"))));
         }
     }
     let (undecided, checked) = (report.undecided.len(), checked(report));
     if undecided > 0 {
         if outcomes.is_empty() {
-            outcomes.push((Tone::Plain, "no findings".to_owned()));
+            outcomes.push((Tone::Plain, format!("no {new}findings")));
         }
-        outcomes.push((Tone::Advice, count(undecided, "undecided check")));
+        outcomes.push((
+            Tone::Advice,
+            count(undecided, &format!("{new}undecided check")),
+        ));
     }
     if outcomes.is_empty() {
         outcomes.push(match checked {
-            Some(_) => (Tone::Good, "no problems".to_owned()),
+            Some(_) => (Tone::Good, format!("no {new}problems")),
             None => (Tone::Warning, "nothing to check".to_owned()),
         });
     }
@@ -43,7 +48,8 @@ pub(crate) fn summary(report: &Report, verbose: bool, palette: Palette) -> Strin
     });
     let has_more = !verbose && undecided + report.count(Severity::Note) > 0;
     let hint = if has_more { " (see --verbose)" } else { "" };
-    format!("{checked}: {}{hint}", outcomes.join(", "))
+    let old = left_out(report).map_or(String::new(), |counts| format!("; {counts}"));
+    format!("{checked}: {}{hint}{old}", outcomes.join(", "))
 }
 
 /// [`summary`] without colour.

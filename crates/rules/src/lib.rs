@@ -9,6 +9,7 @@
 pub mod analysis;
 pub mod arithmetic;
 pub mod catalogue;
+mod change;
 mod engine;
 pub mod limits;
 #[cfg(test)]

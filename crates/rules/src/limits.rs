@@ -42,6 +42,8 @@ pub mod source {
         UPGRADES = "upgrade-aks-node-pools-rolling";
     }
 
+    pub const AZURERM_CLUSTER: &str = "https://registry.terraform.io/providers/hashicorp/azurerm/latest/docs/resources/kubernetes_cluster";
+    pub const AZURERM_POOL: &str = "https://registry.terraform.io/providers/hashicorp/azurerm/latest/docs/resources/kubernetes_cluster_node_pool";
     pub const RELEASE_NOTES: &str = "https://github.com/Azure/AKS/blob/master/CHANGELOG.md";
     pub const VNET_FAQ: &str =
         "https://learn.microsoft.com/azure/virtual-network/virtual-networks-faq";

@@ -17,6 +17,7 @@ Examples:
   akslint                               Every root, in each environment
   akslint check modules/aks             The roots that call this module
   akslint check --var-file prod.tfvars  One set of variables
+  akslint check --base origin/main      What this branch adds or makes worse
   akslint check --output sarif=a.sarif  Write a file as well
   akslint explain subnet-capacity       What a rule checks, and why
 
@@ -42,6 +43,9 @@ pub(crate) struct Check {
         ignore_case = true
     )]
     fail_on: FailOn,
+    /// Report only what is new or worse since HEAD left this git revision, such as origin/main
+    #[arg(long, value_name = "REF")]
+    base: Option<String>,
     /// Apply only these rules, separated by commas
     #[arg(long, value_name = "RULES", value_delimiter = ',')]
     select: Vec<String>,
@@ -78,6 +82,7 @@ impl Check {
         let checker = self.inputs.checker(matches);
         let deleted = self.hook.then(hook::deleted_files).transpose()?;
         let checker = deleted.into_iter().fold(checker, Checker::changes);
+        let checker = self.base.into_iter().fold(checker, Checker::base);
         let checker = rule_names(&self.select).fold(checker, Checker::select);
         let checker = rule_names(&self.ignore).fold(checker, Checker::ignore);
         let report = progress::during(|| checker.check())?;

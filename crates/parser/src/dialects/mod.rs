@@ -6,12 +6,14 @@ mod pool_name;
 mod spellings;
 
 use akslint_eval::{Declaration, Evaluator, InstanceId, Value};
-use akslint_model::{Ranges, Resource, Setting};
+use akslint_model::{Lifecycle, Ranges, Resource, Setting};
 
 use crate::azure_id::AzureId;
 use crate::draft::Draft;
+use crate::lifecycle::ignored_changes;
 use crate::node::Node;
 use crate::reader::Reader;
+use crate::remote::is_in_stand_in;
 
 /// One instance of a resource, as a dialect sees it.
 struct Subject<'r, 'w> {
@@ -32,6 +34,15 @@ impl<'r, 'w> Subject<'r, 'w> {
 
     fn resource(&self) -> Resource {
         self.reader.resource(self.instance)
+    }
+
+    /// A lifecycle with the block's own `ignore_changes`.
+    fn lifecycle(&self) -> Lifecycle {
+        let declaration = self.reader.evaluator.instance(self.instance).declaration();
+        let mut lifecycle = Lifecycle::default();
+        lifecycle.ignored = declaration.map(ignored_changes).unwrap_or_default();
+        lifecycle.is_summary = declaration.is_some_and(|it| is_in_stand_in(&it.header()));
+        lifecycle
     }
 
     fn azure_id(&self) -> Option<AzureId> {

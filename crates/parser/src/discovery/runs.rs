@@ -190,12 +190,16 @@ impl Project<'_> {
         for given in &self.options.overrides {
             let (layer, takers) = match given {
                 Override::Variable(it) => {
-                    (Layer::Text(it.clone()), self.variable_takers(it, roots)?)
+                    (Layer::Text(it.clone()), self.variable_takers(it, roots))
                 }
                 Override::File(path) => {
                     let path = &self.targets.var_files[path];
-                    (Layer::File(path.clone()), self.file_takers(path, roots)?)
+                    (Layer::File(path.clone()), self.file_takers(path, roots))
                 }
+            };
+            let takers = match takers {
+                Err(_) if self.options.is_earlier => Vec::new(),
+                takers => takers?,
             };
             for index in takers {
                 layers[index].push(layer.clone());

@@ -48,9 +48,12 @@ impl Project<'_> {
         roots.extend(used.iter().flat_map(|it| self.units.using(it)));
         roots.sort_unstable();
         roots.dedup();
-        self.vet_environments(&roots)?;
+        if !self.options.is_earlier {
+            self.vet_environments(&roots)?;
+        }
         for folder in &self.targets.folders {
             if !self.options.paths_are_changes
+                && !self.options.is_earlier
                 && !used.iter().any(|it| it.starts_with(folder))
                 && self
                     .folders_below(folder)
@@ -187,7 +190,10 @@ impl Project<'_> {
         let Some(name) = &self.options.environment else {
             return Ok(());
         };
-        if !runs.is_empty() && !runs.iter().any(|run| run.is_called(name)) {
+        if !self.options.is_earlier
+            && !runs.is_empty()
+            && !runs.iter().any(|run| run.is_called(name))
+        {
             let mut known: Vec<_> = runs
                 .iter()
                 .filter_map(|run| run.environment.as_deref())

@@ -169,6 +169,7 @@ impl Linker<'_> {
             }
         }
         self.inventory.gaps.extend(rest.gaps);
+        self.inventory.moves.extend(rest.moves);
     }
 
     fn subnet(&mut self, run: RunId, link: Link) -> Setting<SubnetId> {

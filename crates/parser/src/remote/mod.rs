@@ -26,6 +26,7 @@ pub(crate) use checkouts::Checkouts;
 use checkouts::Identity;
 use manifest::{DOWNLOADS, Manifest};
 use stand_ins::StandIn;
+pub(crate) use stand_ins::is_in_stand_in;
 use version::{Constraint, Version};
 
 pub(crate) struct Remotes<'r> {

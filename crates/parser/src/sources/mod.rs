@@ -1,14 +1,18 @@
 //! Where files come from: a disk, memory or a git revision.
 
 mod disk;
+mod git;
 mod memory;
+mod revision;
 
 use std::ffi::OsString;
 use std::io;
 use std::path::{Path, PathBuf};
 
 pub use disk::Disk;
+pub(crate) use git::{Git, GitError};
 pub use memory::Memory;
+pub(crate) use revision::Revision;
 
 /// A tree of files. Every path is absolute.
 pub trait Sources: Sync {

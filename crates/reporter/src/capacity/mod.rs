@@ -1,4 +1,4 @@
 //! Renders how much room is left, and how much to allocate.
 
 mod sizes;
-mod table;
+pub(crate) mod table;

@@ -13,33 +13,33 @@ const GAP: &str = "  ";
 
 /// What a column holds, which decides how it is aligned and escaped.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Content {
+pub(crate) enum Content {
     Name,
     Words,
     Figure,
 }
 
-pub(super) struct Column {
-    pub(super) title: &'static str,
-    pub(super) content: Content,
+pub(crate) struct Column {
+    pub(crate) title: &'static str,
+    pub(crate) content: Content,
     /// As they are: not yet escaped.
-    pub(super) cells: Vec<String>,
+    pub(crate) cells: Vec<String>,
 }
 
 /// A table whose first column names its rows.
-pub(super) struct Table {
-    pub(super) columns: Vec<Column>,
+pub(crate) struct Table {
+    pub(crate) columns: Vec<Column>,
 }
 
 /// Builds a [`Table`] column by column.
-pub(super) struct Columns<'a, Row> {
+pub(crate) struct Columns<'a, Row> {
     rows: &'a [Row],
     columns: Vec<Column>,
 }
 
 impl<Row> Columns<'_, Row> {
     /// Adds a column, unless all its cells are empty.
-    pub(super) fn with(
+    pub(crate) fn with(
         mut self,
         title: &'static str,
         content: Content,
@@ -56,25 +56,25 @@ impl<Row> Columns<'_, Row> {
         self
     }
 
-    pub(super) fn finish(self) -> Table {
+    pub(crate) fn finish(self) -> Table {
         let columns = self.columns;
         Table { columns }
     }
 }
 
 impl Table {
-    pub(super) fn of<Row>(rows: &[Row]) -> Columns<'_, Row> {
+    pub(crate) fn of<Row>(rows: &[Row]) -> Columns<'_, Row> {
         let columns = Vec::new();
         Columns { rows, columns }
     }
 
-    pub(super) fn rows(&self) -> impl Iterator<Item = impl Iterator<Item = (&Column, &str)>> {
+    pub(crate) fn rows(&self) -> impl Iterator<Item = impl Iterator<Item = (&Column, &str)>> {
         let count = self.columns.first().map_or(0, |first| first.cells.len());
         (0..count).map(|row| self.columns.iter().map(move |it| (it, &*it.cells[row])))
     }
 
     /// Writes aligned columns or, if they do not fit `width`, a paragraph for each row.
-    pub(super) fn write_text(
+    pub(crate) fn write_text(
         &self,
         page: &mut Page,
         palette: Palette,
@@ -91,7 +91,7 @@ impl Table {
             .try_for_each(|row| writeln!(page, "{INDENT}{}", aligned(row, &widths)))
     }
 
-    pub(super) fn write_markdown(&self, out: &mut String) -> fmt::Result {
+    pub(crate) fn write_markdown(&self, out: &mut String) -> fmt::Result {
         let mut line = |cells: Vec<String>| writeln!(out, "| {} |", cells.join(" | "));
         let rule = |column: &Column| match column.content {
             Content::Figure => "--:".to_owned(),

@@ -8,11 +8,13 @@ use serde_json::{Value, json};
 use crate::Reporter;
 use crate::cause::Cause;
 use crate::ci::{Anchor, Fingerprints, undecided_notice};
+use crate::comparison::left_out_notice;
 use crate::describe::{advice, headline};
 use crate::formats::json;
 use crate::text::escape::inline;
 
 const UNDECIDED: &str = "undecided";
+const BASE: &str = "base";
 
 pub(crate) fn render(report: &Report, options: &Reporter) -> Result<String, fmt::Error> {
     let top_level = &options.top_level;
@@ -51,6 +53,10 @@ pub(crate) fn render(report: &Report, options: &Reporter) -> Result<String, fmt:
         let anchor = anchor.unwrap_or_else(|| top_level.folder("."));
         let id = fingerprints.next(&[UNDECIDED, &top_level.path(".")]);
         issues.push(issue(UNDECIDED, "info", &notice, &anchor, &id));
+    }
+    if let Some(notice) = left_out_notice(report) {
+        let id = fingerprints.next(&[BASE, &top_level.path(".")]);
+        issues.push(issue(BASE, "info", &notice, &top_level.folder("."), &id));
     }
     json::render(&issues)
 }

@@ -6,6 +6,7 @@ use akslint_model::{Finding, Report};
 
 use crate::Reporter;
 use crate::cause::Cause;
+use crate::comparison::{SUBNETS_TITLE, changed_subnets, subnet_table};
 use crate::describe::{advice, place, plain, scope};
 use crate::quote::Quotation;
 use crate::summary::summary;
@@ -32,6 +33,19 @@ pub(crate) fn render(report: &Report, options: &Reporter) -> Result<String, fmt:
         }
     }
     if !options.verbose && !causes.is_empty() {
+        writeln!(page)?;
+    }
+    if let subnets @ [_, ..] = changed_subnets(report) {
+        writeln!(
+            page,
+            "{}",
+            options.palette.paint(Tone::Strong, SUBNETS_TITLE)
+        )?;
+        subnet_table(subnets, str::to_owned).write_text(
+            &mut page,
+            options.palette,
+            options.width,
+        )?;
         writeln!(page)?;
     }
     writeln!(

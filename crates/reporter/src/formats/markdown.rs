@@ -3,11 +3,12 @@
 use std::cmp::Reverse;
 use std::fmt::{self, Write};
 
-use akslint_model::{Finding, Report};
+use akslint_model::{Finding, Report, SubnetChange};
 
 use crate::Reporter;
 use crate::cause::Cause;
 use crate::ci::{MOST_RELATED, TopLevel};
+use crate::comparison::{SUBNETS_TITLE, changed_subnets, subnet_table};
 use crate::describe::{advice, scope};
 use crate::summary::plain_summary;
 use crate::text::escape::defuse_commands;
@@ -16,13 +17,16 @@ use crate::text::words::{count, grouped};
 
 /// A GitHub comment holds 65,536 characters. The rest is for the last line and the caller's own.
 const LONGEST: usize = 60_000;
+const MOST_SUBNETS: usize = 50;
 
 pub(crate) fn render(report: &Report, options: &Reporter) -> Result<String, fmt::Error> {
     let top_level = &options.top_level;
     let mut findings = options.shown(report);
     findings.sort_by_key(|finding| Reverse(finding.severity));
     let causes = Cause::shown(report, options.verbose);
-    let mut left = findings.len() + causes.len();
+    let subnets = changed_subnets(report);
+    let table = (!subnets.is_empty()).then(|| subnet_section(subnets, top_level));
+    let mut left = findings.len() + causes.len() + table.iter().len();
 
     let findings = findings.iter().map(|finding| section(finding, top_level));
     let causes = causes.iter().enumerate().map(|(index, cause)| {
@@ -40,7 +44,7 @@ pub(crate) fn render(report: &Report, options: &Reporter) -> Result<String, fmt:
 
     let summary = plain_summary(report, options.verbose);
     let mut out = format!("## akslint\n\n{summary}\n");
-    for part in findings.chain(causes) {
+    for part in findings.chain(causes).chain(table) {
         let part = defuse_commands(&part?);
         if out.len() + part.len() > LONGEST {
             let left = grouped(left as u64);
@@ -52,6 +56,16 @@ pub(crate) fn render(report: &Report, options: &Reporter) -> Result<String, fmt:
         }
         out += &part;
         left -= 1;
+    }
+    Ok(out)
+}
+
+fn subnet_section(subnets: &[SubnetChange], top_level: &TopLevel) -> Result<String, fmt::Error> {
+    let (shown, rest) = subnets.split_at(subnets.len().min(MOST_SUBNETS));
+    let mut out = format!("\n### {SUBNETS_TITLE}\n\n");
+    subnet_table(shown, |root| top_level.path(root)).write_markdown(&mut out)?;
+    if !rest.is_empty() {
+        writeln!(out, "\nAnd {}.", count(rest.len(), "more subnet"))?;
     }
     Ok(out)
 }

@@ -2,7 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use akslint_model::{ClusterSummary, PoolSummary, Run, SubnetSummary};
+use akslint_model::{
+    ClusterSummary, Comparison, PoolSummary, Run, SubnetChange, SubnetSummary, SubnetUse,
+};
 use akslint_reporter::Format;
 use serde_json::Value;
 
@@ -64,6 +66,13 @@ fn the_schema_describes_every_key() {
     report.clusters.push(ClusterSummary::default());
     report.pools.push(PoolSummary::default());
     report.subnets.push(SubnetSummary::default());
+
+    let (mut base, mut subnet) = (Comparison::default(), SubnetChange::default());
+    subnet.after = Some(SubnetUse::default());
+    base.subnets.push(subnet);
+    base.findings.clone_from(&report.findings);
+    base.undecided.clone_from(&report.undecided);
+    report.base = Some(base);
 
     let schema = parse(&std::fs::read_to_string(SCHEMA).unwrap());
     assert_described(

@@ -9,7 +9,7 @@ mod pool;
 mod ranges;
 mod subnet;
 
-use akslint_model::{Inventory, NetworkId, PoolId, RunId, SubnetId};
+use akslint_model::{Inventory, NetworkId, PoolId, Replacement, RunId, SubnetId};
 
 pub use self::cluster::ClusterFigures;
 pub use self::environments::{Scene, Weight};
@@ -21,6 +21,7 @@ pub use self::pool::PoolFigures;
 pub use self::ranges::{Flaw, Range, RangeList, RangeUse};
 pub use self::subnet::{Role, Share, SubnetLoad};
 use crate::Settings;
+use crate::change::{Change, Earlier};
 
 /// An inventory with AKS's defaults filled in and its totals added up.
 #[derive(Debug)]
@@ -34,6 +35,7 @@ pub struct Analysis<'a> {
     clusters: Vec<ClusterFigures<'a>>,
     subnets: Vec<SubnetLoad<'a>>,
     networks: Vec<NetworkFigures<'a>>,
+    change: Option<Box<Change<'a>>>,
 }
 
 impl<'a> Analysis<'a> {
@@ -50,11 +52,27 @@ impl<'a> Analysis<'a> {
             clusters: Vec::new(),
             subnets: Vec::new(),
             networks: Vec::new(),
+            change: None,
         };
         analysis.clusters = cluster::figures(&analysis);
         analysis.subnets = subnet::loads(&analysis);
         analysis.networks = network::figures(&analysis);
         analysis
+    }
+
+    /// Takes the inventory for the result of a change to `earlier`, which a plan may have judged.
+    pub(crate) fn after(
+        mut self,
+        earlier: &'a Earlier,
+        planned: Option<&'a [Replacement]>,
+    ) -> Self {
+        self.change = Some(Change::new(self.inventory, earlier, planned, self.settings).into());
+        self
+    }
+
+    /// The change that leads to the inventory, if the state before it is known.
+    pub(crate) fn change(&self) -> Option<&Change<'a>> {
+        self.change.as_deref()
     }
 
     /// What was read.

@@ -89,7 +89,7 @@ impl SubnetLoad<'_> {
 }
 
 impl Share {
-    fn new(pool: &PoolFigures<'_>, role: Role) -> Self {
+    pub(crate) fn new(pool: &PoolFigures<'_>, role: Role) -> Self {
         Self {
             pool: pool.id,
             run: pool.pool.resource.run,

@@ -29,6 +29,7 @@ pub struct Draft {
     notes: Vec<String>,
     assumed: Vec<String>,
     sensitive: bool,
+    pub(super) excess: Option<i128>,
     pub(super) runs: Vec<RunId>,
     pub(super) doubt: Option<Arc<Unknown>>,
 }
@@ -47,6 +48,7 @@ impl Draft {
             notes: Vec::new(),
             assumed: Vec::new(),
             sensitive: false,
+            excess: None,
             runs: Vec::new(),
             doubt: None,
         }
@@ -129,6 +131,13 @@ impl Draft {
     /// Declares that the text shows `amount`.
     pub fn resting_on(self, amount: &Amount) -> Self {
         self.sensitive_if(amount.is_sensitive())
+    }
+
+    /// Measures the fault by how far `figure` is above `limit`, so that a change can be seen to make
+    /// it better or worse. Without this, any other message counts as another fault.
+    pub fn over(mut self, figure: impl Into<i128>, limit: impl Into<i128>) -> Self {
+        self.excess = Some(figure.into().saturating_sub(limit.into()));
+        self
     }
 
     /// Withholds the text, if `sensitive`.

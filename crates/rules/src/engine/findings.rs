@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use akslint_model::{
-    Finding, IgnoreComment, Location, Related, Report, Resource, RuleInfo, RunId, Setting,
-    Severity, Undecided, Unknown,
+    Comparison, Finding, IgnoreComment, Location, Related, Report, Resource, RuleInfo, RunId,
+    Setting, Severity, Undecided, Unknown,
 };
 
+use super::baseline::{self, Found};
 use super::ignores::Ignores;
 use super::{Draft, Rule, merge};
 use crate::analysis::Planner;
@@ -19,7 +20,9 @@ pub struct Findings<'a> {
     analysis: &'a Analysis<'a>,
     rule: RuleInfo,
     ignores: Ignores<'a>,
-    report: Report,
+    rules: Vec<RuleInfo>,
+    found: Vec<Found>,
+    undecided: Vec<Undecided>,
     pub(crate) planner: Planner<'a>,
 }
 
@@ -29,22 +32,29 @@ impl<'a> Findings<'a> {
             analysis,
             rule: RuleInfo::new("", Severity::Note, ""),
             ignores: Ignores::new(&analysis.inventory().ignores),
-            report: Report::default(),
+            rules: Vec::new(),
+            found: Vec::new(),
+            undecided: Vec::new(),
             planner: Planner::new(analysis),
         }
     }
 
     pub(super) fn apply(&mut self, rule: &dyn Rule) {
         self.rule = *rule.info();
-        self.report.rules.push(self.rule);
+        self.rules.push(self.rule);
         rule.check(self.analysis, self);
     }
 
-    pub(super) fn into_report(self) -> Report {
-        let mut report = self.report;
-        report.findings = merge::findings(report.findings);
-        report.undecided = merge::undecided(report.undecided);
-        report
+    /// A report of what is new or worse since `before`, and what that leaves out.
+    pub(super) fn into_report(self, before: Option<&Findings<'_>>) -> (Report, Comparison) {
+        let (mut report, mut old) = (Report::default(), Comparison::default());
+        let found = baseline::findings(self.found, before.map_or(&[], |it| &it.found));
+        (report.findings, old.findings) = (merge::findings(found.0), merge::findings(found.1));
+        let checks = baseline::undecided(self.undecided, before.map_or(&[], |it| &it.undecided));
+        (report.undecided, old.undecided) =
+            (merge::undecided(checks.0), merge::undecided(checks.1));
+        report.rules = self.rules;
+        (report, old)
     }
 
     /// Reports a fault of `resource`. If that may not exist, the check is undecided instead.
@@ -95,11 +105,12 @@ impl<'a> Findings<'a> {
             }
         } else if self.is_selected(run, draft.runs.iter().copied()) {
             let run = &self.analysis.inventory()[run];
+            let excess = draft.excess;
             let mut finding = self.finish(draft, location);
             finding.root.clone_from(&run.root);
             finding.environments.extend(run.environment.clone());
             finding.resource.clone_from(&resource.address);
-            self.report.findings.push(finding);
+            self.found.push(Found { finding, excess });
         }
     }
 
@@ -107,9 +118,10 @@ impl<'a> Findings<'a> {
     pub(crate) fn report_file(&mut self, root: &str, draft: Draft) {
         let location = draft.location.clone().unwrap_or_default();
         if !self.is_silenced([&location]) {
+            let excess = draft.excess;
             let mut finding = self.finish(draft, location);
             root.clone_into(&mut finding.root);
-            self.report.findings.push(finding);
+            self.found.push(Found { finding, excess });
         }
     }
 
@@ -132,12 +144,12 @@ impl<'a> Findings<'a> {
         undecided.environments.extend(run.environment.clone());
         undecided.resource.clone_from(&resource.address);
         undecided.help.clone_from(&unknown.help);
-        self.report.undecided.push(undecided);
+        self.undecided.push(undecided);
     }
 
     /// Whether `rule` has been applied.
     pub(crate) fn was_applied(&self, rule: &str) -> bool {
-        self.report.rules.iter().any(|info| info.name == rule)
+        self.rules.iter().any(|info| info.name == rule)
     }
 
     /// Whether `comment` has silenced anything that `rule` said.

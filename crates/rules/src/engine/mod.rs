@@ -1,5 +1,6 @@
 //! Applying the rules: ignore comments, severities, merging and the summaries.
 
+mod baseline;
 mod draft;
 mod findings;
 mod ignores;
@@ -8,10 +9,11 @@ mod summaries;
 
 use std::fmt;
 
-use akslint_model::{Inventory, Report, RuleInfo};
+use akslint_model::{Evidence, Inventory, Report, RuleInfo};
 
 pub use self::draft::Draft;
 pub use self::findings::Findings;
+use crate::change::Earlier;
 use crate::{Analysis, Settings};
 
 /// A check. Its findings go through ignore comments, severity settings and merging.
@@ -36,23 +38,50 @@ impl fmt::Debug for dyn Rule {
 
 /// Applies the rules to `inventory`.
 pub fn check(inventory: &Inventory, settings: &Settings) -> Report {
+    let base = inventory.base.as_ref();
+    let base = base.map(|base| (base, Earlier::new(&base.inventory, inventory)));
+    let deployed = inventory.before.as_ref();
+    let deployed = deployed.map(|it| (it, Earlier::new(&it.inventory, inventory)));
     let analysis = Analysis::new(inventory, settings);
-    let is_on = |rule: &&dyn Rule| settings.is_on(rule.info().name) && rule.applies(&analysis);
-    let mut rules: Vec<_> = settings.each_rule().filter(is_on).collect();
-    // It can only tell which comments are unused once the others have run.
-    rules.sort_by_key(|rule| rule.info().name == crate::rules::UNUSED_IGNORE);
+    let analysis = match (&deployed, &base) {
+        (Some((before, earlier)), _) => match &before.evidence {
+            Evidence::Plan(replacements) => analysis.after(earlier, Some(replacements)),
+            _ => analysis.after(earlier, None),
+        },
+        (None, Some((_, earlier))) => analysis.after(earlier, None),
+        (None, None) => analysis,
+    };
+    // The rules about changes apply to the base too, so that a comment left for them is not new.
+    let nothing = Earlier::default();
+    let then = base.as_ref().map(|(_, earlier)| &earlier.inventory);
+    let then = then.map(|it| Analysis::new(it, settings).after(&nothing, None));
 
-    let mut findings = Findings::new(&analysis);
-    for &rule in &rules {
-        findings.apply(rule);
-    }
-
-    let mut report = findings.into_report();
+    let (mut report, mut old) = apply(&analysis).into_report(then.as_ref().map(apply).as_ref());
     let selected = inventory.runs.iter().filter(|run| run.selected);
     report.runs = selected.cloned().collect();
     report.unclaimed_var_files.clone_from(&inventory.unclaimed);
     report.clusters = summaries::clusters(&analysis);
     report.pools = summaries::pools(&analysis);
     report.subnets = summaries::subnets(&analysis);
+    if let (Some((base, _)), Some(then)) = (&base, &then) {
+        old.reference.clone_from(&base.reference);
+        old.commit.clone_from(&base.commit);
+        old.subnets = baseline::subnets(&report.subnets, &summaries::subnets(then));
+        report.base = Some(old);
+    }
     report
+}
+
+fn apply<'a>(analysis: &'a Analysis<'a>) -> Findings<'a> {
+    let settings = analysis.settings();
+    let is_on = |rule: &&dyn Rule| settings.is_on(rule.info().name) && rule.applies(analysis);
+    let mut rules: Vec<_> = settings.each_rule().filter(is_on).collect();
+    // It can only tell which comments are unused once the others have run.
+    rules.sort_by_key(|rule| rule.info().name == crate::rules::UNUSED_IGNORE);
+
+    let mut findings = Findings::new(analysis);
+    for rule in rules {
+        findings.apply(rule);
+    }
+    findings
 }

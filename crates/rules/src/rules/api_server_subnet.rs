@@ -171,6 +171,7 @@ fn check_size(
         format!("{offered} usable addresses"),
     )
     .resting_on(&usable)
+    .over(needed.least(), usable.most())
     .concerning(servers.iter().map(Weight::run));
     for Server(figures) in servers.iter().take(MOST_LABELS) {
         draft = draft.also_at(

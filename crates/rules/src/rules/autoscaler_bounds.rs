@@ -187,6 +187,7 @@ fn out_of_order(
         shown(bound)
     );
     Draft::new(severity, message)
+        .over(count.value.abs_diff(bound.value), 0)
         .at(count.origin, shown(count))
         .also(bound.origin, shown(bound))
 }

@@ -91,6 +91,7 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
             .also(ceiling.origin, format!("{cause} allows {most} nodes"))
             .configured(&ceiling.nodes, "the limit is set here")
             .resting_on(&required)
+            .over(required.least(), ceiling.nodes.value)
             .advise(format!(
                 "take {excess} off the pools, which leaves room to upgrade"
             ))

@@ -54,6 +54,7 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
         let draft = Draft::note(message)
             .at_sizes_of(pools.clone())
             .resting_on(&pods)
+            .over(pods.least(), rated.0)
             .advise(format!(
                 "keep to {} on a node, on average",
                 counted(fitting, "pod")

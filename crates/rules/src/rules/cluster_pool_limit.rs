@@ -42,6 +42,7 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
         let excess = counted(pools.least() - limit.value, "pool");
         let mut draft = Draft::error(format!("the cluster has {pools} pools; AKS allows {most}"))
             .configured(&limit, "the limit is set here")
+            .over(pools.least(), limit.value)
             .concerning(blocks.clone().map(|pool| pool.run))
             .advise(format!("remove {excess}"))
             .advise("move pools to a second cluster");

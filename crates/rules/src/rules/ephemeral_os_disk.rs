@@ -136,7 +136,11 @@ fn misfit(findings: &mut Findings<'_>, figures: &PoolFigures<'_>, vm: &VmSize) -
         spelled(setting, "os_disk_size_gb")
     );
     let draft = draft.also(pool.vm_size.origin(), format!("holds {} GiB", Figure(room)));
-    Some(draft.replace(setting.origin(), room, remedy))
+    Some(
+        draft
+            .over(size, room)
+            .replace(setting.origin(), room, remedy),
+    )
 }
 
 #[cfg(test)]

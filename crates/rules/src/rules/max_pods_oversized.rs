@@ -88,6 +88,7 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
             .at(origin, format!("{pods} pods on each node"))
             .also(pool.vm_size.origin(), vm.name.clone())
             .assuming_max_pods_of(figures)
+            .over(pods, fitting)
             .replace(origin, fitting, remedy);
         findings.report(&pool.resource, draft);
     }

@@ -14,6 +14,7 @@ mod ephemeral_os_disk;
 mod invalid_cidr;
 mod max_pods;
 mod max_pods_oversized;
+mod network_change;
 mod network_profile;
 mod os_disk_size;
 mod outbound_ports;
@@ -24,6 +25,7 @@ mod pod_subnet_capacity;
 mod pool_name;
 mod pool_node_limit;
 mod pool_pod_minimum;
+mod pool_rotation;
 mod reserved_range;
 mod retired_feature;
 mod service_cidr;
@@ -81,6 +83,8 @@ pub(crate) static BUILT_IN: &[&BuiltIn] = &[
     &ephemeral_os_disk::RULE,
     &max_pods_oversized::RULE,
     &retired_feature::RULE,
+    &network_change::RULE,
+    &pool_rotation::RULE,
     &syntax::RULE,
     &cluster_not_checked::RULE,
     &unused_config::RULE,

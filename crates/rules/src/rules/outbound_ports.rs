@@ -66,7 +66,9 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
                 let message = format!(
                     "the cluster asks for {count} outbound addresses; {owner} has {most} at most"
                 );
-                let draft = Draft::error(message).at(setting.origin(), "too many");
+                let draft = Draft::error(message)
+                    .at(setting.origin(), "too many")
+                    .over(count.least(), most);
                 findings.report(
                     resource,
                     draft.replace(setting.origin(), most, format!("set it to {most} or less")),
@@ -113,7 +115,7 @@ fn port_fault(
     } else if findings.holds(resource, needed.exceeds(&offered)) {
         let shortage = shortage(analysis, figures, &ports, &addresses);
         more_addresses(
-            shortage,
+            shortage.over(needed.least(), offered.most()),
             profile,
             needed.least().div_ceil(PORTS_PER_ADDRESS),
         )

@@ -56,6 +56,7 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
         let remedy = format!("lower `{name}` to {fitting}, and put the rest in another pool");
         let draft = draft
             .at_size_of(pool)
+            .over(peak.least(), limit.value)
             .assuming_surge_of(pool)
             .configured(&limit, "the limit is set here")
             .replace(size.origin(), fitting, remedy);

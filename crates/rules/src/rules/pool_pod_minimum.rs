@@ -76,6 +76,7 @@ fn describe(
         .at(setting.origin(), format!("{pods} pods on each node"))
         .also(size.origin(), counted(count, "node"))
         .resting_on(nodes)
+        .over(MIN_PODS_PER_POOL, count * pods)
         .replace(
             setting.origin(),
             more_pods,

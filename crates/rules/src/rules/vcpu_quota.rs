@@ -221,7 +221,10 @@ impl<'a> Draw<'a> {
             }
             return;
         };
-        let draft = self.labelled(draft).resting_on(&upgrading);
+        let draft = self
+            .labelled(draft)
+            .resting_on(&upgrading)
+            .over(upgrading.least(), limit);
         findings.report(
             resource,
             draft.advise(format!("ask Azure to raise the quota to {upgrading}")),

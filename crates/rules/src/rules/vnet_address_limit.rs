@@ -137,6 +137,7 @@ fn compare<'p>(
     ))
     .configured(&limit, "the limit is set here")
     .resting_on(addresses)
+    .over(addresses.least(), limit.value)
     .advise(format!(
         "lower `max_pods` or the pools' sizes, to save {}",
         counted(addresses.least() - limit.value, "address")

@@ -15,6 +15,7 @@ use crate::node::Node;
 
 pub(super) fn create(subject: &Subject<'_, '_>, body: &Node<'_, '_>, draft: &mut Draft) {
     let mut found = DraftCluster::new(subject.resource(), subject.azure_id());
+    found.cluster.lifecycle = super::lifecycle(subject);
     found.cluster.name = subject.block.get("name").name();
     found.cluster.region = subject
         .block

@@ -9,7 +9,7 @@ mod network;
 use std::sync::Arc;
 
 use akslint_eval::{Declaration, Value, decode_json};
-use akslint_model::{FileKind, Setting, SourceFile, Unknown};
+use akslint_model::{FileKind, Lifecycle, Setting, SourceFile, Unknown};
 
 use super::Subject;
 use crate::azure_id::AzureId;
@@ -141,6 +141,24 @@ pub(super) fn id_text(subject: &Subject<'_, '_>, depth: usize) -> Option<String>
         "{parent}/{collection}/{}",
         reader.name_text(&block.get("name"))?
     ))
+}
+
+/// The lifecycle of `subject`, with the ignored parts of its body under azurerm's names.
+fn lifecycle(subject: &Subject<'_, '_>) -> Lifecycle {
+    let mut lifecycle = subject.lifecycle();
+    let in_body = lifecycle
+        .ignored
+        .iter()
+        .filter_map(|path| path.strip_prefix("body"));
+    let names = in_body.flat_map(|path| match path.trim_start_matches(".properties") {
+        "" => &["network_profile", "address_prefixes"][..],
+        path if path.starts_with(".networkProfile") => &["network_profile"],
+        path if path.starts_with(".addressPrefix") => &["address_prefixes"],
+        _ => &[],
+    });
+    let names: Vec<_> = names.map(|&name| name.to_owned()).collect();
+    lifecycle.ignored.extend(names);
+    lifecycle
 }
 
 /// Replaces `setting` with `new`, unless the body leaves that out.

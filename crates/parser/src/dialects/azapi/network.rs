@@ -62,6 +62,7 @@ pub(super) fn read_subnet(
     }
     let network = subject.block.get("parent_id").link();
     let mut found = DraftSubnet::new(subject.resource(), subject.azure_id(), network);
+    found.subnet.lifecycle = super::lifecycle(subject);
     found.subnet.name = subject.block.get("name").name();
     apply_subnet(&body.get("properties"), &mut found.subnet);
     draft.subnets.push(found);

@@ -2,7 +2,7 @@
 
 use akslint_model::{NetworkPlugin, NetworkProfile, Setting, Tier};
 
-use super::pool;
+use super::{lifecycle, pool};
 use crate::dialects::Subject;
 use crate::dialects::spellings::{
     AUTO_PROVISIONING, DATA_PLANES, LOAD_BALANCERS, OUTBOUND_TYPES, OVERLAY, PLUGINS, POLICIES,
@@ -52,6 +52,7 @@ pub(super) fn read_automatic(subject: &Subject<'_, '_>, draft: &mut Draft) {
 
 fn named(subject: &Subject<'_, '_>) -> DraftCluster {
     let mut found = DraftCluster::new(subject.resource(), subject.azure_id());
+    found.cluster.lifecycle = lifecycle::of(subject, lifecycle::CLUSTER);
     found.cluster.name = subject.block.get("name").name();
     found.cluster.resource_group = subject.block.get("resource_group_name").name();
     found.cluster.region = subject.block.get("location").name();

@@ -1,6 +1,7 @@
 //! The azurerm provider, from 1.x to 5.x. Old and new spellings are accepted together.
 
 mod cluster;
+mod lifecycle;
 mod network;
 mod pool;
 mod users;

@@ -3,6 +3,7 @@
 use akslint_eval::{Evaluator, InstanceId, Marks, Value};
 use akslint_model::{Network, Setting, Subnet};
 
+use super::lifecycle;
 use crate::azure_id::AzureId;
 use crate::dialects::{Subject, allocated_from};
 use crate::draft::{Draft, DraftNetwork, DraftPeering, DraftSubnet, Link, Target};
@@ -25,6 +26,7 @@ pub(super) fn read_network(subject: &Subject<'_, '_>, draft: &mut Draft) {
         let resource = subject.nested("subnet", index, block);
         let mut found = DraftSubnet::new(resource, id, Target::parent(&network.resource));
         describe(&mut found.subnet, block);
+        found.subnet.lifecycle = lifecycle::within(subject, Some("subnet"), block, &[]);
         draft.subnets.push(found);
     }
     draft.networks.push(DraftNetwork { network, id });
@@ -35,6 +37,7 @@ pub(super) fn read_subnet(subject: &Subject<'_, '_>, draft: &mut Draft) {
     let network = named_network(subject, id.as_ref().and_then(AzureId::parent));
     let mut found = DraftSubnet::new(subject.resource(), id, network);
     describe(&mut found.subnet, &subject.block);
+    found.subnet.lifecycle = lifecycle::of(subject, lifecycle::SUBNET);
     draft.subnets.push(found);
 }
 

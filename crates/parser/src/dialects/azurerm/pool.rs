@@ -2,6 +2,7 @@
 
 use akslint_model::{DiskType, Gap, Resource, Setting};
 
+use super::lifecycle;
 use crate::dialects::spellings::{
     DEALLOCATES, DISK_TYPES, OS_TYPES, POOL_KINDS, POOL_MODES, PRIORITIES,
 };
@@ -12,13 +13,15 @@ use crate::node::Node;
 pub(super) fn read_extra(subject: &Subject<'_, '_>, draft: &mut Draft) {
     let block = &subject.block;
     let cluster = block.get("kubernetes_cluster_id").link();
-    draft.pools.push(pool(
+    let mut found = pool(
         subject.resource(),
         cluster,
         block,
         &block.get("node_count"),
         0,
-    ));
+    );
+    found.pool.lifecycle = lifecycle::of(subject, lifecycle::POOL);
+    draft.pools.push(found);
 }
 
 /// The pools that are blocks of their cluster.
@@ -31,6 +34,8 @@ pub(super) fn read_inline(cluster: &Subject<'_, '_>, draft: &mut Draft) {
         resource.location = block.location().clone();
         let mut found = pool(resource, parent, &block, &block.get("node_count"), 0);
         found.pool.is_default = true;
+        found.pool.lifecycle =
+            lifecycle::within(cluster, Some("default_node_pool"), &block, lifecycle::POOL);
         return draft.pools.push(found);
     }
     let legacy = cluster.block.get("agent_pool_profile");

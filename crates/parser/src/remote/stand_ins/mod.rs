@@ -80,7 +80,7 @@ pub(crate) fn is_stand_in(folder: &Path) -> bool {
     !folder.has_root()
 }
 
-pub(super) fn is_in_stand_in(location: &Location) -> bool {
+pub(crate) fn is_in_stand_in(location: &Location) -> bool {
     location.file().kind() == FileKind::Opaque
         && STAND_INS.iter().any(|it| it.source == location.path())
 }

@@ -12,6 +12,7 @@ use self::log::{Alert, Fingerprint, Location, Log, Message, RelatedLocation, Run
 use crate::Reporter;
 use crate::cause::Cause;
 use crate::ci::{Anchor, Fingerprints, TopLevel, undecided_notice};
+use crate::comparison::left_out_notice;
 use crate::describe::{advice, headline};
 use crate::explain::{PROSE_WIDTH, explanation, rule_markdown};
 use crate::formats::json;
@@ -29,6 +30,7 @@ const LONGEST_DESCRIPTION: usize = 1_000;
 pub(crate) fn render(report: &Report, options: &Reporter) -> Result<String, fmt::Error> {
     let top_level = &options.top_level;
     let mut notifications = Vec::from_iter(undecided_notice(report).map(|text| note(&text, None)));
+    notifications.extend(left_out_notice(report).map(|text| note(&text, None)));
     let causes = Cause::shown(report, options.verbose);
     let causes = causes.iter().take(MOST_RESULTS);
     notifications.extend(causes.map(|c| note(&c.headline(), top_level.anchor(c.location))));

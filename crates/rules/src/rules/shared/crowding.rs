@@ -59,6 +59,10 @@ pub(crate) fn report(
         "{headline}: {}; {offer} {usable}",
         sum(analysis, load, surges)
     );
+    let peak = match surges {
+        Surges::Largest => load.demand.required(),
+        Surges::All => load.demand.all_at_once(),
+    };
     let first = ranges.first().or(prefixes.valid.first());
     let origin: Option<&Origin> = first.and_then(|range| range.origin);
 
@@ -68,6 +72,7 @@ pub(crate) fn report(
             format!("{usable} usable addresses"),
         )
         .resting_on(&load.usable)
+        .over(peak.least(), load.usable.most())
         .resting_on(&load.demand.all_at_once())
         .concerning(load.runs());
     for share in largest_first(load.shares.iter(), |share| share.steady().least()) {

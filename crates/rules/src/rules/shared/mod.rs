@@ -4,6 +4,7 @@
 mod examples;
 pub(super) mod cluster_range;
 pub(super) mod crowding;
+pub(super) mod differences;
 pub(super) mod relief;
 
 use akslint_model::{Resource, Setting};

@@ -1,0 +1,127 @@
+//! With `--base`, only what a change brings or makes worse fails a check.
+
+mod changes;
+mod findings;
+mod revision;
+
+use std::fs;
+use std::process::Command;
+
+use serde_json::Value;
+
+use crate::support::{Outcome, Project};
+
+const NETWORK: &str = r#"
+resource "azurerm_subnet" "nodes" {
+  name                 = "nodes"
+  virtual_network_name = "main"
+  resource_group_name  = "aks"
+  address_prefixes     = ["10.64.0.0/24"]
+}
+"#;
+
+/// It needs (3 + 1) × 31 = 124 of the subnet's 251 addresses.
+const CLUSTER: &str = r#"
+resource "azurerm_kubernetes_cluster" "main" {
+  name                = "main"
+  location            = "westeurope"
+  resource_group_name = "aks"
+  dns_prefix          = "main"
+  #cluster
+
+  default_node_pool {
+    name           = "system"
+    vm_size        = "Standard_D4s_v5"
+    node_count     = 3
+    max_pods       = 30
+    vnet_subnet_id = azurerm_subnet.nodes.id
+    #pool
+  }
+
+  network_profile {
+    network_plugin = "azure"
+    service_cidr   = "10.1.0.0/16"
+    dns_service_ip = "10.1.0.10"
+    #profile
+  }
+}
+"#;
+
+/// A text to find, and what to put in its place.
+type Edit<'e> = (&'e str, &'e str);
+
+/// A sound configuration after `edits`.
+fn config(edits: &[Edit<'_>]) -> String {
+    edited(&format!("{NETWORK}{CLUSTER}#end\n"), edits)
+}
+
+fn edited(text: &str, edits: &[Edit<'_>]) -> String {
+    edits.iter().fold(text.to_owned(), |text, (old, new)| {
+        assert!(text.contains(old), "no {old} in {text}");
+        // A marker stays, for later edits.
+        let marker = old.starts_with('#').then(|| format!("\n{old}"));
+        text.replace(old, &format!("{new}{}", marker.unwrap_or_default()))
+    })
+}
+
+/// A repository whose branch `main` has `files`.
+fn repository(files: &[(&str, &str)]) -> Project {
+    let project = Project::with(files);
+    git(&project, &["init", "--quiet", "--initial-branch=main"]);
+    commit(&project);
+    project
+}
+
+/// A repository whose configuration has `old` committed, and `new` on top in the work tree.
+fn change(old: &[Edit<'_>], new: &[Edit<'_>]) -> Project {
+    let project = repository(&[("main.tf", &config(old))]);
+    project.write("main.tf", edited(&config(old), new));
+    project
+}
+
+fn git(project: &Project, arguments: &[&str]) -> String {
+    let mut command = Command::new("git");
+    let path = std::env::var_os("PATH").unwrap_or_default();
+    command
+        .current_dir(project.path())
+        .env_clear()
+        .env("PATH", path);
+    command.args(["-c", "user.name=test", "-c", "user.email=test@example.com"]);
+    let outcome = Outcome::of(command.args(arguments));
+    assert_eq!(outcome.status, 0, "git {arguments:?}: {}", outcome.stderr);
+    outcome.stdout.trim().to_owned()
+}
+
+fn commit(project: &Project) {
+    git(project, &["add", "--all"]);
+    git(
+        project,
+        &["commit", "--quiet", "--allow-empty", "--message=change"],
+    );
+}
+
+fn rename(project: &Project, from: &str, to: &str) {
+    fs::rename(project.path().join(from), project.path().join(to)).unwrap();
+}
+
+/// A check against `main`, in JSON.
+fn compare(project: &Project, arguments: &[&str]) -> Outcome {
+    project.run(&[&["check", "--base", "main", "--format", "json"], arguments].concat())
+}
+
+/// The rule of each item.
+fn rules(items: &Value) -> Vec<&str> {
+    let items = items.as_array().unwrap().iter();
+    items.map(|it| it["rule"].as_str().unwrap()).collect()
+}
+
+/// Asserts which rules have new findings, and which have old ones.
+#[track_caller]
+fn assert_sifted(outcome: &Outcome, new: &[&str], old: &[&str]) {
+    let report = outcome.json();
+    let found = (
+        rules(&report["findings"]),
+        rules(&report["base"]["findings"]),
+    );
+    assert_eq!(found, (new.to_vec(), old.to_vec()), "{}", outcome.stdout);
+}

@@ -1,0 +1,59 @@
+//! How a check compares with that of an earlier revision.
+
+use serde::Serialize;
+
+use crate::{Finding, SubnetSummary, Undecided};
+
+/// What a report leaves out because an earlier revision had it too, and how subnets changed since.
+#[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct Comparison {
+    /// The revision, as the user named it.
+    pub reference: String,
+    /// The id of the commit that was read.
+    pub commit: String,
+    /// Today's findings that are no worse than they were there.
+    pub findings: Vec<Finding>,
+    /// Today's undecided checks that were undecided there too.
+    pub undecided: Vec<Undecided>,
+    /// The subnets whose figures differ, once for each run.
+    pub subnets: Vec<SubnetChange>,
+}
+
+/// The figures of a subnet on both sides of a change.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct SubnetChange {
+    /// The folder of the root that creates it.
+    pub root: String,
+    /// The environment; `None` for the plain run.
+    pub environment: Option<String>,
+    /// The subnet's latest address.
+    pub resource: String,
+    /// `None` if no pool used it.
+    pub before: Option<SubnetUse>,
+    /// `None` if no pool uses it any more.
+    pub after: Option<SubnetUse>,
+}
+
+/// The figures of a subnet on one side of a change, as in a [`SubnetSummary`].
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct SubnetUse {
+    /// Its ranges, as written.
+    pub prefixes: Option<Vec<String>>,
+    /// The IPv4 addresses that it offers.
+    pub usable: Option<u64>,
+    /// The addresses needed at full autoscale while the hungriest pool upgrades.
+    pub required: Option<u64>,
+}
+
+impl From<&SubnetSummary> for SubnetUse {
+    fn from(subnet: &SubnetSummary) -> Self {
+        Self {
+            prefixes: subnet.prefixes.clone(),
+            usable: subnet.usable,
+            required: subnet.required,
+        }
+    }
+}

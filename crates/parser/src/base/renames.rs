@@ -1,0 +1,87 @@
+//! Recognises a run whose root or var file was renamed.
+
+use std::collections::VecDeque;
+
+use akslint_model::{Inventory, Run, RunId, Setting};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+/// What else two runs with the same resources have in common, from the best sign to none.
+const LIKENESSES: [fn(&Run) -> Option<&str>; 3] = [
+    |run| run.environment.as_deref()?.rsplit('/').next(),
+    |run| Some(&run.root),
+    |_| None,
+];
+
+/// Gives each run of `earlier` that `is_gone` the root and environment of a new run of `now` that
+/// has the same resources.
+pub(super) fn follow(earlier: &mut Inventory, now: &Inventory, is_gone: impl Fn(&Run) -> bool) {
+    let mut gone = only_in(earlier, now);
+    gone.retain(|&run| is_gone(&earlier[run]));
+    let mut new = only_in(now, earlier);
+    if gone.is_empty() || new.is_empty() {
+        return;
+    }
+    let (had, has) = (resources(earlier), resources(now));
+    let mut pairs = Vec::new();
+    for likeness in LIKENESSES {
+        let mut waiting: FxHashMap<_, VecDeque<_>> = FxHashMap::default();
+        for &run in new.iter().filter(|run| !has[run.index()].is_empty()) {
+            let key = (&has[run.index()], likeness(&now[run]));
+            waiting.entry(key).or_default().push_back(run);
+        }
+        gone.retain(|&run| {
+            let key = (&had[run.index()], likeness(&earlier[run]));
+            let successor = waiting.get_mut(&key).and_then(VecDeque::pop_front);
+            pairs.extend(successor.map(|successor| (run, successor)));
+            successor.is_none()
+        });
+        new = waiting.into_values().flatten().collect();
+        new.sort_unstable();
+    }
+
+    let mut roots = FxHashMap::default();
+    for (run, successor) in pairs {
+        let (run, successor) = (&mut earlier[run], &now[successor]);
+        let old_root = std::mem::replace(&mut run.root, successor.root.clone());
+        run.environment.clone_from(&successor.environment);
+        roots.insert(old_root, &successor.root);
+    }
+    for error in &mut earlier.syntax_errors {
+        if let Some(root) = roots.get(&error.root) {
+            error.root.clone_from(root);
+        }
+    }
+}
+
+/// The runs of `one` whose root and environment no run of `other` has.
+fn only_in(one: &Inventory, other: &Inventory) -> Vec<RunId> {
+    let others = other.runs.iter().map(|run| (&run.root, &run.environment));
+    let others: FxHashSet<_> = others.collect();
+    let runs = one.each_run();
+    let own = runs.filter(|(_, run)| !others.contains(&(&run.root, &run.environment)));
+    own.map(|(id, _)| id).collect()
+}
+
+/// For each run, the names and ranges that tell its resources from those of another.
+fn resources(inventory: &Inventory) -> Vec<Vec<Option<&String>>> {
+    let mut runs = vec![Vec::new(); inventory.runs.len()];
+    for cluster in &inventory.clusters {
+        let names = [&cluster.name, &cluster.resource_group, &cluster.region];
+        runs[cluster.resource.run.index()].extend(names.map(Setting::value));
+    }
+    for pool in &inventory.pools {
+        runs[pool.resource.run.index()].push(pool.name.value());
+    }
+    for subnet in &inventory.subnets {
+        let prefixes = subnet.prefixes.value().into_iter().flatten();
+        let facts = prefixes.chain([&subnet.name]).map(Setting::value);
+        runs[subnet.resource.run.index()].extend(facts);
+    }
+    for gap in &inventory.gaps {
+        runs[gap.resource.run.index()].push(Some(&gap.resource.address));
+    }
+    for facts in &mut runs {
+        facts.sort_unstable();
+    }
+    runs
+}

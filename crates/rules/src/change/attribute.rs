@@ -1,0 +1,300 @@
+//! Whether one attribute changes, and what the provider does about it.
+
+use std::sync::Arc;
+
+use akslint_model::{Choice, Lifecycle, Location, Origin, Ranges, Release, Setting, Unknown};
+
+/// How the provider carries out a change.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Effect {
+    /// It destroys the resource and creates another.
+    Replace,
+    /// It rebuilds the pool while a temporary one stands in.
+    Rotate,
+    /// It updates the resource.
+    Update,
+}
+
+/// An attribute whose change replaces its resource, unless an easing says otherwise.
+pub(super) struct Attribute {
+    path: &'static str,
+    values: [Setting<String>; 2],
+    omitted: Omitted,
+    /// Oldest first.
+    easings: Vec<Easing>,
+}
+
+/// What it means to leave an attribute out.
+enum Omitted {
+    /// The same as this value.
+    Means(&'static str),
+    /// Azure chooses one of these, or anything if there are none. Leaving it out later changes
+    /// nothing.
+    Chosen(Vec<String>),
+}
+
+/// From one release on, changes that pass a test have a milder effect.
+struct Easing {
+    since: Release,
+    test: Option<fn(&str, &str) -> bool>,
+    effect: Effect,
+}
+
+/// An attribute that changes.
+#[derive(Clone, Debug)]
+pub(crate) struct Difference {
+    pub(crate) path: &'static str,
+    pub(crate) effect: Effect,
+    /// Empty for none.
+    pub(crate) old: String,
+    pub(crate) new: String,
+    /// Whether the old value was written out, as opposed to being a default.
+    pub(crate) was_set: bool,
+    pub(crate) origin: Option<Arc<Origin>>,
+    pub(crate) is_sensitive: bool,
+    /// The release in use, and a later one that would have a milder effect.
+    pub(crate) eased_in: Option<(Release, Release)>,
+}
+
+/// What changes in one resource, and what may.
+#[derive(Debug, Default)]
+pub(crate) struct Differences {
+    pub(crate) known: Vec<Difference>,
+    pub(crate) doubts: Vec<(Effect, Unknown)>,
+}
+
+impl Attribute {
+    /// `values` are the old one and the new one.
+    pub(super) fn new(path: &'static str, values: [Setting<String>; 2]) -> Self {
+        Self {
+            path,
+            values,
+            omitted: Omitted::Means(""),
+            easings: Vec::new(),
+        }
+    }
+
+    /// One of [`Lifecycle::watched`].
+    pub(super) fn watched(path: &'static str, sides: [&Lifecycle; 2]) -> Self {
+        // A plan spells out as zero what a configuration omits.
+        let value = |side: &Lifecycle| match side.watched.get(path) {
+            Some(Setting::Known(text, _)) if text == "false" || text == "0" => Setting::Unset,
+            value => value.cloned().unwrap_or_default(),
+        };
+        // A summary lacks what the module's source has, and that is no change.
+        let is_comparable = sides[0].is_summary == sides[1].is_summary;
+        let sides = if is_comparable { sides } else { [sides[1]; 2] };
+        let is_flag = path.ends_with("_enabled");
+        Self::new(path, sides.map(value)).or(if is_flag { "false" } else { "" })
+    }
+
+    /// Leaving it out is the same as writing `default`.
+    pub(super) fn or(mut self, default: &'static str) -> Self {
+        self.omitted = Omitted::Means(default);
+        self
+    }
+
+    /// If it is left out Azure chooses, among `defaults` if there are any.
+    pub(super) fn chosen<T: ToString>(mut self, defaults: impl IntoIterator<Item = T>) -> Self {
+        self.omitted = Omitted::Chosen(defaults.into_iter().map(|it| it.to_string()).collect());
+        self
+    }
+
+    /// If it is left out, there is no telling what Azure chooses.
+    pub(super) fn computed(self) -> Self {
+        self.chosen::<&str>([])
+    }
+
+    /// A change rotates the pool, in releases `since` this one.
+    pub(super) fn rotates(self, since: Release) -> Self {
+        self.eased(since, None, Effect::Rotate)
+    }
+
+    /// A change has `effect` in every release.
+    pub(super) fn always(self, effect: Effect) -> Self {
+        self.eased(Release::FIRST, None, effect)
+    }
+
+    /// A change whose old and new values pass `test` is made in place, `since` this release.
+    pub(super) fn updates(self, since: Release, test: fn(&str, &str) -> bool) -> Self {
+        self.eased(since, Some(test), Effect::Update)
+    }
+
+    fn eased(
+        mut self,
+        since: Release,
+        test: Option<fn(&str, &str) -> bool>,
+        effect: Effect,
+    ) -> Self {
+        self.easings.push(Easing {
+            since,
+            test,
+            effect,
+        });
+        self
+    }
+
+    /// The old and the new value, if they differ.
+    fn changed(&self) -> Result<Option<[&str; 2]>, Doubt<'_>> {
+        use Setting::{Known, Unknown, Unset};
+        let values = match (&self.values, &self.omitted) {
+            ([Unset, Unset], _) | ([_, Unset], Omitted::Chosen(_)) => return Ok(None),
+            ([Unknown(old), Unknown(new)], _) if is_same_unknown(old, new) => return Ok(None),
+            ([_, Unknown(new)], _) => return Err(Doubt::New(new)),
+            ([Unknown(old), _], _) => return Err(Doubt::Old(&old.reason)),
+            ([Known(old, _), Known(new, _)], _) => [old.as_str(), new],
+            ([Known(old, _), Unset], Omitted::Means(default)) => [old, *default],
+            ([Unset, Known(new, _)], Omitted::Means(default)) => [*default, new],
+            ([Unset, Known(new, _)], Omitted::Chosen(defaults)) => match defaults.as_slice() {
+                [] => return Err(Doubt::Old("it was left for Azure to choose")),
+                _ if defaults.iter().any(|it| it.eq_ignore_ascii_case(new)) => return Ok(None),
+                [default] => [default.as_str(), new],
+                _ => ["", new],
+            },
+        };
+        Ok(Some(values).filter(|[old, new]| !old.eq_ignore_ascii_case(new)))
+    }
+
+    /// What `release` does about a change between `values`, and the release that would do less.
+    fn effect(&self, values: Option<[&str; 2]>, release: Release) -> (Effect, Option<Release>) {
+        let passes = |test: fn(&str, &str) -> bool| values.is_some_and(|[old, new]| test(old, new));
+        let easings = self.easings.iter().filter(|it| it.test.is_none_or(passes));
+        let (reached, later): (Vec<_>, Vec<_>) = easings.partition(|it| it.since <= release);
+        let effect = reached.last().map_or(Effect::Replace, |it| it.effect);
+        (effect, later.first().map(|it| it.since))
+    }
+
+    fn origin(&self) -> Option<&Arc<Origin>> {
+        match &self.values[1] {
+            Setting::Known(_, origin) => Some(origin),
+            _ => None,
+        }
+    }
+}
+
+/// Why there is no telling whether an attribute changes.
+enum Doubt<'a> {
+    Old(&'a str),
+    New(&'a Unknown),
+}
+
+/// A value that is unknown for the same cause on both sides has no more reason to differ than a
+/// variable that is passed in.
+fn is_same_unknown(old: &Unknown, new: &Unknown) -> bool {
+    let texts = [old, new].map(|it| it.location.text());
+    old.reason == new.reason || (texts[0] == texts[1] && !texts[0].is_empty())
+}
+
+impl Differences {
+    /// Compares `attributes` of the resource that stands at `place`, as `release` would.
+    pub(super) fn add(
+        &mut self,
+        attributes: impl IntoIterator<Item = Attribute>,
+        [old, new]: [&Lifecycle; 2],
+        place: &Location,
+        release: Release,
+    ) {
+        for attribute in attributes.into_iter().filter(|it| !ignores(new, it.path)) {
+            let changed = attribute.changed().and_then(|changed| match changed {
+                Some(_) if ignores(old, attribute.path) => {
+                    Err(Doubt::Old("its changes were ignored"))
+                }
+                changed => Ok(changed),
+            });
+            match changed {
+                Ok(None) => {}
+                Ok(Some(values)) => self.known.push(attribute.difference(values, release)),
+                Err(doubt) => {
+                    let place = attribute.origin().map_or(place, |it| &it.location);
+                    let unknown = match doubt {
+                        Doubt::New(unknown) => unknown.clone(),
+                        Doubt::Old(why) => {
+                            let name = name_of(attribute.path);
+                            let reason = format!("the earlier `{name}` is not known: {why}");
+                            Unknown::new(reason, place.clone())
+                                .with_help("Check a plan with --plan.")
+                        }
+                    };
+                    self.doubts
+                        .push((attribute.effect(None, release).0, unknown));
+                }
+            }
+        }
+    }
+
+    /// Takes out the differences that have `effect`.
+    pub(crate) fn take(&mut self, effect: Effect) -> Vec<Difference> {
+        self.known
+            .extract_if(.., |it| it.effect == effect)
+            .collect()
+    }
+
+    /// What hides whether the change has `effect`.
+    pub(crate) fn doubts(&self, effect: Effect) -> impl Iterator<Item = &Unknown> {
+        let doubts = self.doubts.iter().filter(move |(it, _)| *it == effect);
+        doubts.map(|(_, unknown)| unknown)
+    }
+}
+
+impl Attribute {
+    fn difference(&self, [old, new]: [&str; 2], release: Release) -> Difference {
+        let (effect, eased_in) = self.effect(Some([old, new]), release);
+        let origins = self.values.each_ref().map(Setting::origin);
+        Difference {
+            path: self.path,
+            effect,
+            old: old.to_owned(),
+            new: new.to_owned(),
+            was_set: origins[0].is_some_and(|it| it.choice != Choice::Implied),
+            origin: self.origin().cloned(),
+            is_sensitive: origins.iter().flatten().any(|it| it.sensitive),
+            eased_in: eased_in.map(|later| (release, later)),
+        }
+    }
+}
+
+impl Difference {
+    /// The attribute as the configuration spells it.
+    pub(crate) fn name(&self) -> &str {
+        let spelled = self.origin.as_ref().and_then(|it| it.attribute.as_deref());
+        spelled
+            .filter(|it| !it.is_empty())
+            .unwrap_or(name_of(self.path))
+    }
+}
+
+fn name_of(path: &str) -> &str {
+    path.rsplit('.').next().unwrap_or(path)
+}
+
+fn ignores(lifecycle: &Lifecycle, path: &str) -> bool {
+    lifecycle.ignored.iter().any(|ignored| {
+        let rest = path.strip_prefix(ignored.as_str());
+        ignored.is_empty() || rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+    })
+}
+
+/// A setting as text.
+pub(super) fn text<T: Clone, S: ToString>(
+    setting: &Setting<T>,
+    spell: impl Fn(T) -> S,
+) -> Setting<String> {
+    setting.clone().map(|value| spell(value).to_string())
+}
+
+/// A list as text, whatever its order, which points at its first member.
+pub(super) fn list(setting: &Ranges) -> Setting<String> {
+    let Setting::Known(members, _) = setting else {
+        return text(setting, |_| "");
+    };
+    if let Some(unknown) = members.iter().find_map(Setting::unknown) {
+        return Setting::Unknown(Arc::clone(unknown));
+    }
+    let mut texts: Vec<_> = members.iter().filter_map(Setting::value).cloned().collect();
+    texts.sort_unstable();
+    let secret = members
+        .iter()
+        .find(|it| it.origin().is_some_and(|it| it.sensitive));
+    let pointed_at = secret.or(members.first()).cloned().unwrap_or_default();
+    pointed_at.map(|_| texts.join(", "))
+}

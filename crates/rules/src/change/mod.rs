@@ -1,0 +1,133 @@
+//! What a change does to the clusters, pools and subnets that exist already.
+
+mod attribute;
+mod cluster;
+mod earlier;
+mod pool;
+mod subnet;
+
+use akslint_model::{
+    Cluster, Inventory, Lifecycle, PoolId, Replacement, Resource, RunId, Subnet, SubnetId,
+};
+use rustc_hash::FxHashMap;
+
+pub(crate) use self::attribute::{Difference, Differences, Effect};
+pub(crate) use self::earlier::Earlier;
+use crate::analysis::PoolFigures;
+use crate::{Analysis, Settings};
+
+/// A resource of today, by its run and address.
+type Key<'a> = (RunId, &'a str);
+
+/// The state before a change, from which each of today's resources finds its earlier self.
+#[derive(Debug)]
+pub(crate) struct Change<'a> {
+    now: &'a Inventory,
+    earlier: &'a Earlier,
+    pub(crate) before: Analysis<'a>,
+    clusters: FxHashMap<Key<'a>, &'a Cluster>,
+    pools: FxHashMap<Key<'a>, PoolId>,
+    subnets: FxHashMap<Key<'a>, SubnetId>,
+    /// A plan's verdict, which overrules what the attributes suggest.
+    planned: Option<FxHashMap<Key<'a>, &'a Replacement>>,
+}
+
+/// Why Terraform destroys a resource and creates it again.
+#[derive(Debug)]
+pub(crate) enum Replaced<'a> {
+    /// It had this address, and nothing says that it moved.
+    Unmoved(&'a str),
+    /// These attributes change.
+    By(Vec<Difference>),
+    /// A plan says so, because of these attributes if any.
+    Planned(&'a [String]),
+}
+
+/// What becomes of a resource that exists already.
+#[derive(Debug)]
+pub(crate) struct Fate<'a> {
+    pub(crate) replaced: Option<Replaced<'a>>,
+    /// What may replace it, and what changes without replacing it.
+    pub(crate) rest: Differences,
+}
+
+impl<'a> Change<'a> {
+    pub(crate) fn new(
+        now: &'a Inventory,
+        earlier: &'a Earlier,
+        planned: Option<&'a [Replacement]>,
+        settings: &'a Settings,
+    ) -> Self {
+        let inventory = &earlier.inventory;
+        let key = |resource: &'a Resource| earlier.key(resource).filter(|_| !resource.external);
+        let clusters = inventory.clusters.iter();
+        let (pools, subnets) = (inventory.each_pool(), inventory.each_subnet());
+        let by_key = |it: &'a Replacement| ((it.run, it.address.as_str()), it);
+        Self {
+            now,
+            earlier,
+            before: Analysis::new(inventory, settings),
+            clusters: (clusters.filter_map(|it| Some((key(&it.resource)?, it)))).collect(),
+            pools: (pools.filter_map(|(id, it)| Some((key(&it.resource)?, id)))).collect(),
+            subnets: (subnets.filter_map(|(id, it)| Some((key(&it.resource)?, id)))).collect(),
+            planned: planned.map(|replacements| replacements.iter().map(by_key).collect()),
+        }
+    }
+
+    /// Whether a plan says what is replaced.
+    pub(crate) fn is_planned(&self) -> bool {
+        self.planned.is_some()
+    }
+
+    /// The earlier self of `pool`.
+    pub(crate) fn pool_before(&self, pool: &PoolFigures<'_>) -> Option<&PoolFigures<'a>> {
+        let id = find(&self.pools, &pool.pool.resource)?;
+        Some(self.before.pool(id))
+    }
+
+    /// The earlier self of `subnet`.
+    pub(crate) fn subnet_before(&self, subnet: &Subnet) -> Option<SubnetId> {
+        find(&self.subnets, &subnet.resource)
+    }
+
+    fn fate(&self, resource: &Resource, sides: [&Lifecycle; 2], mut rest: Differences) -> Fate<'a> {
+        // Between providers a resource is imported, and a module may move its own.
+        let needs_move = |old: &&str| {
+            let is_same_block = old.rsplit('.').next() == resource.address.rsplit('.').next();
+            let is_in_sight = is_same_block || sides.iter().all(|it| !it.is_summary);
+            is_in_sight && sides.iter().all(|it| it.azurerm.is_some())
+        };
+        let replaced = if let Some(planned) = &self.planned {
+            rest.doubts.retain(|(effect, _)| *effect != Effect::Replace);
+            let known = rest.take(Effect::Replace);
+            find(planned, resource).map(|it| explain(&it.attributes, known))
+        } else if let Some(address) = self.earlier.unmoved(resource).filter(needs_move) {
+            Some(Replaced::Unmoved(address))
+        } else {
+            let known = rest.take(Effect::Replace);
+            (!known.is_empty()).then_some(Replaced::By(known))
+        };
+        Fate { replaced, rest }
+    }
+}
+
+/// Those of the `known` differences that a plan blames, or else the plan's own words.
+fn explain(blamed: &[String], mut known: Vec<Difference>) -> Replaced<'_> {
+    // A plan blames `service_cidrs` for what the model calls `service_cidr`.
+    let is_blamed = |name| {
+        blamed
+            .iter()
+            .any(|it| it.ends_with(name) || it.trim_end_matches('s').ends_with(name))
+    };
+    known.retain(|difference| is_blamed(difference.path));
+    if known.is_empty() {
+        Replaced::Planned(blamed)
+    } else {
+        Replaced::By(known)
+    }
+}
+
+fn find<T: Copy>(map: &FxHashMap<Key<'_>, T>, resource: &Resource) -> Option<T> {
+    let found = map.get(&(resource.run, resource.address.as_str()));
+    found.copied().filter(|_| !resource.external)
+}

@@ -1,0 +1,122 @@
+use rustc_hash::FxHashSet;
+
+use super::shared::differences::{changing, replacement};
+use super::shared::prelude::*;
+use crate::analysis::SubnetLoad;
+use crate::change::{Change, Difference, Effect, Replaced};
+
+pub(super) const RULE: BuiltIn = BuiltIn::new(INFO, check).only_if(|it| it.change().is_some());
+
+const INFO: RuleInfo = RuleInfo::new(
+    "network-change",
+    Severity::Error,
+    "A change replaces a cluster, or alters a subnet that its pools use.",
+)
+.explained(
+    "A cluster's network is fixed when it is created. To change `service_cidr`, `dns_service_ip`, \
+     `pod_cidr`, `ip_versions`, `load_balancer_sku` or the network plugin, azurerm destroys the \
+     cluster with all that runs on it and creates another. So it does for a new name, region, \
+     resource group or DNS prefix, for a new name of the default pool, and for a new address with \
+     no `moved` block. The moves to Overlay and to Cilium are made in place, if the provider is \
+     new enough.\n\n\
+     AKS does not support resizing a subnet that pools use, and Azure deletes none that is in use. \
+     Those changes get a warning.\n\n\
+     The rule needs `--plan` or `--base`. Where a replacement is meant, say so with an ignore \
+     comment.",
+)
+.refused_with(&["InUseSubnetCannotBeUpdated", "InUseSubnetCannotBeDeleted"])
+.stated_in(&[source::AZURERM_CLUSTER]);
+
+fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
+    let Some(change) = analysis.change() else {
+        return;
+    };
+    clusters(analysis, change, findings);
+    let were_used: FxHashSet<_> = change.before.subnets().iter().map(|it| it.id).collect();
+    for load in analysis.subnets() {
+        if change
+            .subnet_before(load.subnet)
+            .is_some_and(|id| were_used.contains(&id))
+        {
+            subnet(change, load, findings);
+        }
+    }
+}
+
+fn clusters(analysis: &Analysis<'_>, change: &Change<'_>, findings: &mut Findings<'_>) {
+    for figures in analysis.clusters() {
+        let (cluster, resource) = (figures.cluster, &figures.cluster.resource);
+        let Some(fate) = change.of_cluster(analysis, figures) else {
+            continue;
+        };
+        let draft = match &fate.replaced {
+            None => {
+                for unknown in fate.rest.doubts(Effect::Replace) {
+                    findings.undecided(resource, unknown);
+                }
+                continue;
+            }
+            // Another provider sends the change to Azure, and some of it may be allowed there.
+            Some(Replaced::By(differences))
+                if cluster.lifecycle.azurerm.is_none()
+                    && !change.is_planned()
+                    && differences.iter().all(is_of_network) =>
+            {
+                let message = format!("{} alters a network that is in use", changing(differences));
+                Draft::warning(message)
+                    .at_differences(differences)
+                    .undoing(differences)
+                    .remark("AKS refuses most such changes, so expect the apply to fail")
+            }
+            Some(why) => replacement(Severity::Error, "the cluster", &resource.address, why)
+                .advise(
+                    "if everything that runs on it may go, add `# akslint-ignore: network-change`",
+                ),
+        };
+        findings.report(resource, draft);
+    }
+}
+
+fn is_of_network(difference: &Difference) -> bool {
+    difference.path.starts_with("network_profile.")
+}
+
+fn subnet(change: &Change<'_>, load: &SubnetLoad<'_>, findings: &mut Findings<'_>) {
+    let resource = &load.subnet.resource;
+    let Some(mut fate) = change.of_subnet(load.subnet) else {
+        return;
+    };
+    let mut resized = fate.rest.take(Effect::Update);
+    resized.retain(|it| !only_adds(it));
+    let draft = if let Some(why) = &fate.replaced {
+        replacement(
+            Severity::Warning,
+            "a subnet that pools use",
+            &resource.address,
+            why,
+        )
+        .remark("Azure does not delete a subnet that is in use")
+    } else if resized.is_empty() {
+        for (_, unknown) in &fate.rest.doubts {
+            findings.undecided_in(load.run, load.runs(), resource, unknown);
+        }
+        return;
+    } else {
+        Draft::warning(format!(
+            "{} resizes a subnet that pools use",
+            changing(&resized)
+        ))
+        .at_differences(&resized)
+        .advise("add a subnet with the new range, and move the pools to it")
+        .remark(
+            "AKS does not support this, and Azure may refuse it with InUseSubnetCannotBeUpdated",
+        )
+    };
+    findings.report_in(load.run, resource, draft.concerning(load.runs()));
+}
+
+/// Whether every old prefix is still there.
+fn only_adds(prefixes: &Difference) -> bool {
+    let kept: FxHashSet<_> = prefixes.new.split(", ").collect();
+    prefixes.old.split(", ").all(|old| kept.contains(old))
+}

@@ -1,0 +1,296 @@
+use akslint_model::{ClusterId, PoolId};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::shared::differences::{changing, replacement};
+use super::shared::prelude::*;
+use crate::analysis::{ClusterFigures, PoolFigures, Role, Share, SubnetLoad};
+use crate::arithmetic::{cidr, largest_that_fits};
+use crate::change::{Change, Difference, Effect};
+
+pub(super) const RULE: BuiltIn = BuiltIn::new(INFO, check).only_if(|it| it.change().is_some());
+
+const INFO: RuleInfo = RuleInfo::new(
+    "pool-rotation",
+    Severity::Error,
+    "A change rebuilds a pool, with no name or no room for the pool that stands in.",
+)
+.explained(
+    "To change a pool's `vm_size`, `max_pods`, subnets, OS disk, zones or node configuration, \
+     azurerm creates a temporary pool with the new settings, deletes the old pool, creates the \
+     final one and deletes the temporary one. The plan shows an update in place, and without \
+     `temporary_name_for_rotation` the apply fails.\n\n\
+     The temporary pool is as large as the final one, `max_count` included. So each of the pool's \
+     subnets, and the pod CIDR, must hold it beside the old pool and then beside the final one.\n\n\
+     An extra pool that is replaced outright gets a warning. Before azurerm 4.16, each of these \
+     changes does that.\n\n\
+     The rule needs `--plan` or `--base`.",
+)
+.refused_with(&["InsufficientSubnetSize", "SubnetIsFull"])
+.stated_in(&[source::AZURERM_CLUSTER, source::AZURERM_POOL]);
+
+/// A Windows pool's name has six characters at most.
+const STEM_OF_WINDOWS: usize = 3;
+const STEM: usize = 9;
+
+/// A pool that is rebuilt.
+struct Rotation<'r> {
+    old: &'r PoolFigures<'r>,
+    new: &'r PoolFigures<'r>,
+    causes: Vec<Difference>,
+}
+
+fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
+    let Some(change) = analysis.change() else {
+        return;
+    };
+    let rotations = rotations(analysis, change, findings);
+    for rotation in rotations.values() {
+        name(rotation, findings);
+    }
+    for load in analysis.subnets() {
+        for share in &load.shares {
+            if let Some(rotation) = rotations.get(&share.pool) {
+                subnet_room(change, rotation, load, share, findings);
+            }
+        }
+    }
+    for cluster in analysis.clusters() {
+        for rotation in cluster.pools.iter().filter_map(|id| rotations.get(id)) {
+            pod_cidr_room(rotation, cluster, findings);
+        }
+    }
+}
+
+/// The pools that are rotated. Those that are replaced, or may be rotated, are reported.
+fn rotations<'r>(
+    analysis: &'r Analysis<'r>,
+    change: &'r Change<'r>,
+    findings: &mut Findings<'_>,
+) -> FxHashMap<PoolId, Rotation<'r>> {
+    let is_replaced = |it: &&ClusterFigures<'_>| {
+        let fate = change.of_cluster(analysis, it);
+        fate.is_some_and(|fate| fate.replaced.is_some())
+    };
+    let doomed: FxHashSet<ClusterId> = analysis
+        .clusters()
+        .iter()
+        .filter(is_replaced)
+        .map(|it| it.id)
+        .collect();
+    let survives = |it: &&PoolFigures<'_>| {
+        it.pool
+            .cluster
+            .value()
+            .is_none_or(|id| !doomed.contains(id))
+    };
+    let rotations = analysis.pools().filter(survives).filter_map(|new| {
+        let (old, mut fate) = (change.pool_before(new)?, change.of_pool(new)?);
+        let resource = &new.pool.resource;
+        if let Some(why) = fate.replaced.filter(|_| !new.pool.is_default) {
+            let draft = replacement(Severity::Warning, &new.title(), &resource.address, &why);
+            findings.report(resource, draft);
+            return None;
+        }
+        let causes = fate.rest.take(Effect::Rotate);
+        if causes.is_empty() {
+            for unknown in fate.rest.doubts(Effect::Rotate) {
+                findings.undecided(resource, unknown);
+            }
+            return None;
+        }
+        Some((new.id, Rotation { old, new, causes }))
+    });
+    rotations.collect()
+}
+
+fn name(rotation: &Rotation<'_>, findings: &mut Findings<'_>) {
+    let pool = rotation.new;
+    let (resource, setting) = (&pool.pool.resource, &pool.pool.rotation_name);
+    findings.known(resource, setting);
+    if !setting.is_unset() {
+        return;
+    }
+    let attribute = pool.pool.input_for("temporary_name_for_rotation");
+    let length = if pool.is_windows().is_yes() {
+        STEM_OF_WINDOWS
+    } else {
+        STEM
+    };
+    let stem: String = pool
+        .name()
+        .unwrap_or_default()
+        .chars()
+        .take(length)
+        .collect();
+    let ending = if pool.name() == Some(&format!("{stem}tmp")) {
+        "rot"
+    } else {
+        "tmp"
+    };
+    let draft = rotation
+        .error(&format!("which has no `{attribute}`"))
+        .also_at(resource.location.clone(), "the name belongs in this block")
+        .advise(format!("set `{attribute} = \"{stem}{ending}\"`"))
+        .undoing(&rotation.causes)
+        .remark("the plan shows an update in place, and the apply fails");
+    findings.report(resource, draft);
+}
+
+fn subnet_room(
+    change: &Change<'_>,
+    rotation: &Rotation<'_>,
+    load: &SubnetLoad<'_>,
+    share: &Share,
+    findings: &mut Findings<'_>,
+) {
+    let (old, new) = (rotation.old, rotation.new);
+    let old_subnet = match share.role {
+        Role::Nodes => &old.subnet,
+        Role::Pods => &old.pool.pod_subnet,
+    };
+    let stays = old_subnet
+        .value()
+        .is_some_and(|&id| change.is_same_subnet(id, load.id) == Some(true));
+    let before = if stays {
+        Share::new(old, share.role).steady()
+    } else {
+        0.into()
+    };
+    let noun = if share.role == Role::Pods {
+        "pod subnet"
+    } else {
+        "subnet"
+    };
+    let room = Room {
+        noun,
+        unit: "address",
+        steady: &load.demand.steady,
+        offered: &load.usable,
+        each: &share.per_node,
+        before,
+    };
+    let Some((peak, mut draft)) = room.shortage(rotation, findings) else {
+        return;
+    };
+    let range = load
+        .subnet
+        .prefixes
+        .value()
+        .and_then(|all| all.first()?.origin());
+    draft = draft.also(range, format!("{} usable addresses", load.usable));
+    let alone = share.steady().least().saturating_mul(2);
+    if let Some(length) = cidr::smallest_subnet(alone) {
+        draft = draft.advise(format!(
+            "move the pool to a new /{length} in the same change"
+        ));
+    }
+    if share.per_node.least() > 1 {
+        draft = draft.assuming_max_pods_of(new);
+    }
+    findings.report(
+        &new.pool.resource,
+        draft.resting_on(&peak).concerning(load.runs()),
+    );
+}
+
+fn pod_cidr_room(
+    rotation: &Rotation<'_>,
+    cluster: &ClusterFigures<'_>,
+    findings: &mut Findings<'_>,
+) {
+    let Some((range, written)) = cluster.pod_ranges.ipv4().next() else {
+        return;
+    };
+    if !cluster.uses_pod_cidr().is_yes() || cluster.pod_ranges.is_sensitive() {
+        return;
+    }
+    let blocks = Amount::from(cidr::pod_range_nodes(range.prefix_len()));
+    let room = Room {
+        noun: "pod CIDR",
+        unit: "node range",
+        steady: &cluster.nodes.steady,
+        offered: &blocks,
+        each: &1.into(),
+        before: rotation.old.counted_nodes(),
+    };
+    if let Some((peak, draft)) = room.shortage(rotation, findings) {
+        let draft = draft.also(written.origin, format!("room for {blocks} nodes"));
+        findings.report(&rotation.new.pool.resource, draft.resting_on(&peak));
+    }
+}
+
+/// Something that the temporary pool takes its share of.
+struct Room<'r> {
+    noun: &'static str,
+    unit: &'static str,
+    /// What is taken once the change is made.
+    steady: &'r Amount,
+    offered: &'r Amount,
+    /// What each new node takes.
+    each: &'r Amount,
+    /// What the old pool takes.
+    before: Amount,
+}
+
+impl Room<'_> {
+    /// The peak of the rotation and the finding for it, if it does not fit.
+    fn shortage(
+        &self,
+        rotation: &Rotation<'_>,
+        findings: &mut Findings<'_>,
+    ) -> Option<(Amount, Draft)> {
+        let pool = rotation.new;
+        let temporary = &pool.counted_nodes() * self.each;
+        // The steady figure holds one pool of the new size, which is the temporary one at first.
+        let beside = self.before.max(&temporary);
+        let peak = self.steady + &beside;
+        if !findings.holds(&pool.pool.resource, peak.exceeds(self.offered)) {
+            return None;
+        }
+        let which = if self.before.least() >= temporary.least() {
+            "old"
+        } else {
+            "final"
+        };
+        let others = self.steady.least().saturating_sub(temporary.least());
+        let mut sum = format!(
+            "{} (temporary) + {} ({which})",
+            Figure(temporary.least()),
+            Figure(beside.least())
+        );
+        if others > 0 {
+            sum = format!("{sum} + {} (the rest)", Figure(others));
+        }
+        let (noun, offered) = (self.noun, counted(self.offered.most(), self.unit));
+        let fault =
+            format!("and its {noun} has no room for both pools: {sum} = {peak}; it has {offered}");
+        let mut draft = rotation
+            .error(&fault)
+            .also_size_of(pool, &counted(pool.nodes.least(), "node"))
+            .resting_on(self.offered);
+
+        // The old pool keeps its size until it is deleted, so it has to shrink in an apply of its own.
+        let old_each = self.before.least() / rotation.old.nodes.least().max(1);
+        let each = self
+            .each
+            .least()
+            .saturating_add(self.each.least().max(old_each));
+        let fits =
+            |nodes: u64| others.saturating_add(nodes.saturating_mul(each)) <= self.offered.most();
+        if let Some(nodes) = largest_that_fits(1..=pool.nodes.least(), fits) {
+            let (size, name) = pool.size_setting();
+            let name = spelled(size, name);
+            draft = draft.advise(format!(
+                "lower `{name}` to {nodes} and apply that, before this change"
+            ));
+        }
+        Some((peak, draft.undoing(&rotation.causes)))
+    }
+}
+
+impl Rotation<'_> {
+    fn error(&self, fault: &str) -> Draft {
+        let (cause, title) = (changing(&self.causes), self.new.title());
+        Draft::error(format!("{cause} rotates {title}, {fault}")).at_differences(&self.causes)
+    }
+}

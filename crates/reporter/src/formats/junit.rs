@@ -22,7 +22,9 @@ pub(crate) fn render(report: &Report, options: &Reporter) -> Result<String, fmt:
         suite.case(&finding.rule, &name, top_level.anchor_of(finding), &outcome)?;
     }
     for cause in &causes {
-        let outcome = format!(r#"<skipped message="{}"/>"#, xml(&cause.headline()));
+        // GitLab reads the reason from the element's text, and others from its attribute.
+        let reason = xml(&cause.headline());
+        let outcome = format!(r#"<skipped message="{reason}">{reason}</skipped>"#);
         let anchor = top_level.anchor(cause.location);
         suite.case("undecided", &inline(cause.reason), anchor, &outcome)?;
     }
@@ -51,7 +53,8 @@ fn outcome(finding: &Finding, top_level: &TopLevel) -> String {
         xml(&inline(&finding.message)),
     );
     match finding.severity {
-        Severity::Note => format!("<system-out>{text}</system-out>"),
+        // Here `[[ATTACHMENT|path]]` would make Azure Pipelines upload a file of the agent's.
+        Severity::Note => format!("<system-out>{}</system-out>", text.replace('|', " |")),
         severity => format!(r#"<failure type="{severity}" message="{message}">{text}</failure>"#),
     }
 }

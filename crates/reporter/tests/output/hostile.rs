@@ -1,6 +1,8 @@
 //! Users' text stays text in every format.
 
-use akslint_model::{FileKind, Related, Report, Run, SourceFile, UnclaimedFile, Undecided};
+use akslint_model::{
+    FileKind, Related, Report, Run, Severity, SourceFile, UnclaimedFile, Undecided,
+};
 use akslint_reporter::{Format, Reporter};
 
 use crate::sample::{error, faulty, find, parse, render, report_of};
@@ -123,6 +125,16 @@ fn sarif_messages_hold_no_link_or_placeholder() {
         text.starts_with("[a] (b) {{0}}") && !text.contains("](b)"),
         "{text}"
     );
+}
+
+#[test]
+fn junit_output_attaches_no_file() {
+    let mut report = report_with("[[ATTACHMENT|notes.txt]]");
+    report.findings[0].severity = Severity::Note;
+    let xml = render(Format::Junit, &report);
+    let (_, rest) = xml.split_once("<system-out>").unwrap();
+    let (output, _) = rest.split_once("</system-out>").unwrap();
+    assert!(output.contains("[[ATTACHMENT |") && !output.contains("[[ATTACHMENT|"));
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use akslint_model::{Inventory, Report};
+use akslint_model::{Capacity, Inventory, Report};
 use akslint_parser::{Disk, Memory, Options, Override, Sources, Variable, paths};
 use akslint_rules::Settings;
 
@@ -164,6 +164,22 @@ impl Checker {
     pub fn check(&self) -> Result<Report, Error> {
         let (config, inventory) = self.read()?;
         Ok(apply_rules(&inventory, &config))
+    }
+
+    /// Reads the files and works out how much room is left.
+    ///
+    /// ```
+    /// let checker = akslint::Checker::new().path("fixtures/platform");
+    /// let capacity = checker.capacity()?;
+    /// let mut pools = capacity.clusters.iter().flat_map(|cluster| &cluster.pools);
+    /// assert!(pools.any(|pool| pool.more_nodes.value() == Some(0)));
+    /// # Ok::<(), akslint::Error>(())
+    /// ```
+    pub fn capacity(&self) -> Result<Capacity, Error> {
+        let (config, inventory) = self.read()?;
+        let mut capacity = akslint_rules::capacity(&inventory, &config.settings);
+        capacity.report.config = config.shown();
+        Ok(capacity)
     }
 
     /// The first stage: reads the files, and any quotas, into the model.

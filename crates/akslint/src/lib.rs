@@ -46,9 +46,13 @@ mod usage;
 
 use std::path::{Path, PathBuf};
 
-pub use akslint_model::{Finding, Location, Related, Report, RuleInfo, Severity, Undecided};
+pub use akslint_model::{
+    Capacity, Finding, Location, Related, Report, RuleInfo, Severity, Undecided,
+};
 pub use akslint_parser::Error;
-pub use akslint_reporter::{Diagnostic, Format, Reporter, UnknownFormat};
+pub use akslint_reporter::{
+    CapacityFormat, CapacityReporter, Diagnostic, Format, Reporter, UnknownFormat,
+};
 pub use akslint_rules::rules;
 pub use checker::Checker;
 pub use names::rule;

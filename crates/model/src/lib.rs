@@ -3,6 +3,7 @@
 //! The parser fills an [`Inventory`], the rules turn it into a [`Report`], and the reporter renders
 //! that. This crate is an implementation detail: use it through `akslint`.
 
+mod capacity;
 mod change;
 mod cluster;
 mod comparison;
@@ -16,6 +17,10 @@ mod setting;
 mod sizing;
 mod source;
 
+pub use capacity::{
+    Capacity, Cidr, ClusterCapacity, Collision, Count, Fit, LimitKind, MappedRange, NetworkMap,
+    PoolCapacity, PoolShare, RangeKind, RegionVcpus, SubnetCapacity, Usage, VcpuPeak,
+};
 pub use change::{Base, Before, Evidence, Lifecycle, Move, Release, Replacement};
 pub use cluster::{
     Cluster, DataPlane, LoadBalancerSku, NetworkMode, NetworkPlugin, NetworkPolicy, NetworkProfile,

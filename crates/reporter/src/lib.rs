@@ -17,6 +17,7 @@ mod reporter;
 mod summary;
 mod text;
 
+pub use capacity::{CapacityFormat, CapacityReporter};
 pub use diagnostic::Diagnostic;
 pub use explain::{explanation, rule_list, rule_reference};
 pub use format::{Format, UnknownFormat};

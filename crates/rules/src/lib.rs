@@ -8,6 +8,7 @@
 
 pub mod analysis;
 pub mod arithmetic;
+mod capacity;
 pub mod catalogue;
 mod change;
 mod engine;
@@ -22,6 +23,7 @@ mod testing;
 pub mod text;
 
 pub use analysis::Analysis;
+pub use capacity::capacity;
 pub use catalogue::VmSize;
 pub use engine::{Draft, Findings, Rule, check};
 pub use limits::Limit;

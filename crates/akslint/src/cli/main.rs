@@ -1,6 +1,7 @@
 //! The command line: a thin layer over the library.
 
 mod arguments;
+mod capacity;
 mod check;
 mod completions;
 mod explain;
@@ -35,6 +36,8 @@ struct Cli {
 enum Command {
     /// Find what will not fit
     Check(Box<check::Check>),
+    /// Show how much room is left
+    Capacity(Box<capacity::Capacity>),
     /// Work out the subnet and pod range for a planned cluster
     Size(size::Size),
     /// List the rules, or explain one
@@ -56,6 +59,7 @@ fn run(cli: Cli, matches: &ArgMatches) -> Result<ExitCode, Failure> {
     match cli.command {
         None => cli.check.run(matches),
         Some(Command::Check(check)) => check.run(matches),
+        Some(Command::Capacity(capacity)) => capacity.run(matches),
         Some(Command::Size(size)) => size.run(),
         Some(Command::Explain(explain)) => explain.run(),
         Some(Command::Completions(completions)) => completions.run(Cli::command()),

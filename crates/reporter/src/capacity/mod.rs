@@ -1,4 +1,75 @@
 //! Renders how much room is left, and how much to allocate.
+//!
+//! An [`outline::Outline`] decides what is shown and in which order. [`phrases`] and [`tables`] put
+//! it into words, in which backticks set names apart, and each format escapes and lays out those.
 
+mod bar;
+mod html;
+mod human;
+mod markdown;
+mod outline;
+mod phrases;
 mod sizes;
 pub(crate) mod table;
+mod tables;
+
+use akslint_model::Capacity;
+
+use self::outline::Outline;
+use crate::formats::json;
+use crate::{Format, Reporter};
+
+/// A way to write a capacity report.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum CapacityFormat {
+    /// Bars and tables, for a terminal.
+    #[default]
+    Human,
+    /// The whole report.
+    Json,
+    /// A pull request comment or a job summary.
+    Markdown,
+    /// One self-contained page, with an address map of each virtual network.
+    Html,
+}
+
+/// Writes capacity reports in one [`CapacityFormat`]. It never looks at the environment or the
+/// terminal.
+#[derive(Clone, Debug)]
+pub struct CapacityReporter {
+    format: CapacityFormat,
+    terminal: Reporter,
+}
+
+impl CapacityReporter {
+    /// A reporter without colour, 100 columns wide.
+    pub fn new(format: CapacityFormat) -> Self {
+        let terminal = Reporter::new(Format::Human);
+        Self { format, terminal }
+    }
+
+    /// Whether [`CapacityFormat::Human`] uses ANSI colours.
+    pub fn color(mut self, color: bool) -> Self {
+        self.terminal = self.terminal.color(color);
+        self
+    }
+
+    /// The columns that [`CapacityFormat::Human`] fills, kept between 40 and 1,000.
+    pub fn width(mut self, width: usize) -> Self {
+        self.terminal = self.terminal.width(width);
+        self
+    }
+
+    /// The text of `capacity`, which ends with a newline.
+    pub fn render(&self, capacity: &Capacity) -> String {
+        let text = match self.format {
+            CapacityFormat::Human => human::render(&Outline::of(capacity), &self.terminal),
+            CapacityFormat::Json => json::render(capacity),
+            CapacityFormat::Markdown => markdown::render(&Outline::of(capacity)),
+            CapacityFormat::Html => Ok(html::render(&Outline::of(capacity))),
+        };
+        // Only a writer can fail, and a `String` does not.
+        text.unwrap_or_default()
+    }
+}

@@ -16,7 +16,7 @@ use crate::text::markdown::{code, prose};
 use crate::text::words::{count, grouped};
 
 /// A GitHub comment holds 65,536 characters. The rest is for the last line and the caller's own.
-const LONGEST: usize = 60_000;
+pub(crate) const LONGEST: usize = 60_000;
 const MOST_SUBNETS: usize = 50;
 
 pub(crate) fn render(report: &Report, options: &Reporter) -> Result<String, fmt::Error> {

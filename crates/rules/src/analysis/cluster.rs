@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use akslint_model::{
-    Cluster, ClusterId, NetworkId, NetworkMode, PoolId, RunId, Setting, SubnetId, Unknown,
+    Cluster, ClusterId, NetworkId, NetworkMode, OutboundType, PoolId, RunId, Setting, SubnetId,
+    Unknown,
 };
 
 use super::{Analysis, Modes, PoolFigures, RangeList, RangeUse, Scene, Weight};
-use crate::arithmetic::{Demand, Verdict};
+use crate::arithmetic::{Amount, Demand, Verdict};
 use crate::limits::{DEFAULT_POD_CIDR, DEFAULT_SERVICE_CIDR};
 
 /// A cluster with AKS's defaults filled in and its pools added up.
@@ -44,9 +45,46 @@ impl ClusterFigures<'_> {
         self.modes.among(&modes)
     }
 
+    /// Whether each of its nodes takes a set number of the load balancer's outbound ports.
+    pub fn allots_ports(&self) -> Verdict {
+        let profile = &self.cluster.network;
+        let outbound = &profile.outbound_type;
+        let is_balanced =
+            Verdict::is(outbound, OutboundType::LoadBalancer).or(outbound.is_unset().into());
+        Verdict::of(&profile.outbound_ports, |&ports| ports != 0).and(is_balanced)
+    }
+
+    /// The outbound addresses of its load balancer.
+    pub fn outbound_addresses(&self) -> Amount {
+        let profile = &self.cluster.network;
+        let counts = [&profile.own_outbound_ips, &profile.managed_outbound_ips].map(Amount::of);
+        let counts = counts.iter().flatten();
+        counts.fold(1.into(), |most, count| most.max(count))
+    }
+
     /// Whether it names no subnet, so that AKS makes a network for it.
     pub fn has_managed_network(&self) -> bool {
         self.has_default_pool && self.subnets.is_empty() && self.subnet_doubt.is_none()
+    }
+}
+
+impl<'a> Analysis<'a> {
+    /// The pods of `cluster` with every node full.
+    pub fn pod_ceiling(&self, cluster: &ClusterFigures<'_>) -> Amount {
+        self.pools_of(cluster).map(PoolFigures::counted_pods).sum()
+    }
+
+    /// The totals of a declared cluster with the pools of `run`, be it the worst of its root or not.
+    pub(crate) fn cluster_in(&self, id: ClusterId, run: RunId) -> Option<ClusterFigures<'a>> {
+        if self.inventory[id].resource.external {
+            return None;
+        }
+        let pools = self
+            .pools
+            .iter()
+            .filter(|it| it.pool.cluster.value() == Some(&id));
+        let mut scenes = self.scenes(Some(run), pools.collect()).into_iter();
+        Some(add_up(self, id, &scenes.find(|scene| scene.run == run)?))
     }
 }
 

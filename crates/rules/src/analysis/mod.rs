@@ -1,5 +1,6 @@
 //! The figures of an inventory, worked out once for all rules.
 
+mod ceilings;
 mod cluster;
 mod environments;
 mod mode;
@@ -8,9 +9,11 @@ mod planner;
 mod pool;
 mod ranges;
 mod subnet;
+pub(crate) mod vcpus;
 
 use akslint_model::{Inventory, NetworkId, PoolId, Replacement, RunId, SubnetId};
 
+pub(crate) use self::ceilings::{Ceiling, FREE_TIER};
 pub use self::cluster::ClusterFigures;
 pub use self::environments::{Scene, Weight};
 pub use self::mode::Modes;

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use akslint_model::{Network, NetworkId, Peering, RunId, SubnetId, Unknown};
+use ipnet::IpNet;
 
 use super::{Analysis, Range, RangeList, RangeUse};
 use crate::arithmetic::cidr::RangeIndex;
@@ -32,6 +33,17 @@ pub struct NetworkFigures<'a> {
     pub holds_aks: bool,
     /// A run whose cluster or pool uses it or a peer of it: a selected one, if there is one.
     pub aks_run: Option<RunId>,
+}
+
+impl<'a> NetworkFigures<'a> {
+    /// The ranges of its subnets that lie outside the valid ranges of its address space.
+    pub fn strays(&self) -> Vec<SubnetRange<'a>> {
+        let merged = IpNet::aggregate(&self.space.valid.iter().map(|it| it.net).collect());
+        let merged: RangeIndex<()> = merged.into_iter().map(|net| (net, ())).collect();
+        let ranges = self.subnet_ranges.iter();
+        let strays = ranges.filter(|(net, _)| merged.holding(*net).next().is_none());
+        strays.map(|(_, it)| *it).collect()
+    }
 }
 
 /// One range of a subnet.

@@ -137,6 +137,16 @@ impl PoolFigures<'_> {
         self.surge.clone().repeated(instances)
     }
 
+    /// What it adds to a total of pods, with every node full.
+    pub fn counted_pods(&self) -> Amount {
+        &self.counted_nodes() * &self.max_pods
+    }
+
+    /// The extra nodes of an upgrade if it had `nodes`.
+    pub fn surge_at(&self, nodes: &Amount) -> Amount {
+        surge(self.pool, nodes, &max_surge(self.pool))
+    }
+
     /// An amount for each node that depends on the network mode and `max_pods`.
     pub fn per_node(&self, function: fn(NetworkMode, u64) -> u64) -> Amount {
         self.modes.amount(|mode| {

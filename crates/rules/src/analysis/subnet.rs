@@ -1,5 +1,7 @@
 //! What a subnet must hold.
 
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use akslint_model::{PoolId, RunId, Subnet, SubnetId, SubnetUser, Unknown};
@@ -141,7 +143,8 @@ fn addresses_of(user: &SubnetUser) -> Amount {
     each.repeated(user.resource.uncertain.as_ref())
 }
 
-pub(super) fn loads<'a>(analysis: &Analysis<'a>) -> Vec<SubnetLoad<'a>> {
+/// The users of each subnet that pools use, in every environment.
+fn members<'a>(analysis: &Analysis<'a>) -> Vec<Vec<Member<'a>>> {
     let inventory = analysis.inventory;
     let mut members = vec![Vec::new(); inventory.subnets.len()];
     for pool in &analysis.pools {
@@ -166,9 +169,12 @@ pub(super) fn loads<'a>(analysis: &Analysis<'a>) -> Vec<SubnetLoad<'a>> {
             members.push(Member::Other(user));
         }
     }
+    members
+}
 
+pub(super) fn loads<'a>(analysis: &Analysis<'a>) -> Vec<SubnetLoad<'a>> {
     let mut loads = Vec::new();
-    for ((id, subnet), members) in inventory.each_subnet().zip(members) {
+    for ((id, subnet), members) in analysis.inventory.each_subnet().zip(members(analysis)) {
         if !members.is_empty() {
             let owner = (!subnet.resource.external).then_some(subnet.resource.run);
             let scenes = analysis.scenes(owner, members).into_iter();
@@ -209,7 +215,34 @@ fn add_up<'a>(analysis: &Analysis<'a>, id: SubnetId, scene: Scene<Member<'a>>) -
     }
 }
 
-impl Analysis<'_> {
+impl<'a> Analysis<'a> {
+    /// Loads of the subnets, each with the runs for whose pools it is the worst that they are in.
+    ///
+    /// Unlike [`Self::subnets`], they cover the lesser environments of other roots too.
+    pub(crate) fn subnets_by_run(&self) -> Vec<(SubnetLoad<'a>, BTreeSet<RunId>)> {
+        let mut loads = self.subnets.clone();
+        loads.sort_by_cached_key(|load| Reverse(load.demand.required().least()));
+        let mut covered = BTreeSet::new();
+        let claim = |load: SubnetLoad<'a>| {
+            let runs = load.shares.iter().map(|share| share.run);
+            let runs = runs.filter(|&run| covered.insert((load.id, run))).collect();
+            (load, runs)
+        };
+        let mut loads: Vec<_> = loads.into_iter().map(claim).collect();
+        for ((id, _), members) in self.inventory.each_subnet().zip(members(self)) {
+            let pools = members.iter().filter(|it| matches!(it, Member::Pool(_)));
+            for run in pools
+                .map(Weight::run)
+                .filter(|&run| covered.insert((id, run)))
+            {
+                let mut scenes = self.scenes(Some(run), members.clone()).into_iter();
+                let scene = scenes.find(|scene| scene.run == run);
+                loads.extend(scene.map(|it| (add_up(self, id, it), BTreeSet::from([run]))));
+            }
+        }
+        loads
+    }
+
     /// The IPv4 addresses that any subnet offers.
     pub fn usable(&self, id: SubnetId) -> Amount {
         let (subnet, prefixes) = (&self.inventory[id], self.prefixes(id));

@@ -184,6 +184,21 @@ impl Amount {
         self.combine(other, u64::max)
     }
 
+    /// The smaller of the two.
+    pub fn min(&self, other: &Self) -> Self {
+        self.combine(other, u64::min)
+    }
+
+    /// What is left after `other`, or nothing.
+    pub fn less(&self, other: &Self) -> Self {
+        let least = self.least.saturating_sub(other.most);
+        let left = match self.doubt().or(other.doubt()) {
+            Some(doubt) => Self::between(least, self.most.saturating_sub(other.least), doubt),
+            None => least.into(),
+        };
+        left.sensitive_if(self.sensitive || other.sensitive)
+    }
+
     /// This or `other`, depending on `unknown`.
     pub fn either(&self, other: &Self, unknown: &Arc<Unknown>) -> Self {
         let (least, most) = (self.least.min(other.least), self.most.max(other.most));

@@ -56,6 +56,22 @@ impl Demand {
         self.every_surge = &self.every_surge + &surge;
     }
 
+    /// Gives one of its pools `more` nodes, which raises that pool's surge from `before` to `after`.
+    pub fn grow_pool(&mut self, more: &Amount, [before, after]: [&Amount; 2], per_node: &Amount) {
+        self.add_fixed(&(more * per_node));
+        self.largest_surge = self.largest_surge.max(&(after * per_node));
+        self.every_surge = &self.every_surge + &(&after.less(before) * per_node);
+    }
+
+    /// The demand if each of what it counts takes `each`.
+    pub fn times(&self, each: &Amount) -> Self {
+        Self {
+            steady: &self.steady * each,
+            largest_surge: &self.largest_surge * each,
+            every_surge: &self.every_surge * each,
+        }
+    }
+
     /// Adds something that does not surge.
     pub fn add_fixed(&mut self, amount: &Amount) {
         self.steady = &self.steady + amount;

@@ -33,6 +33,11 @@ impl FreeSpace {
         free
     }
 
+    /// The largest free ranges, by address.
+    pub fn blocks(&self) -> impl Iterator<Item = Ipv4Net> {
+        self.blocks.iter().copied()
+    }
+
     /// Takes a range of prefix `length`: from the first block at or after `from`, or else the first.
     pub fn take(&mut self, length: u8, from: Ipv4Addr) -> Option<Ipv4Net> {
         let first_from = |address: Ipv4Addr| {

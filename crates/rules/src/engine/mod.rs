@@ -13,6 +13,7 @@ use akslint_model::{Evidence, Inventory, Report, RuleInfo};
 
 pub use self::draft::Draft;
 pub use self::findings::Findings;
+pub(crate) use self::summaries::shown;
 use crate::change::Earlier;
 use crate::{Analysis, Settings};
 

@@ -77,7 +77,8 @@ fn names(analysis: &Analysis<'_>, run: RunId) -> (String, Option<String>) {
     (run.root.clone(), run.environment.clone())
 }
 
-fn shown<T>(setting: &Setting<T>) -> Option<&T> {
+/// The value of `setting`, if it is known and may be printed.
+pub(crate) fn shown<T>(setting: &Setting<T>) -> Option<&T> {
     match setting {
         Setting::Known(value, origin) if !origin.sensitive => Some(value),
         _ => None,

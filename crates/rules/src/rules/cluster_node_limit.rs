@@ -1,7 +1,5 @@
-use akslint_model::{LoadBalancerSku, NetworkMode, NetworkPolicy, Tier};
-
 use super::shared::prelude::*;
-use crate::{Configured, Limit};
+use crate::analysis::{Ceiling, FREE_TIER};
 
 pub(super) const RULE: BuiltIn = BuiltIn::new(INFO, check);
 
@@ -41,23 +39,11 @@ const INFO: RuleInfo = RuleInfo::new(
     source::LARGE_CLUSTERS,
 ]);
 
-/// One of the limits on a cluster's nodes.
-struct Ceiling<'a> {
-    applies: Verdict,
-    nodes: Configured<u64>,
-    /// Whether Azure enforces it.
-    is_hard: bool,
-    /// What sets it, as the subject of "allows".
-    cause: &'static str,
-    origin: Option<&'a Origin>,
-    way_out: &'static str,
-}
-
 fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
     for figures in analysis.clusters() {
         let resource = &figures.cluster.resource;
         let (steady, required) = (&figures.nodes.steady, figures.nodes.required());
-        let mut ceilings = ceilings(analysis, figures);
+        let mut ceilings = figures.ceilings(analysis.settings());
         ceilings.sort_by_key(|ceiling| (!ceiling.is_hard, ceiling.nodes.value));
 
         let mut passed_by = |nodes: &Amount, is_hard: bool| {
@@ -103,57 +89,10 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
     }
 }
 
-const FREE_TIER: &str = "the Free tier";
-
-fn ceilings<'a>(analysis: &Analysis<'_>, figures: &ClusterFigures<'a>) -> [Ceiling<'a>; 5] {
-    let (cluster, settings) = (figures.cluster, analysis.settings());
-    let profile = &cluster.network;
-    [
-        Ceiling {
-            applies: Verdict::Yes,
-            nodes: settings.limit_of(Limit::NodesPerCluster),
-            is_hard: true,
-            cause: "AKS",
-            origin: None,
-            way_out: "move pools to a second cluster",
-        },
-        Ceiling {
-            applies: Verdict::is(&cluster.tier, Tier::Free).or(cluster.tier.is_unset().into()),
-            nodes: limits::FREE_TIER_NODES.into(),
-            is_hard: true,
-            cause: FREE_TIER,
-            origin: cluster.tier.origin(),
-            way_out: "move to the Standard tier",
-        },
-        Ceiling {
-            applies: figures.modes.among(&[NetworkMode::Kubenet]),
-            nodes: settings.limit_of(Limit::KubenetNodes),
-            is_hard: true,
-            cause: "kubenet",
-            origin: profile.plugin.origin(),
-            way_out: "move to Azure CNI Overlay",
-        },
-        Ceiling {
-            applies: Verdict::is(&profile.load_balancer_sku, LoadBalancerSku::Basic),
-            nodes: limits::BASIC_LOAD_BALANCER_NODES.into(),
-            is_hard: true,
-            cause: "the basic load balancer",
-            origin: profile.load_balancer_sku.origin(),
-            way_out: "move to the standard load balancer",
-        },
-        Ceiling {
-            applies: Verdict::is(&profile.policy, NetworkPolicy::Azure),
-            nodes: limits::AZURE_POLICY_NODES.into(),
-            is_hard: false,
-            cause: "the `azure` network policy",
-            origin: profile.policy.origin(),
-            way_out: "move to the `cilium` network policy",
-        },
-    ]
-}
-
 #[cfg(test)]
 mod tests {
+    use akslint_model::{LoadBalancerSku, NetworkPolicy};
+
     use super::*;
     use crate::testing::*;
 

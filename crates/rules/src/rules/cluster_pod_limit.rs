@@ -41,10 +41,7 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
             continue;
         };
         let pools = analysis.pools_of(figures);
-        let pods: Amount = pools
-            .clone()
-            .map(|it| &it.counted_nodes() * &it.max_pods)
-            .sum();
+        let pods = analysis.pod_ceiling(figures);
         if !pods.above(rated).is_yes() {
             continue;
         }

@@ -46,6 +46,7 @@ mod vnet_address_limit;
 
 use akslint_model::RuleInfo;
 
+pub(crate) use self::shared::are_distinct;
 use crate::{Analysis, Findings, Rule};
 
 pub(crate) static BUILT_IN: &[&BuiltIn] = &[

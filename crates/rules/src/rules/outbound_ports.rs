@@ -1,4 +1,4 @@
-use akslint_model::{NetworkProfile, OutboundType};
+use akslint_model::NetworkProfile;
 
 use super::shared::prelude::*;
 use crate::limits::{
@@ -87,20 +87,15 @@ fn port_fault(
     figures: &ClusterFigures<'_>,
 ) -> Option<Draft> {
     let (resource, profile) = (&figures.cluster.resource, &figures.cluster.network);
-    let (setting, outbound) = (&profile.outbound_ports, &profile.outbound_type);
-    let is_balanced =
-        Verdict::is(outbound, OutboundType::LoadBalancer).or(outbound.is_unset().into());
-    if !findings.holds(
-        resource,
-        Verdict::of(setting, |&ports| ports != 0).and(is_balanced),
-    ) {
+    let setting = &profile.outbound_ports;
+    if !findings.holds(resource, figures.allots_ports()) {
         return None;
     }
     let (ports, name) = (
         Amount::of(setting)?,
         spelled(setting, "outbound_ports_allocated"),
     );
-    let (nodes, addresses) = (figures.nodes.all_at_once(), addresses(profile));
+    let (nodes, addresses) = (figures.nodes.all_at_once(), figures.outbound_addresses());
     let (needed, offered) = (&nodes * &ports, &addresses * &PORTS_PER_ADDRESS.into());
     let share = offered.least() / nodes.least().max(1);
     let fitting = share.min(ports.least()).min(PORTS_PER_ADDRESS) / PORT_STEP * PORT_STEP;
@@ -131,15 +126,6 @@ fn port_fault(
         fitting,
         format!("set `{name}` to {fitting}"),
     ))
-}
-
-/// The load balancer's outbound addresses.
-fn addresses(profile: &NetworkProfile) -> Amount {
-    let counts = [&profile.own_outbound_ips, &profile.managed_outbound_ips].map(Amount::of);
-    counts
-        .iter()
-        .flatten()
-        .fold(1.into(), |most, count| most.max(count))
 }
 
 fn shortage(
@@ -187,6 +173,8 @@ fn more_addresses(draft: Draft, profile: &NetworkProfile, needed: u64) -> Draft 
 
 #[cfg(test)]
 mod tests {
+    use akslint_model::OutboundType;
+
     use super::*;
     use crate::testing::*;
 

@@ -3,7 +3,6 @@ use ipnet::IpNet;
 use super::shared::MOST_LABELS;
 use super::shared::prelude::*;
 use crate::analysis::{NetworkFigures, Placement, SubnetRange};
-use crate::arithmetic::cidr::RangeIndex;
 
 pub(super) const RULE: BuiltIn = BuiltIn::new(INFO, check);
 
@@ -34,13 +33,7 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
         {
             continue;
         }
-        let merged = IpNet::aggregate(&space.valid.iter().map(|it| it.net).collect());
-        let merged: RangeIndex<()> = merged.into_iter().map(|net| (net, ())).collect();
-        let ranges = figures.subnet_ranges.iter();
-        let strays: Vec<_> = ranges
-            .filter(|(net, _)| merged.holding(*net).next().is_none())
-            .map(|(_, it)| *it)
-            .collect();
+        let strays = figures.strays();
         let is_certain =
             |it: &SubnetRange<'_>| analysis.inventory()[it.subnet].resource.uncertain.is_none();
 

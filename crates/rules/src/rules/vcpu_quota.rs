@@ -1,11 +1,8 @@
-use std::collections::BTreeMap;
-use std::sync::Arc;
-
-use akslint_model::{ClusterId, Quota, RunId};
-use rustc_hash::FxHashMap;
+use akslint_model::Quota;
 
 use super::shared::largest_first;
 use super::shared::prelude::*;
+use crate::analysis::vcpus::{key, region_loads, upgrading};
 use crate::arithmetic::Demand;
 
 pub(super) const RULE: BuiltIn =
@@ -33,7 +30,7 @@ const INFO: RuleInfo = RuleInfo::new(
 .refused_with(&["ErrCode_InsufficientVCPUQuota", "QuotaExceeded"])
 .stated_in(&[source::QUOTAS, source::UPGRADES]);
 
-/// The pools that draw on one quota.
+/// The pools that draw on a quota that the user supplied.
 struct Draw<'a> {
     quota: &'a Quota,
     /// Each with the vCPUs of one node.
@@ -41,147 +38,34 @@ struct Draw<'a> {
     demand: Demand,
 }
 
-/// Where vCPUs are added up. A cluster whose region is unknown stands alone.
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-enum Place {
-    Region(String),
-    Around(Option<ClusterId>),
-}
-
-/// The quotas by region and name, both as [`key`] gives them.
-type Quotas<'a> = FxHashMap<(Option<String>, String), &'a Quota>;
-
 fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
-    let quotas = analysis.inventory().quotas.iter();
-    let quotas: Quotas<'_> = quotas
-        .map(|it| ((it.region.as_deref().map(key), key(&it.name)), it))
-        .collect();
-    let has_regions = quotas.keys().any(|(region, _)| region.is_some());
-
-    for places in pools_by_place(analysis).values() {
-        for (place, pools) in places {
-            let region = match place {
-                Place::Region(region) => Some(region),
-                Place::Around(_) => None,
-            };
-            // The region would pick the quota, or tell which other clusters share it.
-            if region.is_none() && (has_regions || places.len() > 1) {
-                let pool = pools[0].pool;
-                let doubt = pools[0]
-                    .cluster
-                    .map_or(pool.cluster.unknown(), |it| it.region.unknown());
-                findings.doubt(&pool.resource, doubt);
-            }
-            if region.is_none() && has_regions {
-                continue;
-            }
-            let find = |name: &String| {
-                let held_in =
-                    |region: Option<&String>| quotas.get(&(region.cloned(), name.clone()));
-                held_in(region).or_else(|| held_in(None))
-            };
-            let mut draws = BTreeMap::new();
-            for &pool in pools {
-                let Some((vcpus, names)) = draws_of(findings, pool) else {
-                    continue;
-                };
-                for (name, quota) in names.iter().filter_map(|name| Some((name, *find(name)?))) {
-                    draws
-                        .entry(name.clone())
-                        .or_insert_with(|| Draw::on(quota))
-                        .add(pool, vcpus);
+    for load in region_loads(analysis) {
+        if load.region_matters {
+            let (pool, cluster) = (load.pools[0].pool, load.pools[0].cluster);
+            let doubt = cluster.map_or(pool.cluster.unknown(), |it| it.region.unknown());
+            findings.doubt(&pool.resource, doubt);
+        }
+        if !load.has_known_quotas {
+            continue;
+        }
+        for (figures, unknown) in &load.uncounted {
+            findings.undecided(&figures.pool.resource, unknown);
+        }
+        for draw in load.draws.into_values() {
+            if let Some(quota) = draw.quota {
+                let (pools, demand) = (draw.pools, draw.demand);
+                Draw {
+                    quota,
+                    pools,
+                    demand,
                 }
+                .check(findings);
             }
-            draws.values().for_each(|draw| draw.check(findings));
         }
     }
 }
 
-/// The pools of each run. Those of other roots count in the run of their cluster.
-fn pools_by_place<'a>(
-    analysis: &'a Analysis<'a>,
-) -> BTreeMap<RunId, BTreeMap<Place, Vec<&'a PoolFigures<'a>>>> {
-    let declared = analysis
-        .clusters()
-        .iter()
-        .flat_map(|it| analysis.pools_of(it));
-    let others = analysis
-        .pools()
-        .filter(|it| it.cluster.is_none_or(|it| it.resource.external));
-    let mut runs: BTreeMap<_, BTreeMap<_, Vec<_>>> = BTreeMap::new();
-    for pool in declared.chain(others) {
-        let run = pool
-            .cluster
-            .map_or(pool.pool.resource.run, |it| it.resource.run);
-        let place = match pool.cluster.and_then(|it| it.region.value()) {
-            Some(region) => Place::Region(key(region)),
-            None => Place::Around(pool.pool.cluster.value().copied()),
-        };
-        runs.entry(run)
-            .or_default()
-            .entry(place)
-            .or_default()
-            .push(pool);
-    }
-    runs
-}
-
-/// The vCPUs of one node of `figures`, and the keys of the quotas that they count against.
-fn draws_of(findings: &mut Findings<'_>, figures: &PoolFigures<'_>) -> Option<(u64, Vec<String>)> {
-    let (pool, resource) = (figures.pool, &figures.pool.resource);
-    let Some(vm) = figures.vm.as_ref().map(|it| &it.value) else {
-        let place = pool
-            .vm_size
-            .origin()
-            .map_or(&resource.location, |it| &it.location);
-        let unlisted = Unknown::new(
-            "the vCPUs of the pool's VM size are not known",
-            place.clone(),
-        );
-        findings.undecided(
-            resource,
-            pool.vm_size.unknown().map_or(&unlisted, Arc::as_ref),
-        );
-        return None;
-    };
-    let names = match figures.is_spot() {
-        Verdict::Yes => vec![key(Quota::SPOT)],
-        Verdict::No => vm
-            .family
-            .as_deref()
-            .into_iter()
-            .chain([Quota::REGIONAL])
-            .map(key)
-            .collect(),
-        Verdict::Maybe(unknown) => {
-            findings.undecided(resource, &unknown);
-            return None;
-        }
-    };
-    Some((vm.vcpus.into(), names))
-}
-
-/// Azure spells families and regions with and without capitals and spaces.
-fn key(name: &str) -> String {
-    name.replace(' ', "").to_ascii_lowercase()
-}
-
-impl<'a> Draw<'a> {
-    fn on(quota: &'a Quota) -> Self {
-        let (pools, demand) = Default::default();
-        Self {
-            quota,
-            pools,
-            demand,
-        }
-    }
-
-    fn add(&mut self, pool: &'a PoolFigures<'a>, vcpus: u64) {
-        self.demand
-            .add_pool(&pool.counted_nodes(), &pool.counted_surge(), &vcpus.into());
-        self.pools.push((pool, vcpus));
-    }
-
+impl Draw<'_> {
     fn check(&self, findings: &mut Findings<'_>) {
         let Some(&(first, _)) = self.pools.first() else {
             return;
@@ -198,7 +82,7 @@ impl<'a> Draw<'a> {
             ..
         } = &self.demand;
         let (required, most) = (self.demand.required(), Figure(limit));
-        let upgrading = &steady.max(&used.into()) + surge;
+        let upgrading = upgrading(&self.demand, used);
 
         let draft = if findings.holds(resource, steady.above(limit)) {
             Draft::error(format!("the pools need {steady} vCPUs; {title} is {most}"))

@@ -1,0 +1,63 @@
+//! `akslint capacity`
+
+use std::process::ExitCode;
+
+use akslint::{CapacityFormat, CapacityReporter};
+use clap::{ArgMatches, Args, ValueEnum};
+
+use crate::failure::Failure;
+use crate::inputs::Inputs;
+use crate::progress;
+use crate::terminal::{self, Color};
+
+const EXAMPLES: &str = "\
+Examples:
+  akslint capacity                           Every cluster, the tightest first
+  akslint capacity --environment prod        One environment
+  akslint capacity --format html > map.html  With an address map of each VNet
+
+The exit status is 0 whatever the report shows, and 2 if it could not be made.";
+
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub(crate) struct Capacity {
+    /// How to write the report
+    #[arg(long, default_value = "human", ignore_case = true)]
+    format: Format,
+    /// When to use colour
+    #[arg(long, value_name = "WHEN", default_value = "auto", ignore_case = true)]
+    color: Color,
+    #[command(flatten)]
+    inputs: Inputs,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Format {
+    Human,
+    Json,
+    Markdown,
+    Html,
+}
+
+impl Capacity {
+    pub(crate) fn run(self, matches: &ArgMatches) -> Result<ExitCode, Failure> {
+        let checker = self.inputs.checker(matches);
+        let capacity = progress::during(|| checker.capacity())?;
+        let reporter = CapacityReporter::new(self.format.into())
+            .color(self.color.is_on())
+            .width(terminal::width());
+        terminal::print(&reporter.render(&capacity))?;
+        Ok(ExitCode::SUCCESS)
+    }
+}
+
+impl From<Format> for CapacityFormat {
+    fn from(format: Format) -> Self {
+        match format {
+            Format::Human => Self::Human,
+            Format::Json => Self::Json,
+            Format::Markdown => Self::Markdown,
+            Format::Html => Self::Html,
+        }
+    }
+}

@@ -1,0 +1,75 @@
+//! Figures that may be known only in part.
+
+use serde::ser::SerializeMap;
+use serde::{Serialize, Serializer};
+
+/// A figure. It serialises as an object whose `value` is `null` unless the figure is exact.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Count {
+    /// It is known.
+    Exact(u64),
+    /// It depends on an unknown input.
+    Partial {
+        /// The part that is known.
+        at_least: u64,
+        /// The upper bound, if there is one.
+        at_most: Option<u64>,
+    },
+    /// It would give away a sensitive value.
+    Hidden,
+}
+
+impl Count {
+    /// A figure of which nothing is known.
+    pub const UNKNOWN: Self = Self::Partial {
+        at_least: 0,
+        at_most: None,
+    };
+
+    /// The figure, if it is exact.
+    pub fn value(self) -> Option<u64> {
+        match self {
+            Self::Exact(value) => Some(value),
+            _ => None,
+        }
+    }
+
+    /// The least that it can be said to be.
+    pub fn at_least(self) -> u64 {
+        match self {
+            Self::Exact(at_least) | Self::Partial { at_least, .. } => at_least,
+            Self::Hidden => 0,
+        }
+    }
+
+    /// The most that it can be said to be.
+    pub fn at_most(self) -> Option<u64> {
+        match self {
+            Self::Partial { at_most, .. } => at_most,
+            _ => self.value(),
+        }
+    }
+}
+
+impl Default for Count {
+    fn default() -> Self {
+        Self::UNKNOWN
+    }
+}
+
+impl Serialize for Count {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut map = serializer.serialize_map(None)?;
+        map.serialize_entry("value", &self.value())?;
+        match self {
+            Self::Exact(_) => {}
+            Self::Partial { at_least, at_most } => {
+                map.serialize_entry("at_least", at_least)?;
+                map.serialize_entry("at_most", at_most)?;
+            }
+            Self::Hidden => map.serialize_entry("sensitive", &true)?,
+        }
+        map.end()
+    }
+}

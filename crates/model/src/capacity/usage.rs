@@ -1,0 +1,110 @@
+//! What pools take of one limit.
+
+use serde::Serialize;
+
+use super::{Cidr, Count};
+
+/// What pools take of one limit, counted in the unit of its [`LimitKind`].
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize)]
+#[non_exhaustive]
+pub struct Usage {
+    /// What is limited.
+    pub kind: LimitKind,
+    /// The name of a subnet or a quota, or what sets a limit on nodes: `the Free tier`.
+    pub name: Option<String>,
+    /// A subnet's address.
+    pub resource: Option<String>,
+    /// The ranges of a subnet or a pod CIDR, as far as they are known.
+    pub prefixes: Vec<Cidr>,
+    /// Whether the pools fit.
+    pub fit: Fit,
+    /// What the limit offers.
+    pub usable: Count,
+    /// What is taken at full autoscale.
+    pub steady: Count,
+    /// What an upgrade takes on top of that.
+    pub surge: Count,
+    /// The two together.
+    pub required: Count,
+    /// What is left during an upgrade.
+    pub free: Count,
+    /// The part of [`Self::steady`] that is in none of [`Self::shares`].
+    pub others: Count,
+    /// The fewest [`PoolShare::more_nodes`]: what any one of the pools can gain.
+    pub more_nodes: Count,
+    /// The length of the smallest subnet or pod CIDR that holds [`Self::required`], if that is known.
+    pub smallest_prefix_length: Option<u8>,
+    /// Why a figure is unknown.
+    pub unknown: Option<String>,
+    /// What each pool takes. Under a cluster, only its own pools are listed.
+    pub shares: Vec<PoolShare>,
+}
+
+/// What one pool takes of a limit.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize)]
+#[non_exhaustive]
+pub struct PoolShare {
+    /// The folder of the root that declares the pool.
+    pub root: String,
+    /// The pool's address.
+    pub resource: String,
+    /// Its name in Azure.
+    pub name: Option<String>,
+    /// Its cluster's address.
+    pub cluster: Option<String>,
+    /// What each node takes.
+    pub per_node: Count,
+    /// What the pool takes at full autoscale.
+    pub steady: Count,
+    /// What it takes on top of that in an upgrade.
+    pub surge: Count,
+    /// The nodes that it can gain before this limit has no room for an upgrade.
+    pub more_nodes: Count,
+}
+
+/// Something that keeps a pool from growing.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum LimitKind {
+    /// The addresses of a node subnet.
+    #[default]
+    Subnet,
+    /// The addresses of a pod subnet, as its nodes start.
+    PodSubnet,
+    /// The addresses of a dynamic pod subnet, when every node is full of pods.
+    FullPodSubnet,
+    /// The ranges of a pod CIDR, one for each node.
+    PodCidr,
+    /// The SNAT ports of the load balancer.
+    OutboundPorts,
+    /// The vCPUs of a quota.
+    Quota,
+    /// The nodes of a cluster, which its tier, network mode and load balancer limit.
+    ClusterNodes,
+    /// The nodes of one pool.
+    PoolNodes,
+}
+
+impl LimitKind {
+    /// Whether it is the addresses of a subnet.
+    pub fn is_subnet(self) -> bool {
+        matches!(self, Self::Subnet | Self::PodSubnet | Self::FullPodSubnet)
+    }
+}
+
+/// Whether pools fit a limit. The worse is the greater.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Fit {
+    /// They do, during an upgrade too.
+    Fits,
+    /// That depends on an unknown input.
+    #[default]
+    Unknown,
+    /// They do not with the surge of an upgrade.
+    NoRoomToUpgrade,
+    /// They do not at full autoscale.
+    Exceeded,
+}

@@ -1,0 +1,121 @@
+//! Pieces that several sections of the page use.
+
+use akslint_model::{Fit, Usage};
+use maud::{Markup, html};
+
+use crate::capacity::bar::{Bar, percentage};
+use crate::capacity::table::{Content, Table};
+use crate::text::escape::inline;
+
+/// Fine enough for a bar to look continuous, and coarse enough for one step to be seen.
+const STEPS: usize = 200;
+
+/// A phrase or a message, with what stands between backticks as code.
+pub(super) fn phrase(text: &str) -> Markup {
+    html! {
+        @for (index, part) in inline(text).split('`').enumerate() {
+            @if index % 2 == 1 { code { (part) } } @else { (part) }
+        }
+    }
+}
+
+/// The textures that tell parts apart without colour.
+pub(super) fn patterns() -> Markup {
+    html! {
+        svg.definitions aria-hidden="true" {
+            @for (id, angle) in [("surge", 45), ("surge-over", 45), ("clash", -45)] {
+                pattern id=(id) width="5" height="5" patternUnits="userSpaceOnUse"
+                    patternTransform={ "rotate(" (angle) ")" } {
+                    rect width="2.5" height="5" {}
+                }
+            }
+            pattern #unknown width="11" height="14" patternUnits="userSpaceOnUse" {
+                text x="2" y="11" { "?" }
+            }
+            pattern #dots width="7" height="7" patternUnits="userSpaceOnUse" {
+                circle cx="3.5" cy="3.5" r="0.9" {}
+            }
+        }
+    }
+}
+
+/// Each of `keys` is the class of a shape, and what it means.
+pub(super) fn legend(keys: &[(&str, &str)]) -> Markup {
+    html! {
+        ul.legend {
+            @for (class, meaning) in keys {
+                li {
+                    svg aria-hidden="true" { rect class=(class) width="100%" height="100%" {} }
+                    (meaning)
+                }
+            }
+        }
+    }
+}
+
+/// The class that colours whatever shows a limit in this state.
+pub(super) fn state(fit: Fit) -> &'static str {
+    if fit > Fit::Unknown { "over" } else { "within" }
+}
+
+/// A bar and its percentage.
+pub(super) fn gauge(usage: &Usage) -> Markup {
+    html! {
+        span.gauge.(state(usage.fit)) {
+            svg aria-hidden="true" { (fill(usage)) }
+            b { @if usage.fit > Fit::Unknown { (alert()) } (percentage(usage)) }
+        }
+    }
+}
+
+/// The shapes of a bar, which fill the `svg` element around them.
+pub(super) fn fill(usage: &Usage) -> Markup {
+    let bar = Bar::of(usage, STEPS);
+    let share = |steps: usize| share(steps as u64, STEPS as u64);
+    html! {
+        rect class=(if bar.is_open { "open" } else { "track" }) width="100%" height="100%" {}
+        rect.steady width=(share(bar.steady)) height="100%" {}
+        rect.surge x=(share(bar.steady)) width=(share(bar.surge)) height="100%" {}
+    }
+}
+
+pub(super) fn alert() -> Markup {
+    html! { span.alert aria-hidden="true" { "▲" } }
+}
+
+/// `part` of `whole` as a length, `12.500%`.
+pub(super) fn share(part: u64, whole: u64) -> String {
+    let thousandths = part * 100_000 / whole;
+    format!("{}.{:03}%", thousandths / 1_000, thousandths % 1_000)
+}
+
+pub(super) fn table(table: &Table) -> Markup {
+    html! {
+        div.scroll {
+            table {
+                thead { tr {
+                    @for column in &table.columns {
+                        th.figure[column.content == Content::Figure] scope="col" { (column.title) }
+                    }
+                } }
+                tbody {
+                    @for row in table.rows() {
+                        tr {
+                            @for (column, cell) in row {
+                                td.figure[column.content == Content::Figure] { (inline(cell)) }
+                            }
+                        }
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// A card's title, with a remark beside it and the item's place below.
+pub(super) fn heading(title: &Markup, remark: &str, scope: &str) -> Markup {
+    html! {
+        h3 { (title) @if !remark.is_empty() { " " small { (phrase(remark)) } } }
+        @if !scope.is_empty() { p.scope { (scope) } }
+    }
+}

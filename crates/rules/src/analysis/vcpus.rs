@@ -1,0 +1,158 @@
+//! The vCPUs that pools take in each region, and the quotas that they count against.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use akslint_model::{ClusterId, Quota, RunId, Unknown};
+use rustc_hash::FxHashMap;
+
+use super::{Analysis, PoolFigures};
+use crate::arithmetic::{Amount, Demand, Verdict};
+
+/// The pools of one run in one region. A cluster whose region is unknown stands alone.
+pub(crate) struct RegionLoad<'a> {
+    /// The run of their cluster, which pools of other roots count in.
+    pub(crate) run: RunId,
+    /// As [`key`] gives it.
+    pub(crate) region: Option<String>,
+    pub(crate) pools: Vec<&'a PoolFigures<'a>>,
+    /// Whether the region is unknown, and would pick the quota or tell which clusters share it.
+    pub(crate) region_matters: bool,
+    /// Whether it is known which quotas hold here.
+    pub(crate) has_known_quotas: bool,
+    /// By the key of the quota's name.
+    pub(crate) draws: BTreeMap<String, Draw<'a>>,
+    /// The pools that are in no draw, and why.
+    pub(crate) uncounted: Vec<(&'a PoolFigures<'a>, Arc<Unknown>)>,
+}
+
+/// The pools that draw on one quota.
+pub(crate) struct Draw<'a> {
+    /// A family, [`Quota::REGIONAL`] or [`Quota::SPOT`].
+    pub(crate) name: &'a str,
+    /// The quota, if the user supplied it.
+    pub(crate) quota: Option<&'a Quota>,
+    /// Each with the vCPUs of one node.
+    pub(crate) pools: Vec<(&'a PoolFigures<'a>, u64)>,
+    pub(crate) demand: Demand,
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Place {
+    Region(String),
+    Around(Option<ClusterId>),
+}
+
+/// Azure spells families and regions with and without capitals and spaces.
+pub(crate) fn key(name: &str) -> String {
+    name.replace(' ', "").to_ascii_lowercase()
+}
+
+/// The vCPUs in use while pools of `demand` upgrade. Those that are `used` may be theirs.
+pub(crate) fn upgrading(demand: &Demand, used: u64) -> Amount {
+    &demand.steady.max(&used.into()) + &demand.largest_surge
+}
+
+pub(crate) fn region_loads<'a>(analysis: &'a Analysis<'a>) -> Vec<RegionLoad<'a>> {
+    let quotas = analysis.inventory.quotas.iter();
+    let quotas: FxHashMap<_, _> = quotas
+        .map(|it| ((it.region.as_deref().map(key), key(&it.name)), it))
+        .collect();
+    let has_regions = quotas.keys().any(|(region, _)| region.is_some());
+
+    let mut loads = Vec::new();
+    for (run, places) in pools_by_place(analysis) {
+        let has_several = places.len() > 1;
+        for (place, pools) in places {
+            let region = match place {
+                Place::Region(region) => Some(region),
+                Place::Around(_) => None,
+            };
+            let mut load = RegionLoad {
+                run,
+                region_matters: region.is_none() && (has_regions || has_several),
+                has_known_quotas: region.is_some() || !has_regions,
+                region,
+                pools: Vec::new(),
+                draws: BTreeMap::new(),
+                uncounted: Vec::new(),
+            };
+            for pool in pools {
+                load.add(pool);
+            }
+            for (name, draw) in load.draws.iter_mut().filter(|_| load.has_known_quotas) {
+                let held_in = |region| quotas.get(&(region, name.clone())).copied();
+                draw.quota = held_in(load.region.clone()).or_else(|| held_in(None));
+            }
+            loads.push(load);
+        }
+    }
+    loads
+}
+
+fn pools_by_place<'a>(
+    analysis: &'a Analysis<'a>,
+) -> BTreeMap<RunId, BTreeMap<Place, Vec<&'a PoolFigures<'a>>>> {
+    let declared = analysis
+        .clusters()
+        .iter()
+        .flat_map(|it| analysis.pools_of(it));
+    let others = analysis
+        .pools()
+        .filter(|it| it.cluster.is_none_or(|it| it.resource.external));
+    let mut runs: BTreeMap<_, BTreeMap<_, Vec<_>>> = BTreeMap::new();
+    for pool in declared.chain(others) {
+        let run = pool
+            .cluster
+            .map_or(pool.pool.resource.run, |it| it.resource.run);
+        let place = match pool.cluster.and_then(|it| it.region.value()) {
+            Some(region) => Place::Region(key(region)),
+            None => Place::Around(pool.pool.cluster.value().copied()),
+        };
+        runs.entry(run)
+            .or_default()
+            .entry(place)
+            .or_default()
+            .push(pool);
+    }
+    runs
+}
+
+impl<'a> RegionLoad<'a> {
+    fn add(&mut self, pool: &'a PoolFigures<'a>) {
+        self.pools.push(pool);
+        let (vcpus, names) = match draws_of(pool) {
+            Ok(draws) => draws,
+            Err(unknown) => return self.uncounted.push((pool, unknown)),
+        };
+        for name in names.into_iter().flatten() {
+            let draw = self.draws.entry(key(name)).or_insert_with(|| Draw {
+                name,
+                quota: None,
+                pools: Vec::new(),
+                demand: Demand::default(),
+            });
+            let (nodes, surge) = (pool.counted_nodes(), pool.counted_surge());
+            draw.demand.add_pool(&nodes, &surge, &vcpus.into());
+            draw.pools.push((pool, vcpus));
+        }
+    }
+}
+
+/// The vCPUs of one node of `figures`, and the quotas that they count against.
+fn draws_of<'a>(figures: &'a PoolFigures<'_>) -> Result<(u64, [Option<&'a str>; 2]), Arc<Unknown>> {
+    let size = &figures.pool.vm_size;
+    let Some(vm) = figures.vm.as_ref().map(|it| &it.value) else {
+        let block = &figures.pool.resource.location;
+        let place = size.origin().map_or(block, |it| &it.location);
+        let reason = "the vCPUs of the pool's VM size are not known";
+        let unlisted = || Arc::new(Unknown::new(reason, place.clone()));
+        return Err(size.unknown().map_or_else(unlisted, Arc::clone));
+    };
+    let names = match figures.is_spot() {
+        Verdict::Yes => [None, Some(Quota::SPOT)],
+        Verdict::No => [vm.family.as_deref(), Some(Quota::REGIONAL)],
+        Verdict::Maybe(unknown) => return Err(unknown),
+    };
+    Ok((vm.vcpus.into(), names))
+}

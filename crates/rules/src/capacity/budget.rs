@@ -1,0 +1,179 @@
+//! A limit that pools draw on, and how far each of them can grow within it.
+
+use std::sync::Arc;
+
+use akslint_model::{Count, Fit, LimitKind, PoolShare, Quota, Unknown, Usage};
+
+use super::{UNBOUNDED, count, names};
+use crate::Analysis;
+use crate::analysis::PoolFigures;
+use crate::analysis::vcpus::upgrading;
+use crate::arithmetic::{Amount, Demand, Verdict, cidr, largest_that_fits};
+
+pub(super) struct Budget<'a> {
+    /// What it is. Its figures are not filled in.
+    pub(super) identity: Usage,
+    pub(super) usable: Amount,
+    pub(super) demand: Demand,
+    pub(super) peak: Peak<'a>,
+    /// Each with what one of its nodes takes.
+    pub(super) pools: Vec<(&'a PoolFigures<'a>, Amount)>,
+}
+
+/// What an upgrade adds to a demand.
+#[derive(Clone, Copy)]
+pub(super) enum Peak<'a> {
+    LargestSurge,
+    EverySurge,
+    /// The largest surge, on top of the quota's current usage if that is higher.
+    Above(&'a Quota),
+}
+
+/// How far one pool can grow within a budget.
+pub(super) struct Growth<'a> {
+    pub(super) pool: &'a PoolFigures<'a>,
+    per_node: Amount,
+    pub(super) more_nodes: Amount,
+}
+
+impl<'a> Budget<'a> {
+    pub(super) fn new(kind: LimitKind, usable: Amount, demand: Demand) -> Self {
+        let mut identity = Usage::default();
+        identity.kind = kind;
+        Self {
+            identity,
+            usable,
+            demand,
+            peak: Peak::LargestSurge,
+            pools: Vec::new(),
+        }
+    }
+
+    /// The growth of those of its pools that are `wanted`.
+    pub(super) fn growths(&self, wanted: impl Fn(&PoolFigures<'_>) -> bool) -> Vec<Growth<'a>> {
+        let pools = self.pools.iter().filter(|(pool, _)| wanted(pool));
+        let growth = |(pool, per_node): &(&'a PoolFigures<'a>, Amount)| Growth {
+            pool,
+            per_node: per_node.clone(),
+            more_nodes: self.more_nodes(pool, per_node),
+        };
+        pools.map(growth).collect()
+    }
+
+    /// Its figures, with a share for each of `growths`.
+    pub(super) fn usage(&self, analysis: &Analysis<'_>, growths: &[Growth<'_>]) -> Usage {
+        let (steady, required) = (&self.demand.steady, self.required(&self.demand));
+        let mut usage = self.identity.clone();
+        usage.fit = match (steady.exceeds(&self.usable), self.overflows(&self.demand)) {
+            (Verdict::Yes, _) => Fit::Exceeded,
+            (_, Verdict::Yes) => Fit::NoRoomToUpgrade,
+            (_, Verdict::No) => Fit::Fits,
+            _ => Fit::Unknown,
+        };
+        usage.usable = count(&self.usable);
+        usage.steady = count(steady);
+        usage.surge = count(match self.peak {
+            Peak::EverySurge => &self.demand.every_surge,
+            _ => &self.demand.largest_surge,
+        });
+        usage.required = count(&required);
+        usage.free = count(&self.usable.less(&required));
+
+        let listed: Amount = growths.iter().map(Growth::steady).sum();
+        let others = self.steady_now().less(&listed);
+        usage.others = count(&others);
+        let more_nodes = growths.iter().map(|it| it.more_nodes.clone());
+        let fewest = more_nodes.reduce(|a, b| a.min(&b));
+        usage.more_nodes = fewest.as_ref().map_or(Count::UNKNOWN, count);
+        usage.smallest_prefix_length = required.shown().and_then(|required| match usage.kind {
+            LimitKind::PodCidr => cidr::smallest_pod_range(required),
+            kind if kind.is_subnet() => cidr::smallest_subnet(required),
+            _ => None,
+        });
+        let doubt = self.usable.doubt().or(required.doubt());
+        let doubt = doubt.or(fewest.as_ref().and_then(Amount::doubt));
+        usage.unknown = doubt.map(|it| it.reason.clone());
+        usage.shares = growths.iter().map(|it| it.share(analysis)).collect();
+        usage
+    }
+
+    fn steady_now(&self) -> Amount {
+        match self.peak {
+            Peak::Above(quota) => self.demand.steady.max(&quota.used.into()),
+            _ => self.demand.steady.clone(),
+        }
+    }
+
+    fn required(&self, demand: &Demand) -> Amount {
+        match self.peak {
+            Peak::LargestSurge => demand.required(),
+            Peak::EverySurge => demand.all_at_once(),
+            Peak::Above(quota) => upgrading(demand, quota.used),
+        }
+    }
+
+    fn overflows(&self, demand: &Demand) -> Verdict {
+        let verdict = self.required(demand).exceeds(&self.usable);
+        match self.peak {
+            Peak::Above(quota) if verdict == Verdict::No => {
+                let free = quota.limit.saturating_sub(quota.used);
+                let reason = "a quota's current usage may or may not include these pools";
+                let doubt = || Arc::new(Unknown::new(reason, quota.location.clone()));
+                match demand.required().above(free) {
+                    Verdict::No => Verdict::No,
+                    _ => Verdict::Maybe(doubt()),
+                }
+            }
+            _ => verdict,
+        }
+    }
+
+    fn more_nodes(&self, pool: &PoolFigures<'_>, per_node: &Amount) -> Amount {
+        let verdict = |more| self.overflows(&self.grown(pool, per_node, more));
+        let most = self.usable.most().min(UNBOUNDED);
+        let search = |fits: &dyn Fn(u64) -> bool| largest_that_fits(0..=most, fits);
+        let surely = search(&|more| verdict(more) == Verdict::No);
+        let more_nodes = match verdict(surely.map_or(0, |more| more + 1)) {
+            Verdict::Maybe(unknown) => {
+                let perhaps = search(&|more| !verdict(more).is_yes());
+                Amount::between(surely.unwrap_or(0), perhaps.unwrap_or(0), &unknown)
+            }
+            _ => surely.unwrap_or(0).into(),
+        };
+        let inputs = [&self.usable, &self.demand.all_at_once(), per_node];
+        more_nodes.sensitive_if(inputs.iter().any(|it| it.is_sensitive()))
+    }
+
+    /// The demand if `pool` had `more` nodes.
+    fn grown(&self, pool: &PoolFigures<'_>, per_node: &Amount, more: u64) -> Demand {
+        let instances = pool.pool.resource.uncertain.as_ref();
+        let surge = pool.surge_at(&(&pool.nodes + &more.into()));
+        let mut demand = self.demand.clone();
+        demand.grow_pool(
+            &Amount::from(more).repeated(instances),
+            [&pool.counted_surge(), &surge.repeated(instances)],
+            per_node,
+        );
+        demand
+    }
+}
+
+impl Growth<'_> {
+    fn steady(&self) -> Amount {
+        &self.pool.counted_nodes() * &self.per_node
+    }
+
+    fn share(&self, analysis: &Analysis<'_>) -> PoolShare {
+        let (pool, resource) = (self.pool, &self.pool.pool.resource);
+        let mut share = PoolShare::default();
+        (share.root, _) = names(analysis, resource.run);
+        share.resource.clone_from(&resource.address);
+        share.name = pool.name().map(Into::into);
+        share.cluster = pool.cluster.map(|it| it.resource.address.clone());
+        share.per_node = count(&self.per_node);
+        share.steady = count(&self.steady());
+        share.surge = count(&(&pool.counted_surge() * &self.per_node));
+        share.more_nodes = count(&self.more_nodes);
+        share
+    }
+}

@@ -1,0 +1,273 @@
+//! The limits of each cluster, and the one that each of its pools meets first.
+
+use std::borrow::Cow;
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use akslint_model::{
+    ClusterCapacity, Count, Fit, LimitKind, PoolCapacity, PoolId, RunId, Unknown, Usage,
+};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::budget::Budget;
+use super::{count, limits, names, quotas};
+use crate::analysis::vcpus::RegionLoad;
+use crate::analysis::{ClusterFigures, Modes, PoolFigures, Role};
+use crate::arithmetic::Amount;
+use crate::engine::shown;
+use crate::{Analysis, Limit};
+
+/// Pools that are listed together: those of a cluster, or those that one run adds to one.
+struct Group<'a> {
+    run: RunId,
+    pools: Vec<&'a PoolFigures<'a>>,
+    /// The totals of their cluster, or why it is out of sight.
+    cluster: Result<Cow<'a, ClusterFigures<'a>>, Arc<Unknown>>,
+}
+
+/// The budgets that several clusters may draw on: subnets and quotas.
+#[derive(Default)]
+struct Shared<'a> {
+    budgets: Vec<Budget<'a>>,
+    /// For each pool, the positions of those that it draws on.
+    by_pool: FxHashMap<PoolId, Vec<usize>>,
+}
+
+pub(super) fn all<'a>(
+    analysis: &'a Analysis<'a>,
+    regions: &[RegionLoad<'a>],
+) -> Vec<ClusterCapacity> {
+    let mut shared = Shared::default();
+    for (load, run) in analysis.subnets_by_run() {
+        let full = limits::full_pod_subnet(analysis, &load);
+        for budget in [limits::subnet(analysis, &load)].into_iter().chain(full) {
+            shared.add(budget, |pool| run.contains(&pool.pool.resource.run));
+        }
+    }
+    for budget in regions.iter().flat_map(quotas::budgets) {
+        shared.add(budget, |_| true);
+    }
+    let groups = groups(analysis).into_iter();
+    groups.map(|it| it.capacity(analysis, &shared)).collect()
+}
+
+impl<'a> Shared<'a> {
+    fn add(&mut self, budget: Budget<'a>, is_for: impl Fn(&PoolFigures<'_>) -> bool) {
+        for (pool, _) in budget.pools.iter().filter(|(pool, _)| is_for(pool)) {
+            let drawn = self.by_pool.entry(pool.id).or_default();
+            drawn.push(self.budgets.len());
+        }
+        self.budgets.push(budget);
+    }
+
+    fn drawn_by(&self, pool: &PoolFigures<'_>) -> &[usize] {
+        self.by_pool.get(&pool.id).map_or(&[], Vec::as_slice)
+    }
+}
+
+/// The groups that concern a selected run, by run.
+fn groups<'a>(analysis: &'a Analysis<'a>) -> Vec<Group<'a>> {
+    let declared = analysis.clusters().iter().map(|figures| Group {
+        run: figures.cluster.resource.run,
+        pools: analysis.pools_of(figures).collect(),
+        cluster: Ok(Cow::Borrowed(figures)),
+    });
+    let mut groups: Vec<_> = declared.collect();
+
+    let counted = groups.iter().flat_map(|it| &it.pools);
+    let counted: FxHashSet<_> = counted.map(|pool| pool.id).collect();
+    let mut others: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for pool in analysis.pools().filter(|pool| !counted.contains(&pool.id)) {
+        let key = (pool.pool.resource.run, pool.pool.cluster.value().copied());
+        others.entry(key).or_default().push(pool);
+    }
+    groups.extend(others.into_iter().map(|((run, id), pools)| {
+        let first = pools[0].pool;
+        let out_of_sight = || {
+            let reason = "the pool's cluster is defined elsewhere";
+            let elsewhere = || Arc::new(Unknown::new(reason, first.resource.location.clone()));
+            first.cluster.unknown().map_or_else(elsewhere, Arc::clone)
+        };
+        let figures = id.and_then(|id| analysis.cluster_in(id, run));
+        let cluster = figures.map(Cow::Owned).ok_or_else(out_of_sight);
+        Group {
+            run,
+            pools,
+            cluster,
+        }
+    }));
+
+    groups.retain(|group| {
+        let runs = group.pools.iter().map(|it| it.pool.resource.run);
+        let mut runs = runs.chain([group.run]);
+        runs.any(|run| analysis.inventory()[run].selected)
+    });
+    groups.sort_by_key(|group| group.run);
+    groups
+}
+
+impl<'a> Group<'a> {
+    fn capacity(&self, analysis: &'a Analysis<'a>, shared: &Shared<'a>) -> ClusterCapacity {
+        let members: FxHashSet<_> = self.pools.iter().map(|pool| pool.id).collect();
+        let drawn = self.pools.iter().flat_map(|pool| shared.drawn_by(pool));
+        let drawn: BTreeSet<_> = drawn.copied().collect();
+        let own = self.own_budgets(analysis);
+        let budgets = drawn.into_iter().map(|at| (&shared.budgets[at], Some(at)));
+
+        let mut capacity = self.identity(analysis);
+        let mut bounds: FxHashMap<PoolId, Vec<_>> = FxHashMap::default();
+        for (budget, at) in budgets.chain(own.iter().map(|it| (it, None))) {
+            let growths = budget.growths(|pool| {
+                members.contains(&pool.id)
+                    && at.is_none_or(|at| shared.drawn_by(pool).contains(&at))
+            });
+            capacity.limits.push(budget.usage(analysis, &growths));
+            for growth in growths {
+                let bound = (budget.identity.kind, growth.more_nodes);
+                bounds.entry(growth.pool.id).or_default().push(bound);
+            }
+        }
+        capacity.limits.sort_by_key(tightness);
+        capacity.fit = capacity
+            .limits
+            .iter()
+            .map(|it| it.fit)
+            .max()
+            .unwrap_or_default();
+        let rooms = capacity.limits.iter().map(|it| (it.kind, it.more_nodes));
+        capacity.first_limit = match capacity.limits.first() {
+            Some(first) if first.fit > Fit::Unknown => Some(first.kind),
+            _ => first_met(rooms),
+        };
+
+        let pools = self.pools.iter().map(|&pool| {
+            let mut bounds = bounds.remove(&pool.id).unwrap_or_default();
+            let size = limits::pool_size(analysis, pool).growths(|_| true);
+            bounds.extend(
+                size.into_iter()
+                    .map(|it| (LimitKind::PoolNodes, it.more_nodes)),
+            );
+            pool_capacity(analysis, pool, &bounds)
+        });
+        capacity.pools = pools.collect();
+        capacity
+    }
+
+    /// The budgets that no other cluster is known to draw on.
+    fn own_budgets(&self, analysis: &'a Analysis<'a>) -> Vec<Budget<'a>> {
+        // Pools share an unknown subnet if it is unknown for the same reason.
+        let mut unknown_subnets = BTreeMap::new();
+        for &pool in &self.pools {
+            let subnets = [
+                (Role::Nodes, &pool.subnet),
+                (Role::Pods, &pool.pool.pod_subnet),
+            ];
+            for (role, subnet) in subnets {
+                if let Some(unknown) = subnet.unknown() {
+                    let place = &unknown.location;
+                    let key = (
+                        role == Role::Pods,
+                        place.path(),
+                        place.range().start,
+                        &unknown.reason,
+                    );
+                    let (.., pools) =
+                        unknown_subnets
+                            .entry(key)
+                            .or_insert((role, unknown, Vec::new()));
+                    pools.push(pool);
+                }
+            }
+        }
+        let subnets = unknown_subnets.into_values();
+        let subnets =
+            subnets.map(|(role, unknown, pools)| limits::unknown_subnet(role, unknown, pools));
+        match &self.cluster {
+            Ok(cluster) => subnets
+                .chain(limits::of_cluster(analysis, cluster))
+                .collect(),
+            Err(unknown) => subnets
+                .chain([limits::out_of_sight(unknown, &self.pools)])
+                .collect(),
+        }
+    }
+
+    fn identity(&self, analysis: &Analysis<'_>) -> ClusterCapacity {
+        let mut capacity = ClusterCapacity::default();
+        (capacity.root, capacity.environment) = names(analysis, self.run);
+        let declared = self.cluster.as_ref().ok();
+        let cluster = declared
+            .map(|it| it.cluster)
+            .or_else(|| self.pools.first()?.cluster);
+        if let Some(cluster) = cluster {
+            capacity.resource = Some(cluster.resource.address.clone());
+            capacity.name = shown(&cluster.name).cloned();
+            capacity.region = shown(&cluster.region).cloned();
+        }
+        capacity.elsewhere = !matches!(self.cluster, Ok(Cow::Borrowed(_)));
+        let modes = declared.map(|it| &it.modes).filter(|it| !it.is_sensitive());
+        capacity.network_mode = modes.and_then(Modes::known);
+
+        let (nodes, pods) = match &self.cluster {
+            Ok(cluster) => (cluster.nodes.steady.clone(), analysis.pod_ceiling(cluster)),
+            Err(unknown) => {
+                let total = |each: fn(&PoolFigures<'a>) -> Amount| {
+                    let known: Amount = self.pools.iter().copied().map(each).sum();
+                    known.or_more(Some(unknown))
+                };
+                (
+                    total(PoolFigures::counted_nodes),
+                    total(PoolFigures::counted_pods),
+                )
+            }
+        };
+        (capacity.max_nodes, capacity.pod_ceiling) = (count(&nodes), count(&pods));
+        let most = |limit| analysis.settings().limit_of(limit).value;
+        capacity.pod_limit = most(Limit::NodesPerCluster).saturating_mul(most(Limit::PodsPerNode));
+        capacity
+    }
+}
+
+fn pool_capacity(
+    analysis: &Analysis<'_>,
+    pool: &PoolFigures<'_>,
+    bounds: &[(LimitKind, Amount)],
+) -> PoolCapacity {
+    let resource = &pool.pool.resource;
+    let mut capacity = PoolCapacity::default();
+    (capacity.root, _) = names(analysis, resource.run);
+    capacity.resource.clone_from(&resource.address);
+    capacity.name = pool.name().map(Into::into);
+    capacity.vm_size = shown(&pool.pool.vm_size).cloned();
+    capacity.max_nodes = count(&pool.nodes);
+    capacity.surge = count(&pool.surge);
+    capacity.max_pods = count(&pool.max_pods);
+    let rooms = bounds.iter().map(|(_, more)| more.clone());
+    let fewest = rooms.reduce(|a, b| a.min(&b));
+    capacity.more_nodes = fewest.as_ref().map_or(Count::UNKNOWN, count);
+    capacity.first_limit = first_met(bounds.iter().map(|(kind, more)| (*kind, count(more))));
+    capacity
+}
+
+/// Orders limits by how soon they are met. It goes by what may be shown, so it gives nothing away.
+fn tightness(usage: &Usage) -> impl Ord + use<> {
+    let passed = Some(usage.fit).filter(|&fit| fit > Fit::Unknown);
+    let more_nodes = usage.more_nodes.at_most().unwrap_or(u64::MAX);
+    let usable = usage.usable.value().map(|it| u128::from(it.max(1)));
+    let fill = usable.map(|usable| (u128::from(usage.required.at_least()) << 32) / usable);
+    (Reverse(passed), more_nodes, Reverse(fill))
+}
+
+/// The first of the limits that leave room for the fewest nodes, whatever the unknowns are.
+fn first_met(rooms: impl Iterator<Item = (LimitKind, Count)> + Clone) -> Option<LimitKind> {
+    let rooms = rooms.enumerate();
+    let bounded = rooms
+        .clone()
+        .filter_map(|(at, (kind, more))| Some((more.at_most()?, at, kind)));
+    let (most, first, kind) = bounded.min()?;
+    let mut others = rooms.filter(|&(at, _)| at != first);
+    others
+        .all(|(_, (_, more))| more.at_least() >= most)
+        .then_some(kind)
+}

@@ -1,0 +1,178 @@
+//! The budget of each limit on addresses, ports and nodes.
+
+use std::sync::Arc;
+
+use akslint_model::{LimitKind, Unknown};
+
+use super::budget::{Budget, Peak};
+use super::cidr;
+use crate::analysis::{ClusterFigures, PoolFigures, Role, Share, SubnetLoad, Weight};
+use crate::arithmetic::cidr::pod_range_nodes;
+use crate::arithmetic::{Amount, Demand, Verdict};
+use crate::engine::shown;
+use crate::limits::PORTS_PER_ADDRESS;
+use crate::{Analysis, Limit};
+
+pub(super) fn subnet<'a>(analysis: &'a Analysis<'a>, load: &SubnetLoad<'_>) -> Budget<'a> {
+    let role = if load.serves(Role::Pods) {
+        Role::Pods
+    } else {
+        Role::Nodes
+    };
+    let mut budget = Budget::new(kind_of(role), load.usable.clone(), load.demand.clone());
+    budget.identity.name = shown(&load.subnet.name).cloned();
+    budget.identity.resource = Some(load.subnet.resource.address.clone());
+    let ranges = analysis.prefixes(load.id).valid.iter();
+    budget.identity.prefixes = ranges.filter_map(cidr).collect();
+    // A pool that has its nodes and its pods here has two shares, one after the other.
+    let by_pool = load.shares.chunk_by(|a, b| a.pool == b.pool);
+    let per_node = |shares: &[Share]| shares.iter().map(|it| it.per_node.clone()).sum();
+    budget.pools = by_pool
+        .map(|it| (analysis.pool(it[0].pool), per_node(it)))
+        .collect();
+    budget
+}
+
+/// A pod subnet when every node is full of pods, if that takes more than starting the nodes.
+pub(super) fn full_pod_subnet<'a>(
+    analysis: &'a Analysis<'a>,
+    load: &SubnetLoad<'_>,
+) -> Option<Budget<'a>> {
+    let full = load
+        .serves(Role::Pods)
+        .then(|| load.at_full_density(analysis))?;
+    let mut shares = full.shares.iter().zip(&load.shares);
+    shares.any(|(a, b)| a.per_node != b.per_node).then(|| {
+        let mut budget = subnet(analysis, &full);
+        budget.identity.kind = LimitKind::FullPodSubnet;
+        budget
+    })
+}
+
+/// A subnet that `pools` use for `role`, and of which nothing is known.
+pub(super) fn unknown_subnet<'a>(
+    role: Role,
+    unknown: &Arc<Unknown>,
+    pools: Vec<&'a PoolFigures<'a>>,
+) -> Budget<'a> {
+    let mut budget = Budget::new(kind_of(role), Amount::unknown(unknown), Demand::default());
+    for pool in pools {
+        let share = Share::new(pool, role);
+        (budget.demand).add_pool(&share.nodes, &share.surge, &share.per_node);
+        budget.pools.push((pool, share.per_node));
+    }
+    budget
+}
+
+fn kind_of(role: Role) -> LimitKind {
+    match role {
+        Role::Nodes => LimitKind::Subnet,
+        Role::Pods => LimitKind::PodSubnet,
+    }
+}
+
+/// The limits that count a cluster's nodes, whichever pool they are in.
+pub(super) fn of_cluster<'a>(
+    analysis: &'a Analysis<'a>,
+    cluster: &ClusterFigures<'_>,
+) -> impl Iterator<Item = Budget<'a>> {
+    let limits = [
+        pod_cidr(cluster).map(|budget| (budget, 1.into())),
+        outbound_ports(cluster),
+        Some((nodes(analysis, cluster), 1.into())),
+    ];
+    limits.into_iter().flatten().map(|(mut budget, per_node)| {
+        let pools = cluster.pools.iter().map(|&id| analysis.pool(id));
+        budget.pools = pools.map(|pool| (pool, per_node.clone())).collect();
+        budget
+    })
+}
+
+fn pod_cidr(cluster: &ClusterFigures<'_>) -> Option<Budget<'static>> {
+    let ranges = &cluster.pod_ranges;
+    let first = ranges.ipv4().next();
+    let room = match (first, ranges.doubt, ranges.flawed.first()) {
+        (Some((net, range)), ..) => {
+            Amount::from(pod_range_nodes(net.prefix_len())).sensitive_if(range.is_sensitive())
+        }
+        (None, Some(unknown), _) => Amount::unknown(unknown),
+        (None, None, flawed) => {
+            let place = flawed?.1.location.clone();
+            Amount::unknown(&Arc::new(Unknown::new("the pod CIDR is not valid", place)))
+        }
+    };
+    let usable = where_it_applies(room, &cluster.uses_pod_cidr())?;
+    let mut budget = Budget::new(LimitKind::PodCidr, usable, cluster.nodes.clone());
+    budget.identity.prefixes = Vec::from_iter(first.and_then(|(_, range)| cidr(&range)));
+    Some(budget)
+}
+
+fn outbound_ports(cluster: &ClusterFigures<'_>) -> Option<(Budget<'static>, Amount)> {
+    let ports = Amount::of(&cluster.cluster.network.outbound_ports)?;
+    let offered = &cluster.outbound_addresses() * &PORTS_PER_ADDRESS.into();
+    let usable = match ports.doubt() {
+        // Unknown ports may be none, which already leaves open whether they are a limit.
+        Some(_) if cluster.allots_ports() != Verdict::No => offered,
+        _ => where_it_applies(offered, &cluster.allots_ports())?,
+    };
+    let mut budget = Budget::new(
+        LimitKind::OutboundPorts,
+        usable,
+        cluster.nodes.times(&ports),
+    );
+    budget.peak = Peak::EverySurge;
+    Some((budget, ports))
+}
+
+/// The lowest limit that Azure enforces on the cluster's nodes.
+fn nodes(analysis: &Analysis<'_>, cluster: &ClusterFigures<'_>) -> Budget<'static> {
+    let ceilings = cluster.ceilings(analysis.settings());
+    let ceilings = ceilings
+        .iter()
+        .filter(|it| it.is_hard)
+        .filter_map(|ceiling| {
+            let is_secret = ceiling.origin.is_some_and(|it| it.sensitive);
+            let nodes = Amount::from(ceiling.nodes.value).sensitive_if(is_secret);
+            Some((where_it_applies(nodes, &ceiling.applies)?, ceiling.cause))
+        });
+    let lowest = ceilings.reduce(|(a, first), (b, second)| {
+        (a.min(&b), if b.most() < a.most() { second } else { first })
+    });
+    let (usable, cause) = lowest.unwrap_or_default();
+    let cause = usable.shown().map(|_| cause.to_owned());
+    let mut budget = Budget::new(LimitKind::ClusterNodes, usable, cluster.nodes.clone());
+    budget.identity.name = cause;
+    budget
+}
+
+pub(super) fn pool_size<'a>(analysis: &Analysis<'_>, pool: &'a PoolFigures<'a>) -> Budget<'a> {
+    let limit = analysis.settings().limit_of(Limit::NodesPerPool).value;
+    let mut budget = Budget::new(LimitKind::PoolNodes, limit.into(), Demand::default());
+    pool.add_to(&mut budget.demand);
+    budget.pools.push((pool, 1.into()));
+    budget
+}
+
+/// A limit that may not apply is at least as high as it says.
+fn where_it_applies(limit: Amount, applies: &Verdict) -> Option<Amount> {
+    match applies {
+        Verdict::Yes => Some(limit),
+        Verdict::Maybe(unknown) => Some(limit.or_more(Some(unknown))),
+        Verdict::No => None,
+    }
+}
+
+/// The node limit of a cluster of which only `pools` are known.
+pub(super) fn out_of_sight<'a>(
+    unknown: &Arc<Unknown>,
+    pools: &[&'a PoolFigures<'a>],
+) -> Budget<'a> {
+    let anything = Amount::unknown(unknown);
+    let mut budget = Budget::new(LimitKind::ClusterNodes, anything.clone(), Demand::default());
+    budget.demand.add_fixed(&anything);
+    for &pool in pools {
+        pool.add_to(&mut budget.demand);
+        budget.pools.push((pool, 1.into()));
+    }
+    budget
+}

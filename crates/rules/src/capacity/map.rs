@@ -1,0 +1,221 @@
+//! The address plan of each network: what lies in it and around it, what is free, what collides.
+
+use akslint_model::{
+    Cidr, Collision, MappedRange, NetworkId, NetworkMap, RangeKind, Resource, RunId, Setting,
+    SubnetId,
+};
+use ipnet::IpNet;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{cidr, names};
+use crate::Analysis;
+use crate::analysis::{ClusterFigures, NetworkFigures, RangeList};
+use crate::arithmetic::cidr::{RangeIndex, overlap};
+use crate::arithmetic::{FreeSpace, Verdict};
+use crate::engine::shown;
+use crate::rules::are_distinct;
+
+/// Where a subnet is in the report's list of those that pools use.
+type Listed<'a> = &'a dyn Fn(SubnetId) -> Option<usize>;
+
+/// One range on a map.
+#[derive(Clone, Copy)]
+struct Entry<'a> {
+    kind: RangeKind,
+    owner: (&'a Resource, &'a Setting<String>),
+    /// The run that puts it here: for a peer, that of the peering.
+    run: RunId,
+    /// `None` if it is unknown, invalid or sensitive.
+    net: Option<IpNet>,
+    subnet: Option<SubnetId>,
+    /// Unset for a peering of chosen subnets, whose networks may overlap.
+    can_collide: bool,
+}
+
+pub(super) fn all(analysis: &Analysis<'_>, listed: Listed<'_>) -> Vec<NetworkMap> {
+    let inventory = analysis.inventory();
+    let mut clusters: FxHashMap<NetworkId, Vec<_>> = FxHashMap::default();
+    for cluster in analysis.clusters() {
+        for &network in &cluster.networks {
+            clusters.entry(network).or_default().push(cluster);
+        }
+    }
+    let mut networks: Vec<_> = (analysis.networks())
+        .filter(|it| {
+            let mut runs = it.aks_run.into_iter().chain([it.network.resource.run]);
+            let is_drawable =
+                !it.space.valid.is_empty() || it.subnet_ranges.iter().next().is_some();
+            is_drawable && runs.any(|run| inventory[run].selected)
+        })
+        .collect();
+    networks.sort_by_key(|it| it.network.resource.run);
+    let maps = networks.into_iter().map(|network| {
+        let clusters = clusters.get(&network.id).map_or(&[][..], Vec::as_slice);
+        map(
+            analysis,
+            network,
+            &entries(analysis, network, clusters),
+            listed,
+        )
+    });
+    maps.collect()
+}
+
+fn map(
+    analysis: &Analysis<'_>,
+    figures: &NetworkFigures<'_>,
+    entries: &[Entry<'_>],
+    listed: Listed<'_>,
+) -> NetworkMap {
+    let network = figures.network;
+    let mut map = NetworkMap::default();
+    (map.root, map.environment) = names(analysis, network.resource.run);
+    map.resource.clone_from(&network.resource.address);
+    map.name = shown(&network.name).cloned();
+    map.address_space = figures.space.valid.iter().filter_map(cidr).collect();
+    let ranges = entries.iter().map(|entry| {
+        let (resource, name) = entry.owner;
+        let mut range = MappedRange::default();
+        (range.root, range.environment) = names(analysis, resource.run);
+        range.resource.clone_from(&resource.address);
+        (range.kind, range.name) = (entry.kind, shown(name).cloned());
+        range.prefix = entry.net.map(of_net);
+        range.subnet = entry.subnet.and_then(listed);
+        range
+    });
+    map.ranges = ranges.collect();
+    map.free = free(figures, entries);
+    map.collisions = collisions(analysis, figures, entries);
+    map
+}
+
+fn entries<'a>(
+    analysis: &Analysis<'a>,
+    network: &NetworkFigures<'a>,
+    clusters: &[&ClusterFigures<'a>],
+) -> Vec<Entry<'a>> {
+    let mut entries = Vec::new();
+    let mut add = |entry: Entry<'a>, ranges: &RangeList<'_>| {
+        let known = ranges.valid.iter().filter(|it| !it.is_sensitive());
+        let is_whole = ranges.is_complete() && !ranges.is_sensitive() && !ranges.is_empty();
+        let nets = known
+            .map(|it| Some(it.net))
+            .chain((!is_whole).then_some(None));
+        entries.extend(nets.map(|net| Entry { net, ..entry }));
+    };
+    for &id in &network.subnets {
+        let subnet = &analysis.inventory()[id];
+        let mut entry = Entry::new(RangeKind::Subnet, &subnet.resource, &subnet.name);
+        entry.subnet = Some(id);
+        add(entry, analysis.prefixes(id));
+    }
+    for (&id, peering) in &network.peers {
+        let peer = analysis.network(id);
+        let mut entry = Entry::new(RangeKind::Peer, &peer.network.resource, &peer.network.name);
+        entry.run = peering.resource.run;
+        entry.can_collide &= Verdict::is(&peering.complete, false) == Verdict::No;
+        add(entry, &peer.space);
+    }
+    for figures in clusters {
+        let entry = |kind| Entry::new(kind, &figures.cluster.resource, &figures.cluster.name);
+        if figures.uses_pod_cidr().is_yes() {
+            add(entry(RangeKind::PodCidr), &figures.pod_ranges);
+        }
+        add(entry(RangeKind::ServiceCidr), &figures.service_ranges);
+    }
+    entries.sort_by_key(|it| (it.kind, it.net.is_none(), it.net));
+    entries
+}
+
+impl<'a> Entry<'a> {
+    fn new(kind: RangeKind, resource: &'a Resource, name: &'a Setting<String>) -> Self {
+        Self {
+            kind,
+            owner: (resource, name),
+            run: resource.run,
+            net: None,
+            subnet: None,
+            can_collide: resource.uncertain.is_none(),
+        }
+    }
+}
+
+/// A network that is defined elsewhere has subnets that were never seen.
+fn free(network: &NetworkFigures<'_>, entries: &[Entry<'_>]) -> Option<Vec<Cidr>> {
+    let space = &network.space;
+    if !space.is_complete() || space.is_sensitive() || network.network.resource.external {
+        return None;
+    }
+    let subnets = entries.iter().filter(|it| it.kind == RangeKind::Subnet);
+    let taken: Vec<_> = subnets.map(|it| it.net).collect::<Option<_>>()?;
+    let taken = taken.into_iter().filter_map(|net| match net {
+        IpNet::V4(net) => Some(net),
+        IpNet::V6(_) => None,
+    });
+    let free = FreeSpace::new(space.ipv4().map(|(net, _)| net), taken);
+    Some(free.blocks().map(|net| of_net(net.into())).collect())
+}
+
+/// One collision for a range at most with each kind of range, so that they stay few.
+fn collisions(
+    analysis: &Analysis<'_>,
+    network: &NetworkFigures<'_>,
+    entries: &[Entry<'_>],
+) -> Vec<Collision> {
+    let placed = || {
+        let entries = entries.iter().enumerate().filter(|(_, it)| it.can_collide);
+        entries.filter_map(|(at, entry)| Some((entry.net?, at, entry)))
+    };
+    let index = |kind| -> RangeIndex<usize> {
+        let of_kind = placed().filter(|(.., it)| it.kind == kind);
+        of_kind.map(|(net, at, _)| (net, at)).collect()
+    };
+    let [subnets, peers, services] =
+        [RangeKind::Subnet, RangeKind::Peer, RangeKind::ServiceCidr].map(index);
+    let mut collisions = Vec::new();
+    for ranges in [&subnets, &peers] {
+        for (&outer, inside) in ranges.clashes(|&at| analysis.deployment(entries[at].run)) {
+            let inside = inside.into_iter().copied();
+            let distinct =
+                inside.filter(|&at| are_distinct(entries[at].owner, entries[outer].owner));
+            collisions.extend(distinct.map(|at| Collision::new(at, Some(outer))));
+        }
+    }
+
+    let strays = network.strays().into_iter().map(|it| it.range.net);
+    let is_known = network.space.is_complete() && !network.space.is_sensitive();
+    let strays: FxHashSet<_> = strays
+        .filter(|_| is_known && !network.space.is_empty())
+        .collect();
+    for (net, at, entry) in placed() {
+        let mut space = network.space.valid.iter().filter(|it| !it.is_sensitive());
+        let first_in = |ranges: &RangeIndex<usize>, test: &dyn Fn(&Entry<'_>) -> bool| {
+            let mut hits = ranges.overlapping(net).map(|&(_, other)| other);
+            hits.find(|&other| test(&entries[other]))
+        };
+        let coexists = |other: &Entry<'_>| analysis.coexist(entry.run, other.run);
+        let is_own = |other: &Entry<'_>| std::ptr::eq(entry.owner.0, other.owner.0);
+        let (hits, is_misplaced) = match entry.kind {
+            RangeKind::Subnet => (Vec::new(), strays.contains(&net)),
+            RangeKind::Peer => (Vec::new(), space.any(|it| overlap(it.net, net))),
+            kind => {
+                let subnet = first_in(&subnets, &coexists);
+                let service = (kind == RangeKind::PodCidr).then(|| first_in(&services, &is_own));
+                let hits = vec![subnet, first_in(&peers, &coexists), service.flatten()];
+                (
+                    hits,
+                    subnet.is_none() && space.any(|it| overlap(it.net, net)),
+                )
+            }
+        };
+        let with = hits.into_iter().flatten().map(Some);
+        let with = with.chain(is_misplaced.then_some(None));
+        collisions.extend(with.map(|with| Collision::new(at, with)));
+    }
+    collisions.sort_unstable();
+    collisions
+}
+
+fn of_net(net: IpNet) -> Cidr {
+    Cidr::new(net.network(), net.prefix_len())
+}

@@ -1,0 +1,71 @@
+//! How much room is left, from the figures that the rules go by.
+//!
+//! Every limit becomes a [`budget::Budget`], so that one search tells how far a pool can grow.
+
+mod budget;
+mod cluster;
+mod limits;
+mod map;
+mod quotas;
+
+use akslint_model::{Capacity, Cidr, Count, Inventory, RunId, SubnetCapacity};
+use rustc_hash::FxHashMap;
+
+use crate::analysis::Range;
+use crate::analysis::vcpus::region_loads;
+use crate::arithmetic::Amount;
+use crate::{Analysis, Settings};
+
+/// An upper bound above this is what is left of "no bound" after a division.
+const UNBOUNDED: u64 = 1 << 48;
+
+/// Works out the room in `inventory`, and checks it too.
+pub fn capacity(inventory: &Inventory, settings: &Settings) -> Capacity {
+    let analysis = Analysis::new(inventory, settings);
+    let regions = region_loads(&analysis);
+    let mut capacity = Capacity::new(crate::check(inventory, settings));
+    capacity.clusters = cluster::all(&analysis, &regions);
+    capacity.vcpus = quotas::peaks(&analysis, &regions);
+
+    let loads = analysis.subnets().iter();
+    let mut loads: Vec<_> = loads
+        .filter(|it| it.runs().any(|run| inventory[run].selected))
+        .collect();
+    loads.sort_by_key(|load| load.run);
+    let mut fullest = FxHashMap::default();
+    for (at, load) in loads.into_iter().enumerate() {
+        let budget = limits::subnet(&analysis, load);
+        let mut subnet = SubnetCapacity::default();
+        (subnet.root, subnet.environment) = names(&analysis, load.run);
+        subnet.usage = budget.usage(&analysis, &budget.growths(|_| true));
+        let entry = (subnet.usage.required.at_least(), at);
+        let kept = fullest.entry(load.id).or_insert(entry);
+        *kept = entry.max(*kept);
+        capacity.subnets.push(subnet);
+    }
+    capacity.networks = map::all(&analysis, &|id| fullest.get(&id).map(|&(_, at)| at));
+    capacity
+}
+
+fn names(analysis: &Analysis<'_>, run: RunId) -> (String, Option<String>) {
+    let run = &analysis.inventory()[run];
+    (run.root.clone(), run.environment.clone())
+}
+
+/// `amount` as a report may show it.
+fn count(amount: &Amount) -> Count {
+    match amount.exact() {
+        _ if amount.is_sensitive() => Count::Hidden,
+        Some(value) => Count::Exact(value),
+        None => Count::Partial {
+            at_least: amount.least(),
+            at_most: Some(amount.most()).filter(|&most| most < UNBOUNDED),
+        },
+    }
+}
+
+/// `range`, unless it is sensitive.
+fn cidr(range: &Range<'_>) -> Option<Cidr> {
+    let net = range.net;
+    (!range.is_sensitive()).then(|| Cidr::new(net.network(), net.prefix_len()))
+}

@@ -6,6 +6,7 @@ mod changed_files;
 mod cli;
 mod limits;
 mod properties;
+mod real_modules;
 mod saved_files;
 mod support;
 mod terminal_output;

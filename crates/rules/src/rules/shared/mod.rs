@@ -120,7 +120,7 @@ impl Draft {
                 &pool.max_pods,
             )
         } else {
-            draft.assuming_default("max_pods", &pool.max_pods)
+            draft.assuming_default(pool.pool.input_for("max_pods"), &pool.max_pods)
         }
     }
 }

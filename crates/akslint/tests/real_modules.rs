@@ -68,10 +68,15 @@ fn compare(clone: &Path, tag: &str, calls: &str) -> Vec<String> {
     let project = Project::with(&[]);
     let download = project.path().join(DOWNLOAD);
     fs::create_dir_all(&download).unwrap();
-    let archive = git(clone).args(["archive", tag, "*.tf"]).stdout(Stdio::piped()).spawn();
+    let archive = git(clone)
+        .args(["archive", tag, "*.tf"])
+        .stdout(Stdio::piped())
+        .spawn();
     let mut archive = archive.unwrap();
     let mut tar = Command::new("tar");
-    tar.arg("-xC").arg(&download).stdin(archive.stdout.take().unwrap());
+    tar.arg("-xC")
+        .arg(&download)
+        .stdin(archive.stdout.take().unwrap());
     assert!(tar.status().unwrap().success() && archive.wait().unwrap().success());
 
     let version = tag.trim_start_matches('v');
@@ -94,15 +99,18 @@ fn compare(clone: &Path, tag: &str, calls: &str) -> Vec<String> {
     let extra = stand_in.keys().filter(|key| !real.contains_key(*key));
     let differing = real.iter().filter_map(|(key, real)| {
         let own = stand_in.get(key).map_or("missing", String::as_str);
-        // The real module may go through something that only Terraform knows.
-        (own != real && !real.contains("Unknown")).then(|| format!("{key} is {own}, not {real}"))
+        (own != real).then(|| format!("{key} is {own}, not {real}"))
     });
-    differing.chain(extra.map(|key| format!("{key} is extra"))).collect()
+    differing
+        .chain(extra.map(|key| format!("{key} is extra")))
+        .collect()
 }
 
 /// `call` without the arguments that the module in `folder` lacks, if there is such a folder.
 fn with_inputs_of(folder: &Path, call: &str) -> Option<String> {
-    let files = fs::read_dir(folder).ok()?.map(|entry| entry.unwrap().path());
+    let files = fs::read_dir(folder)
+        .ok()?
+        .map(|entry| entry.unwrap().path());
     let text: String = files.filter_map(|it| fs::read_to_string(it).ok()).collect();
     let argument = Regex::new(r"(?m)^  (\w+) +=(?:.*\{\n(?:    .*\n)+  \}|.*)\n").unwrap();
     let kept = argument.replace_all(call, |argument: &Captures<'_>| {
@@ -117,7 +125,7 @@ fn with_inputs_of(folder: &Path, call: &str) -> Option<String> {
 
 /// Every field of every resource, without origins and with addresses in place of ids.
 fn facts(inventory: &Inventory) -> BTreeMap<String, String> {
-    let noise = r", Origin \{.*?sensitive: \w+ \}| \{ reason: .*?location: \S+ \}|resource: Resource \{.*?external: \w+ \}";
+    let noise = r", Origin \{.*?sensitive: \w+ \}| \{ reason: .*?location: \S+ \}|inputs: \[.*?\]|resource: Resource \{.*?external: \w+ \}";
     let noise = Regex::new(noise).unwrap();
     let id = Regex::new(r"(Cluster|Subnet|Network)Id\((\d+)\)").unwrap();
     let field = Regex::new(r"(\w+): ((?:[^:,]|, [^a-z])+)").unwrap();

@@ -70,10 +70,12 @@ impl<'r, 'w> Node<'r, 'w> {
                     };
                     argument?.value
                 }
-                Kind::Unknown(unknown) => unknown.derive(Type::Any, Shape::Anything),
+                Kind::Unknown(unknown) if container.possible_members().is_none() => {
+                    unknown.derive(Type::Any, Shape::Anything)
+                }
                 _ => {
                     // Azure's API ignores the case of keys.
-                    let members = container.as_mapping()?;
+                    let members = container.possible_members()?;
                     let alike = || {
                         members
                             .iter()

@@ -133,7 +133,7 @@ impl Evaluator<'_> {
             (key, only.unwrap_or_else(|| Value::tuple(group)))
         };
         let result = match (&outcome, &each.key) {
-            (Err(unknown), _) => unknown.derive(Type::Any, Shape::NotNull),
+            (Err(unknown), _) => unknown.derive(Type::Any, self.outline(each, scope)?),
             (Ok(_), None) => Value::tuple(items),
             (Ok(_), Some(_)) => Value::object(groups.into_iter().map(member).collect()),
         };

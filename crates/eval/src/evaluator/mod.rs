@@ -9,6 +9,7 @@ mod expression;
 mod instance;
 mod loops;
 mod memo;
+mod outline;
 mod references;
 mod scope;
 mod traversal;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::call::{Call, refuse, strings, taken};
 use super::signature::{ANY, Function, STRING, STRINGS, Slot, function};
-use crate::{Eval, Fault, Kind, Members, Text, Type, Value};
+use crate::{Eval, Fault, Kind, Members, Shape, Text, Type, Value};
 
 const MAPPING: Slot = ANY.container().opened();
 
@@ -12,7 +12,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
     function("keys", &[MAPPING], ANY, keys),
     function("lookup", &[ANY.container(), STRING], ANY.nullable(), lookup)
         .variadic(ANY.nullable().untouched()),
-    function("merge", &[], ANY, merge).variadic(MAPPING.nullable()),
+    function("merge", &[], ANY, merge).variadic(MAPPING.nullable().or_unknown()),
     function("transpose", &[ANY], ANY, transpose),
     function("values", &[MAPPING], ANY, values),
     function("zipmap", &[STRINGS, ANY.container()], ANY, zipmap),
@@ -60,6 +60,9 @@ fn lookup(call: &Call<'_>) -> Eval {
 }
 
 fn merge(call: &Call<'_>) -> Eval {
+    if let Some(unknown) = call.arguments.iter().find_map(Value::as_unknown) {
+        return Ok(unknown.derive(Type::Any, merged_shape(call)?));
+    }
     let mut merged = Members::new();
     // Terraform stops checking types at the first argument that has none.
     let mut checks_types = true;
@@ -88,6 +91,20 @@ fn merge(call: &Call<'_>) -> Eval {
         }
         _ => Value::object(merged),
     })
+}
+
+/// What is known of a merge whose arguments are not all known.
+fn merged_shape(call: &Call<'_>) -> Eval<Shape> {
+    let mut merged = Members::new();
+    for argument in call.arguments.iter().filter(|it| !it.is_null()) {
+        let Some(members) = argument.possible_members() else {
+            return Ok(Shape::NotNull);
+        };
+        call.host.spend(members.len())?;
+        let members = members.iter();
+        merged.extend(members.map(|(name, it)| (name.clone(), it.clone().taken_from(argument))));
+    }
+    Ok(Shape::Object(merged))
 }
 
 fn zipmap(call: &Call<'_>) -> Eval {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use akslint_model as model;
 
-use super::{InstanceId, Text, Type, Value};
+use super::{InstanceId, Members, Text, Type, Value};
 use crate::host::Host;
 
 /// Longer references are of no use to anyone, and would grow with each step.
@@ -38,6 +38,8 @@ pub enum Shape {
     Id(InstanceId),
     /// It is a string of these parts. Holes are never themselves of this shape.
     Text(Vec<Part>),
+    /// It is an object with no other members than these. One that may be null may also be absent.
+    Object(Members),
 }
 
 /// A piece of a partly known string.
@@ -149,7 +151,7 @@ impl Unknown {
     /// Whether it is certainly a string that is not empty.
     pub fn is_not_empty(&self) -> bool {
         match &self.shape {
-            Shape::Anything | Shape::NotNull => false,
+            Shape::Anything | Shape::NotNull | Shape::Object(_) => false,
             Shape::Id(_) => true,
             Shape::Text(parts) => parts.iter().any(|part| match part {
                 Part::Known(_) => true,
@@ -178,6 +180,14 @@ impl Part {
 }
 
 impl Value {
+    /// The members of a map or an object, or those that an unknown object may have.
+    pub fn possible_members(&self) -> Option<&Members> {
+        match self.as_unknown().map(|unknown| &unknown.shape) {
+            Some(Shape::Object(members)) => Some(members),
+            _ => self.as_mapping(),
+        }
+    }
+
     /// The unknown to blame for a result that needs all of this value, which is not wholly known.
     pub(crate) fn blame(&self, host: &dyn Host) -> Arc<Unknown> {
         self.first_unknown().cloned().unwrap_or_else(|| {

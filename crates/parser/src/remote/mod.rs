@@ -197,40 +197,32 @@ fn accepted(address: &Address, request: &Request<'_>) -> Constraint {
         .unwrap_or(Constraint::ANY)
 }
 
-/// The newest edition that the call accepts, unless another knows more of the names that it uses.
+/// Of the editions that the call accepts, the newest that knows the most of the names that it uses.
 fn best_edition<'m>(
     modules: &'m Modules<'_>,
     stand_in: &StandIn,
     address: &Address,
     request: &Request<'_>,
 ) -> Option<&'m Module> {
-    let editions = stand_in.editions(&address.folder, &accepted(address, request));
-    let editions = editions
-        .iter()
-        .map(|it| (&modules.load(&it.folder).module, it.is_accepted));
-    let editions: Vec<_> = editions.filter(|(it, _)| !it.files().is_empty()).collect();
-    editions.iter().find(|(_, is_accepted)| *is_accepted)?;
-
     let arguments = request.declaration.into_iter().flat_map(names::arguments);
-    let arguments: Vec<_> = arguments
+    let arguments: Vec<(_, FxHashSet<_>)> = arguments
         .map(|it| {
             (
-                &*it.name,
+                &it.name,
                 names::fields(&it.value).map(|(name, _)| name).collect(),
             )
         })
-        .collect::<Vec<(_, FxHashSet<_>)>>();
-    let fit = |&(module, is_accepted): &(&Module, bool)| {
+        .collect();
+    let fit = |module: &&Module| {
         let taken = arguments
             .iter()
             .filter_map(|(name, used)| Some((module.variable(name)?, used)));
         let fields = taken.clone().flat_map(|(variable, used)| {
             names::fields_of(variable).filter(|(name, _)| used.contains(name))
         });
-        (taken.count(), is_accepted, fields.count())
+        (taken.count(), fields.count())
     };
-    editions
-        .into_iter()
-        .max_by_key(fit)
-        .map(|(module, _)| module)
+    let folders = stand_in.editions(&address.folder, &accepted(address, request));
+    let editions = folders.iter().map(|folder| &modules.load(folder).module);
+    editions.filter(|it| !it.files().is_empty()).max_by_key(fit)
 }

@@ -23,7 +23,7 @@ variable "agents_count" { default = 2 }
 variable "agents_min_count" { default = null }
 variable "agents_max_count" { default = null }
 variable "agents_max_pods" { default = null }
-variable "agents_pool_max_surge" { default = null }  #[< 9]
+variable "agents_pool_max_surge" { default = null }  #[>= 7.2, < 9]
 variable "agents_pool_max_surge" { default = "10%" } #[>= 9]
 variable "enable_auto_scaling" { #[< 11]
   type    = bool
@@ -72,7 +72,7 @@ variable "node_pools" { #[>= 6.8]
     pod_subnet_id               = optional(string) #[< 10]
     vnet_subnet                 = optional(object({ id = optional(string) }), {}) #[>= 10]
     pod_subnet                  = optional(object({ id = optional(string) }), {}) #[>= 10]
-    temporary_name_for_rotation = optional(string)     #[>= 10]
+    temporary_name_for_rotation = optional(string)     #[>= 10.1.1]
     create_before_destroy       = optional(bool, true) #[>= 8]
     upgrade_settings = optional(object({
       max_surge       = optional(string)
@@ -122,7 +122,7 @@ locals {
   name   = "${var.prefix}-aks"                                         #[< 4.11]
   name   = coalesce(var.cluster_name, trim("${var.prefix}-aks", "-")) #[>= 4.11]
 
-  rotates = basename(path.module) == "v4" #[>= 10, < 11]
+  rotates = basename(path.module) == "v4" #[>= 10.1.1, < 11]
   rotates = true                          #[>= 11]
 
   has_api_server_profile = var.api_server_vnet_integration_enabled || var.api_server_authorized_ip_ranges != null #[>= 11.5]
@@ -150,15 +150,15 @@ resource "azurerm_kubernetes_cluster" "main" {
 
   default_node_pool {
     name                        = var.agents_pool_name
-    type                        = var.agents_type
+    type                        = var.agents_type #[>= 4.5]
     vm_size                     = var.agents_size
-    enable_auto_scaling         = var.enable_auto_scaling                #[< 11]
+    enable_auto_scaling         = var.enable_auto_scaling                #[>= 4.5, < 11]
     auto_scaling_enabled        = var.auto_scaling_enabled               #[>= 11]
     node_count                  = var.agents_count                       #[< 4.9]
     node_count                  = local.scales ? null : var.agents_count #[>= 4.9]
     min_count                   = local.scales ? var.agents_min_count : null
     max_count                   = local.scales ? var.agents_max_count : null
-    max_pods                    = var.agents_max_pods
+    max_pods                    = var.agents_max_pods #[>= 4.5]
     os_sku                      = var.os_sku
     os_disk_size_gb             = var.os_disk_size_gb
     os_disk_type                = var.os_disk_type
@@ -169,7 +169,7 @@ resource "azurerm_kubernetes_cluster" "main" {
     vnet_subnet_id              = var.vnet_subnet.id #[>= 10]
     pod_subnet_id               = var.pod_subnet.id  #[>= 10]
 
-    upgrade_settings {
+    upgrade_settings { #[>= 7.2]
       max_surge = var.agents_pool_max_surge
     }
   }
@@ -249,7 +249,7 @@ resource "azurerm_kubernetes_cluster_node_pool" "node_pool_create_before_destroy
   vnet_subnet_id        = each.value.vnet_subnet.id #[>= 10]
   pod_subnet_id         = each.value.pod_subnet.id  #[>= 10]
 
-  temporary_name_for_rotation = local.rotates ? each.value.temporary_name_for_rotation : null #[>= 10]
+  temporary_name_for_rotation = local.rotates ? each.value.temporary_name_for_rotation : null #[>= 10.1.1]
 }
 
 resource "azurerm_kubernetes_cluster_node_pool" "node_pool_create_after_destroy" { #[>= 8]
@@ -276,7 +276,7 @@ resource "azurerm_kubernetes_cluster_node_pool" "node_pool_create_after_destroy"
   vnet_subnet_id        = each.value.vnet_subnet.id #[>= 10]
   pod_subnet_id         = each.value.pod_subnet.id  #[>= 10]
 
-  temporary_name_for_rotation = local.rotates ? each.value.temporary_name_for_rotation : null #[>= 10]
+  temporary_name_for_rotation = local.rotates ? each.value.temporary_name_for_rotation : null #[>= 10.1.1]
 }
 
 output "aks_id" { value = azurerm_kubernetes_cluster.main.id }

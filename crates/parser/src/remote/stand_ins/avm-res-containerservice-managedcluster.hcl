@@ -2,6 +2,7 @@
 variable "name" { type = string }
 variable "location" { type = string }
 variable "kubernetes_version" { default = null }
+variable "api_server_access_profile" { default = null } #[< 0.3.2]
 variable "api_server_access_profile" { #[>= 0.3.2]
   type     = object({ subnet_id = optional(string) })
   default  = {}
@@ -134,7 +135,10 @@ variable "os_disk_type" { default = null }
 variable "scale_down_mode" { default = null }
 variable "vnet_subnet_id" { default = null }
 variable "pod_subnet_id" { default = null }
-variable "upgrade_settings" { default = { max_surge = "10%" } }
+variable "upgrade_settings" {
+  type    = object({ max_surge = optional(string) })
+  default = { max_surge = "10%" }
+}
 variable "temporary_name_for_rotation" { default = null }
 
 resource "azurerm_kubernetes_cluster_node_pool" "this" {

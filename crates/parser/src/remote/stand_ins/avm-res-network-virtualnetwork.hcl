@@ -3,6 +3,7 @@ variable "resource_group_name" { type = string }
 variable "name" { default = "acctvnet" }      #[< 0.1.3]
 variable "vnet_name" { default = "acctvnet" } #[>= 0.1.3, < 0.1.4]
 variable "name" { default = "acctvnet" }      #[>= 0.1.4]
+variable "location" { default = null }        #[>= 0.1.4]
 
 locals {
   name = var.name      #[< 0.1.3]
@@ -90,11 +91,13 @@ variable "peerings" {
   type = map(object({
     name                               = optional(string)
     remote_virtual_network_resource_id = optional(string)
-    peer_complete_vnets                = optional(bool)
+    peer_complete_vnets                = optional(bool, false) #[>= 0.3, < 0.4]
+    peer_complete_vnets                = optional(bool)        #[>= 0.4]
     local_peered_subnets               = optional(any)
     create_reverse_peering             = optional(bool)
     reverse_name                       = optional(string)
-    reverse_peer_complete_vnets        = optional(bool)
+    reverse_peer_complete_vnets        = optional(bool, false) #[>= 0.3, < 0.4]
+    reverse_peer_complete_vnets        = optional(bool)        #[>= 0.4]
     reverse_local_peered_subnets       = optional(any)
   }))
   default  = {}
@@ -141,11 +144,11 @@ module "peering" {
   parent_id                    = azapi_resource.vnet.id                                          #[>= 0.11]
   remote_virtual_network_id    = each.value.remote_virtual_network_resource_id                   #[>= 0.11]
   name                         = each.value.name
-  peer_complete_vnets          = each.value.peer_complete_vnets
+  peer_complete_vnets          = each.value.peer_complete_vnets #[>= 0.3]
   local_peered_subnets         = each.value.local_peered_subnets
   create_reverse_peering       = each.value.create_reverse_peering
   reverse_name                 = each.value.reverse_name
-  reverse_peer_complete_vnets  = each.value.reverse_peer_complete_vnets
+  reverse_peer_complete_vnets  = each.value.reverse_peer_complete_vnets #[>= 0.3]
   reverse_local_peered_subnets = each.value.reverse_local_peered_subnets
 }
 
@@ -228,12 +231,14 @@ variable "create_reverse_peering" {
   nullable = false
 }
 variable "peer_complete_vnets" {
-  default  = true
-  nullable = false
+  default  = null  #[< 0.3]
+  default  = true  #[>= 0.3]
+  nullable = false #[>= 0.3]
 }
 variable "reverse_peer_complete_vnets" {
-  default  = true
-  nullable = false
+  default  = null  #[< 0.3]
+  default  = true  #[>= 0.3]
+  nullable = false #[>= 0.3]
 }
 
 locals {

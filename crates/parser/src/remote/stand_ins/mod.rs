@@ -6,6 +6,7 @@
 
 mod edition;
 
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -42,13 +43,6 @@ pub(super) struct StandIn {
     text: &'static str,
 }
 
-/// A stand-in's folder in some of its versions.
-pub(super) struct Edition {
-    pub(super) folder: PathBuf,
-    /// Whether the call accepts one of these versions.
-    pub(super) is_accepted: bool,
-}
-
 impl StandIn {
     pub(super) fn of(address: &Address) -> Option<&'static Self> {
         let is_it = |it: &&Self| Address::parse(it.source).package == address.package;
@@ -59,15 +53,15 @@ impl StandIn {
         Constraint::parse(self.known).unwrap_or(Constraint::ANY)
     }
 
-    /// The editions of the sub-directory `folder`, oldest first. The last stands for later versions too.
-    pub(super) fn editions(&self, folder: &Path, accepted: &Constraint) -> Vec<Edition> {
+    /// The sub-directory `folder` in each edition that is `accepted`, oldest first. The last
+    /// edition stands for later versions too.
+    pub(super) fn editions(&self, folder: &Path, accepted: &Constraint) -> Vec<PathBuf> {
         let starts = edition::starts(self.text, self.known().range.start);
         let ends = starts.iter().skip(1).chain([&Version::HIGHEST]);
-        let editions = starts.iter().zip(ends).map(|(&start, &end)| Edition {
-            folder: paths::resolve(&Path::new(self.name).join(start.to_string()), folder),
-            is_accepted: accepted.allows_any(&(start..end)),
-        });
-        editions.collect()
+        let spans = starts.iter().zip(ends).map(|(&start, &end)| start..end);
+        let top = |span: Range<Version>| Path::new(self.name).join(span.start.to_string());
+        let tops = spans.filter(|span| accepted.allows_any(span)).map(top);
+        tops.map(|top| paths::resolve(&top, folder)).collect()
     }
 
     /// The first version that it does not describe, if the call accepts no earlier one.
@@ -122,7 +116,7 @@ mod tests {
                     let Some(text) = edition::text(stand_in.text, *start, folder) else {
                         continue;
                     };
-                    let (module, place) = (load(&edition.folder), edition.folder.display());
+                    let (module, place) = (load(&edition), edition.display());
                     assert!(!module.files().is_empty(), "{place} does not parse");
                     assert!(module.repeated().is_empty(), "{place} repeats a block");
                     for found in reference.captures_iter(&text) {

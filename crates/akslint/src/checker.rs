@@ -1,10 +1,11 @@
 //! The options of a check, and its stages.
 
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use akslint_model::{Capacity, Inventory, Report};
-use akslint_parser::{Disk, Memory, Options, Override, Sources, Variable, paths};
+use akslint_parser::{Disk, Memory, Options, Override, Plan, PlanInput, Sources, Variable, paths};
 use akslint_rules::Settings;
 
 use crate::Error;
@@ -147,8 +148,22 @@ impl Checker {
         self
     }
 
-    /// Applies only the selected rules, with `syntax` and `cluster-not-checked`, which say what the
-    /// others did not see.
+    /// Checks the plan or state in this file, as `terraform show -json` prints it.
+    ///
+    /// If one of the selected roots is the plan's, that gives the links and the source lines.
+    pub fn plan(mut self, path: impl Into<PathBuf>) -> Self {
+        self.options.plan = Some(PlanInput::File(path.into()));
+        self
+    }
+
+    /// Like [`plan`](Self::plan), but reads it from `json` now. Reports call it `name`.
+    pub fn plan_from(mut self, name: &str, json: impl Read) -> Result<Self, Error> {
+        self.options.plan = Some(PlanInput::Read(Plan::read(name, json)?.into()));
+        Ok(self)
+    }
+
+    /// Applies only the selected rules, with `syntax`, `plan-mismatch` and `cluster-not-checked`,
+    /// which say what the others did not see.
     pub fn select(mut self, rule: impl Into<String>) -> Self {
         self.selected.get_or_insert_default().push(rule.into());
         self

@@ -128,7 +128,7 @@ impl Module {
     }
 
     /// The resource, data source or module call at `address`.
-    pub(crate) fn addressed(&self, address: &str) -> Option<&Declaration> {
+    pub fn addressed(&self, address: &str) -> Option<&Declaration> {
         self.resources
             .get(address)
             .or_else(|| self.calls.get(address))

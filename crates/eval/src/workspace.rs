@@ -6,7 +6,7 @@ use std::sync::Arc;
 use akslint_model::{self as model, Location, SourceFile};
 
 use crate::syntax::File;
-use crate::{Declaration, Eval, Evaluator, FileRead, InstanceId, Module, Value};
+use crate::{Argument, Declaration, Eval, Evaluator, FileRead, InstanceId, Module, Value};
 
 /// Everything outside the language: modules, files and providers.
 pub trait Workspace {
@@ -29,6 +29,17 @@ pub trait Workspace {
         _configured: Option<&Value>,
     ) -> Option<Value> {
         None
+    }
+
+    /// What [`Evaluator::argument`] gives, where something else knows better than the block.
+    fn amend<'w>(
+        &'w self,
+        _evaluator: &Evaluator<'w>,
+        _instance: InstanceId,
+        _name: &str,
+        written: Option<Argument>,
+    ) -> Option<Argument> {
+        written
     }
 }
 

@@ -35,6 +35,8 @@ pub struct Inventory {
     pub quotas: Vec<Quota>,
     /// Clusters and pools that may exist but could not be read.
     pub gaps: Vec<Gap>,
+    /// Where a plan and the configuration disagree.
+    pub mismatches: Vec<Mismatch>,
     /// Files that do not parse.
     pub syntax_errors: Vec<SyntaxError>,
     /// The ignore comments in the files that were read.
@@ -175,6 +177,29 @@ impl Gap {
     /// A gap at `resource`.
     pub fn new(resource: Resource, cause: Arc<Unknown>) -> Self {
         Self { resource, cause }
+    }
+}
+
+/// A sign that a plan was not made from the configuration at hand.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Mismatch {
+    /// The resource or variable that they disagree on; its address is empty if it is the whole plan.
+    pub resource: Resource,
+    /// What the plan says.
+    pub message: String,
+    /// Where the configuration says otherwise.
+    pub location: Location,
+}
+
+impl Mismatch {
+    /// A disagreement on `resource`, at `location`.
+    pub fn new(resource: Resource, message: impl Into<String>, location: Location) -> Self {
+        Self {
+            resource,
+            message: message.into(),
+            location,
+        }
     }
 }
 

@@ -29,8 +29,8 @@ pub use cluster::{
 pub use comparison::{Comparison, SubnetChange, SubnetUse};
 pub use finding::{Edit, Finding, Related, Remedy, RuleInfo, Severity, Undecided};
 pub use inventory::{
-    ClusterId, Gap, IgnoreComment, Inventory, NetworkId, PoolId, Resource, Run, RunId, SubnetId,
-    SyntaxError, UnclaimedFile,
+    ClusterId, Gap, IgnoreComment, Inventory, Mismatch, NetworkId, PoolId, Resource, Run, RunId,
+    SubnetId, SyntaxError, UnclaimedFile,
 };
 pub use network::{Network, Peering, Ranges, Subnet, SubnetUser};
 pub use pool::{DiskType, OsType, PodAllocation, Pool, PoolKind, PoolMode, Priority};

@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use akslint_model::{Cluster, Gap, Move, Network, Pool, Resource, Setting, Subnet, Unknown};
+use akslint_model::{
+    Cluster, Gap, Mismatch, Move, Network, Pool, Resource, Setting, Subnet, Unknown,
+};
 
 use crate::azure_id::AzureId;
 use crate::discovery::{RunKey, RunSpec};
@@ -21,6 +23,9 @@ pub(crate) struct Draft {
     pub(crate) users: Vec<DraftUser>,
     pub(crate) gaps: Vec<Gap>,
     pub(crate) moves: Vec<Move>,
+    pub(crate) mismatches: Vec<Mismatch>,
+    /// What a plan's data sources found.
+    pub(crate) looked_up: Option<Box<Draft>>,
 }
 
 /// A reference to another resource.

@@ -21,7 +21,8 @@ pub(crate) fn collect(
     inventory: &mut Inventory,
 ) -> Result<(), Error> {
     let options = project.options;
-    let is_everything = options.environment.is_none() && options.overrides.is_empty();
+    let is_everything =
+        options.environment.is_none() && options.plan.is_none() && options.overrides.is_empty();
     let selected = runs.iter().filter(|(run, _)| inventory[*run].selected);
     let mut notes = Notes {
         project,

@@ -20,6 +20,7 @@ mod link;
 mod modules;
 mod node;
 mod options;
+mod plan;
 mod producers;
 mod reader;
 mod remote;
@@ -43,6 +44,7 @@ pub use discovery::{Environment, Excludes, top_of};
 use discovery::{Project, Targets};
 pub use error::Error;
 pub use options::{Checkout, Options, Override, Variable};
+pub use plan::{Plan, PlanInput};
 use remote::Checkouts;
 use repository::Repository;
 pub use sources::{Disk, Entry, EntryKind, Memory, Sources};
@@ -50,7 +52,7 @@ pub use sources::{Disk, Entry, EntryKind, Memory, Sources};
 /// Reads the roots that `options` selects, and those that share resources with them.
 pub fn parse(sources: &dyn Sources, options: &Options) -> Result<Inventory, Error> {
     let targets = Targets::resolve(sources, options)?;
-    if targets.is_empty() {
+    if targets.is_empty() && options.plan.is_none() {
         return Ok(Inventory::default());
     }
     // A pool of our own, because the caller's threads may have too little stack.
@@ -62,7 +64,15 @@ pub fn parse(sources: &dyn Sources, options: &Options) -> Result<Inventory, Erro
         let repository = Repository::new(sources, targets.tops.clone());
         let repository =
             repository.with_checkouts(Checkouts::resolve(sources, &options.checkouts)?);
-        survey::survey(&Project::discover(&repository, options, &targets)?)
+        let plan = options
+            .plan
+            .as_ref()
+            .map(|it| it.load(sources))
+            .transpose()?;
+        survey::survey(
+            &Project::discover(&repository, options, &targets)?,
+            plan.as_deref(),
+        )
     })
 }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use akslint_model::{FileKind, Location, SourceFile};
 
-use crate::{Descriptions, Environment, Excludes};
+use crate::{Descriptions, Environment, Excludes, PlanInput};
 
 /// What to read, and with which variables. Paths are relative to [`crate::Sources::directory`].
 #[derive(Clone, Debug, Default)]
@@ -22,6 +22,8 @@ pub struct Options {
     pub overrides: Vec<Override>,
     /// The only environment to check.
     pub environment: Option<String>,
+    /// A plan or a state, which decides the root, the environment and every value.
+    pub plan: Option<PlanInput>,
     /// `terraform.workspace`.
     pub workspace: Option<String>,
     /// Local copies of remote modules.

@@ -5,12 +5,15 @@ use std::path::Path;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use akslint_eval::{Evaluator, FileRead, InstanceId, Marks, Module, ModuleCall, Value, Workspace};
+use akslint_eval::{
+    Argument, Evaluator, FileRead, InstanceId, Marks, Members, Module, ModuleCall, Value, Workspace,
+};
 use akslint_model::{Gap, Resource, RunId, Unknown};
 
 use crate::discovery::{Project, RunSpec};
 use crate::draft::Draft;
 use crate::lifecycle::{Moves, azurerm_release};
+use crate::plan::Join;
 use crate::producers::Producers;
 use crate::reader::Reader;
 use crate::terragrunt::Unit;
@@ -38,11 +41,7 @@ pub(crate) fn evaluate(
 ) {
     let mut jobs = jobs.iter().peekable();
     while jobs.peek().is_some() {
-        let workspace = RunWorkspace {
-            project,
-            producers: Producers::new(project),
-            reads_target: Cell::new(false),
-        };
+        let workspace = RunWorkspace::new(project, None);
         let evaluator = Rc::new(Evaluator::new(&workspace));
         let mut is_fresh = true;
         while let Some(&&(run, spec)) = jobs.peek().filter(|_| evaluator.exhausted().is_none()) {
@@ -58,14 +57,35 @@ pub(crate) fn evaluate(
     }
 }
 
+/// Evaluates `spec` with a `plan` laid over it.
+pub(crate) fn evaluate_with(
+    project: &Project<'_>,
+    (run, spec): Job<'_>,
+    plan: &Join<'_>,
+) -> Result<Draft, Error> {
+    let workspace = RunWorkspace::new(project, Some(plan));
+    let evaluator = Rc::new(Evaluator::new(&workspace));
+    Ok(evaluate_one(&workspace, &evaluator, spec, run)?.draft)
+}
+
+/// The values of the root's variables.
+pub(crate) fn variables(project: &Project<'_>, spec: &RunSpec) -> Members {
+    let workspace = RunWorkspace::new(project, None);
+    let evaluator = Evaluator::new(&workspace);
+    let root = workspace.producers.add_root(&evaluator, spec.clone());
+    let declared = project.root_module(&spec.root).variables().iter();
+    let values = declared.map(|it| (it.key().into(), evaluator.input(root, it.key())));
+    values.collect()
+}
+
 fn evaluate_one<'w>(
-    workspace: &'w RunWorkspace<'w>,
+    workspace: &'w RunWorkspace<'w, '_>,
     evaluator: &Rc<Evaluator<'w>>,
     spec: &RunSpec,
     run: RunId,
 ) -> Result<Outcome, Error> {
     let (project, producers) = (workspace.project, &workspace.producers);
-    if !project.matters(&spec.root) {
+    if workspace.plan.is_none() && !project.matters(&spec.root) {
         return Ok(Outcome::default());
     }
     let unit = project.units.get(&spec.root);
@@ -85,8 +105,14 @@ fn evaluate_one<'w>(
     if let Some(unit) = unit {
         walk.enter(unit);
     }
+    if let Some(plan) = workspace.plan {
+        plan.start(root);
+    }
     walk.visit(root);
-    let mut draft = walk.read();
+    let mut draft = match workspace.plan {
+        Some(plan) => plan.read(&reader, &walk.found),
+        None => walk.read(),
+    };
     let exhausted = unit.and_then(|it| it.exhausted.as_ref());
     if let Some((limit, place)) = exhausted.or(evaluator.exhausted()) {
         return Err(Error::limit(place, format!("this passes {limit}")));
@@ -205,13 +231,25 @@ impl Walk<'_, '_> {
     }
 }
 
-struct RunWorkspace<'p> {
+struct RunWorkspace<'p, 'j> {
     project: &'p Project<'p>,
     producers: Producers<'p>,
+    plan: Option<&'p Join<'j>>,
     reads_target: Cell<bool>,
 }
 
-impl Workspace for RunWorkspace<'_> {
+impl<'p, 'j> RunWorkspace<'p, 'j> {
+    fn new(project: &'p Project<'p>, plan: Option<&'p Join<'j>>) -> Self {
+        Self {
+            project,
+            producers: Producers::new(project),
+            plan,
+            reads_target: Cell::new(false),
+        }
+    }
+}
+
+impl Workspace for RunWorkspace<'_, '_> {
     fn module(&self, call: &ModuleCall<'_>) -> Result<&Module, Unknown> {
         self.project.modules.resolve(call)
     }
@@ -238,8 +276,25 @@ impl Workspace for RunWorkspace<'_> {
         name: &str,
         configured: Option<&Value>,
     ) -> Option<Value> {
-        remote_state::provide(&self.producers, evaluator, instance, name)
+        let remote = remote_state::provide(&self.producers, evaluator, instance, name);
+        let planned = || self.plan?.provide(evaluator, instance, name, configured);
+        (remote.clone().filter(|it| it.as_unknown().is_none()))
+            .or_else(planned)
+            .or(remote)
             .or_else(|| dialects::provide(evaluator, instance, name, configured))
+    }
+
+    fn amend<'w>(
+        &'w self,
+        evaluator: &Evaluator<'w>,
+        instance: InstanceId,
+        name: &str,
+        written: Option<Argument>,
+    ) -> Option<Argument> {
+        match self.plan {
+            Some(plan) => plan.amend(evaluator, instance, name, written),
+            None => written,
+        }
     }
 }
 

@@ -3,13 +3,14 @@
 use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use akslint_model::{Inventory, RunId};
+use akslint_model::{Inventory, Run, RunId};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use crate::azure_id::IdPath;
 use crate::discovery::{Project, RunSpec};
 use crate::draft::{Draft, Target};
+use crate::plan::{self, Plan};
 use crate::run::{self, Job, Outcome};
 use crate::terragrunt::Unit;
 use crate::{Error, file_notes, link, remote_state};
@@ -18,18 +19,16 @@ use crate::{Error, file_notes, link, remote_state};
 /// must have no say in the result.
 const BATCHES: usize = 8;
 
-pub(crate) fn survey(project: &Project<'_>) -> Result<Inventory, Error> {
-    let selection = project.select()?;
+pub(crate) fn survey(project: &Project<'_>, plan: Option<&Plan>) -> Result<Inventory, Error> {
     let mut survey = Survey {
         project,
         inventory: Inventory::default(),
         runs: Vec::new(),
         drafts: Vec::new(),
     };
-    survey.evaluate(selection.runs, Interest::Selected)?;
-    survey.evaluate(selection.possible_readers, Interest::IfReadingTarget)?;
-    if !project.is_wholly_selected() || project.options.environment.is_some() {
-        survey.follow_links()?;
+    match plan {
+        Some(plan) => survey.evaluate_plan(plan)?,
+        None => survey.evaluate_selection()?,
     }
     survey.add_producers()?;
     let Survey {
@@ -45,6 +44,7 @@ pub(crate) fn survey(project: &Project<'_>) -> Result<Inventory, Error> {
     let options = project.options;
     let is_narrowed = options.environment.is_some()
         || options.workspace.is_some()
+        || plan.is_some()
         || !options.overrides.is_empty();
     if is_narrowed || !project.targets.cover(&descriptions.folder) {
         inventory.unused_entries.clear();
@@ -67,6 +67,31 @@ enum Interest {
 }
 
 impl Survey<'_> {
+    fn evaluate_selection(&mut self) -> Result<(), Error> {
+        let project = self.project;
+        let selection = project.select()?;
+        self.evaluate(selection.runs, Interest::Selected)?;
+        self.evaluate(selection.possible_readers, Interest::IfReadingTarget)?;
+        if !project.is_wholly_selected() || project.options.environment.is_some() {
+            self.follow_links()?;
+        }
+        Ok(())
+    }
+
+    /// A plan is one run: of the root that it was made from, or else by itself.
+    fn evaluate_plan(&mut self, plan: &Plan) -> Result<(), Error> {
+        let run = self.inventory.add_run(Run::new("."));
+        let (spec, draft) = plan::evaluate(self.project, plan, run)?;
+        self.drafts.push((run, draft));
+        if let Some(spec) = spec {
+            self.inventory[run] = self.project.describe(&spec, true);
+            self.runs.push((run, spec));
+            self.follow_links()?;
+        }
+        self.inventory.before = plan::before(plan, self.project.options, &self.inventory, run)?;
+        Ok(())
+    }
+
     fn evaluate(&mut self, specs: Vec<RunSpec>, interest: Interest) -> Result<(), Error> {
         let project = self.project;
         let add = |spec| {

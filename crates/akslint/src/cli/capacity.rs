@@ -41,7 +41,7 @@ enum Format {
 
 impl Capacity {
     pub(crate) fn run(self, matches: &ArgMatches) -> Result<ExitCode, Failure> {
-        let checker = self.inputs.checker(matches);
+        let checker = self.inputs.checker(matches)?;
         let capacity = progress::during(|| checker.capacity())?;
         let reporter = CapacityReporter::new(self.format.into())
             .color(self.color.is_on())

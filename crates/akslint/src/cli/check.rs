@@ -79,7 +79,7 @@ enum FailOn {
 impl Check {
     pub(crate) fn run(self, matches: &ArgMatches) -> Result<ExitCode, Failure> {
         Output::all_distinct(&self.output)?;
-        let checker = self.inputs.checker(matches);
+        let checker = self.inputs.checker(matches)?;
         let deleted = self.hook.then(hook::deleted_files).transpose()?;
         let checker = deleted.into_iter().fold(checker, Checker::changes);
         let checker = self.base.into_iter().fold(checker, Checker::base);

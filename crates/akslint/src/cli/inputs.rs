@@ -1,5 +1,6 @@
 //! The flags that say what to read, which several commands share.
 
+use std::io;
 use std::path::PathBuf;
 
 use akslint::Checker;
@@ -32,6 +33,9 @@ pub(crate) struct Inputs {
     /// Use no configuration
     #[arg(long, conflicts_with = "config")]
     no_config: bool,
+    /// Check a plan or state from `terraform show -json`; - reads standard input
+    #[arg(long, value_name = "FILE")]
+    plan: Option<PathBuf>,
 }
 
 enum Override {
@@ -41,7 +45,7 @@ enum Override {
 
 impl Inputs {
     /// `matches` holds what the parsed flags have lost: how `--var` and `--var-file` interleave.
-    pub(crate) fn checker(self, matches: &ArgMatches) -> Checker {
+    pub(crate) fn checker(self, matches: &ArgMatches) -> Result<Checker, akslint::Error> {
         let mut checker = self.paths.into_iter().fold(Checker::new(), Checker::path);
         for (name, value) in std::env::vars_os() {
             let name = name.to_str().and_then(|name| name.strip_prefix("TF_VAR_"));
@@ -73,7 +77,13 @@ impl Inputs {
             .environment
             .into_iter()
             .fold(checker, Checker::environment);
-        self.workspace.into_iter().fold(checker, Checker::workspace)
+        checker = self.workspace.into_iter().fold(checker, Checker::workspace);
+        match self.plan {
+            Some(path) if path.as_os_str() == "-" => {
+                checker.plan_from("<stdin>", io::stdin().lock())
+            }
+            plan => Ok(plan.into_iter().fold(checker, Checker::plan)),
+        }
     }
 }
 

@@ -29,6 +29,8 @@ pub struct Instance<'w> {
 pub(super) enum Definition<'w> {
     Root(Root<'w>),
     Declared(&'w Declaration),
+    /// A resource that no module declares, with the header to show for it.
+    Added(&'w Declaration, Location),
     /// A nested block, or the `content` of a dynamic one, with the header to show for it.
     Nested(&'w File, &'w Block, Span),
 }
@@ -127,7 +129,9 @@ impl<'w> Instance<'w> {
     /// Its top-level block; `None` for a root or a nested block.
     pub fn declaration(&self) -> Option<&'w Declaration> {
         match self.definition {
-            Definition::Declared(declaration) => Some(declaration),
+            Definition::Declared(declaration) | Definition::Added(declaration, _) => {
+                Some(declaration)
+            }
             _ => None,
         }
     }
@@ -151,6 +155,7 @@ impl<'w> Instance<'w> {
                 None => Location::default(),
             },
             Definition::Declared(declaration) => declaration.header(),
+            Definition::Added(_, header) => header.clone(),
             Definition::Nested(file, _, header) => header.locate(&file.source),
         }
     }

@@ -26,6 +26,7 @@ use elsa::FrozenVec;
 pub use blocks::Argument;
 pub use expansion::Expansion;
 pub use instance::Instance;
+use instance::{Definition, Repetition};
 pub use memo::Memo;
 use scope::{Context, Doubt, Scope};
 
@@ -80,11 +81,36 @@ impl<'w> Evaluator<'w> {
 
     /// The argument or nested blocks called `name`, as the block of `id` sets them.
     pub fn argument(&self, id: InstanceId, name: &str) -> Option<Argument> {
-        self.configured(id, name).unwrap_or_else(|fault| {
+        let written = self.configured(id, name).unwrap_or_else(|fault| {
             let location = self.instance(id).header();
             let value = self.absorb(fault, location.clone());
             Some(Argument { value, location })
-        })
+        });
+        self.workspace.amend(self, id, name, written)
+    }
+
+    /// Adds an instance of `declaration` that the module instance `owner` is known to make, though
+    /// no block there says so. `None` if that passes a limit.
+    pub fn add_resource(
+        &self,
+        owner: InstanceId,
+        declaration: &'w Declaration,
+        address: &str,
+        header: Location,
+    ) -> Option<InstanceId> {
+        let definition = Definition::Added(declaration, header.clone());
+        let parent = self.instance(owner);
+        let mut added = parent.child(owner, definition, format_args!(""), Repetition::default());
+        address.clone_into(&mut added.address);
+        let added = self.add_instance(|_| added);
+        added.map_err(|fault| self.absorb(fault, header)).ok()
+    }
+
+    /// The value of the variable `name` of the module instance `owner`.
+    pub fn input(&self, owner: InstanceId, name: &str) -> Value {
+        let header = self.instance(owner).header();
+        self.variable(owner, name, &header)
+            .unwrap_or_else(|fault| self.absorb(fault, header))
     }
 
     /// What a reference to `name` of `id` gives: a resource's attribute or a module's output.

@@ -87,6 +87,7 @@ fn options_at(revision: &Revision<'_>, options: &Options, paths: Vec<PathBuf>) -
         paths,
         paths_are_changes: false,
         is_earlier: true,
+        plan: None,
         ..options.clone()
     };
     options.overrides.retain(|given| match given {

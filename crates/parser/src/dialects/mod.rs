@@ -80,6 +80,24 @@ pub(crate) fn reads(declaration: &Declaration) -> bool {
         && (azurerm::reader_of(declaration.label()).is_some() || azapi::reads(declaration))
 }
 
+/// Whether a dialect reads resources of type `ty`, which for azapi rests on their `api_type`.
+pub(crate) fn reads_type(ty: &str, api_type: impl FnOnce() -> Option<String>) -> bool {
+    azurerm::reader_of(ty).is_some() || azapi::reads_type(ty, api_type)
+}
+
+/// What the data sources `instances` found, as far as a plan has it.
+pub(crate) fn look_up(reader: &Reader<'_>, instances: &[InstanceId]) -> Draft {
+    let mut found = Draft::default();
+    for &instance in instances {
+        let subject = Subject::new(reader, instance);
+        match type_of(&reader.evaluator, instance) {
+            Some(ty) if ty.starts_with("azapi_") => azapi::look_up(&subject, &mut found),
+            ty => azurerm::look_up(&subject, ty.unwrap_or_default(), &mut found),
+        }
+    }
+    found
+}
+
 /// Whether this declares a cluster or a pool.
 pub(crate) fn is_aks(declaration: &Declaration) -> bool {
     declaration.keyword() == "resource"

@@ -3,6 +3,7 @@
 mod advice;
 mod described;
 mod directory;
+mod looked_up;
 mod matching;
 mod wiring;
 
@@ -46,10 +47,15 @@ pub(crate) fn link(
         networks: Directory::new(&wiring),
         subnets: Directory::new(&wiring),
     };
-    let pending: Vec<_> = drafts
+    let mut pending: Vec<_> = drafts
         .into_iter()
         .map(|(run, draft)| linker.declare(run, draft))
         .collect();
+    for pending in &mut pending {
+        if let Some(found) = pending.rest.looked_up.take() {
+            linker.adopt(pending.run, *found);
+        }
+    }
     for pending in pending {
         linker.connect(pending);
     }
@@ -170,6 +176,7 @@ impl Linker<'_> {
         }
         self.inventory.gaps.extend(rest.gaps);
         self.inventory.moves.extend(rest.moves);
+        self.inventory.mismatches.extend(rest.mismatches);
     }
 
     fn subnet(&mut self, run: RunId, link: Link) -> Setting<SubnetId> {

@@ -58,6 +58,14 @@ impl Sources for Disk {
         Ok(bytes)
     }
 
+    fn open(&self, file: &Path, limit: u64) -> io::Result<Box<dyn Read>> {
+        let file = fs::File::open(file)?;
+        if file.metadata()?.len() > limit {
+            return Err(io::ErrorKind::FileTooLarge.into());
+        }
+        Ok(Box::new(file))
+    }
+
     fn resolve(&self, path: &Path) -> io::Result<(PathBuf, EntryKind)> {
         let kind = kind_of(fs::metadata(path)?.file_type());
         Ok((dunce::canonicalize(path)?, kind))

@@ -25,6 +25,11 @@ pub trait Sources: Sync {
     /// The bytes of a file, or [`io::ErrorKind::FileTooLarge`] if there are more than `limit`.
     fn read(&self, file: &Path, limit: u64) -> io::Result<Vec<u8>>;
 
+    /// Like [`Self::read`], for a file that the user names: it may be large, or a pipe.
+    fn open(&self, file: &Path, limit: u64) -> io::Result<Box<dyn io::Read>> {
+        Ok(Box::new(io::Cursor::new(self.read(file, limit)?)))
+    }
+
     /// Where `path` leads once its symlinks are followed, and what is there.
     fn resolve(&self, path: &Path) -> io::Result<(PathBuf, EntryKind)>;
 }

@@ -19,6 +19,7 @@ mod network_profile;
 mod os_disk_size;
 mod outbound_ports;
 mod peering_overlap;
+mod plan_mismatch;
 mod pod_cidr_capacity;
 mod pod_cidr_overlap;
 mod pod_subnet_capacity;
@@ -87,14 +88,18 @@ pub(crate) static BUILT_IN: &[&BuiltIn] = &[
     &network_change::RULE,
     &pool_rotation::RULE,
     &syntax::RULE,
+    &plan_mismatch::RULE,
     &cluster_not_checked::RULE,
     &unused_config::RULE,
     &unused_ignore::RULE,
 ];
 
 /// The rules that a selection does not turn off.
-pub(crate) const ALWAYS_SELECTED: [&str; 2] =
-    [syntax::RULE.info.name, cluster_not_checked::RULE.info.name];
+pub(crate) const ALWAYS_SELECTED: [&str; 3] = [
+    syntax::RULE.info.name,
+    plan_mismatch::RULE.info.name,
+    cluster_not_checked::RULE.info.name,
+];
 pub(crate) const UNUSED_IGNORE: &str = unused_ignore::RULE.info.name;
 
 /// What each built-in rule says about itself.

@@ -54,6 +54,20 @@ pub(super) fn reads(declaration: &Declaration) -> bool {
             .is_none_or(|ty| Type::parse(ty).is_some())
 }
 
+pub(super) fn reads_type(ty: &str, api_type: impl FnOnce() -> Option<String>) -> bool {
+    matches!(ty, CREATE | UPDATE) && api_type().is_none_or(|ty| Type::parse(&ty).is_some())
+}
+
+/// A data source has the parts of the body that it exports as its `output`.
+pub(super) fn look_up(subject: &Subject<'_, '_>, found: &mut Draft) {
+    let output = subject.block.get("output");
+    match Type::of(subject) {
+        Some(Type::Network) => network::read_network(subject, &output, false, found),
+        Some(Type::Subnet) => network::read_subnet(subject, &output, false, found),
+        _ => {}
+    }
+}
+
 pub(super) fn is_aks(declaration: &Declaration) -> bool {
     let ty = declaration.literal("type").and_then(Type::parse);
     declaration.label() == CREATE && matches!(ty, Some(Type::Cluster | Type::Pool))

@@ -50,6 +50,18 @@ pub(super) fn read_automatic(subject: &Subject<'_, '_>, draft: &mut Draft) {
     draft.clusters.push(found);
 }
 
+/// The data source has no `network_plugin_mode`, but only an overlay gives Azure CNI a pod range.
+pub(super) fn look_up(subject: &Subject<'_, '_>, found: &mut Draft) {
+    let mut it = named(subject);
+    let profile = &mut it.cluster.network;
+    *profile = network_profile(&subject.block.get("network_profile"));
+    if let Some(&plugin) = profile.plugin.value() {
+        let is_overlay = |_| plugin == NetworkPlugin::Azure;
+        profile.overlay = profile.pod_cidrs.clone().map(is_overlay);
+        found.clusters.push(it);
+    }
+}
+
 fn named(subject: &Subject<'_, '_>) -> DraftCluster {
     let mut found = DraftCluster::new(subject.resource(), subject.azure_id());
     found.cluster.lifecycle = lifecycle::of(subject, lifecycle::CLUSTER);
@@ -60,7 +72,11 @@ fn named(subject: &Subject<'_, '_>) -> DraftCluster {
 }
 
 fn network_profile(block: &Node<'_, '_>) -> NetworkProfile {
-    let ranges = |many, one| block.get(many).texts().or_else(|| block.get(one).texts());
+    // Azure fills in the list from the single range, which is then the one to edit.
+    let ranges = |many, one| match (block.get(many).texts(), block.get(one).texts()) {
+        (many, one @ Setting::Known(..)) if many.value().is_none_or(|it| it.len() == 1) => one,
+        (many, one) => many.or_else(|| one),
+    };
     let balancer = block.get("load_balancer_profile");
     let mut profile = NetworkProfile::default();
     profile.plugin = block.get("network_plugin").choice(PLUGINS);

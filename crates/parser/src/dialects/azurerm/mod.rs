@@ -35,6 +35,15 @@ pub(super) fn reader_of(ty: &str) -> Option<fn(&Subject<'_, '_>, &mut Draft)> {
     })
 }
 
+pub(super) fn look_up(subject: &Subject<'_, '_>, ty: &str, found: &mut Draft) {
+    match ty {
+        "azurerm_virtual_network" => network::read_network(subject, found),
+        "azurerm_subnet" => network::read_subnet(subject, found),
+        "azurerm_kubernetes_cluster" => cluster::look_up(subject, found),
+        _ => {}
+    }
+}
+
 pub(super) fn is_aks(ty: &str) -> bool {
     ty.starts_with("azurerm_kubernetes_") && reader_of(ty).is_some()
 }

@@ -1,0 +1,97 @@
+//! One side of a plan with no configuration.
+
+use std::path::Path;
+
+use akslint_eval::{
+    Argument, Evaluator, FileRead, InstanceId, Module, ModuleCall, Root, Value, Workspace,
+};
+use akslint_model::{Before, Evidence, Inventory, Replacement, RunId, Unknown};
+
+use super::entries::{Fate, Side};
+use super::{Join, Kind, Plan};
+use crate::draft::Draft;
+use crate::reader::Reader;
+use crate::run::NoWorkspace;
+use crate::{Error, Options, dialects, link};
+
+pub(super) fn evaluate(plan: &Plan, side: Side, run: RunId) -> Result<Draft, Error> {
+    let join = Join::new(plan, side);
+    let reader = Reader::new(Evaluator::new(&join), run);
+    join.start(reader.evaluator.add_root(Root {
+        module: &plan.blocks,
+        directory: plan.blocks.directory(),
+        overlay: None,
+        workspace: None,
+        inputs: Vec::new(),
+    }));
+    let draft = join.read(&reader, &[]);
+    match reader.evaluator.exhausted() {
+        Some((limit, _)) => Err(Error::limit(&plan.name(), format!("this passes {limit}"))),
+        None => Ok(draft),
+    }
+}
+
+/// What there is before `plan`, whose run in `now` is `run`, is applied. A state has no before.
+///
+/// A resource that the plan moves is listed under its new address, so no move is left to follow.
+pub(crate) fn before(
+    plan: &Plan,
+    options: &Options,
+    now: &Inventory,
+    run: RunId,
+) -> Result<Option<Box<Before>>, Error> {
+    if plan.kind == Kind::State {
+        return Ok(None);
+    }
+    let mut inventory = Inventory::default();
+    let earlier = inventory.add_run(now[run].clone());
+    let draft = evaluate(plan, Side::Before, earlier)?;
+    link::link(
+        &mut inventory,
+        vec![(earlier, draft)],
+        &options.descriptions,
+    );
+    let replaced = plan
+        .entries
+        .iter()
+        .filter_map(|(address, entry)| match &entry.fate {
+            Fate::Replaced(attributes) => Some(Replacement::new(run, address, attributes.clone())),
+            _ => None,
+        });
+    let evidence = Evidence::Plan(replaced.collect());
+    Ok(Some(Before::new(inventory, evidence).into()))
+}
+
+impl Workspace for Join<'_> {
+    fn module(&self, call: &ModuleCall<'_>) -> Result<&Module, Unknown> {
+        NoWorkspace.module(call)
+    }
+
+    fn read_file(&self, path: &Path) -> FileRead {
+        NoWorkspace.read_file(path)
+    }
+
+    fn list_files(&self, folder: &Path) -> Option<Vec<String>> {
+        NoWorkspace.list_files(folder)
+    }
+
+    fn provide<'w>(
+        &'w self,
+        evaluator: &Evaluator<'w>,
+        instance: InstanceId,
+        name: &str,
+        configured: Option<&Value>,
+    ) -> Option<Value> {
+        dialects::provide(evaluator, instance, name, configured)
+    }
+
+    fn amend<'w>(
+        &'w self,
+        evaluator: &Evaluator<'w>,
+        instance: InstanceId,
+        name: &str,
+        written: Option<Argument>,
+    ) -> Option<Argument> {
+        Join::amend(self, evaluator, instance, name, written)
+    }
+}

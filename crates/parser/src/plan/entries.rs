@@ -1,0 +1,215 @@
+//! The resource instances of a plan, before and after it.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Bound;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use akslint_eval::Module;
+use akslint_eval::syntax::{Block, Body, File, Span};
+use akslint_model::Location;
+use serde::Deserialize;
+use serde_json::Value as Json;
+
+use super::address::{respelled, within};
+use super::document::{Action, Mode, Raw, ResourceChange, Slim, State, StateResource};
+use crate::dialects;
+
+/// Which side of the change.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Side {
+    Before,
+    After,
+}
+
+/// One instance of a resource or data source.
+pub(super) struct Entry {
+    pub(super) mode: Mode,
+    pub(super) ty: String,
+    pub(super) fate: Fate,
+    before: Values,
+    after: Values,
+}
+
+#[derive(PartialEq, Eq)]
+pub(super) enum Fate {
+    /// It is only in the state: a data source that was read, or a resource that was not planned.
+    Untouched,
+    Created,
+    /// Updated in place, left as it is, or to be read during the apply.
+    Kept,
+    /// Replaced because of these attributes.
+    Replaced(Vec<String>),
+    Deleted,
+}
+
+/// An instance's attributes, and which of them are unknown and which sensitive.
+#[derive(Default)]
+pub(super) struct Values {
+    pub(super) known: Raw,
+    pub(super) unknown: Raw,
+    pub(super) sensitive: Raw,
+}
+
+/// The instances, by their addresses after any move.
+pub(super) struct Entries(BTreeMap<String, Entry>);
+
+impl Entries {
+    pub(super) fn new(state: State, changes: Vec<Slim>) -> Self {
+        let mut entries = BTreeMap::new();
+        let mut modules = vec![state.root_module];
+        while let Some(module) = modules.pop() {
+            modules.extend(module.child_modules);
+            let address = respelled(module.address);
+            let current = module.resources.into_iter();
+            let current = current.filter(|it| it.deposed_key.is_none());
+            entries.extend(current.map(|it| Entry::untouched(&address, it)));
+        }
+        let changes = changes.into_iter().map(|Slim(change)| change);
+        for mut change in changes.filter(|it| it.deposed.is_none()) {
+            let earlier = change.previous_address.take().map(respelled);
+            let is_stale =
+                |it: &String| entries.get(it).is_some_and(|it| it.fate == Fate::Untouched);
+            if let Some(earlier) = earlier.filter(is_stale) {
+                entries.remove(&earlier);
+            }
+            let address = respelled(std::mem::take(&mut change.address));
+            match Entry::changed(change) {
+                Some(entry) => entries.insert(address, entry),
+                None => entries.remove(&address),
+            };
+        }
+        entries.retain(|_, entry| entry.mode != Mode::Other);
+        Self(entries)
+    }
+
+    pub(super) fn get(&self, address: &str) -> Option<(&str, &Entry)> {
+        let (address, entry) = self.0.get_key_value(address)?;
+        Some((address, entry))
+    }
+
+    pub(super) fn iter(&self) -> impl Iterator<Item = (&str, &Entry)> {
+        self.starting_with(String::new())
+    }
+
+    pub(super) fn starting_with(&self, start: String) -> impl Iterator<Item = (&str, &Entry)> {
+        let bounds = (Bound::Included(start.as_str()), Bound::Unbounded);
+        let rest = self.0.range::<str, _>(bounds);
+        let rest = rest.map(|(address, entry)| (address.as_str(), entry));
+        rest.take_while(move |(address, _)| address.starts_with(&start))
+    }
+
+    /// A module with an empty block for each type, at [`Entry::block_address`].
+    pub(super) fn blocks(&self, location: &Location) -> Module {
+        let types: BTreeSet<_> = self.0.values().map(|it| (it.mode, &*it.ty)).collect();
+        let block = |(mode, ty): (Mode, &str)| Block {
+            kind: if mode == Mode::Data {
+                "data"
+            } else {
+                "resource"
+            }
+            .into(),
+            labels: [ty.into(), "planned".into()].into(),
+            header: Span::default(),
+            body: Body::default(),
+        };
+        let file = File {
+            source: Arc::clone(location.file()),
+            body: Body::new(Vec::new(), types.into_iter().map(block).collect()),
+            ignores: Vec::new(),
+        };
+        Module::new(PathBuf::new(), vec![file.into()], true)
+    }
+}
+
+impl Entry {
+    /// The address is put together, as older versions of Terraform print only a part of it.
+    fn untouched(module: &str, it: StateResource) -> (String, Self) {
+        let data = if it.mode == Mode::Data { "data." } else { "" };
+        let key = match it.index {
+            Some(Json::String(key)) => format!("[{key:?}]"),
+            Some(index) => format!("[{index}]"),
+            None => String::new(),
+        };
+        let address = within(module, format_args!("{data}{}.{}{key}", it.ty, it.name));
+        let entry = Self {
+            mode: it.mode,
+            ty: it.ty,
+            fate: Fate::Untouched,
+            before: Values::default(),
+            after: Values {
+                known: it.values,
+                unknown: None,
+                sensitive: it.sensitive_values,
+            },
+        };
+        (address, entry)
+    }
+
+    /// `None` if Terraform only stops managing it.
+    fn changed(it: ResourceChange) -> Option<Self> {
+        let change = it.change;
+        let does = |action| change.actions.contains(&action);
+        let fate = match (does(Action::Create), does(Action::Delete)) {
+            (true, true) => {
+                let paths = change.replace_paths.iter().flatten();
+                let names = paths.map(|path| path.iter().filter_map(Json::as_str).collect());
+                Fate::Replaced(names.map(|names: Vec<_>| names.join(".")).collect())
+            }
+            (true, false) => Fate::Created,
+            (false, true) => Fate::Deleted,
+            (false, false) if does(Action::Forget) => return None,
+            (false, false) => Fate::Kept,
+        };
+        Some(Self {
+            mode: it.mode,
+            ty: it.ty,
+            fate,
+            before: Values {
+                known: change.before,
+                unknown: None,
+                sensitive: change.before_sensitive,
+            },
+            after: Values {
+                known: change.after,
+                unknown: change.after_unknown,
+                sensitive: change.after_sensitive,
+            },
+        })
+    }
+
+    /// Its values on one side of the change, if it exists there.
+    pub(super) fn values(&self, side: Side) -> Option<&Values> {
+        match (&self.fate, side) {
+            (Fate::Deleted, Side::After) | (Fate::Created, Side::Before) => None,
+            (Fate::Untouched, _) | (_, Side::After) => Some(&self.after),
+            (_, Side::Before) => self.before.known.is_some().then_some(&self.before),
+        }
+    }
+
+    /// Whether it exists on that side, and a dialect reads its type.
+    pub(super) fn is_read(&self, side: Side) -> bool {
+        let values = self.values(side);
+        values.is_some_and(|it| dialects::reads_type(&self.ty, || it.summary().ty))
+    }
+
+    pub(super) fn block_address(&self) -> String {
+        let data = if self.mode == Mode::Data { "data." } else { "" };
+        format!("{data}{}.planned", self.ty)
+    }
+}
+
+/// The attributes that tell what an instance is.
+#[derive(Default, Deserialize)]
+pub(super) struct Summary {
+    pub(super) id: Option<String>,
+    #[serde(rename = "type")]
+    ty: Option<String>,
+}
+
+impl Values {
+    pub(super) fn summary(&self) -> Summary {
+        let text = self.known.as_ref().map_or("", |raw| raw.get());
+        serde_json::from_str(text).unwrap_or_default()
+    }
+}

@@ -1,0 +1,90 @@
+//! Plans and states, as `terraform show -json` and `tofu show -json` print them.
+//!
+//! `input` streams the JSON into a [`Plan`]. The dialects never see it: a [`Join`] amends the
+//! arguments that the evaluator gives them, and adds an empty block for each resource that no
+//! configuration at hand declares. So the plan decides every value, and the configuration, where
+//! there is one, gives the links and the lines.
+
+mod address;
+mod alone;
+mod document;
+mod entries;
+mod input;
+mod join;
+mod merge;
+mod planned;
+mod references;
+mod roots;
+mod variables;
+
+use std::fmt;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use akslint_eval::{Module, paths};
+use akslint_model::Location;
+
+pub(crate) use alone::before;
+pub(crate) use join::Join;
+pub(crate) use roots::evaluate;
+
+use crate::{Error, Sources};
+use document::{Configuration, Variables};
+use entries::Entries;
+
+/// Where a plan comes from.
+#[derive(Clone, Debug)]
+pub enum PlanInput {
+    /// A file, which is read with the rest.
+    File(PathBuf),
+    /// A stream that has been read.
+    Read(Arc<Plan>),
+}
+
+/// What akslint needs of a plan or a state.
+pub struct Plan {
+    /// The plan as a whole, since none of it may be quoted.
+    location: Location,
+    kind: Kind,
+    variables: Variables,
+    configuration: Option<Configuration>,
+    entries: Entries,
+    /// An empty block for each type of resource.
+    blocks: Module,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Kind {
+    State,
+    Complete,
+    /// Made with `-target`, or with changes deferred.
+    Partial,
+    Errored,
+}
+
+impl PlanInput {
+    pub(crate) fn load(&self, sources: &dyn Sources) -> Result<Arc<Plan>, Error> {
+        let path = match self {
+            Self::File(path) => paths::resolve(sources.directory(), path),
+            Self::Read(plan) => return Ok(Arc::clone(plan)),
+        };
+        let name = paths::relative(sources.directory(), &path);
+        match sources.open(&path, input::MAX_BYTES) {
+            Ok(file) => Plan::read(&name, file).map(Arc::new),
+            Err(cause) => Err(input::unreadable(&name, cause)),
+        }
+    }
+}
+
+impl Plan {
+    fn name(&self) -> &str {
+        self.location.path()
+    }
+}
+
+/// Leaves the values out: they hold secrets.
+impl fmt::Debug for Plan {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Plan").field(&self.name()).finish()
+    }
+}

@@ -1,0 +1,278 @@
+//! What an unknown value depends on, going by the references in the plan's configuration.
+//!
+//! The plan lists what an expression refers to, not what it does with it. So an unknown is taken
+//! for another resource's attribute only if that is the one unknown thing within its reach.
+
+use std::cell::{Cell, RefCell};
+
+use rustc_hash::FxHashMap;
+use serde_json::Value as Json;
+
+use super::Plan;
+use super::address::{self, Address, Step, of_module, respelled, within};
+use super::document::{Configuration, Declared, Expression};
+use super::entries::{Entry, Side};
+use super::planned::parse;
+
+/// Far above any real chain of variables and outputs.
+const MAX_DEPTH: usize = 256;
+
+/// The unknown things that a value may come from.
+#[derive(Clone, PartialEq, Eq)]
+pub(super) enum Sources<'p> {
+    /// None, so the value is known: if the plan lacks it, it is null.
+    Nothing,
+    /// One instance, by its address, and its attribute if a reference names one.
+    One(&'p str, Option<String>),
+    /// Several, or some that the plan does not show, such as locals.
+    Many,
+}
+
+impl<'p> FromIterator<Sources<'p>> for Sources<'p> {
+    fn from_iter<I: IntoIterator<Item = Self>>(all: I) -> Self {
+        let mut found = Self::Nothing;
+        for sources in all.into_iter().filter(|it| *it != Self::Nothing) {
+            if sources == Self::Many || found != Self::Nothing && found != sources {
+                return Self::Many;
+            }
+            found = sources;
+        }
+        found
+    }
+}
+
+/// What a value is for, which rules out some sources.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Purpose {
+    SubnetId,
+    Any,
+}
+
+/// The configuration at hand, which knows more than the plan about the calls that it holds.
+pub(super) trait Caller<'p> {
+    /// The sources of the member at `path` of the arguments of the module instance at `calls`.
+    fn sources(
+        &self,
+        calls: &[Step<'_>],
+        path: &[Step<'_>],
+        purpose: Purpose,
+    ) -> Option<Sources<'p>>;
+}
+
+/// Where an expression stands, and what it is for.
+#[derive(Clone, Copy)]
+pub(super) struct Scope<'s, 'p> {
+    pub(super) caller: &'s dyn Caller<'p>,
+    pub(super) calls: &'s [Step<'s>],
+    /// The `for_each` of its block.
+    pub(super) each: Option<&'s Expression>,
+    pub(super) purpose: Purpose,
+}
+
+pub(super) struct References<'p> {
+    plan: &'p Plan,
+    /// By module instance and reference.
+    found: RefCell<FxHashMap<(String, String, Purpose), Sources<'p>>>,
+    depth: Cell<usize>,
+}
+
+impl Plan {
+    pub(super) fn module_at(&self, calls: &[Step<'_>]) -> Option<&Configuration> {
+        let root = self.configuration.as_ref()?;
+        calls.iter().try_fold(root, |module, call| {
+            Some(&module.module_calls.get(call.name)?.module)
+        })
+    }
+
+    pub(super) fn declared_at(&self, address: &Address<'_>) -> Option<&Declared> {
+        self.module_at(&address.calls)?
+            .resources
+            .get(&address.block)
+    }
+}
+
+impl<'p> References<'p> {
+    pub(super) fn new(plan: &'p Plan) -> Self {
+        Self {
+            plan,
+            found: RefCell::default(),
+            depth: Cell::new(0),
+        }
+    }
+
+    pub(super) fn of(&self, expression: &Expression, scope: Scope<'_, 'p>) -> Sources<'p> {
+        let all = &expression.references;
+        if all.is_empty() && !expression.is_constant || self.depth.get() > MAX_DEPTH {
+            return Sources::Many;
+        }
+        // Terraform follows each reference with every shorter form of it.
+        let is_echo = |index: usize| {
+            let rest = index
+                .checked_sub(1)
+                .and_then(|it| all[it].strip_prefix(&all[index]));
+            rest.is_some_and(|rest| rest.starts_with(['.', '[']))
+        };
+        self.depth.update(|depth| depth + 1);
+        let own = (0..all.len()).filter(|&index| !is_echo(index));
+        let sources = own
+            .map(|index| self.reference(&all[index], scope))
+            .collect();
+        self.depth.update(|depth| depth - 1);
+        sources
+    }
+
+    fn reference(&self, reference: &str, scope: Scope<'_, 'p>) -> Sources<'p> {
+        let outer = Scope {
+            each: None,
+            ..scope
+        };
+        if reference == "each.key" {
+            return Sources::Nothing;
+        } else if reference.starts_with("each.") {
+            return scope
+                .each
+                .map_or(Sources::Many, |each| self.of(each, outer));
+        }
+        let key = (of_module(scope.calls), reference.to_owned(), scope.purpose);
+        if let Some(found) = self.found.borrow().get(&key) {
+            return found.clone();
+        }
+        // This is what a cycle finds.
+        self.found.borrow_mut().insert(key.clone(), Sources::Many);
+        let sources = self.follow(&address::steps(&respelled(reference.to_owned())), outer);
+        let sources = sources.unwrap_or(Sources::Many);
+        self.found.borrow_mut().insert(key, sources.clone());
+        sources
+    }
+
+    fn follow(&self, steps: &[Step<'_>], scope: Scope<'_, 'p>) -> Option<Sources<'p>> {
+        let (first, rest) = steps.split_first()?;
+        match (first.name, rest) {
+            ("count" | "path" | "terraform" | "tofu", _) => Some(Sources::Nothing),
+            ("local" | "ephemeral" | "self", _) => None,
+            ("var", _) => self.variable(rest, scope),
+            ("module", [call, rest @ ..]) => self.outputs(*call, rest.first(), scope),
+            ("data", [ty, name, rest @ ..]) => {
+                self.resource(&format!("data.{ty}"), *name, rest.first(), scope)
+            }
+            (ty, [name, rest @ ..]) => self.resource(ty, *name, rest.first(), scope),
+            _ => None,
+        }
+    }
+
+    fn variable(&self, path: &[Step<'_>], scope: Scope<'_, 'p>) -> Option<Sources<'p>> {
+        let Some((call, calls)) = scope.calls.split_last() else {
+            return Some(Sources::Nothing);
+        };
+        let seen = scope.caller.sources(scope.calls, path, scope.purpose);
+        if let Some(sources) = seen.filter(|it| *it != Sources::Many) {
+            return Some(sources);
+        }
+        let call = self.plan.module_at(calls)?.module_calls.get(call.name)?;
+        let each = Some(&call.for_each_expression);
+        let given = call.expressions.get(path.first()?.name);
+        Some(given.map_or(Sources::Nothing, |it| {
+            self.of(
+                it,
+                Scope {
+                    calls,
+                    each,
+                    ..scope
+                },
+            )
+        }))
+    }
+
+    /// One output of a call, or all of them.
+    fn outputs(
+        &self,
+        call: Step<'_>,
+        output: Option<&Step<'_>>,
+        scope: Scope<'_, 'p>,
+    ) -> Option<Sources<'p>> {
+        let mut calls = [scope.calls, &[call]].concat();
+        let several = format!("{}[", of_module(&calls));
+        let mut inside = self.plan.entries.starting_with(several);
+        // With no key, a call that is repeated may mean any of its instances.
+        if let Some((first, _)) = inside.next() {
+            let only = |address| {
+                Address::parse(address)
+                    .calls
+                    .get(scope.calls.len())
+                    .copied()
+            };
+            let call = only(first)?;
+            inside
+                .all(|(other, _)| only(other) == Some(call))
+                .then_some(())?;
+            *calls.last_mut()? = call;
+        }
+        let outputs = &self.plan.module_at(&calls)?.outputs;
+        let scope = Scope {
+            calls: &calls,
+            ..scope
+        };
+        Some(match output {
+            Some(output) => self.of(&outputs.get(output.name)?.expression, scope),
+            None => outputs
+                .values()
+                .map(|it| self.of(&it.expression, scope))
+                .collect(),
+        })
+    }
+
+    /// One instance of a resource, or all of them.
+    fn resource(
+        &self,
+        ty: &str,
+        name: Step<'_>,
+        attribute: Option<&Step<'_>>,
+        scope: Scope<'_, 'p>,
+    ) -> Option<Sources<'p>> {
+        let module = self.plan.module_at(scope.calls)?;
+        module.resources.get(&format!("{ty}.{}", name.name))?;
+        let address = within(&of_module(scope.calls), format_args!("{ty}.{name}"));
+        let repeated = self.plan.entries.starting_with(format!("{address}["));
+        let instances = self.plan.entries.get(&address).into_iter().chain(repeated);
+        let attribute = attribute.map(|step| step.name);
+        Some(
+            instances
+                .map(|it| source(it, attribute, scope.purpose))
+                .collect(),
+        )
+    }
+}
+
+/// What one `attribute` of an instance, or any of them, adds to a value's sources.
+pub(super) fn source<'p>(
+    (address, entry): (&'p str, &Entry),
+    attribute: Option<&str>,
+    purpose: Purpose,
+) -> Sources<'p> {
+    let is_other_id = attribute == Some("id")
+        && entry.ty.starts_with("azurerm_")
+        && !["subnet", "virtual_network"]
+            .iter()
+            .any(|it| entry.ty.contains(it));
+    let values = entry.values(Side::After);
+    let Some(values) = values.filter(|_| !(is_other_id && purpose == Purpose::SubnetId)) else {
+        return Sources::Nothing;
+    };
+    let Some(flags) = parse(&values.unknown) else {
+        return Sources::Many;
+    };
+    match attribute {
+        Some(name) if any_is_set(&flags[name]) => Sources::One(address, Some(name.to_owned())),
+        None if flags["id"] == true => Sources::One(address, None),
+        None if any_is_set(&flags) => Sources::Many,
+        _ => Sources::Nothing,
+    }
+}
+
+fn any_is_set(flags: &Json) -> bool {
+    match flags {
+        Json::Array(all) => all.iter().any(any_is_set),
+        Json::Object(all) => all.values().any(any_is_set),
+        flag => *flag == true,
+    }
+}

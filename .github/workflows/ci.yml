@@ -33,8 +33,6 @@ jobs:
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
-          # Cargo cannot install from a shallow clone.
-          fetch-depth: 0
           persist-credentials: false
       - run: scripts/try-installs
 

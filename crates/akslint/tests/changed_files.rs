@@ -184,6 +184,60 @@ fn a_deleted_file_selects_the_roots_that_used_it() {
     assert_eq!(runs(&estate(), &["no/such/folder/main.tf"]), [""; 0]);
 }
 
+#[test]
+fn a_configuration_selects_everything_below_it() {
+    let project = estate();
+    let everything = runs(&project, &["."]);
+    assert_eq!(everything.len(), 7);
+    assert_eq!(runs(&project, &["akslint.toml"]), everything);
+
+    project.write("akslint.toml", r#"quotas = [{ file = "data/usage.json" }]"#);
+    let usage = r#"[{"name": {"value": "cores"}, "limit": 500, "currentValue": 0}]"#;
+    project.write("data/usage.json", usage);
+    assert_eq!(runs(&project, &["akslint.toml"]), everything);
+    assert_eq!(runs(&project, &["data/usage.json"]), everything);
+
+    project.write("tuned/akslint.toml", "");
+    assert_eq!(runs(&project, &["tuned/akslint.toml"]), ["tuned", "tuned"]);
+    project.write("data/akslint.toml", "");
+    assert_eq!(runs(&project, &["data/akslint.toml"]), [""; 0]);
+}
+
+#[test]
+fn terragrunt_units_are_selected_by_what_they_read() {
+    let unit = r#"
+        include "root" { path = find_in_parent_folders("root.hcl") }
+        terraform { source = "../../../modules/aks" }
+        locals { env = read_terragrunt_config(find_in_parent_folders("env.hcl")).locals }
+        inputs = { pods = local.env.pods }"#;
+    let project = Project::with(&[
+        ("modules/aks/main.tf", MODULE),
+        ("live/root.hcl", ""),
+        ("live/env.hcl", "locals { pods = 300 }"),
+        (
+            "live/dev/env.hcl",
+            r#"locals { pods = yamldecode(file("pods.yaml")) }"#,
+        ),
+        ("live/dev/pods.yaml", "30"),
+        ("live/dev/aks/terragrunt.hcl", unit),
+        ("live/prod/env.hcl", "locals { pods = 30 }"),
+        ("live/prod/aks/terragrunt.hcl", unit),
+    ]);
+    let (dev, prod) = ("live/dev/aks", "live/prod/aks");
+    for (file, roots) in [
+        ("modules/aks/main.tf", &[dev, prod][..]),
+        ("live/root.hcl", &[dev, prod]),
+        ("live/env.hcl", &[]),
+        ("live/dev/pods.yaml", &[dev]),
+        ("live/prod/env.hcl", &[prod]),
+        ("live/prod/aks/terragrunt.hcl", &[prod]),
+    ] {
+        assert_eq!(runs(&project, &[file]), roots, "{file}");
+    }
+    remove(&project, "live/prod/env.hcl");
+    assert_eq!(rules(&project, &["live/prod/env.hcl"]), ["max-pods"]);
+}
+
 #[cfg(unix)]
 #[test]
 fn a_symlink_selects_its_own_root() {
@@ -289,6 +343,17 @@ fn the_hooks_flags_need_not_suit_the_roots_that_changed() {
         hook(&project, &["--var=pods=300", "tuned/main.tf"]).status,
         1
     );
+}
+
+#[test]
+fn with_a_base_only_new_faults_stop_a_commit() {
+    let project = estate();
+    project.write("data/pods.json", "300");
+    let project = committed(project);
+    let status = |files: &[&str]| hook(&project, &[&["--base=HEAD"], files].concat()).status;
+    assert_eq!((status(&[]), status(&["modules/aks/main.tf"])), (0, 0));
+    git(&project, "rm tuned/terraform.tfvars");
+    assert_eq!(status(&[]), 1);
 }
 
 #[test]

@@ -12,6 +12,7 @@ mod search;
 mod tuning;
 mod values;
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use akslint_model::{Inventory, Quota};
@@ -125,7 +126,8 @@ impl Request<'_> {
             if is_named && paths::resolve(directory, &path) == place {
                 *path = ".".into();
             } else if path.ends_with(FILE_NAME)
-                && self.sources.resolve(&directory.join(&path)).is_ok()
+                && (self.options.paths_are_changes
+                    || self.sources.resolve(&directory.join(&path)).is_ok())
             {
                 *path = Path::new(".").join(path.with_file_name(""));
             }
@@ -150,6 +152,9 @@ impl Config {
         let (file, tree) = document.parse()?;
         self.settings = tuning::read(document, &file, self.settings)?;
         self.quotas = quotas::read(document, &file)?;
+        if self.names_quota_file(document.sources.directory()) {
+            self.options.paths.push(document.folder.to_owned());
+        }
         self.options.environments = environments::read(document, &file.environments, &tree)?;
         descriptions::read(document, &file, &mut self.options.descriptions)?;
         if !file.exclude.is_empty() {
@@ -167,6 +172,14 @@ impl Config {
             });
         }
         Ok(self)
+    }
+
+    /// A file of quotas bears on the same roots as the configuration that names it.
+    fn names_quota_file(&self, directory: &Path) -> bool {
+        let files = self.quotas.iter().map(|quota| quota.location.path());
+        let files: HashSet<_> = files.map(|it| paths::resolve(directory, it)).collect();
+        let mut named = self.options.paths.iter();
+        named.any(|path| files.contains(&paths::resolve(directory, path)))
     }
 
     /// The configuration, as reports name it.

@@ -99,12 +99,22 @@ impl Project<'_> {
         Ok(runs)
     }
 
-    /// The roots that used a file which is gone, if its folder is still there.
+    /// The roots that may have used a file which is gone: those of its folder, and the units that
+    /// would have found it in a parent folder.
     fn roots_losing_files(&self) -> impl Iterator<Item = &Path> {
         let gone = self.targets.gone.iter();
         let loaded = gone.filter(|file| role_of(file).is_some());
         let folders = loaded.filter_map(|file| self.folder(file.parent()?));
-        self.roots_using(folders).into_iter().map(|it| &*it.path)
+        let roots = self.roots_using(folders).into_iter().map(|it| &*it.path);
+
+        let is_shared = |file: &&PathBuf| {
+            role_of(file).is_some_and(Role::holds_values)
+                || file.extension().is_some_and(|it| it == "hcl")
+        };
+        let shared = self.targets.gone.iter().filter(is_shared);
+        let parents: FxHashSet<_> = shared.filter_map(|file| file.parent()).collect();
+        let is_below = move |unit: &&Path| unit.ancestors().any(|it| parents.contains(it));
+        roots.chain(self.units.folders().filter(is_below))
     }
 
     /// The files that were named or lie in a folder that was, and the symlinks to them.

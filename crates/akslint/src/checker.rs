@@ -4,13 +4,14 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use akslint_model::{Capacity, Inventory, Report};
+use akslint_model::{Capacity, Inventory, Report, RuleInfo};
 use akslint_parser::{Disk, Memory, Options, Override, Plan, PlanInput, Sources, Variable, paths};
 use akslint_rules::Settings;
 
 use crate::Error;
 use crate::config::{Choice, Config, Request};
 use crate::names::find_rule;
+use crate::own_rule::{OwnRule, RuleContext};
 use crate::usage::{self, UsageFile};
 
 /// What to check, and how. Each option is the flag of the same name.
@@ -172,6 +173,16 @@ impl Checker {
     /// Leaves a rule out, even if it is selected.
     pub fn ignore(mut self, rule: impl Into<String>) -> Self {
         self.ignored.push(rule.into());
+        self
+    }
+
+    /// Adds a rule of your own, which `check` applies once to the whole inventory.
+    pub fn rule(
+        mut self,
+        info: RuleInfo,
+        check: impl Fn(&mut RuleContext<'_>) + Send + Sync + 'static,
+    ) -> Self {
+        self.settings = self.settings.rule(OwnRule { info, check });
         self
     }
 

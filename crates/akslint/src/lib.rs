@@ -39,6 +39,7 @@
 mod checker;
 mod config;
 mod names;
+mod own_rule;
 mod sizer;
 mod text_file;
 mod threshold;
@@ -56,6 +57,7 @@ pub use akslint_reporter::{
 pub use akslint_rules::rules;
 pub use checker::Checker;
 pub use names::rule;
+pub use own_rule::{Problem, RuleContext};
 pub use sizer::Sizer;
 pub use threshold::Threshold;
 

@@ -4,6 +4,7 @@ mod base;
 mod cases;
 mod changed_files;
 mod cli;
+mod library;
 mod limits;
 mod properties;
 mod real_modules;

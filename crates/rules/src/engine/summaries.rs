@@ -1,6 +1,6 @@
 //! The figures that a report lists beside its findings, by run and then as they were read.
 
-use akslint_model::{ClusterSummary, PoolSummary, RunId, Setting, Subnet, SubnetSummary};
+use akslint_model::{ClusterSummary, PoolId, PoolSummary, RunId, Setting, Subnet, SubnetSummary};
 
 use crate::Analysis;
 use crate::arithmetic::Amount;
@@ -25,10 +25,18 @@ pub(super) fn clusters(analysis: &Analysis<'_>) -> Vec<ClusterSummary> {
 
 pub(super) fn pools(analysis: &Analysis<'_>) -> Vec<PoolSummary> {
     let inventory = analysis.inventory();
-    let signed = |amount: &Amount| amount.shown().and_then(|count| count.try_into().ok());
-    let pools = analysis.pools();
-    let selected = pools.filter(|it| inventory[it.pool.resource.run].selected);
-    by_run(selected.map(|figures| {
+    let pools = inventory
+        .each_pool()
+        .filter(|(_, pool)| !pool.resource.external);
+    let selected = pools.filter(|(_, pool)| inventory[pool.resource.run].selected);
+    by_run(selected.map(|(id, pool)| (pool.resource.run, analysis.summary_of(id))))
+}
+
+impl Analysis<'_> {
+    /// The figures of a pool, as a report lists them.
+    pub fn summary_of(&self, pool: PoolId) -> PoolSummary {
+        let (inventory, figures) = (self.inventory(), self.pool(pool));
+        let signed = |amount: &Amount| amount.shown().and_then(|count| count.try_into().ok());
         let (pool, modes) = (figures.pool, &figures.modes);
         let vm = figures
             .vm
@@ -36,7 +44,7 @@ pub(super) fn pools(analysis: &Analysis<'_>) -> Vec<PoolSummary> {
             .filter(|_| shown(&pool.vm_size).is_some());
         let subnet = figures.subnet.value().map(|&id| &inventory[id]);
         let mut summary = PoolSummary::default();
-        (summary.root, summary.environment) = names(analysis, pool.resource.run);
+        (summary.root, summary.environment) = names(self, pool.resource.run);
         summary.resource.clone_from(&pool.resource.address);
         summary.cluster = figures.cluster.map(|it| it.resource.address.clone());
         summary.name = shown(&pool.name).cloned();
@@ -49,8 +57,8 @@ pub(super) fn pools(analysis: &Analysis<'_>) -> Vec<PoolSummary> {
         summary.subnet = subnet.map(|it| it.resource.address.clone());
         summary.subnet_prefixes = subnet.and_then(prefixes);
         summary.managed_network = figures.subnet.is_unset();
-        (pool.resource.run, summary)
-    }))
+        summary
+    }
 }
 
 pub(super) fn subnets(analysis: &Analysis<'_>) -> Vec<SubnetSummary> {

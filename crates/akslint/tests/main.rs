@@ -8,6 +8,7 @@ mod library;
 mod limits;
 mod properties;
 mod real_modules;
+mod remote_modules;
 mod saved_files;
 mod support;
 mod terminal_output;

@@ -16,6 +16,8 @@ use serde_json::json;
 
 use crate::support::{Project, fixture};
 
+/// Stands for a value that Terraform refuses, since not every call suits every release.
+const REFUSED: &str = "Refused";
 const DOWNLOAD: &str = ".terraform/modules/real";
 
 /// Each module, with its first release that has a stand-in.
@@ -99,7 +101,7 @@ fn compare(clone: &Path, tag: &str, calls: &str) -> Vec<String> {
     let extra = stand_in.keys().filter(|key| !real.contains_key(*key));
     let differing = real.iter().filter_map(|(key, real)| {
         let own = stand_in.get(key).map_or("missing", String::as_str);
-        (own != real).then(|| format!("{key} is {own}, not {real}"))
+        (own != real && !real.contains(REFUSED)).then(|| format!("{key} is {own}, not {real}"))
     });
     differing
         .chain(extra.map(|key| format!("{key} is extra")))
@@ -125,8 +127,17 @@ fn with_inputs_of(folder: &Path, call: &str) -> Option<String> {
 
 /// Every field of every resource, without origins and with addresses in place of ids.
 fn facts(inventory: &Inventory) -> BTreeMap<String, String> {
-    let noise = r", Origin \{.*?sensitive: \w+ \}| \{ reason: .*?location: \S+ \}|inputs: \[.*?\]|resource: Resource \{.*?external: \w+ \}";
-    let noise = Regex::new(noise).unwrap();
+    let refusal =
+        r#"reason: "(?:Terraform fails here|variable `\w+` has no value).*?location: \S+"#;
+    let refusal = Regex::new(refusal).unwrap();
+    let noise = [
+        r", Origin \{.*?sensitive: \w+ \}",
+        r" \{ reason: .*?location: \S+ \}",
+        r"resource: Resource \{.*?external: \w+ \}",
+        r"inputs: \[.*?\]",
+        r"lifecycle: Lifecycle \{.*?is_summary: \w+ \}",
+    ];
+    let noise = Regex::new(&noise.join("|")).unwrap();
     let id = Regex::new(r"(Cluster|Subnet|Network)Id\((\d+)\)").unwrap();
     let field = Regex::new(r"(\w+): ((?:[^:,]|, [^a-z])+)").unwrap();
     let address = |id: &Captures<'_>| {
@@ -142,6 +153,7 @@ fn facts(inventory: &Inventory) -> BTreeMap<String, String> {
         ($($list:ident),*) => {$(
             for item in &inventory.$list {
                 let text = format!("{item:?}");
+                let text = refusal.replace_all(&text, REFUSED);
                 let text = noise.replace_all(&text, "");
                 for found in field.captures_iter(&id.replace_all(&text, address)) {
                     let key = format!("{} {}", item.resource.address, &found[1]);
@@ -151,5 +163,6 @@ fn facts(inventory: &Inventory) -> BTreeMap<String, String> {
         )*};
     }
     add!(clusters, pools, networks, subnets, peerings, gaps);
+    assert!(facts.values().any(|fact| fact.starts_with("Known")));
     facts
 }

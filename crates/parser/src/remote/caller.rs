@@ -38,7 +38,9 @@ impl<'w> Callers<'w> {
 
     /// The call of the remote module in which the block of `id` is written, if it is in one.
     pub(crate) fn of(&self, evaluator: &Evaluator<'w>, id: InstanceId) -> Option<Rc<Caller<'w>>> {
-        let owner = evaluator.instance(id).owner();
+        // A unit's own files join those of its source.
+        let block = Some(evaluator.instance(id)).filter(|it| is_remote(&it.header()))?;
+        let owner = block.owner();
         if let Some(known) = self.0.borrow().get(&owner) {
             return known.clone();
         }
@@ -54,9 +56,12 @@ impl<'w> Callers<'w> {
 
 impl<'w> Caller<'w> {
     fn new(header: Location, module: &'w Module) -> Option<Rc<Self>> {
-        let start = Location::new(&module.files().first()?.source, 0..0);
+        let mut starts = module
+            .files()
+            .iter()
+            .map(|it| Location::new(&it.source, 0..0));
         let inputs = OnceCell::new();
-        (is_remote(&start) && !is_remote(&header)).then(|| {
+        (starts.any(|it| is_remote(&it)) && !is_remote(&header)).then(|| {
             Rc::new(Self {
                 header,
                 module,

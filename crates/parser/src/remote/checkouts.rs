@@ -44,8 +44,8 @@ impl Checkouts {
             .map(Self)
     }
 
-    /// Whether a checkout lets what is at `path` be read. It lends nothing but its Terraform, since
-    /// a stranger's pull request may have named it.
+    /// Whether a checkout lets what is at `path` be read. It lends nothing but its Terraform, so
+    /// that a stranger's `file()` reaches no further than the repository.
     pub(crate) fn lend(&self, path: &Path, kind: EntryKind) -> bool {
         let role = path.file_name().and_then(Role::of);
         (kind == EntryKind::Folder || role == Some(Role::Configuration))

@@ -75,7 +75,7 @@ impl<'r> Remotes<'r> {
                  [modules]\n\
                  {:?} = {:?}",
                 address.to_string(),
-                format!("../{name}")
+                format!(".checkouts/{name}")
             ))
         })
     }

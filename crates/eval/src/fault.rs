@@ -64,7 +64,8 @@ impl Limit {
 
     // What slower operations cost, in steps.
     pub(crate) const SORTING: usize = 8;
-    pub(crate) const FILE_ACCESS: usize = 100;
+    /// The steps that a look at a file is worth.
+    pub const FILE_ACCESS: usize = 100;
     pub(crate) const GLOB: usize = 1_000;
     pub(crate) const INSTANCE: usize = 100;
 }

@@ -137,7 +137,10 @@ impl<'p> Producers<'p> {
         let project = self.project;
         let shown = || project.repository.shown(folder);
         if project.units.get(folder).is_none() {
-            return unknown(format!("{} is not searched for units", shown()), location);
+            return unknown(
+                format!("{} holds no unit that is checked", shown()),
+                location,
+            );
         }
         let wanted = Wanted {
             reader,

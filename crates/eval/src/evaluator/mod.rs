@@ -199,7 +199,8 @@ impl<'w> Evaluator<'w> {
         }
     }
 
-    fn spend(&self, steps: usize) -> Eval<()> {
+    /// Counts work against the run's budget.
+    pub fn spend(&self, steps: usize) -> Eval<()> {
         if let Some((limit, _)) = self.exhausted.get() {
             return Err((*limit).into());
         }

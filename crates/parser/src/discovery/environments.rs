@@ -166,7 +166,8 @@ impl Project<'_> {
                 .and_then(|it| self.repository.text(it).ok());
             text.is_none_or(|it| it.text().contains("variable"))
         };
-        folder.has(Role::Unit) || folder.with_role(Role::Configuration).any(may_declare)
+        self.units.get(&folder.path).is_some()
+            || folder.with_role(Role::Configuration).any(may_declare)
     }
 
     fn claims_in(&self, folders: &[usize]) -> FxHashMap<PathBuf, Vec<PathBuf>> {

@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use akslint_eval::paths;
-use rustc_hash::FxHashSet;
+use akslint_eval::syntax::File;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::discovery::{Project, RunSpec, is_backend};
 use crate::file_names::words;
@@ -32,41 +33,83 @@ const NEUTRAL_WORDS: [&str; 6] = [
     "tfvars",
 ];
 
+/// Settings of which a file of backend settings has at least one.
+const TELLING_SETTINGS: [&str; 7] = [
+    "bucket",
+    "container_name",
+    "key",
+    "organization",
+    "path",
+    "prefix",
+    "storage_account_name",
+];
+
+/// The files of backend settings in a folder that many roots may share.
+#[derive(Default)]
+pub(super) struct Shelf {
+    /// Those that leave the key to the root.
+    keyless: Vec<PathBuf>,
+    /// The others, under each word of their path.
+    by_word: FxHashMap<String, Vec<PathBuf>>,
+}
+
 impl Project<'_> {
     /// The files of backend settings that belong to `root`, which has `runs`, in path order.
     ///
-    /// Those below it do. So do those beside its var files, or in a `backend*` folder on the way up,
+    /// Those below it do. So do those with its var files, or in a `backend*` folder on the way up,
     /// if their path names the root or they leave the key to it.
     pub(super) fn backend_files(&self, root: &Path, runs: &[RunSpec]) -> Vec<PathBuf> {
         let mut files = Vec::new();
         self.gather(root, MAX_DEPTH, &mut files);
-        let own = files.len();
-        let var_files = runs.iter().flat_map(RunSpec::var_files);
-        for folder in var_files
-            .filter_map(Path::parent)
-            .filter(|it| !it.starts_with(root))
-        {
-            self.gather(folder, 0, &mut files);
-        }
-        for above in root.ancestors().skip(1) {
-            for folder in self.backend_folders(above) {
-                self.gather(folder, MAX_DEPTH, &mut files);
-            }
-        }
         let name: Vec<_> = words(&root.file_name().unwrap_or_default().to_string_lossy()).collect();
-        let is_for_root = |file: &PathBuf| {
+        let names_root = |file: &&PathBuf| {
             let said: FxHashSet<_> = words(&paths::relative(root, file)).collect();
-            let has_key = || {
-                self.var_file(file)
-                    .is_some_and(|it| it.body.attribute("key").is_some())
-            };
-            name.iter().all(|word| said.contains(word)) || !has_key()
+            name.iter().all(|word| said.contains(word))
         };
-        let others: Vec<_> = files.drain(own..).filter(is_for_root).collect();
-        files.extend(others);
+        let with_values = runs
+            .iter()
+            .flat_map(RunSpec::var_files)
+            .filter_map(Path::parent);
+        let above = root
+            .ancestors()
+            .skip(1)
+            .flat_map(|it| self.backend_folders(it));
+        let folders = with_values.chain(above.map(PathBuf::as_path));
+        for shelf in folders
+            .filter(|it| !it.starts_with(root))
+            .map(|it| self.shelf(it))
+        {
+            let with_word = |word| shelf.by_word.get(word).map_or(&[][..], Vec::as_slice);
+            let fewest = name.iter().map(with_word).min_by_key(|it| it.len());
+            let named = fewest.into_iter().flatten().filter(names_root);
+            files.extend(named.chain(&shelf.keyless).cloned());
+        }
         files.sort_unstable();
         files.dedup();
         files
+    }
+
+    fn shelf(&self, folder: &Path) -> &Shelf {
+        self.states.shelves.get(folder, || {
+            let (mut files, mut shelf) = (Vec::new(), Shelf::default());
+            self.gather(folder, MAX_DEPTH, &mut files);
+            let is_keyless = |it: &File| {
+                it.body.blocks.is_empty()
+                    && ["key", "path", "prefix"]
+                        .iter()
+                        .all(|name| it.body.attribute(name).is_none())
+            };
+            for file in files {
+                if self.var_file(&file).is_some_and(is_keyless) {
+                    shelf.keyless.push(file);
+                    continue;
+                }
+                for word in words(&file.to_string_lossy()) {
+                    shelf.by_word.entry(word).or_default().push(file.clone());
+                }
+            }
+            shelf
+        })
     }
 
     /// The `backend*` folders in `folder`.
@@ -98,15 +141,30 @@ impl Project<'_> {
                 if depth > 0 && !is_hidden && !is_module {
                     self.gather(&path, depth - 1, files);
                 }
-            } else if path
-                .extension()
-                .is_some_and(|it| EXTENSIONS.iter().any(|known| it == *known))
-                && self.repository.target(&path).is_ok()
-                && self.var_file(&path).is_some_and(is_backend)
-            {
+            } else if self.holds_backend_settings(&path) {
                 files.push(path);
             }
         }
+    }
+
+    fn holds_backend_settings(&self, path: &Path) -> bool {
+        let name = path
+            .file_name()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .to_lowercase();
+        let extension = name.rsplit('.').next().unwrap_or_default();
+        let is_candidate = EXTENSIONS.contains(&extension) && self.repository.target(path).is_ok();
+        let Some(file) = is_candidate.then(|| self.var_file(path)).flatten() else {
+            return false;
+        };
+        if extension == "tfvars" && !name.contains("backend") {
+            return is_backend(file);
+        }
+        TELLING_SETTINGS
+            .iter()
+            .any(|it| file.body.attribute(it).is_some())
+            || file.body.blocks_of("workspaces").next().is_some()
     }
 }
 

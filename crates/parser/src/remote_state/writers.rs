@@ -8,7 +8,7 @@ use akslint_eval::syntax::{Block, Body, ExprKind, File};
 use rustc_hash::FxHashMap;
 
 use super::address::{Address, Given, Name, Store};
-use super::backend_files::pair;
+use super::backend_files::{Shelf, pair};
 use crate::cache::Cache;
 use crate::discovery::Project;
 use crate::file_names::Role;
@@ -18,6 +18,7 @@ use crate::folder::Folder;
 #[derive(Default)]
 pub(crate) struct States {
     index: OnceLock<FxHashMap<Name, Namesakes>>,
+    pub(super) shelves: Cache<Shelf>,
     pub(super) backend_folders: Cache<Vec<PathBuf>>,
 }
 
@@ -116,8 +117,11 @@ impl Project<'_> {
         let module = is_worth_parsing.then(|| self.root_module(&root.path));
         let files = module.into_iter().flat_map(|it| it.files()).map(|it| &**it);
         let generated = unit.into_iter().flat_map(|it| it.generated_files());
-        // Override files are named so as to come last.
-        let block = files.chain(generated).flat_map(backend_blocks).last();
+        let files = files
+            .chain(generated)
+            .filter(|it| backend_blocks(it).next().is_some());
+        let strongest = files.max_by_key(|it| it.source.path().contains("override."));
+        let block = strongest.and_then(|it| backend_blocks(it).next());
         let state = unit.and_then(|it| it.remote_state.as_ref()?.as_mapping());
         let written = block.map(|it| &**it.labels.first().unwrap_or(&it.kind));
         let kind = state.and_then(|it| it.get("backend")?.as_str()).or(written);

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use akslint_eval::{Eval, Fault, Marks, Shape, Type, Value, paths};
+use akslint_eval::{Eval, Fault, Limit, Marks, Shape, Type, Value, paths};
 use akslint_model::{Location, Unknown};
 
 use super::config::Scope;
@@ -26,6 +26,13 @@ impl<'s> Scope<'s, '_> {
             ("get_env", [name]) => return Some(Ok(self.get_env(name, None, at))),
             ("get_env", [name, default]) => return Some(Ok(self.get_env(name, Some(default), at))),
             ("deep_merge", _) => {
+                if let Err(limit) = self
+                    .session()
+                    .evaluator
+                    .spend(given.iter().map(Value::weight).sum())
+                {
+                    return Some(Err(limit));
+                }
                 let maps = given.iter().filter(|it| !it.is_null()).cloned();
                 let merged = maps.reduce(|all, one| deep_merge(self.session(), all, one));
                 merged.unwrap_or_else(|| Value::object([].into()))
@@ -90,10 +97,11 @@ impl<'s> Scope<'s, '_> {
             }
             _ => return None,
         };
-        Some(match given.iter().find_map(Value::as_unknown) {
+        let paid = session.evaluator.spend(Limit::FILE_ACCESS);
+        Some(paid.and(match given.iter().find_map(Value::as_unknown) {
             Some(unknown) => Ok(unknown.derive(Type::String, Shape::NotNull)),
             None => result.map(|value| value.computed_at(at.clone(), given)),
-        })
+        }))
     }
 
     /// The folder of this file if it is included, or else of the include called `label`.
@@ -128,7 +136,7 @@ impl<'s> Scope<'s, '_> {
         let folders = self.config.own.directory.ancestors().skip(1);
         let mut candidates =
             folders.flat_map(|it| names.iter().map(move |name| paths::resolve(it, name)));
-        let found = candidates.find(|it| self.session().repository.target(it).is_ok())?;
+        let found = candidates.find(|it| self.session().target(it).is_ok())?;
         Some(paths::with_slashes(&found).into())
     }
 
@@ -139,6 +147,7 @@ impl<'s> Scope<'s, '_> {
         let text = path.as_str();
         let text = text.ok_or_else(|| Fault::invalid("the path must be a string"))?;
         let session = self.session();
+        session.evaluator.spend(Limit::FILE_ACCESS)?;
         let file = session.configuration_at(self.config.resolve(text));
         let value = match session.file(&file) {
             Err(Unreachable::Missing) => default.cloned().ok_or_else(|| {

@@ -8,6 +8,7 @@ use akslint_model::Location;
 
 use super::config::{Scope, label, member};
 use super::session::{Usage, unknown};
+use crate::sources::EntryKind;
 
 /// What `include.NAME` and `read_terragrunt_config` always show, besides the plain attributes.
 const SECTIONS: [&str; 5] = ["locals", "inputs", "dependency", "feature", "generate"];
@@ -24,6 +25,9 @@ impl Names for Scope<'_, '_> {
     }
 
     fn reference(&self, root: &str, members: &[&str], location: &Location) -> Found {
+        if root != "local" {
+            self.config.own().pay_for_search()?;
+        }
         match root {
             "local" => self.section("locals", members, location),
             "include" => self.exposed(members, location),
@@ -32,7 +36,7 @@ impl Names for Scope<'_, '_> {
             // An included file sees the dependencies of the file that includes it.
             "dependency" => {
                 let (own, name) = (self.config.own(), members.first());
-                let is_merged = name.is_some_and(|it| own.labelled("dependency", it).count() > 0);
+                let is_merged = name.is_some_and(|it| own.dependency_blocks(it).count() > 0);
                 if is_merged { own } else { *self }.section(root, members, location)
             }
             _ => Err(Fault::invalid(format!("Terragrunt has no `{root}`"))),
@@ -70,6 +74,9 @@ impl<'s> Scope<'s, '_> {
         if let Err(unknown) = &self.part.file {
             return Ok((unknown.clone(), 0));
         }
+        if name != "locals" {
+            self.pay_for_search()?;
+        }
         let labels = |kind| self.merged().flat_map(move |it| it.blocks(kind)).map(label);
         let whole = |names: &mut dyn Iterator<Item = Text>| {
             let one = |key: Text| Ok((key.clone(), self.section(name, &[&key], location)?.0));
@@ -105,6 +112,13 @@ impl<'s> Scope<'s, '_> {
             }),
         };
         Ok((value?, 0))
+    }
+
+    /// Blocks and attributes are looked for one by one, which a huge file must not make endless.
+    fn pay_for_search(self) -> Eval<()> {
+        let files = self.merged().filter_map(|it| it.part.file.as_ref().ok());
+        let items = files.map(|it| it.body.blocks.len() + it.body.attributes.len());
+        self.session().evaluator.spend(items.sum::<usize>() / 4)
     }
 
     fn remembered(self, name: &str, location: &Location, compute: impl FnOnce() -> Eval) -> Eval {
@@ -151,38 +165,37 @@ impl<'s> Scope<'s, '_> {
         self.remembered("include", location, || self.object(location))
     }
 
-    /// The blocks of one kind and label, strongest first.
-    fn labelled(self, kind: &'static str, name: &str) -> impl Iterator<Item = (Self, &'s Block)> {
+    /// The `dependency` blocks called `name`, strongest first.
+    fn dependency_blocks(self, name: &str) -> impl Iterator<Item = (Self, &'s Block)> {
         let blocks = self.merged();
-        let blocks = blocks.flat_map(move |it| it.blocks(kind).map(move |block| (it, block)));
+        let blocks = blocks.flat_map(|it| it.blocks("dependency").map(move |block| (it, block)));
         blocks.filter(move |(_, block)| &*label(block) == name)
     }
 
-    /// What a block that no file has amounts to: a file that cannot be read may have it.
-    fn undeclared(self, kind: &str, name: &str) -> Eval {
-        let unread = self.merged().find_map(|it| it.part.file.clone().err());
-        unread.ok_or_else(|| Fault::invalid(format!("there is no {kind} `{name}`")))
-    }
-
+    /// A flag at its default. Terragrunt gives a file no usable value for that of another.
     fn feature(self, name: &str, location: &Location) -> Eval {
         self.remembered(&format!("feature.{name}"), location, || {
-            let mut blocks = self.labelled("feature", name);
-            let default = blocks
-                .find_map(|(it, block)| Some(it.evaluate(&block.body.attribute("default")?.value)));
-            match default {
-                Some(value) => Ok(Value::object([("value".into(), value)].into())),
-                None => self.undeclared("feature", name),
-            }
+            let block = self.blocks("feature").find(|it| &*label(it) == name);
+            let Some(default) = block.and_then(|it| it.body.attribute("default")) else {
+                let reason = format!("this file gives feature `{name}` no default");
+                return Ok(unknown(reason, location));
+            };
+            Ok(Value::object(
+                [("value".into(), self.evaluate(&default.value))].into(),
+            ))
         })
     }
 
     /// The real unit's outputs. Mocks are never evaluated.
     fn dependency(self, name: &str, location: &Location) -> Eval {
         self.remembered(&format!("dependency.{name}"), location, || {
-            let mut blocks: Vec<_> = self.labelled("dependency", name).collect();
+            let mut blocks: Vec<_> = self.dependency_blocks(name).collect();
             let has_path = |(_, it): &(_, &Block)| it.body.attribute("config_path").is_some();
             let Some(last) = blocks.iter().position(has_path) else {
-                return self.undeclared("dependency", name);
+                // A file that cannot be read may have it.
+                let unread = self.merged().find_map(|it| it.part.file.clone().err());
+                return unread
+                    .ok_or_else(|| Fault::invalid(format!("there is no dependency `{name}`")));
             };
             // Only a deep merge lets a block leave its path to a weaker one.
             blocks.truncate(last + 1);
@@ -214,12 +227,12 @@ impl<'s> Scope<'s, '_> {
             let unknown_path = cause.map(|cause| akslint_eval::Unknown::new(cause).into());
             return unknown_path.unwrap_or_else(|| unknown("`config_path` is no string", header));
         };
-        let file = session.configuration_at(self.config.resolve(text));
-        let folder = file.parent().filter(|_| session.file(&file).is_ok());
-        match folder.map(|it| session.repository.target(it)) {
-            Some(Ok((folder, _))) => (session.outputs)(folder, header).marked(path.marks()),
-            _ => unknown("`config_path` names no unit of the repository", header),
-        }
+        let folder = match session.repository.target(&self.config.resolve(text)) {
+            Ok((folder, EntryKind::Folder)) => folder,
+            Ok((file, _)) => file.parent().unwrap_or(file),
+            Err(why) => return unknown(format!("the unit of this dependency {why}"), header),
+        };
+        (session.outputs)(folder, header).marked(path.marks())
     }
 
     /// `dependency.NAME.inputs`, which older versions of Terragrunt offer.

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use akslint_eval::syntax::File;
-use akslint_eval::{Eval, Evaluator, FileRead, Memo, Module, ModuleCall, Value, Workspace};
+use akslint_eval::{Eval, Evaluator, FileRead, Limit, Memo, Module, ModuleCall, Value, Workspace};
 use akslint_model::{Location, Unknown};
 use rustc_hash::FxHashMap;
 
@@ -83,9 +83,18 @@ impl<'s> Session<'s, '_> {
         Ok(file.map_err(|_| because(&"cannot be read"))?)
     }
 
+    /// Where `path` leads. A change that deletes what was there concerns this unit too.
+    pub(super) fn target(&self, path: &Path) -> Result<(&'s Path, EntryKind), Unreachable> {
+        let target = self.repository.target(path);
+        if target == Err(Unreachable::Missing) && self.options.paths_are_changes {
+            self.log.note(path, Usage::Data);
+        }
+        target
+    }
+
     /// Where the file at `path` leads.
     pub(super) fn file(&self, path: &Path) -> Result<&'s Path, Unreachable> {
-        match self.repository.target(path)? {
+        match self.target(path)? {
             (_, EntryKind::Folder) => Err(Unreachable::Missing),
             (target, _) => Ok(target),
         }
@@ -103,6 +112,7 @@ impl<'s> Session<'s, '_> {
     /// The configuration at `path` as an object, for the call at `location`.
     pub(super) fn read(&self, path: &Path, location: &Location) -> Eval {
         if let Some((value, files)) = self.shared.lock().get(path) {
+            self.evaluator.spend(files.len() * Limit::FILE_ACCESS)?;
             self.log.files.borrow_mut().extend_from_slice(files);
             return Ok(value.clone());
         }

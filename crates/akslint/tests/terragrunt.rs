@@ -1,0 +1,581 @@
+//! Terragrunt units: what they run, with which values, and how they depend on each other.
+
+use akslint::{Checker, Error};
+
+use crate::linked::{Files, NETWORK, assert_undecided, cluster, findings, nodes, roots, subnets};
+use crate::support::Project;
+
+const AKS: &str = "live/aks/terragrunt.hcl";
+const NET: &str = "live/net/terragrunt.hcl";
+const ON_NETWORK: &str = r#"
+dependency "net" {
+  config_path  = "../net"
+  mock_outputs = { subnet_id = "mock" }
+}
+inputs = {
+  subnet_id = dependency.net.outputs.subnet_id
+  nodes     = 4
+}"#;
+
+/// A unit that runs `modules/MODULE`. `rest` starts on its second line.
+fn unit(module: &str, rest: &str) -> String {
+    format!("terraform {{ source = \"${{get_repo_root()}}/modules//{module}\" }}\n{rest}\n")
+}
+
+fn aks(rest: &str) -> Files {
+    Files::default()
+        .with("modules/aks/main.tf", cluster("var.subnet_id"))
+        .with(AKS, unit("aks", rest))
+}
+
+fn two_clusters() -> Files {
+    aks(ON_NETWORK)
+        .with("live/other/terragrunt.hcl", unit("aks", ON_NETWORK))
+        .with("modules/net/main.tf", NETWORK)
+        .with(NET, unit("net", ""))
+}
+
+#[test]
+fn a_unit_is_a_root_and_its_source_is_not() {
+    let report = aks("include { path = find_in_parent_folders() }")
+        .with("live/terragrunt.hcl", "inputs = { nodes = 7 }")
+        .with(
+            "modules/aks/backend.tf",
+            "terraform {\nbackend \"azurerm\" {}\n}",
+        )
+        .check();
+    assert_eq!(roots(&report), ["live/aks"]);
+    assert_eq!(nodes(&report), [Some(7)]);
+}
+
+#[test]
+fn an_included_file_may_name_the_source() {
+    let report = aks("")
+        .with(
+            "live/terragrunt.hcl",
+            r#"terraform { source = "../../modules/aks" }"#,
+        )
+        .with(AKS, "include { path = find_in_parent_folders() }")
+        .check();
+    assert_eq!(roots(&report), ["live/aks"]);
+    assert_eq!(nodes(&report), [Some(2)]);
+}
+
+#[test]
+fn a_unit_without_a_source_runs_its_own_folder() {
+    let files = aks("").with("modules/aks/terragrunt.hcl", "inputs = { nodes = 9 }");
+    assert_eq!(nodes(&files.check()), [Some(2), Some(9)]);
+}
+
+#[test]
+fn a_changed_file_selects_the_units_that_use_it() {
+    let files = aks(r#"include { path = "../../common/root.hcl" }
+locals { env = read_terragrunt_config("../env.hcl") }
+inputs = jsondecode(read_tfvars_file("../shared.tfvars"))"#)
+    .with("common/root.hcl", "")
+    .with("live/env.hcl", r#"locals { all = file("sizes.yaml") }"#)
+    .with("live/sizes.yaml", "")
+    .with("live/shared.tfvars", "nodes = 3")
+    .with("modules/net/main.tf", NETWORK)
+    .with(NET, unit("net", ""));
+    for changed in [
+        AKS,
+        "common",
+        "common/root.hcl",
+        "live/env.hcl",
+        "live/sizes.yaml",
+        "live/shared.tfvars",
+        "modules/aks",
+        "modules/aks/main.tf",
+    ] {
+        let report = files.check_path(changed);
+        assert_eq!(roots(&report), ["live/aks"], "{changed}");
+        assert_eq!(nodes(&report), [Some(3)], "{changed}");
+        assert_eq!(report.unclaimed_var_files, []);
+    }
+}
+
+#[test]
+fn a_deleted_file_selects_the_units_that_look_for_it() {
+    let files = aks(r#"include { path = find_in_parent_folders("root.hcl") }"#);
+    let report = files.checker().changes(["live/root.hcl"]).check().unwrap();
+    assert_eq!(roots(&report), ["live/aks"]);
+}
+
+#[test]
+fn findings_point_at_the_input_and_comments_there_silence_them() {
+    let report = aks("inputs = {\n  nodes = 1200\n}").check();
+    assert_eq!(findings(&report), [format!("pool-node-limit {AKS}:3")]);
+
+    let included = aks(r#"include { path = "../root.hcl" }"#);
+    let report = included
+        .clone()
+        .with("live/root.hcl", "inputs = { nodes = 1200 }")
+        .check();
+    assert_eq!(findings(&report), ["pool-node-limit live/root.hcl:1"]);
+    let silenced = "# akslint-ignore: pool-node-limit\ninputs = { nodes = 1200 }\n# akslint-ignore: max-pods\nx = 1";
+    let report = included.with("live/root.hcl", silenced).check();
+    assert_eq!(findings(&report), ["unused-ignore live/root.hcl:3"]);
+
+    let above_source = format!(
+        "# akslint-ignore: pool-node-limit\n{}",
+        unit("aks", "inputs = { nodes = 1200 }")
+    );
+    assert_eq!(findings(&aks("").with(AKS, above_source).check()), [""; 0]);
+}
+
+#[test]
+fn a_malformed_file_is_a_finding_and_hides_only_what_it_might_set() {
+    for (rest, known) in [
+        (r#"include { path = "../bad.hcl" }"#, None),
+        (
+            "include { path = \"../bad.hcl\" }\ninputs = { nodes = 5 }",
+            Some(5),
+        ),
+        (
+            r#"locals { unused = read_terragrunt_config("../bad.hcl") }"#,
+            Some(2),
+        ),
+    ] {
+        let report = aks(rest).with("live/bad.hcl", "inputs = = 1").check();
+        assert_eq!(findings(&report), ["syntax live/bad.hcl:1"], "{rest}");
+        assert_eq!(nodes(&report), [known], "{rest}");
+    }
+    let report = aks("inputs = = 1").check_path(AKS);
+    assert_eq!(findings(&report), [format!("syntax {AKS}:2")]);
+}
+
+#[test]
+fn includes_that_terragrunt_refuses_leave_the_defaults_in_doubt() {
+    let files = aks(r#"include { path = find_in_parent_folders("root.hcl") }"#);
+    assert_undecided(&files.check(), "finds no such file");
+    let report = files
+        .with("live/root.hcl", r#"include { path = "../root.hcl" }"#)
+        .check();
+    assert_eq!(nodes(&report), [None]);
+    assert_undecided(&report, "an included file includes another");
+}
+
+#[test]
+fn variables_follow_the_precedence_of_terraform() {
+    let with_arguments = |arguments: &str| {
+        let extra = format!(
+            "extra_arguments \"all\" {{\ncommands = get_terraform_commands_that_need_vars()\n{arguments}\n}}"
+        );
+        format!(
+            "terraform {{\nsource = \"../../modules/aks\"\n{extra}\n}}\ninputs = {{ nodes = 3 }}"
+        )
+    };
+    let mut files = aks("inputs = { nodes = 3 }").with("live/eight.tfvars", "nodes = 8");
+    files = files.with(
+        AKS,
+        with_arguments(r#"optional_var_files = ["none.tfvars"]"#),
+    );
+    let plain =
+        |files: &Files| nodes(&files.checker().ambient_var("nodes", "4").check().unwrap())[0];
+    assert_eq!(nodes(&files.check())[0], Some(3));
+    assert_eq!(plain(&files), Some(4));
+    for (count, path, text) in [
+        (5, AKS, with_arguments("env_vars = { TF_VAR_nodes = 5 }")),
+        (6, "modules/aks/terraform.tfvars", "nodes = 6".into()),
+        (7, "live/aks/terraform.tfvars", "nodes = 7".into()),
+        (
+            8,
+            AKS,
+            with_arguments(r#"required_var_files = ["../eight.tfvars"]"#),
+        ),
+        (
+            8,
+            AKS,
+            with_arguments(r#"optional_var_files = [find_in_parent_folders("eight.tfvars", "x")]"#),
+        ),
+        (
+            8,
+            AKS,
+            with_arguments(r#"arguments = ["-var-file=../eight.tfvars"]"#),
+        ),
+        (
+            9,
+            AKS,
+            with_arguments(r#"arguments = ["-var-file", "../eight.tfvars", "-var", "nodes=9"]"#),
+        ),
+    ] {
+        files = files.with(path, text);
+        assert_eq!(plain(&files), Some(count));
+    }
+    assert_eq!(roots(&files.check()), ["live/aks"]);
+    assert_eq!(
+        nodes(&files.checker().var("nodes", "10").check().unwrap()),
+        [Some(10)]
+    );
+
+    let missing = files.with(
+        AKS,
+        with_arguments(r#"required_var_files = ["gone.tfvars"]"#),
+    );
+    assert_undecided(&missing.check(), "this var file does not exist");
+}
+
+#[test]
+fn inputs_arrive_as_text() {
+    let count = |declaration: &str, expression: &str, given: &str| {
+        let module = cluster("null").replace("var.nodes", expression);
+        let module = format!("variable \"x\" {{ {declaration} }}\n{module}");
+        let files = aks(&format!("inputs = {{ x = {given} }}")).with("modules/aks/main.tf", module);
+        nodes(&files.check())[0]
+    };
+    assert_eq!(count("default = 6", "var.x", "null"), Some(6));
+    assert_eq!(count("", "jsondecode(var.x).a", "{ a = 3 }"), Some(3));
+    assert_eq!(count("", "var.x == true ? 3 : 4", "true"), Some(4));
+    assert_eq!(count("type = any", "var.x.a", "{ a = 3 }"), Some(3));
+    assert_eq!(
+        count("type = list(number)", "var.x[1]", r#""[2, 5]""#),
+        Some(5)
+    );
+    assert_eq!(
+        count("type = map(number)", "var.x.a", "jsonencode({ a = 7 })"),
+        Some(7)
+    );
+}
+
+#[test]
+fn files_beside_a_unit_are_copied_over_its_source() {
+    let module = cluster("null").replace(
+        "var.nodes",
+        r#"local.base + yamldecode(file("${path.module}/size.yaml"))"#,
+    );
+    let files = aks("")
+        .with("modules/aks/main.tf", module)
+        .with("modules/aks/locals.tf", "locals { base = 10 }")
+        .with("modules/aks/size.yaml", "1");
+    assert_eq!(nodes(&files.check()), [Some(11)]);
+    let files = files
+        .with("live/aks/locals.tf", "locals { base = 20 }")
+        .with("live/aks/size.yaml", "2");
+    assert_eq!(nodes(&files.check()), [Some(22)]);
+}
+
+#[test]
+fn generated_files_are_read() {
+    let generate = |path: &str, contents: &str| {
+        aks(&format!("generate \"it\" {{\npath = \"{path}\"\nif_exists = \"overwrite\"\ncontents = {contents}\n}}")).check()
+    };
+    assert_eq!(
+        nodes(&generate("a.auto.tfvars.json", "jsonencode({ nodes = 5 })")),
+        [Some(5)]
+    );
+    assert_eq!(
+        nodes(&generate(
+            "a_override.tf",
+            r#""variable \"nodes\" { default = ${3 + 3} }""#
+        )),
+        [Some(6)]
+    );
+    assert_eq!(
+        nodes(&generate("provider.tf", r#"run_cmd("x")"#)),
+        [Some(2)]
+    );
+    let hidden = generate(
+        "pool.tf",
+        r#""resource \"azurerm_kubernetes_cluster\" \"b\" { ${run_cmd("x")} }""#,
+    );
+    assert_undecided(&hidden, "`run_cmd`");
+}
+
+#[test]
+fn a_unit_may_be_json() {
+    let text = r#"{
+  "include": {"root": {"path": "../root.hcl", "expose": true}},
+  "terraform": {"source": "../../modules//aks"},
+  "locals": {"more": 3},
+  "dependency": {"net": {"config_path": "../net"}},
+  "inputs": {
+    "nodes": "${include.root.locals.base + local.more}",
+    "subnet_id": "${dependency.net.outputs.subnet_id}"
+  }
+}"#;
+    let files = two_clusters().with("live/root.hcl", "locals { base = 2 }");
+    let report = files.with("live/aks/terragrunt.hcl.json", text).check();
+    assert_eq!(nodes(&report), [Some(5), Some(4)]);
+    assert_eq!(subnets(&report), ["live/net 10.1.0.0/24 310"]);
+}
+
+#[test]
+fn what_only_running_could_tell_is_unknown() {
+    for (expression, reason) in [
+        (r#"run_cmd("echo", "3")"#, "`run_cmd`"),
+        (r#"sops_decrypt_file("x")"#, "`sops_decrypt_file`"),
+        ("get_aws_account_id()", "`get_aws_account_id`"),
+        (r#"get_env("NODES")"#, "environment variable"),
+        (r#"try(get_env("NODES"), 3)"#, "environment variable"),
+        (
+            r#"read_terragrunt_config(".").inputs.nodes"#,
+            "reads itself",
+        ),
+    ] {
+        let report = aks(&format!("inputs = {{ nodes = {expression} }}")).check();
+        assert_eq!(nodes(&report), [None], "{expression}");
+        assert_undecided(&report, reason);
+    }
+    let secrets_first = r#"inputs = merge(yamldecode(sops_decrypt_file("x")), { nodes = 3 })"#;
+    assert_eq!(nodes(&aks(secrets_first).check()), [Some(3)]);
+}
+
+#[test]
+fn the_default_of_get_env_is_checked_but_never_passes_in_silence() {
+    let files = aks(r#"inputs = { nodes = get_env("TF_VAR_count", 3) }"#);
+    let report = files.check();
+    assert_eq!(nodes(&report), [Some(3)]);
+    assert_undecided(&report, "only the default of `get_env`");
+
+    let report = files.checker().ambient_var("count", "5").check().unwrap();
+    assert_eq!((nodes(&report), report.undecided.len()), (vec![Some(5)], 0));
+
+    let empty = aks(r#"inputs = { subnet_id = get_env("SUBNET", "") }"#).check();
+    assert_undecided(&empty, "only the default of `get_env`");
+    let harmless = aks(r#"inputs = { owner = get_env("USER", "me") }"#).check();
+    assert_eq!(harmless.undecided.len(), 0);
+}
+
+#[test]
+fn a_source_that_cannot_be_read_is_a_gap_if_it_looks_like_aks() {
+    for (source, inputs, gaps) in [
+        ("git::git@example.com:infra/modules.git//aks?ref=v1", "", 1),
+        (
+            "git::https://example.com/infra/platform.git",
+            "node_pools = {}",
+            1,
+        ),
+        ("../../gone/aks", "", 1),
+        ("${run_cmd(\"base\")}//aks", "", 1),
+        (
+            "git::git@example.com:infra/aks-cluster.git//argo-cd?ref=v1",
+            "",
+            0,
+        ),
+        ("tfr:///terraform-aws-modules/eks/aws?version=20.0.0", "", 0),
+    ] {
+        let text = format!("terraform {{ source = \"{source}\" }}\ninputs = {{ {inputs} }}");
+        let report = Files::default()
+            .with("live/one/terragrunt.hcl", text)
+            .check();
+        let rules: Vec<_> = report.undecided.iter().map(|it| &*it.rule).collect();
+        assert_eq!(rules, vec!["cluster-not-checked"; gaps], "{source}");
+    }
+}
+
+#[test]
+fn a_well_known_remote_source_is_understood() {
+    for source in [
+        "tfr:///Azure/aks/azurerm?version=9.1.0",
+        "git::https://github.com/Azure/terraform-azurerm-aks.git//.?ref=9.1.0",
+    ] {
+        let text = format!(
+            r#"terraform {{ source = "{source}" }}
+dependency "net" {{ config_path = "../net" }}
+inputs = {{
+  agents_count    = 3
+  agents_max_pods = 300
+  agents_size     = "Standard_D4s_v5"
+  network_plugin  = "azure"
+  vnet_subnet_id  = dependency.net.outputs.vnet_subnets[0]
+  node_pools      = {{ apps = {{ name = "apps", vm_size = "Standard_D4s_v5", node_count = 2 }} }}
+}}"#
+        );
+        let network = r#"terraform { source = "tfr:///Azure/vnet/azurerm?version=4.1.0" }
+inputs = {
+  resource_group_name = "rg"
+  use_for_each        = true
+  address_space       = ["10.1.0.0/16"]
+  subnet_names        = ["nodes"]
+  subnet_prefixes     = ["10.1.0.0/20"]
+}"#;
+        let report = Files::default().with(AKS, text).with(NET, network).check();
+        assert_eq!(nodes(&report), [Some(3), Some(2)]);
+        assert_eq!(findings(&report), [format!("max-pods {AKS}:5")]);
+        assert!(subnets(&report)[0].starts_with("live/net 10.1.0.0/20"));
+    }
+}
+
+#[test]
+fn pools_of_several_units_add_up_whichever_is_named() {
+    for named in [".", "live/aks", "live/net", "modules/net/main.tf"] {
+        let report = two_clusters().check_path(named);
+        assert_eq!(subnets(&report), ["live/net 10.1.0.0/24 279"], "{named}");
+        assert_eq!(report.findings[0].rule, "subnet-headroom", "{named}");
+    }
+}
+
+#[test]
+fn an_id_keeps_its_identity_on_any_way() {
+    let net = "dependency \"net\" { config_path = \"../net\" }\n";
+    for rest in [
+        format!("{net}inputs = dependency.net.outputs"),
+        format!("{net}inputs = {{ subnet_id = dependency.net.outputs.subnet.id }}"),
+        "include { path = \"../uses.hcl\" }\ninputs = dependency.net.outputs".into(),
+        format!("{net}include {{ path = \"../takes.hcl\" }}"),
+        "inputs = read_terragrunt_config(\"../common/uses.hcl\").dependency.net.outputs".into(),
+        "dependency \"relay\" { config_path = \"../relay\" }\ninputs = dependency.relay.outputs"
+            .into(),
+    ] {
+        let report = aks(&rest)
+            .with("modules/net/main.tf", NETWORK)
+            .with(NET, unit("net", ""))
+            .with("live/uses.hcl", net)
+            .with("live/common/uses.hcl", net)
+            .with("live/takes.hcl", "inputs = dependency.net.outputs")
+            .with("live/relay/terragrunt.hcl", ON_NETWORK)
+            .with(
+                "live/relay/main.tf",
+                "variable \"subnet_id\" {}\noutput \"subnet_id\" { value = var.subnet_id }",
+            )
+            .check_path(AKS);
+        assert_eq!(subnets(&report), ["live/net 10.1.0.0/24 93"], "{rest}");
+    }
+}
+
+#[test]
+fn a_pool_joins_the_cluster_of_another_unit() {
+    let pool = r#"variable "cluster_id" {}
+resource "azurerm_kubernetes_cluster_node_pool" "apps" {
+  kubernetes_cluster_id = var.cluster_id
+  name                  = "apps"
+  vm_size               = "Standard_D4s_v5"
+  node_count            = 3
+}"#;
+    let on_cluster =
+        "dependency \"aks\" { config_path = \"../aks\" }\ninputs = dependency.aks.outputs";
+    let files = two_clusters()
+        .with("live/pool/main.tf", pool)
+        .with("live/pool/terragrunt.hcl", on_cluster);
+    for named in [".", "live/pool", "live/aks", "live/net"] {
+        assert_eq!(
+            subnets(&files.check_path(named)),
+            ["live/net 10.1.0.0/24 372"],
+            "{named}"
+        );
+    }
+}
+
+#[test]
+fn of_networks_with_one_name_the_dependency_is_meant() {
+    let subnet = r#"variable "name" {}
+data "azurerm_subnet" "nodes" {
+  name                 = "nodes"
+  virtual_network_name = var.name
+  resource_group_name  = "rg"
+}"#;
+    let network =
+        NETWORK.replace("-${random_id.suffix.hex}", "") + "output \"name\" { value = \"vnet\" }";
+    let report =
+        aks("dependency \"net\" { config_path = \"../net\" }\ninputs = dependency.net.outputs")
+            .with(
+                "modules/aks/main.tf",
+                cluster("data.azurerm_subnet.nodes.id") + subnet,
+            )
+            .with("modules/net/main.tf", network)
+            .with(NET, unit("net", ""))
+            .with(
+                "dev/net/terragrunt.hcl",
+                unit("net", r#"inputs = { prefix = "10.1.9.0/24" }"#),
+            )
+            .check();
+    assert_eq!(subnets(&report), ["live/net 10.1.0.0/24 93"]);
+}
+
+#[test]
+fn mocks_never_stand_in_for_outputs() {
+    let reads = |setting: &str| {
+        aks(&format!(
+            "dependency \"net\" {{\n{setting}\nmock_outputs = {{ nodes = 3 }}\n}}\ninputs = {{ nodes = dependency.net.outputs.nodes }}"
+        ))
+    };
+    let (beside, remote) = (
+        r#"config_path = "../net""#,
+        r#"terraform { source = "git::https://example.com/net" }"#,
+    );
+    for (files, reason) in [
+        (reads(beside), "does not exist"),
+        (reads(beside).with(NET, remote), "is remote"),
+        (
+            reads(beside).with(NET, "").with("live/net/main.tf", ""),
+            "no output `nodes`",
+        ),
+        (reads(&format!("{beside}\nenabled = false")), "turned off"),
+    ] {
+        let report = files.check();
+        assert_eq!(nodes(&report), [None]);
+        assert_undecided(&report, reason);
+    }
+}
+
+#[test]
+fn a_cycle_of_dependencies_is_unknown() {
+    let back = "dependency \"aks\" { config_path = \"../aks\" }\ninputs = dependency.aks.outputs";
+    let report = two_clusters().with(NET, unit("net", back)).check();
+    assert_eq!(nodes(&report), [Some(4), Some(4)]);
+    assert_eq!(subnets(&report), [""; 0]);
+    assert_undecided(&report, "cycle of dependencies");
+}
+
+#[test]
+fn many_units_share_one_network() {
+    let mut files = two_clusters().with(NET, unit("net", r#"inputs = { prefix = "10.1.0.0/16" }"#));
+    for index in 0..98 {
+        files = files.with(
+            &format!("live/{index}/terragrunt.hcl"),
+            unit("aks", ON_NETWORK),
+        );
+    }
+    assert_eq!(subnets(&files.check()), ["live/net 10.1.0.0/16 12431"]);
+}
+
+#[test]
+fn nothing_outside_the_repository_is_read() {
+    let project = Project::with(&[
+        ("env.hcl", "inputs = { nodes = 9 }"),
+        ("repo/.git/HEAD", ""),
+    ]);
+    project.write("repo/main.tf", cluster("null"));
+    for (text, count) in [
+        (r#"include { path = "../env.hcl" }"#, None),
+        (
+            r#"inputs = read_terragrunt_config("../env.hcl", {}).inputs"#,
+            None,
+        ),
+        (
+            r#"inputs = { nodes = length(find_in_parent_folders("env.hcl", "abc")) }"#,
+            Some(3),
+        ),
+    ] {
+        project.write("repo/terragrunt.hcl", text);
+        let report = Checker::in_directory(project.path().join("repo")).check();
+        assert_eq!(nodes(&report.unwrap()), [count], "{text}");
+    }
+}
+
+#[test]
+fn files_are_read_however_they_were_saved() {
+    let saved = |text: String| format!("\u{feff}{}", text.replace('\n', "\r\n"));
+    let files = Files::default()
+        .with("modules/aks/main.tf", cluster("var.subnet_id"))
+        .with("modules/net/main.tf", NETWORK)
+        .with("live/net/Terragrunt.HCL", saved(unit("net", "")))
+        .with(AKS, saved(unit("aks", ON_NETWORK)));
+    assert_eq!(subnets(&files.check()), ["live/net 10.1.0.0/24 155"]);
+}
+
+#[test]
+fn endless_reading_is_refused_and_spoils_no_other_unit() {
+    let endless = r#"inputs = { nodes = length([
+  for a in range(1000) : [for b in range(1000) : read_terragrunt_config("../env.hcl")]
+]) }"#;
+    let files = two_clusters()
+        .with("live/env.hcl", "")
+        .with("live/a/terragrunt.hcl", unit("aks", endless));
+    assert!(matches!(files.checker().check(), Err(Error::Limit { .. })));
+    assert_eq!(
+        subnets(&files.check_path(AKS)),
+        ["live/net 10.1.0.0/24 279"]
+    );
+}

@@ -1,6 +1,7 @@
 //! Tests of the command line and the library, as their users see them.
 
 mod base;
+mod capacity;
 mod cases;
 mod changed_files;
 mod cli;
@@ -12,6 +13,7 @@ mod real_modules;
 mod remote_modules;
 mod remote_state;
 mod saved_files;
+mod size;
 mod support;
 mod terminal_output;
 mod terragrunt;

@@ -2,7 +2,7 @@
 
 use akslint_model::{Report, Severity, SubnetChange, SubnetUse};
 
-use crate::capacity::table::{Content, Table};
+use crate::text::table::{Content, Table};
 use crate::text::words::{count, grouped, list};
 
 pub(crate) const SUBNETS_TITLE: &str = "Subnets that this change affects";

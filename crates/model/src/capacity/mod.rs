@@ -94,6 +94,8 @@ pub struct ClusterCapacity {
 pub struct PoolCapacity {
     /// The folder of the root that declares it.
     pub root: String,
+    /// The environment that declares it; `None` for the plain run.
+    pub environment: Option<String>,
     /// The pool's address.
     pub resource: String,
     /// Its name in Azure.

@@ -46,6 +46,8 @@ pub struct Usage {
 pub struct PoolShare {
     /// The folder of the root that declares the pool.
     pub root: String,
+    /// The environment that declares the pool; `None` for the plain run.
+    pub environment: Option<String>,
     /// The pool's address.
     pub resource: String,
     /// Its name in Azure.

@@ -4,8 +4,8 @@ use std::fmt::{self, Write};
 
 use akslint_model::{ClusterCapacity, Fit, Usage};
 
-use super::outline::{Merged, Outline, leading, name};
-use super::table::Table;
+use super::merged::Merged;
+use super::outline::{Outline, leading, name};
 use super::{bar, phrases, tables};
 use crate::Reporter;
 use crate::describe::plain;
@@ -13,6 +13,7 @@ use crate::text::escape::inline;
 use crate::text::layout::{columns, wrap};
 use crate::text::page::Page;
 use crate::text::paint::{Palette, Tone};
+use crate::text::table::Table;
 
 const LEGEND: &str = "█ at full autoscale, ▒ surge, · free, ? unknown, > past the limit.";
 /// The width of the widest percentage, `≥133%`.
@@ -41,7 +42,7 @@ pub(super) fn render(outline: &Outline<'_>, options: &Reporter) -> Result<String
         let scope = subnet.place(usage.resource.as_deref(), plain);
         out.heading(&phrases::title(usage), "", &scope)?;
         out.gauge(usage, &[phrases::figures(usage)])?;
-        out.table(&tables::shares(usage))?;
+        out.table(&tables::shares(subnet))?;
     }
     for vcpus in &outline.vcpus {
         let title = format!("vCPUs in {}", phrases::region(vcpus));

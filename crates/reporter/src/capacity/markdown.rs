@@ -4,13 +4,14 @@ use std::fmt::{self, Write};
 
 use akslint_model::{ClusterCapacity, RegionVcpus, SubnetCapacity, Usage};
 
-use super::outline::{Merged, Outline, leading, name};
-use super::table::Content::{Figure, Name, Words};
-use super::table::Table;
+use super::merged::Merged;
+use super::outline::{Outline, leading, name};
 use super::{bar, phrases, tables};
 use crate::formats::markdown::LONGEST;
 use crate::text::escape::defuse_commands;
 use crate::text::markdown::{code, prose};
+use crate::text::table::Content::{Figure, Name, Words};
+use crate::text::table::Table;
 use crate::text::words::count;
 
 const BAR: usize = 10;
@@ -82,7 +83,7 @@ fn cluster(cluster: &Merged<ClusterCapacity>) -> Section {
         &cluster.scope(resource, code),
     );
     let facts = [
-        ("Network", phrases::traits(cluster)),
+        ("Setup", phrases::traits(cluster)),
         ("Meets first", phrases::first_limit(cluster)),
         ("Pods", phrases::pod_ceiling(cluster)),
     ];
@@ -108,7 +109,7 @@ fn subnet(subnet: &Merged<SubnetCapacity>) -> Section {
     );
     gauges(std::slice::from_ref(usage)).write_markdown(&mut out)?;
     out.push('\n');
-    tables::shares(usage).write_markdown(&mut out)?;
+    tables::shares(subnet).write_markdown(&mut out)?;
     Ok(out)
 }
 

@@ -7,10 +7,10 @@ mod bar;
 mod html;
 mod human;
 mod markdown;
+mod merged;
 mod outline;
 mod phrases;
 mod sizes;
-pub(crate) mod table;
 mod tables;
 
 use akslint_model::Capacity;

@@ -1,16 +1,15 @@
-//! What a report shows: the tightest first, and once what several environments have in common.
+//! What a report shows: the tightest first.
 
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
-use std::hash::Hash;
-use std::ops::Deref;
 
 use akslint_model::{
     Capacity, ClusterCapacity, Fit, NetworkMap, RegionVcpus, SubnetCapacity, Usage,
 };
 
 use super::bar::fill;
-use crate::text::words::{plural, short_list};
+use super::merged::{Merged, figures, merge};
+use crate::text::words::short_list;
 
 pub(super) struct Outline<'a> {
     pub(super) capacity: &'a Capacity,
@@ -18,21 +17,6 @@ pub(super) struct Outline<'a> {
     /// The subnets whose pools are not all listed under one cluster.
     pub(super) shared_subnets: Vec<Merged<SubnetCapacity>>,
     pub(super) vcpus: Vec<Merged<RegionVcpus>>,
-}
-
-/// An item that stands for several environments. Where their names for a thing differ, it has all.
-pub(super) struct Merged<T> {
-    item: T,
-    root: String,
-    environments: Vec<Option<String>>,
-}
-
-/// Something that a report has once for each run.
-trait PerRun: Clone + Eq + Hash {
-    fn run(&mut self) -> (&str, &mut Option<String>);
-
-    /// The names that may differ between environments with the same figures.
-    fn names(&mut self) -> Vec<&mut Option<String>>;
 }
 
 impl<'a> Outline<'a> {
@@ -69,7 +53,6 @@ impl<'a> Outline<'a> {
         let networks = self.capacity.networks.iter().cloned().map(|mut network| {
             for range in &mut network.ranges {
                 range.subnet = range.subnet.and_then(|at| first_alike.get(at).copied());
-                range.environment.take_if(|_| range.root == network.root);
             }
             network
         });
@@ -112,7 +95,7 @@ impl<'a> Outline<'a> {
 /// What a reader knows a cluster by.
 pub(super) fn name(cluster: &ClusterCapacity) -> &str {
     let name = cluster.name.as_ref().or(cluster.resource.as_ref());
-    name.map_or("(unknown)", String::as_str)
+    name.map_or("(defined elsewhere)", String::as_str)
 }
 
 /// The limit that sums a cluster up: the one that it meets first, or one that keeps that unknown.
@@ -121,127 +104,4 @@ pub(super) fn leading(cluster: &ClusterCapacity) -> Option<&Usage> {
     let in_doubt = limits.find(|it| it.more_nodes.value().is_none());
     let in_doubt = in_doubt.filter(|_| cluster.first_limit.is_none());
     in_doubt.or(cluster.limits.first())
-}
-
-impl<T> Merged<T> {
-    /// [`Self::place`] on one line.
-    pub(super) fn scope(&self, resource: Option<&str>, style: fn(&str) -> String) -> String {
-        self.place(resource, style).join(", ")
-    }
-
-    /// `resource`, the root and the environments, each name passed through `style`. It may be empty.
-    pub(super) fn place(&self, resource: Option<&str>, style: fn(&str) -> String) -> Vec<String> {
-        let mut parts = Vec::from_iter(resource.map(style));
-        if self.root != "." {
-            parts.push(format!("root {}", style(&self.root)));
-        }
-        let environments = self.environments.iter().flatten();
-        let names: Vec<_> = environments.map(|name| style(name)).collect();
-        if !names.is_empty() {
-            let noun = plural(names.len(), "environment");
-            parts.push(format!("{noun} {}", short_list(&names)));
-            if names.len() < self.environments.len() {
-                parts.push("and with no environment".to_owned());
-            }
-        }
-        parts
-    }
-}
-
-impl<T> Deref for Merged<T> {
-    type Target = T;
-
-    fn deref(&self) -> &T {
-        &self.item
-    }
-}
-
-fn figures<T: PerRun>(mut item: T) -> T {
-    *item.run().1 = None;
-    item.names().into_iter().for_each(|name| *name = None);
-    item
-}
-
-fn merge<T: PerRun>(items: impl Iterator<Item = T>) -> Vec<Merged<T>> {
-    let mut groups: Vec<Vec<T>> = Vec::new();
-    // An item joins the first group that does not have its environment yet.
-    let (mut positions, mut repeats) = (HashMap::new(), HashMap::new());
-    for mut item in items {
-        let figures = figures(item.clone());
-        let seen = (figures.clone(), item.run().1.clone());
-        let repeat = repeats.entry(seen).and_modify(|n| *n += 1).or_insert(0_u64);
-        let at = *positions.entry((figures, *repeat)).or_insert(groups.len());
-        match groups.get_mut(at) {
-            Some(group) => group.push(item),
-            None => groups.push(vec![item]),
-        }
-    }
-    groups.into_iter().filter_map(combine).collect()
-}
-
-fn combine<T: PerRun>(mut group: Vec<T>) -> Option<Merged<T>> {
-    let environments = group.iter_mut().map(|it| it.run().1.clone()).collect();
-    let mut item = group.first()?.clone();
-    let mut alternatives: Vec<_> = group.iter_mut().map(|it| it.names().into_iter()).collect();
-    for name in item.names() {
-        let mut seen = HashSet::new();
-        let given = alternatives
-            .iter_mut()
-            .filter_map(|it| it.next()?.as_deref());
-        let distinct: Vec<_> = given.filter(|&name| seen.insert(name)).collect();
-        *name = match distinct.as_slice() {
-            [] => None,
-            [few @ .., _] if few.len() < 3 => Some(distinct.join(", ")),
-            many => Some(format!("{}, …", many[..2].join(", "))),
-        };
-    }
-    Some(Merged {
-        root: item.run().0.to_owned(),
-        environments,
-        item,
-    })
-}
-
-impl PerRun for ClusterCapacity {
-    fn run(&mut self) -> (&str, &mut Option<String>) {
-        (&self.root, &mut self.environment)
-    }
-
-    fn names(&mut self) -> Vec<&mut Option<String>> {
-        let subnets = self.limits.iter_mut();
-        let subnets = subnets.filter(|it| it.kind.is_subnet());
-        let names = subnets.map(|it| &mut it.name);
-        names.chain([&mut self.name]).collect()
-    }
-}
-
-impl PerRun for SubnetCapacity {
-    fn run(&mut self) -> (&str, &mut Option<String>) {
-        (&self.root, &mut self.environment)
-    }
-
-    fn names(&mut self) -> Vec<&mut Option<String>> {
-        vec![&mut self.usage.name]
-    }
-}
-
-impl PerRun for RegionVcpus {
-    fn run(&mut self) -> (&str, &mut Option<String>) {
-        (&self.root, &mut self.environment)
-    }
-
-    fn names(&mut self) -> Vec<&mut Option<String>> {
-        Vec::new()
-    }
-}
-
-impl PerRun for NetworkMap {
-    fn run(&mut self) -> (&str, &mut Option<String>) {
-        (&self.root, &mut self.environment)
-    }
-
-    fn names(&mut self) -> Vec<&mut Option<String>> {
-        let names = self.ranges.iter_mut().map(|it| &mut it.name);
-        names.chain([&mut self.name]).collect()
-    }
 }

@@ -70,23 +70,31 @@ pub(super) fn quota(name: Option<&str>) -> &str {
 
 /// ``subnet `nodes` 10.0.0.0/22``
 pub(super) fn title(usage: &Usage) -> String {
-    let name = usage.name.as_ref().or(usage.resource.as_ref());
-    let name = match (usage.kind, name) {
-        (LimitKind::Quota, _) => Some(format!("`{}`", quota(usage.name.as_deref()))),
-        (LimitKind::ClusterNodes, Some(cause)) => Some(format!("of {cause}")),
-        (_, name) => name.map(|name| format!("`{name}`")),
-    };
-    let prefixes = usage.prefixes.iter().map(ToString::to_string);
-    let kind = [kind(usage.kind).to_owned()].into_iter();
-    let parts: Vec<_> = kind.chain(name).chain(prefixes).collect();
-    parts.join(" ")
+    titled(usage, usage.name.as_deref().or(usage.resource.as_deref()))
 }
 
 /// [`title`], without a subnet's name where its range will do.
 pub(super) fn short_title(usage: &Usage) -> String {
     match usage.prefixes.as_slice() {
-        [prefix] => format!("{} {prefix}", kind(usage.kind)),
-        _ => title(usage),
+        [] => title(usage),
+        _ => titled(usage, None),
+    }
+}
+
+fn titled(usage: &Usage, name: Option<&str>) -> String {
+    let prefixes = usage.prefixes.iter().map(ToString::to_string);
+    let details = name
+        .map(|name| format!("`{name}`"))
+        .into_iter()
+        .chain(prefixes);
+    let details = details.collect::<Vec<_>>().join(" ");
+    match (usage.kind, name) {
+        (LimitKind::Quota, Some(Quota::REGIONAL)) => "regional quota".to_owned(),
+        (LimitKind::Quota, Some(Quota::SPOT)) => "Spot quota".to_owned(),
+        (LimitKind::ClusterNodes, Some(cause)) => format!("node limit of {cause}"),
+        (limit, _) if details.is_empty() => kind(limit).to_owned(),
+        (LimitKind::FullPodSubnet, _) => format!("pod subnet {details} at max_pods"),
+        (limit, _) => format!("{} {details}", kind(limit)),
     }
 }
 
@@ -103,7 +111,7 @@ pub(super) fn figures(usage: &Usage) -> String {
     if matches!(usage.usable, Count::Hidden | Count::UNKNOWN) {
         let sum = sum.map_or_else(String::new, |sum| format!("{sum} = "));
         parts.push(format!("takes {sum}{}", amount(usage.required, unit)));
-        parts.push(format!("its size is {}", figure(usage.usable)));
+        parts.push(format!("the limit is {}", figure(usage.usable)));
     } else {
         let taken = sum.unwrap_or_else(|| match usage.required {
             Count::Hidden => "a hidden share".to_owned(),
@@ -117,7 +125,9 @@ pub(super) fn figures(usage: &Usage) -> String {
     }
     if let Some(shortfall) = shortfall(usage) {
         parts.push(shortfall);
-    } else if !matches!(usage.free, Count::Hidden | Count::UNKNOWN) {
+    } else if usage.required != Count::UNKNOWN
+        && !matches!(usage.free, Count::Hidden | Count::UNKNOWN)
+    {
         parts.push(format!("{} free", figure(usage.free)));
     }
     if let Some(length) = usage
@@ -167,7 +177,8 @@ pub(super) fn spare(usage: &Usage) -> String {
 pub(super) fn traits(cluster: &ClusterCapacity) -> String {
     let mode = cluster.network_mode.map(|mode| mode.to_string());
     let region = cluster.region.as_ref().map(|it| format!("`{it}`"));
-    let added = cluster.elsewhere.then(|| "added pools only".to_owned());
+    let added = cluster.elsewhere && cluster.resource.is_some();
+    let added = added.then(|| "pools that this run adds".to_owned());
     let traits: Vec<_> = [mode, region, added].into_iter().flatten().collect();
     traits.join(", ")
 }
@@ -184,11 +195,14 @@ pub(super) fn first_limit(cluster: &ClusterCapacity) -> String {
     }
 }
 
-/// `186 nodes hold up to 20,460 pods, of AKS's 1,250,000`
+/// `20,460 on 186 nodes; AKS's maximum is 1,250,000`
 pub(super) fn pod_ceiling(cluster: &ClusterCapacity) -> String {
-    let nodes = amount(cluster.max_nodes, "node");
     let (pods, limit) = (figure(cluster.pod_ceiling), grouped(cluster.pod_limit));
-    format!("{pods} on {nodes}; AKS's maximum is {limit}")
+    let nodes = match cluster.max_nodes {
+        Count::Hidden | Count::UNKNOWN => String::new(),
+        nodes => format!(" on {}", amount(nodes, "node")),
+    };
+    format!("{pods}{nodes}; AKS's maximum is {limit}")
 }
 
 /// Why figures of a cluster are unknown, each reason once.
@@ -199,6 +213,15 @@ pub(super) fn unknowns(cluster: &ClusterCapacity) -> Vec<&str> {
     reasons.sort_unstable();
     reasons.dedup();
     reasons
+}
+
+/// The root and environment of a part; empty if it is at `home`.
+pub(super) fn origin(home: &str, root: &str, environment: Option<&str>) -> String {
+    match environment {
+        _ if root == home => String::new(),
+        Some(environment) => format!("{root} ({environment})"),
+        None => root.to_owned(),
+    }
 }
 
 pub(super) fn region(vcpus: &RegionVcpus) -> String {

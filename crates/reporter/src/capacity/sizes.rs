@@ -4,10 +4,10 @@ use std::fmt::{self, Write};
 
 use akslint_model::{RangeSize, Sizing};
 
-use super::table::{Content, Table};
 use crate::formats::json;
 use crate::text::page::Page;
 use crate::text::paint::Tone;
+use crate::text::table::{Content, Table};
 use crate::text::words::{count, grouped};
 use crate::{Format, Reporter};
 

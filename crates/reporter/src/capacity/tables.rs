@@ -2,26 +2,23 @@
 
 use std::collections::HashMap;
 
-use akslint_model::{
-    ClusterCapacity, Count, LimitKind, PoolCapacity, PoolShare, RegionVcpus, Usage,
-};
+use akslint_model::{ClusterCapacity, Count, LimitKind, PoolCapacity, RegionVcpus, SubnetCapacity};
 
-use super::phrases::{figure, kind, quota};
-use super::table::Content::{Figure, Name, Words};
-use super::table::Table;
+use super::phrases::{figure, kind, origin, quota};
+use crate::text::table::Content::{Figure, Name, Words};
+use crate::text::table::Table;
 use crate::text::words::grouped;
 
 /// Each pool's size, what it takes of its subnets, and how far it can grow.
 pub(super) fn pools(cluster: &ClusterCapacity) -> Table {
     let mut shares = HashMap::new();
     for usage in &cluster.limits {
-        let key = |share: &'_ PoolShare| (usage.kind, share.root.clone(), share.resource.clone());
-        shares.extend(usage.shares.iter().map(|it| (key(it), (usage, it))));
+        for share in &usage.shares {
+            shares.insert((usage.kind, &share.root, &share.resource), (usage, share));
+        }
     }
-    let share = |kind, pool: &PoolCapacity| {
-        let key = (kind, pool.root.clone(), pool.resource.clone());
-        shares.get(&key).copied()
-    };
+    let share =
+        |kind, pool: &PoolCapacity| shares.get(&(kind, &pool.root, &pool.resource)).copied();
     let taken = |kind, pool: &PoolCapacity| {
         share(kind, pool).map_or_else(String::new, |(_, share)| figure(share.steady))
     };
@@ -45,20 +42,22 @@ pub(super) fn pools(cluster: &ClusterCapacity) -> Table {
         .with("limited by", Words, |it| {
             it.first_limit.map(kind).unwrap_or_default().to_owned()
         })
+        .with("from", Name, |it| {
+            origin(&cluster.root, &it.root, it.environment.as_deref())
+        })
         .finish()
 }
 
 /// What each pool takes of a subnet, and how far the subnet lets it grow.
-pub(super) fn shares(usage: &Usage) -> Table {
-    let first_root = usage.shares.first().map(|it| &it.root);
-    let has_several = usage.shares.iter().any(|it| Some(&it.root) != first_root);
-    let root = |share: &PoolShare| has_several.then(|| share.root.clone());
-    Table::of(&usage.shares)
+pub(super) fn shares(subnet: &SubnetCapacity) -> Table {
+    Table::of(&subnet.usage.shares)
         .with("pool", Name, |it| name(it.name.as_ref(), &it.resource))
         .with("addresses", Figure, |it| figure(it.steady))
         .with("surge", Figure, |it| figure(it.surge))
         .with("more nodes", Figure, |it| figure(it.more_nodes))
-        .with("root", Name, |it| root(it).unwrap_or_default())
+        .with("from", Name, |it| {
+            origin(&subnet.root, &it.root, it.environment.as_deref())
+        })
         .with("cluster", Name, |it| it.cluster.clone().unwrap_or_default())
         .finish()
 }

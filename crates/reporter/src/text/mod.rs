@@ -5,4 +5,5 @@ pub(crate) mod layout;
 pub(crate) mod markdown;
 pub(crate) mod page;
 pub(crate) mod paint;
+pub(crate) mod table;
 pub(crate) mod words;

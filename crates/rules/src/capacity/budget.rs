@@ -49,15 +49,19 @@ impl<'a> Budget<'a> {
         }
     }
 
-    /// The growth of those of its pools that are `wanted`.
-    pub(super) fn growths(&self, wanted: impl Fn(&PoolFigures<'_>) -> bool) -> Vec<Growth<'a>> {
-        let pools = self.pools.iter().filter(|(pool, _)| wanted(pool));
-        let growth = |(pool, per_node): &(&'a PoolFigures<'a>, Amount)| Growth {
+    /// The growth of each of its pools.
+    pub(super) fn growths(&self) -> Vec<Growth<'a>> {
+        (0..self.pools.len()).map(|at| self.growth(at)).collect()
+    }
+
+    /// The growth of the pool that is `at` this position in [`Self::pools`].
+    pub(super) fn growth(&self, at: usize) -> Growth<'a> {
+        let (pool, per_node) = &self.pools[at];
+        Growth {
             pool,
             per_node: per_node.clone(),
             more_nodes: self.more_nodes(pool, per_node),
-        };
-        pools.map(growth).collect()
+        }
     }
 
     /// Its figures, with a share for each of `growths`.
@@ -71,7 +75,7 @@ impl<'a> Budget<'a> {
             _ => Fit::Unknown,
         };
         usage.usable = count(&self.usable);
-        usage.steady = count(steady);
+        usage.steady = count(&self.steady());
         usage.surge = count(match self.peak {
             Peak::EverySurge => &self.demand.every_surge,
             _ => &self.demand.largest_surge,
@@ -79,9 +83,7 @@ impl<'a> Budget<'a> {
         usage.required = count(&required);
         usage.free = count(&self.usable.less(&required));
 
-        let listed: Amount = growths.iter().map(Growth::steady).sum();
-        let others = self.steady_now().less(&listed);
-        usage.others = count(&others);
+        usage.others = count(&self.others(growths));
         let more_nodes = growths.iter().map(|it| it.more_nodes.clone());
         let fewest = more_nodes.reduce(|a, b| a.min(&b));
         usage.more_nodes = fewest.as_ref().map_or(Count::UNKNOWN, count);
@@ -97,7 +99,17 @@ impl<'a> Budget<'a> {
         usage
     }
 
-    fn steady_now(&self) -> Amount {
+    /// What is taken at full autoscale besides the shares of `growths`.
+    fn others(&self, growths: &[Growth<'_>]) -> Amount {
+        let total = self.steady();
+        let listed: u64 = growths.iter().map(Growth::steady).sum::<Amount>().least();
+        let known = Amount::from(total.least().saturating_sub(listed));
+        known
+            .or_more(total.doubt())
+            .sensitive_if(total.is_sensitive())
+    }
+
+    fn steady(&self) -> Amount {
         match self.peak {
             Peak::Above(quota) => self.demand.steady.max(&quota.used.into()),
             _ => self.demand.steady.clone(),
@@ -166,7 +178,7 @@ impl Growth<'_> {
     fn share(&self, analysis: &Analysis<'_>) -> PoolShare {
         let (pool, resource) = (self.pool, &self.pool.pool.resource);
         let mut share = PoolShare::default();
-        (share.root, _) = names(analysis, resource.run);
+        (share.root, share.environment) = names(analysis, resource.run);
         share.resource.clone_from(&resource.address);
         share.name = pool.name().map(Into::into);
         share.cluster = pool.cluster.map(|it| it.resource.address.clone());

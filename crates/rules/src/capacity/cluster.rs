@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use akslint_model::{
@@ -10,7 +10,7 @@ use akslint_model::{
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::budget::Budget;
+use super::budget::{Budget, Growth};
 use super::{count, limits, names, quotas};
 use crate::analysis::vcpus::RegionLoad;
 use crate::analysis::{ClusterFigures, Modes, PoolFigures, Role};
@@ -30,8 +30,8 @@ struct Group<'a> {
 #[derive(Default)]
 struct Shared<'a> {
     budgets: Vec<Budget<'a>>,
-    /// For each pool, the positions of those that it draws on.
-    by_pool: FxHashMap<PoolId, Vec<usize>>,
+    /// For each pool, the positions of those that it draws on, and its own position in each.
+    by_pool: FxHashMap<PoolId, Vec<(usize, usize)>>,
 }
 
 pub(super) fn all<'a>(
@@ -54,15 +54,27 @@ pub(super) fn all<'a>(
 
 impl<'a> Shared<'a> {
     fn add(&mut self, budget: Budget<'a>, is_for: impl Fn(&PoolFigures<'_>) -> bool) {
-        for (pool, _) in budget.pools.iter().filter(|(pool, _)| is_for(pool)) {
+        let pools = budget.pools.iter().map(|(pool, _)| pool).enumerate();
+        for (at, pool) in pools.filter(|(_, pool)| is_for(pool)) {
             let drawn = self.by_pool.entry(pool.id).or_default();
-            drawn.push(self.budgets.len());
+            drawn.push((self.budgets.len(), at));
         }
         self.budgets.push(budget);
     }
 
-    fn drawn_by(&self, pool: &PoolFigures<'_>) -> &[usize] {
-        self.by_pool.get(&pool.id).map_or(&[], Vec::as_slice)
+    /// The budgets that `pools` draw on, each with the growth of those pools.
+    fn drawn_by(&self, pools: &[&PoolFigures<'_>]) -> Vec<(&Budget<'a>, Vec<Growth<'a>>)> {
+        let mut drawn = BTreeMap::new();
+        for &(position, at) in pools
+            .iter()
+            .filter_map(|it| self.by_pool.get(&it.id))
+            .flatten()
+        {
+            let budget = &self.budgets[position];
+            let (_, growths) = drawn.entry(position).or_insert((budget, Vec::new()));
+            growths.push(budget.growth(at));
+        }
+        drawn.into_values().collect()
     }
 }
 
@@ -109,19 +121,13 @@ fn groups<'a>(analysis: &'a Analysis<'a>) -> Vec<Group<'a>> {
 
 impl<'a> Group<'a> {
     fn capacity(&self, analysis: &'a Analysis<'a>, shared: &Shared<'a>) -> ClusterCapacity {
-        let members: FxHashSet<_> = self.pools.iter().map(|pool| pool.id).collect();
-        let drawn = self.pools.iter().flat_map(|pool| shared.drawn_by(pool));
-        let drawn: BTreeSet<_> = drawn.copied().collect();
         let own = self.own_budgets(analysis);
-        let budgets = drawn.into_iter().map(|at| (&shared.budgets[at], Some(at)));
+        let mut budgets = shared.drawn_by(&self.pools);
+        budgets.extend(own.iter().map(|budget| (budget, budget.growths())));
 
         let mut capacity = self.identity(analysis);
         let mut bounds: FxHashMap<PoolId, Vec<_>> = FxHashMap::default();
-        for (budget, at) in budgets.chain(own.iter().map(|it| (it, None))) {
-            let growths = budget.growths(|pool| {
-                members.contains(&pool.id)
-                    && at.is_none_or(|at| shared.drawn_by(pool).contains(&at))
-            });
+        for (budget, growths) in budgets {
             capacity.limits.push(budget.usage(analysis, &growths));
             for growth in growths {
                 let bound = (budget.identity.kind, growth.more_nodes);
@@ -143,7 +149,7 @@ impl<'a> Group<'a> {
 
         let pools = self.pools.iter().map(|&pool| {
             let mut bounds = bounds.remove(&pool.id).unwrap_or_default();
-            let size = limits::pool_size(analysis, pool).growths(|_| true);
+            let size = limits::pool_size(analysis, pool).growths();
             bounds.extend(
                 size.into_iter()
                     .map(|it| (LimitKind::PoolNodes, it.more_nodes)),
@@ -236,7 +242,7 @@ fn pool_capacity(
 ) -> PoolCapacity {
     let resource = &pool.pool.resource;
     let mut capacity = PoolCapacity::default();
-    (capacity.root, _) = names(analysis, resource.run);
+    (capacity.root, capacity.environment) = names(analysis, resource.run);
     capacity.resource.clone_from(&resource.address);
     capacity.name = pool.name().map(Into::into);
     capacity.vm_size = shown(&pool.pool.vm_size).cloned();

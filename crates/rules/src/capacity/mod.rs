@@ -37,7 +37,7 @@ pub fn capacity(inventory: &Inventory, settings: &Settings) -> Capacity {
         let budget = limits::subnet(&analysis, load);
         let mut subnet = SubnetCapacity::default();
         (subnet.root, subnet.environment) = names(&analysis, load.run);
-        subnet.usage = budget.usage(&analysis, &budget.growths(|_| true));
+        subnet.usage = budget.usage(&analysis, &budget.growths());
         let entry = (subnet.usage.required.at_least(), at);
         let kept = fullest.entry(load.id).or_insert(entry);
         *kept = entry.max(*kept);

@@ -4,7 +4,8 @@ use akslint_model::{ClusterCapacity, Usage};
 use maud::{Markup, html};
 
 use super::parts::{gauge, heading, legend, phrase, state, table};
-use crate::capacity::outline::{Merged, Outline, leading, name};
+use crate::capacity::merged::Merged;
+use crate::capacity::outline::{Outline, leading, name};
 use crate::capacity::{phrases, tables};
 use crate::describe::plain;
 
@@ -48,7 +49,7 @@ pub(super) fn clusters(outline: &Outline<'_>) -> Markup {
             article.card {
                 (heading(&title, "", &subnet.scope(usage.resource.as_deref(), plain)))
                 (gauges(std::slice::from_ref(usage)))
-                (table(&tables::shares(usage)))
+                (table(&tables::shares(subnet)))
             }
         }
     }

@@ -5,11 +5,14 @@ use maud::{Markup, html};
 
 use super::parts::{alert, gauge, heading, legend};
 use super::strip::{self, Span};
-use crate::capacity::outline::{Merged, Outline};
+use crate::capacity::merged::Merged;
+use crate::capacity::outline::Outline;
 use crate::capacity::phrases;
 use crate::describe::plain;
 use crate::text::words::grouped;
 
+/// Beyond this many, the tiles that do not stand out are folded away.
+const MOST_TILES: usize = 30;
 const STRIP_KEYS: [(&str, &str); 3] = [
     ("block", "subnet with pools"),
     ("block plain", "other subnet"),
@@ -36,6 +39,10 @@ impl Plot<'_> {
         format!("{} {} {}", self.kind(), self.name(), self.prefix())
     }
 
+    pub(super) fn stands_out(&self) -> bool {
+        self.usage.is_some() || self.collides
+    }
+
     pub(super) fn class(&self) -> &'static str {
         match self.usage {
             Some(usage) if usage.fit > Fit::Unknown => "over",
@@ -56,7 +63,7 @@ impl Plot<'_> {
 
     fn prefix(&self) -> String {
         let prefix = self.range.prefix;
-        prefix.map_or_else(|| "(range unknown)".to_owned(), |it| it.to_string())
+        prefix.map_or_else(|| "(unknown or hidden)".to_owned(), |it| it.to_string())
     }
 }
 
@@ -116,12 +123,18 @@ fn network(network: &Merged<NetworkMap>, plots: &[Plot<'_>]) -> Markup {
     let free = network.free.as_deref().unwrap_or_default();
     let is_adjacent =
         |a: &Cidr, b: &Cidr| Span::of(*a).map(|it| it.end) == Span::of(*b).map(|it| it.start);
-    let gaps = free.chunk_by(is_adjacent).map(|it| (Some(it[0]), gap(it)));
+    let gaps = free
+        .chunk_by(is_adjacent)
+        .map(|it| (Some(it[0]), false, gap(it)));
     let taken = subnets
         .iter()
-        .map(|it| (it.range.prefix, tile(network, it)));
+        .map(|it| (it.range.prefix, it.stands_out(), tile(network, it)));
     let mut tiles: Vec<_> = taken.chain(gaps).collect();
-    tiles.sort_by_key(|&(prefix, _)| (prefix.is_none(), prefix));
+    tiles.sort_by_key(|&(prefix, ..)| (prefix.is_none(), prefix));
+    let is_long = tiles.len() > MOST_TILES;
+    let (open, folded): (Vec<_>, Vec<_>) = tiles
+        .into_iter()
+        .partition(|&(_, stands_out, _)| stands_out || !is_long);
 
     html! {
         article.card.network {
@@ -134,7 +147,13 @@ fn network(network: &Merged<NetworkMap>, plots: &[Plot<'_>]) -> Markup {
                     @for it in &network.collisions { (collision(*it, plots)) }
                 }
             }
-            ul.tiles { @for (_, tile) in tiles { (tile) } }
+            ul.tiles { @for (.., tile) in open { (tile) } }
+            @if !folded.is_empty() {
+                details.folded {
+                    summary { (grouped(folded.len() as u64)) " other subnets and free stretches" }
+                    ul.tiles { @for (.., tile) in folded { (tile) } }
+                }
+            }
             @if network.free.is_none() {
                 p.scope { "Free blocks are not shown, since not every range here is known." }
             }
@@ -147,12 +166,7 @@ fn network(network: &Merged<NetworkMap>, plots: &[Plot<'_>]) -> Markup {
 
 fn tile(network: &NetworkMap, plot: &Plot<'_>) -> Markup {
     let range = plot.range;
-    let root = Some(&range.root).filter(|&root| *root != network.root);
-    let origin: Vec<_> = root
-        .into_iter()
-        .chain(&range.environment)
-        .map(|it| plain(it))
-        .collect();
+    let origin = phrases::origin(&network.root, &range.root, range.environment.as_deref());
     html! {
         li.(plot.class()) id=(plot.id) title=(plain(&range.resource)) data-range=(bounds(plot.span)) {
             b { (plot.name()) }
@@ -162,7 +176,7 @@ fn tile(network: &NetworkMap, plot: &Plot<'_>) -> Markup {
                 span.verdict { (phrases::spare(usage)) }
             }
             @if plot.collides { span.mark { (alert()) "collides" } }
-            @if !origin.is_empty() { small { "from " (origin.join(", ")) } }
+            @if !origin.is_empty() { small { "from " (plain(&origin)) } }
         }
     }
 }

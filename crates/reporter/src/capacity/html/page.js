@@ -35,7 +35,13 @@ function filter() {
       total += item.hidden ? 0 : 1;
     }
     for (const block of network.querySelectorAll(".strip a")) {
-      block.classList.toggle("found", found.has(block.getAttribute("href")));
+      const isFound = block.classList.toggle("found", found.has(block.getAttribute("href")));
+      if (isFound && block.matches(".narrow")) block.parentNode.append(block);
+    }
+    const folded = network.querySelector(".folded");
+    if (folded) {
+      folded.hidden = !folded.querySelector("[data-range]:not([hidden])");
+      folded.open = query !== "";
     }
     network.hidden = found.size === 0 && !isNamed;
   }
@@ -45,12 +51,14 @@ function filter() {
 if (input) {
   input.closest("search").hidden = false;
   input.addEventListener("input", filter);
-  // A link must not lead to a tile that the filter hides.
+  // A link must not lead to a tile that is filtered out or folded away.
   document.addEventListener("click", (event) => {
     const link = event.target.closest(".network a");
-    if (link && document.querySelector(link.getAttribute("href")).hidden) {
+    const tile = link && document.querySelector(link.getAttribute("href"));
+    if (tile?.hidden) {
       input.value = "";
       filter();
     }
+    tile?.closest(".folded")?.setAttribute("open", "");
   });
 }

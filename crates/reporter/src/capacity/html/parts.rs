@@ -4,8 +4,8 @@ use akslint_model::{Fit, Usage};
 use maud::{Markup, html};
 
 use crate::capacity::bar::{Bar, percentage};
-use crate::capacity::table::{Content, Table};
 use crate::text::escape::inline;
+use crate::text::table::{Content, Table};
 
 /// Fine enough for a bar to look continuous, and coarse enough for one step to be seen.
 const STEPS: usize = 200;

@@ -97,7 +97,11 @@ fn ruler(span: Span) -> Markup {
 
 fn strip(frame: Span, plots: &[Plot<'_>], is_detailed: bool) -> Markup {
     let subnets = plots.iter().filter(|it| it.range.kind == RangeKind::Subnet);
-    let shown = subnets.filter_map(|it| Some((it, it.span?.within(frame)?)));
+    let mut shown: Vec<_> = subnets
+        .filter_map(|it| Some((it, it.span?.within(frame)?)))
+        .collect();
+    // Outlines cover narrow neighbours, so what matters is drawn last.
+    shown.sort_by_key(|(plot, _)| plot.stands_out());
     html! {
         svg.strip.thin[!is_detailed] {
             rect.vacant width="100%" height="100%" {}

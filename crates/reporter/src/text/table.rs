@@ -2,11 +2,11 @@
 
 use std::fmt::{self, Write};
 
-use crate::text::escape::inline;
-use crate::text::layout::columns;
-use crate::text::markdown::{code, prose};
-use crate::text::page::Page;
-use crate::text::paint::{Palette, Tone};
+use super::escape::inline;
+use super::layout::columns;
+use super::markdown::{code, prose};
+use super::page::Page;
+use super::paint::{Palette, Tone};
 
 const INDENT: &str = "  ";
 const GAP: &str = "  ";

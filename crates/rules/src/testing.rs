@@ -4,9 +4,9 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use akslint_model::{
-    Cluster, ClusterId, Finding, Inventory, Location, Network, NetworkId, NetworkPlugin,
-    NetworkProfile, Origin, Peering, Pool, Ranges, Report, Resource, Run, RunId, Setting, Severity,
-    Subnet, SubnetId, SubnetUser, Tier, Unknown,
+    Before, Cluster, ClusterId, Evidence, Finding, Inventory, Location, Network, NetworkId,
+    NetworkPlugin, NetworkProfile, Origin, Peering, Pool, Ranges, Release, Replacement, Report,
+    Resource, Run, RunId, Setting, Severity, Subnet, SubnetId, SubnetUser, Tier, Unknown,
 };
 pub(crate) use akslint_model::{OsType, PoolMode, Priority};
 
@@ -186,6 +186,17 @@ impl Model {
         (pool.autoscaling, pool.node_count) = (set(true), Setting::Unset);
         (pool.min_count, pool.max_count) = (set(least), set(most));
         pool
+    }
+
+    /// Makes `change` by a plan, which replaces the cluster if it has attributes to blame for that.
+    pub(crate) fn plan(&mut self, blamed: Option<&[&str]>, change: impl FnOnce(&mut Self)) {
+        self.pool().lifecycle.azurerm = Some(Release::LATEST);
+        let (earlier, run) = (self.inventory.clone(), self.cluster().resource.run);
+        change(self);
+        let blamed = blamed.map(|names| names.iter().map(ToString::to_string).collect());
+        let replaced = blamed.map(|names| Replacement::new(run, "cluster", names));
+        let evidence = Evidence::Plan(Vec::from_iter(replaced));
+        self.inventory.before = Some(Before::new(earlier, evidence).into());
     }
 
     pub(crate) fn flat(&mut self) {

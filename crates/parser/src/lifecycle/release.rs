@@ -12,10 +12,11 @@ const LOCK_FILE: &str = ".terraform.lock.hcl";
 
 /// The release that `terraform init` picks for `root`: the locked one, or the newest one allowed.
 pub(crate) fn azurerm_release(project: &Project<'_>, root: &Path) -> Release {
-    let modules = project
-        .modules
-        .closure([project.root_module(root).directory()]);
-    let constraints = modules.flat_map(|loaded| constraints_of(&loaded.module));
+    let called = project.modules.closure(project.module_folders(root));
+    let modules = called
+        .map(|loaded| &loaded.module)
+        .chain([project.root_module(root)]);
+    let constraints = modules.flat_map(constraints_of);
     let constraints = constraints.chain(locked(project, root));
     let bounds = constraints.flat_map(|text| text.split(',').filter_map(newest_allowed));
     bounds.min().unwrap_or(Release::LATEST)

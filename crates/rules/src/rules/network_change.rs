@@ -120,3 +120,39 @@ fn only_adds(prefixes: &Difference) -> bool {
     let kept: FxHashSet<_> = prefixes.new.split(", ").collect();
     prefixes.old.split(", ").all(|old| kept.contains(old))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::*;
+
+    fn new_services(m: &mut Model) {
+        m.profile().service_cidrs = ranges(["10.1.0.0/16"]);
+    }
+
+    #[test]
+    fn a_plan_overrules_the_attributes() {
+        assert_eq!(RULE.on(|m| m.plan(None, new_services)), Pass);
+        assert_eq!(
+            RULE.on(|m| m.plan(None, |m| m.cluster().name = unknown())),
+            Pass
+        );
+        assert_eq!(RULE.on(|m| m.plan(Some(&[]), |_| ())), Error);
+    }
+
+    #[test]
+    fn what_a_plan_blames_is_shown_with_its_values_if_they_are_known() {
+        let message = |blamed| {
+            RULE.finding(|m| m.plan(Some(&[blamed]), new_services))
+                .message
+        };
+        assert_eq!(
+            message("network_profile.service_cidrs"),
+            "changing `service_cidr` from the default 10.0.0.0/16 to 10.1.0.0/16 replaces the cluster"
+        );
+        assert_eq!(
+            message("linux_profile.admin_username"),
+            "changing `linux_profile.admin_username` replaces the cluster"
+        );
+    }
+}

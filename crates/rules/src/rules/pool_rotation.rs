@@ -294,3 +294,35 @@ impl Rotation<'_> {
         Draft::error(format!("{cause} rotates {title}, {fault}")).at_differences(&self.causes)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::*;
+
+    fn resize(m: &mut Model) {
+        m.pool().vm_size = set("Standard_D16ds_v5");
+    }
+
+    #[test]
+    fn a_plan_that_replaces_the_cluster_rotates_nothing() {
+        let outcomes = [None, Some(&[][..])].map(|replaced| RULE.on(|m| m.plan(replaced, resize)));
+        assert_eq!(outcomes, [Error, Pass]);
+    }
+
+    #[test]
+    fn the_last_address_can_go_to_the_temporary_pool() {
+        let with = |nodes| {
+            RULE.on(|m| {
+                m.node_subnet("10.64.0.0/27");
+                m.subnet_user(set(1));
+                (m.pool().node_count, m.pool().rotation_name) = (nodes, set("spare"));
+                m.plan(None, resize);
+            })
+        };
+        assert_eq!(
+            [set(13), set(14), unknown()].map(with),
+            [Pass, Error, Undecided]
+        );
+    }
+}

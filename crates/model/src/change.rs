@@ -32,34 +32,25 @@ impl Base {
     }
 }
 
-/// What is deployed, before the change under review.
+/// What is deployed, according to a plan.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Before {
     /// The earlier resources. A run is the earlier self of the one with the same root and
     /// environment, and a resource of the one with the same address, [`Inventory::moves`] aside.
     pub inventory: Inventory,
-    /// Where they were read from.
-    pub evidence: Evidence,
+    /// Every resource that the plan replaces. No other is replaced, whatever differs.
+    pub replacements: Vec<Replacement>,
 }
 
 impl Before {
-    /// The earlier resources `inventory`, as `evidence` gives them.
-    pub fn new(inventory: Inventory, evidence: Evidence) -> Self {
+    /// The prior resources `inventory` of a plan that makes `replacements`.
+    pub fn new(inventory: Inventory, replacements: Vec<Replacement>) -> Self {
         Self {
             inventory,
-            evidence,
+            replacements,
         }
     }
-}
-
-/// Where an earlier state was read from.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub enum Evidence {
-    /// A plan's prior values, with every resource that the plan replaces. What it updates in place
-    /// is not replaced, whatever differs.
-    Plan(Vec<Replacement>),
 }
 
 /// A resource that a plan destroys and creates again.

@@ -21,7 +21,7 @@ pub use capacity::{
     Capacity, Cidr, ClusterCapacity, Collision, Count, Fit, LimitKind, MappedRange, NetworkMap,
     PoolCapacity, PoolShare, RangeKind, RegionVcpus, SubnetCapacity, Usage, VcpuPeak,
 };
-pub use change::{Base, Before, Evidence, Lifecycle, Move, Release, Replacement};
+pub use change::{Base, Before, Lifecycle, Move, Release, Replacement};
 pub use cluster::{
     Cluster, DataPlane, LoadBalancerSku, NetworkMode, NetworkPlugin, NetworkPolicy, NetworkProfile,
     OutboundType, Tier,

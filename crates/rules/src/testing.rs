@@ -4,9 +4,9 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use akslint_model::{
-    Before, Cluster, ClusterId, Evidence, Finding, Inventory, Location, Network, NetworkId,
-    NetworkPlugin, NetworkProfile, Origin, Peering, Pool, Ranges, Release, Replacement, Report,
-    Resource, Run, RunId, Setting, Severity, Subnet, SubnetId, SubnetUser, Tier, Unknown,
+    Before, Cluster, ClusterId, Finding, Inventory, Location, Network, NetworkId, NetworkPlugin,
+    NetworkProfile, Origin, Peering, Pool, Ranges, Release, Replacement, Report, Resource, Run,
+    RunId, Setting, Severity, Subnet, SubnetId, SubnetUser, Tier, Unknown,
 };
 pub(crate) use akslint_model::{OsType, PoolMode, Priority};
 
@@ -195,8 +195,7 @@ impl Model {
         change(self);
         let blamed = blamed.map(|names| names.iter().map(ToString::to_string).collect());
         let replaced = blamed.map(|names| Replacement::new(run, "cluster", names));
-        let evidence = Evidence::Plan(Vec::from_iter(replaced));
-        self.inventory.before = Some(Before::new(earlier, evidence).into());
+        self.inventory.before = Some(Before::new(earlier, Vec::from_iter(replaced)).into());
     }
 
     pub(crate) fn flat(&mut self) {

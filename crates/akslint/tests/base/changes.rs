@@ -1,6 +1,7 @@
 //! `network-change` and `pool-rotation`.
 
 use super::*;
+use crate::support::fixture;
 
 const ROTATION_NAME: Edit<'_> = ("#pool", "temporary_name_for_rotation = \"spare\"");
 const LARGER: Edit<'_> = ("D4s_v5", "D8s_v5");
@@ -467,4 +468,15 @@ fn azapi_sends_a_new_network_to_azure() {
     );
     project.write("main.tf", edited(cluster, &[NEW_SERVICES, ignored]));
     assert_eq!(verdicts(&project), NOTHING);
+}
+
+#[test]
+fn a_plan_and_a_base_go_together() {
+    let project = Project::copy_of(&fixture("plans/change"));
+    git(&project, &["init", "--quiet", "--initial-branch=main"]);
+    commit(&project);
+    // The revision has the same files, but the plan knows that they are not what is deployed.
+    let outcome = compare(&project, &["after", "--plan", "replace.json"]);
+    assert_sifted(&outcome, &["network-change"], &[]);
+    assert_eq!(outcome.json()["base"]["subnets"], serde_json::json!([]));
 }

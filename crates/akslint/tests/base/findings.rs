@@ -214,7 +214,7 @@ fn both_sides_use_the_configuration_of_today() {
     let project = with_environment();
     project.write("aks/prod.tfvars", "nodes = 20");
     let spelled = ["dev", "prod"].map(|name| {
-        format!("[[environments]]\nname = \"{name}\"\nroot = \"aks\"\nvar_files = [\"aks/{name}.tfvars\"]\n")
+        format!("[[environments]]\nname = \"{name}\"\nroot = \"aks\"\nvar-files = [\"aks/{name}.tfvars\"]\n")
     });
     project.write("akslint.toml", spelled.concat());
     git(&project, &["add", "--all"]);

@@ -87,6 +87,7 @@ fn options_at(revision: &Revision<'_>, options: &Options, paths: Vec<PathBuf>) -
         paths,
         paths_are_changes: false,
         is_earlier: true,
+        // It would put today's values in place of the revision's.
         plan: None,
         ..options.clone()
     };

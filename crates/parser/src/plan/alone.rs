@@ -5,7 +5,7 @@ use std::path::Path;
 use akslint_eval::{
     Argument, Evaluator, FileRead, InstanceId, Module, ModuleCall, Root, Value, Workspace,
 };
-use akslint_model::{Before, Evidence, Inventory, Replacement, RunId, Unknown};
+use akslint_model::{Before, Inventory, Replacement, RunId, Unknown};
 
 use super::entries::{Fate, Side};
 use super::{Join, Kind, Plan};
@@ -58,8 +58,7 @@ pub(crate) fn before(
             Fate::Replaced(attributes) => Some(Replacement::new(run, address, attributes.clone())),
             _ => None,
         });
-    let evidence = Evidence::Plan(replaced.collect());
-    Ok(Some(Before::new(inventory, evidence).into()))
+    Ok(Some(Before::new(inventory, replaced.collect()).into()))
 }
 
 impl Workspace for Join<'_> {

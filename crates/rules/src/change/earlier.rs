@@ -31,7 +31,7 @@ impl Earlier {
         };
         this.inventory.quotas.clone_from(&now.quotas);
         for (run, today) in this.inventory.runs.iter_mut().zip(&this.runs) {
-            run.selected |= today.is_some_and(|today| now[today].selected);
+            run.selected = today.is_some_and(|today| now[today].selected);
         }
         this.rename(&this.moves(now));
         let namesakes = this.namesakes(now);

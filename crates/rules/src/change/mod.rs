@@ -97,14 +97,13 @@ impl<'a> Change<'a> {
             let is_in_sight = is_same_block || sides.iter().all(|it| !it.is_summary);
             is_in_sight && sides.iter().all(|it| it.azurerm.is_some())
         };
-        let replaced = if let Some(planned) = &self.planned {
-            rest.doubts.retain(|(effect, _)| *effect != Effect::Replace);
-            let known = rest.take(Effect::Replace);
-            find(planned, resource).map(|it| explain(&it.attributes, known))
-        } else if let Some(address) = self.earlier.unmoved(resource).filter(needs_move) {
+        let known = rest.take(Effect::Replace);
+        let replaced = if let Some(address) = self.earlier.unmoved(resource).filter(needs_move) {
             Some(Replaced::Unmoved(address))
+        } else if let Some(planned) = &self.planned {
+            rest.doubts.retain(|(effect, _)| *effect != Effect::Replace);
+            find(planned, resource).map(|it| explain(&it.attributes, known))
         } else {
-            let known = rest.take(Effect::Replace);
             (!known.is_empty()).then_some(Replaced::By(known))
         };
         Fate { replaced, rest }

@@ -49,9 +49,13 @@ impl<'a> Change<'a> {
         let lifecycles = sides.map(|it| &it.lifecycle);
         let watched = |path| Attribute::watched(path, lifecycles);
         // The minor releases of azurerm 3 for the default pool, and of azurerm 4 for the others.
-        let since = |default, extra| match new.pool.is_default {
-            true => Release::new(3, default),
-            false => Release::new(4, extra),
+        let since = |default, extra| {
+            let (major, minor) = if new.pool.is_default {
+                (3, default)
+            } else {
+                (4, extra)
+            };
+            Release::new(major, minor)
         };
         let number = |setting: &Setting<i64>| match setting {
             Setting::Known(0, _) => Setting::Unset,

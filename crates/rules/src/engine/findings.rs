@@ -46,11 +46,16 @@ impl<'a> Findings<'a> {
     }
 
     /// A report of what is new or worse since `before`, and what that leaves out.
-    pub(super) fn into_report(self, before: Option<&Findings<'_>>) -> (Report, Comparison) {
+    pub(super) fn into_report(self, before: impl Iterator<Item = Self>) -> (Report, Comparison) {
+        let (mut were_found, mut were_undecided) = (Vec::new(), Vec::new());
+        for earlier in before {
+            were_found.extend(earlier.found);
+            were_undecided.extend(earlier.undecided);
+        }
         let (mut report, mut old) = (Report::default(), Comparison::default());
-        let found = baseline::findings(self.found, before.map_or(&[], |it| &it.found));
+        let found = baseline::findings(self.found, &were_found);
         (report.findings, old.findings) = (merge::findings(found.0), merge::findings(found.1));
-        let checks = baseline::undecided(self.undecided, before.map_or(&[], |it| &it.undecided));
+        let checks = baseline::undecided(self.undecided, &were_undecided);
         (report.undecided, old.undecided) =
             (merge::undecided(checks.0), merge::undecided(checks.1));
         report.rules = self.rules;

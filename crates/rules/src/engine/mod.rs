@@ -8,8 +8,9 @@ mod merge;
 mod summaries;
 
 use std::fmt;
+use std::iter::once;
 
-use akslint_model::{Evidence, Inventory, Report, RuleInfo};
+use akslint_model::{Inventory, Report, RuleInfo};
 
 pub use self::draft::Draft;
 pub use self::findings::Findings;
@@ -45,26 +46,26 @@ pub fn check(inventory: &Inventory, settings: &Settings) -> Report {
     let deployed = deployed.map(|it| (it, Earlier::new(&it.inventory, inventory)));
     let analysis = Analysis::new(inventory, settings);
     let analysis = match (&deployed, &base) {
-        (Some((before, earlier)), _) => match &before.evidence {
-            Evidence::Plan(replacements) => analysis.after(earlier, Some(replacements)),
-            _ => analysis.after(earlier, None),
-        },
+        (Some((plan, earlier)), _) => analysis.after(earlier, Some(&plan.replacements)),
         (None, Some((_, earlier))) => analysis.after(earlier, None),
         (None, None) => analysis,
     };
-    // The rules about changes apply to the base too, so that a comment left for them is not new.
+    // What the revision leaves undecided a plan may decide, so what is deployed counts as old too.
+    let revision = base.iter().map(|(_, earlier)| earlier);
+    let past = revision.flat_map(|it| once(it).chain(deployed.iter().map(|(_, earlier)| earlier)));
+    // The rules about changes apply there as well, so that a comment left for them is not new.
     let nothing = Earlier::default();
-    let then = base.as_ref().map(|(_, earlier)| &earlier.inventory);
-    let then = then.map(|it| Analysis::new(it, settings).after(&nothing, None));
+    let past = past.map(|it| Analysis::new(&it.inventory, settings).after(&nothing, None));
+    let past: Vec<_> = past.collect();
 
-    let (mut report, mut old) = apply(&analysis).into_report(then.as_ref().map(apply).as_ref());
+    let (mut report, mut old) = apply(&analysis).into_report(past.iter().map(apply));
     let selected = inventory.runs.iter().filter(|run| run.selected);
     report.runs = selected.cloned().collect();
     report.unclaimed_var_files.clone_from(&inventory.unclaimed);
     report.clusters = summaries::clusters(&analysis);
     report.pools = summaries::pools(&analysis);
     report.subnets = summaries::subnets(&analysis);
-    if let (Some((base, _)), Some(then)) = (&base, &then) {
+    if let (Some((base, _)), Some(then)) = (&base, past.first()) {
         old.reference.clone_from(&base.reference);
         old.commit.clone_from(&base.commit);
         old.subnets = baseline::subnets(&report.subnets, &summaries::subnets(then));

@@ -167,8 +167,11 @@ fn the_random_models_reach_the_rules() {
         silent,
         [
             "cluster-pool-limit",
+            "network-change",
+            "pool-rotation",
             "syntax",
             "cluster-not-checked",
+            "unused-config",
             "unused-ignore"
         ]
     );

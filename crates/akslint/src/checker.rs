@@ -234,7 +234,7 @@ impl Checker {
         let sources = self.sources()?;
         let given = usage::read_all(&*sources, &self.quotas)?;
         let (config, mut inventory) = self.request(&*sources)?.parse()?;
-        inventory.quotas = [config.quotas.clone(), given].concat();
+        inventory.quotas = usage::combined(&config.quotas, given);
         if let Some(reference) = &self.base {
             if matches!(self.files, Files::Memory(_)) {
                 return Err(Error::usage(

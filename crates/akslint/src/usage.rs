@@ -1,5 +1,6 @@
 //! vCPU quotas, from the output of `az vm list-usage -o json`.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -22,8 +23,7 @@ pub(crate) struct UsageFile {
 
 /// The quotas of all `files`. Two of them must not differ on one quota of one region.
 pub(crate) fn read_all(sources: &dyn Sources, files: &[UsageFile]) -> Result<Vec<Quota>, Error> {
-    let plain = |name: &str| name.replace(' ', "").to_ascii_lowercase();
-    let mut stated = std::collections::HashMap::new();
+    let mut stated = HashMap::new();
     let mut quotas: Vec<Quota> = Vec::new();
     for file in files {
         for mut quota in read(sources, &paths::resolve(sources.directory(), &file.path))? {
@@ -67,6 +67,36 @@ pub(crate) fn read(sources: &dyn Sources, path: &Path) -> Result<Vec<Quota>, Err
         ));
     }
     Ok(quotas)
+}
+
+/// The quotas of the configuration with those that were `given` in files.
+///
+/// A figure in the configuration is the share that these pools may use, so it holds unless a file
+/// says that Azure allows less. A file that was given replaces one that the configuration
+/// names for the same region.
+pub(crate) fn combined(configured: &[Quota], mut given: Vec<Quota>) -> Vec<Quota> {
+    let gives_way = |own: &Quota, other: &Quota| {
+        let region = |quota: &Quota| quota.region.as_deref().map(plain);
+        let is_from_file = own.location.file().kind() != FileKind::Configuration;
+        let is_in_region = region(other) == region(own);
+        plain(&other.name) == plain(&own.name)
+            && if is_from_file {
+                is_in_region
+            } else {
+                other.limit < own.limit && (is_in_region || other.region.is_none())
+            }
+    };
+    let kept = configured
+        .iter()
+        .filter(|own| !given.iter().any(|other| gives_way(own, other)));
+    let kept: Vec<_> = kept.cloned().collect();
+    given.extend(kept);
+    given
+}
+
+/// Azure spells families and regions with and without capitals and spaces.
+pub(crate) fn plain(name: &str) -> String {
+    name.replace(' ', "").to_ascii_lowercase()
 }
 
 /// Whether `name` could be a region's, such as `westeurope` or `West Europe`.

@@ -7,7 +7,7 @@ use serde_json::Value;
 use crate::cases::{Case, cases};
 use crate::support::{Outcome, Project};
 
-fn utf16(text: &str, bytes: fn(u16) -> [u8; 2]) -> Vec<u8> {
+pub(crate) fn utf16(text: &str, bytes: fn(u16) -> [u8; 2]) -> Vec<u8> {
     let units = "\u{feff}".encode_utf16().chain(text.encode_utf16());
     units.flat_map(bytes).collect()
 }

@@ -71,6 +71,16 @@ impl Project {
     pub(crate) fn run(&self, arguments: &[&str]) -> Outcome {
         Outcome::of(self.command().args(arguments))
     }
+
+    /// Runs `check` with JSON output and `arguments`, which are separated by spaces.
+    pub(crate) fn check(&self, arguments: &str) -> Outcome {
+        let check = ["check", "--format", "json"].into_iter();
+        self.run(
+            &check
+                .chain(arguments.split_whitespace())
+                .collect::<Vec<_>>(),
+        )
+    }
 }
 
 impl Outcome {
@@ -83,8 +93,31 @@ impl Outcome {
         }
     }
 
+    /// The message of a run that could not be made.
+    pub(crate) fn refusal(&self) -> &str {
+        assert_eq!((self.status, &*self.stdout), (2, ""), "{}", self.stderr);
+        self.stderr.trim_start_matches("error: ").trim_end()
+    }
+
     pub(crate) fn json(&self) -> Value {
         let json = serde_json::from_str(&self.stdout);
         json.unwrap_or_else(|_| panic!("no JSON, and exit {}: {}", self.status, self.stderr))
     }
+}
+
+/// The values of `keys` in each item of a report's `list`, separated by spaces.
+pub(crate) fn rows(report: &Value, list: &str, keys: &str) -> Vec<String> {
+    let row = |item: &Value| {
+        let cells = keys.split(' ').map(|key| match &item[key] {
+            Value::String(text) => text.clone(),
+            place if key == "location" => file_and_line(place),
+            other => other.to_string(),
+        });
+        cells.collect::<Vec<_>>().join(" ")
+    };
+    report[list].as_array().unwrap().iter().map(row).collect()
+}
+
+fn file_and_line(place: &Value) -> String {
+    format!("{}:{}", place["file"].as_str().unwrap(), place["line"])
 }

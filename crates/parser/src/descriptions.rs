@@ -30,8 +30,6 @@ pub struct SubnetDescription {
     pub prefixes: Ranges,
     /// The addresses that are taken by anything that akslint does not see.
     pub used_addresses: Setting<i64>,
-    /// The ranges of its network.
-    pub address_space: Ranges,
 }
 
 /// Facts about a cluster that no root creates.

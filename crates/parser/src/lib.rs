@@ -30,6 +30,7 @@ mod run;
 mod sources;
 mod survey;
 mod terragrunt;
+mod toml_text;
 mod unseen;
 
 use std::io;

@@ -95,6 +95,7 @@ fn evaluate_one<'w>(
     reader.azurerm = azurerm_release(project, &spec.root);
     let mut walk = Walk {
         project,
+        spec,
         reader: &reader,
         run,
         found: Vec::new(),
@@ -129,6 +130,7 @@ fn evaluate_one<'w>(
 /// Goes down the module calls that may lead to something that a dialect reads.
 struct Walk<'a, 'w> {
     project: &'a Project<'a>,
+    spec: &'a RunSpec,
     reader: &'a Reader<'w>,
     run: RunId,
     found: Vec<InstanceId>,
@@ -212,7 +214,7 @@ impl Walk<'_, '_> {
                 self.reader.workspace_use(),
                 "terraform.workspace",
                 "this depends on `terraform.workspace`, and only `default` was checked",
-                "Check each other workspace with --workspace NAME.",
+                &*self.project.ask_for_workspace(self.spec),
             ),
             (
                 self.reader.environment_use(),

@@ -1,6 +1,6 @@
 //! Undecided checks, grouped so that one missing input is told once.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use akslint_model::{Location, Report, Undecided};
 
@@ -54,6 +54,17 @@ impl<'a> Cause<'a> {
     /// How to supply the input. Lines after the first are text to add to a file.
     pub(crate) fn help(&self) -> Option<&'a str> {
         self.checks.iter().find_map(|check| check.help.as_deref())
+    }
+
+    /// The paragraphs of text to add to a file, each once. Roots and environments may need their own.
+    pub(crate) fn additions(&self) -> Vec<&'a str> {
+        let helps = self.checks.iter().filter_map(|check| check.help.as_deref());
+        let texts = helps.filter_map(|help| Some(help.split_once('\n')?.1));
+        let mut seen = HashSet::new();
+        texts
+            .flat_map(|text| text.split("\n\n"))
+            .filter(|text| seen.insert(*text))
+            .collect()
     }
 
     /// What was not checked and why, on one line.

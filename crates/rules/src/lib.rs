@@ -11,6 +11,7 @@ pub mod arithmetic;
 mod capacity;
 pub mod catalogue;
 mod change;
+mod config_lines;
 mod engine;
 pub mod limits;
 #[cfg(test)]

@@ -63,9 +63,8 @@ fn subnet(document: &Document<'_>, entry: &At<Subnet>) -> Result<SubnetDescripti
     let used = entry.used_addresses.as_ref();
     Ok(SubnetDescription {
         selector: keys.selector(document, entry, "subnet", Names::in_subnet_id, by_name)?,
-        prefixes: ranges(document, entry.address_prefixes.as_ref(), subnet_range)?,
+        prefixes: ranges(document, entry.address_prefixes.as_ref())?,
         used_addresses: used.map_or(Setting::Unset, |it| document.setting(it, it.0.into())),
-        address_space: ranges(document, entry.address_space.as_ref(), range)?,
     })
 }
 
@@ -160,18 +159,14 @@ fn require_target(selector: &Selector) -> Result<(), Error> {
     Ok(())
 }
 
-fn ranges(
-    document: &Document<'_>,
-    list: Option<&At<Vec<At<String>>>>,
-    parse: fn(&str) -> Result<IpNet, String>,
-) -> Result<Ranges, Error> {
+fn ranges(document: &Document<'_>, list: Option<&At<Vec<At<String>>>>) -> Result<Ranges, Error> {
     let Some(list) = list else {
         return Ok(Setting::Unset);
     };
     if list.is_empty() {
         return Err(document.error(list, "give at least one range"));
     }
-    let member = |text: &At<String>| match parse(text.trim()) {
+    let member = |text: &At<String>| match subnet_range(text.trim()) {
         Ok(range) => Ok(document.setting(text, range.to_string())),
         Err(why) => Err(document.error(text, why)),
     };

@@ -50,9 +50,8 @@ impl<'d> Document<'d> {
     /// Its keys, and the tree that they were read from.
     pub(super) fn parse(&self) -> Result<(File, DeTable<'_>), Error> {
         let refuse = |error: toml::de::Error| {
-            let message = error.message().trim_end();
-            let message = reworded(message).unwrap_or_else(|| message.replace("field `", "key `"));
-            Error::invalid(&self.span(error.span().unwrap_or_default()), message)
+            let place = self.span(error.span().unwrap_or_default());
+            Error::invalid(&place, reworded(error.message().trim_end()))
         };
         let tree = DeTable::parse(self.source.text()).map_err(refuse)?;
         let file = File::deserialize(Deserializer::from(tree.clone())).map_err(refuse)?;
@@ -142,8 +141,19 @@ fn is_within(bound: Option<&Path>, path: &Path) -> bool {
     })
 }
 
-/// Serde's message for an unknown key, with the nearest of the keys that it lists.
-fn reworded(message: &str) -> Option<String> {
+/// A message of serde or the TOML parser, in the terms of whoever wrote the file.
+fn reworded(message: &str) -> String {
+    if message.ends_with("expected a sequence") {
+        return r#"this takes a list: write `["…"]`, or `[[…]]` above each entry"#.to_owned();
+    }
+    if message == "duplicate key" {
+        return format!("{message}; keep one, and move what stands under the other to it");
+    }
+    unknown_key(message).unwrap_or_else(|| message.replace("missing field", "missing key"))
+}
+
+/// Serde's message for an unknown key lists the known ones.
+fn unknown_key(message: &str) -> Option<String> {
     let (key, known) = message
         .strip_prefix("unknown field `")?
         .rsplit_once("`, expected ")?;

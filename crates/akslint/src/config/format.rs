@@ -108,8 +108,6 @@ tables! {
         pub(super) address_prefixes: Option<At<Vec<Text>>>,
         /// The addresses that are taken by anything that akslint does not see.
         pub(super) used_addresses: Option<At<Count>>,
-        /// The ranges of its virtual network.
-        pub(super) address_space: Option<At<Vec<Text>>>,
     }
 
     pub(super) struct Cluster {

@@ -1,5 +1,6 @@
 //! `[[quotas]]`
 
+use std::cell::LazyCell;
 use std::collections::BTreeSet;
 
 use akslint_model::Quota;
@@ -8,12 +9,12 @@ use akslint_rules::{VmSize, catalogue};
 use super::document::Document;
 use super::format::File;
 use super::values::At;
+use crate::Error;
 use crate::names::nearest;
-use crate::{Error, usage};
+use crate::usage::{self, plain};
 
 pub(super) fn read(document: &Document<'_>, file: &File) -> Result<Vec<Quota>, Error> {
-    let is_needed = file.quotas.iter().any(|entry| !entry.families.is_empty());
-    let families = is_needed.then(|| families(file)).unwrap_or_default();
+    let families = LazyCell::new(|| families(file));
     let mut quotas = Vec::new();
     for entry in &file.quotas {
         let mut own = match &entry.file {
@@ -65,7 +66,6 @@ fn family<'f>(
     name: &At<String>,
     known: &'f BTreeSet<String>,
 ) -> Result<&'f str, Error> {
-    let plain = |name: &str| name.replace(' ', "").to_ascii_lowercase();
     let (wanted, mut names) = (plain(name), known.iter().map(String::as_str));
     names.clone().find(|it| plain(it) == wanted).ok_or_else(|| {
         let hint = match nearest(name, &mut names) {

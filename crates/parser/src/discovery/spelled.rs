@@ -3,11 +3,12 @@
 
 use std::path::{Path, PathBuf};
 
-use akslint_eval::{Inputs, Members, Value};
+use akslint_eval::{Inputs, Members, Value, paths};
 use akslint_model::Location;
 
-use super::{Layer, Project, RunSpec};
-use crate::Error;
+use super::{Layer, Project, RunSpec, short_name};
+use crate::toml_text::quoted;
+use crate::{Descriptions, Error};
 
 /// One way to run a root. Its paths are absolute, with their symlinks followed.
 #[derive(Clone, Debug)]
@@ -68,6 +69,29 @@ impl Project<'_> {
             }
         };
         self.spelled_for(root).map(run).collect()
+    }
+
+    /// How to have `run` checked in other workspaces than the default.
+    pub(crate) fn ask_for_workspace(&self, run: &RunSpec) -> String {
+        let Descriptions { folder, file, .. } = &self.options.descriptions;
+        let lead = "Check each workspace with --workspace NAME, or";
+        if self.is_spelled_out(&run.root) {
+            return format!(
+                "{lead} add to each environment in {file}:\nworkspace = \"<WORKSPACE>\""
+            );
+        }
+        let from_file = |path| quoted(&paths::relative(folder, path));
+        let name = run.environment.as_deref();
+        let own = run
+            .var_files()
+            .find(|it| Some(&*self.repository.shown(it)) == name);
+        let var_files = own.map(|it| format!("\nvar-files = [{}]", from_file(it)));
+        format!(
+            "{lead} list each in {file}:\n[[environments]]\nname = {}\nroot = {}{}\nworkspace = \"<WORKSPACE>\"",
+            quoted(name.map_or("<WORKSPACE>", short_name)),
+            from_file(&run.root),
+            var_files.unwrap_or_default(),
+        )
     }
 
     /// Refuses an environment that Terraform could not run. `selected` is in path order.

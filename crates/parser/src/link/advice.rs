@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use akslint_eval::paths;
 use akslint_model::{Location, RunId, Unknown};
-use toml_writer::{ToTomlValue, TomlStringBuilder};
 
 use super::Linker;
 use crate::azure_id::AzureId;
+use crate::toml_text::quoted;
 
 const PREFIXES: &str = r#"address-prefixes = ["<CIDR>"]"#;
 const NETWORK_MODE: &str = r#"network-mode = "<kubenet|node-subnet|overlay|pod-subnet|none>""#;
@@ -75,7 +75,6 @@ impl Linker<'_> {
 /// A key that a description lacks.
 #[derive(Clone, Copy)]
 pub(super) enum Lack {
-    AddressSpace,
     NetworkMode,
     Region,
     Subnet,
@@ -85,10 +84,6 @@ impl Lack {
     /// The unknown that it leaves in the description at `place`.
     pub(super) fn at(self, place: &Location) -> Arc<Unknown> {
         let (what, line) = match self {
-            Self::AddressSpace => (
-                "the ranges of the subnet's VNet",
-                r#"address-space = ["<CIDR>"]"#.into(),
-            ),
             Self::NetworkMode => ("the cluster's network mode", NETWORK_MODE.into()),
             Self::Region => ("the cluster's region", r#"region = "<REGION>""#.into()),
             Self::Subnet => ("the subnet of pools that name none", subnet_line()),
@@ -105,11 +100,4 @@ pub(super) fn asks(cause: &Unknown) -> bool {
 
 fn subnet_line() -> String {
     format!("subnet = {{ {PREFIXES} }}")
-}
-
-/// `text` as a TOML string on one line.
-fn quoted(text: &str) -> String {
-    let builder = TomlStringBuilder::new(text);
-    let plain = builder.as_basic_pretty().or_else(|| builder.as_literal());
-    plain.unwrap_or_else(|| builder.as_basic()).to_toml_value()
 }

@@ -1,10 +1,12 @@
 //! Joins the drafts of all runs into one inventory, turning references into ids.
 
 mod advice;
-mod described;
+mod described_clusters;
+mod described_subnets;
 mod directory;
 mod looked_up;
 mod matching;
+mod outward;
 mod wiring;
 
 use std::sync::Arc;
@@ -19,9 +21,9 @@ use rustc_hash::FxHashMap;
 use crate::Descriptions;
 use crate::azure_id::{AzureId, is_known};
 use crate::draft::{Draft, Link, Target};
-use described::{Holder, Sameness};
 use directory::{Directory, Miss};
 use matching::{Matcher, Scope};
+use outward::{Holder, Sameness};
 
 /// Adds `drafts` to `inventory`, which already lists their runs.
 pub(crate) fn link(

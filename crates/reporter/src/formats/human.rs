@@ -1,5 +1,6 @@
 //! Findings with their source lines, for a terminal.
 
+use std::collections::HashSet;
 use std::fmt::{self, Write};
 
 use akslint_model::{Finding, Report};
@@ -24,9 +25,10 @@ pub(crate) fn render(report: &Report, options: &Reporter) -> Result<String, fmt:
         finding(&mut page, shown, options)?;
     }
     let causes = Cause::shown(report, options.verbose);
+    let mut told = HashSet::new();
     for cause in &causes {
         if options.verbose {
-            cause_in_full(&mut page, cause)?;
+            cause_in_full(&mut page, cause, &mut told)?;
         } else {
             let text = format!("{} ({})", cause.headline(), place(cause.location));
             page.paragraph((Tone::Advice, &title(cause)), (Tone::Plain, &text))?;
@@ -101,7 +103,12 @@ fn finding(page: &mut Page, finding: &Finding, options: &Reporter) -> fmt::Resul
     writeln!(page)
 }
 
-fn cause_in_full(page: &mut Page, cause: &Cause<'_>) -> fmt::Result {
+/// `told` holds the tables that earlier causes asked for, which must not be pasted twice.
+fn cause_in_full<'a>(
+    page: &mut Page,
+    cause: &Cause<'a>,
+    told: &mut HashSet<&'a str>,
+) -> fmt::Result {
     let reason = inline(cause.reason);
     page.paragraph((Tone::Advice, &title(cause)), (Tone::Strong, &reason))?;
     detail(page, "at", &place(cause.location))?;
@@ -128,12 +135,16 @@ fn cause_in_full(page: &mut Page, cause: &Cause<'_>) -> fmt::Result {
         detail(page, &plural(rules.len(), "rule"), &list(&rules))?;
     }
 
-    let mut lines = cause.help().unwrap_or_default().lines().map(inline);
-    if let Some(line) = lines.next() {
-        help(page, &line)?;
+    let mut additions = cause.additions();
+    let has_additions = !additions.is_empty();
+    additions.retain(|text| !text.starts_with('[') || told.insert(text));
+    match cause.help().and_then(|help| help.lines().next()) {
+        Some(_) if has_additions && additions.is_empty() => help(page, "as above")?,
+        Some(line) => help(page, &inline(line))?,
+        None => {}
     }
     // These are to be pasted into a file, so they are not wrapped.
-    for line in lines {
+    for line in additions.join("\n\n").lines().map(inline) {
         writeln!(page, "{}", format!("          {line}").trim_end())?;
     }
     writeln!(page)

@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use akslint_model::{ClusterId, Quota, RunId, Unknown};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Analysis, PoolFigures};
 use crate::arithmetic::{Amount, Demand, Verdict};
+use crate::config_lines;
 
 /// The pools of one run in one region. A cluster whose region is unknown stands alone.
 pub(crate) struct RegionLoad<'a> {
@@ -20,6 +21,8 @@ pub(crate) struct RegionLoad<'a> {
     pub(crate) region_matters: bool,
     /// Whether it is known which quotas hold here.
     pub(crate) has_known_quotas: bool,
+    /// Whether quotas are given for other regions only.
+    pub(crate) lacks_quotas: bool,
     /// By the key of the quota's name.
     pub(crate) draws: BTreeMap<String, Draw<'a>>,
     /// The pools that are in no draw, and why.
@@ -58,7 +61,8 @@ pub(crate) fn region_loads<'a>(analysis: &'a Analysis<'a>) -> Vec<RegionLoad<'a>
     let quotas: FxHashMap<_, _> = quotas
         .map(|it| ((it.region.as_deref().map(key), key(&it.name)), it))
         .collect();
-    let has_regions = quotas.keys().any(|(region, _)| region.is_some());
+    let regions: FxHashSet<_> = quotas.keys().map(|(region, _)| region.as_deref()).collect();
+    let has_regions = regions.iter().any(Option::is_some);
 
     let mut loads = Vec::new();
     for (run, places) in pools_by_place(analysis) {
@@ -72,6 +76,9 @@ pub(crate) fn region_loads<'a>(analysis: &'a Analysis<'a>) -> Vec<RegionLoad<'a>
                 run,
                 region_matters: region.is_none() && (has_regions || has_several),
                 has_known_quotas: region.is_some() || !has_regions,
+                lacks_quotas: has_regions
+                    && !regions.contains(&None)
+                    && !regions.contains(&region.as_deref()),
                 region,
                 pools: Vec::new(),
                 draws: BTreeMap::new(),
@@ -146,7 +153,13 @@ fn draws_of<'a>(figures: &'a PoolFigures<'_>) -> Result<(u64, [Option<&'a str>; 
         let block = &figures.pool.resource.location;
         let place = size.origin().map_or(block, |it| &it.location);
         let reason = "the vCPUs of the pool's VM size are not known";
-        let unlisted = || Arc::new(Unknown::new(reason, place.clone()));
+        let unlisted = || {
+            let help = match size.value() {
+                Some(_) => config_lines::vm_size(figures.pool, &["vcpus", "memory-gib"]),
+                None => "Set `vm_size`.".to_owned(),
+            };
+            Arc::new(Unknown::new(reason, place.clone()).with_help(help))
+        };
         return Err(size.unknown().map_or_else(unlisted, Arc::clone));
     };
     let names = match figures.is_spot() {

@@ -142,6 +142,9 @@ impl<'a> Findings<'a> {
         if self.is_silenced(places) || !self.is_selected(run, others) {
             return;
         }
+        for block in blocks_of(resource) {
+            self.ignores.doubt(self.rule.name, block);
+        }
         let run = &self.analysis.inventory()[run];
         let mut undecided =
             Undecided::new(self.rule.name, &unknown.reason, unknown.location.clone());
@@ -157,7 +160,7 @@ impl<'a> Findings<'a> {
         self.rules.iter().any(|info| info.name == rule)
     }
 
-    /// Whether `comment` has silenced anything that `rule` said.
+    /// Whether `comment` has silenced anything that `rule` said, or may once that is decided.
     pub(crate) fn has_silenced(&self, comment: &IgnoreComment, rule: &str) -> bool {
         self.ignores.was_used(comment, rule)
     }

@@ -11,6 +11,8 @@ pub(super) struct Ignores<'a> {
     covers: FxHashMap<&'a str, FxHashMap<&'a str, Vec<Cover<'a>>>>,
     /// For each rule, the comments that have silenced something.
     used: FxHashMap<&'a str, FxHashSet<&'a Location>>,
+    /// Each rule and file with an undecided check. Any comment there may be needed once it is decided.
+    doubted: FxHashSet<(&'a str, &'a str)>,
 }
 
 #[derive(Debug)]
@@ -35,8 +37,21 @@ impl<'a> Ignores<'a> {
                 covers.push(Cover { comment, outer });
             }
         }
-        let used = FxHashMap::default();
-        Self { covers, used }
+        let (used, doubted) = Default::default();
+        Self {
+            covers,
+            used,
+            doubted,
+        }
+    }
+
+    /// Notes that a check by `rule` of the block at `place` is undecided.
+    pub(super) fn doubt(&mut self, rule: &'a str, place: &Location) {
+        let file = self
+            .covers
+            .get(rule)
+            .and_then(|it| it.get_key_value(place.path()));
+        self.doubted.extend(file.map(|(&file, _)| (rule, file)));
     }
 
     /// Whether a comment for `rule` covers any of `places`. Every such comment counts as used.
@@ -66,6 +81,7 @@ impl<'a> Ignores<'a> {
     pub(super) fn was_used(&self, comment: &IgnoreComment, rule: &str) -> bool {
         let used = self.used.get(rule);
         used.is_some_and(|comments| comments.contains(&comment.location))
+            || self.doubted.contains(&(rule, comment.location.path()))
     }
 }
 

@@ -2,6 +2,7 @@ use akslint_model::DiskType;
 
 use super::shared::prelude::*;
 use crate::VmSize;
+use crate::config_lines;
 use crate::limits::{DEFAULT_OS_DISK_GB, OS_DISK_GB};
 
 pub(super) const RULE: BuiltIn = BuiltIn::new(INFO, check);
@@ -107,7 +108,10 @@ fn misfit(findings: &mut Findings<'_>, figures: &PoolFigures<'_>, vm: &VmSize) -
         );
         findings.undecided(
             &pool.resource,
-            &unknown.with_help("Describe the size in akslint.toml."),
+            &unknown.with_help(config_lines::vm_size(
+                pool,
+                &["temp-disk-gib", "cache-gib", "nvme-gib"],
+            )),
         );
         return None;
     }

@@ -4,6 +4,7 @@ use super::shared::largest_first;
 use super::shared::prelude::*;
 use crate::analysis::vcpus::{key, region_loads, upgrading};
 use crate::arithmetic::Demand;
+use crate::config_lines;
 
 pub(super) const RULE: BuiltIn =
     BuiltIn::new(INFO, check).only_if(|analysis| !analysis.inventory().quotas.is_empty());
@@ -48,6 +49,10 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
         if !load.has_known_quotas {
             continue;
         }
+        if load.lacks_quotas {
+            ask_for_quota(findings, load.pools[0]);
+            continue;
+        }
         for (figures, unknown) in &load.uncounted {
             findings.undecided(&figures.pool.resource, unknown);
         }
@@ -62,6 +67,15 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
                 .check(findings);
             }
         }
+    }
+}
+
+/// A misspelt region must not pass for one whose pools fit.
+fn ask_for_quota(findings: &mut Findings<'_>, pool: &PoolFigures<'_>) {
+    if let Some(origin) = pool.cluster.and_then(|it| it.region.origin()) {
+        let unknown = Unknown::new("no quota is given for this region", origin.location.clone());
+        let help = config_lines::quota("Give one with --quota, or", Quota::REGIONAL, pool);
+        findings.undecided(&pool.pool.resource, &unknown.with_help(help));
     }
 }
 
@@ -100,7 +114,8 @@ impl Draw<'_> {
                 let reason =
                     format!("the pools fit {title} only if its current usage includes them");
                 let unknown = Unknown::new(reason, self.quota.location.clone());
-                let help = "Give the vCPUs that these pools may use as the quota in akslint.toml.";
+                let lead = "Give the vCPUs that these pools may use";
+                let help = config_lines::quota(lead, &self.quota.name, first);
                 findings.undecided(resource, &unknown.with_help(help));
             }
             return;
@@ -138,6 +153,9 @@ impl Draw<'_> {
             };
             let is_secret = pool.pool.vm_size.origin().is_some_and(|it| it.sensitive);
             draft = draft.assuming_surge_of(pool).sensitive_if(is_secret);
+            if let Some(vm) = &pool.vm {
+                draft = draft.configured(vm, "the size is described here");
+            }
         }
         draft.also_at(self.quota.location.clone(), "the quota")
     }

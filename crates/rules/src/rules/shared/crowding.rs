@@ -186,12 +186,7 @@ fn label(draft: Draft, pool: &PoolFigures<'_>, share: &Share, is_alone: bool) ->
         && let Some(mode) = pool.modes.known()
     {
         draft = draft.assuming(&cluster.network.plugin, "network_plugin", plugin_of(mode));
-        if cluster.resource.external {
-            draft = draft.also(
-                cluster.network.plugin.origin(),
-                "the cluster's network mode",
-            );
-        }
+        draft = draft.in_mode_of(pool);
     }
     if share.role == Role::Nodes && pool.pool.subnet.is_unset() {
         let title = pool.title();

@@ -120,8 +120,17 @@ impl Draft {
                 &pool.max_pods,
             )
         } else {
-            draft.assuming_default(pool.pool.input_for("max_pods"), &pool.max_pods)
+            draft
+                .assuming_default(pool.pool.input_for("max_pods"), &pool.max_pods)
+                .in_mode_of(pool)
         }
+    }
+
+    /// Labels the network mode of a cluster that is defined elsewhere, if it is stated.
+    pub(super) fn in_mode_of(self, pool: &PoolFigures<'_>) -> Self {
+        let cluster = pool.cluster.filter(|it| it.resource.external);
+        let stated = cluster.and_then(|it| it.network.plugin.origin());
+        self.also(stated, "the cluster's network mode")
     }
 }
 

@@ -14,7 +14,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from monorepo import generate, generate_plan
+from monorepo import generate, generate_plan, generate_units
 
 PROJECT = Path(__file__).resolve().parent.parent
 AKSLINT = [str(PROJECT / "target/release/akslint"), "check"]
@@ -29,6 +29,7 @@ PATIENCE = 3
 
 AXES: dict[str, Callable[[Path, int], Path]] = {
     "roots": lambda folder, n: generate(folder, roots=n // 10),
+    "Terragrunt units": lambda folder, n: generate_units(folder, units=n // 10),
     "pools": lambda folder, n: generate(folder, pools=n, environments=("prod",)),
     "subnets": lambda folder, n: generate(folder, subnets=n, environments=("prod",)),
     "findings": lambda folder, n: generate(

@@ -91,6 +91,33 @@ module "aks" {
 }
 """
 
+UNIT = """
+terraform {
+  source = "../../modules//aks"
+}
+
+dependency "network" {
+  config_path = "../network"
+}
+
+inputs = {
+  name       = "teamINDEX"
+  subnet_ids = { s0 = dependency.network.outputs.ids["sINDEX"] }
+  pools      = { apps = { subnet = "s0", max_count = 3 } }
+}
+"""
+
+NETWORK_UNIT = """
+terraform {
+  source = "../../modules//network"
+}
+
+inputs = {
+  name    = "shared"
+  subnets = { for n in range(COUNT) : "s${n}" => cidrsubnet("10.128.0.0/9", 14, n) }
+}
+"""
+
 
 def write(path: Path, text: str) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -116,6 +143,16 @@ def generate(
         write(root / "main.tf", ROOT.replace("NAME", f"team{n}"))
         for name in environments:
             write(root / f"env/{name}.tfvars", f'environment = "{name}"\n{values}]\n')
+    return folder
+
+
+def generate_units(folder: Path, units: int) -> Path:
+    """Up to 1,024 Terragrunt units, each on its own subnet of one network unit."""
+    write(folder / "modules/network/main.tf", NETWORK)
+    write(folder / "modules/aks/main.tf", CLUSTER)
+    write(folder / "live/network/terragrunt.hcl", NETWORK_UNIT.replace("COUNT", str(units)))
+    for n in range(units):
+        write(folder / f"live/team{n}/terragrunt.hcl", UNIT.replace("INDEX", str(n)))
     return folder
 
 

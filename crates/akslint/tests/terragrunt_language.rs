@@ -129,13 +129,14 @@ fn merges() -> Vec<(Files, Value)> {
 }
 
 fn references() -> Vec<(Files, Value)> {
-    let root = "locals {\nb = local.a + 1\na = 1\n}\ninputs = { c = 3 }\nfeature \"f\" { default = 4 }\nterraform { source = \".\" }";
+    let root =
+        "locals {\nb = local.a + 1\na = 1\n}\ninputs = { c = 3 }\nterraform { source = \".\" }";
     let with_root = |text: String| unit(text).with("live/root.hcl", root);
     let bare = "include {\npath = \"../../root.hcl\"\nexpose = true\n}\n";
     vec![
         (
-            with_root(include("root", "expose = true") + &probe("[include.root.locals, include.root.inputs.c, include.root.terraform.source, include.root.feature.f.value]")),
-            json!([{"a": 1, "b": 2}, 3, ".", 4]),
+            with_root(include("root", "expose = true") + &probe("[include.root.locals, include.root.inputs.c, include.root.terraform.source]")),
+            json!([{"a": 1, "b": 2}, 3, "."]),
         ),
         (
             with_root(format!("{bare}locals {{ a = include.locals.b * 2 }}\n{}", probe("[local.a]"))),

@@ -7,7 +7,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use akslint_eval::{Evaluator, Inputs, InstanceId, Root, Value};
-use akslint_model::{Location, Unknown};
+use akslint_model::Location;
 use elsa::FrozenVec;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -15,13 +15,15 @@ use crate::discovery::{Layer, Project, RunKey, RunSpec, short_name};
 use crate::file_names::{Role, words};
 use crate::remote::stand_ins;
 use crate::remote_state::DEFAULT_WORKSPACE;
+use crate::terragrunt::unknown;
 
 pub(crate) struct Producers<'p> {
     pub(crate) project: &'p Project<'p>,
     /// Keeps alive what the evaluator's roots borrow.
     specs: FrozenVec<Arc<RunSpec>>,
     runs: RefCell<FxHashMap<InstanceId, Arc<RunSpec>>>,
-    roots: RefCell<FxHashMap<RunKey, InstanceId>>,
+    /// The producers; `None` for one that is pending.
+    roots: RefCell<FxHashMap<RunKey, Option<InstanceId>>>,
     /// The units whose inputs are being evaluated, each for the one before it.
     pending: RefCell<Vec<RunKey>>,
     circular: RefCell<FxHashSet<RunKey>>,
@@ -101,29 +103,26 @@ impl<'p> Producers<'p> {
             return akslint_eval::Unknown::new(cause).into();
         }
         let known = self.roots.borrow().get(&key).copied();
-        let root = known.or_else(|| self.add_producer(evaluator, run));
+        let root = known.unwrap_or_else(|| Some(self.add_producer(evaluator, run)));
+        if root.is_none() {
+            let pending = self.pending.borrow();
+            let cycle = pending.iter().skip_while(|it| **it != key);
+            self.circular.borrow_mut().extend(cycle.cloned());
+        }
         match root.filter(|_| !self.circular.borrow().contains(&key)) {
             Some(root) => root.into(),
-            None => unknown("this leads into a cycle of dependencies".into(), location),
+            None => unknown("this leads into a cycle of dependencies", location),
         }
     }
 
-    /// Adds a root for `run`, unless its inputs are what asks for it.
-    fn add_producer<'w>(&'w self, evaluator: &Evaluator<'w>, run: RunSpec) -> Option<InstanceId> {
+    fn add_producer<'w>(&'w self, evaluator: &Evaluator<'w>, run: RunSpec) -> InstanceId {
         let key = run.key();
-        let mut pending = self.pending.borrow_mut();
-        if let Some(start) = pending.iter().position(|it| *it == key) {
-            self.circular
-                .borrow_mut()
-                .extend(pending[start..].iter().cloned());
-            return None;
-        }
-        pending.push(key.clone());
-        drop(pending);
+        self.roots.borrow_mut().insert(key.clone(), None);
+        self.pending.borrow_mut().push(key.clone());
         let root = self.add_root(evaluator, run);
         self.pending.borrow_mut().pop();
-        self.roots.borrow_mut().insert(key, root);
-        Some(root)
+        self.roots.borrow_mut().insert(key, Some(root));
+        root
     }
 
     /// The outputs of the unit in `folder`, for the `dependency` block of `reader` at `location`.
@@ -226,8 +225,4 @@ fn inputs_of<'w>(project: &'w Project<'_>, layer: &'w Layer) -> Inputs<'w> {
             Inputs::File,
         ),
     }
-}
-
-fn unknown(reason: String, location: &Location) -> Value {
-    akslint_eval::Unknown::new(Unknown::new(reason, location.clone())).into()
 }

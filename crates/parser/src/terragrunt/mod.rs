@@ -24,6 +24,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use config::Config;
 use inputs::UnitInputs;
+pub(crate) use session::unknown;
 use session::{Log, Outputs, OwnReads, Session, SharedReads, Usage};
 pub(crate) use unit::Unit;
 
@@ -117,7 +118,7 @@ impl<'u> Units<'u> {
         let outputs = |unit: &Path, location: &Location| {
             dependencies.borrow_mut().push(unit.to_owned());
             let reason = "the outputs of a dependency are followed only into `inputs`";
-            session::unknown(reason, location)
+            unknown(reason, location)
         };
         let log = Log::new(self.repository);
         let evaluator = Evaluator::new(&log);

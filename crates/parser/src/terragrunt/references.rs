@@ -11,7 +11,7 @@ use super::session::{Usage, unknown};
 use crate::sources::EntryKind;
 
 /// What `include.NAME` and `read_terragrunt_config` always show, besides the plain attributes.
-const SECTIONS: [&str; 5] = ["locals", "inputs", "dependency", "feature", "generate"];
+const SECTIONS: [&str; 4] = ["locals", "inputs", "dependency", "generate"];
 
 /// What they show only if the configuration has it.
 const OPTIONAL_SECTIONS: [&str; 2] = ["terraform", "remote_state"];
@@ -32,7 +32,10 @@ impl Names for Scope<'_, '_> {
             "local" => self.section("locals", members, location),
             "include" => self.exposed(members, location),
             "values" => Ok((self.stack_values(location), 0)),
-            "feature" => self.section(root, members, location),
+            "feature" => match members.first() {
+                Some(name) => Ok((self.feature(name, location)?, 1)),
+                None => Ok((unknown("features are read one by one", location), 0)),
+            },
             // An included file sees the dependencies of the file that includes it.
             "dependency" => {
                 let (own, name) = (self.config.own(), members.first());
@@ -77,7 +80,6 @@ impl<'s> Scope<'s, '_> {
         if name != "locals" {
             self.pay_for_search()?;
         }
-        let labels = |kind| self.merged().flat_map(move |it| it.blocks(kind)).map(label);
         let whole = |names: &mut dyn Iterator<Item = Text>| {
             let one = |key: Text| Ok((key.clone(), self.section(name, &[&key], location)?.0));
             Ok(Value::object(names.map(one).collect::<Eval<_>>()?))
@@ -85,7 +87,6 @@ impl<'s> Scope<'s, '_> {
         let missing = || Fault::invalid(format!("the configuration has no `{name}`"));
         let value = match (name, members) {
             ("locals", [key, ..]) => return Ok((self.local(key, location)?, 1)),
-            ("feature", [key, ..]) => return Ok((self.feature(key, location)?, 1)),
             ("dependency", [key, "inputs", ..]) => {
                 return Ok((self.dependency_inputs(key, location)?, 2));
             }
@@ -95,8 +96,10 @@ impl<'s> Scope<'s, '_> {
                 names.sort_unstable();
                 whole(&mut names.into_iter())
             }
-            ("feature", []) => whole(&mut labels("feature")),
-            ("dependency", []) => whole(&mut labels("dependency")),
+            ("dependency", []) => {
+                let blocks = self.merged().flat_map(|it| it.blocks("dependency"));
+                whole(&mut blocks.map(label))
+            }
             _ => self.remembered(name, location, || match name {
                 "inputs" => Ok(self.inputs().into_value()),
                 "generate" => Ok(Value::object(self.generate())),

@@ -196,6 +196,7 @@ impl Workspace for Log<'_> {
     }
 }
 
-pub(super) fn unknown(reason: impl Into<String>, location: &Location) -> Value {
+/// A value that is unknown from `location` on.
+pub(crate) fn unknown(reason: impl Into<String>, location: &Location) -> Value {
     akslint_eval::Unknown::new(Unknown::new(reason, location.clone())).into()
 }

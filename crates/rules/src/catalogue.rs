@@ -143,17 +143,10 @@ impl VmSize {
 
     fn parse(row: &'static str) -> Option<Self> {
         let mut cells = row.trim_end().split(',');
-        let [name, _series, family, vcpus, active, memory, _arch] =
+        let [name, family, vcpus, active, memory, gpus] =
             std::array::from_fn(|_| cells.next().unwrap_or_default());
-        let [
-            gpus,
-            temp_disk,
-            cache,
-            local_nvme,
-            _premium,
-            ephemeral,
-            status,
-        ] = std::array::from_fn(|_| cells.next().unwrap_or_default());
+        let [temp_disk, cache, local_nvme, ephemeral, status] =
+            std::array::from_fn(|_| cells.next().unwrap_or_default());
         let vcpus = vcpus.parse().ok()?;
         Some(Self {
             name: name.into(),

@@ -151,7 +151,9 @@ fn check_size(
     servers: &[Server<'_>],
 ) {
     let mut demand = Demand::default();
-    servers.iter().for_each(|server| server.add_to(&mut demand));
+    for server in servers {
+        server.add_to(&mut demand);
+    }
     let (needed, usable) = (demand.steady, analysis.usable(id));
     let resource = &analysis.inventory()[id].resource;
     if !findings.holds(resource, needed.exceeds(&usable)) {

@@ -15,6 +15,7 @@ mod quota;
 mod real_modules;
 mod remote_modules;
 mod remote_state;
+mod rule_pages;
 mod saved_files;
 mod size;
 mod support;

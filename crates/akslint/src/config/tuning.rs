@@ -30,7 +30,7 @@ pub(super) fn read(
         settings = raise(document, limits, settings);
     }
     for entry in &file.vm_sizes {
-        let size = vm_size(document, entry)?;
+        let size = vm_size(document, entry, &settings)?;
         settings = settings.vm_size(document.configured(&entry.name, size));
     }
     if let Some(percent) = &file.keep_free_percent {
@@ -60,10 +60,15 @@ fn raise(document: &Document<'_>, limits: &Limits, settings: Settings) -> Settin
         })
 }
 
-fn vm_size(document: &Document<'_>, entry: &At<format::VmSize>) -> Result<VmSize, Error> {
+/// An entry corrects the catalogue, or an earlier entry.
+fn vm_size(
+    document: &Document<'_>,
+    entry: &At<format::VmSize>,
+    settings: &Settings,
+) -> Result<VmSize, Error> {
     let name = entry.name.trim();
-    let mut size = match (VmSize::find(name), entry.vcpus, entry.memory_gib) {
-        (Some(listed), ..) => listed,
+    let mut size = match (settings.find_vm_size(name), entry.vcpus, entry.memory_gib) {
+        (Some(listed), ..) => listed.value,
         (None, Some(vcpus), Some(memory)) => VmSize::new(name.to_owned(), vcpus.0, memory.0),
         _ => {
             let message =

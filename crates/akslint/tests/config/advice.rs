@@ -187,3 +187,12 @@ fn for_a_vm_size() {
     paste(&project, "", &[("<NUMBER>", "8")]);
     assert_decided(&project, "");
 }
+
+#[test]
+fn for_the_local_storage_of_a_size() {
+    let terraform = cluster("os_disk_type = \"Ephemeral\"").replace("D4s_v5", "X4");
+    let config = "[[vm-sizes]]\nname = 'Standard_X4'\nvcpus = 4\nmemory-gib = 16\n";
+    let project = super::project(&terraform, config);
+    paste(&project, "", &[("<NUMBER>", "200")]);
+    assert_decided(&project, "");
+}

@@ -3,6 +3,9 @@
 /// Stands on both sides of a token for unknown text. Equal tokens are the same unknown.
 pub(crate) const HOLE: char = '\0';
 
+/// No name or id in Azure is longer. Longer text is not copied into each resource that uses it.
+pub(crate) const LONGEST_TEXT: usize = 2_048;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum IdKind {
     Network,

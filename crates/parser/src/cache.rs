@@ -17,6 +17,11 @@ impl<T> Cache<T> {
         slot.unwrap_or_else(|| self.0.insert(key.to_owned(), Box::default()))
             .get_or_init(compute)
     }
+
+    /// The result for `path`, if it has been computed.
+    pub(crate) fn peek(&self, path: &Path) -> Option<&T> {
+        self.0.get(path.as_os_str())?.get()
+    }
 }
 
 impl<T> Default for Cache<T> {

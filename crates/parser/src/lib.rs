@@ -11,6 +11,7 @@ mod descriptions;
 mod dialects;
 mod discovery;
 mod draft;
+mod effort;
 mod error;
 mod file_names;
 mod file_notes;

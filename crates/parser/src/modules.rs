@@ -28,6 +28,8 @@ pub(crate) struct Loaded {
     /// Why the folder cannot be listed.
     pub(crate) failure: Option<Error>,
     matters: OnceLock<bool>,
+    /// For each of its calls, whether that may matter.
+    live_calls: OnceLock<Vec<bool>>,
 }
 
 /// A source to find, with whatever else is known of the call.
@@ -76,6 +78,7 @@ impl<'r> Modules<'r> {
                 folder,
                 failure: listing.err().cloned(),
                 matters: OnceLock::new(),
+                live_calls: OnceLock::new(),
             }
         })
     }
@@ -211,8 +214,28 @@ impl<'r> Modules<'r> {
         *self.load(folder).matters.get_or_init(compute)
     }
 
-    /// Whether `call` may lead to something that akslint reads.
-    pub(crate) fn may_matter(&self, caller: &Module, call: &Declaration) -> bool {
+    /// The resources of `module` that a dialect reads, and the calls that may lead to more.
+    pub(crate) fn relevant<'m>(&self, module: &'m Module) -> Vec<&'m Declaration> {
+        let calls = module.calls().iter();
+        let judge = || {
+            calls
+                .clone()
+                .map(|it| self.may_matter(module, it))
+                .collect()
+        };
+        // A Terragrunt unit or a plan makes up a module of its own.
+        let loaded = self.loaded.peek(module.directory());
+        let is_live: &Vec<_> = match loaded.filter(|it| std::ptr::eq(&raw const it.module, module))
+        {
+            Some(loaded) => loaded.live_calls.get_or_init(judge),
+            None => &judge(),
+        };
+        let calls = calls.zip(is_live).filter(|it| *it.1).map(|it| it.0);
+        let resources = module.resources().iter().filter(|it| dialects::reads(it));
+        resources.chain(calls).collect()
+    }
+
+    fn may_matter(&self, caller: &Module, call: &Declaration) -> bool {
         let folder = self.called_folder(caller, call);
         folder.is_none_or(|it| self.matters(it) || !self.load(it).folder.has(Role::Configuration))
     }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use akslint_eval::{InstanceId, Kind, Marks, Number, Shape, Type, Value};
 use akslint_model::{Choice, Location, Origin, Setting, Unknown};
 
+use crate::azure_id::LONGEST_TEXT;
 use crate::draft::{Link, Target};
 use crate::reader::Reader;
 use crate::remote::{self, Caller};
@@ -273,6 +274,9 @@ impl<'r, 'w> Node<'r, 'w> {
         };
         if let Some(unknown) = value.as_unknown() {
             return Setting::Unknown(remote::moved(&unknown.cause, self.location()));
+        }
+        if value.as_str().is_some_and(|text| text.len() > LONGEST_TEXT) {
+            return self.unknown(format!("`{}` is longer than Azure allows", self.name));
         }
         match read(value) {
             Some(converted) => Setting::Known(converted, self.origin(value)),

@@ -8,7 +8,7 @@ use akslint_eval::{Evaluator, InstanceId, Kind, Marks, Part, Shape, Unknown, Val
 use akslint_model::{Location, Release, Resource, RunId};
 use rustc_hash::FxHashMap;
 
-use crate::azure_id::{AzureId, HOLE, is_known};
+use crate::azure_id::{AzureId, HOLE, LONGEST_TEXT, is_known};
 use crate::dialects;
 use crate::discovery::RunSpec;
 use crate::draft::Target;
@@ -170,6 +170,7 @@ impl<'w> Reader<'w> {
 
     fn text_of(&self, value: &Value) -> Option<String> {
         match value.kind() {
+            _ if value.weight() * Value::BYTES_PER_WEIGHT > LONGEST_TEXT => None,
             Kind::String(text) => Some(text.to_string()),
             Kind::Number(number) => Some(number.to_string()),
             Kind::Unknown(unknown) => Some(match &unknown.shape {

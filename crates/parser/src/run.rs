@@ -88,6 +88,8 @@ fn evaluate_one<'w>(
     if workspace.plan.is_none() && !project.matters(&spec.root) {
         return Ok(Outcome::default());
     }
+    project.effort.check()?;
+    let effort_before = evaluator.effort();
     let unit = project.units.get(&spec.root);
     let root = producers.add_root(evaluator, spec.clone());
     let mut reader = Reader::new(Rc::clone(evaluator), run);
@@ -118,6 +120,7 @@ fn evaluate_one<'w>(
     if let Some((limit, place)) = exhausted.or(evaluator.exhausted()) {
         return Err(Error::limit(place, format!("this passes {limit}")));
     }
+    project.effort.add(evaluator.effort() - effort_before);
     draft.key = spec.key();
     draft.reads = producers.read_by(&draft.key);
     let reads_target = workspace.reads_target.take();
@@ -178,12 +181,7 @@ impl Walk<'_, '_> {
                 id,
             )),
         );
-        let resources = module.resources().iter().filter(|it| dialects::reads(it));
-        let calls = module
-            .calls()
-            .iter()
-            .filter(|call| modules.may_matter(module, call));
-        for declaration in resources.chain(calls) {
+        for declaration in modules.relevant(module) {
             let expansion = evaluator.expand(id, declaration);
             let marks = expansion.value.marks();
             if marks.has(Marks::WORKSPACE) || marks.has(Marks::ENVIRONMENT) {

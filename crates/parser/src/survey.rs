@@ -120,6 +120,7 @@ impl Survey<'_> {
         let batches = batches(project, jobs, interest).into_par_iter();
         let mut outcomes: Vec<_> = batches.flat_map_iter(evaluate).collect();
         outcomes.sort_unstable_by_key(|(run, _)| *run);
+        project.effort.check()?;
         let outcomes: Result<Vec<_>, _> = outcomes.into_iter().map(|it| it.1).collect();
         for ((spec, run), outcome) in specs.into_iter().zip(runs).zip(outcomes?) {
             self.inventory[run].selected |=

@@ -123,7 +123,7 @@ fn mapping(element: Type, members: Members) -> Arc<Collection<Members>> {
 
 impl Value {
     /// The bytes of text that weigh as much as one member.
-    pub(crate) const BYTES_PER_WEIGHT: usize = 16;
+    pub const BYTES_PER_WEIGHT: usize = 16;
 
     /// The untyped null.
     pub fn null() -> Self {

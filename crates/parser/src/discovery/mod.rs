@@ -1,5 +1,6 @@
 //! Finds the roots and environments of a repository, and those that the options select.
 
+mod bundles;
 mod environments;
 mod excludes;
 mod roots;
@@ -12,6 +13,7 @@ mod walk;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
+use akslint_model::Release;
 use rustc_hash::FxHashMap;
 
 pub(crate) use environments::{Unclaimed, is_backend};
@@ -21,6 +23,8 @@ pub use spelled::Environment;
 pub(crate) use targets::Targets;
 pub use targets::top_of;
 
+use crate::cache::Cache;
+use crate::effort::Effort;
 use crate::folder::{Folder, FolderFile};
 use crate::modules::Modules;
 use crate::remote_state::States;
@@ -38,6 +42,9 @@ pub(crate) struct Project<'p> {
     pub(crate) targets: &'p Targets,
     pub(crate) units: Units<'p>,
     pub(crate) states: States,
+    pub(crate) effort: Effort,
+    /// The release of azurerm that each root uses.
+    pub(crate) releases: Cache<Release>,
     /// The `--var-file` and `--var` flags of each root that takes any, once roots are selected.
     overrides: OnceLock<FxHashMap<PathBuf, Vec<Layer>>>,
     /// The folders with Terraform or var files, in path order.
@@ -59,6 +66,8 @@ impl<'p> Project<'p> {
             environments: Environments::default(),
             units: Units::discover(repository, options, &modules, &folders),
             states: States::default(),
+            effort: Effort::default(),
+            releases: Cache::default(),
             overrides: OnceLock::new(),
             repository,
             modules,

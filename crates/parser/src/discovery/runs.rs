@@ -3,10 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use akslint_eval::syntax::File;
-use akslint_eval::{Evaluator, Inputs, Module};
+use akslint_eval::{Declaration, Evaluator, Inputs, Module};
 use akslint_model::Run;
+use rustc_hash::FxHashSet;
 
 use super::Project;
+use super::bundles::{Part, bundles};
 use crate::file_names::words;
 use crate::run::NoWorkspace;
 use crate::{Error, Override, Variable};
@@ -124,13 +126,16 @@ impl Project<'_> {
             Some(unit) => ambient.chain(unit.layers(&self.modules)).collect(),
             None => ambient.chain(automatic).collect(),
         };
-        let run = |environment: Option<&Path>, extra: Option<Layer>| RunSpec {
+        let run = |environment: Option<&Path>, files: &[&Path]| RunSpec {
             root: root.to_owned(),
             environment: environment.map(|file| self.repository.shown(file)),
             workspace: self.options.workspace.clone(),
-            layers: [&base, extra.as_slice(), overrides].concat(),
+            layers: (base.iter().cloned())
+                .chain(files.iter().map(|&file| Layer::File(file.into())))
+                .chain(overrides.iter().cloned())
+                .collect(),
         };
-        let plain = run(None, None);
+        let plain = run(None, &[]);
         let named = overrides.iter().rev().find_map(|layer| match layer {
             Layer::File(path) => Some(path),
             _ => None,
@@ -139,23 +144,36 @@ impl Project<'_> {
             return self.spelled_runs(root, &base, overrides);
         }
         if let Some(file) = named {
-            return vec![run(Some(file), None)];
+            return vec![run(Some(file), &[])];
         }
-        let files = self.environments_of(root).into_iter();
-        let mut runs: Vec<_> = files
-            .map(|it| run(Some(it), Some(Layer::File(it.into()))))
+        let required = self.root_module(root).variables().iter();
+        let required = required.filter(|variable| variable.attribute("default").is_none());
+        let is_input = |name| unit.is_some_and(|it| it.inputs.sets(name));
+        let lacks: Vec<_> = required
+            .map(Declaration::key)
+            .filter(|name| !is_input(*name) && !plain.layers.iter().any(|it| self.sets(it, name)))
             .collect();
-        let variables = self.root_module(root).variables().iter();
-        let mut required = variables.filter(|variable| variable.attribute("default").is_none());
-        let lacks_something = required.any(|variable| {
-            let is_set = |run: &RunSpec| run.layers.iter().any(|it| self.sets(it, variable.key()));
-            let is_input = unit.is_some_and(|it| it.inputs.sets(variable.key()));
-            !is_input && !is_set(&plain) && runs.iter().any(is_set)
-        });
-        if !lacks_something {
-            runs.insert(0, plain);
-        }
-        runs
+        let parts: Vec<_> = self
+            .environments_of(root)
+            .into_iter()
+            .map(|it| self.part(it))
+            .collect();
+        let supplied: FxHashSet<_> = parts.iter().flat_map(|part| &part.sets).collect();
+        let plain = Some(plain).filter(|_| !lacks.iter().any(|name| supplied.contains(name)));
+        let environments = bundles(&parts, &lacks).into_iter();
+        plain
+            .into_iter()
+            .chain(environments.map(|it| run(Some(it.name), &it.files)))
+            .collect()
+    }
+
+    fn part<'a>(&'a self, path: &'a Path) -> Part<'a> {
+        let settings = self
+            .var_file(path)
+            .into_iter()
+            .flat_map(|it| &it.body.attributes);
+        let sets = settings.map(|setting| &*setting.name).collect();
+        Part { path, sets }
     }
 
     /// The syntax tree of a var file, if it can be read.

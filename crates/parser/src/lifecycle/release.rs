@@ -12,6 +12,10 @@ const LOCK_FILE: &str = ".terraform.lock.hcl";
 
 /// The release that `terraform init` picks for `root`: the locked one, or the newest one allowed.
 pub(crate) fn azurerm_release(project: &Project<'_>, root: &Path) -> Release {
+    *project.releases.get(root, || pick(project, root))
+}
+
+fn pick(project: &Project<'_>, root: &Path) -> Release {
     let called = project.modules.closure(project.module_folders(root));
     let modules = called
         .map(|loaded| &loaded.module)

@@ -1,5 +1,6 @@
 //! Finds a resource by its address or by its names.
 
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use akslint_model::{Inventory, RunId};
@@ -15,10 +16,12 @@ pub(super) struct Directory<Id> {
     wiring: Rc<Wiring>,
     by_address: FxHashMap<(RunId, String), Id>,
     /// What each run creates or has already looked up.
-    within_run: FxHashMap<(RunId, IdPath), Vec<(AzureId, Id)>>,
+    within_run: FxHashMap<(RunId, IdPath), ByGroup<Id>>,
     /// By resource group too: a monorepo may have a thousand networks of one name.
     across_runs: FxHashMap<(String, IdPath), Vec<Entry<Id>>>,
 }
+
+type ByGroup<Id> = BTreeMap<String, Vec<(AzureId, Id)>>;
 
 struct Entry<Id> {
     run: RunId,
@@ -62,6 +65,7 @@ impl<Id: Copy> Directory<Id> {
     /// Adds a stand-in, which only its own run finds.
     pub(super) fn add_external(&mut self, run: RunId, names: AzureId, id: Id) {
         let alike = self.within_run.entry((run, names.path.clone()));
+        let alike = alike.or_default().entry(names.group.clone());
         alike.or_default().push((names, id));
     }
 
@@ -80,19 +84,12 @@ impl<Id: Copy> Directory<Id> {
             Target::Named(names, _) => names,
             Target::Opaque(..) => return Err(Miss::Absent),
         };
-        let own = self
-            .within_run
-            .get(&(run, names.path.clone()))
-            .map_or(&[][..], Vec::as_slice);
-        for matches in [AzureId::is, AzureId::may_be] {
-            let mut found = own.iter().filter(|(other, _)| matches(names, other));
-            match (found.next(), found.next()) {
-                (Some((_, id)), None) => return Ok(*id),
-                (Some(_), Some(_)) => return Err(Miss::Ambiguous),
-                (None, _) => {}
-            }
-        }
-        self.find_elsewhere(inventory, run, names)
+        let own = self.within_run.get(&(run, names.path.clone()));
+        let in_group = own.and_then(|groups| groups.get(&names.group));
+        let in_any_group = own.into_iter().flat_map(BTreeMap::values);
+        sole_match(in_group.into_iter().flatten(), names)
+            .or_else(|| sole_match(in_any_group.flatten(), names))
+            .unwrap_or_else(|| self.find_elsewhere(inventory, run, names))
     }
 
     fn at(&self, run: RunId, address: &str) -> Result<Id, Miss> {
@@ -138,6 +135,16 @@ impl<Id: Copy> Directory<Id> {
             _ => Err(Miss::Ambiguous),
         }
     }
+}
+
+/// The one of `candidates` that may be `names`; `None` if there is none.
+fn sole_match<'c, Id: Copy + 'c>(
+    candidates: impl Iterator<Item = &'c (AzureId, Id)>,
+    names: &AzureId,
+) -> Option<Result<Id, Miss>> {
+    let mut found = candidates.filter(|(other, _)| names.may_be(other));
+    let (_, id) = found.next()?;
+    Some(found.next().map_or(Ok(*id), |_| Err(Miss::Ambiguous)))
 }
 
 impl<Id> Directory<Id> {

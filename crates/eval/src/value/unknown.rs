@@ -63,7 +63,7 @@ impl Unknown {
     }
 
     /// The value of `reference`, of which nothing is known.
-    pub(crate) fn named(reference: impl Into<Text>, cause: impl Into<Arc<model::Unknown>>) -> Self {
+    pub fn named(reference: impl Into<Text>, cause: impl Into<Arc<model::Unknown>>) -> Self {
         let reference = Some(reference.into());
         Self {
             reference,

@@ -48,15 +48,16 @@ pub(crate) fn provide<'w>(
         config,
         workspace,
     };
+    let unread = |cause| akslint_eval::Unknown::named(format!("{address}.outputs"), cause).into();
     let outputs = match state.writer(producers.project, &reader) {
         Ok(run) => producers.outputs(evaluator, &reader, run, &header),
-        Err(Unmatched::Unknown(cause)) => akslint_eval::Unknown::new(cause).into(),
+        Err(Unmatched::Unknown(cause)) => unread(cause),
         Err(Unmatched::Because(why)) => {
             let cause = Unknown::new(
                 format!("{why} the state that `{address}` reads"),
                 header.clone(),
             );
-            akslint_eval::Unknown::new(cause.with_help("Check a plan with --plan.")).into()
+            unread(cause.with_help("Check a plan with --plan.").into())
         }
     };
     let outputs = match defaults {

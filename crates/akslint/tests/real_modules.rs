@@ -21,10 +21,12 @@ const REFUSED: &str = "Refused";
 const DOWNLOAD: &str = ".terraform/modules/real";
 
 /// Each module, with its first release that has a stand-in.
-const MODULES: [(&str, [u32; 2]); 5] = [
+const MODULES: [(&str, [u32; 2]); 7] = [
     ("aks", [4, 0]),
     ("avm-res-containerservice-managedcluster", [0, 1]),
     ("avm-res-network-virtualnetwork", [0, 1]),
+    ("claranet-subnet", [7, 0]),
+    ("claranet-vnet", [7, 0]),
     ("network", [1, 1]),
     ("vnet", [1, 0]),
 ];
@@ -35,7 +37,7 @@ fn stand_ins_give_what_the_real_modules_do() {
     let clones = PathBuf::from(std::env::var_os("MODULE_CLONES").expect("MODULE_CLONES is unset"));
     let mut differences = Vec::new();
     for (name, first) in MODULES {
-        let clone = clones.join(format!("terraform-azurerm-{name}"));
+        let clone = clones.join(name);
         let calls = fs::read_to_string(fixture(&format!("modules/{name}.hcl"))).unwrap();
         let tags = releases(&clone, first);
         for tag in &tags {

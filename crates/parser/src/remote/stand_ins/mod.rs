@@ -17,23 +17,25 @@ use super::address::Address;
 use super::version::{Constraint, Version};
 
 macro_rules! stand_ins {
-    ($($name:literal $known:literal,)*) => {
+    ($($name:literal $source:literal $known:literal,)*) => {
         &[$(StandIn {
             name: $name,
-            source: concat!("Azure/", $name, "/azurerm"),
+            source: $source,
             known: $known,
             text: include_str!(concat!($name, ".hcl")),
         }),*]
     };
 }
 
-/// Each module `Azure/NAME/azurerm`, in the file `NAME.hcl`, with the versions that it describes.
+/// Each file `NAME.hcl`, with the module and the versions that it describes.
 const STAND_INS: &[StandIn] = stand_ins![
-    "aks" ">= 4, < 12",
-    "avm-res-containerservice-managedcluster" ">= 0.1, < 0.9",
-    "avm-res-network-virtualnetwork" ">= 0.1, < 0.23",
-    "network" ">= 1.1, < 6",
-    "vnet" ">= 1, < 6",
+    "aks" "Azure/aks/azurerm" ">= 4, < 12",
+    "avm-res-containerservice-managedcluster" "Azure/avm-res-containerservice-managedcluster/azurerm" ">= 0.1, < 0.9",
+    "avm-res-network-virtualnetwork" "Azure/avm-res-network-virtualnetwork/azurerm" ">= 0.1, < 0.23",
+    "claranet-subnet" "claranet/subnet/azurerm" ">= 7, < 9",
+    "claranet-vnet" "claranet/vnet/azurerm" ">= 7, < 9",
+    "network" "Azure/network/azurerm" ">= 1.1, < 6",
+    "vnet" "Azure/vnet/azurerm" ">= 1, < 6",
 ];
 
 pub(super) struct StandIn {

@@ -135,8 +135,7 @@ fn facts(inventory: &Inventory) -> BTreeMap<String, String> {
     let noise = [
         r", Origin \{.*?sensitive: \w+ \}",
         r" \{ reason: .*?location: \S+ \}",
-        r"resource: Resource \{.*?external: \w+ \}",
-        r"inputs: \[.*?\]",
+        r"resource: Resource \{.*?external: \w+, inputs: \[.*?\] \}",
         r"lifecycle: Lifecycle \{.*?is_summary: \w+ \}",
     ];
     let noise = Regex::new(&noise.join("|")).unwrap();

@@ -209,6 +209,47 @@ mod stand_ins {
     }
 
     #[test]
+    fn a_remedy_names_the_inputs_for_ranges_and_bounds() {
+        for (argument, rule, input) in [
+            (
+                "agents_count = 300",
+                "pod-cidr-capacity",
+                "`net_profile_pod_cidr`",
+            ),
+            (
+                "auto_scaling_enabled = true",
+                "autoscaler-bounds",
+                "`agents_max_count`",
+            ),
+            (
+                "net_profile_service_cidr = \"10.9.0.0/16\"",
+                "dns-service-ip",
+                "`net_profile_dns_service_ip`",
+            ),
+        ] {
+            let report = check_main(&aks(&[argument]));
+            let help = &finding(&report, rule).help;
+            assert!(help.contains(input), "{help}");
+        }
+    }
+
+    #[test]
+    fn the_providers_own_checks_follow_the_provider_inside() {
+        let refuses = |text: String| {
+            let findings = check_main(&text).findings;
+            findings.iter().any(|it| it.rule == "network-profile")
+        };
+        assert!(refuses(aks(&[
+            "network_plugin = \"azure\"",
+            "net_profile_pod_cidr = \"10.9.0.0/16\""
+        ])));
+        let source = "Azure/avm-res-containerservice-managedcluster/azurerm";
+        let profile =
+            "network_profile = { network_plugin = \"azure\", pod_cidr = \"10.9.0.0/16\" }";
+        assert!(!refuses(call("aks", source, &[profile])));
+    }
+
+    #[test]
     fn an_ignore_comment_covers_the_call() {
         let text = aks(&["agents_max_pods = 300"]);
         let report = check_main(&format!("# akslint-ignore: max-pods\n{text}"));

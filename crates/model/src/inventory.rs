@@ -147,9 +147,18 @@ pub struct Resource {
     pub uncertain: Option<Arc<Unknown>>,
     /// Whether it is only referred to. Its names may then be known, and little else is.
     pub external: bool,
+    /// The inputs of a remote module that set its attributes, where their names differ:
+    /// `max_pods`, `agents_max_pods`.
+    pub inputs: Vec<(&'static str, String)>,
 }
 
 impl Resource {
+    /// What to write in order to set `attribute`, which is azurerm's name for it.
+    pub fn input_for<'a>(&'a self, attribute: &'a str) -> &'a str {
+        let found = self.inputs.iter().find(|(name, _)| *name == attribute);
+        found.map_or(attribute, |(_, input)| input)
+    }
+
     /// A resource of `run`, at no place.
     pub fn new(run: RunId, address: impl Into<String>) -> Self {
         Self {
@@ -159,6 +168,7 @@ impl Resource {
             calls: Vec::new(),
             uncertain: None,
             external: false,
+            inputs: Vec::new(),
         }
     }
 }

@@ -16,8 +16,6 @@ pub struct Pool {
     pub name: Setting<String>,
     /// How many random characters a module appends to [`Self::name`].
     pub name_suffix: usize,
-    /// For attributes that a remote module sets, the input to write: `max_pods`, `agents_max_pods`.
-    pub inputs: Vec<(&'static str, String)>,
     /// The name of the pool that stands in while this one is rebuilt.
     pub rotation_name: Setting<String>,
     /// System or user.
@@ -63,12 +61,6 @@ pub struct Pool {
 }
 
 impl Pool {
-    /// What to write in order to set `attribute`, which is azurerm's name for it.
-    pub fn input_for<'a>(&'a self, attribute: &'a str) -> &'a str {
-        let found = self.inputs.iter().find(|(name, _)| *name == attribute);
-        found.map_or(attribute, |(_, input)| input)
-    }
-
     /// An extra pool of `cluster`, with everything else unset.
     pub fn new(resource: Resource, cluster: Setting<ClusterId>) -> Self {
         Self {
@@ -77,7 +69,6 @@ impl Pool {
             is_default: false,
             name: Setting::Unset,
             name_suffix: 0,
-            inputs: Vec::new(),
             rotation_name: Setting::Unset,
             mode: Setting::Unset,
             kind: Setting::Unset,

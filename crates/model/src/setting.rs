@@ -97,6 +97,8 @@ pub struct Origin {
     /// The attribute that receives it, as the configuration spells it: `max_count`, `maxCount`,
     /// or the input of a remote module, such as `agents_max_count`.
     pub attribute: Option<Cow<'static, str>>,
+    /// The same, as the provider spells it.
+    pub provider_attribute: Option<&'static str>,
     /// Where that attribute stands.
     pub receiver: Option<Location>,
     /// Whether Terraform would hide the value. It must then not be printed or quoted.
@@ -112,6 +114,7 @@ impl Origin {
             inputs: Vec::new(),
             arguments: Vec::new(),
             attribute: None,
+            provider_attribute: None,
             receiver: None,
             sensitive: false,
         }

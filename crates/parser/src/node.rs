@@ -294,6 +294,7 @@ impl<'r, 'w> Node<'r, 'w> {
     /// `origin`, for a value that arrives here, with every place in the user's own files.
     fn received(&self, mut origin: Origin) -> Arc<Origin> {
         origin.attribute = Some(self.name.into());
+        origin.provider_attribute = Some(self.name);
         origin.receiver = Some(self.receiver.clone());
         match &self.caller {
             Some(caller) => caller.adopt_origin(&mut origin),

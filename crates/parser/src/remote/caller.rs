@@ -81,7 +81,7 @@ impl<'w> Caller<'w> {
 
     /// What the module chooses by itself is implied by the call, and goes by its input's name.
     pub(crate) fn adopt_origin(&self, origin: &mut Origin) {
-        if let Some(attribute) = &origin.attribute {
+        if let Some(attribute) = origin.provider_attribute {
             let (inner, outer): (Vec<_>, Vec<_>) =
                 origin.arguments.iter().partition(|it| is_remote(it));
             let way = inner

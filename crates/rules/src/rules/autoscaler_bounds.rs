@@ -119,12 +119,13 @@ fn missing(figures: &PoolFigures<'_>) -> Option<Draft> {
     let pool = figures.pool;
     let needs_least = figures.is_system().is_yes() || !is_for_azurerm(&pool.autoscaling);
     let bounds = [
-        (pool.min_count.is_unset() && needs_least, "`min_count`"),
-        (pool.max_count.is_unset(), "`max_count`"),
+        (pool.min_count.is_unset() && needs_least, "min_count"),
+        (pool.max_count.is_unset(), "max_count"),
     ];
     let names = bounds
         .into_iter()
-        .filter_map(|(is_missing, name)| is_missing.then_some(name));
+        .filter(|(is_missing, _)| *is_missing)
+        .map(|(_, name)| format!("`{}`", pool.resource.input_for(name)));
     let names = Some(listed(names, "and")).filter(|names| !names.is_empty())?;
     let draft = Draft::error(format!("{} autoscales without {names}", figures.title()));
     Some(

@@ -73,7 +73,8 @@ fn missing(figures: &ClusterFigures<'_>, net: Ipv4Net, range: Range<'_>) -> Opti
     let draft = Draft::error(format!(
         "the service CIDR {net} is set without a DNS address"
     ));
-    let remedy = format!("set `dns_service_ip` to {}", cidr::dns_address(net));
+    let name = figures.cluster.resource.input_for("dns_service_ip");
+    let remedy = format!("set `{name}` to {}", cidr::dns_address(net));
     Some(
         draft
             .at(Some(range.origin?), "the two are set together")
@@ -98,9 +99,10 @@ fn misplaced(
         _ if range.origin.is_none() && (home.is_none() || is_for_azurerm(setting)) => {
             let draft = Draft::error(format!("`{name}` is set without a service CIDR"));
             let draft = draft.at(origin, "the two are set together");
+            let range = figures.cluster.resource.input_for("service_cidr");
             return Some(
                 draft
-                    .advise(format!("set `service_cidr` to a range that holds {text}"))
+                    .advise(format!("set `{range}` to a range that holds {text}"))
                     .advise(format!("remove `{name}`")),
             );
         }

@@ -1,6 +1,7 @@
 use akslint_model::{DataPlane, NetworkMode, NetworkPlugin, NetworkPolicy, OutboundType};
 
 use super::shared::prelude::*;
+use super::shared::provider_attribute;
 
 pub(super) const RULE: BuiltIn = BuiltIn::new(INFO, check);
 
@@ -131,7 +132,8 @@ impl Checker<'_, '_> {
             .and(!Verdict::is(&profile.overlay, true));
         let pods = &profile.pod_cidrs;
         // The provider checks only this spelling, and Azure has no use for the value.
-        let is_refused = spelled(pods, "pod_cidr") == "pod_cidr" && !figures.pod_ranges.is_empty();
+        let is_refused = provider_attribute(pods).is_none_or(|it| it == "pod_cidr")
+            && !figures.pod_ranges.is_empty();
         self.forbid(Verdict::any(pods, |_| is_refused).and(is_flat.clone()), || {
             Draft::error("`pod_cidr` is set, but without Overlay pods take their addresses from a subnet")
                 .at(pods.origin(), "the provider refuses this")

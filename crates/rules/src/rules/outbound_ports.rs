@@ -1,4 +1,4 @@
-use akslint_model::NetworkProfile;
+use akslint_model::Cluster;
 
 use super::shared::prelude::*;
 use crate::limits::{
@@ -111,7 +111,7 @@ fn port_fault(
         let shortage = shortage(analysis, figures, &ports, &addresses);
         more_addresses(
             shortage.over(needed.least(), offered.most()),
-            profile,
+            figures.cluster,
             needed.least().div_ceil(PORTS_PER_ADDRESS),
         )
     } else {
@@ -151,13 +151,17 @@ fn shortage(
     )
 }
 
-fn more_addresses(draft: Draft, profile: &NetworkProfile, needed: u64) -> Draft {
+fn more_addresses(draft: Draft, cluster: &Cluster, needed: u64) -> Draft {
+    let profile = &cluster.network;
     if let Some(own) = profile.own_outbound_ips.origin() {
         let draft = draft.also(Some(own), "the outbound addresses");
         return draft.advise(format!("bring {}", counted(needed, "outbound address")));
     }
     let managed = &profile.managed_outbound_ips;
-    let name = spelled(managed, "managed_outbound_ip_count");
+    let name = spelled(
+        managed,
+        cluster.resource.input_for("managed_outbound_ip_count"),
+    );
     let draft = draft
         .also(managed.origin(), "the outbound addresses")
         .assuming(managed, name, 1);
@@ -174,6 +178,8 @@ fn more_addresses(draft: Draft, profile: &NetworkProfile, needed: u64) -> Draft 
 #[cfg(test)]
 mod tests {
     use akslint_model::OutboundType;
+
+    use akslint_model::NetworkProfile;
 
     use super::*;
     use crate::testing::*;

@@ -80,7 +80,10 @@ fn describe(
         .replace(
             setting.origin(),
             more_pods,
-            raise(spelled(setting, pool.pool.input_for("max_pods")), more_pods),
+            raise(
+                spelled(setting, pool.pool.resource.input_for("max_pods")),
+                more_pods,
+            ),
         );
     draft.replace(
         size.origin(),

@@ -110,7 +110,7 @@ fn name(rotation: &Rotation<'_>, findings: &mut Findings<'_>) {
     if !setting.is_unset() {
         return;
     }
-    let attribute = pool.pool.input_for("temporary_name_for_rotation");
+    let attribute = pool.pool.resource.input_for("temporary_name_for_rotation");
     let length = if pool.is_windows().is_yes() {
         STEM_OF_WINDOWS
     } else {

@@ -23,7 +23,14 @@ pub(super) fn read(subject: &Subject<'_, '_>, draft: &mut Draft) {
         .get("node_provisioning_profile")
         .get("mode")
         .choice(AUTO_PROVISIONING);
-    found.cluster.network = network_profile(&block.get("network_profile"));
+    let profile = block.get("network_profile");
+    found.cluster.network = network_profile(&profile);
+    let ranges = ["pod_cidr", "service_cidr", "dns_service_ip"].map(|it| profile.get(it));
+    let outbound = profile
+        .get("load_balancer_profile")
+        .get("managed_outbound_ip_count");
+    let defaulted = ranges.iter().chain([&outbound]);
+    found.cluster.resource.inputs = defaulted.filter_map(Node::module_input).collect();
     found.api_server_subnet = block
         .get("api_server_access_profile")
         .get("subnet_id")

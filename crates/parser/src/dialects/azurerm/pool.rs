@@ -94,9 +94,11 @@ fn pool(
         .or_else(|| disk_type.implied(DiskType::Managed));
     pool.deallocates = block.get("scale_down_mode").choice(DEALLOCATES);
     let defaulted = [
+        block.get("min_count"),
+        block.get("max_count"),
         block.get("max_pods"),
         block.get("upgrade_settings").get("max_surge"),
     ];
-    pool.inputs = defaulted.iter().filter_map(Node::module_input).collect();
+    pool.resource.inputs = defaulted.iter().filter_map(Node::module_input).collect();
     found
 }

@@ -83,7 +83,7 @@ impl<'a> ClusterRange<'a> {
         self.range
             .origin
             .and_then(|it| it.attribute.as_deref())
-            .unwrap_or(usual)
+            .unwrap_or(self.cluster.cluster.resource.input_for(usual))
     }
 
     /// A finding that points at the range and says that it `is_wrong`.
@@ -149,7 +149,10 @@ impl<'a> ClusterRange<'a> {
             let address = cidr::dns_address(free);
             remedy = format!(
                 "{remedy} and `{}` to {address}",
-                spelled(dns, "dns_service_ip")
+                spelled(
+                    dns,
+                    self.cluster.cluster.resource.input_for("dns_service_ip")
+                )
             );
             edits.push((dns.origin(), address.to_string()));
         }

@@ -41,7 +41,12 @@ pub(crate) fn spelled<'a, T>(setting: &'a Setting<T>, usual: &'a str) -> &'a str
 /// Whether `setting` goes through the azurerm provider, which has checks and defaults of its own,
 /// rather than straight to Azure's API, whose names are in camel case.
 pub(crate) fn is_for_azurerm<T>(setting: &Setting<T>) -> bool {
-    !spelled(setting, "").contains(char::is_uppercase)
+    !provider_attribute(setting).is_some_and(|it| it.contains(char::is_uppercase))
+}
+
+/// The attribute that receives `setting`, whatever a remote module calls its input.
+pub(crate) fn provider_attribute<T>(setting: &Setting<T>) -> Option<&'static str> {
+    setting.origin()?.provider_attribute
 }
 
 /// Whether two resources, each with its name, are two things in Azure. Different runs may declare
@@ -103,7 +108,7 @@ impl Draft {
         match pool.max_surge {
             Some(surge) if surge != Surge::NONE => draft.assuming(
                 &pool.pool.max_surge,
-                pool.pool.input_for("max_surge"),
+                pool.pool.resource.input_for("max_surge"),
                 surge,
             ),
             _ => draft,
@@ -116,12 +121,12 @@ impl Draft {
         if pool.sets_max_pods() {
             draft.assuming(
                 &pool.pool.max_pods,
-                pool.pool.input_for("max_pods"),
+                pool.pool.resource.input_for("max_pods"),
                 &pool.max_pods,
             )
         } else {
             draft
-                .assuming_default(pool.pool.input_for("max_pods"), &pool.max_pods)
+                .assuming_default(pool.pool.resource.input_for("max_pods"), &pool.max_pods)
                 .in_mode_of(pool)
         }
     }

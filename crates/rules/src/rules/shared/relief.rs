@@ -207,7 +207,7 @@ impl<'a> Trial<'a> {
         let settings = || lowered().map(|it| &it.0.pool.max_pods);
         let first = lowered().next().map(|it| it.0.pool);
         let name = first.map_or("max_pods", |it| {
-            spelled(&it.max_pods, it.input_for("max_pods"))
+            spelled(&it.max_pods, it.resource.input_for("max_pods"))
         });
         let pools = self.naming(lowered().map(|it| it.0));
         let values = settings().map(|it| (it.origin(), cap.to_string()));
@@ -235,7 +235,7 @@ impl<'a> Trial<'a> {
         });
         let Some(nodes) = fitting else { return draft };
         let pools = self.naming(self.pools.iter().map(|it| it.0).filter(|it| follows(it)));
-        let name = spelled(setting, pool.pool.input_for("max_surge"));
+        let name = spelled(setting, pool.pool.resource.input_for("max_surge"));
         draft.replace(
             setting.origin(),
             nodes,

@@ -224,7 +224,7 @@ fn inputs_arrive_as_text() {
         let files = aks(&format!("inputs = {{ x = {given} }}")).with("modules/aks/main.tf", module);
         nodes(&files.check())[0]
     };
-    assert_eq!(count("default = 6", "var.x", "null"), Some(6));
+    assert_eq!(count("default = 6", "coalesce(var.x, 8)", "null"), Some(8));
     assert_eq!(count("", "jsondecode(var.x).a", "{ a = 3 }"), Some(3));
     assert_eq!(count("", "var.x == true ? 3 : 4", "true"), Some(4));
     assert_eq!(count("type = any", "var.x.a", "{ a = 3 }"), Some(3));
@@ -236,6 +236,19 @@ fn inputs_arrive_as_text() {
         count("type = map(number)", "var.x.a", "jsonencode({ a = 7 })"),
         Some(7)
     );
+}
+
+#[test]
+fn a_null_input_beats_terraform_tfvars_but_no_later_file() {
+    let files = aks("inputs = { nodes = null }")
+        .with(
+            "modules/aks/main.tf",
+            cluster("null").replace("var.nodes", "coalesce(var.nodes, 8)"),
+        )
+        .with("live/aks/terraform.tfvars", "nodes = 3");
+    assert_eq!(nodes(&files.check()), [Some(8)]);
+    let files = files.with("live/aks/z.auto.tfvars", "nodes = 4");
+    assert_eq!(nodes(&files.check()), [Some(4)]);
 }
 
 #[test]

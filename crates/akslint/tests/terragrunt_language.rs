@@ -30,9 +30,9 @@ const WEAK: &str = r#"inputs = { probe = {
   kept = 1, zero = 5, off = true, gone = 3, list = [1], same = [1], map = { a = 1, b = [1] }, kind = "x"
 } }"#;
 
-const STRONG: &str = r#"inputs = { probe = {
+const STRONG: &str = "inputs = { probe = {
   zero = 0, off = false, gone = null, list = [2], same = [], map = { b = [2], c = 3 }, kind = { a = 1 }
-} }"#;
+} }";
 
 fn include(name: &str, settings: &str) -> String {
     format!(

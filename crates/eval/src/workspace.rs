@@ -86,7 +86,7 @@ pub enum Inputs<'w> {
     Text(&'w str, &'w Arc<SourceFile>),
     /// The members of an object. An unknown one may set any variable.
     Object(Value),
-    /// Like [`Self::Object`], but handed over as `TF_VAR_*` text. A null member unsets its variable.
+    /// Like [`Self::Object`], but handed over as `TF_VAR_*` text. A null stays null.
     Exported(Value),
 }
 

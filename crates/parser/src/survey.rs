@@ -207,8 +207,8 @@ fn batches<'j>(project: &Project<'_>, jobs: Vec<Job<'j>>, interest: Interest) ->
             .is_some_and(Unit::has_dependencies)
             || resources.any(|it| it.label() == remote_state::TYPE)
     };
-    let shares = |job: &Job<'_>| interest != Interest::IfReadingTarget && is_reader(job);
-    let (readers, others): (Vec<_>, Vec<_>) = jobs.into_par_iter().partition(shares);
+    let is_batched = |job: &Job<'_>| interest != Interest::IfReadingTarget && is_reader(job);
+    let (readers, others): (Vec<_>, Vec<_>) = jobs.into_par_iter().partition(is_batched);
     let shared = readers.chunks(readers.len().div_ceil(BATCHES).max(1));
     shared.chain(others.chunks(1)).map(<[_]>::to_vec).collect()
 }

@@ -79,29 +79,25 @@ impl Evaluator<'_> {
     fn root_input(&self, inputs: &[Inputs<'_>], variable: &Declaration) -> Eval<Option<Value>> {
         let name = variable.key();
         let found = inputs.iter().rev().find_map(|source| match source {
-            Inputs::File(file) => Some(
-                self.constant(&file.source, &file.body.attribute(name)?.value)
-                    .map(Some),
-            ),
-            Inputs::Text(given, text) => {
-                (*given == name).then(|| self.text_input(text, variable).map(Some))
+            Inputs::File(file) => {
+                Some(self.constant(&file.source, &file.body.attribute(name)?.value))
             }
-            Inputs::Object(object) => Some(Ok(Some(member(object, name)?))),
+            Inputs::Text(given, text) => (*given == name).then(|| self.text_input(text, variable)),
+            Inputs::Object(object) => member(object, name).map(Ok),
             Inputs::Exported(object) => Some(self.exported_input(member(object, name)?, variable)),
         });
-        found.unwrap_or(Ok(None))
+        found.transpose()
     }
 
     /// What is left of `value` once it has been written to `TF_VAR_*` and read from there.
-    fn exported_input(&self, value: Value, variable: &Declaration) -> Eval<Option<Value>> {
+    fn exported_input(&self, value: Value, variable: &Declaration) -> Eval {
         let header = variable.header();
         let place = value.location().unwrap_or(&header);
         let through = |function| self.apply(function, std::slice::from_ref(&value), place);
-        Ok(Some(match (value.kind(), self.takes_text(variable)?) {
-            (Kind::Null(_), _) => return Ok(None),
+        Ok(match (value.kind(), self.takes_text(variable)?) {
             (Kind::Bool(_) | Kind::Number(_), true) => value.recast(through("tostring")),
             (Kind::Unknown(_), _) if value.encoded().is_none() => value,
-            (Kind::String(_) | Kind::Unknown(_), true) => value,
+            (Kind::Null(_) | Kind::String(_) | Kind::Unknown(_), true) => value,
             (_, true) => through("jsonencode"),
             (Kind::String(text), false) if value.encoded().is_none() => {
                 let name = format!("TF_VAR_{}", variable.key());
@@ -113,7 +109,7 @@ impl Evaluator<'_> {
             }
             (Kind::String(_) | Kind::Unknown(_), false) => through("jsondecode"),
             (_, false) => value,
-        }))
+        })
     }
 
     /// Text is taken as it is, unless the variable is declared with a type that is not primitive.

@@ -16,7 +16,7 @@ use crate::folder::{Folder, FolderFile};
 const LOOKUP: &str = r#"(?x-u)
       data\.(azurerm_(subnet|virtual_network|kubernetes_cluster)|azapi_resource)
     | terraform_remote_state
-    | /(subnets|virtual[Nn]etworks/|managed[Cc]lusters/[^aA])
+    | /(subnets|virtual[Nn]etworks/|managed[Cc]lusters/(?u:[^aA]))
     | virtual_network_name"?\s*[=:]\s*("|var\.|local\.|each\.)"#;
 
 /// Text by which a folder may read a data file.

@@ -8,6 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::discovery::{Project, RunSpec, is_backend};
 use crate::file_names::words;
+use crate::folder::Folder;
 use crate::sources::EntryKind;
 
 /// How many folders deep below a root, or a folder of backend settings, they are looked for.
@@ -91,7 +92,7 @@ impl Project<'_> {
 
     fn shelf(&self, folder: &Path) -> &Shelf {
         self.states.shelves.get(folder, || {
-            let (mut files, mut shelf) = (Vec::new(), Shelf::default());
+            let (mut files, mut sorted) = (Vec::new(), Shelf::default());
             self.gather(folder, MAX_DEPTH, &mut files);
             let is_keyless = |it: &File| {
                 it.body.blocks.is_empty()
@@ -101,14 +102,14 @@ impl Project<'_> {
             };
             for file in files {
                 if self.var_file(&file).is_some_and(is_keyless) {
-                    shelf.keyless.push(file);
+                    sorted.keyless.push(file);
                     continue;
                 }
                 for word in words(&file.to_string_lossy()) {
-                    shelf.by_word.entry(word).or_default().push(file.clone());
+                    sorted.by_word.entry(word).or_default().push(file.clone());
                 }
             }
-            shelf
+            sorted
         })
     }
 
@@ -137,7 +138,7 @@ impl Project<'_> {
             let path = folder.join(&entry.name);
             if entry.kind == EntryKind::Folder {
                 let is_hidden = entry.name.as_encoded_bytes().starts_with(b".");
-                let is_module = self.folder(&path).is_some_and(|it| it.has_configuration());
+                let is_module = self.folder(&path).is_some_and(Folder::has_configuration);
                 if depth > 0 && !is_hidden && !is_module {
                     self.gather(&path, depth - 1, files);
                 }

@@ -116,12 +116,12 @@ impl State {
         if writers.iter().any(|other| other.root != *root) {
             return Err(unmatched("more than one root may write"));
         }
-        let writes = |index: &usize| {
+        let is_writer = |index: &usize| {
             let mut runs = writers.iter().map(|it| it.runs.as_ref());
             runs.any(|runs| runs.is_none_or(|it| it.contains(index)))
         };
         let runs = project.current_runs_of(root).into_iter().enumerate();
-        let runs = runs.filter(|it| writes(&it.0)).map(|it| it.1).collect();
+        let runs = runs.filter(|it| is_writer(&it.0)).map(|it| it.1).collect();
         let wanted = Wanted {
             reader,
             workspace: Some(&workspace),

@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 use std::sync::OnceLock;
 
-use akslint_eval::Value;
 use akslint_eval::syntax::{Block, Body, ExprKind, File};
+use akslint_eval::{Module, Value};
 use rustc_hash::FxHashMap;
 
 use super::address::{Address, Given, Name, Store};
@@ -13,6 +13,7 @@ use crate::cache::Cache;
 use crate::discovery::Project;
 use crate::file_names::Role;
 use crate::folder::Folder;
+use crate::terragrunt::Unit;
 
 /// The states of a repository, listed when the first is asked for.
 #[derive(Default)]
@@ -115,8 +116,8 @@ impl Project<'_> {
             .filter_map(|file| self.repository.text(file.target().ok()?).ok());
         let is_worth_parsing = unit.is_some() || texts.any(|it| mentions_one(it.text()));
         let module = is_worth_parsing.then(|| self.root_module(&root.path));
-        let files = module.into_iter().flat_map(|it| it.files()).map(|it| &**it);
-        let generated = unit.into_iter().flat_map(|it| it.generated_files());
+        let files = module.into_iter().flat_map(Module::files).map(|it| &**it);
+        let generated = unit.into_iter().flat_map(Unit::generated_files);
         let files = files
             .chain(generated)
             .filter(|it| backend_blocks(it).next().is_some());

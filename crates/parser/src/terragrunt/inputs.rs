@@ -17,20 +17,26 @@ pub(crate) struct UnitInputs {
 
 impl UnitInputs {
     pub(crate) fn sets(&self, name: &str) -> bool {
-        self.known.get(name).is_some_and(|it| !it.is_null())
+        self.known.contains_key(name)
     }
 
     /// As sources of the variables of `module`, weakest first.
-    pub(crate) fn into_layers<'w>(mut self, module: &Module) -> Vec<Inputs<'w>> {
+    pub(crate) fn into_layers<'w>(self, module: &Module) -> Vec<Inputs<'w>> {
         // A stand-in leaves out the types that tell Terraform how to read a variable's text.
         let layer = if stand_ins::is_stand_in(module.directory()) {
-            self.known.retain(|_, value| !value.is_null());
             Inputs::Object
         } else {
             Inputs::Exported
         };
         let objects = self.rest.into_iter().chain([Value::object(self.known)]);
         objects.map(layer).collect()
+    }
+
+    /// The inputs that are null, as an object, if there are any.
+    pub(super) fn nulls(&self) -> Option<Value> {
+        let nulls = self.known.iter().filter(|(_, value)| value.is_null());
+        let nulls: Members = nulls.map(|(name, it)| (name.clone(), it.clone())).collect();
+        (!nulls.is_empty()).then(|| Value::object(nulls))
     }
 
     /// The names of the inputs, and of the members of those that are objects.

@@ -22,6 +22,9 @@ use crate::unseen;
 
 const SUBJECT: &str = "this unit";
 
+/// Where Terragrunt puts the inputs that are null, which `TF_VAR_*` cannot express.
+const NULLS_FILE: &str = ".terragrunt-null-vars.auto.tfvars.json";
+
 /// A unit, as far as it can be read without the outputs of others.
 pub(crate) struct Unit {
     pub(super) folder: PathBuf,
@@ -185,6 +188,12 @@ impl Unit {
         for file in folders.flat_map(|it| modules.load(it).folder.auto_values()) {
             let name = file.path.file_name().unwrap_or_default();
             automatic.insert((rank(file.role), name), Layer::File(file.path.clone()));
+        }
+        if let Some(nulls) = self.inputs.nulls() {
+            automatic.insert(
+                (true, NULLS_FILE.as_ref()),
+                Layer::Given(Inputs::Object(nulls)),
+            );
         }
         for generated in &self.generated {
             let name = generated.name.as_ref();

@@ -31,6 +31,7 @@ pub struct Cluster {
     /// Node subnets that the cluster names outside any pool, as the Automatic SKU does.
     pub hosted_subnets: Vec<Setting<SubnetId>>,
     /// How a change to it is carried out.
+    #[doc(hidden)]
     pub lifecycle: Lifecycle,
 }
 

@@ -34,22 +34,31 @@ pub struct Inventory {
     /// The vCPU quotas that the user supplied.
     pub quotas: Vec<Quota>,
     /// Clusters and pools that may exist but could not be read.
+    #[doc(hidden)]
     pub gaps: Vec<Gap>,
     /// Where a plan and the configuration disagree.
+    #[doc(hidden)]
     pub mismatches: Vec<Mismatch>,
     /// Files that do not parse.
+    #[doc(hidden)]
     pub syntax_errors: Vec<SyntaxError>,
     /// The ignore comments in the files that were read.
+    #[doc(hidden)]
     pub ignores: Vec<IgnoreComment>,
     /// The entries of the configuration that describe no subnet or cluster of any run.
+    #[doc(hidden)]
     pub unused_entries: Vec<Location>,
     /// Var files that belong to no root.
+    #[doc(hidden)]
     pub unclaimed: Vec<UnclaimedFile>,
     /// Earlier addresses, from `moved` blocks or a plan.
+    #[doc(hidden)]
     pub moves: Vec<Move>,
     /// The state before the change, if a plan was read.
+    #[doc(hidden)]
     pub before: Option<Box<Before>>,
     /// The configuration before the change, if an earlier revision was read.
+    #[doc(hidden)]
     pub base: Option<Box<Base>>,
 }
 

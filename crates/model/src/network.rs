@@ -47,6 +47,7 @@ pub struct Subnet {
     /// How many IPv4 addresses are taken by anything that is not in the inventory.
     pub used_addresses: Setting<i64>,
     /// How a change to it is carried out.
+    #[doc(hidden)]
     pub lifecycle: Lifecycle,
 }
 

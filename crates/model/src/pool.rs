@@ -57,6 +57,7 @@ pub struct Pool {
     /// Whether scaling down deallocates nodes instead of deleting them.
     pub deallocates: Setting<bool>,
     /// How a change to it is carried out.
+    #[doc(hidden)]
     pub lifecycle: Lifecycle,
 }
 

@@ -31,6 +31,7 @@ pub struct Sizing {
 
 impl Sizing {
     /// No nodes in `network`.
+    #[doc(hidden)]
     pub fn new(network: NetworkMode) -> Self {
         Self {
             network,
@@ -76,6 +77,7 @@ pub struct BrokenLimit {
 
 impl BrokenLimit {
     /// A limit that `rule` watches over.
+    #[doc(hidden)]
     pub fn new(rule: impl Into<String>, severity: Severity, message: impl Into<String>) -> Self {
         Self {
             rule: rule.into(),

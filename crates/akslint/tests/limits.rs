@@ -121,9 +121,15 @@ fn huge_products_numbers_and_counts_are_refused() {
 #[test]
 fn var_files_cannot_multiply_a_costly_root() {
     let costly = cluster("length([for n in range(60) : format(\"%999999s\", n) == \"\"])");
-    let main = ("main.tf".to_owned(), format!("variable \"a\" {{}}\n{costly}"));
+    let main = (
+        "main.tf".to_owned(),
+        format!("variable \"a\" {{}}\n{costly}"),
+    );
     let environments = (0..500).map(|n| (format!("{n}.tfvars"), "a = 1".to_owned()));
-    assert_refused(akslint::check_files(environments.chain([main])), "environments together");
+    assert_refused(
+        akslint::check_files(environments.chain([main])),
+        "environments together",
+    );
 }
 
 #[test]

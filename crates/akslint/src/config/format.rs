@@ -83,7 +83,7 @@ tables! {
         /// Variables, which win over the var files.
         #[serde(default)]
         #[cfg_attr(test, schemars(schema_with = "schema::variables"))]
-        #[expect(dead_code, reason = "they are read from the tree, which has their places")]
+        #[expect(dead_code, clippy::zero_sized_map_values, reason = "they are read from the tree, which has their places")]
         pub(super) variables: BTreeMap<String, IgnoredAny>,
         /// The value of `terraform.workspace`.
         pub(super) workspace: Option<String>,

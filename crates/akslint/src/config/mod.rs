@@ -117,8 +117,8 @@ impl Request<'_> {
         let place = file.clone().unwrap_or_else(|| search.proposed());
         let folder = place.parent().unwrap_or(&place);
         let mut options = self.options.clone();
-        options.descriptions.directory = directory.to_owned();
-        options.descriptions.folder = folder.to_owned();
+        directory.clone_into(&mut options.descriptions.directory);
+        folder.clone_into(&mut options.descriptions.folder);
         options.descriptions.file = paths::relative(directory, &place);
         let is_named = matches!(self.choice, Choice::Named(_));
         for path in &mut options.paths {

@@ -75,7 +75,7 @@ data "azurerm_subnet" "each" {
         (&format!("sensitive({ID:?})"), attribute),
         (r#"module.hub.ids[sensitive("key")]"#, attribute),
         (r#""${var.id}/subnets/nodes""#, attribute),
-        (r#"coalesce(var.id, var.secret)"#, attribute),
+        ("coalesce(var.id, var.secret)", attribute),
         (r##""#{SUBNET}#""##, attribute),
     ] {
         let terraform = cluster(&format!("vnet_subnet_id = {id}")) + LOOKUP + declarations;

@@ -42,8 +42,10 @@ impl Linker<'_> {
 
     fn ask(&self, cause: &Unknown, what: &str, lines: &str) -> Arc<Unknown> {
         let file = &self.descriptions.file;
-        let help = match &cause.help {
-            Some(other) => format!("{other} Or {what} in {file}:\n{lines}"),
+        // Lines that the other way needs would be pasted along with these.
+        let other = cause.help.as_ref().and_then(|help| help.lines().next());
+        let help = match other.map(|it| it.trim_end_matches(['.', ':'])) {
+            Some(other) => format!("{other}. Or {what} in {file}:\n{lines}"),
             None => format!("You can {what} in {file}:\n{lines}"),
         };
         cause.clone().with_help(help).into()

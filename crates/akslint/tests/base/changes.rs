@@ -67,7 +67,7 @@ fn the_attribute_that_replaces_a_cluster_is_named() {
         (
             &[],
             ("\"system\"", "\"core\""),
-            "`name` from system to core",
+            "the default pool's `name` from system to core",
         ),
         (
             &[],
@@ -268,7 +268,7 @@ fn the_release_of_the_provider_counts() {
             .contains("upgrade azurerm from 4.20 to 4.66 or later")
     );
 
-    let size = "changing `vm_size` from Standard_D4s_v5 to Standard_D8s_v5";
+    let size = "changing the default pool's `vm_size` from Standard_D4s_v5 to Standard_D8s_v5";
     assert_eq!(
         said(&[("#end", &pinned("3.46.0"))], &[LARGER]),
         [format!("error: {size} replaces the cluster")]

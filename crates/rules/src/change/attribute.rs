@@ -44,6 +44,8 @@ struct Easing {
 #[derive(Clone, Debug)]
 pub(crate) struct Difference {
     pub(crate) path: &'static str,
+    /// Whether it is a cluster's, and [`Self::path`] starts in its default pool.
+    pub(crate) is_of_default_pool: bool,
     pub(crate) effect: Effect,
     /// Empty for none.
     pub(crate) old: String,
@@ -242,6 +244,7 @@ impl Attribute {
         let origins = self.values.each_ref().map(Setting::origin);
         Difference {
             path: self.path,
+            is_of_default_pool: false,
             effect,
             old: old.to_owned(),
             new: new.to_owned(),

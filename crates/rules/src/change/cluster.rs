@@ -5,7 +5,7 @@ use akslint_model::{
 };
 
 use super::attribute::{Attribute, list, text};
-use super::{Change, Differences, Effect, Fate, find};
+use super::{Change, Difference, Differences, Effect, Fate, find};
 use crate::Analysis;
 use crate::analysis::ClusterFigures;
 use crate::limits::{DEFAULT_POD_CIDR, DEFAULT_SERVICE_CIDR};
@@ -38,7 +38,11 @@ impl<'a> Change<'a> {
 
         let default_pool = analysis.pools_of(figures).find(|it| it.pool.is_default);
         if let Some(mut of_pool) = default_pool.and_then(|it| self.pool_differences(it, release)) {
-            differences.known.extend(of_pool.take(Effect::Replace));
+            let replacing = of_pool.take(Effect::Replace).into_iter();
+            differences.known.extend(replacing.map(|it| Difference {
+                is_of_default_pool: true,
+                ..it
+            }));
             differences.doubts.extend(of_pool.doubts);
         }
         Some(self.fate(&new.resource, lifecycles, differences))

@@ -112,13 +112,18 @@ impl<'a> Change<'a> {
 
 /// Those of the `known` differences that a plan blames, or else the plan's own words.
 fn explain(blamed: &[String], mut known: Vec<Difference>) -> Replaced<'_> {
-    // A plan blames `service_cidrs` for what the model calls `service_cidr`.
-    let is_blamed = |name| {
-        blamed
+    known.retain(|difference| {
+        let block = if difference.is_of_default_pool {
+            "default_node_pool."
+        } else {
+            ""
+        };
+        let endings = blamed
             .iter()
-            .any(|it| it.ends_with(name) || it.trim_end_matches('s').ends_with(name))
-    };
-    known.retain(|difference| is_blamed(difference.path));
+            .filter_map(|it| it.strip_prefix(block)?.strip_prefix(difference.path));
+        // A plan may blame `service_cidrs` for what the model calls `service_cidr`.
+        { endings }.any(|ending| matches!(ending, "" | "s"))
+    });
     if known.is_empty() {
         Replaced::Planned(blamed)
     } else {

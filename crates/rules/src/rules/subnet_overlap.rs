@@ -78,6 +78,9 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
                 )
                 .involving(&subnet_of(others[0]).resource)
                 .concerning(figures.aks_run);
+            if others.len() > 1 {
+                draft = draft.over(others.len() as u64, 0);
+            }
             for other in others.iter().take(MOST_LABELS) {
                 let resource = &subnet_of(other).resource;
                 draft = draft

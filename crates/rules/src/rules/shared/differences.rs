@@ -22,8 +22,13 @@ pub(crate) fn changing(differences: &[Difference]) -> String {
         } else {
             "the default "
         };
+        let owner = if it.is_of_default_pool {
+            "the default pool's "
+        } else {
+            ""
+        };
         format!(
-            "`{}` from {default}{} to {}",
+            "{owner}`{}` from {default}{} to {}",
             it.name(),
             value(&it.old),
             value(&it.new)

@@ -1,5 +1,8 @@
 //! Tests of the command line and the library, as their users see them.
 
+// Lets clippy allow `unwrap` in helpers, as it does in the tests themselves.
+#![cfg(test)]
+
 mod base;
 mod capacity;
 mod cases;

@@ -116,6 +116,16 @@ pub struct Lifecycle {
     pub is_summary: bool,
 }
 
+impl Lifecycle {
+    /// Whether Terraform ignores changes to the attribute at `path`.
+    pub fn ignores(&self, path: &str) -> bool {
+        self.ignored.iter().any(|ignored| {
+            let rest = path.strip_prefix(ignored.as_str());
+            ignored.is_empty() || rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+        })
+    }
+}
+
 /// A provider's release, by its major and minor version.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Release(u32, u32);

@@ -117,6 +117,13 @@ impl PoolFigures<'_> {
         bounds.map(|bound| bound.most()).fold(for_pods, u64::max)
     }
 
+    /// The nodes that it is known to start with.
+    pub fn initial_nodes(&self) -> u64 {
+        let floor = Amount::of(&self.pool.min_count).filter(|_| self.autoscales().is_yes());
+        let counts = Amount::of(&self.pool.node_count).into_iter().chain(floor);
+        counts.map(|count| count.least()).max().unwrap_or(0)
+    }
+
     /// The setting that [`Self::nodes`] comes from, and its usual name.
     pub fn size_setting(&self) -> (&Setting<i64>, &'static str) {
         match self.pool.autoscaling.value() {

@@ -196,9 +196,9 @@ impl Differences {
         place: &Location,
         release: Release,
     ) {
-        for attribute in attributes.into_iter().filter(|it| !ignores(new, it.path)) {
+        for attribute in attributes.into_iter().filter(|it| !new.ignores(it.path)) {
             let changed = attribute.changed().and_then(|changed| match changed {
-                Some(_) if ignores(old, attribute.path) => {
+                Some(_) if old.ignores(attribute.path) => {
                     Err(Doubt::Old("its changes were ignored"))
                 }
                 changed => Ok(changed),
@@ -268,13 +268,6 @@ impl Difference {
 
 fn name_of(path: &str) -> &str {
     path.rsplit('.').next().unwrap_or(path)
-}
-
-fn ignores(lifecycle: &Lifecycle, path: &str) -> bool {
-    lifecycle.ignored.iter().any(|ignored| {
-        let rest = path.strip_prefix(ignored.as_str());
-        ignored.is_empty() || rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
-    })
 }
 
 /// A setting as text.

@@ -20,7 +20,9 @@ const INFO: RuleInfo = RuleInfo::new(
     "With VNet integration the API server lives in a subnet of the cluster's own VNet. That subnet \
      is a /28 or larger, is delegated to `Microsoft.ContainerService/managedClusters`, and holds \
      nothing else. Clusters may share it, but each takes at least 9 addresses, so a /28 holds one. \
-     An API server that runs out of addresses cannot scale.",
+     An API server that runs out of addresses cannot scale.\n\n\
+     A subnet with no delegation passes if its `ignore_changes` names `delegation`, which leaves \
+     that to AKS.",
 )
 .examples(
     concat!(
@@ -134,6 +136,9 @@ fn undelegated(
     id: SubnetId,
 ) -> Option<Draft> {
     let subnet = Some(&analysis.inventory()[id]).filter(|it| !it.resource.external)?;
+    if subnet.delegations.is_unset() && subnet.lifecycle.ignores("delegation") {
+        return None;
+    }
     let is_delegated = Verdict::any(&subnet.delegations, |it| {
         it.eq_ignore_ascii_case(AKS_DELEGATION)
     });
@@ -230,6 +235,11 @@ mod tests {
         ];
         let outcomes = delegations.map(|it| with("10.64.1.0/28", |m| m.subnet().delegations = it));
         assert_eq!(outcomes, [Error, Error, Undecided]);
+        let left_to_aks = |m: &mut Model| {
+            m.subnet().delegations = Setting::Unset;
+            m.subnet().lifecycle.ignored = vec!["delegation".into()];
+        };
+        assert_eq!(with("10.64.1.0/28", left_to_aks), Pass);
     }
 
     #[test]

@@ -1,7 +1,7 @@
 use ipnet::IpNet;
 
 use super::shared::prelude::*;
-use crate::analysis::{Flaw, RangeList};
+use crate::analysis::{Flaw, Range};
 use crate::limits::{IPV6_SUBNET_LENGTH, SUBNET_LENGTHS};
 
 pub(super) const RULE: BuiltIn = BuiltIn::new(INFO, check);
@@ -26,48 +26,54 @@ const INFO: RuleInfo = RuleInfo::new(
 .stated_in(&[source::VNET_FAQ]);
 
 fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
-    let mut report = |resource: &Resource, ranges: &RangeList<'_>, run| {
-        for &(text, origin, flaw) in &ranges.flawed {
-            findings.report(resource, describe(text, origin, flaw).concerning(run));
-        }
-    };
-    for figures in analysis.clusters() {
-        for ranges in [&figures.pod_ranges, &figures.service_ranges] {
-            report(&figures.cluster.resource, ranges, None);
-        }
-    }
     let inventory = analysis.inventory();
-    for figures in analysis.networks() {
-        report(&figures.network.resource, &figures.space, figures.aks_run);
-        for &id in &figures.subnets {
-            report(
-                &inventory[id].resource,
-                analysis.prefixes(id),
-                figures.aks_run,
-            );
+    let of_clusters = analysis.clusters().iter().flat_map(|it| {
+        [&it.pod_ranges, &it.service_ranges].map(|ranges| (&it.cluster.resource, ranges, None))
+    });
+    let of_networks = analysis
+        .networks()
+        .map(|it| (&it.network.resource, &it.space, it.aks_run));
+    for (resource, ranges, run) in of_clusters.chain(of_networks) {
+        for &(text, origin, flaw) in &ranges.flawed {
+            let (draft, nearest) = describe(text, origin, flaw);
+            findings.report(resource, offer(draft, origin, nearest).concerning(run));
         }
     }
-    for (id, run) in analysis.used_subnets() {
-        if inventory[id].network.value().is_none() {
-            report(&inventory[id].resource, analysis.prefixes(id), Some(run));
+
+    let in_networks = analysis
+        .networks()
+        .flat_map(|it| it.subnets.iter().map(|&id| (id, it.aks_run)));
+    let used = analysis.used_subnets().into_iter();
+    let elsewhere = used.filter(|&(id, _)| inventory[id].network.value().is_none());
+    for (id, run) in in_networks.chain(elsewhere.map(|(id, run)| (id, Some(run)))) {
+        let network = inventory[id]
+            .network
+            .value()
+            .map(|&it| analysis.network(it));
+        let is_taken = |&net: &IpNet| {
+            network.is_some_and(|it| it.subnet_ranges.overlapping(net).next().is_some())
+        };
+        for &(text, origin, flaw) in &analysis.prefixes(id).flawed {
+            let (draft, nearest) = describe(text, origin, flaw);
+            let draft = match nearest.filter(is_taken) {
+                Some(net) => {
+                    let origin = Some(origin);
+                    draft.move_subnet(findings, id, Range { net, origin }, net.prefix_len(), "")
+                }
+                None => offer(draft, origin, nearest),
+            };
+            findings.report(&inventory[id].resource, draft.concerning(run));
         }
     }
 }
 
-fn describe(text: &str, origin: &Origin, flaw: Flaw) -> Draft {
-    let draft = |fault: &str, label: &str| {
-        Draft::error(format!("\"{text}\" {fault}")).at(Some(origin), label)
-    };
-    match flaw {
-        Flaw::Malformed => draft("is not a CIDR range", "malformed")
-            .advise("write an address and a prefix length, such as \"10.1.0.0/24\""),
+/// The finding without its remedy, and the nearest range that is valid.
+fn describe(text: &str, origin: &Origin, flaw: Flaw) -> (Draft, Option<IpNet>) {
+    let (fault, label, nearest) = match flaw {
+        Flaw::Malformed => ("is not a CIDR range".to_owned(), "malformed", None),
         Flaw::HostBits(start) => {
             let fault = format!("does not start on a /{} boundary", start.prefix_len());
-            draft(&fault, "has host bits set").replace(
-                Some(origin),
-                start,
-                format!("use {start}, which holds that address"),
-            )
+            (fault, "has host bits set", Some(start))
         }
         Flaw::Length(net) => {
             let (widest, narrowest) = match net {
@@ -75,22 +81,33 @@ fn describe(text: &str, origin: &Origin, flaw: Flaw) -> Draft {
                 IpNet::V6(_) => (IPV6_SUBNET_LENGTH, IPV6_SUBNET_LENGTH),
             };
             let length = net.prefix_len().clamp(widest, narrowest);
-            let fitting = IpNet::new(net.addr(), length).unwrap_or(net).trunc();
             let bound = if length < net.prefix_len() {
                 "smaller"
             } else {
                 "larger"
             };
-            draft(
-                &format!("is {bound} than a /{length}, which no subnet can be"),
+            let fault = format!("is {bound} than a /{length}, which no subnet can be");
+            (
+                fault,
                 "the wrong size",
-            )
-            .replace(
-                Some(origin),
-                fitting,
-                format!("use a /{length}, such as {fitting}"),
+                IpNet::new(net.addr(), length).ok().map(|it| it.trunc()),
             )
         }
+    };
+    (
+        Draft::error(format!("\"{text}\" {fault}")).at(Some(origin), label),
+        nearest,
+    )
+}
+
+fn offer(draft: Draft, origin: &Origin, nearest: Option<IpNet>) -> Draft {
+    match nearest {
+        Some(net) => draft.replace(
+            Some(origin),
+            net,
+            format!("use {net}, which holds that address"),
+        ),
+        None => draft.advise("write an address and a prefix length, such as \"10.1.0.0/24\""),
     }
 }
 
@@ -118,6 +135,18 @@ mod tests {
             "",
         ];
         assert_eq!(flawed.map(with), [Error; 6]);
+    }
+
+    #[test]
+    fn the_remedy_avoids_the_other_subnets() {
+        let remedies = ["10.64.8.0/24", "10.64.0.0/24"].map(|other| {
+            let finding = RULE.finding(|m| {
+                m.node_subnet("10.64.1.0/22");
+                m.add_subnet(other);
+            });
+            finding.remedies[0].edits[0].value.clone()
+        });
+        assert_eq!(remedies, ["10.64.0.0/22", "10.64.4.0/22"]);
     }
 
     #[test]

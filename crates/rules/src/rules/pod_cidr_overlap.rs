@@ -59,7 +59,7 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
             let services = ClusterRange::all(findings, figures, Purpose::Services);
             let service = services
                 .into_iter()
-                .find(|it| cidr::overlap(it.range.net, pods.range.net));
+                .find(|it| !it.is_too_wide() && cidr::overlap(it.range.net, pods.range.net));
             if let Some(draft) = pods.in_a_subnet(analysis) {
                 pods.report(findings, draft);
             } else if let Some(service) = service {
@@ -109,6 +109,15 @@ mod tests {
             pods.map(|it| with(it, |_| ())),
             [Error, Error, Warning, Pass, Pass]
         );
+    }
+
+    #[test]
+    fn a_service_cidr_that_is_too_wide_gets_one_finding() {
+        let model = Model::new(|m| {
+            m.profile().service_cidrs = ranges(["10.0.0.0/8"]);
+            m.profile().dns_service_ip = set("10.0.0.10");
+        });
+        assert_eq!(errors(&model.check()), ["service-cidr"]);
     }
 
     #[test]

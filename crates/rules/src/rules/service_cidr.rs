@@ -61,11 +61,12 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
 
 fn too_wide(service: &ClusterRange<'_>) -> Option<Draft> {
     match service.range.net {
-        IpNet::V4(net) if net.prefix_len() < WIDEST_SERVICE_LENGTH => Some(service.fault(
+        _ if !service.is_too_wide() => None,
+        IpNet::V4(_) => Some(service.fault(
             Severity::Error,
             &format!("is too wide; it must be smaller than a /{WIDEST_SERVICE_LENGTH}"),
         )),
-        IpNet::V6(net) if net.prefix_len() < WIDEST_IPV6_SERVICE_LENGTH => {
+        IpNet::V6(net) => {
             let fitting = format!("{}/{WIDEST_IPV6_SERVICE_LENGTH}", net.network());
             let draft = service.fault(
                 Severity::Error,
@@ -73,7 +74,6 @@ fn too_wide(service: &ClusterRange<'_>) -> Option<Draft> {
             );
             Some(draft.replace(service.range.origin, &fitting, format!("use {fitting}")))
         }
-        _ => None,
     }
 }
 

@@ -48,7 +48,7 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
         if crowding::overflows(findings, load, &load.demand.steady) {
             let fault = (Severity::Error, "the subnet is too small", Surges::Largest);
             crowding::report(analysis, findings, load, fault, |draft| {
-                draft.remark(if fails_azures_check(load) {
+                draft.remark(if fails_azures_check(analysis, load) {
                     "Azure will refuse this with InsufficientSubnetSize"
                 } else {
                     "Azure may accept this, and then fail to add nodes with SubnetIsFull"
@@ -58,11 +58,14 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
     }
 }
 
-/// Azure's own check has been seen to count `max_pods` − 1 a node, two less than its documentation.
-fn fails_azures_check(load: &SubnetLoad<'_>) -> bool {
-    let shares = load.shares.iter();
-    let lenient =
-        shares.map(|it| &it.nodes * &it.per_node.map(|each| each.saturating_sub(2).max(1)));
+/// Azure's own check has been seen to count `max_pods` − 1 a node, two less than its documentation,
+/// and clusters do run whose `max_count` alone would fail it.
+fn fails_azures_check(analysis: &Analysis<'_>, load: &SubnetLoad<'_>) -> bool {
+    let lenient = load.shares.iter().map(|share| {
+        let initial = analysis.pool(share.pool).initial_nodes();
+        let nodes = share.nodes.map(|nodes| nodes.min(initial));
+        &nodes * &share.per_node.map(|each| each.saturating_sub(2).max(1))
+    });
     lenient.sum::<Amount>().exceeds(&load.usable).is_yes()
 }
 
@@ -123,6 +126,18 @@ mod tests {
         assert!(finding.help.contains("`pool1` names no subnet"));
         assert!(finding.help.contains("Azure may accept this"));
         assert!(finding.help.ends_with("defaults assumed: `max_pods` = 30"));
+    }
+
+    #[test]
+    fn a_refusal_is_foretold_only_if_the_first_nodes_do_not_fit() {
+        let is_foretold = [8, 9].map(|least| {
+            let finding = RULE.finding(|m| {
+                flat(m, "10.64.0.0/24", Setting::Unset);
+                m.autoscale(least, 100);
+            });
+            finding.help.contains("Azure will refuse")
+        });
+        assert_eq!(is_foretold, [false, true]);
     }
 
     #[test]

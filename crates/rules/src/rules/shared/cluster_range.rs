@@ -166,6 +166,15 @@ impl<'a> ClusterRange<'a> {
             .remark("Terraform replaces an existing cluster to change this")
     }
 
+    /// Whether it is a service range that is wider than AKS accepts.
+    pub(crate) fn is_too_wide(&self) -> bool {
+        let widest = match self.range.ipv4() {
+            Some(_) => limits::WIDEST_SERVICE_LENGTH,
+            None => limits::WIDEST_IPV6_SERVICE_LENGTH,
+        };
+        self.purpose == Purpose::Services && self.range.net.prefix_len() < widest
+    }
+
     /// Whether `reserved-range` reports it.
     pub(crate) fn is_reserved(&self) -> bool {
         cidr::reserved_in(self.range.net).is_some()
@@ -252,7 +261,7 @@ impl<'a> ClusterRange<'a> {
         Some(
             draft
                 .also(space.origin, "the VNet")
-                .remark("a subnet that is added there later blocks the cluster's upgrades"),
+                .remark("no subnet is there yet, and none must ever be"),
         )
     }
 

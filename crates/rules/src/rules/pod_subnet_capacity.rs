@@ -51,16 +51,23 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
         findings.known(&pool.pool.resource, &pool.pool.pod_subnet);
     }
     for load in analysis.subnets().iter().filter(|it| it.serves(Role::Pods)) {
+        let full = load.at_full_density(analysis);
         if crowding::overflows(findings, load, &load.demand.required()) {
             let fault = (
                 Severity::Error,
                 "the pod subnet is too small",
                 Surges::Largest,
             );
-            crowding::report(analysis, findings, load, fault, |draft| draft);
+            let peak = full.demand.required();
+            crowding::report(analysis, findings, load, fault, |draft| {
+                if peak.least() == load.demand.required().least() {
+                    return draft;
+                }
+                let remark = format!("nodes that are full of pods take {peak} addresses in all");
+                draft.remark(remark).resting_on(&peak)
+            });
             continue;
         }
-        let full = load.at_full_density(analysis);
         let is_decided = load.demand.required().exceeds(&load.usable) == Verdict::No;
         if is_decided && crowding::overflows(findings, &full, &full.demand.required()) {
             let fault = (

@@ -131,14 +131,14 @@ mod tests {
         let finding = RULE.finding(|m| {
             m.add_network("10.0.0.0/16");
             m.node_subnet("10.0.1.0/24");
-            m.peer("172.16.0.0/13");
+            m.peer("172.24.0.0/16");
         });
         assert_eq!(
             finding.message,
             "the default service CIDR 10.0.0.0/16 overlaps the subnet 10.0.1.0/24"
         );
         assert!(finding.help.starts_with(
-            "set `service_cidr` to 172.24.0.0/16 and `dns_service_ip` to 172.24.0.10"
+            "set `service_cidr` to 172.25.0.0/16 and `dns_service_ip` to 172.25.0.10"
         ));
     }
 

@@ -138,25 +138,29 @@ impl Draw<'_> {
         }
     }
 
-    fn labelled(&self, mut draft: Draft) -> Draft {
+    fn labelled(&self, draft: Draft) -> Draft {
         let share =
             |&(pool, vcpus): &(&PoolFigures<'_>, u64)| &pool.counted_nodes() * &vcpus.into();
         let pools = largest_first(self.pools.iter(), |entry| share(entry).least());
-        for (rank, entry @ &(pool, vcpus)) in pools.into_iter().enumerate() {
+        let shares = pools.into_iter().map(|entry @ &(pool, vcpus)| {
             let nodes = counted(pool.nodes.least(), "node");
-            let label = format!("{nodes} × {} = {}", counted(vcpus, "vCPU"), share(entry));
-            draft = match rank {
-                0 => draft
-                    .at_size_of(pool)
-                    .labelled(format!("{}: {label}", pool.title())),
-                _ => draft.also_size_of(pool, &label),
-            };
-            let is_secret = pool.pool.vm_size.origin().is_some_and(|it| it.sensitive);
-            draft = draft.assuming_surge_of(pool).sensitive_if(is_secret);
-            if let Some(vm) = &pool.vm {
-                draft = draft.configured(vm, "the size is described here");
-            }
-        }
+            (
+                pool,
+                format!("{nodes} × {} = {}", counted(vcpus, "vCPU"), share(entry)),
+            )
+        });
+        let mut sizes = self
+            .pools
+            .iter()
+            .filter_map(|(it, _)| it.pool.vm_size.origin());
+        let draft = draft
+            .at_shares(shares, |draft, pool| match &pool.vm {
+                Some(vm) => draft
+                    .assuming_surge_of(pool)
+                    .configured(vm, "the size is described here"),
+                None => draft,
+            })
+            .sensitive_if(sizes.any(|it| it.sensitive));
         draft.also_at(self.quota.location.clone(), "the quota")
     }
 }

@@ -132,7 +132,7 @@ fn compare<'p>(
         return;
     }
     let most = Figure(limit.value);
-    let mut draft = Draft::warning(format!(
+    let draft = Draft::warning(format!(
         "the VNet's pools take {addresses} addresses; a VNet has {most} at most"
     ))
     .configured(&limit, "the limit is set here")
@@ -143,12 +143,12 @@ fn compare<'p>(
         counted(addresses.least() - limit.value, "address")
     ))
     .advise("move to Azure CNI Overlay");
-    for (pool, share) in largest_first(shares, |(_, share)| share.least()) {
-        draft = draft
-            .also_size_of(pool, &counted(share.least(), "address"))
-            .assuming_max_pods_of(pool);
-    }
-    findings.report(resource, draft);
+    let shares = largest_first(shares, |(_, share)| share.least()).into_iter();
+    let shares = shares.map(|(pool, share)| (pool, counted(share.least(), "address")));
+    findings.report(
+        resource,
+        draft.at_shares(shares, Draft::assuming_max_pods_of),
+    );
 }
 
 #[cfg(test)]

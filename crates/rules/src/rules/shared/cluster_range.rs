@@ -10,7 +10,7 @@ use crate::analysis::{Range, SubnetRange};
 use crate::arithmetic::cidr;
 
 /// Where the search for a free service range starts: away from the 10.0.0.0/8 that VNets favour.
-const SERVICE_SEARCH_START: Ipv4Addr = Ipv4Addr::new(172, 20, 0, 0);
+const SERVICE_SEARCH_START: Ipv4Addr = Ipv4Addr::new(172, 24, 0, 0);
 /// The same for a pod range.
 const POD_SEARCH_START: Ipv4Addr = Ipv4Addr::new(100, 64, 0, 0);
 /// The prefix length of AKS's default ranges. No wider one is proposed without need.
@@ -159,7 +159,7 @@ impl<'a> ClusterRange<'a> {
         let caveat = if self.cluster.has_managed_network() {
             ""
         } else {
-            ", unless a network out of sight uses that range"
+            ", if your other networks leave that free"
         };
         draft
             .replace_all(edits, remedy + caveat)

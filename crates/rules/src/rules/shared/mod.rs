@@ -91,6 +91,26 @@ impl Draft {
         draft.also_sizes_of(others.iter().copied())
     }
 
+    /// Points at the size of the first pool and labels the others, each with its share and with the
+    /// defaults that `assuming` names.
+    pub(super) fn at_shares<'p>(
+        self,
+        shares: impl Iterator<Item = (&'p PoolFigures<'p>, String)>,
+        assuming: impl Fn(Self, &PoolFigures<'_>) -> Self,
+    ) -> Self {
+        shares
+            .enumerate()
+            .fold(self, |draft, (rank, (pool, share))| {
+                let draft = match rank {
+                    0 => draft
+                        .at_size_of(pool)
+                        .labelled(format!("{}: {share}", pool.title())),
+                    _ => draft.also_size_of(pool, &share),
+                };
+                assuming(draft.concerning([pool.pool.resource.run]), pool)
+            })
+    }
+
     /// Labels each of `pools` with its nodes.
     pub(super) fn also_sizes_of<'p>(
         self,

@@ -33,6 +33,7 @@ const MODULES: [(&str, [u32; 2]); 7] = [
 
 #[test]
 #[ignore = "needs clones of the modules"]
+#[expect(clippy::print_stdout, reason = "the counts go in the docs")]
 fn stand_ins_give_what_the_real_modules_do() {
     let clones = PathBuf::from(std::env::var_os("MODULE_CLONES").expect("MODULE_CLONES is unset"));
     let mut differences = Vec::new();
@@ -94,11 +95,11 @@ fn compare(clone: &Path, tag: &str, calls: &str) -> Vec<String> {
     });
     project.write("main.tf", calls.replace("VERSION", version));
 
-    let read = || facts(&Checker::in_directory(project.path()).parse().unwrap());
-    let stand_in = read();
+    let survey = || facts(&Checker::in_directory(project.path()).parse().unwrap());
+    let stand_in = survey();
     let manifest = json!({ "Modules": manifest }).to_string();
     project.write(".terraform/modules/modules.json", manifest);
-    let real = read();
+    let real = survey();
 
     let extra = stand_in.keys().filter(|key| !real.contains_key(*key));
     let differing = real.iter().filter_map(|(key, real)| {

@@ -96,13 +96,10 @@ impl<'w> Caller<'w> {
         origin.arguments.retain(|it| !is_remote(it));
         let argument = origin.arguments.pop();
         if !leave_remote(origin) {
-            match argument
-                .as_ref()
-                .filter(|_| origin.choice == Choice::Computed)
-            {
-                Some(argument) => origin.location = argument.clone(),
-                None => (origin.location, origin.choice) = (self.header.clone(), Choice::Implied),
-            }
+            (origin.location, origin.choice) = match (&argument, origin.choice) {
+                (Some(argument), Choice::Computed) => (argument.clone(), Choice::Computed),
+                _ => (self.header.clone(), Choice::Implied),
+            };
         }
         origin.receiver = argument.filter(|_| origin.choice != Choice::Implied);
     }

@@ -80,6 +80,10 @@ fn on_subnet(nodes: &str) -> String {
     format!("node_count = {nodes}\nvnet_subnet_id = azurerm_subnet.nodes.id")
 }
 
+fn on_standard_tier(cluster: &str) -> String {
+    cluster.replacen('{', "{\nsku_tier = \"Standard\"", 1)
+}
+
 fn project(parts: &[&str]) -> Project {
     Project::with(&[("main.tf", &parts.join("\n"))])
 }
@@ -105,6 +109,17 @@ fn each_cluster_names_the_limit_that_it_meets_first() {
     ]);
     assert_eq!(json!(rows), expected);
     assert_eq!(data["clusters"][0]["pod_limit"], 1_250_000);
+}
+
+#[test]
+fn a_pool_that_is_too_large_does_not_fit_its_roomy_cluster() {
+    let large = cluster("main", "\"main\"", "node_count = 1200");
+    let data = data(&project(&[&on_standard_tier(&large)]));
+    let cluster = &data["clusters"][0];
+    assert_eq!(
+        [&cluster["fit"], &cluster["first_limit"]],
+        ["exceeded", "pool-nodes"]
+    );
 }
 
 #[test]

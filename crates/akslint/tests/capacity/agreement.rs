@@ -148,7 +148,7 @@ fn one_node_past_more_nodes_is_where_check_starts_to_object() {
         met.extend(assert_boundaries(name, &project));
     }
     let standard = cluster("main", "\"main\"", "node_count = 3");
-    let standard = standard.replacen('{', "{\nsku_tier = \"Standard\"", 1);
+    let standard = super::on_standard_tier(&standard);
     met.extend(assert_boundaries("standard", &project(&[&standard])));
     assert_eq!(met, BTreeSet::from(RULES.map(|(kind, _)| kind)));
 }

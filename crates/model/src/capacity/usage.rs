@@ -10,9 +10,9 @@ use super::{Cidr, Count};
 pub struct Usage {
     /// What is limited.
     pub kind: LimitKind,
-    /// The name of a subnet or a quota, or what sets a limit on nodes: `the Free tier`.
+    /// The name of a subnet, pool or quota, or what limits a cluster's nodes: `the Free tier`.
     pub name: Option<String>,
-    /// A subnet's address.
+    /// The address of a subnet or pool.
     pub resource: Option<String>,
     /// The ranges of a subnet or a pod CIDR, as far as they are known.
     pub prefixes: Vec<Cidr>,

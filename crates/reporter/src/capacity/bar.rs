@@ -93,9 +93,10 @@ mod tests {
         let mut usage = Usage::default();
         (usage.steady, usage.usable) = (Count::Exact(steady), Count::Exact(usable));
         usage.required = Count::Exact(steady + surge);
-        usage.fit = match steady + surge > usable {
-            true => Fit::Exceeded,
-            false => Fit::Fits,
+        usage.fit = if steady + surge > usable {
+            Fit::Exceeded
+        } else {
+            Fit::Fits
         };
         usage
     }

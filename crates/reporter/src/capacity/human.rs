@@ -73,26 +73,19 @@ impl Writer {
     fn overview(&mut self, outline: &Outline<'_>) -> fmt::Result {
         self.lines(Tone::Strong, "The limit that each cluster meets first")?;
         let rows: Vec<_> = (outline.clusters.iter().zip(outline.labels()))
-            .filter_map(|(cluster, label)| {
-                let usage = leading(cluster)?;
-                let cells = [label, phrases::short_title(usage), phrases::room(usage)];
-                Some((usage, cells.map(|cell| text(&cell))))
-            })
+            .filter_map(|(cluster, label)| Some((text(&label), leading(cluster)?)))
             .collect();
-        let widest = |at: usize| rows.iter().map(|(_, cells)| columns(&cells[at])).max();
-        let widths = [0, 1, 2].map(|at| widest(at).unwrap_or(0) + GAP);
-        let is_aligned = self.hang() + widths.iter().sum::<usize>() - GAP <= self.width;
-        for (usage, cells) in rows {
-            let parts = if is_aligned {
-                let padded = cells
-                    .iter()
-                    .zip(widths)
-                    .map(|(cell, width)| format!("{cell}{}", " ".repeat(width - columns(cell))));
-                vec![padded.collect()]
-            } else {
-                let [label, limit, room] = cells;
-                vec![label, format!("{limit}, {room}")]
-            };
+        let words = |usage| [phrases::short_title(usage), phrases::room(usage)].map(|it| text(&it));
+        let cells = |is_joined: bool| -> Vec<Vec<String>> {
+            let cells = rows.iter().map(|(label, usage)| match words(usage) {
+                words if is_joined => vec![label.clone(), words.join(", ")],
+                [limit, room] => vec![label.clone(), limit, room],
+            });
+            cells.collect()
+        };
+        let room = self.width - self.hang();
+        let lines = in_columns(&cells(false), room).or_else(|| in_columns(&cells(true), room));
+        for ((_, usage), parts) in rows.iter().zip(lines.unwrap_or_else(|| cells(true))) {
             self.gauge(usage, &parts)?;
         }
         writeln!(self.page)
@@ -191,6 +184,16 @@ impl Writer {
         let mut lines = wrap(text, self.width).into_iter();
         lines.try_for_each(|line| writeln!(self.page, "{}", self.palette.paint(tone, line)))
     }
+}
+
+/// `rows` with their cells aligned and joined into one, if that fits `width`.
+fn in_columns(rows: &[Vec<String>], width: usize) -> Option<Vec<Vec<String>>> {
+    let widest = |at: usize| rows.iter().map(|row| columns(&row[at]) + GAP).max();
+    let widths: Vec<_> = (0..rows.first()?.len()).filter_map(widest).collect();
+    let padded =
+        |(cell, width): (&String, &usize)| cell.clone() + &" ".repeat(width - columns(cell));
+    let line = |row: &Vec<String>| vec![row.iter().zip(&widths).map(padded).collect()];
+    (widths.iter().sum::<usize>() <= width + GAP).then(|| rows.iter().map(line).collect())
 }
 
 /// A phrase for the terminal, where the layout already sets names apart.

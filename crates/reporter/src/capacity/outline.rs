@@ -24,15 +24,10 @@ impl<'a> Outline<'a> {
         let mut clusters = merge(capacity.clusters.iter().cloned());
         clusters.sort_by_cached_key(|it| Reverse((it.fit, leading(it).and_then(fill))));
 
-        let pools = capacity.clusters.iter().flat_map(|it| &it.pools);
-        let listed: HashSet<_> = pools.map(|it| (&it.root, &it.resource)).collect();
-        let shared = capacity.subnets.iter().filter(|subnet| {
-            let shares = &subnet.usage.shares;
-            shares.iter().any(|share| {
-                (&share.root, &share.cluster) != (&shares[0].root, &shares[0].cluster)
-                    || !listed.contains(&(&share.root, &share.resource))
-            })
-        });
+        let limits = capacity.clusters.iter().flat_map(|it| &it.limits);
+        let listed: HashSet<_> = limits.map(|it| (&it.resource, &it.shares)).collect();
+        let subnets = capacity.subnets.iter();
+        let shared = subnets.filter(|it| !listed.contains(&(&it.usage.resource, &it.usage.shares)));
         let mut shared_subnets = merge(shared.cloned());
         shared_subnets.sort_by_cached_key(|it| Reverse((it.usage.fit, fill(&it.usage))));
         Self {
@@ -80,12 +75,15 @@ impl<'a> Outline<'a> {
         let label = |cluster: &Merged<ClusterCapacity>| {
             let name = name(cluster);
             let (is_shared, root_differs) = namesakes[name];
-            let root = root_differs.then_some(cluster.root.as_str());
-            let environments = cluster.environments.iter().flatten().map(String::as_str);
-            let place: Vec<_> = root.into_iter().chain(environments).collect();
-            match place.as_slice() {
-                [_, ..] if is_shared => format!("{name} ({})", short_list(&place)),
-                _ => name.to_owned(),
+            let environments = cluster.environments.iter().flatten();
+            let environments: Vec<_> = environments.map(String::as_str).collect();
+            let place = [
+                root_differs.then(|| cluster.root.clone()),
+                (is_shared && !environments.is_empty()).then(|| short_list(&environments)),
+            ];
+            match place.into_iter().flatten().collect::<Vec<_>>() {
+                place if place.is_empty() => name.to_owned(),
+                place => format!("{name} ({})", place.join(", ")),
             }
         };
         self.clusters.iter().map(label).collect()

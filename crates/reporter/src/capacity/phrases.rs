@@ -92,6 +92,7 @@ fn titled(usage: &Usage, name: Option<&str>) -> String {
         (LimitKind::Quota, Some(Quota::REGIONAL)) => "regional quota".to_owned(),
         (LimitKind::Quota, Some(Quota::SPOT)) => "Spot quota".to_owned(),
         (LimitKind::ClusterNodes, Some(cause)) => format!("node limit of {cause}"),
+        (LimitKind::PoolNodes, _) => format!("size of pool {details}"),
         (limit, _) if details.is_empty() => kind(limit).to_owned(),
         (LimitKind::FullPodSubnet, _) => format!("pod subnet {details} at max_pods"),
         (limit, _) => format!("{} {details}", kind(limit)),

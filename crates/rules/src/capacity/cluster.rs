@@ -127,13 +127,29 @@ impl<'a> Group<'a> {
 
         let mut capacity = self.identity(analysis);
         let mut bounds: FxHashMap<PoolId, Vec<_>> = FxHashMap::default();
-        for (budget, growths) in budgets {
-            capacity.limits.push(budget.usage(analysis, &growths));
+        let mut assess = |budget: &Budget<'a>, growths: Vec<Growth<'a>>| {
+            let usage = budget.usage(analysis, &growths);
             for growth in growths {
-                let bound = (budget.identity.kind, growth.more_nodes);
+                let bound = (usage.kind, growth.more_nodes);
                 bounds.entry(growth.pool.id).or_default().push(bound);
             }
+            usage
+        };
+        for (budget, growths) in budgets {
+            capacity.limits.push(assess(budget, growths));
         }
+        // Of the limits on single pools, only one that comes before all others is worth listing.
+        let mut sizes = Vec::new();
+        for &pool in &self.pools {
+            let budget = limits::pool_size(analysis, pool);
+            sizes.push(assess(&budget, budget.growths()));
+        }
+        let is_first = |size: &Usage| {
+            let mut others = capacity.limits.iter();
+            size.fit > Fit::Unknown || others.all(|it| room(size) < room(it))
+        };
+        let size = sizes.into_iter().min_by_key(tightness).filter(is_first);
+        capacity.limits.extend(size);
         capacity.limits.sort_by_key(tightness);
         capacity.fit = capacity
             .limits
@@ -148,12 +164,7 @@ impl<'a> Group<'a> {
         };
 
         let pools = self.pools.iter().map(|&pool| {
-            let mut bounds = bounds.remove(&pool.id).unwrap_or_default();
-            let size = limits::pool_size(analysis, pool).growths();
-            bounds.extend(
-                size.into_iter()
-                    .map(|it| (LimitKind::PoolNodes, it.more_nodes)),
-            );
+            let bounds = bounds.remove(&pool.id).unwrap_or_default();
             pool_capacity(analysis, pool, &bounds)
         });
         capacity.pools = pools.collect();
@@ -259,10 +270,13 @@ fn pool_capacity(
 /// Orders limits by how soon they are met. It goes by what may be shown, so it gives nothing away.
 fn tightness(usage: &Usage) -> impl Ord + use<> {
     let passed = Some(usage.fit).filter(|&fit| fit > Fit::Unknown);
-    let more_nodes = usage.more_nodes.at_most().unwrap_or(u64::MAX);
     let usable = usage.usable.value().map(|it| u128::from(it.max(1)));
     let fill = usable.map(|usable| (u128::from(usage.required.at_least()) << 32) / usable);
-    (Reverse(passed), more_nodes, Reverse(fill))
+    (Reverse(passed), room(usage), Reverse(fill))
+}
+
+fn room(usage: &Usage) -> u64 {
+    usage.more_nodes.at_most().unwrap_or(u64::MAX)
 }
 
 /// The first of the limits that leave room for the fewest nodes, whatever the unknowns are.

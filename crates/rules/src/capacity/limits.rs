@@ -148,6 +148,8 @@ fn nodes(analysis: &Analysis<'_>, cluster: &ClusterFigures<'_>) -> Budget<'stati
 pub(super) fn pool_size<'a>(analysis: &Analysis<'_>, pool: &'a PoolFigures<'a>) -> Budget<'a> {
     let limit = analysis.settings().limit_of(Limit::NodesPerPool).value;
     let mut budget = Budget::new(LimitKind::PoolNodes, limit.into(), Demand::default());
+    budget.identity.name = pool.name().map(Into::into);
+    budget.identity.resource = Some(pool.pool.resource.address.clone());
     pool.add_to(&mut budget.demand);
     budget.pools.push((pool, 1.into()));
     budget

@@ -93,7 +93,9 @@ fn plots<'a>(outline: &Outline<'a>, number: usize, network: &'a NetworkMap) -> V
         id: format!("range-{number}-{at}"),
         range,
         span: range.prefix.and_then(Span::of),
-        usage: range.subnet.map(|at| &subnets[at].usage),
+        // The figures count IPv4 addresses.
+        usage: (range.subnet.map(|at| &subnets[at].usage))
+            .filter(|_| range.prefix.is_none_or(|it| it.address.is_ipv4())),
         collides: false,
     });
     let mut plots: Vec<_> = plots.collect();

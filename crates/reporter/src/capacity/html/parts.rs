@@ -91,7 +91,7 @@ pub(super) fn share(part: u64, whole: u64) -> String {
 
 pub(super) fn table(table: &Table) -> Markup {
     html! {
-        div.scroll {
+        div.scroll tabindex="0" {
             table {
                 thead { tr {
                     @for column in &table.columns {

@@ -13,6 +13,7 @@ mod ignores;
 mod library;
 mod limits;
 mod linked;
+mod plan;
 mod properties;
 mod quota;
 mod real_modules;

@@ -79,9 +79,7 @@ impl Inputs {
             .fold(checker, Checker::environment);
         checker = self.workspace.into_iter().fold(checker, Checker::workspace);
         match self.plan {
-            Some(path) if path.as_os_str() == "-" => {
-                checker.plan_from("<stdin>", io::stdin().lock())
-            }
+            Some(path) if path.as_os_str() == "-" => checker.plan_from("stdin", io::stdin().lock()),
             plan => Ok(plan.into_iter().fold(checker, Checker::plan)),
         }
     }

@@ -132,6 +132,19 @@ impl<'d> Matcher<'d> {
     }
 }
 
+impl Descriptions {
+    /// Whether a description goes by `reference` or by a member of it.
+    pub(crate) fn rest_on(&self, reference: &str) -> bool {
+        let subnets = self.subnets.iter().map(|it| &it.selector);
+        let selectors = subnets.chain(self.clusters.iter().map(|it| &it.selector));
+        selectors.flat_map(|it| &it.references).any(|own| {
+            let (own, reference) = (plain(own), plain(reference));
+            let rest = own.strip_prefix(&reference);
+            rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+        })
+    }
+}
+
 /// One spelling for `a.b["c"].id`, `${a.b.c}` and the like.
 fn plain(reference: &str) -> String {
     let steps = reference.split(|c: char| c.is_whitespace() || ".[]\"'${}".contains(c));

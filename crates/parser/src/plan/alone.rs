@@ -14,8 +14,13 @@ use crate::reader::Reader;
 use crate::run::NoWorkspace;
 use crate::{Error, Options, dialects, link};
 
-pub(super) fn evaluate(plan: &Plan, side: Side, run: RunId) -> Result<Draft, Error> {
-    let join = Join::new(plan, side);
+pub(super) fn evaluate(
+    plan: &Plan,
+    side: Side,
+    options: &Options,
+    run: RunId,
+) -> Result<Draft, Error> {
+    let join = Join::new(plan, side, &options.descriptions);
     let reader = Reader::new(Evaluator::new(&join), run);
     join.start(reader.evaluator.add_root(Root {
         module: &plan.blocks,
@@ -45,7 +50,7 @@ pub(crate) fn before(
     }
     let mut inventory = Inventory::default();
     let earlier = inventory.add_run(now[run].clone());
-    let draft = evaluate(plan, Side::Before, earlier)?;
+    let draft = evaluate(plan, Side::Before, options, earlier)?;
     link::link(
         &mut inventory,
         vec![(earlier, draft)],

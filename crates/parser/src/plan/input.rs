@@ -79,10 +79,11 @@ fn parse(mut bytes: impl Read, document: &mut Document) -> io::Result<Option<Str
     decoder.encoding(Some(encoding)).bom_override(true);
     let text = decoder.build(start.as_slice().chain(bytes));
     let mut text = BufReader::with_capacity(BUFFER_BYTES, text);
-    let flaw = match first_character(&mut text)? {
+    let first = first_character(&mut text)?;
+    let flaw = match first {
         Some(b'{') => None,
         None => Some("this is empty, so the command that writes it may have failed"),
-        Some(b'[') if text.buffer().trim_ascii_start().starts_with(b"[command]") => {
+        Some(b'[') if starts_with(&mut text, b"[command]")? => {
             let cause = "this starts with a line from the wrapper of setup-terraform";
             return Ok(Some(format!("{cause}; set `terraform_wrapper: false`")));
         }
@@ -117,6 +118,12 @@ fn first_character(text: &mut impl BufRead) -> io::Result<Option<u8>> {
         }
         text.consume(length);
     }
+}
+
+fn starts_with(text: impl Read, start: &[u8]) -> io::Result<bool> {
+    let mut own = Vec::new();
+    text.take(start.len() as u64).read_to_end(&mut own)?;
+    Ok(own == start)
 }
 
 /// Why `document`, which may not have been read to its end, is other JSON than a plan or a state.

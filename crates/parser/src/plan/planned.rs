@@ -14,8 +14,8 @@ use super::entries::Values;
 #[derive(Clone)]
 pub(super) struct Planned {
     pub(super) form: Form,
-    /// Whether the plan's configuration sets it, as opposed to the provider or Azure.
-    pub(super) is_stated: bool,
+    /// Whether the plan's configuration sets it, and not the provider or Azure, if that shows.
+    pub(super) is_stated: Option<bool>,
 }
 
 #[derive(Clone)]
@@ -208,19 +208,18 @@ impl<'j> Cursor<'j> {
             }
             Json::Null => return None,
             Json::String(text) if text.is_empty() => return None,
-            _ if judge.is_new() && matches!(self.stated, Stated::Omitted) => return None,
             _ => Form::Leaf(self.scalar()),
         };
-        let is_stated = !matches!(self.stated, Stated::Omitted | Stated::Unseen);
+        let is_stated = match self.stated {
+            Stated::Unseen => None,
+            stated => Some(!matches!(stated, Stated::Omitted)),
+        };
         Some(Planned { form, is_stated })
     }
 }
 
 /// What [`Cursor::arguments`] must know of the instance and the rest of the plan.
 pub(super) trait Judge {
-    /// Whether the instance is yet to be made, so that what its block omits is a mere default.
-    fn is_new(&self) -> bool;
-
     /// What an unknown stands for; `None` if it was omitted, for Azure to fill in.
     fn unknown(&self, place: Cursor<'_>) -> Option<Value>;
 

@@ -164,23 +164,23 @@ impl<'p> References<'p> {
         let Some((call, calls)) = scope.calls.split_last() else {
             return Some(Sources::Nothing);
         };
-        let seen = scope.caller.sources(scope.calls, path, scope.purpose);
-        if let Some(sources) = seen.filter(|it| *it != Sources::Many) {
-            return Some(sources);
-        }
-        let call = self.plan.module_at(calls)?.module_calls.get(call.name)?;
-        let each = Some(&call.for_each_expression);
-        let given = call.expressions.get(path.first()?.name);
-        Some(given.map_or(Sources::Nothing, |it| {
-            self.of(
-                it,
-                Scope {
-                    calls,
-                    each,
-                    ..scope
-                },
-            )
-        }))
+        let listed = || {
+            let call = self.plan.module_at(calls)?.module_calls.get(call.name)?;
+            let each = Some(&call.for_each_expression);
+            let given = call.expressions.get(path.first()?.name);
+            Some(given.map_or(Sources::Nothing, |it| {
+                self.of(
+                    it,
+                    Scope {
+                        calls,
+                        each,
+                        ..scope
+                    },
+                )
+            }))
+        };
+        (listed().filter(|it| *it != Sources::Many))
+            .or_else(|| scope.caller.sources(scope.calls, path, scope.purpose))
     }
 
     /// One output of a call, or all of them.

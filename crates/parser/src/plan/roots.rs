@@ -42,7 +42,7 @@ pub(crate) fn evaluate(
         let shown = project.repository.shown(root);
         let is_elsewhere = plan.name().rsplit_once('/').map_or(".", |it| it.0) != shown;
         for fit in variables::fits(project, plan, specs) {
-            let join = Join::new(plan, Side::After);
+            let join = Join::new(plan, Side::After, &project.options.descriptions);
             let mut draft = run::evaluate_with(project, (run, &fit.spec), &join)?;
             let overruled = fit.overruled.into_iter();
             draft.mismatches.extend(overruled.map(|(name, location)| {
@@ -96,7 +96,7 @@ fn without_root(
             "--var and --var-file cannot change {name}; pass them to `terraform plan`"
         )));
     }
-    let mut draft = alone::evaluate(plan, Side::After, run)?;
+    let mut draft = alone::evaluate(plan, Side::After, project.options, run)?;
     if any_root {
         let message =
             format!("{name} is of none of the selected roots, so only the plan was checked");

@@ -55,7 +55,9 @@ pub(super) fn fits(project: &Project<'_>, plan: &Plan, specs: &[RunSpec]) -> Vec
     let (mut supplied, mut overruled) = (Members::new(), Vec::new());
     for (name, value) in &recorded {
         let alike = |inputs: &Members| inputs.get(name).filter(|it| same(it, value)).cloned();
-        if alike(own).is_none() && !own.get(name).is_some_and(holds_link) {
+        let is_described = || project.options.descriptions.rest_on(&format!("var.{name}"));
+        let is_link = |own: &Value| holds_link(own) || own.as_unknown().is_some() && is_described();
+        if alike(own).is_none() && !own.get(name).is_some_and(is_link) {
             let written = inputs.iter().find_map(alike);
             supplied.insert(name.clone(), written.unwrap_or_else(|| value.clone()));
             let place = own.get(name).and_then(Value::location);

@@ -6,7 +6,7 @@ use akslint_model::{self as model, Location};
 use super::{Join, after_apply, identified};
 use crate::plan::address::{Address, Step};
 use crate::plan::document::{Expression, Mode};
-use crate::plan::entries::{Entry, Fate, Side};
+use crate::plan::entries::{Entry, Side};
 use crate::plan::planned::{Cursor, Judge, Planned, Stated, Trees, parse};
 use crate::plan::references::{Caller, Purpose, Scope, Sources, source};
 
@@ -152,10 +152,6 @@ impl<'p> Caller<'p> for Joined<'_, '_, 'p> {
 }
 
 impl Judge for Subject<'_, '_, '_> {
-    fn is_new(&self) -> bool {
-        self.entry.fate == Fate::Created
-    }
-
     fn unknown(&self, place: Cursor<'_>) -> Option<Value> {
         let join = self.joined.join;
         let what = format!("`{}` of `{}`", place.name, self.address);

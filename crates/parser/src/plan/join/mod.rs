@@ -2,22 +2,20 @@
 
 mod judge;
 mod places;
+mod read;
 
 use std::cell::{Cell, OnceCell, RefCell};
 
 use akslint_eval::{Argument, Evaluator, InstanceId, Shape, Unknown, Value};
-use akslint_model::{self as model, Gap, Location, Mismatch, Resource};
+use akslint_model::{self as model, Location};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::document::Mode;
+use super::Plan;
 use super::entries::{Entry, Fate, Side};
 use super::merge::{Difference, Merge, Slot};
-use super::planned::{Planned, Stated, Trees, place};
+use super::planned::{Stated, Trees, place};
 use super::references::References;
-use super::{Kind, Plan};
-use crate::dialects;
-use crate::draft::Draft;
-use crate::reader::Reader;
+use crate::{Descriptions, dialects};
 use places::Place;
 pub(super) use places::is_at_hand;
 
@@ -25,6 +23,8 @@ pub(super) use places::is_at_hand;
 pub(crate) struct Join<'p> {
     pub(super) plan: &'p Plan,
     side: Side,
+    /// What these say of an unknown would be lost if the plan's bare id took its place.
+    pub(super) descriptions: &'p Descriptions,
     /// The root that the plan is of. A run may read others.
     root: OnceCell<InstanceId>,
     references: References<'p>,
@@ -43,10 +43,11 @@ pub(crate) struct Join<'p> {
 }
 
 impl<'p> Join<'p> {
-    pub(super) fn new(plan: &'p Plan, side: Side) -> Self {
+    pub(super) fn new(plan: &'p Plan, side: Side, descriptions: &'p Descriptions) -> Self {
         Self {
             plan,
             side,
+            descriptions,
             root: OnceCell::new(),
             references: References::new(plan),
             slots: RefCell::default(),
@@ -99,7 +100,10 @@ impl<'p> Join<'p> {
         configured: Option<&Value>,
     ) -> Option<Value> {
         let instance = evaluator.instance(id);
-        if instance.module().is_some() {
+        let reference = format!("{}.{name}", instance.address());
+        if self.descriptions.rest_on(&reference) {
+            return None;
+        } else if instance.module().is_some() {
             return self.output(evaluator, id, name);
         }
         let (_, entry) = self.entry(evaluator, id)?;
@@ -123,104 +127,8 @@ impl<'p> Join<'p> {
             return Some(value);
         }
         let passed_on = dialects::provide(evaluator, id, name, configured).is_some();
-        let what = format!("`{}.{name}`", instance.address());
         (!passed_on && configured.is_none() && name != "id")
-            .then(|| after_apply(&what, &instance.header()))
-    }
-
-    /// Reads the plan's instances, each by its block if that is among `found`.
-    pub(crate) fn read<'w>(&'w self, reader: &Reader<'w>, found: &[InstanceId]) -> Draft {
-        let evaluator = &reader.evaluator;
-        let (mut managed, mut data) = (Vec::new(), Vec::new());
-        let mut seen = FxHashSet::default();
-        let is_destroy = !self.remaining().any(|(_, it)| it.mode == Mode::Managed);
-        for &id in found {
-            match self.entry(evaluator, id) {
-                Some((address, entry)) if entry.values(self.side).is_some() => {
-                    seen.insert(address);
-                    managed.push(id);
-                }
-                Some(_) if is_destroy => {}
-                _ if evaluator.instance(id).uncertain().is_some() => {}
-                // What stands in for a remote module may be of another version.
-                _ if !is_at_hand(&evaluator.instance(id).header()) => {}
-                Some(_) => self.differ_on(evaluator, id, "deletes this resource"),
-                None => self.differ_on(evaluator, id, "lacks this resource, so it was not checked"),
-            }
-        }
-        let rest = self
-            .remaining()
-            .filter(|(address, _)| !seen.contains(address));
-        for (address, entry) in rest.filter(|(_, entry)| entry.is_read(self.side)) {
-            let Some(id) = self.stand_in(evaluator, address) else {
-                break;
-            };
-            if entry.mode == Mode::Data {
-                data.push(id);
-                continue;
-            }
-            if self
-                .place(evaluator, address)
-                .is_some_and(|it| it.is_ruled_out)
-            {
-                self.differ_on(
-                    evaluator,
-                    id,
-                    "has this resource, which the configuration does not make",
-                );
-            }
-            managed.push(id);
-        }
-        let mut draft = Draft::default();
-        dialects::read(reader, &managed, &mut draft);
-        draft.looked_up = Some(dialects::look_up(reader, &data).into());
-        draft.gaps.extend(self.gap(reader));
-        let mut told = FxHashSet::default();
-        for it in self.differences.take() {
-            if told.insert((it.resource, it.message.clone())) {
-                let message = format!("{} {}", self.plan.name(), it.message);
-                let resource = reader.resource(it.resource);
-                draft
-                    .mismatches
-                    .push(Mismatch::new(resource, message, it.location));
-            }
-        }
-        draft
-    }
-
-    fn gap(&self, reader: &Reader<'_>) -> Option<Gap> {
-        let (reason, help) = match self.plan.kind {
-            Kind::State | Kind::Complete => return None,
-            Kind::Partial => (
-                "covers only a part of the configuration",
-                "Plan without -target.",
-            ),
-            Kind::Errored => (
-                "ends where Terraform met an error",
-                "Fix that, and plan again.",
-            ),
-        };
-        let location = self.plan.location.clone();
-        let mut resource = Resource::new(
-            reader.resource(*self.root.get()?).run,
-            "what the plan leaves out",
-        );
-        resource.location = location.clone();
-        let cause = model::Unknown::new(format!("the plan {reason}"), location);
-        Some(Gap::new(resource, cause.with_help(help).into()))
-    }
-
-    fn differ_on(&self, evaluator: &Evaluator<'_>, id: InstanceId, message: &str) {
-        self.differences.borrow_mut().push(Difference {
-            resource: id,
-            message: message.to_owned(),
-            location: evaluator.instance(id).header(),
-        });
-    }
-
-    fn remaining(&self) -> impl Iterator<Item = (&'p str, &'p Entry)> {
-        let all = self.plan.entries.iter();
-        all.filter(|(_, entry)| entry.values(self.side).is_some())
+            .then(|| after_apply(&format!("`{reference}`"), &instance.header()))
     }
 
     /// What the plan has at the address of the top-level block `id`.
@@ -254,7 +162,7 @@ impl<'p> Join<'p> {
         }
         let (address, entry) = self.entry(evaluator, id)?;
         self.slots.borrow_mut().insert(id, None);
-        let planned: Planned = self.arguments(evaluator, id, address, entry)?;
+        let planned = self.arguments(evaluator, id, address, entry)?;
         let slot = Slot::new(id, planned, entry.fate == Fate::Created);
         self.slots.borrow_mut().insert(id, Some(slot.clone()));
         Some(slot)

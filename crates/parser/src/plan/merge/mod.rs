@@ -3,16 +3,20 @@
 //! Where they agree the block's is kept, for its line and its links. Otherwise the plan's is taken,
 //! since that is what will be applied, and the difference is noted if the block's was known.
 
+mod difference;
+mod unknowns;
+
 use std::collections::VecDeque;
 
 use akslint_eval::{Evaluator, InstanceId, Kind, Marks, Members, Number, Value};
-use akslint_model::{Choice, Location};
+use akslint_model::Location;
 use rustc_hash::FxHashMap;
 
-use super::join::{Join, identified, is_at_hand};
+use super::address::within;
+use super::join::{Join, is_at_hand};
 use super::planned::{Cursor, Form, Judge, Planned, Stated, Trees};
-use crate::dialects;
-use crate::lifecycle::ignored_changes;
+pub(super) use difference::Difference;
+use difference::shown;
 
 /// What the plan has for one block.
 #[derive(Clone)]
@@ -34,14 +38,6 @@ impl Slot {
             planned,
         }
     }
-}
-
-/// Something that the plan says and the configuration does not.
-pub(super) struct Difference {
-    pub(super) resource: InstanceId,
-    /// What follows the plan's name in a sentence.
-    pub(super) message: String,
-    pub(super) location: Location,
 }
 
 /// Merges the values at one path.
@@ -77,7 +73,7 @@ impl<'a, 'w, 'p> Merge<'a, 'w, 'p> {
         written: Option<Value>,
         planned: Option<&Planned>,
     ) -> Option<Value> {
-        let path = super::address::within(&self.path, name);
+        let path = within(&self.path, name);
         Self { path, ..*self }.value(written, planned)
     }
 
@@ -90,8 +86,10 @@ impl<'a, 'w, 'p> Merge<'a, 'w, 'p> {
             (written, Some(planned)) if planned.unknown().is_some() || lists_others(planned) => {
                 written
             }
+            // This is the provider's default, which the dialects know as one.
+            (None, Some(planned)) if self.slot.is_new && planned.is_stated == Some(false) => None,
             (written, Some(planned)) => {
-                if written.is_none() && planned.is_stated {
+                if written.is_none() && planned.is_stated == Some(true) {
                     self.differ(None, Some(planned));
                 }
                 Some(self.placed(planned, written.as_ref()))
@@ -154,52 +152,6 @@ impl<'a, 'w, 'p> Merge<'a, 'w, 'p> {
         self.placed(planned, Some(&written))
     }
 
-    /// The plan does not know the value, though it may know whose id it is.
-    fn unknowns(&self, written: Value, unknown: &Value, planned: &Planned) -> Value {
-        let (Some(_), Some(theirs)) = (written.as_unknown(), identified(unknown)) else {
-            return written;
-        };
-        let address = |id| self.evaluator.instance(id).address();
-        match identified(&written) {
-            Some(own) if address(own) == address(theirs) => return written,
-            Some(own) if self.is_planned(own) && self.is_planned(theirs) => {
-                self.differ(Some(&written), Some(planned));
-            }
-            Some(own) if !self.is_dropped(own) => return written,
-            _ => {}
-        }
-        self.placed(planned, Some(&written))
-    }
-
-    /// Only the plan knows the value. An id stays a link if it leads to the same resource.
-    fn resolved(&self, written: Value, planned: &Planned) -> Value {
-        // Another root's output is what it is, though Terragrunt may have planned with a mock.
-        if identified(&written).is_some_and(|it| !self.join.owns(self.evaluator, it)) {
-            return written;
-        }
-        if let Some(own) = identified(&written).filter(|&it| self.is_planned(it)) {
-            let id = self.join.planned_id(self.evaluator, own).map(Value::from);
-            if id.and_then(|id| plain(&id)) == planned.leaf().and_then(plain) {
-                return written;
-            }
-            self.differ(Some(&written), Some(planned));
-        }
-        self.placed(planned, Some(&written))
-    }
-
-    /// Whether `id` is a resource of the plan that a dialect reads.
-    fn is_planned(&self, id: InstanceId) -> bool {
-        let entry = self.join.entry(self.evaluator, id);
-        entry.is_some_and(|(_, it)| it.is_read(super::entries::Side::After))
-            && dialects::creates(self.evaluator, id)
-    }
-
-    /// Whether `id` is a top-level block that the plan has no instance for.
-    fn is_dropped(&self, id: InstanceId) -> bool {
-        self.evaluator.instance(id).declaration().is_some()
-            && self.join.entry(self.evaluator, id).is_none()
-    }
-
     /// A plan sorts sets, so members are paired by value or name first, and then in order.
     fn items(&self, written: &[Value], planned: &[Planned]) -> Vec<Value> {
         let mut by_key = FxHashMap::<_, VecDeque<_>>::default();
@@ -252,59 +204,12 @@ impl<'a, 'w, 'p> Merge<'a, 'w, 'p> {
         let value = planned.placed(own.unwrap_or(self.receiver), &self.join.plan.location);
         value.marked(written.map_or(Marks::NONE, Value::marks))
     }
-
-    fn differ(&self, written: Option<&Value>, planned: Option<&Planned>) {
-        let instance = self.evaluator.instance(self.slot.resource);
-        let origin = written.map(|it| it.origin(self.receiver));
-        // What stands in for a remote module need not compute a value as that does.
-        let is_verbatim = origin
-            .as_ref()
-            .is_some_and(|it| it.choice == Choice::Written);
-        let location = origin.map_or_else(|| self.receiver.clone(), |it| it.location);
-        let is_ignored = |path: &String| {
-            let rest = self.path.strip_prefix(path);
-            path.is_empty() || rest.is_some_and(|it| it.is_empty() || it.starts_with('.'))
-        };
-        let ignored = instance
-            .declaration()
-            .filter(|_| !self.slot.is_new)
-            .map(ignored_changes);
-        if !is_at_hand(&location)
-            || !is_at_hand(self.receiver) && !is_verbatim
-            || ignored.iter().flatten().any(is_ignored)
-        {
-            return;
-        }
-        let leaf = planned.and_then(Planned::leaf);
-        let is_secret = written
-            .into_iter()
-            .chain(leaf)
-            .any(|it| it.marks().has(Marks::SENSITIVE));
-        let shown = |value: Option<&Value>| value.filter(|_| !is_secret).and_then(shown);
-        let path = &self.path;
-        let message = match (
-            planned.map(|_| shown(leaf)),
-            written.map(|_| shown(written)),
-        ) {
-            (Some(Some(theirs)), Some(Some(own))) => {
-                format!("has {theirs} for `{path}`, where the configuration has {own}")
-            }
-            (None, _) => format!("does not set `{path}` as the configuration does"),
-            (Some(_), None) => format!("sets `{path}` in a way that the configuration does not"),
-            _ => format!("has another value for `{path}` than the configuration"),
-        };
-        self.join.differences.borrow_mut().push(Difference {
-            resource: self.slot.resource,
-            message,
-            location,
-        });
-    }
 }
 
 /// Whether Azure lists resources here that are declared elsewhere, as it does a network's subnets.
 fn lists_others(planned: &Planned) -> bool {
     matches!(&planned.form, Form::List(items)
-        if !planned.is_stated && items.iter().all(|it| it.get("id").is_some()))
+        if planned.is_stated != Some(true) && items.iter().all(|it| it.get("id").is_some()))
 }
 
 fn is_blank(value: &Value) -> bool {
@@ -317,15 +222,6 @@ fn is_blank(value: &Value) -> bool {
 fn is_zero(value: &Value) -> bool {
     matches!(plain(value).as_deref(), Some("0" | "false"))
         || value.as_mapping().is_some_and(Members::is_empty)
-}
-
-fn shown(value: &Value) -> Option<String> {
-    match value.kind() {
-        Kind::String(text) if text.len() <= 64 => Some(format!("{text:?}")),
-        Kind::Number(number) => Some(number.to_string()),
-        Kind::Bool(on) => Some(on.to_string()),
-        _ => None,
-    }
 }
 
 /// A string, number or bool without what providers normalise: type, letter case and spaces.
@@ -343,9 +239,6 @@ fn plain(value: &Value) -> Option<String> {
 fn decoded(planned: &Planned) -> Option<Planned> {
     struct Text;
     impl Judge for Text {
-        fn is_new(&self) -> bool {
-            false
-        }
         fn unknown(&self, _: Cursor<'_>) -> Option<Value> {
             None
         }

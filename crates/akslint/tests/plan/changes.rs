@@ -1,0 +1,133 @@
+//! Plans against a state, and the state itself.
+
+use serde_json::{Value, json};
+
+use super::{alone, beside, change_of, check, column, each, findings, recorded};
+
+const CLUSTER: &str = "azurerm_kubernetes_cluster.main";
+
+fn messages(report: &Value) -> Vec<&str> {
+    let messages = each(report, "findings").map(|it| it["message"].as_str().unwrap());
+    messages.collect()
+}
+
+#[test]
+fn a_replacement_names_its_attribute_across_a_move() {
+    let report = check(&beside("change"), "replace.json");
+    assert_eq!(findings(&report), ["network-change after/replace.tfvars:1"]);
+    assert!(messages(&report)[0].contains("`service_cidr` from 10.1.0.0/16 to 10.2.0.0/16"));
+    assert_eq!(
+        messages(&alone(&recorded("change/replace.json"))),
+        messages(&report)
+    );
+}
+
+#[test]
+fn a_rotation_needs_a_name_and_room() {
+    let report = check(&beside("change"), "rotate.json");
+    let places = [
+        "pool-rotation after/rotate.tfvars:1",
+        "pool-rotation after/rotate.tfvars:2",
+    ];
+    assert_eq!(findings(&report), places);
+    assert!(messages(&report)[0].ends_with("no `temporary_name_for_rotation`"));
+    assert!(messages(&report)[1].contains("155 (temporary) + 155 (old) + 248 (the rest) = 558"));
+    assert_eq!(
+        messages(&alone(&recorded("change/rotate.json"))),
+        messages(&report)
+    );
+}
+
+#[test]
+fn a_deleted_pool_is_gone_and_the_rest_is_unchanged() {
+    for report in [
+        check(&beside("change"), "shrink.json"),
+        alone(&recorded("change/shrink.json")),
+    ] {
+        assert_eq!(
+            (&report["findings"], &report["undecided"]),
+            (&json!([]), &json!([]))
+        );
+        // The configuration says 2 for the first, and ignores changes to that.
+        assert_eq!(column(&report, "pools", "max_nodes"), json!([3, 5]));
+    }
+}
+
+#[test]
+fn what_azure_chose_replaces_the_default() {
+    let (project, mut plan) = (beside("change"), recorded("change/shrink.json"));
+    for side in ["before", "after"] {
+        change_of(&mut plan, CLUSTER)[side]["default_node_pool"][0]["max_pods"] = 110.into();
+    }
+    project.write("plan.json", plan.to_string());
+    let report = check(&project, "plan.json");
+    assert_eq!(column(&report, "pools", "max_pods"), json!([110, 30]));
+    assert_eq!(findings(&report), ["subnet-headroom after/main.tf:24"]);
+}
+
+#[test]
+fn the_autoscalers_last_count_need_not_suit_new_bounds() {
+    let mut plan = recorded("change/shrink.json");
+    let pool = &mut change_of(&mut plan, CLUSTER)["after"]["default_node_pool"][0];
+    pool["auto_scaling_enabled"] = true.into();
+    (pool["min_count"], pool["max_count"]) = (4.into(), 5.into());
+    assert_eq!(findings(&alone(&plan)), [""; 0]);
+}
+
+#[test]
+fn a_plan_that_destroys_everything_has_nothing_to_check() {
+    let (project, mut plan) = (beside("change"), recorded("change/shrink.json"));
+    for resource in plan["resource_changes"].as_array_mut().unwrap() {
+        resource["change"]["actions"] = json!(["delete"]);
+        resource["change"]["after"] = Value::Null;
+    }
+    project.write("plan.json", plan.to_string());
+    let report = check(&project, "plan.json");
+    assert_eq!(
+        (&report["findings"], &report["pools"]),
+        (&json!([]), &json!([]))
+    );
+}
+
+#[test]
+fn a_deposed_object_is_not_its_resource() {
+    let mut plan = recorded("change/shrink.json");
+    let deposed = json!({
+        "address": CLUSTER, "mode": "managed", "type": "azurerm_kubernetes_cluster",
+        "deposed": "00000001", "change": {"actions": ["delete"], "before": {}, "after": null},
+    });
+    plan["resource_changes"]
+        .as_array_mut()
+        .unwrap()
+        .push(deposed);
+    assert_eq!(
+        column(&alone(&plan), "pools", "name"),
+        json!(["system", "web"])
+    );
+}
+
+#[test]
+fn a_state_is_checked_as_it_stands() {
+    let joined = check(&beside("change"), "state.json");
+    assert_eq!(column(&joined, "runs", "root"), json!(["before"]));
+    for report in [joined, alone(&recorded("change/state.json"))] {
+        // The network's state lists the subnet too, which is no second one.
+        assert_eq!(
+            (&report["findings"], &report["undecided"]),
+            (&json!([]), &json!([]))
+        );
+        assert_eq!(column(&report, "subnets", "required"), json!([434]));
+    }
+}
+
+#[test]
+fn a_partial_plan_is_no_pass() {
+    let mut errored = recorded("change/shrink.json");
+    errored["errored"] = true.into();
+    for plan in [recorded("change/target.json"), errored] {
+        assert_eq!(
+            column(&alone(&plan), "undecided", "rule"),
+            json!(["cluster-not-checked"])
+        );
+    }
+}

@@ -1,0 +1,122 @@
+//! Plans that are written out here, for providers that the recorded ones do not use.
+
+use serde_json::{Value, json};
+
+use super::{alone, check, column, findings};
+use crate::support::Project;
+
+const CLUSTER: &str = "Microsoft.ContainerService/managedClusters@2024-09-01";
+const SUBNET: &str = "Microsoft.Network/virtualNetworks/subnets@2024-05-01";
+const NETWORK: &str =
+    "/subscriptions/0/resourceGroups/rg/providers/Microsoft.Network/virtualNetworks/vnet";
+
+/// A plan that creates each resource, given its address, values, unknowns and expressions.
+fn creating(resources: &[(&str, Value, Value, Value)]) -> Value {
+    let (mut changes, mut declared) = (Vec::new(), Vec::new());
+    for (address, after, unknown, expressions) in resources {
+        let ty = address.split('.').next();
+        let change = json!({"actions": ["create"], "after": after, "after_unknown": unknown});
+        changes.push(json!({"address": address, "mode": "managed", "type": ty, "change": change}));
+        declared.push(json!({"address": address, "expressions": expressions}));
+    }
+    let configuration = json!({"root_module": {"resources": declared}});
+    json!({"format_version": "1.2", "resource_changes": changes, "configuration": configuration})
+}
+
+fn cluster_body(pool: &Value) -> Value {
+    json!({"properties": {"networkProfile": {"networkPlugin": "azure"}, "agentPoolProfiles": [pool]}})
+}
+
+#[test]
+fn azapi_bodies_are_read_and_linked() {
+    let subnet = json!({"properties": {"addressPrefix": "10.64.0.0/24"}});
+    let pool = json!({"name": "system", "count": 9, "vmSize": "Standard_D4s_v5"});
+    let plan = creating(&[
+        (
+            "azapi_resource.nodes",
+            json!({"type": SUBNET, "name": "nodes", "parent_id": NETWORK, "body": subnet}),
+            json!({"id": true, "output": true}),
+            json!({"body": {"constant_value": subnet}}),
+        ),
+        (
+            "azapi_resource.aks",
+            json!({"type": CLUSTER, "name": "aks", "body": cluster_body(&pool)}),
+            json!({"id": true, "body": {"properties": {"agentPoolProfiles": [{"vnetSubnetID": true}]}}}),
+            json!({"body": {"references": ["azapi_resource.nodes.id", "azapi_resource.nodes"]}}),
+        ),
+        (
+            "azapi_resource.other",
+            json!({"type": "Microsoft.Web/sites@1"}),
+            json!({}),
+            json!({}),
+        ),
+    ]);
+    let report = alone(&plan);
+    assert_eq!(findings(&report), ["subnet-capacity plan.json:1"]);
+    assert_eq!(column(&report, "subnets", "required"), json!([310]));
+}
+
+#[test]
+fn a_body_in_json_text_keeps_its_lines() {
+    let pool = json!({"name": "system", "count": 7, "maxPods": 300, "vmSize": "Standard_D4s_v5"});
+    let after = json!({"type": CLUSTER, "name": "aks", "body": cluster_body(&pool).to_string()});
+    let plan = creating(&[("azapi_resource.aks", after, json!({"id": true}), json!({}))]);
+    let configuration = format!(
+        r#"resource "azapi_resource" "aks" {{
+          type = "{CLUSTER}"
+          name = "aks"
+          body = jsonencode({{ properties = {{
+            networkProfile    = {{ networkPlugin = "azure" }}
+            agentPoolProfiles = [{{
+              name = "system", vmSize = "Standard_D4s_v5", count = provider::acme::nodes()
+              maxPods = 300
+            }}]
+          }} }})
+        }}"#
+    );
+    let project = Project::with(&[
+        ("main.tf", &configuration),
+        ("plan.json", &plan.to_string()),
+    ]);
+    for (report, place) in [
+        (check(&project, "plan.json"), "main.tf:8"),
+        (alone(&plan), "plan.json:1"),
+    ] {
+        assert_eq!(findings(&report), [format!("max-pods {place}")]);
+        assert_eq!(column(&report, "pools", "max_nodes"), json!([7]));
+    }
+}
+
+#[test]
+fn a_subnet_finds_a_network_whose_name_is_not_known_yet() {
+    let name = json!({"references": ["random_pet.this.id", "random_pet.this"]});
+    let of_network = [
+        "azurerm_virtual_network.this.name",
+        "azurerm_virtual_network.this",
+    ];
+    let plan = creating(&[
+        ("random_pet.this", json!({}), json!({"id": true}), json!({})),
+        (
+            "azurerm_virtual_network.this",
+            json!({"resource_group_name": "rg", "address_space": ["10.64.0.0/16"]}),
+            json!({"id": true, "name": true}),
+            json!({"name": name, "resource_group_name": {}, "address_space": {}}),
+        ),
+        (
+            "azurerm_subnet.nodes",
+            json!({"name": "nodes", "resource_group_name": "rg", "address_prefixes": ["10.65.0.0/24"]}),
+            json!({"id": true, "virtual_network_name": true}),
+            json!({
+                "name": {}, "resource_group_name": {}, "address_prefixes": {},
+                "virtual_network_name": {"references": of_network},
+            }),
+        ),
+        (
+            "azurerm_kubernetes_cluster.this",
+            json!({"default_node_pool": [{"name": "system", "node_count": 3}]}),
+            json!({"default_node_pool": [{"vnet_subnet_id": true}]}),
+            json!({"default_node_pool": [{"vnet_subnet_id": {"references": ["azurerm_subnet.nodes"]}}]}),
+        ),
+    ]);
+    assert_eq!(findings(&alone(&plan)), ["subnet-outside-vnet plan.json:1"]);
+}

@@ -1,0 +1,75 @@
+//! Notes where a plan and a configuration disagree.
+
+use akslint_eval::{InstanceId, Kind, Marks, Value};
+use akslint_model::{Choice, Location};
+
+use super::Merge;
+use crate::lifecycle::ignored_changes;
+use crate::plan::join::is_at_hand;
+use crate::plan::planned::Planned;
+
+/// Something that the plan says and the configuration does not.
+pub(in crate::plan) struct Difference {
+    pub(in crate::plan) resource: InstanceId,
+    /// What follows the plan's name in a sentence.
+    pub(in crate::plan) message: String,
+    pub(in crate::plan) location: Location,
+}
+
+impl Merge<'_, '_, '_> {
+    pub(super) fn differ(&self, written: Option<&Value>, planned: Option<&Planned>) {
+        let instance = self.evaluator.instance(self.slot.resource);
+        let origin = written.map(|it| it.origin(self.receiver));
+        // What stands in for a remote module need not compute a value as that does.
+        let is_verbatim = origin
+            .as_ref()
+            .is_some_and(|it| it.choice == Choice::Written);
+        let location = origin.map_or_else(|| self.receiver.clone(), |it| it.location);
+        let is_ignored = |path: &String| {
+            let rest = self.path.strip_prefix(path);
+            path.is_empty() || rest.is_some_and(|it| it.is_empty() || it.starts_with('.'))
+        };
+        let ignored = instance
+            .declaration()
+            .filter(|_| !self.slot.is_new)
+            .map(ignored_changes);
+        if !is_at_hand(&location)
+            || !is_at_hand(self.receiver) && !is_verbatim
+            || ignored.iter().flatten().any(is_ignored)
+        {
+            return;
+        }
+        let leaf = planned.and_then(Planned::leaf);
+        let is_secret = written
+            .into_iter()
+            .chain(leaf)
+            .any(|it| it.marks().has(Marks::SENSITIVE));
+        let shown = |value: Option<&Value>| value.filter(|_| !is_secret).and_then(shown);
+        let path = &self.path;
+        let message = match (
+            planned.map(|_| shown(leaf)),
+            written.map(|_| shown(written)),
+        ) {
+            (Some(Some(theirs)), Some(Some(own))) => {
+                format!("has {theirs} for `{path}`, where the configuration has {own}")
+            }
+            (None, _) => format!("does not set `{path}` as the configuration does"),
+            (Some(_), None) => format!("sets `{path}` in a way that the configuration does not"),
+            _ => format!("has another value for `{path}` than the configuration"),
+        };
+        self.join.differences.borrow_mut().push(Difference {
+            resource: self.slot.resource,
+            message,
+            location,
+        });
+    }
+}
+
+/// A number or a bool. Text is never shown: nothing need have marked a secret as one.
+pub(super) fn shown(value: &Value) -> Option<String> {
+    match value.kind() {
+        Kind::Number(number) => Some(number.to_string()),
+        Kind::Bool(on) => Some(on.to_string()),
+        _ => None,
+    }
+}

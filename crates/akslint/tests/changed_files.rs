@@ -90,7 +90,7 @@ fn runs(project: &Project, files: &[&str]) -> Vec<String> {
 
 fn rules(project: &Project, files: &[&str]) -> Vec<String> {
     let findings = check(project, files).findings.into_iter();
-    findings.map(|finding| finding.rule.to_string()).collect()
+    findings.map(|finding| finding.rule.clone()).collect()
 }
 
 fn remove(project: &Project, file: &str) {
@@ -264,7 +264,7 @@ fn every_file_of_a_finding_leads_to_it() {
             files.sort_unstable();
             files.dedup();
             for file in files {
-                let found = rules(&project, &[file]).contains(&finding.rule.to_string());
+                let found = rules(&project, &[file]).contains(&finding.rule.clone());
                 assert!(found, "{}: {file} misses {}", case.name(), finding.rule);
                 tried += 1;
             }

@@ -125,7 +125,7 @@ fn moving_a_value_into_a_variable_local_or_module_changes_no_verdict() {
         let inline = check(&values, "", "");
         let (mut extra, mut var_file) = (String::new(), String::new());
         for (n, value) in values.iter_mut().enumerate() {
-            let ways = if value.ends_with(".id") { 3 } else { 5 };
+            let ways = if value.starts_with("azurerm_") { 3 } else { 5 };
             let (declaration, reference) = match rng.u8(..ways) {
                 0 => continue,
                 1 => (

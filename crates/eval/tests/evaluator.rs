@@ -260,7 +260,7 @@ fn an_origin_survives_variables_locals_and_modules() {
         ("in.tfvars", "v = {\n  x = { n = \"7\" }\n}"),
     ];
     let origin = run(&files, "module.m.o", |_, value| {
-        value.origin(&Default::default())
+        value.origin(&akslint_model::Location::default())
     });
     assert_eq!(origin.location.to_string(), "in.tfvars:2:13");
     assert_eq!(format!("{:?}", origin.arguments), "[main.tf:4:2]");

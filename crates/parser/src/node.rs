@@ -88,8 +88,8 @@ impl<'r, 'w> Node<'r, 'w> {
             Some(member.taken_from(&container))
         });
         Self {
-            receiver,
             name,
+            receiver,
             ..self.with(member)
         }
     }

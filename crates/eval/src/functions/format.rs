@@ -39,11 +39,11 @@ fn formatlist(call: &Call<'_>) -> Eval {
                 .map_or(it, |members| &members[index])
                 .clone()
         };
-        let text = format(call, &arguments.iter().map(cell).collect::<Vec<_>>())?;
-        weight += text.weight();
+        let formatted = format(call, &arguments.iter().map(cell).collect::<Vec<_>>())?;
+        weight += formatted.weight();
         check_weight(weight)?;
         call.host.spend(call[0].weight() + arguments.len())?;
-        Ok(text)
+        Ok(formatted)
     };
     Ok(strings((0..count).map(line).collect::<Eval<Vec<_>>>()?))
 }

@@ -23,7 +23,7 @@ fn literals(expr: &Expr, found: &mut Vec<Span>) {
         }
         // Its second argument is a type.
         ExprKind::Call(call) if &*call.name == "convert" => {
-            call.arguments.iter().take(1).for_each(visit)
+            call.arguments.iter().take(1).for_each(visit);
         }
         ExprKind::Call(call) => call.arguments.iter().for_each(visit),
         ExprKind::Traversal(base, _) | ExprKind::Unary(_, base) => visit(base),

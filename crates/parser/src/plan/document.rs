@@ -1,18 +1,22 @@
 //! The parts of the JSON that are needed. Values stay text until something asks for them.
 
 use std::collections::BTreeMap;
-use std::fmt;
+use std::io::Read;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use serde::de::{IgnoredAny, MapAccess, Visitor};
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Deserializer};
 use serde_json::Value as Json;
 use serde_json::value::RawValue;
 
+use super::stream::{Stop, Stream};
 use crate::dialects;
 
 /// Enough of the top level's keys to tell what kind of JSON it is.
 const MAX_OTHER_KEYS: usize = 32;
+
+/// Far above Terraform's use, and low enough for any thread's stack.
+const MAX_MODULE_DEPTH: usize = 64;
 
 /// JSON that is not parsed yet; `None` if it is missing or null.
 pub(super) type Raw = Option<Box<RawValue>>;
@@ -25,9 +29,9 @@ pub(super) struct Document {
     pub(super) complete: Option<bool>,
     pub(super) errored: Option<bool>,
     pub(super) variables: Variables,
-    /// A state, or the one that a plan starts from.
-    pub(super) state: State,
-    pub(super) changes: Vec<Slim>,
+    /// The modules of a state, or of the one that a plan starts from.
+    pub(super) state: Vec<StateModule>,
+    pub(super) changes: Vec<ResourceChange>,
     pub(super) configuration: Option<Configuration>,
     pub(super) other_keys: FxHashSet<String>,
 }
@@ -39,24 +43,10 @@ pub(super) struct Variable {
     pub(super) value: Raw,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct PriorState {
-    values: State,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-pub(super) struct State {
-    pub(super) root_module: StateModule,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
+#[derive(Default)]
 pub(super) struct StateModule {
     pub(super) address: String,
     pub(super) resources: Vec<StateResource>,
-    pub(super) child_modules: Vec<StateModule>,
 }
 
 #[derive(Deserialize)]
@@ -110,20 +100,6 @@ pub(super) enum Action {
     Forget,
     #[serde(other)]
     Other,
-}
-
-/// A change without the earlier values that no dialect reads, which go as soon as they are read.
-#[derive(Deserialize)]
-#[serde(from = "ResourceChange")]
-pub(super) struct Slim(pub(super) ResourceChange);
-
-impl From<ResourceChange> for Slim {
-    fn from(mut it: ResourceChange) -> Self {
-        if !dialects::reads_type(&it.ty, || None) {
-            (it.change.before, it.change.before_sensitive) = (None, None);
-        }
-        Self(it)
-    }
 }
 
 #[derive(Default, Deserialize)]
@@ -187,44 +163,71 @@ impl Document {
     pub(super) fn has_key(&self, key: &str) -> bool {
         self.other_keys.contains(key)
     }
-}
 
-impl<'de> Visitor<'de> for &mut Document {
-    type Value = ();
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("a plan or a state")
-    }
-
-    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
-        fn next<'de, T: Deserialize<'de> + Default, A: MapAccess<'de>>(
-            map: &mut A,
-        ) -> Result<T, A::Error> {
-            map.next_value().map(Option::unwrap_or_default)
-        }
-        while let Some(key) = map.next_key::<String>()? {
+    pub(super) fn read(&mut self, json: &mut Stream<impl Read>) -> Result<(), Stop> {
+        json.members(|json, key| {
             self.is_plan |= matches!(&*key, "planned_values" | "resource_changes");
             match &*key {
-                "format_version" => {
-                    self.format_version = map.next_value()?;
-                    continue;
-                }
-                "complete" => self.complete = map.next_value()?,
-                "errored" => self.errored = map.next_value()?,
-                "variables" => self.variables = next(&mut map)?,
-                "values" => self.state = next(&mut map)?,
-                "prior_state" => self.state = next::<PriorState, _>(&mut map)?.values,
-                "resource_changes" => self.changes = next(&mut map)?,
+                "format_version" => return json.value().map(|it| self.format_version = it),
+                "complete" => self.complete = json.value()?,
+                "errored" => self.errored = json.value()?,
+                "variables" => self.variables = json.value::<Option<_>>()?.unwrap_or_default(),
+                "values" => self.read_state(json)?,
+                "prior_state" => json.members(|json, key| match &*key {
+                    "values" => self.read_state(json),
+                    _ => json.skip(),
+                })?,
+                "resource_changes" => json.items(|json| self.read_change(json))?,
                 "configuration" => {
-                    let given: Option<RootConfiguration> = map.next_value()?;
+                    let given: Option<RootConfiguration> = json.value()?;
                     self.configuration = given.map(|it| it.root_module);
                 }
-                _ => drop(map.next_value::<IgnoredAny>()?),
+                _ => json.skip()?,
             }
             if self.other_keys.len() < MAX_OTHER_KEYS {
                 self.other_keys.insert(key);
             }
+            Ok(())
+        })?;
+        json.end()
+    }
+
+    fn read_change(&mut self, json: &mut Stream<impl Read>) -> Result<(), Stop> {
+        let mut it: ResourceChange = json.value()?;
+        if !dialects::reads_type(&it.ty, || None) {
+            (it.change.before, it.change.before_sensitive) = (None, None);
         }
+        self.changes.push(it);
+        Ok(())
+    }
+
+    fn read_state(&mut self, json: &mut Stream<impl Read>) -> Result<(), Stop> {
+        json.members(|json, key| match &*key {
+            "root_module" => self.read_module(json, 0),
+            _ => json.skip(),
+        })
+    }
+
+    fn read_module(&mut self, json: &mut Stream<impl Read>, depth: usize) -> Result<(), Stop> {
+        if depth > MAX_MODULE_DEPTH {
+            return Err(json.refuse());
+        }
+        let mut module = StateModule::default();
+        json.members(|json, key| match &*key {
+            "address" => json.value().map(|it| module.address = it),
+            "child_modules" => json.items(|json| self.read_module(json, depth + 1)),
+            "resources" => json.items(|json| {
+                let it: StateResource = json.value()?;
+                // A plan's changes have the values of its other resources.
+                let is_needed = it.mode == Mode::Data || dialects::reads_type(&it.ty, || None);
+                if it.deposed_key.is_none() && (is_needed || !self.is_plan) {
+                    module.resources.push(it);
+                }
+                Ok(())
+            }),
+            _ => json.skip(),
+        })?;
+        self.state.push(module);
         Ok(())
     }
 }

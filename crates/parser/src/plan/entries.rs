@@ -12,7 +12,7 @@ use serde::Deserialize;
 use serde_json::Value as Json;
 
 use super::address::{respelled, within};
-use super::document::{Action, Mode, Raw, ResourceChange, Slim, State, StateResource};
+use super::document::{Action, Mode, Raw, ResourceChange, StateModule, StateResource};
 use crate::dialects;
 
 /// Which side of the change.
@@ -55,18 +55,13 @@ pub(super) struct Values {
 pub(super) struct Entries(BTreeMap<String, Entry>);
 
 impl Entries {
-    pub(super) fn new(state: State, changes: Vec<Slim>) -> Self {
+    pub(super) fn new(state: Vec<StateModule>, changes: Vec<ResourceChange>) -> Self {
         let mut entries = BTreeMap::new();
-        let mut modules = vec![state.root_module];
-        while let Some(module) = modules.pop() {
-            modules.extend(module.child_modules);
-            let address = respelled(module.address);
-            let current = module.resources.into_iter();
-            let current = current.filter(|it| it.deposed_key.is_none());
-            entries.extend(current.map(|it| Entry::untouched(&address, it)));
+        for module in state {
+            let (address, resources) = (respelled(module.address), module.resources.into_iter());
+            entries.extend(resources.map(|it| Entry::untouched(&address, it)));
         }
-        let changes = changes.into_iter().map(|Slim(change)| change);
-        for mut change in changes.filter(|it| it.deposed.is_none()) {
+        for mut change in changes.into_iter().filter(|it| it.deposed.is_none()) {
             let earlier = change.previous_address.take().map(respelled);
             let is_stale =
                 |it: &String| entries.get(it).is_some_and(|it| it.fate == Fate::Untouched);

@@ -2,22 +2,21 @@
 //!
 //! No message here repeats the input, or what the JSON parser says of it: both may hold secrets.
 
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{self, Read};
 
 use akslint_model::Location;
 use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE};
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use serde::Deserializer as _;
 use serde_json::error::Category;
 
 use super::document::Document;
 use super::entries::Entries;
+use super::stream::{Stop, Stream};
 use super::{Kind, Plan};
 use crate::Error;
 
 const MAX_MIB: u64 = 512;
 pub(super) const MAX_BYTES: u64 = MAX_MIB << 20;
-const BUFFER_BYTES: usize = 64 << 10;
 
 const SHOW: &str = "run `terraform plan -out=tfplan`, then `terraform show -json tfplan`";
 
@@ -77,53 +76,38 @@ fn parse(mut bytes: impl Read, document: &mut Document) -> io::Result<Option<Str
     };
     let mut decoder = DecodeReaderBytesBuilder::new();
     decoder.encoding(Some(encoding)).bom_override(true);
-    let text = decoder.build(start.as_slice().chain(bytes));
-    let mut text = BufReader::with_capacity(BUFFER_BYTES, text);
-    let first = first_character(&mut text)?;
-    let flaw = match first {
-        Some(b'{') => None,
-        None => Some("this is empty, so the command that writes it may have failed"),
-        Some(b'[') if starts_with(&mut text, b"[command]")? => {
-            let cause = "this starts with a line from the wrapper of setup-terraform";
-            return Ok(Some(format!("{cause}; set `terraform_wrapper: false`")));
-        }
-        Some(_) => Some("this is not a plan in JSON"),
+    let mut json = Stream::new(decoder.build(start.as_slice().chain(bytes)));
+    let (category, (line, column)) = match read(&mut json, document) {
+        Ok(flaw) => return Ok(flaw),
+        Err(Stop::Io(cause)) => return Err(cause),
+        Err(Stop::Json(category, place)) => (category, place),
     };
-    if let Some(flaw) = flaw {
-        return Ok(Some(format!("{flaw}; {SHOW}")));
-    }
-    let mut json = serde_json::Deserializer::from_reader(text);
-    let Err(error) = json.deserialize_map(document).and_then(|()| json.end()) else {
-        return Ok(None);
-    };
-    let place = format!("line {}, column {}", error.line(), error.column());
-    Ok(Some(match error.classify() {
-        Category::Io => return Err(error.into()),
+    let place = format!("line {line}, column {column}");
+    Ok(Some(match category {
         Category::Eof => format!("the JSON is cut short at {place}; write the plan again, in full"),
-        Category::Syntax => format!(
+        Category::Data => format!("the JSON at {place} is not what a plan has there; {SHOW}"),
+        _ => format!(
             "the JSON is malformed at {place}; save the standard output of one \
              `terraform show -json`, and nothing else"
         ),
-        Category::Data => format!("the JSON at {place} is not what a plan has there; {SHOW}"),
     }))
 }
 
-/// The first byte that is not white space, which stays unread.
-fn first_character(text: &mut impl BufRead) -> io::Result<Option<u8>> {
-    loop {
-        let buffer = text.fill_buf()?;
-        let (length, first) = (buffer.len(), buffer.trim_ascii_start().first().copied());
-        if first.is_some() || length == 0 {
-            return Ok(first);
-        }
-        text.consume(length);
-    }
-}
-
-fn starts_with(text: impl Read, start: &[u8]) -> io::Result<bool> {
-    let mut own = Vec::new();
-    text.take(start.len() as u64).read_to_end(&mut own)?;
-    Ok(own == start)
+/// Reads `json` into `document`, or says why it does not start as a plan would.
+fn read(json: &mut Stream<impl Read>, document: &mut Document) -> Result<Option<String>, Stop> {
+    let (cause, cure) = match json.peek()? {
+        [b'{', ..] => return document.read(json).map(|()| None),
+        [] => (
+            "is empty, so the command that writes it may have failed",
+            SHOW,
+        ),
+        start if start.starts_with(b"[command]") => (
+            "starts with a line from the wrapper of setup-terraform",
+            "set `terraform_wrapper: false`",
+        ),
+        _ => ("is not a plan in JSON", SHOW),
+    };
+    Ok(Some(format!("this {cause}; {cure}")))
 }
 
 /// Why `document`, which may not have been read to its end, is other JSON than a plan or a state.

@@ -15,6 +15,7 @@ mod merge;
 mod planned;
 mod references;
 mod roots;
+mod stream;
 mod variables;
 
 use std::fmt;

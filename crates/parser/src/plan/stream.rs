@@ -1,0 +1,232 @@
+//! Walks JSON of any size through a small window.
+//!
+//! `serde_json` is several times faster on a slice than on a reader. So the outer objects and arrays
+//! are stepped through here, and each value inside is handed to it as a slice.
+
+use std::io::{self, Read};
+
+use serde::de::{DeserializeOwned, IgnoredAny};
+use serde_json::error::Category;
+
+const WINDOW_BYTES: usize = 256 << 10;
+
+/// How many levels of a skipped value are stepped through: down to a child module's resources.
+const SKIPPED_LEVELS: usize = 6;
+
+/// Why reading stopped.
+pub(super) enum Stop {
+    Io(io::Error),
+    /// The JSON is cut short, malformed or of another shape, at this line and column.
+    Json(Category, (usize, usize)),
+}
+
+type Result<T> = std::result::Result<T, Stop>;
+
+pub(super) struct Stream<R> {
+    text: R,
+    window: Vec<u8>,
+    /// How much of the window has been read.
+    at: usize,
+    /// How many lines come before the window, and how many bytes of its first line.
+    passed: (usize, usize),
+    is_drained: bool,
+}
+
+impl<R: Read> Stream<R> {
+    pub(super) fn new(text: R) -> Self {
+        Self {
+            text,
+            window: Vec::new(),
+            at: 0,
+            passed: (0, 0),
+            is_drained: false,
+        }
+    }
+
+    /// What follows any white space, as far as it is in the window; empty at the end of the text.
+    pub(super) fn peek(&mut self) -> Result<&[u8]> {
+        loop {
+            self.at = self.window.len() - self.window[self.at..].trim_ascii_start().len();
+            if self.at < self.window.len() || self.is_drained {
+                return Ok(&self.window[self.at..]);
+            }
+            self.slide()?;
+        }
+    }
+
+    pub(super) fn value<T: DeserializeOwned>(&mut self) -> Result<T> {
+        self.peek()?;
+        loop {
+            let rest = &self.window[self.at..];
+            let mut values = serde_json::Deserializer::from_slice(rest).into_iter();
+            match values.next() {
+                // A number may go on beyond the window.
+                Some(Ok(value)) if values.byte_offset() < rest.len() || self.is_drained => {
+                    self.at += values.byte_offset();
+                    return Ok(value);
+                }
+                Some(Err(error)) => {
+                    let within = (error.line().saturating_sub(1), error.column());
+                    // A number that stops after its point counts as malformed, not as cut short.
+                    let is_cut = error.is_eof() || error.is_syntax() && within == extent(rest);
+                    match (is_cut, self.is_drained) {
+                        (true, false) => self.slide()?,
+                        (true, true) => return Err(self.stop(Category::Eof, within)),
+                        (false, _) => return Err(self.stop(error.classify(), within)),
+                    }
+                }
+                None => return Err(self.stop(Category::Eof, (0, 0))),
+                Some(Ok(_)) => self.slide()?,
+            }
+        }
+    }
+
+    /// Has `read` take the value of each member of an object, which may be null.
+    pub(super) fn members(
+        &mut self,
+        mut read: impl FnMut(&mut Self, String) -> Result<()>,
+    ) -> Result<()> {
+        self.each(*b"{}", |json| {
+            let key = json.value()?;
+            json.expect(b':')?;
+            read(json, key)
+        })
+    }
+
+    /// Has `read` take each item of an array, which may be null.
+    pub(super) fn items(&mut self, read: impl FnMut(&mut Self) -> Result<()>) -> Result<()> {
+        self.each(*b"[]", read)
+    }
+
+    pub(super) fn skip(&mut self) -> Result<()> {
+        self.skip_levels(SKIPPED_LEVELS)
+    }
+
+    pub(super) fn end(&mut self) -> Result<()> {
+        match self.peek()? {
+            [] => Ok(()),
+            _ => Err(self.stop(Category::Syntax, (0, 1))),
+        }
+    }
+
+    /// Refuses the value that comes next.
+    pub(super) fn refuse(&self) -> Stop {
+        self.stop(Category::Data, (0, 1))
+    }
+
+    fn skip_levels(&mut self, levels: usize) -> Result<()> {
+        match (self.peek()?.first(), levels.checked_sub(1)) {
+            (Some(b'{'), Some(rest)) => self.members(|json, _| json.skip_levels(rest)),
+            (Some(b'['), Some(rest)) => self.items(|json| json.skip_levels(rest)),
+            _ => self.value::<IgnoredAny>().map(drop),
+        }
+    }
+
+    fn each(
+        &mut self,
+        [open, close]: [u8; 2],
+        mut read: impl FnMut(&mut Self) -> Result<()>,
+    ) -> Result<()> {
+        if !self.take(open)? {
+            return self.value::<()>();
+        } else if self.take(close)? {
+            return Ok(());
+        }
+        loop {
+            read(self)?;
+            if !self.take(b',')? {
+                return self.expect(close);
+            }
+        }
+    }
+
+    fn take(&mut self, mark: u8) -> Result<bool> {
+        let is_next = self.peek()?.first() == Some(&mark);
+        self.at += usize::from(is_next);
+        Ok(is_next)
+    }
+
+    fn expect(&mut self, mark: u8) -> Result<()> {
+        match (self.take(mark)?, self.at < self.window.len()) {
+            (true, _) => Ok(()),
+            (false, true) => Err(self.stop(Category::Syntax, (0, 1))),
+            (false, false) => Err(self.stop(Category::Eof, (0, 0))),
+        }
+    }
+
+    /// Drops what has been read, and at least doubles the rest.
+    fn slide(&mut self) -> Result<()> {
+        self.passed = self.position();
+        self.window.drain(..std::mem::take(&mut self.at));
+        let wanted = self.window.len().max(WINDOW_BYTES);
+        let mut more = self.text.by_ref().take(wanted as u64);
+        self.is_drained = more.read_to_end(&mut self.window).map_err(Stop::Io)? < wanted;
+        Ok(())
+    }
+
+    /// How many lines have been read, and how many bytes since.
+    fn position(&self) -> (usize, usize) {
+        advance(self.passed, extent(&self.window[..self.at]))
+    }
+
+    fn stop(&self, category: Category, within: (usize, usize)) -> Stop {
+        let (lines, column) = advance(self.position(), within);
+        Stop::Json(category, (lines + 1, column))
+    }
+}
+
+/// How many lines end in `text`, and how many bytes follow them.
+fn extent(text: &[u8]) -> (usize, usize) {
+    let start = memchr::memrchr(b'\n', text).map_or(0, |newline| newline + 1);
+    (memchr::memchr_iter(b'\n', text).count(), text.len() - start)
+}
+
+fn advance((lines, bytes): (usize, usize), by: (usize, usize)) -> (usize, usize) {
+    match by {
+        (0, more) => (lines, bytes + more),
+        (more, bytes) => (lines + more, bytes),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn walk(text: &str) -> Result<Vec<serde_json::Value>> {
+        let (mut json, mut found) = (Stream::new(text.as_bytes()), Vec::new());
+        json.members(|json, key| match &*key {
+            "kept" => json.items(|json| json.value().map(|it| found.push(it))),
+            _ => json.skip(),
+        })?;
+        json.end().map(|()| found)
+    }
+
+    #[test]
+    fn the_window_may_end_anywhere() {
+        let items = r#"[12.5e3, -1, "a\u00e9\"é", true, null, {"b": [1.5, {}]}]"#;
+        let tail = format!(r#"", "other": {items}, "kept": {items}}}"#);
+        let expected: Vec<serde_json::Value> = serde_json::from_str(items).unwrap();
+        for overlap in 0..tail.len() {
+            let text = format!("{{{}\"a\":\"{tail}", " ".repeat(WINDOW_BYTES - 6 - overlap));
+            assert_eq!(walk(&text).ok(), Some(expected.clone()), "{overlap}");
+        }
+    }
+
+    #[test]
+    fn every_cut_is_an_early_end() {
+        let text = r#"{"a": {"b": [1.5, "x", null]}, "kept": [{"c": true}]}"#;
+        for end in 0..text.len() {
+            assert!(
+                matches!(walk(&text[..end]), Err(Stop::Json(Category::Eof, _))),
+                "{end}"
+            );
+        }
+    }
+
+    #[test]
+    fn places_count_from_the_start() {
+        let text = format!("{{{}\"kept\": [1, ?]}}", "\n".repeat(WINDOW_BYTES + 1));
+        let place = (WINDOW_BYTES + 2, 13);
+        assert!(matches!(walk(&text), Err(Stop::Json(Category::Syntax, at)) if at == place));
+    }
+}

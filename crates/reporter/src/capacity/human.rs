@@ -19,6 +19,7 @@ const LEGEND: &str = "█ at full autoscale, ▒ surge, · free, ? unknown, > pa
 /// The width of the widest percentage, `≥133%`.
 const PERCENTAGE: usize = 5;
 const GAP: usize = 2;
+const SHORTEST_BAR: usize = 6;
 
 struct Writer {
     page: Page,
@@ -41,7 +42,7 @@ pub(super) fn render(outline: &Outline<'_>, options: &Reporter) -> Result<String
         let usage = &subnet.usage;
         let scope = subnet.place(usage.resource.as_deref(), plain);
         out.heading(&phrases::title(usage), "", &scope)?;
-        out.gauge(usage, &[phrases::figures(usage)])?;
+        out.gauge(usage, out.bar(), &[phrases::figures(usage)])?;
         out.table(&tables::shares(subnet))?;
     }
     for vcpus in &outline.vcpus {
@@ -73,20 +74,26 @@ impl Writer {
     fn overview(&mut self, outline: &Outline<'_>) -> fmt::Result {
         self.lines(Tone::Strong, "The limit that each cluster meets first")?;
         let rows: Vec<_> = (outline.clusters.iter().zip(outline.labels()))
-            .filter_map(|(cluster, label)| Some((text(&label), leading(cluster)?)))
+            .filter_map(|(cluster, label)| {
+                let usage = leading(cluster)?;
+                let cells = [label, phrases::short_title(usage), phrases::room(usage)];
+                Some((usage, cells.map(|cell| text(&cell))))
+            })
             .collect();
-        let words = |usage| [phrases::short_title(usage), phrases::room(usage)].map(|it| text(&it));
-        let cells = |is_joined: bool| -> Vec<Vec<String>> {
-            let cells = rows.iter().map(|(label, usage)| match words(usage) {
-                words if is_joined => vec![label.clone(), words.join(", ")],
-                [limit, room] => vec![label.clone(), limit, room],
-            });
-            cells.collect()
-        };
-        let room = self.width - self.hang();
-        let lines = in_columns(&cells(false), room).or_else(|| in_columns(&cells(true), room));
-        for ((_, usage), parts) in rows.iter().zip(lines.unwrap_or_else(|| cells(true))) {
-            self.gauge(usage, &parts)?;
+        let widest = |at: usize| rows.iter().map(|(_, cells)| columns(&cells[at])).max();
+        let widths = [0, 1, 2].map(|at| widest(at).unwrap_or(0) + GAP);
+        // The bars give way, so that the words can stand in columns.
+        let beside = GAP + 1 + PERCENTAGE + widths.iter().sum::<usize>();
+        let spare = self.width.saturating_sub(beside);
+        for (usage, cells) in rows {
+            if spare >= SHORTEST_BAR {
+                let padded = (cells.iter().zip(widths))
+                    .map(|(cell, width)| format!("{cell}{}", " ".repeat(width - columns(cell))));
+                self.gauge(usage, self.bar().min(spare), &[padded.collect()])?;
+            } else {
+                let [label, limit, room] = cells;
+                self.gauge(usage, self.bar(), &[label, format!("{limit}, {room}")])?;
+            }
         }
         writeln!(self.page)
     }
@@ -105,7 +112,11 @@ impl Writer {
             self.detail("unknown", reason)?;
         }
         for usage in &cluster.limits {
-            self.gauge(usage, &[phrases::title(usage), phrases::figures(usage)])?;
+            self.gauge(
+                usage,
+                self.bar(),
+                &[phrases::title(usage), phrases::figures(usage)],
+            )?;
         }
         self.table(&tables::pools(cluster))
     }
@@ -121,14 +132,14 @@ impl Writer {
         }
     }
 
-    fn gauge(&mut self, usage: &Usage, parts: &[String]) -> fmt::Result {
+    fn gauge(&mut self, usage: &Usage, steps: usize, parts: &[String]) -> fmt::Result {
         let tone = match usage.fit {
             Fit::Fits => Tone::Plain,
             Fit::Unknown => Tone::Faint,
             Fit::NoRoomToUpgrade => Tone::Warning,
             _ => Tone::Error,
         };
-        let (bar, percentage) = (bar::drawn(usage, self.bar()), bar::percentage(usage));
+        let (bar, percentage) = (bar::drawn(usage, steps), bar::percentage(usage));
         let lead = format!("  {bar} {percentage:>PERCENTAGE$}");
         self.beside((tone, &lead), GAP, parts, ": ")
     }
@@ -158,15 +169,10 @@ impl Writer {
 
     fn bar(&self) -> usize {
         match self.width {
-            ..60 => 6,
+            ..60 => SHORTEST_BAR,
             60..100 => 10,
             _ => 20,
         }
-    }
-
-    /// The column at which the text beside a bar starts.
-    fn hang(&self) -> usize {
-        GAP + self.bar() + 1 + PERCENTAGE + GAP
     }
 
     fn table(&mut self, table: &Table) -> fmt::Result {
@@ -184,16 +190,6 @@ impl Writer {
         let mut lines = wrap(text, self.width).into_iter();
         lines.try_for_each(|line| writeln!(self.page, "{}", self.palette.paint(tone, line)))
     }
-}
-
-/// `rows` with their cells aligned and joined into one, if that fits `width`.
-fn in_columns(rows: &[Vec<String>], width: usize) -> Option<Vec<Vec<String>>> {
-    let widest = |at: usize| rows.iter().map(|row| columns(&row[at]) + GAP).max();
-    let widths: Vec<_> = (0..rows.first()?.len()).filter_map(widest).collect();
-    let padded =
-        |(cell, width): (&String, &usize)| cell.clone() + &" ".repeat(width - columns(cell));
-    let line = |row: &Vec<String>| vec![row.iter().zip(&widths).map(padded).collect()];
-    (widths.iter().sum::<usize>() <= width + GAP).then(|| rows.iter().map(line).collect())
 }
 
 /// A phrase for the terminal, where the layout already sets names apart.

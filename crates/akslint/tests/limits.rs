@@ -133,6 +133,14 @@ fn var_files_cannot_multiply_a_costly_root() {
 }
 
 #[test]
+fn text_longer_than_any_name_is_unknown() {
+    let main = cluster("3").replace("\"Standard_D4s_v5\"", "format(\"%99999s\", 1)");
+    let report = check(&main).unwrap();
+    assert_eq!(report.pools[0].vm_size, None);
+    assert!(report.undecided[0].reason.contains("longer than Azure"));
+}
+
+#[test]
 fn a_yaml_alias_bomb_is_refused() {
     let level = |n: usize| format!("a{0}: &a{0} [{1}]\n", n + 1, format!("*a{n},").repeat(9));
     let bomb = format!("a0: &a0 [x]\n{}", (0..30).map(level).collect::<String>());

@@ -33,7 +33,7 @@ fn formatlist(call: &Call<'_>) -> Eval {
         return refuse("the lists must be of one length");
     }
     let mut weight = 0;
-    let line = |index: usize| {
+    let row = |index: usize| {
         let cell = |it: &Value| {
             it.as_sequence()
                 .map_or(it, |members| &members[index])
@@ -45,7 +45,7 @@ fn formatlist(call: &Call<'_>) -> Eval {
         call.host.spend(call[0].weight() + arguments.len())?;
         Ok(formatted)
     };
-    Ok(strings((0..count).map(line).collect::<Eval<Vec<_>>>()?))
+    Ok(strings((0..count).map(row).collect::<Eval<Vec<_>>>()?))
 }
 
 fn format(call: &Call<'_>, arguments: &[Value]) -> Eval {

@@ -16,7 +16,7 @@ mod tree;
 
 use std::sync::Arc;
 
-use akslint_model::SourceFile;
+use akslint_model::{Location, SourceFile};
 
 pub use decode::{DecodeError, decode};
 pub use error::ParseError;
@@ -30,6 +30,7 @@ pub use tree::{
 
 /// Parses a file in native syntax: `.tf`, `.tofu`, `.tfvars` or `terragrunt.hcl`.
 pub fn parse_file(source: Arc<SourceFile>) -> Result<File, ParseError> {
+    refuse_bare_carriage_returns(&source)?;
     let mut outline = ignores::may_be_in(source.text()).then(scan::Outline::default);
     let body = Fragment::whole(&source).body(outline.as_mut())?;
     let ignores = outline.map(|outline| ignores::find(&source, outline));
@@ -37,6 +38,19 @@ pub fn parse_file(source: Arc<SourceFile>) -> Result<File, ParseError> {
         body,
         ignores: ignores.unwrap_or_default(),
         source,
+    })
+}
+
+/// To Terraform such a file is one line, so a comment at its top would hide all of it.
+fn refuse_bare_carriage_returns(source: &Arc<SourceFile>) -> Result<(), ParseError> {
+    let text = source.text().trim_end();
+    let Some(at) = (!text.contains('\n')).then(|| text.find('\r')).flatten() else {
+        return Ok(());
+    };
+    Err(ParseError {
+        message: "a line break of CR alone is not allowed; save the file with LF or CRLF".into(),
+        location: Location::new(source, at..at + 1),
+        is_limit: false,
     })
 }
 

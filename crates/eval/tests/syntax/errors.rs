@@ -26,6 +26,7 @@ fn errors_name_the_place_and_the_cause() {
         ("a = f(b) ? c :\nd", (1, 15), "inside brackets"),
         ("a = f(b)\n  ? c : d", (2, 3), "found `?`"),
         ("a = 1 +\r2", (1, 8), "not allowed"),
+        ("# pools\ra = 1\r", (1, 8), "LF or CRLF"),
         ("a = [é", (1, 5), "no closing `]`"),
         ("a {\n  b {\n}\n", (1, 3), "no closing `}`"),
         ("a {}\n}\n", (2, 1), "closes nothing"),

@@ -3,7 +3,8 @@
 
 Each case is a folder with an expect.json. It is checked alone, with its plan, and by its plan alone:
 
-- with its plan it must give the same errors and figures, and no `plan-mismatch`;
+- with its plan it must give the same errors and figures, and no `plan-mismatch`, though what was
+  undecided may be an error now;
 - its plan alone must give no other error, and no figure that differs.
 
 Plans are made by offline_plan.py and kept in PLANS, so a second comparison is quick. A case that
@@ -22,7 +23,15 @@ from pathlib import Path
 from typing import Any
 
 FIGURES = {
-    "pools": ["name", "vm_size", "network_mode", "max_nodes", "max_pods", "surge", "subnet"],
+    "pools": [
+        "name",
+        "vm_size",
+        "network_mode",
+        "max_nodes",
+        "max_pods",
+        "surge",
+        "subnet_prefixes",
+    ],
     "subnets": ["prefixes", "usable", "required"],
 }
 
@@ -47,7 +56,9 @@ def plan_of(case: Path, root: str, flags: list[str], file: Path) -> Path | None:
         script = Path(__file__).resolve().with_name("offline_plan.py")
         command = ["unshare", "-rn", str(script), f"--directory={root}", str(case), *flags]
         run = subprocess.run(command, capture_output=True, check=False)
-        (failure if run.returncode else file).write_bytes(run.stderr if run.returncode else run.stdout)
+        (failure if run.returncode else file).write_bytes(
+            run.stderr if run.returncode else run.stdout
+        )
     return file if file.exists() else None
 
 
@@ -58,6 +69,18 @@ def errors(report: Any, run: Any = None) -> set[tuple[str, str]]:
         if it["severity"] == "error"
         and (run is None or it["root"] == run["root"])
         and (run is None or run["environment"] in (it["environments"] or [None]))
+    }
+
+
+def false_errors(report: Any, hcl: Any) -> set[tuple[str, str]]:
+    """The errors of `report` that the configuration neither has nor leaves undecided."""
+    real, undecided = errors(hcl), {it["rule"] for it in hcl["undecided"]}
+    rules = {rule for rule, _ in real}
+    return {
+        (rule, resource)
+        for rule, resource in errors(report) - real
+        # A plan knows another root's subnet only as a data source.
+        if rule not in undecided and not (resource.startswith("data.") and rule in rules)
     }
 
 
@@ -75,8 +98,10 @@ def figures(report: Any, run: Any = None) -> dict[tuple[str, str], Any]:
 def differences(run: Any, hcl: Any, joined: Any, alone: Any, tally: Counter[str]) -> Iterator[str]:
     if joined["runs"][0] != run:
         yield f"the plan was taken for {joined['runs'][0]}"
-    if errors(joined, run) != errors(hcl, run):
-        yield f"errors {errors(joined, run)} with the plan, {errors(hcl, run)} without"
+    for error in errors(hcl, run) - errors(joined):
+        yield f"the plan hides {error}"
+    for error in false_errors(joined, hcl):
+        yield f"the plan adds {error}"
     for finding in joined["findings"]:
         if finding["rule"] == "plan-mismatch":
             yield finding["message"]
@@ -113,7 +138,7 @@ def main() -> int:
             with tempfile.TemporaryDirectory() as empty:
                 alone = check(given.akslint, Path(empty), f"--plan={plan}")
             found = list(differences(run, hcl, joined, alone, tally))
-            false = errors(alone) - errors(unsilenced(given.akslint, case, arguments))
+            false = false_errors(alone, unsilenced(given.akslint, case, arguments))
             found += [f"only the plan alone gives {error}" for error in false]
             tally["plans"] += 1
             tally["plans that differ"] += bool(found)

@@ -212,6 +212,20 @@ fn a_remote_modules_output_is_a_link_if_it_has_one_source() {
 }
 
 #[test]
+fn a_registry_module_gives_the_links_that_dynamic_blocks_hide() {
+    let project = beside("registry");
+    fs::remove_dir_all(project.path().join("aks")).unwrap();
+    edit(&project, "main.tf", "./aks", "Azure/aks/azurerm");
+    let report = check(&project, "plan.json");
+    assert_eq!(findings(&report), ["subnet-capacity main.tf:5"]);
+    assert!(related(&report).contains(&"main.tf:10".to_owned()));
+
+    let report = alone(&recorded("registry/plan.json"));
+    assert_eq!(findings(&report), [""; 0]);
+    assert_eq!(column(&report, "pools", "max_pods"), json!([null]));
+}
+
+#[test]
 fn the_plan_expands_what_the_configuration_cannot() {
     let project = beside("modules");
     edit(

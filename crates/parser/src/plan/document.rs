@@ -116,7 +116,8 @@ pub(super) struct Configuration {
     pub(super) resources: FxHashMap<String, Declared>,
     pub(super) module_calls: FxHashMap<String, Call>,
     pub(super) outputs: BTreeMap<String, Output>,
-    pub(super) variables: FxHashMap<String, IgnoredAny>,
+    #[serde(deserialize_with = "keys")]
+    pub(super) variables: FxHashSet<String>,
 }
 
 #[derive(Deserialize)]
@@ -152,6 +153,11 @@ pub(super) struct Expression {
 
 fn is_there<'de, D: Deserializer<'de>>(json: D) -> Result<bool, D::Error> {
     IgnoredAny::deserialize(json).map(|_| true)
+}
+
+fn keys<'de, D: Deserializer<'de>>(json: D) -> Result<FxHashSet<String>, D::Error> {
+    let members = FxHashMap::<String, Option<IgnoredAny>>::deserialize(json)?;
+    Ok(members.into_keys().collect())
 }
 
 fn by_address<'de, D: Deserializer<'de>>(json: D) -> Result<FxHashMap<String, Declared>, D::Error> {

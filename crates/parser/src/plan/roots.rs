@@ -58,14 +58,8 @@ pub(crate) fn evaluate(
                 Some(best) if best.rank == rank && best.spec.root != *root => rival = Some(root),
                 Some(best) if best.rank <= rank => {}
                 _ => {
-                    (best, rival) = (
-                        Some(Attempt {
-                            spec: fit.spec,
-                            draft,
-                            rank,
-                        }),
-                        None,
-                    )
+                    let spec = fit.spec;
+                    (best, rival) = (Some(Attempt { spec, draft, rank }), None);
                 }
             }
         }
@@ -138,7 +132,7 @@ impl Plan {
         let variables = self.configuration.as_ref().map_or(0, |root| {
             let declared = module.variables().iter().map(Declaration::key);
             let shared = declared
-                .filter(|name| root.variables.contains_key(*name))
+                .filter(|name| root.variables.contains(*name))
                 .count();
             root.variables.len() + module.variables().len() - 2 * shared
         });

@@ -31,9 +31,9 @@ pub(super) fn fits(project: &Project<'_>, plan: &Plan, specs: &[RunSpec]) -> Vec
     }
     let recorded = recorded(project, plan, &specs[0]);
     // The run with no var file comes first, to win a tie. Discovery may have left it out.
-    let plain = specs.iter().all(|it| it.environment.is_some()) && !is_narrowed(project);
-    let plain = plain.then(|| without_environment(project, &specs[0]));
-    let specs: Vec<_> = plain.iter().chain(specs).collect();
+    let lacks_bare = specs.iter().all(|it| it.environment.is_some()) && !is_narrowed(project);
+    let bare = lacks_bare.then(|| without_environment(project, &specs[0]));
+    let specs: Vec<_> = bare.iter().chain(specs).collect();
     let inputs: Vec<_> = specs.iter().map(|it| run::variables(project, it)).collect();
     let score = |own: &Members| {
         let pairs = recorded

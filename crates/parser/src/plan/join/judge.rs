@@ -142,7 +142,7 @@ impl<'p> Caller<'p> for Joined<'_, '_, 'p> {
         for step in rest.iter().take_while(|_| keys.next() == Some("")) {
             match value.as_mapping() {
                 Some(members) => {
-                    value = members.get(step.name).cloned().unwrap_or_else(Value::null)
+                    value = members.get(step.name).cloned().unwrap_or_else(Value::null);
                 }
                 None => break,
             }

@@ -24,7 +24,7 @@ pub(in crate::plan) fn is_at_hand(location: &Location) -> bool {
     location.file().kind() != FileKind::Opaque && !remote::is_remote(location)
 }
 
-impl<'p> Join<'p> {
+impl Join<'_> {
     /// An empty block that stands for the instance at `address`; `None` past the limit.
     pub(super) fn stand_in<'w>(
         &'w self,

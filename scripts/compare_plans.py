@@ -122,12 +122,15 @@ def main() -> int:
     given = parser.parse_args()
     given.plans.mkdir(exist_ok=True)
     tally: Counter[str] = Counter()
-    for expect in sorted(given.cases.rglob("expect.json")):
+    # Inside a repository, each case would be linked to the roots of the others.
+    scratch = tempfile.TemporaryDirectory()
+    cases = shutil.copytree(given.cases, Path(scratch.name, "cases"))
+    for expect in sorted(cases.rglob("expect.json")):
         case, arguments = expect.parent, json.loads(expect.read_text()).get("args", [])
         hcl = check(given.akslint, case, *arguments)
         flags = [it.removeprefix("-") for it in arguments] if "--var-file" in arguments else []
         for run in hcl["runs"]:
-            parts = [str(case.relative_to(given.cases)), run["root"], run["environment"]]
+            parts = [str(case.relative_to(cases)), run["root"], run["environment"]]
             name = "/".join(it for it in parts if it not in (None, ".")).replace("/", "+")
             own = [f"-var-file={case / run['environment']}"] if run["environment"] else []
             plan = plan_of(case, run["root"], flags or own, given.plans / f"{name}.json")

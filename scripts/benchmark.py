@@ -24,8 +24,8 @@ PEERS = [
     ["trivy", "config", "--quiet", "--skip-check-update", "--skip-version-check", "."],
     ["checkov", "--quiet", "--skip-download", "--framework=terraform", "--directory=."],
 ]
-# A peer that takes this many times as long as the fastest so far is stopped.
-PATIENCE = 3
+# A peer is stopped once it has taken this long, and longer than the fastest so far.
+PATIENCE_SECONDS = 30
 
 AXES: dict[str, Callable[[Path, int], Path]] = {
     "roots": lambda folder, n: generate(folder, roots=n // 10),
@@ -80,7 +80,7 @@ def compare(folder: Path, peers: list[list[str]]) -> None:
             print(f"  {peer[0]:11} over {limit:.0f} s")
             continue
         print(f"  {peer[0]:11} {theirs:.2f} s, {theirs / ours.seconds:.0f} times akslint")
-        limit = min(limit, max(60, PATIENCE * theirs))
+        limit = min(limit, max(PATIENCE_SECONDS, theirs))
 
 
 def scale(scratch: Path) -> None:

@@ -19,6 +19,11 @@ use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use failure::Failure;
 
+// glibc's allocator takes a third of a large run, much of it in growing each thread's arena.
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Checks, before `terraform apply`, that an AKS cluster fits its limits and its address plan.
 ///
 /// With no command, akslint runs `check`.

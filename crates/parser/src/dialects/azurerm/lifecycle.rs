@@ -123,7 +123,13 @@ pub(super) fn within(
     };
     lifecycle.azurerm = Some(subject.reader.azurerm.min(newest));
 
-    let values = watched.iter().map(|&path| (path, text(&at(block, path))));
+    // Most paths lie in a block that is absent, so that is looked for once.
+    let first_step = |path: &'static str| path.split_once('.').map_or(path, |it| it.0);
+    let groups = watched.chunk_by(|one, other| first_step(one) == first_step(other));
+    let present = groups.filter(|paths| at(block, first_step(paths[0])).is_set());
+    let values = present
+        .flatten()
+        .map(|&path| (path, text(&at(block, path))));
     lifecycle.watched = values.filter(|(_, value)| !value.is_unset()).collect();
     lifecycle
 }

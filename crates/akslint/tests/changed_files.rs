@@ -150,6 +150,16 @@ fn the_callers_of_a_module_are_checked_once() {
 }
 
 #[test]
+fn a_call_by_the_repositorys_own_address_counts() {
+    let project = committed(estate());
+    let address = "https://github.com/acme/infra.git";
+    git(&project, &format!("remote add origin {address}"));
+    let call = root("pods = 300").replace("../", &format!("git::{address}//"));
+    project.write("far/main.tf", call);
+    assert_eq!(rules(&project, &["modules/aks/main.tf"]), ["max-pods"]);
+}
+
+#[test]
 fn a_network_is_checked_against_its_users() {
     let project = estate();
     project.write("data/ranges.yaml", "nodes: 10.1.0.0/27");

@@ -10,16 +10,21 @@ use super::Project;
 use crate::cache::Cache;
 use crate::file_names::Role;
 use crate::folder::Folder;
-use crate::modules::Modules;
+use crate::modules::{Modules, is_local};
 use crate::remote_state::backend_blocks;
 use crate::repository::Repository;
 
 /// Who may call whom, going by text alone, so that one changed file does not parse a monorepo.
 pub(super) struct Mentions {
-    /// For each folder, the positions of the folders whose text has it as a `source`.
-    of: FxHashMap<PathBuf, Vec<usize>>,
+    by_path: Mentioners,
+    /// By the repository's own address. The module may be meant in another version, so such a call
+    /// does not keep it from being a root.
+    by_address: Mentioners,
     is_root: Cache<bool>,
 }
+
+/// For each folder, the positions of the folders whose text has it as a `source`.
+type Mentioners = FxHashMap<PathBuf, Vec<usize>>;
 
 impl Mentions {
     pub(super) fn scan(
@@ -27,25 +32,35 @@ impl Mentions {
         modules: &Modules<'_>,
         folders: &[Folder],
     ) -> Self {
-        let mentioned_by = |folder: &Folder| {
+        let mentioned_by = |folder: &Folder| -> (Vec<_>, Vec<_>) {
             let files = folder.with_role(Role::Configuration);
             let texts = files.filter_map(|file| repository.text(file.target().ok()?).ok());
             let sources: FxHashSet<_> = texts.flat_map(|file| sources_in(file.text())).collect();
-            let called = sources
+            let by_path = sources
                 .iter()
-                .map(|source| modules.named_folder(&folder.path, source));
-            called.flatten().map(Path::to_owned).collect::<Vec<_>>()
+                .filter_map(|source| modules.named_folder(&folder.path, source));
+            let remote = sources.iter().filter(|source| !is_local(source));
+            let by_address = remote.filter_map(|it| modules.remotes.own_path(it, &folder.path));
+            (by_path.map(Path::to_owned).collect(), by_address.collect())
         };
-        let mentioned: Vec<_> = folders.par_iter().map(mentioned_by).collect();
-        let mut of = FxHashMap::<_, Vec<_>>::default();
-        for (caller, called) in mentioned.into_iter().enumerate() {
-            for folder in called {
-                of.entry(folder).or_default().push(caller);
-            }
+        let (by_path, by_address) = folders.par_iter().map(mentioned_by).unzip();
+        Self {
+            by_path: mentioners(by_path),
+            by_address: mentioners(by_address),
+            is_root: Cache::default(),
         }
-        let is_root = Cache::default();
-        Self { of, is_root }
     }
+}
+
+/// Inverts the list of what each folder mentions.
+fn mentioners(mentioned: Vec<Vec<PathBuf>>) -> Mentioners {
+    let mut of = Mentioners::default();
+    for (caller, called) in mentioned.into_iter().enumerate() {
+        for folder in called {
+            of.entry(folder).or_default().push(caller);
+        }
+    }
+    of
 }
 
 /// Every string in `text` that is written as a `source`, in comments too.
@@ -65,8 +80,17 @@ fn sources_in(text: &str) -> impl Iterator<Item = &str> {
 impl Project<'_> {
     /// The other folders that call `folder` as a module, or run it as a unit's source.
     fn callers<'p>(&'p self, folder: &'p Path) -> impl Iterator<Item = &'p Folder> {
-        let mentions = self.mentions.of.get(folder).into_iter().flatten();
         let units = self.units.using(folder).filter(move |&unit| unit != folder);
+        self.callers_among(&self.mentions.by_path, folder)
+            .chain(units.filter_map(|unit| self.folder(unit)))
+    }
+
+    fn callers_among<'p>(
+        &'p self,
+        mentioners: &'p Mentioners,
+        folder: &'p Path,
+    ) -> impl Iterator<Item = &'p Folder> {
+        let mentions = mentioners.get(folder).into_iter().flatten();
         let calls_it = move |caller: &&Folder| {
             let module = &self.modules.load(&caller.path).module;
             let mut called = module
@@ -79,7 +103,6 @@ impl Project<'_> {
             .map(|&index| &self.folders[index])
             .filter(move |caller| caller.path != folder)
             .filter(calls_it)
-            .chain(units.filter_map(|unit| self.folder(unit)))
     }
 
     /// Whether Terraform is run in `folder`.
@@ -122,10 +145,9 @@ impl Project<'_> {
             if self.is_root(folder) {
                 roots.push(folder);
             }
-            pending.extend(
-                self.callers(&folder.path)
-                    .filter(|it| seen.insert(&it.path)),
-            );
+            let by_address = self.callers_among(&self.mentions.by_address, &folder.path);
+            let callers = self.callers(&folder.path).chain(by_address);
+            pending.extend(callers.filter(|it| seen.insert(&it.path)));
         }
         let called: Vec<_> = start.into_iter().filter(|it| !self.is_root(it)).collect();
         if !called.is_empty() {

@@ -142,6 +142,11 @@ impl<'r> Remotes<'r> {
         found.map_err(|why| format!("is remote, and its download {why}"))
     }
 
+    /// The folder that a remote `source` names, if that is this repository's own address.
+    pub(crate) fn own_path(&self, source: &str, from: &Path) -> Option<PathBuf> {
+        self.own_folder(&Address::parse(source), from)
+    }
+
     fn own_folder(&self, address: &Address, from: &Path) -> Option<PathBuf> {
         let tops = self.repository.tops();
         let top = tops.iter().find(|top| from.starts_with(top))?;

@@ -25,4 +25,3 @@ mod size;
 mod support;
 mod terminal_output;
 mod terragrunt;
-mod terragrunt_language;

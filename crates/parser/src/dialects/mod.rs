@@ -108,6 +108,10 @@ pub(crate) fn is_aks(declaration: &Declaration) -> bool {
 pub(crate) fn read(reader: &Reader<'_>, instances: &[InstanceId], draft: &mut Draft) {
     let mut generic = Vec::new();
     for &instance in instances {
+        // The run will be refused, so what is left is not worth reading.
+        if reader.evaluator.exhausted().is_some() {
+            return;
+        }
         let subject = Subject::new(reader, instance);
         match type_of(&reader.evaluator, instance).and_then(azurerm::reader_of) {
             Some(read) => read(&subject, draft),

@@ -16,13 +16,17 @@ use crate::text::page::Page;
 use crate::text::paint::Tone;
 use crate::text::words::{list, plural, short_list};
 
+/// Later findings only name their places: nobody reads that far, and drawing takes most of the time.
+const MOST_DRAWN: usize = 1_000;
+
 pub(crate) fn render(report: &Report, options: &Reporter) -> Result<String, fmt::Error> {
     let mut page = Page::new(options.palette, options.width);
     if options.verbose {
         discovery(&mut page, report)?;
     }
-    for shown in options.shown(report) {
-        finding(&mut page, shown, options)?;
+    for (index, shown) in options.shown(report).into_iter().enumerate() {
+        let can_draw = cfg!(feature = "terminal") && index < MOST_DRAWN;
+        finding(&mut page, shown, options, can_draw)?;
     }
     let causes = Cause::shown(report, options.verbose);
     let mut told = HashSet::new();
@@ -84,13 +88,13 @@ fn discovery(page: &mut Page, report: &Report) -> fmt::Result {
     Ok(())
 }
 
-fn finding(page: &mut Page, finding: &Finding, options: &Reporter) -> fmt::Result {
+fn finding(page: &mut Page, finding: &Finding, options: &Reporter, can_draw: bool) -> fmt::Result {
     let title = format!("{}[{}]:", finding.severity, inline(&finding.rule));
     let message = inline(&finding.message);
     page.paragraph((finding.severity.into(), &title), (Tone::Strong, &message))?;
     detail(page, "in", &scope(finding, &finding.root, plain))?;
 
-    let quotation = Quotation::new(finding, options.width, cfg!(feature = "terminal"));
+    let quotation = Quotation::new(finding, options.width, can_draw);
     for place in &quotation.unquoted {
         detail(page, "at", place)?;
     }

@@ -34,6 +34,16 @@ fn without_the_terminal_feature_places_are_named() {
     assert!(output.contains("    at: modules/aks/main.tf:9:17: pool `system` needs 666\n"));
 }
 
+#[cfg(feature = "terminal")]
+#[test]
+fn after_a_thousand_findings_places_are_only_named() {
+    let mut report = faulty();
+    report.findings = vec![report.findings[0].clone(); 1_002];
+    let output = render(Format::Human, &report);
+    assert_eq!(output.matches("╭─[live/prod.tfvars:2:13]").count(), 1_000);
+    assert_eq!(output.matches("at: live/prod.tfvars:2:13").count(), 2);
+}
+
 #[test]
 fn compact() {
     assert_snapshot!(render(Format::Compact, &faulty()));

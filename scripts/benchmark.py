@@ -53,7 +53,12 @@ def seconds(command: list[str], folder: Path, stdin: str = "", limit: float = 36
     while sum(times) < 2:
         start = time.perf_counter()
         run = subprocess.run(
-            command, cwd=folder, input=stdin.encode(), capture_output=True, timeout=limit
+            command,
+            cwd=folder,
+            input=stdin.encode(),
+            capture_output=True,
+            timeout=limit,
+            check=False,
         )
         times.append(time.perf_counter() - start)
         if command[0] == AKSLINT[0] and run.returncode not in (0, 1):
@@ -62,7 +67,9 @@ def seconds(command: list[str], folder: Path, stdin: str = "", limit: float = 36
 
 
 def cost(command: list[str], folder: Path) -> Cost:
-    run = subprocess.run(["/usr/bin/time", "-f%M", *command], cwd=folder, capture_output=True)
+    run = subprocess.run(
+        ["/usr/bin/time", "-f%M", *command], cwd=folder, capture_output=True, check=False
+    )
     return Cost(seconds(command, folder), int(run.stderr.split()[-1]) * 1024 / 1e6)
 
 

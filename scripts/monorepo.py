@@ -161,7 +161,7 @@ def generate_plan(path: Path, megabytes: int) -> Path:
     pool = '[{"name":"system","vm_size":"Standard_D4s_v5","node_count":3,"max_pods":300}]'
     tags = ",".join(f'"tag{n}":"{"x" * 30}"' for n in range(25))
     cluster = ("azurerm_kubernetes_cluster", "main", f'{{"default_node_pool":{pool}}}')
-    count = megabytes * 1_000_000 // (3 * (len(tags) + 170))
+    count = megabytes * 1_000_000 // (3 * (len(tags) + 95))
     others = [("azurerm_storage_account", f"r{n}", f'{{"tags":{{{tags}}}}}') for n in range(count)]
 
     def head(kind: str, name: str) -> str:

@@ -34,12 +34,12 @@ fn formatlist(call: &Call<'_>) -> Eval {
     }
     let mut weight = 0;
     let row = |index: usize| {
-        let cell = |it: &Value| {
+        let argument = |it: &Value| {
             it.as_sequence()
                 .map_or(it, |members| &members[index])
                 .clone()
         };
-        let formatted = format(call, &arguments.iter().map(cell).collect::<Vec<_>>())?;
+        let formatted = format(call, &arguments.iter().map(argument).collect::<Vec<_>>())?;
         weight += formatted.weight();
         check_weight(weight)?;
         call.host.spend(call[0].weight() + arguments.len())?;

@@ -21,13 +21,15 @@ const REFUSED: &str = "Refused";
 const DOWNLOAD: &str = ".terraform/modules/real";
 
 /// Each module, with its first release that has a stand-in.
-const MODULES: [(&str, [u32; 2]); 7] = [
+const MODULES: [(&str, [u32; 2]); 9] = [
     ("aks", [4, 0]),
     ("avm-res-containerservice-managedcluster", [0, 1]),
     ("avm-res-network-virtualnetwork", [0, 1]),
+    ("cidr-subnets", [1, 0]),
     ("claranet-subnet", [7, 0]),
     ("claranet-vnet", [7, 0]),
     ("network", [1, 1]),
+    ("subnets", [1, 0]),
     ("vnet", [1, 0]),
 ];
 

@@ -304,3 +304,24 @@ fn a_terragrunt_unit_may_name_one() {
         found.message
     );
 }
+
+#[test]
+fn an_address_plan_leaves_room_for_networks_with_no_name() {
+    let networks = r#"networks = [{ name = null, new_bits = 8 }, { name = "aks", new_bits = 4 }]"#;
+    let arguments = [r#"base_cidr_block = "10.8.0.0/16""#, networks];
+    let plan = call("plan", "hashicorp/subnets/cidr", &arguments);
+    let subnet = r#"resource "azurerm_subnet" "aks" {
+      address_prefixes = [module.plan.network_cidr_blocks.aks]
+    }
+    "#;
+    let report = check_main(&(plan + subnet + &pool_on("azurerm_subnet.aks.id")));
+    assert_eq!(range(&report), Some("10.8.16.0/20"));
+}
+
+#[test]
+fn the_subnets_module_hands_out_ids_by_name() {
+    let subnets = r#"subnets = { aks = { address_prefixes = ["10.8.0.0/20"] } }"#;
+    let network = call("net", "Azure/subnets/azurerm", &[subnets]);
+    let report = check_main(&(network + &pool_on("module.net.vnet_subnets_name_id.aks")));
+    assert_eq!(range(&report), Some("10.8.0.0/20"));
+}

@@ -32,9 +32,11 @@ const STAND_INS: &[StandIn] = stand_ins![
     "aks" "Azure/aks/azurerm" ">= 4, < 12",
     "avm-res-containerservice-managedcluster" "Azure/avm-res-containerservice-managedcluster/azurerm" ">= 0.1, < 0.9",
     "avm-res-network-virtualnetwork" "Azure/avm-res-network-virtualnetwork/azurerm" ">= 0.1, < 0.23",
+    "cidr-subnets" "hashicorp/subnets/cidr" ">= 1, < 2",
     "claranet-subnet" "claranet/subnet/azurerm" ">= 7, < 9",
     "claranet-vnet" "claranet/vnet/azurerm" ">= 7, < 9",
     "network" "Azure/network/azurerm" ">= 1.1, < 6",
+    "subnets" "Azure/subnets/azurerm" ">= 1, < 2",
     "vnet" "Azure/vnet/azurerm" ">= 1, < 6",
 ];
 

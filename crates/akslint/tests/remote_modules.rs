@@ -100,75 +100,38 @@ fn place(location: &Location) -> (&str, usize) {
 
 #[test]
 fn only_what_looks_like_a_cluster_is_reported() {
-    let git = |path| format!("git::https://example.com/acme/{path}?ref=v1");
-    for (name, source, argument, is_cluster) in [
-        ("main", "acme/aks/azurerm".to_owned(), "", true),
-        (
-            "main",
-            "app.terraform.io/acme/kubernetes/azurerm".to_owned(),
-            "",
-            true,
-        ),
-        (
-            "main",
-            "Azure/avm-ptn-aks-production/azurerm".to_owned(),
-            "",
-            true,
-        ),
-        ("main", git("aks-module-kubernetes.git"), "", true),
-        (
-            "main",
-            git("terraform-azurerm-v3.git//kubernetes_cluster"),
-            "",
-            true,
-        ),
-        (
-            "main",
-            git("azure-parts.git//kubernetes/node-pool"),
-            "",
-            true,
-        ),
-        ("main", git("aks-flavour.git"), "system_vm_size = 1", true),
-        (
-            "main",
-            git("platform.git"),
-            "compute = { aks_clusters = {} }",
-            true,
-        ),
-        ("aks_cluster", git("platform.git"), "", true),
-        ("network", git("aks-module-network.git"), "", false),
-        (
-            "flux",
-            git("zones.git//aks_secure_baseline_v2/flux"),
-            "",
-            false,
-        ),
-        (
-            "aks_storage",
-            git("terraform-azurerm-v3.git//kubernetes_storage_class"),
-            "",
-            false,
-        ),
-        (
-            "snet_aks",
-            git("terraform-azurerm-v3.git//subnet"),
-            "",
-            false,
-        ),
-        (
-            "vm",
-            "Azure/compute/azurerm".to_owned(),
-            "vnet_subnet_id = 1\nvm_size = 1",
-            false,
-        ),
-        (
-            "main",
-            "terraform-google-modules/kubernetes-engine/google".to_owned(),
-            "node_pools = []",
-            false,
-        ),
+    let is_reported = |name, source: &str, inputs: &str| {
+        let source = source.replace("GIT", "git::https://example.com/acme");
+        let inputs = inputs.replace(", ", "\n");
+        not_checked(&check_main(&call(name, &source, &[&inputs]))).is_some()
+    };
+    for (name, source, inputs) in [
+        ("a", "acme/aks/azurerm", ""),
+        ("a", "app.terraform.io/acme/kubernetes/azurerm", ""),
+        ("a", "Azure/avm-ptn-aks-production/azurerm", ""),
+        ("a", "GIT/aks-module-kubernetes.git?ref=v1", ""),
+        ("a", "GIT/terraform-azurerm-v3.git//kubernetes_cluster", ""),
+        ("a", "GIT/azure-parts.git//kubernetes/node-pool?ref=v1", ""),
+        ("a", "GIT/aks-flavour.git", "system_vm_size = 1"),
+        ("a", "GIT/platform.git", "compute = { aks_clusters = {} }"),
+        ("aks_cluster", "GIT/platform.git", ""),
+        ("a", "GIT/a.git//k8s", "vm_size = 1"),
+        ("a", "GIT/a.git", "vm_size = 1, kubernetes_cluster_id = 1"),
+        ("a", "GIT/a.git//node-pool", "vm_size = 1, max_count = 1"),
+        ("cluster", "./missing", "vm_size = 1, node_count = 1"),
     ] {
-        let report = check_main(&call(name, &source, &[argument]));
-        assert_eq!(not_checked(&report).is_some(), is_cluster, "{source}");
+        assert!(is_reported(name, source, inputs), "{source}");
+    }
+    for (name, source, inputs) in [
+        ("a", "GIT/a.git//batch-pool", "vm_size = 1, node_count = 1"),
+        ("a", "GIT/a.git//redis-cluster", "node_count = 1"),
+        ("network", "GIT/aks-module-network.git?ref=v1", ""),
+        ("flux", "GIT/zones.git//aks_secure_baseline_v2/flux", ""),
+        ("aks_storage", "GIT/azure.git//kubernetes_storage_class", ""),
+        ("snet_aks", "GIT/terraform-azurerm-v3.git//subnet", ""),
+        ("vm", "Azure/compute/azurerm", "subnet_id = 1, vm_size = 1"),
+        ("a", "acme/kubernetes-engine/google", "node_pools = []"),
+    ] {
+        assert!(!is_reported(name, source, inputs), "{source}");
     }
 }

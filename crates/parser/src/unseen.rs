@@ -85,6 +85,23 @@ const NODE_INPUTS: &[&str] = &[
     "vm_size",
 ];
 
+const GROUPS_OF_NODES: &[&str] = &["cluster", "clusters", "pool", "pools"];
+
+/// Azure's other services whose clusters and pools have a VM size and a node count.
+const OTHER_SERVICES: &[&str] = &[
+    "batch",
+    "compute",
+    "databricks",
+    "fabric",
+    "hdinsight",
+    "kusto",
+    "learning",
+    "ml",
+    "synapse",
+    "vm",
+    "vmss",
+];
+
 /// The gap that a module leaves which cannot be read, if it looks like a cluster or a pool.
 pub(crate) fn module(reader: &Reader<'_>, call: InstanceId, cause: &Arc<Unknown>) -> Option<Gap> {
     let declaration = reader.evaluator.instance(call).declaration()?;
@@ -143,17 +160,23 @@ pub(crate) fn resembles_aks(source: &str, label: &str, inputs: &[&str]) -> bool 
     if says(OTHER_CLOUDS) && !says(AKS) {
         return false;
     }
-    let is_azure = says(AZURE) || inputs.iter().any(|it| it.starts_with("resource_group"));
-    let describes_nodes = || {
+    let starts = |start| inputs.iter().any(|it| it.starts_with(start));
+    let ends = |any: &[&str]| {
         inputs
             .iter()
-            .any(|it| NODE_INPUTS.iter().any(|end| it.ends_with(end)))
+            .any(|it| any.iter().any(|end| it.ends_with(end)))
     };
-    let is_kubernetes = says(AKS) || is_azure && says(KUBERNETES);
+    // Only Azure calls a machine type that.
+    let has_vm_size = ends(&["vm_size"]);
+    let is_azure = says(AZURE) || starts("resource_group") || has_vm_size;
+    let is_kubernetes =
+        says(AKS) || is_azure && says(KUBERNETES) || has_vm_size && starts("kubernetes_");
+    let is_sized_group = says(GROUPS_OF_NODES) && has_vm_size && ends(&["node_count", "max_count"]);
     inputs.iter().any(|input| AKS_INPUTS.contains(input))
         || is_about(&source, AKS)
         || is_azure && is_about(&source, KUBERNETES)
-        || is_kubernetes && describes_nodes()
+        || is_kubernetes && ends(NODE_INPUTS)
+        || is_sized_group && !says(OTHER_SERVICES)
         || is_about(&label, AKS) && label.first().is_some_and(|word| is_in(AKS, word))
 }
 

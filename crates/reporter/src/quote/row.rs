@@ -36,13 +36,13 @@ pub(super) struct Label {
 }
 
 impl Row {
-    /// An unmarked line, unless it may hold a secret: any line of values, or one with a string.
+    /// An unmarked line, unless it may hold a secret, as any line of a var file may.
     pub(super) fn context(file: &SourceFile, line: usize, room: usize) -> Option<Self> {
         let text = file.text()[file.line_range(line)].trim_end();
         let is_header = text.ends_with('{') && !text.contains(['=', ':']);
         let is_harmless = file.kind() == FileKind::Configuration
             && text.len() <= room * BYTES_PER_COLUMN
-            && (is_header || !text.contains('"'));
+            && (is_header || !values::may_have_secret(text));
         is_harmless.then(|| Self {
             line,
             text: head(&shown(text), room).into_owned(),
@@ -64,7 +64,13 @@ impl Row {
             })
             .collect();
 
-        let is_open = file.kind() == FileKind::Configuration;
+        let shares_its_line = |(range, _): &(Range<usize>, _)| {
+            let reach = room * BYTES_PER_COLUMN;
+            let start = text.ceil_char_boundary(range.start.saturating_sub(reach));
+            let end = text.floor_char_boundary(range.end.min(range.start + reach) + reach);
+            values::may_have_others(&text[start..end])
+        };
+        let is_open = file.kind() == FileKind::Configuration && !spots.iter().any(shares_its_line);
         if is_open && let Some(row) = Self::whole(line, text, &spots, room) {
             return vec![row];
         }

@@ -1,4 +1,4 @@
-//! Cuts a line of a var file down to one value and its key, since the rest may be secret.
+//! Cuts a line of values down to one value and its key, since the rest may be secret.
 
 use std::borrow::Cow;
 
@@ -16,6 +16,22 @@ pub(super) fn isolate<'a>(
     let is_bare = after.len() <= REACH && after.chars().all(is_punctuation);
     let after = if is_bare { after } else { " …" };
     (keys(&line[..start]), value, after)
+}
+
+/// Whether a line of code has a string, a number longer than a count, or a value called sensitive.
+pub(super) fn may_have_secret(line: &str) -> bool {
+    let is_long_number = |word: &str| word.len() > 3 && word.starts_with(char::is_numeric);
+    let mut words = line.split(|c: char| !c.is_alphanumeric() && c != '_');
+    line.contains('"') || words.any(|word| word == "sensitive" || is_long_number(word))
+}
+
+/// Whether a line of code may set more than one value, as an object on one line does.
+pub(super) fn may_have_others(line: &str) -> bool {
+    let is_member = |text: &str| {
+        let (key, value) = text.split_at(key_length(text));
+        key.contains(['=', ':']) && !value.starts_with(['=', '>'])
+    };
+    line.split(',').skip(1).any(is_member)
 }
 
 /// `value` without the members of any object in it.
@@ -88,6 +104,26 @@ mod tests {
             r#"    «"10.0.0.0/24"»,"#,
         ] {
             assert_eq!(shown(line), line.replace(['«', '»'], ""));
+        }
+    }
+
+    #[test]
+    fn code_is_told_from_values() {
+        for (line, secret, others) in [
+            ("pin = sensitive(12)", true, false),
+            ("pin = 1234", true, false),
+            ("max_pods = 110", false, false),
+            ("size = var.d4s_v5", false, false),
+            (r#"p = { pw = "x", n = 3 }"#, true, true),
+            (r#"{"pw": "x", "n": 3}"#, true, true),
+            ("n = max(a, b == c ? d : e)", false, false),
+            ("m = { for k, v in var.m : k => v }", false, false),
+        ] {
+            assert_eq!(
+                (may_have_secret(line), may_have_others(line)),
+                (secret, others),
+                "{line}"
+            );
         }
     }
 

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use akslint_eval::syntax::{self, File, ParseError};
 use akslint_eval::{FileRead, paths};
 use akslint_model::{FileKind, Location, SourceFile};
+use rustc_hash::FxHashSet;
 
 use crate::Error;
 use crate::cache::Cache;
@@ -26,6 +27,8 @@ pub(crate) struct Repository<'s> {
     texts: Cache<Result<Arc<SourceFile>, Unread>>,
     files: Cache<Result<Arc<File>, Unread>>,
     data: Cache<FileRead>,
+    /// For each git top level, the folders at or above its tracked Terraform files.
+    tracked: Cache<FxHashSet<PathBuf>>,
 }
 
 /// Why a path that a configuration names leads nowhere.
@@ -57,6 +60,7 @@ impl<'s> Repository<'s> {
             texts: Cache::default(),
             files: Cache::default(),
             data: Cache::default(),
+            tracked: Cache::default(),
         }
     }
 
@@ -71,6 +75,26 @@ impl<'s> Repository<'s> {
 
     pub(crate) fn tops(&self) -> &[PathBuf] {
         &self.tops
+    }
+
+    /// Whether git tracks a Terraform file or a var file below `folder`.
+    pub(crate) fn is_tracked(&self, folder: &Path) -> bool {
+        let Some(top) = folder
+            .parent()
+            .and_then(|it| crate::git_top_level(self.sources, it))
+        else {
+            return false;
+        };
+        let tracked = self.tracked.get(top, || {
+            let mut folders = FxHashSet::default();
+            self.sources.tracked(top, &mut |file| {
+                if file.file_name().and_then(Role::of).is_some() {
+                    folders.extend(file.ancestors().skip(1).map(Path::to_owned));
+                }
+            });
+            folders
+        });
+        tracked.contains(folder)
     }
 
     /// `path` as reports name it.

@@ -200,11 +200,15 @@ impl Project<'_> {
         if self.takes_variables(folder) && territory != folder.path {
             return Err(Unclaimed::BesideModule);
         }
+        let unless_template = |why| {
+            if is_template(&file.path, territory) {
+                return Unclaimed::Template;
+            }
+            why
+        };
         let target = file.target().map_err(|_| Unclaimed::Unread)?;
-        let values = self
-            .repository
-            .parsed(target)
-            .map_err(|_| Unclaimed::Unread)?;
+        let values = self.repository.parsed(target);
+        let values = values.map_err(|_| unless_template(Unclaimed::Unread))?;
         if values.body.attributes.is_empty() {
             return Err(Unclaimed::Empty);
         }
@@ -225,13 +229,10 @@ impl Project<'_> {
             }
             found
         };
-        match found {
-            found if !found.is_empty() => {
-                Ok(found.iter().filter_map(|it| self.folder(it)).collect())
-            }
-            _ if is_template(&file.path, territory) => Err(Unclaimed::Template),
-            _ => Err(Unclaimed::Unfit),
+        if found.is_empty() {
+            return Err(unless_template(Unclaimed::Unfit));
         }
+        Ok(found.iter().filter_map(|it| self.folder(it)).collect())
     }
 
     /// The folders in `territory` that have the name of a step of `way`, in path order.
@@ -321,7 +322,7 @@ impl Project<'_> {
 }
 
 /// Whether the way from `root` to `file` calls it an example or a template.
-fn is_template(file: &Path, root: &Path) -> bool {
+pub(super) fn is_template(file: &Path, root: &Path) -> bool {
     let own_steps = file.iter().skip(paths::shared_depth(file, root));
     own_steps
         .flat_map(|step| words(&step.to_string_lossy()).collect::<Vec<_>>())

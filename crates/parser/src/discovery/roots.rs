@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Project;
+use super::environments::is_template;
 use crate::cache::Cache;
 use crate::file_names::Role;
 use crate::folder::Folder;
@@ -125,8 +126,25 @@ impl Project<'_> {
                 && (folder.auto_values().next().is_some()
                     || self.is_spelled_out(&folder.path)
                     || self.callers(&folder.path).next().is_none()
-                    || has_backend())
+                    || has_backend()
+                    || self.is_run_with_var_files(folder))
         })
+    }
+
+    /// Whether `folder` has var files that it is run with, although a test or an example calls it:
+    /// one is named by `--var-file`, or it configures a provider, which is a root's job.
+    fn is_run_with_var_files(&self, folder: &Folder) -> bool {
+        let has_code = |path: &&Path| self.folder(path).is_some_and(Folder::has_configuration);
+        let is_own = |file: &Path| file.ancestors().find(has_code) == Some(&folder.path);
+        let has_provider = || {
+            let mut files = self.modules.load(&folder.path).module.files().iter();
+            files.any(|file| file.body.blocks_of("provider").next().is_some())
+        };
+        let mut beside = (self.folders_below(&folder.path).iter())
+            .flat_map(|it| it.with_role(Role::Values))
+            .filter(|file| !is_template(&file.path, &folder.path));
+        self.targets.var_files.values().any(|file| is_own(file))
+            || beside.any(|file| is_own(&file.path)) && has_provider()
     }
 
     /// The roots that use any of `folders`, in path order. A folder that only a cycle of calls

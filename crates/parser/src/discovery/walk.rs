@@ -13,7 +13,8 @@ use crate::sources::{Entry, EntryKind};
 use crate::{Error, Options};
 
 /// The folders with files that matter, in path order. Hidden and git-ignored folders are entered
-/// only on the way to a path that was named. Excluded ones are entered only if they were named.
+/// only on the way to a path that was named, or for the latter to a file that git tracks all the
+/// same. Excluded ones are entered only if they were named.
 pub(super) fn folders(
     repository: &Repository<'_>,
     options: &Options,
@@ -33,7 +34,7 @@ pub(super) fn folders(
     };
     let mut folders = Vec::new();
     for top in repository.tops() {
-        folders.extend(walk.visit(top, None)?);
+        folders.extend(walk.visit(top, None, false)?);
     }
     Ok(folders)
 }
@@ -57,7 +58,13 @@ struct Ignores<'i> {
 }
 
 impl Walk<'_> {
-    fn visit(&self, path: &Path, outer: Option<&Ignores<'_>>) -> Result<Vec<Folder>, Error> {
+    /// With `tracked_only`, `path` is git-ignored, and so is all below it that git does not track.
+    fn visit(
+        &self,
+        path: &Path,
+        outer: Option<&Ignores<'_>>,
+        tracked_only: bool,
+    ) -> Result<Vec<Folder>, Error> {
         let entries = match self.repository.listing(path) {
             Ok(entries) => entries,
             Err(error) if self.targets.cover(path) => return Err(error.clone()),
@@ -79,15 +86,20 @@ impl Walk<'_> {
             .into_par_iter()
             .map(|entry| {
                 let path = path.join(&entry.name);
-                if (is_hidden(entry) || is_ignored(ignores, &path)) && !self.leads_to_target(&path)
-                {
+                let is_ignored = tracked_only || is_ignored(ignores, &path);
+                let is_untracked = || is_ignored && !self.repository.is_tracked(&path);
+                if (is_hidden(entry) || is_untracked()) && !self.leads_to_target(&path) {
                     return Ok(Vec::new());
                 }
                 if self.excludes(&path, true) && !self.exempt.iter().any(|it| it.starts_with(&path))
                 {
                     return Ok(Vec::new());
                 }
-                self.visit(&path, ignores)
+                self.visit(
+                    &path,
+                    ignores,
+                    is_ignored && !self.targets.folders.contains(&path),
+                )
             })
             .collect();
         let mut folders = vec![self.without_excluded(Folder::new(self.repository, path, entries))];

@@ -2,6 +2,7 @@
 
 mod disk;
 mod git;
+mod index;
 mod memory;
 mod revision;
 
@@ -32,6 +33,11 @@ pub trait Sources: Sync {
 
     /// Where `path` leads once its symlinks are followed, and what is there.
     fn resolve(&self, path: &Path) -> io::Result<(PathBuf, EntryKind)>;
+
+    /// Hands `visit` each file that git tracks in the work tree at `top`.
+    fn tracked(&self, top: &Path, visit: &mut dyn FnMut(&Path)) {
+        index::tracked(self, top, visit);
+    }
 }
 
 /// Something in a folder.

@@ -138,4 +138,10 @@ impl Sources for Revision<'_> {
             &mut 0,
         )
     }
+
+    fn tracked(&self, top: &Path, visit: &mut dyn FnMut(&Path)) {
+        self.files()
+            .filter(|it| it.starts_with(top))
+            .for_each(visit);
+    }
 }

@@ -17,6 +17,8 @@ use crate::remote::{self, Caller};
 pub(crate) struct Node<'r, 'w> {
     reader: &'r Reader<'w>,
     value: Option<Value>,
+    /// Those of the value, or of the null or the collection that leaves it unset.
+    marks: Marks,
     name: &'static str,
     /// The innermost attribute or block header around the value.
     receiver: Location,
@@ -29,6 +31,7 @@ impl<'r, 'w> Node<'r, 'w> {
         Self {
             reader,
             value: Some(instance.into()),
+            marks: Marks::NONE,
             name: "",
             receiver: reader.evaluator.instance(instance).header(),
             caller: reader.callers.of(&reader.evaluator, instance),
@@ -100,7 +103,12 @@ impl<'r, 'w> Node<'r, 'w> {
         if first.is_set() {
             return first;
         }
-        Some(self.get(second)).filter(Self::is_set).unwrap_or(first)
+        let second = self.get(second);
+        if second.is_set() {
+            return second;
+        }
+        let marks = first.marks | second.marks;
+        Self { marks, ..first }
     }
 
     /// The same place with another value.
@@ -115,6 +123,7 @@ impl<'r, 'w> Node<'r, 'w> {
         }
         Self {
             reader: self.reader,
+            marks: value.as_ref().map_or(self.marks, Value::marks),
             value: value.filter(is_given),
             name: self.name,
             receiver: self.receiver.clone(),
@@ -213,12 +222,9 @@ impl<'r, 'w> Node<'r, 'w> {
 
     /// The resource that this id names.
     pub(crate) fn link(&self) -> Link {
-        let Some(value) = self.value() else {
+        let Some(value) = self.figure().value() else {
             return Setting::Unset;
         };
-        if value.marks().has(Marks::ENVIRONMENT) {
-            self.reader.rests_on(Marks::ENVIRONMENT, self.location());
-        }
         match self.reader.target_of(value, self.location()) {
             Some(target) => Setting::Known(target, self.origin(value)),
             None => match self.convert("a resource id", |_| None) {
@@ -262,9 +268,7 @@ impl<'r, 'w> Node<'r, 'w> {
 
     /// Notes that a rule's verdict rests on this value.
     fn figure(&self) -> &Self {
-        if let Some(value) = self.value() {
-            self.reader.rests_on(value.marks(), self.location());
-        }
+        self.reader.rests_on(self.marks, self.location());
         self
     }
 

@@ -59,6 +59,14 @@ impl<'s> Scope<'s> {
         }
     }
 
+    /// Notes that `cause` made an operation fail, which it might not in another workspace.
+    pub(super) fn blame(self, cause: &Value) {
+        if let Some(doubt) = self.doubt {
+            let marks = cause.marks().without(Marks::SENSITIVE);
+            doubt.marks.set(doubt.marks.get() | marks);
+        }
+    }
+
     pub(super) fn catching(self, doubt: &'s Doubt) -> Self {
         let doubt = Some(doubt);
         Self { doubt, ..self }

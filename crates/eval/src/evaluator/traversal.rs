@@ -32,10 +32,13 @@ impl Evaluator<'_> {
 
     fn follow(&self, start: Value, steps: &[Step], span: Span, scope: Scope<'_>) -> Eval {
         self.spend(steps.len())?;
-        steps.iter().try_fold(start, |value, step| match step {
-            Step::Attribute(name) => self.named(&value, name, scope),
-            Step::Index(key) => self.index(&value, &self.evaluate(key, scope)?, span, scope),
-            Step::Splat(each) => self.splat(&value, each, span, scope),
+        steps.iter().try_fold(start, |value, step| {
+            let member = match step {
+                Step::Attribute(name) => self.named(&value, name, scope),
+                Step::Index(key) => self.index(&value, &self.evaluate(key, scope)?, span, scope),
+                Step::Splat(each) => self.splat(&value, each, span, scope),
+            };
+            member.inspect_err(|_| scope.blame(&value))
         })
     }
 
@@ -81,11 +84,8 @@ impl Evaluator<'_> {
             Kind::Unknown(choice) => self.any_member(container, choice, scope),
             _ => Err(Fault::invalid("an index must not be null")),
         };
-        match member {
+        match member.inspect_err(|_| scope.blame(key)) {
             Err(Fault::Invalid(_)) if key.marks().has(Marks::WORKSPACE) => {
-                if let Some(doubt) = scope.doubt {
-                    doubt.marks.set(Marks::WORKSPACE);
-                }
                 let keys = container
                     .as_mapping()
                     .filter(|_| !container.marks().has(Marks::SENSITIVE));
@@ -104,13 +104,7 @@ impl Evaluator<'_> {
                     "there is no member for the `default` workspace; choose one with --workspace{choices}"
                 )))
             }
-            Err(fault) => {
-                if let Some(doubt) = scope.doubt.filter(|_| key.marks().has(Marks::ENVIRONMENT)) {
-                    doubt.marks.set(Marks::ENVIRONMENT);
-                }
-                Err(fault)
-            }
-            Ok(member) => Ok(member.marked(key.marks())),
+            member => Ok(member?.marked(key.marks())),
         }
     }
 

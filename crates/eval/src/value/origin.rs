@@ -28,6 +28,10 @@ impl Marks {
     pub fn has(self, mark: Self) -> bool {
         self.0 & mark.0 != 0
     }
+
+    pub(crate) fn without(self, marks: Self) -> Self {
+        Self(self.0 & !marks.0)
+    }
 }
 
 impl BitOr for Marks {
@@ -118,7 +122,7 @@ impl Value {
 
     /// Removes `marks` from the value itself.
     pub fn unmarked(mut self, marks: Marks) -> Self {
-        self.origin.marks = Marks(self.origin.marks.0 & !marks.0);
+        self.origin.marks = self.origin.marks.without(marks);
         self
     }
 

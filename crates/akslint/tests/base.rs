@@ -5,7 +5,6 @@ mod findings;
 mod revision;
 
 use std::fs;
-use std::process::Command;
 
 use serde_json::Value;
 
@@ -67,7 +66,7 @@ fn edited(text: &str, edits: &[Edit<'_>]) -> String {
 /// A repository whose branch `main` has `files`.
 fn repository(files: &[(&str, &str)]) -> Project {
     let project = Project::with(files);
-    git(&project, &["init", "--quiet", "--initial-branch=main"]);
+    project.git("init --quiet --initial-branch=main");
     commit(&project);
     project
 }
@@ -79,25 +78,9 @@ fn change(old: &[Edit<'_>], new: &[Edit<'_>]) -> Project {
     project
 }
 
-fn git(project: &Project, arguments: &[&str]) -> String {
-    let mut command = Command::new("git");
-    let path = std::env::var_os("PATH").unwrap_or_default();
-    command
-        .current_dir(project.path())
-        .env_clear()
-        .env("PATH", path);
-    command.args(["-c", "user.name=test", "-c", "user.email=test@example.com"]);
-    let outcome = Outcome::of(command.args(arguments));
-    assert_eq!(outcome.status, 0, "git {arguments:?}: {}", outcome.stderr);
-    outcome.stdout.trim().to_owned()
-}
-
 fn commit(project: &Project) {
-    git(project, &["add", "--all"]);
-    git(
-        project,
-        &["commit", "--quiet", "--allow-empty", "--message=change"],
-    );
+    project.git("add --all");
+    project.git("commit --quiet --allow-empty --message=change");
 }
 
 fn rename(project: &Project, from: &str, to: &str) {

@@ -1,7 +1,6 @@
 //! Given the files that a commit changes, each root that they affect is checked once.
 
 use std::fs;
-use std::process::Command;
 
 use akslint::{Checker, Report};
 
@@ -97,20 +96,9 @@ fn remove(project: &Project, file: &str) {
     fs::remove_file(project.path().join(file)).unwrap();
 }
 
-/// Runs git with no settings but a committer.
-fn git(project: &Project, arguments: &str) {
-    let mut git = Command::new("git");
-    git.current_dir(project.path())
-        .env_clear()
-        .envs(std::env::var_os("PATH").map(|path| ("PATH", path)))
-        .args(["-c", "user.name=test", "-c", "user.email=test@example.com"]);
-    let outcome = Outcome::of(git.args(arguments.split(' ')));
-    assert_eq!(outcome.status, 0, "{outcome:?}");
-}
-
 fn committed(project: Project) -> Project {
     for arguments in ["init", "add .", "commit -m first"] {
-        git(&project, arguments);
+        project.git(arguments);
     }
     project
 }
@@ -153,7 +141,7 @@ fn the_callers_of_a_module_are_checked_once() {
 fn a_call_by_the_repositorys_own_address_counts() {
     let project = committed(estate());
     let address = "https://github.com/acme/infra.git";
-    git(&project, &format!("remote add origin {address}"));
+    project.git(&format!("remote add origin {address}"));
     let call = root("pods = 300").replace("../", &format!("git::{address}//"));
     project.write("far/main.tf", call);
     assert_eq!(rules(&project, &["modules/aks/main.tf"]), ["max-pods"]);
@@ -319,10 +307,10 @@ fn the_hook_asks_git_what_is_deleted_or_moved() {
         "mv tuned/terraform.tfvars old.txt",
     ] {
         let project = committed(estate());
-        git(&project, change);
+        project.git(change);
         assert!(hook(&project, &[]).stdout.contains("error[max-pods]"));
 
-        git(&project, "commit -m second");
+        project.git("commit -m second");
         assert_eq!(hook(&project, &[]).status, 0);
         let mut push = project.command();
         push.envs([
@@ -362,7 +350,7 @@ fn with_a_base_only_new_faults_stop_a_commit() {
     let project = committed(project);
     let status = |files: &[&str]| hook(&project, &[&["--base=HEAD"], files].concat()).status;
     assert_eq!((status(&[]), status(&["modules/aks/main.tf"])), (0, 0));
-    git(&project, "rm tuned/terraform.tfvars");
+    project.git("rm tuned/terraform.tfvars");
     assert_eq!(status(&[]), 1);
 }
 

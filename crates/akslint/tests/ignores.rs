@@ -96,6 +96,24 @@ fn a_comment_above_a_module_call_covers_only_that_call() {
 }
 
 #[test]
+fn a_comment_on_a_pool_silences_the_finding_of_the_subnet_that_it_fills() {
+    const COMMENT: &str = "# akslint-ignore: subnet-capacity\n";
+    let subnet = "resource \"azurerm_subnet\" \"a\" { address_prefixes = [\"10.9.0.0/24\"] }\n";
+    let call = "module \"aks\" {\nsource = \"./aks\"\nid = azurerm_subnet.a.id\n}\n";
+    let module = cluster("vnet_subnet_id = var.id") + "variable \"id\" {}";
+    let with = |above_call: &str, above_cluster: &str| {
+        let project = Project::with(&[
+            ("main.tf", &format!("{subnet}{above_call}{call}")),
+            ("aks/main.tf", &format!("{above_cluster}{module}")),
+        ]);
+        faults(&project.check("").json())
+    };
+    assert_eq!(with("", ""), ["subnet-capacity error"]);
+    assert_eq!(with(COMMENT, ""), NOTHING);
+    assert_eq!(with("", COMMENT), NOTHING);
+}
+
+#[test]
 fn a_finding_that_points_at_the_config_is_silenced_where_the_subnet_is_used() {
     let config = "[[subnets]]\nreference = 'var.id'\naddress-prefixes = ['10.9.0.0/24']";
     let with = |comment| {

@@ -68,6 +68,23 @@ impl Project {
         command
     }
 
+    /// Runs git with `arguments`, which are separated by spaces.
+    pub(crate) fn git(&self, arguments: &str) -> String {
+        self.git_with(&arguments.split(' ').collect::<Vec<_>>())
+    }
+
+    /// Runs git with no settings but a committer.
+    pub(crate) fn git_with(&self, arguments: &[&str]) -> String {
+        let mut git = Command::new("git");
+        git.current_dir(self.path())
+            .env_clear()
+            .envs(std::env::var_os("PATH").map(|path| ("PATH", path)))
+            .args(["-c", "user.name=test", "-c", "user.email=test@example.com"]);
+        let outcome = Outcome::of(git.args(arguments));
+        assert_eq!(outcome.status, 0, "git {arguments:?}: {}", outcome.stderr);
+        outcome.stdout.trim().to_owned()
+    }
+
     pub(crate) fn run(&self, arguments: &[&str]) -> Outcome {
         Outcome::of(self.command().args(arguments))
     }

@@ -473,7 +473,7 @@ fn azapi_sends_a_new_network_to_azure() {
 #[test]
 fn a_plan_and_a_base_go_together() {
     let project = Project::copy_of(&fixture("plans/change"));
-    git(&project, &["init", "--quiet", "--initial-branch=main"]);
+    project.git("init --quiet --initial-branch=main");
     commit(&project);
     // The revision has the same files, but the plan knows that they are not what is deployed.
     let outcome = compare(&project, &["after", "--plan", "replace.json"]);

@@ -35,6 +35,33 @@ fn only_a_new_or_growing_overage_fails() {
 }
 
 #[test]
+fn another_fault_under_the_same_rule_is_new() {
+    for (sound, old, new, rule) in [
+        (
+            "max_pods       = 30",
+            "max_pods = 300",
+            "max_pods = 9",
+            "max-pods",
+        ),
+        (
+            "#pool",
+            "os_disk_size_gb = 4096",
+            "os_disk_size_gb = 20",
+            "os-disk-size",
+        ),
+        (
+            "Standard_D4s_v5",
+            "Standard_A1_v2",
+            "Standard_B1ls",
+            "vm-size-minimum",
+        ),
+    ] {
+        let project = change(&[(sound, old)], &[(old, new)]);
+        assert_sifted(&compare(&project, &["--select", rule]), &[rule], &[]);
+    }
+}
+
+#[test]
 fn a_worse_finding_says_what_it_was() {
     let report = compare(&scaled(20, 21), &[]).json();
     let help = report["findings"][0]["help"].as_str().unwrap();
@@ -172,7 +199,7 @@ fn the_same_fault_in_a_new_environment_is_new() {
         report["base"]["findings"][0]["environments"],
         json!(["aks/dev.tfvars"])
     );
-    git(&project, &["add", "--all"]);
+    project.git("add --all");
     for flag in [["--environment", "prod"], ["--var-file", "aks/prod.tfvars"]] {
         assert_sifted(&compare(&project, &flag), CAPACITY, &[]);
     }
@@ -217,7 +244,7 @@ fn both_sides_use_the_configuration_of_today() {
         format!("[[environments]]\nname = \"{name}\"\nroot = \"aks\"\nvar-files = [\"aks/{name}.tfvars\"]\n")
     });
     project.write("akslint.toml", spelled.concat());
-    git(&project, &["add", "--all"]);
+    project.git("add --all");
     let report = compare(&project, &[]).json();
     assert_eq!(report["findings"][0]["environments"], json!(["prod"]));
     assert_eq!(
@@ -297,7 +324,7 @@ fn the_library_compares_too() {
     let base = report.base.unwrap();
     assert_eq!(
         (base.commit, base.findings.len()),
-        (git(&project, &["rev-parse", "main"]), 1)
+        (project.git("rev-parse main"), 1)
     );
 
     let in_memory = Checker::in_memory([("main.tf", config(&[]))]).base("main");

@@ -19,10 +19,7 @@ fn faulty() -> Project {
 fn clone_of(origin: &Project, flags: &[&str]) -> Project {
     let clone = Project::with(&[]);
     let url = format!("file://{}", origin.path().display());
-    git(
-        &clone,
-        &[&["clone", "--quiet"], flags, &[&url, "."]].concat(),
-    );
+    clone.git_with(&[&["clone", "--quiet"], flags, &[&url, "."]].concat());
     clone
 }
 
@@ -46,24 +43,21 @@ fn assert_refused(outcome: &Outcome, phrases: &[&str]) {
 #[test]
 fn what_the_base_gained_since_the_fork_is_no_change() {
     let project = faulty();
-    git(&project, &["branch", "topic"]);
+    project.git("branch topic");
     project.write("terraform.tfvars", "nodes = 3");
     commit(&project);
-    git(&project, &["switch", "--quiet", "topic"]);
+    project.git("switch --quiet topic");
     assert_sifted(&compare(&project, &[]), &[], CAPACITY);
 }
 
 #[test]
 fn what_a_merge_in_progress_brings_from_the_base_is_no_change() {
     let project = faulty();
-    git(&project, &["branch", "topic"]);
+    project.git("branch topic");
     project.write("terraform.tfvars", "nodes = 25");
     commit(&project);
-    git(&project, &["switch", "--quiet", "topic"]);
-    git(
-        &project,
-        &["merge", "--quiet", "--no-ff", "--no-commit", "main"],
-    );
+    project.git("switch --quiet topic");
+    project.git("merge --quiet --no-ff --no-commit main");
     assert_sifted(&compare(&project, &[]), &[], CAPACITY);
 }
 
@@ -71,12 +65,9 @@ fn what_a_merge_in_progress_brings_from_the_base_is_no_change() {
 fn the_work_tree_and_the_index_are_left_alone() {
     let project = faulty();
     project.write("terraform.tfvars", "nodes = 25");
-    git(&project, &["config", "core.fsmonitor", "touch ran #"]);
-    git(&project, &["config", "filter.mark.clean", "touch ran; cat"]);
-    git(
-        &project,
-        &["config", "filter.mark.smudge", "touch ran; cat"],
-    );
+    project.git_with(&["config", "core.fsmonitor", "touch ran #"]);
+    project.git_with(&["config", "filter.mark.clean", "touch ran; cat"]);
+    project.git_with(&["config", "filter.mark.smudge", "touch ran; cat"]);
     project.write(".gitattributes", "* filter=mark");
     let snapshot = || {
         let entries = walkdir::WalkDir::new(project.path())
@@ -179,10 +170,7 @@ fn a_submodule_is_read_at_its_recorded_commit() {
     let module = repository(&[("main.tf", &sized())]);
     let call = "module \"aks\" {\n source = \"./m\"\n nodes = 20\n}";
     let project = repository(&[("main.tf", call)]);
-    git(
-        &project,
-        &["clone", "--quiet", module.path().to_str().unwrap(), "m"],
-    );
+    project.git_with(&["clone", "--quiet", module.path().to_str().unwrap(), "m"]);
     commit(&project);
     assert_sifted(&compare(&project, &[]), &[], CAPACITY);
     project.write(
@@ -212,7 +200,7 @@ fn a_name_that_is_no_commit_is_refused() {
 #[test]
 fn a_branch_that_only_the_remote_has_is_suggested() {
     let origin = faulty();
-    git(&origin, &["switch", "--quiet", "--create", "topic"]);
+    origin.git("switch --quiet --create topic");
     assert_refused(
         &compare(&clone_of(&origin, &[]), &[]),
         &["pass --base origin/main"],
@@ -222,7 +210,7 @@ fn a_branch_that_only_the_remote_has_is_suggested() {
 #[test]
 fn a_shallow_clone_is_told_how_to_get_the_history() {
     let origin = faulty();
-    git(&origin, &["switch", "--quiet", "--create", "topic"]);
+    origin.git("switch --quiet --create topic");
     commit(&origin);
     commit(&origin);
     let clone = clone_of(&origin, &["--depth=1"]);
@@ -236,36 +224,27 @@ fn a_shallow_clone_is_told_how_to_get_the_history() {
     assert_refused(&check(), &cures);
 
     let branches = "+refs/heads/*:refs/remotes/origin/*";
-    git(
-        &clone,
-        &["fetch", "--quiet", "--depth=1", "origin", branches],
-    );
+    clone.git_with(&["fetch", "--quiet", "--depth=1", "origin", branches]);
     assert_refused(&check(), &[&cures[..], &["too shallow"]].concat());
 
-    git(
-        &clone,
-        &["fetch", "--quiet", "--unshallow", "origin", branches],
-    );
+    clone.git_with(&["fetch", "--quiet", "--unshallow", "origin", branches]);
     assert_sifted(&check(), &[], CAPACITY);
 }
 
 #[test]
 fn a_shallow_clone_needs_only_the_parent_of_a_merge_commit() {
     let origin = faulty();
-    git(&origin, &["switch", "--quiet", "--create", "merged"]);
+    origin.git("switch --quiet --create merged");
     commit(&origin);
     let clone = clone_of(&origin, &["--depth=1"]);
-    git(
-        &clone,
-        &["fetch", "--quiet", "--depth=1", "origin", "main:main"],
-    );
+    clone.git("fetch --quiet --depth=1 origin main:main");
     assert_sifted(&compare(&clone, &[]), &[], CAPACITY);
 }
 
 #[test]
 fn a_partial_clone_fetches_nothing() {
     let origin = faulty();
-    git(&origin, &["config", "uploadpack.allowFilter", "true"]);
+    origin.git("config uploadpack.allowFilter true");
     origin.write("terraform.tfvars", "nodes = 15");
     commit(&origin);
     let clone = clone_of(&origin, &["--filter=blob:none"]);
@@ -274,14 +253,14 @@ fn a_partial_clone_fetches_nothing() {
         &check(),
         &["terraform.tfvars", "git fetch --refetch --no-filter"],
     );
-    git(&clone, &["fetch", "--quiet", "--refetch", "--no-filter"]);
+    clone.git("fetch --quiet --refetch --no-filter");
     assert_sifted(&check(), &[], CAPACITY);
 }
 
 #[test]
 fn unrelated_histories_are_refused() {
     let project = faulty();
-    git(&project, &["checkout", "--quiet", "--orphan", "other"]);
+    project.git("checkout --quiet --orphan other");
     project.write("README.md", "");
     commit(&project);
     assert_refused(&compare(&project, &[]), &["shares no history"]);

@@ -70,8 +70,13 @@ impl<'r> Remotes<'r> {
         };
         found.ok_or_else(|| {
             let name = address.name();
+            // A unit's source has no `module` block, and Terraform does not download it.
+            let advice = match request.declaration {
+                Some(_) => "Run `terraform init`, or name",
+                None => "Name",
+            };
             Unfound::new(not_downloaded).with_help(format!(
-                "Run `terraform init`, or name a checkout of it in akslint.toml:\n\
+                "{advice} a checkout of it in akslint.toml:\n\
                  [modules]\n\
                  {:?} = {:?}",
                 address.to_string(),

@@ -7,6 +7,7 @@ use crate::arithmetic::Verdict;
 use crate::{Configured, Limit, Settings, limits};
 
 pub(crate) const FREE_TIER: &str = "the Free tier";
+pub(crate) const KUBENET: &str = "kubenet";
 
 /// One of the limits on a cluster's nodes.
 pub(crate) struct Ceiling<'a> {
@@ -45,7 +46,7 @@ impl<'a> ClusterFigures<'a> {
                 applies: self.modes.among(&[NetworkMode::Kubenet]),
                 nodes: settings.limit_of(Limit::KubenetNodes),
                 is_hard: true,
-                cause: "kubenet",
+                cause: KUBENET,
                 origin: profile.plugin.origin(),
                 way_out: "move to Azure CNI Overlay",
             },

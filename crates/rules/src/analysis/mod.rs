@@ -13,7 +13,7 @@ pub(crate) mod vcpus;
 
 use akslint_model::{Inventory, NetworkId, PoolId, Replacement, RunId, SubnetId};
 
-pub(crate) use self::ceilings::{Ceiling, FREE_TIER};
+pub(crate) use self::ceilings::{Ceiling, FREE_TIER, KUBENET};
 pub use self::cluster::ClusterFigures;
 pub use self::environments::{Scene, Weight};
 pub use self::mode::Modes;

@@ -5,6 +5,8 @@ use std::cmp::Ordering;
 use akslint_model::{Finding, SubnetChange, SubnetSummary, SubnetUse, Undecided};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use self::Excess::{Over, Under};
+
 /// Rules for degrees of one fault: each with the one that reports it when it is graver.
 const GRAVER: [(&str, &str); 1] = [("subnet-headroom", "subnet-capacity")];
 
@@ -18,11 +20,18 @@ const SHARED_BLAME: [&str; 4] = [
 ];
 const BY_FOLDER: &str = "unused-ignore";
 
+/// How far a figure is beyond its limit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Excess {
+    Over(i128),
+    Under(i128),
+}
+
 /// A finding in one run, with how far it is over its limit.
 #[derive(Debug)]
 pub(super) struct Found {
     pub(super) finding: Finding,
-    pub(super) excess: Option<i128>,
+    pub(super) excess: Option<Excess>,
 }
 
 impl Found {
@@ -47,8 +56,10 @@ impl Found {
             (it.finding.severity, !is_milder)
         };
         match (rank(self).cmp(&rank(old)), self.excess.zip(old.excess)) {
-            (Ordering::Equal, Some((now, then))) => now <= then,
-            (Ordering::Equal, None) => self.finding.message == old.finding.message,
+            (Ordering::Equal, Some((Over(now), Over(then)) | (Under(now), Under(then)))) => {
+                now <= then
+            }
+            (Ordering::Equal, _) => self.finding.message == old.finding.message,
             (order, _) => order.is_lt(),
         }
     }

@@ -8,6 +8,7 @@ use akslint_model::{
     Severity, Unknown,
 };
 
+use super::baseline::Excess;
 use crate::Configured;
 use crate::arithmetic::Amount;
 
@@ -23,13 +24,15 @@ pub struct Draft {
     label: String,
     pub(super) location: Option<Location>,
     /// The module arguments and the attribute that the value at fault goes through.
-    pub(super) trail: Vec<Related>,
+    trail: Vec<Related>,
     related: Vec<Related>,
+    /// The blocks of the other resources that share the blame, and the module calls around them.
+    blocks: Vec<Location>,
     remedies: Vec<Remedy>,
     notes: Vec<String>,
     assumed: Vec<String>,
     sensitive: bool,
-    pub(super) excess: Option<i128>,
+    pub(super) excess: Option<Excess>,
     pub(super) runs: Vec<RunId>,
     pub(super) doubt: Option<Arc<Unknown>>,
 }
@@ -44,6 +47,7 @@ impl Draft {
             location: None,
             trail: Vec::new(),
             related: Vec::new(),
+            blocks: Vec::new(),
             remedies: Vec::new(),
             notes: Vec::new(),
             assumed: Vec::new(),
@@ -136,7 +140,16 @@ impl Draft {
     /// Measures the fault by how far `figure` is above `limit`, so that a change can be seen to make
     /// it better or worse. Without this, any other message counts as another fault.
     pub fn over(mut self, figure: impl Into<i128>, limit: impl Into<i128>) -> Self {
-        self.excess = Some(figure.into().saturating_sub(limit.into()));
+        self.excess = Some(Excess::Over(figure.into().saturating_sub(limit.into())));
+        self
+    }
+
+    /// As [`Self::over`], for a figure that may as well be below `limit`, which is another fault.
+    pub(crate) fn beyond(mut self, figure: impl Into<i128>, limit: impl Into<i128>) -> Self {
+        self.excess = Some(match figure.into().saturating_sub(limit.into()) {
+            excess @ 0.. => Excess::Over(excess),
+            shortfall => Excess::Under(shortfall.saturating_neg()),
+        });
         self
     }
 
@@ -150,6 +163,12 @@ impl Draft {
     pub fn concerning(mut self, runs: impl IntoIterator<Item = RunId>) -> Self {
         self.runs.extend(runs);
         self
+    }
+
+    /// Declares that `other` shares the blame, so that an ignore comment on it counts too.
+    pub(crate) fn blaming(mut self, other: &Resource) -> Self {
+        self.blocks.extend(blocks_of(other).cloned());
+        self.concerning([other.run])
     }
 
     /// Declares that there is no fault unless `other` exists too.
@@ -222,6 +241,12 @@ impl Draft {
         self
     }
 
+    /// The places, besides its own, where an ignore comment silences it.
+    pub(super) fn places(&self) -> impl Iterator<Item = &Location> {
+        let labelled = self.trail.iter().chain(&self.related);
+        labelled.map(|it| &it.location).chain(&self.blocks)
+    }
+
     pub(super) fn finish(mut self, rule: &RuleInfo, location: Location) -> Finding {
         let mut finding = Finding::new(rule.name, self.severity, "", location);
         finding.related = std::mem::take(&mut self.trail);
@@ -255,6 +280,11 @@ impl Draft {
         }
         lines.join("\n")
     }
+}
+
+/// The header of the resource's block, and those of the module calls around it.
+pub(super) fn blocks_of(resource: &Resource) -> impl Iterator<Item = &Location> {
+    resource.calls.iter().chain([&resource.location])
 }
 
 fn on_one_line(a: &Location, b: &Location) -> bool {

@@ -8,6 +8,7 @@ use akslint_model::{
 };
 
 use super::baseline::{self, Found};
+use super::draft::blocks_of;
 use super::ignores::Ignores;
 use super::{Draft, Rule, merge};
 use crate::analysis::Planner;
@@ -100,8 +101,7 @@ impl<'a> Findings<'a> {
             .as_ref()
             .unwrap_or(&resource.location)
             .clone();
-        let trail = draft.trail.iter().map(|step| &step.location);
-        if self.is_silenced(trail.chain([&location]).chain(blocks_of(resource))) {
+        if self.is_silenced(draft.places().chain([&location]).chain(blocks_of(resource))) {
             return;
         }
         if let Some(unknown) = resource.uncertain.as_ref().or(draft.doubt.as_ref()) {
@@ -192,9 +192,4 @@ impl<'a> Findings<'a> {
         }
         finding
     }
-}
-
-/// The header of the resource's block, and those of the module calls around it.
-fn blocks_of(resource: &Resource) -> impl Iterator<Item = &Location> {
-    resource.calls.iter().chain([&resource.location])
 }

@@ -101,13 +101,18 @@ fn idle(figures: &PoolFigures<'_>) -> Option<Draft> {
             .map(|it| format!("`{}`", it.name)),
         "and",
     );
-    let switch = figures.pool.autoscaling.origin();
     let draft = Draft::error(format!(
         "{} sets {names}, but autoscaling is off",
         figures.title()
     ))
-    .at(first.origin, "a bound for the autoscaler")
-    .also(switch, "autoscaling is off");
+    .at(first.origin, "a bound for the autoscaler");
+    let draft = match figures.pool.autoscaling.origin() {
+        None => {
+            let block = figures.pool.resource.location.clone();
+            draft.also_at(block, "this does not turn autoscaling on")
+        }
+        switch => draft.also(switch, "autoscaling is off"),
+    };
     Some(
         draft
             .advise("turn autoscaling on")
@@ -188,7 +193,7 @@ fn out_of_order(
         shown(bound)
     );
     Draft::new(severity, message)
-        .over(count.value.abs_diff(bound.value), 0)
+        .beyond(count.value, bound.value)
         .at(count.origin, shown(count))
         .also(bound.origin, shown(bound))
 }

@@ -1,5 +1,5 @@
 use super::shared::prelude::*;
-use crate::analysis::{Ceiling, FREE_TIER};
+use crate::analysis::{Ceiling, FREE_TIER, KUBENET};
 
 pub(super) const RULE: BuiltIn = BuiltIn::new(INFO, check);
 
@@ -84,6 +84,8 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
             .advise(ceiling.way_out);
         if cause == FREE_TIER {
             draft = draft.assuming(&figures.cluster.tier, "sku_tier", "Free");
+        } else if cause == KUBENET {
+            draft = draft.assuming_mode(figures.cluster, &figures.modes);
         }
         findings.report(resource, pools.fold(draft, Draft::assuming_surge_of));
     }

@@ -45,7 +45,7 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
         let direction = if pods < limit { "more" } else { "less" };
         let remedy = format!("set it to {limit} or {direction}");
         let mut draft = Draft::new(severity, message)
-            .over(pods.abs_diff(limit), 0)
+            .beyond(pods, limit)
             .at(setting.origin(), format!("{written} pods on each node"))
             .replace(setting.origin(), limit, remedy);
         if limit == most.value {

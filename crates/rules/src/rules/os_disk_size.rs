@@ -67,7 +67,7 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
         let draft = draft
             .at(setting.origin(), format!("{} GB", Figure(size)))
             .assuming(setting, name, size)
-            .over(size.abs_diff(fitting), 0)
+            .beyond(size, fitting)
             .replace(
                 setting.origin(),
                 fitting,

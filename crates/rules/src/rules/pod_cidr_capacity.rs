@@ -63,6 +63,7 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
         let draft = pods
             .fault(severity, &fault)
             .also_sizes_of(pools.clone())
+            .assuming_mode(figures.cluster, &figures.modes)
             .over(required.least(), room)
             .resting_on(&required);
         pods.report_too_small(findings, pools.fold(draft, Draft::assuming_surge_of));

@@ -55,7 +55,6 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
         let larger = entry.value.general_purpose_peer();
         let remedy = format!("use a larger size, such as {larger}");
         let draft = Draft::error(message)
-            .over(MIN_VCPUS, vcpus)
             .at(setting.origin(), has)
             .assuming(setting, "vm_size", &entry.value.name)
             .configured(entry, "the size is described here")

@@ -9,13 +9,14 @@ use crate::Settings;
 use crate::arithmetic::Surge;
 
 /// The rules that the request alone decides.
-const RULES: [&str; 7] = [
+const RULES: [&str; 8] = [
     "max-pods",
     "pool-pod-minimum",
     "pool-node-limit",
     "cluster-node-limit",
     "cluster-pod-limit",
     "pod-cidr-capacity",
+    "surge-setting",
     "vnet-address-limit",
 ];
 

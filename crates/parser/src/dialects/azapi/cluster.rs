@@ -236,6 +236,16 @@ fn apply_pool(body: &Node<'_, '_>, found: &mut DraftPool) {
 
     let machines = body.get("virtualMachinesProfile");
     if machines.is_set() && pool.kind.value() == Some(&PoolKind::VirtualMachines) {
-        pool.node_count = machines.unknown("the pool has machines of mixed sizes");
+        let scale = machines.get("scale");
+        match scale.get("manual").known_members().as_slice() {
+            [only] if scale.get("autoscale").each().is_unset() => {
+                (pool.vm_size, pool.node_count) =
+                    (only.get("size").text(), only.get("count").number());
+            }
+            _ => {
+                pool.node_count =
+                    machines.unknown("the pool's machines are not of one size and number");
+            }
+        }
     }
 }

@@ -75,13 +75,24 @@ pub(crate) fn report(
         .over(peak.least(), load.usable.most())
         .resting_on(&load.demand.all_at_once())
         .concerning(load.runs());
+    let steady_fits = load.demand.steady.least() <= load.usable.most();
     for share in largest_first(load.shares.iter(), |share| share.steady().least()) {
-        draft = label(
-            draft,
-            analysis.pool(share.pool),
-            share,
-            load.shares.len() == 1,
-        );
+        let pool = analysis.pool(share.pool);
+        draft = label(draft, pool, share, load.shares.len() == 1);
+        if steady_fits && share.surging().least() == load.demand.largest_surge.least() {
+            draft = draft.also_surge_of(pool);
+        }
+        let run = &analysis.inventory()[pool.pool.resource.run];
+        if let Some(environment) = run
+            .environment
+            .as_ref()
+            .filter(|_| pool.pool.resource.run != load.run)
+        {
+            let (title, root) = (pool.title(), &run.root);
+            draft = draft.remark(format!(
+                "{title} of root {root} is counted as in {environment}"
+            ));
+        }
     }
     let users = load
         .users
@@ -183,10 +194,9 @@ fn label(draft: Draft, pool: &PoolFigures<'_>, share: &Share, is_alone: bool) ->
         }
     }
     if let Some(cluster) = pool.cluster
-        && let Some(mode) = pool.modes.known()
+        && pool.modes.known().is_some()
     {
-        draft = draft.assuming(&cluster.network.plugin, "network_plugin", plugin_of(mode));
-        draft = draft.in_mode_of(pool);
+        draft = draft.assuming_mode(cluster, &pool.modes).in_mode_of(pool);
     }
     if share.role == Role::Nodes && pool.pool.subnet.is_unset() {
         let title = pool.title();
@@ -195,12 +205,4 @@ fn label(draft: Draft, pool: &PoolFigures<'_>, share: &Share, is_alone: bool) ->
         ));
     }
     draft
-}
-
-fn plugin_of(mode: NetworkMode) -> &'static str {
-    match mode {
-        NetworkMode::Kubenet | NetworkMode::None => mode.name(),
-        NetworkMode::Overlay => "azure (Overlay)",
-        _ => "azure",
-    }
 }

@@ -7,10 +7,10 @@ pub(super) mod crowding;
 pub(super) mod differences;
 pub(super) mod relief;
 
-use akslint_model::{Resource, Setting};
+use akslint_model::{Choice, Cluster, NetworkMode, Resource, Setting};
 
 use crate::Draft;
-use crate::analysis::PoolFigures;
+use crate::analysis::{Modes, PoolFigures};
 use crate::arithmetic::Surge;
 use crate::text::counted;
 
@@ -77,7 +77,7 @@ impl Draft {
         self.also_at(place.clone(), format!("{}: {label}", pool.title()))
             .assuming(size, name, pool.nodes.least())
             .resting_on(&pool.nodes)
-            .concerning([resource.run])
+            .blaming(resource)
     }
 
     /// Points at the largest of `pools`, and labels the others with their nodes.
@@ -87,7 +87,7 @@ impl Draft {
             return self;
         };
         let draft = self.at_size_of(largest);
-        let draft = draft.concerning([largest.pool.resource.run]);
+        let draft = draft.blaming(&largest.pool.resource);
         draft.also_sizes_of(others.iter().copied())
     }
 
@@ -107,7 +107,7 @@ impl Draft {
                         .labelled(format!("{}: {share}", pool.title())),
                     _ => draft.also_size_of(pool, &share),
                 };
-                assuming(draft.concerning([pool.pool.resource.run]), pool)
+                assuming(draft.blaming(&pool.pool.resource), pool)
             })
     }
 
@@ -149,6 +149,28 @@ impl Draft {
                 .assuming_default(pool.pool.resource.input_for("max_pods"), &pool.max_pods)
                 .in_mode_of(pool)
         }
+    }
+
+    /// Labels the `max_surge` of `pool`, if it is stated and could be lower.
+    pub(super) fn also_surge_of(self, pool: &PoolFigures<'_>) -> Self {
+        let nodes = pool.surge.least();
+        let stated = pool.pool.max_surge.origin();
+        let stated = stated.filter(|it| it.choice != Choice::Implied && nodes > 1);
+        self.also(
+            stated,
+            format!("{} more in an upgrade", counted(nodes, "node")),
+        )
+    }
+
+    /// Names AKS's network plugin as an assumption, if `cluster` is left to it.
+    pub(super) fn assuming_mode(self, cluster: &Cluster, modes: &Modes) -> Self {
+        let plugin = match modes.known() {
+            None => return self,
+            Some(mode @ (NetworkMode::Kubenet | NetworkMode::None)) => mode.name(),
+            Some(NetworkMode::Overlay) => "azure (Overlay)",
+            Some(_) => "azure",
+        };
+        self.assuming(&cluster.network.plugin, "network_plugin", plugin)
     }
 
     /// Labels the network mode of a cluster that is defined elsewhere, if it is stated.

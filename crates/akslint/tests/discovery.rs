@@ -102,3 +102,28 @@ fn a_template_need_not_parse() {
     assert!(rules("env/prod.tfvars"));
     assert!(!rules("docs/templates/prod.tfvars"));
 }
+
+#[test]
+fn a_var_file_that_all_but_fits_its_root_is_undecided() {
+    let unchecked = |values| {
+        let files = Files::default().with("main.tf", cluster("null"));
+        let report = files.with("env/prod.tfvars", values).check();
+        assert_eq!(nodes(&report), [Some(2)]);
+        report
+            .undecided
+            .iter()
+            .any(|it| it.resource == "env/prod.tfvars")
+    };
+    assert!(unchecked("nodes = 9\nold = 1\nolder = 2"));
+    assert!(!unchecked("old = 1"));
+}
+
+#[test]
+fn the_values_of_an_unfinished_root_do_not_go_to_its_peer() {
+    let files = Files::default()
+        .with("envs/dev/main.tf", "")
+        .with("envs/dev/terraform.tfvars", "nodes = 9")
+        .with("envs/prod/main.tf", cluster("null"))
+        .with("envs/prod/terraform.tfvars", "nodes = 3");
+    assert_eq!(nodes(&files.check()), [Some(3)]);
+}

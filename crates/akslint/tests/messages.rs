@@ -2,7 +2,7 @@
 
 use akslint::Finding;
 
-use crate::linked::{Files, NETWORK, cluster, nodes};
+use crate::linked::{Files, NETWORK, assert_undecided, cluster, nodes};
 
 fn finding(files: &Files, rule: &str) -> Finding {
     let mut findings = files.check().findings.into_iter();
@@ -86,5 +86,16 @@ fn a_pool_of_machines_is_counted_or_says_why_not() {
     };
     let machines = r#"{ size = "Standard_D4s_v5", count = 20 },"#;
     assert_eq!(nodes(&with(machines)), [Some(20)]);
-    crate::linked::assert_undecided(&with(&machines.repeat(2)), "not of one size");
+    assert_undecided(&with(&machines.repeat(2)), "not of one size");
+}
+
+#[test]
+fn a_missing_key_is_named_unless_it_is_sensitive() {
+    for (key, reason) in [
+        (r#""dev""#, "no attribute or key `dev`"),
+        (r#"sensitive("dev")"#, "no such attribute or key"),
+    ] {
+        let report = root(cluster(&format!("{{ prod = 1 }}[{key}]"))).check();
+        assert_undecided(&report, reason);
+    }
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 use akslint_model::{
     Gap, Inventory, Location, Resource, RunId, SyntaxError, UnclaimedFile, Unknown,
 };
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Error;
 use crate::discovery::{Project, RunSpec, Unclaimed};
@@ -28,7 +28,7 @@ pub(crate) fn collect(
         project,
         fully_checked: selected
             .filter(|_| is_everything)
-            .map(|(_, spec)| &*spec.root)
+            .map(|(run, spec)| (&*spec.root, *run))
             .collect(),
         seen: FxHashSet::default(),
         inventory,
@@ -61,8 +61,8 @@ pub(crate) fn collect(
 
 struct Notes<'n> {
     project: &'n Project<'n>,
-    /// The roots that were checked in every environment.
-    fully_checked: FxHashSet<&'n Path>,
+    /// The roots that were checked in every environment, each with one of its runs.
+    fully_checked: FxHashMap<&'n Path, RunId>,
     seen: FxHashSet<&'n Path>,
     inventory: &'n mut Inventory,
 }
@@ -81,7 +81,9 @@ impl<'n> Notes<'n> {
             Ok(file) if file.ignores.is_empty() => {}
             Ok(file) => {
                 let users = self.project.roots_with_file(path);
-                let fully_checked = users.iter().all(|root| self.fully_checked.contains(root));
+                let fully_checked = users
+                    .iter()
+                    .all(|root| self.fully_checked.contains_key(root));
                 self.inventory
                     .ignores
                     .extend(file.ignores.iter().cloned().map(|mut comment| {
@@ -111,13 +113,29 @@ impl<'n> Notes<'n> {
     fn unreachable(&mut self, run: RunId, path: &Path) {
         let shown = self.project.repository.shown(path);
         let reason = format!("{shown} is a symlink to nothing inside the repository");
-        let mut resource = Resource::new(run, shown.clone());
-        resource.location = Location::opaque(shown);
-        let cause = Unknown::new(reason, resource.location.clone());
+        self.add_gap(run, Unknown::new(reason, Location::opaque(shown)));
+    }
+
+    /// A var file that all but fits the root around it is likely to be an environment gone stale.
+    fn unfit(&mut self, path: &Path) {
+        let root = self.project.near_miss(path);
+        if let Some(&run) = root.and_then(|root| self.fully_checked.get(root)) {
+            let reason =
+                "its root declares some of its variables, but not most of them with types that fit";
+            let file = Location::opaque(self.project.repository.shown(path));
+            let help = "If it is an environment, correct it or name it with --var-file. If not, exclude it in akslint.toml.";
+            self.add_gap(run, Unknown::new(reason, file).with_help(help));
+        }
+    }
+
+    /// Notes that the file of `cause` was not checked.
+    fn add_gap(&mut self, run: RunId, cause: Unknown) {
+        let mut resource = Resource::new(run, cause.location.path());
+        resource.location = cause.location.clone();
         self.inventory.gaps.push(Gap::new(resource, cause.into()));
     }
 
-    fn unclaimed(self) -> Result<(), Error> {
+    fn unclaimed(mut self) -> Result<(), Error> {
         let repository = self.project.repository;
         for (folder, file) in self.project.named_files() {
             let target = file.target().unwrap_or(&file.path);
@@ -138,6 +156,9 @@ impl<'n> Notes<'n> {
                     self.inventory.syntax_errors.push(error);
                 }
                 _ => {}
+            }
+            if why == Unclaimed::Unfit {
+                self.unfit(&file.path);
             }
             let unclaimed = UnclaimedFile::new(repository.shown(&file.path), why.to_string());
             self.inventory.unclaimed.push(unclaimed);

@@ -11,6 +11,14 @@ use crate::{Eval, Fault, Kind, Marks, Shape, Type, Unknown, Value, value};
 
 /// A key of more than 256 bytes is not worth copying into a reference.
 const MAX_KEY_WEIGHT: usize = 16;
+const MAX_SHOWN_KEY_BYTES: usize = 80;
+
+fn missing(key: Option<&str>) -> Fault {
+    match key.filter(|key| key.len() <= MAX_SHOWN_KEY_BYTES) {
+        Some(key) => Fault::invalid(format!("there is no attribute or key `{key}`")),
+        None => Fault::invalid("there is no such attribute or key"),
+    }
+}
 
 impl Evaluator<'_> {
     pub(super) fn traverse(
@@ -44,10 +52,11 @@ impl Evaluator<'_> {
 
     fn named(&self, container: &Value, name: &str, scope: Scope<'_>) -> Eval {
         let member = match container.kind() {
-            Kind::Object(items) | Kind::Map(items) => {
-                let missing = || Fault::invalid("there is no attribute or key of that name");
-                items.members.get(name).ok_or_else(missing)?.clone()
-            }
+            Kind::Object(items) | Kind::Map(items) => items
+                .members
+                .get(name)
+                .ok_or_else(|| missing(Some(name)))?
+                .clone(),
             Kind::Instance(id) => {
                 let member = self.attribute(*id, name)?;
                 // Only the provider or the missing module knows whether there is such an attribute.
@@ -104,6 +113,7 @@ impl Evaluator<'_> {
                     "there is no member for the `default` workspace; choose one with --workspace{choices}"
                 )))
             }
+            Err(Fault::Invalid(_)) if key.marks().has(Marks::SENSITIVE) => Err(missing(None)),
             member => Ok(member?.marked(key.marks())),
         }
     }

@@ -135,6 +135,19 @@ impl Project<'_> {
         claims.as_deref().map_err(|why| *why)
     }
 
+    /// The root around `file`, if that has a cluster or a pool and declares any of its variables.
+    pub(crate) fn near_miss<'a>(&self, file: &'a Path) -> Option<&'a Path> {
+        let root = self.territory_of(file.parent()?);
+        let module = self.root_module(root);
+        let mut settings = self.var_file(file)?.body.attributes.iter();
+        let is_near = !self.is_spelled_out(root)
+            && settings.any(|it| module.variable(&it.name).is_some())
+            && self
+                .module_folders(root)
+                .any(|it| self.modules.holds_aks(it));
+        is_near.then_some(root)
+    }
+
     fn territories(&self) -> FxHashMap<PathBuf, Vec<usize>> {
         let mut territories = FxHashMap::<_, Vec<_>>::default();
         for (index, folder) in self.folders.iter().enumerate() {
@@ -217,7 +230,7 @@ impl Project<'_> {
         }
         let nearest = |sorted: &[&Folder]| self.nearest_fits(sorted, &file.path, territory, values);
         let own: Vec<_> = self.folder(territory).into_iter().collect();
-        let found = if self.takes_variables(folder) {
+        let mut found = if self.takes_variables(folder) {
             nearest(&own)
         } else {
             let mut found = nearest(&self.named_in(&way_there, territory));
@@ -229,6 +242,17 @@ impl Project<'_> {
             }
             found
         };
+        // Beside a root that has its values, a folder with some code is another root in the making.
+        let is_peer = |root: &PathBuf| {
+            let has_values = self
+                .folder(root)
+                .is_some_and(|it| it.auto_values().next().is_some());
+            folder.has(Role::Configuration)
+                && root.parent() == folder.path.parent()
+                && *root != folder.path
+                && has_values
+        };
+        found.retain(|root| !is_peer(root));
         if found.is_empty() {
             return Err(unless_template(Unclaimed::Unfit));
         }

@@ -207,3 +207,11 @@ fn a_raised_limit_and_a_new_size_make_findings_go() {
         ["vm-size-unknown warning", "max-pods error"]
     );
 }
+
+#[test]
+fn a_number_may_be_in_quotes() {
+    let config = "limits = { pods-per-node = '300' }\n\
+                  vm-sizes = [{ name = 'Standard_D4s_v5', memory-gib = '3.5' }]";
+    let report = project(&cluster("max_pods = 300"), config).check("").json();
+    assert_eq!(faults(&report), ["vm-size-minimum error"]);
+}

@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::ops::{Deref, Range};
+use std::str::FromStr;
 
 use serde::Deserialize;
 use serde::de::{self, Deserializer, SeqAccess, Unexpected, Visitor};
@@ -51,6 +52,10 @@ impl<const MIN: u32, const MAX: u32> Visitor<'_> for Count<MIN, MAX> {
             .map(Self)
             .ok_or_else(|| E::invalid_value(Unexpected::Signed(number), &self))
     }
+
+    fn visit_str<E: de::Error>(self, text: &str) -> Result<Self, E> {
+        self.visit_i64(quoted(text, &self)?)
+    }
 }
 
 /// A size in GiB, whole or not.
@@ -80,6 +85,16 @@ impl Visitor<'_> for Gib {
         let size = is_size.then_some(Self(number));
         size.ok_or_else(|| E::invalid_value(Unexpected::Float(number), &self))
     }
+
+    fn visit_str<E: de::Error>(self, text: &str) -> Result<Self, E> {
+        self.visit_f64(quoted(text, &self)?)
+    }
+}
+
+/// A number in quotes, which Terraform's users are used to getting away with.
+fn quoted<T: FromStr, E: de::Error>(text: &str, expected: &dyn de::Expected) -> Result<T, E> {
+    text.parse()
+        .map_err(|_| E::invalid_type(Unexpected::Str(text), expected))
 }
 
 /// A string, or a list of them.

@@ -131,3 +131,14 @@ fn a_partial_plan_is_no_pass() {
         );
     }
 }
+
+#[test]
+fn the_old_value_of_what_has_become_sensitive_is_withheld() {
+    let mut plan = recorded("change/replace.json");
+    let flags = json!([{ "service_cidr": true }]);
+    let change = change_of(&mut plan, CLUSTER);
+    change["after_sensitive"]["network_profile"] = flags;
+    let report = alone(&plan);
+    assert_eq!(findings(&report), ["network-change plan.json:1"]);
+    assert!(!report.to_string().contains("10.1.0.0/16"), "{report}");
+}

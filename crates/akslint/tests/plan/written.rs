@@ -120,3 +120,64 @@ fn a_subnet_finds_a_network_whose_name_is_not_known_yet() {
     ]);
     assert_eq!(findings(&alone(&plan)), ["subnet-outside-vnet plan.json:1"]);
 }
+
+#[test]
+fn an_id_that_is_built_on_another_is_not_taken_for_it() {
+    let network = r#"
+    resource "azurerm_virtual_network" "v" {
+      name                = "v"
+      resource_group_name = "rg"
+    }
+    resource "azurerm_subnet" "s" {
+      name                 = "s"
+      resource_group_name  = "rg"
+      virtual_network_name = azurerm_virtual_network.v.name
+      address_prefixes     = ["10.64.0.0/24"]
+    }
+    resource "azurerm_kubernetes_cluster_node_pool" "p" { vnet_subnet_id = ID }"#;
+    let subnet = json!({
+        "name": "s",
+        "resource_group_name": "rg",
+        "virtual_network_name": "v",
+        "address_prefixes": ["10.64.0.0/24"]
+    });
+    for (id, reference, expected) in [
+        (
+            r#""${azurerm_virtual_network.v.id}/subnets/s""#,
+            "azurerm_virtual_network.v.id",
+            json!([["10.64.0.0/24"]]),
+        ),
+        (
+            r#"replace(azurerm_subnet.s.id, "/s", "/t")"#,
+            "azurerm_subnet.s.id",
+            json!([null]),
+        ),
+    ] {
+        let new = || json!({"id": true});
+        let plan = creating(&[
+            (
+                "azurerm_virtual_network.v",
+                json!({"name": "v", "resource_group_name": "rg"}),
+                new(),
+                json!({}),
+            ),
+            ("azurerm_subnet.s", subnet.clone(), new(), json!({})),
+            (
+                "azurerm_kubernetes_cluster_node_pool.p",
+                json!({}),
+                json!({"id": true, "vnet_subnet_id": true}),
+                json!({"vnet_subnet_id": {"references": [reference]}}),
+            ),
+        ]);
+        let project = Project::with(&[
+            ("main.tf", &network.replace("ID", id)),
+            ("plan.json", &plan.to_string()),
+        ]);
+        let report = check(&project, "plan.json");
+        assert_eq!(
+            column(&report, "pools", "subnet_prefixes"),
+            expected,
+            "{id}"
+        );
+    }
+}

@@ -13,6 +13,7 @@ use serde_json::Value as Json;
 
 use super::address::{respelled, within};
 use super::document::{Action, Mode, Raw, ResourceChange, StateModule, StateResource};
+use super::planned::parse;
 use crate::dialects;
 
 /// Which side of the change.
@@ -163,7 +164,7 @@ impl Entry {
             before: Values {
                 known: change.before,
                 unknown: None,
-                sensitive: change.before_sensitive,
+                sensitive: either(change.before_sensitive, &change.after_sensitive),
             },
             after: Values {
                 known: change.after,
@@ -192,6 +193,34 @@ impl Entry {
         let data = if self.mode == Mode::Data { "data." } else { "" };
         format!("{data}{}.planned", self.ty)
     }
+}
+
+/// The flags that are set in either tree: what has become sensitive was no less so before.
+fn either(before: Raw, after: &Raw) -> Raw {
+    fn add(own: &mut Json, other: Json) {
+        match (own, other) {
+            (Json::Bool(true), _) | (_, Json::Bool(false) | Json::Null) => {}
+            (Json::Object(own), Json::Object(other)) => {
+                for (name, flags) in other {
+                    add(own.entry(name).or_insert(Json::Null), flags);
+                }
+            }
+            (Json::Array(own), Json::Array(other)) => {
+                own.resize(own.len().max(other.len()), Json::Null);
+                for (own, flags) in own.iter_mut().zip(other) {
+                    add(own, flags);
+                }
+            }
+            (own, other) => *own = other,
+        }
+    }
+    let [old, new] = [&before, after].map(|raw| raw.as_ref().map_or("", |it| it.get()));
+    if old == new || !new.contains("true") {
+        return before;
+    }
+    let [mut flags, added] = [&before, after].map(|raw| parse(raw).unwrap_or(true.into()));
+    add(&mut flags, added);
+    serde_json::value::to_raw_value(&flags).ok()
 }
 
 /// The attributes that tell what an instance is.

@@ -11,9 +11,16 @@ use crate::plan::planned::Planned;
 impl Merge<'_, '_, '_> {
     /// The plan does not know the value, though it may know whose id it is.
     pub(super) fn unknowns(&self, written: Value, unknown: &Value, planned: &Planned) -> Value {
-        let (Some(_), Some(theirs)) = (written.as_unknown(), identified(unknown)) else {
+        let (Some(open), Some(theirs)) = (written.as_unknown(), identified(unknown)) else {
             return written;
         };
+        // The plan lists an id that an expression only builds on just as one that it passes on.
+        let is_of_that_id = unknown
+            .as_unknown()
+            .is_some_and(|id| id.cause.reason == open.cause.reason);
+        if is_of_that_id || !open.parts().is_empty() {
+            return written;
+        }
         let address = |id| self.evaluator.instance(id).address();
         match identified(&written) {
             Some(own) if address(own) == address(theirs) => return written,

@@ -3,5 +3,6 @@
 #![no_main]
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    akslint_fuzz::exercise(&akslint::Checker::in_memory([("main.tf", bytes)]));
+    let checker = akslint::Checker::in_memory([("main.tf", bytes)]);
+    akslint_fuzz::exercise(&checker, bytes);
 });

@@ -2,11 +2,12 @@
 
 use akslint::{Checker, Format, Reporter};
 
-/// Runs a check and writes its report in every format, none of which may let an escape through.
-pub fn exercise(checker: &Checker) {
+/// Runs a check of `input` and writes its report, which may let no escape through.
+///
+/// Writing every format would take most of the time, so the input's length picks one.
+pub fn exercise(checker: &Checker, input: &[u8]) {
     let Ok(report) = checker.check() else { return };
-    for &format in Format::ALL {
-        let text = Reporter::new(format).verbose(true).render(&report);
-        assert!(!text.contains('\u{1b}'), "an escape in {format}");
-    }
+    let format = Format::ALL[input.len() % Format::ALL.len()];
+    let text = Reporter::new(format).verbose(true).render(&report);
+    assert!(!text.contains('\u{1b}'), "an escape in {format}");
 }

@@ -3,5 +3,6 @@
 #![no_main]
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    akslint_fuzz::exercise(&akslint::Checker::in_memory([("plan.json", bytes)]).plan("plan.json"));
+    let checker = akslint::Checker::in_memory([("plan.json", bytes)]);
+    akslint_fuzz::exercise(&checker.plan("plan.json"), bytes);
 });

@@ -145,6 +145,7 @@ impl Checker {
     /// Compares with the commit at which HEAD left this git revision. A report's findings are then
     /// those that are new or worse, and [`Report::base`] holds the others. This runs `git`.
     pub fn base(mut self, reference: impl Into<String>) -> Self {
+        self.options.has_base = true;
         self.base = Some(reference.into());
         self
     }

@@ -14,6 +14,8 @@ pub struct Options {
     pub paths: Vec<PathBuf>,
     /// Whether `paths` are what a commit changed: any may be gone, and none selects nothing.
     pub paths_are_changes: bool,
+    /// Whether two revisions will be compared.
+    pub has_base: bool,
     /// Whether the files are an earlier revision, which the other options need not suit.
     pub is_earlier: bool,
     /// `TF_VAR_*` variables, which every file overrides.

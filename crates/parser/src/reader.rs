@@ -26,6 +26,8 @@ pub(crate) struct Reader<'w> {
     pub(crate) callers: Callers<'w>,
     /// The release of azurerm that the root uses.
     pub(crate) azurerm: Release,
+    /// Whether to read the attributes that matter only when they change.
+    pub(crate) is_compared: bool,
     run: RunId,
     /// Numbers each unknown that is part of a name, and keeps its address from being reused.
     holes: RefCell<FxHashMap<*const Unknown, (usize, Arc<Unknown>)>>,
@@ -47,6 +49,7 @@ impl<'w> Reader<'w> {
             entry: None,
             callers: Callers::default(),
             azurerm: Release::LATEST,
+            is_compared: true,
             run,
             holes: RefCell::default(),
             workspace_use: OnceCell::new(),

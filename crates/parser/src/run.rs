@@ -95,6 +95,7 @@ fn evaluate_one<'w>(
     let mut reader = Reader::new(Rc::clone(evaluator), run);
     reader.enter(producers, root, unit.and_then(Unit::call).cloned());
     reader.azurerm = azurerm_release(project, &spec.root);
+    reader.is_compared = project.options.has_base || project.options.plan.is_some();
     let mut walk = Walk {
         project,
         spec,

@@ -17,16 +17,21 @@ fn char_columns(c: char) -> usize {
 ///
 /// A longer word stays whole, so that paths and addresses can be copied.
 pub(crate) fn wrap(text: &str, width: usize) -> Vec<&str> {
+    // No character takes more columns than bytes.
+    if text.len() <= width {
+        return vec![text.trim_end()];
+    }
     let mut lines = Vec::new();
     let (mut start, mut end, mut used) = (0, 0, 0);
     for word in text.split_inclusive(' ') {
-        let needed = columns(word.trim_end());
+        let (letters, spaces) = word.split_at(word.trim_end().len());
+        let needed = columns(letters);
         if used > 0 && needed > 0 && used + needed > width {
             lines.push(text[start..end].trim_end());
             (start, used) = (end, 0);
         }
         end += word.len();
-        used += columns(word);
+        used += needed + columns(spaces);
     }
     lines.push(text[start..].trim_end());
     lines

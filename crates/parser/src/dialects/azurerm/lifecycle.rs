@@ -122,6 +122,9 @@ pub(super) fn within(
         Release::LATEST
     };
     lifecycle.azurerm = Some(subject.reader.azurerm.min(newest));
+    if !subject.reader.is_compared {
+        return lifecycle;
+    }
 
     // Most paths lie in a block that is absent, so that is looked for once.
     let first_step = |path: &'static str| path.split_once('.').map_or(path, |it| it.0);

@@ -10,7 +10,7 @@ use akslint_model::{Lifecycle, Ranges, Resource, Setting};
 
 use crate::azure_id::AzureId;
 use crate::draft::Draft;
-use crate::lifecycle::ignored_changes;
+use crate::lifecycle;
 use crate::node::Node;
 use crate::reader::Reader;
 use crate::remote::is_in_stand_in;
@@ -39,8 +39,7 @@ impl<'r, 'w> Subject<'r, 'w> {
     /// A lifecycle with the block's own `ignore_changes`.
     fn lifecycle(&self) -> Lifecycle {
         let declaration = self.reader.evaluator.instance(self.instance).declaration();
-        let mut lifecycle = Lifecycle::default();
-        lifecycle.ignored = declaration.map(ignored_changes).unwrap_or_default();
+        let mut lifecycle = declaration.map(lifecycle::declared).unwrap_or_default();
         lifecycle.is_summary = declaration.is_some_and(|it| is_in_stand_in(&it.header()));
         lifecycle
     }

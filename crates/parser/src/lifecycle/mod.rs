@@ -5,12 +5,20 @@ mod release;
 
 use akslint_eval::Declaration;
 use akslint_eval::syntax::{Expr, ExprKind, Step};
+use akslint_model::Lifecycle;
 
 pub(crate) use moves::Moves;
 pub(crate) use release::azurerm_release;
 
+/// A lifecycle with only the block's own `ignore_changes`.
+pub(crate) fn declared(declaration: &Declaration) -> Lifecycle {
+    let mut lifecycle = Lifecycle::default();
+    lifecycle.ignored = ignored_changes(declaration);
+    lifecycle
+}
+
 /// The paths in `lifecycle.ignore_changes`, without indices. The empty path stands for `all`.
-pub(crate) fn ignored_changes(declaration: &Declaration) -> Vec<String> {
+fn ignored_changes(declaration: &Declaration) -> Vec<String> {
     let blocks = declaration.layers();
     let mut blocks = blocks.flat_map(|(_, block)| block.body.blocks_of("lifecycle"));
     let given = blocks.find_map(|block| block.body.attribute("ignore_changes"));

@@ -4,7 +4,7 @@ use akslint_eval::{InstanceId, Kind, Marks, Value};
 use akslint_model::{Choice, Location};
 
 use super::Merge;
-use crate::lifecycle::ignored_changes;
+use crate::lifecycle;
 use crate::plan::join::is_at_hand;
 use crate::plan::planned::Planned;
 
@@ -25,17 +25,10 @@ impl Merge<'_, '_, '_> {
             .as_ref()
             .is_some_and(|it| it.choice == Choice::Written);
         let location = origin.map_or_else(|| self.receiver.clone(), |it| it.location);
-        let is_ignored = |path: &String| {
-            let rest = self.path.strip_prefix(path);
-            path.is_empty() || rest.is_some_and(|it| it.is_empty() || it.starts_with('.'))
-        };
-        let ignored = instance
-            .declaration()
-            .filter(|_| !self.slot.is_new)
-            .map(ignored_changes);
+        let deployed = instance.declaration().filter(|_| !self.slot.is_new);
         if !is_at_hand(&location)
             || !is_at_hand(self.receiver) && !is_verbatim
-            || ignored.iter().flatten().any(is_ignored)
+            || deployed.is_some_and(|it| lifecycle::declared(it).ignores(&self.path))
         {
             return;
         }

@@ -82,12 +82,8 @@ pub(crate) fn report(
         if steady_fits && share.surging().least() == load.demand.largest_surge.least() {
             draft = draft.also_surge_of(pool);
         }
-        let run = &analysis.inventory()[pool.pool.resource.run];
-        if let Some(environment) = run
-            .environment
-            .as_ref()
-            .filter(|_| pool.pool.resource.run != load.run)
-        {
+        let run = &analysis.inventory()[share.run];
+        if let Some(environment) = run.environment.as_ref().filter(|_| share.run != load.run) {
             let (title, root) = (pool.title(), &run.root);
             draft = draft.remark(format!(
                 "{title} of root {root} is counted as in {environment}"

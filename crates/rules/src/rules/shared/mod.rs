@@ -67,6 +67,7 @@ impl Draft {
         self.at(size.origin(), counted(pool.nodes.least(), "node"))
             .assuming(size, name, pool.nodes.least())
             .resting_on(&pool.nodes)
+            .blaming(&pool.pool.resource)
     }
 
     /// Labels the setting that gives `pool` its size.
@@ -86,9 +87,8 @@ impl Draft {
         let Some((largest, others)) = pools.split_first() else {
             return self;
         };
-        let draft = self.at_size_of(largest);
-        let draft = draft.blaming(&largest.pool.resource);
-        draft.also_sizes_of(others.iter().copied())
+        self.at_size_of(largest)
+            .also_sizes_of(others.iter().copied())
     }
 
     /// Points at the size of the first pool and labels the others, each with its share and with the
@@ -107,7 +107,7 @@ impl Draft {
                         .labelled(format!("{}: {share}", pool.title())),
                     _ => draft.also_size_of(pool, &share),
                 };
-                assuming(draft.blaming(&pool.pool.resource), pool)
+                assuming(draft, pool)
             })
     }
 

@@ -4,8 +4,8 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use akslint_model::{Capacity, Inventory, Report, RuleInfo};
-use akslint_parser::{Disk, Memory, Options, Override, Plan, PlanInput, Sources, Variable, paths};
+use akslint_model::{Capacity, Inventory, Report, RuleInfo, paths};
+use akslint_parser::{Disk, Memory, Options, Override, Plan, PlanInput, Sources, Variable};
 use akslint_rules::Settings;
 
 use crate::Error;
@@ -244,7 +244,7 @@ impl Checker {
             }
             let base =
                 akslint_parser::parse_base(&*sources, &config.options, reference, &inventory)?;
-            inventory.base = Some(base.into());
+            inventory.extraction.base = Some(base.into());
         }
         Ok((config, inventory))
     }

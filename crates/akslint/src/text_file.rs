@@ -4,8 +4,8 @@ use std::io;
 use std::path::Path;
 use std::sync::Arc;
 
-use akslint_model::{FileKind, SourceFile};
-use akslint_parser::{Sources, paths};
+use akslint_model::{FileKind, SourceFile, paths};
+use akslint_parser::Sources;
 
 use crate::Error;
 

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use akslint_model::{FileKind, Location, Quota, SourceFile};
-use akslint_parser::{Sources, paths};
+use akslint_model::{FileKind, Location, Quota, SourceFile, paths};
+use akslint_parser::Sources;
 use jsonc_parser::ast::{Object, Value};
 use jsonc_parser::common::{Range, Ranged};
 use jsonc_parser::{CollectOptions, ParseOptions};

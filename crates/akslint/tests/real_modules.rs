@@ -139,7 +139,7 @@ fn facts(inventory: &Inventory) -> BTreeMap<String, String> {
         r", Origin \{.*?sensitive: \w+ \}",
         r" \{ reason: .*?location: \S+ \}",
         r"resource: Resource \{.*?external: \w+, inputs: \[.*?\] \}",
-        r"lifecycle: Lifecycle \{.*?is_summary: \w+ \}",
+        r"lifecycle: Lifecycle \{.*?is_stub: \w+ \}",
     ];
     let noise = Regex::new(&noise.join("|")).unwrap();
     let id = Regex::new(r"(Cluster|Subnet|Network)Id\((\d+)\)").unwrap();
@@ -154,8 +154,8 @@ fn facts(inventory: &Inventory) -> BTreeMap<String, String> {
     };
     let mut facts = BTreeMap::new();
     macro_rules! add {
-        ($($list:ident),*) => {$(
-            for item in &inventory.$list {
+        ($($($list:ident).+),*) => {$(
+            for item in &inventory.$($list).+ {
                 let text = format!("{item:?}");
                 let text = refusal.replace_all(&text, REFUSED);
                 let text = noise.replace_all(&text, "");
@@ -166,7 +166,14 @@ fn facts(inventory: &Inventory) -> BTreeMap<String, String> {
             }
         )*};
     }
-    add!(clusters, pools, networks, subnets, peerings, gaps);
+    add!(
+        clusters,
+        pools,
+        networks,
+        subnets,
+        peerings,
+        extraction.gaps
+    );
     assert!(facts.values().any(|fact| fact.starts_with("Known")));
     facts
 }

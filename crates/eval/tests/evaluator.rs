@@ -7,14 +7,15 @@ use std::path::Path;
 use std::sync::Arc;
 
 use akslint_eval::{
-    Evaluator, FileRead, Inputs, Kind, Limit, Marks, Module, ModuleCall, Root, Shape, Value,
-    Workspace, paths, syntax,
+    EvalHost, Evaluator, FileRead, Inputs, Kind, Limit, Marks, Module, ModuleCall, Root, Shape,
+    Value, syntax,
 };
+use akslint_model::paths;
 use akslint_model::{FileKind, SourceFile, Unknown};
 
 struct Modules(Vec<Module>);
 
-impl Workspace for Modules {
+impl EvalHost for Modules {
     fn module(&self, call: &ModuleCall<'_>) -> Result<&Module, Unknown> {
         let folder = paths::resolve(call.caller.directory(), call.source);
         let found = self.0.iter().find(|module| module.directory() == folder);

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use crate::{Inventory, RunId, Setting};
+use crate::{Address, Inventory, RunId, Setting};
 
 /// An earlier configuration. What was wrong there already fails no check.
 #[derive(Clone, Debug)]
@@ -37,7 +37,7 @@ impl Base {
 #[non_exhaustive]
 pub struct Before {
     /// The earlier resources. A run is the earlier self of the one with the same root and
-    /// environment, and a resource of the one with the same address, [`Inventory::moves`] aside.
+    /// environment, and a resource of the one with the same address, [`Extraction::moves`](crate::Extraction::moves) aside.
     pub inventory: Inventory,
     /// Every resource that the plan replaces. No other is replaced, whatever differs.
     pub replacements: Vec<Replacement>,
@@ -111,18 +111,16 @@ pub struct Lifecycle {
     pub ignored: Vec<String>,
     /// Attributes that matter only when they change, as text, by their names in azurerm 4.
     pub watched: BTreeMap<&'static str, Setting<String>>,
-    /// Whether it was read from akslint's summary of a remote module, which lacks the module's
+    /// Whether it was read from akslint's stub of a remote module, which lacks the module's
     /// `moved` blocks and most of [`Self::watched`].
-    pub is_summary: bool,
+    pub is_stub: bool,
 }
 
 impl Lifecycle {
     /// Whether Terraform ignores changes to the attribute at `path`.
     pub fn ignores(&self, path: &str) -> bool {
-        self.ignored.iter().any(|ignored| {
-            let rest = path.strip_prefix(ignored.as_str());
-            ignored.is_empty() || rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
-        })
+        let mut ignored = self.ignored.iter().map(|it| Address::new(it));
+        ignored.any(|outer| Address::new(path).is_within(outer))
     }
 }
 

@@ -181,6 +181,17 @@ pub enum NetworkMode {
 }
 
 impl NetworkMode {
+    /// Every mode.
+    #[doc(hidden)]
+    pub const ALL: [Self; 6] = [
+        Self::Kubenet,
+        Self::NodeSubnet,
+        Self::Overlay,
+        Self::PodSubnet,
+        Self::StaticBlock,
+        Self::None,
+    ];
+
     /// The name in reports and on the command line.
     pub fn name(self) -> &'static str {
         match self {

@@ -1,10 +1,12 @@
 //! What the rules say: findings, undecided checks, and the rules' own descriptions.
 
+use std::borrow::Cow;
 use std::fmt;
+use std::sync::Arc;
 
 use serde::Serialize;
 
-use crate::Location;
+use crate::{Help, Location, Unknown};
 
 /// How much a finding matters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
@@ -166,6 +168,8 @@ pub struct Undecided {
     pub help: Option<String>,
     /// Where the input stops being known.
     pub location: Location,
+    #[serde(skip)]
+    typed_help: Option<Arc<Help>>,
 }
 
 impl Undecided {
@@ -179,7 +183,38 @@ impl Undecided {
             reason: reason.into(),
             help: None,
             location,
+            typed_help: None,
         }
+    }
+}
+
+#[doc(hidden)]
+impl Undecided {
+    /// The rule that stands for every check of a cluster or pool that could not be read.
+    pub const CLUSTER_NOT_CHECKED: &str = "cluster-not-checked";
+
+    /// A check of `rule` that waits for `unknown`, in no root yet.
+    pub fn waiting_for(rule: impl Into<String>, unknown: &Unknown) -> Self {
+        Self {
+            help: unknown.help.clone(),
+            typed_help: unknown.typed_help.clone(),
+            ..Self::new(rule, &unknown.reason, unknown.location.clone())
+        }
+    }
+
+    /// Whether a whole cluster or pool went unread, rather than one of its checks.
+    pub fn hides_cluster(&self) -> bool {
+        self.rule == Self::CLUSTER_NOT_CHECKED
+    }
+
+    /// [`Self::help`] as data.
+    pub fn typed_help(&self) -> Option<Cow<'_, Help>> {
+        Some(Help::behind(self.help.as_ref()?, self.typed_help.as_ref()))
+    }
+
+    /// Sets [`Self::help`] from data.
+    pub fn set_typed_help(&mut self, help: Help) {
+        (self.help, self.typed_help) = (Some(help.to_string()), Some(help.into()));
     }
 }
 

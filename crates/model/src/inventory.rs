@@ -6,8 +6,8 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use crate::{
-    Base, Before, Cluster, Location, Move, Network, Peering, Pool, Quota, Subnet, SubnetUser,
-    Unknown,
+    Address, Cluster, Dialect, Extraction, Field, Location, Network, Peering, Pool, Quota, Subnet,
+    SubnetUser, Unknown,
 };
 
 /// The clusters and networks of every run.
@@ -33,33 +33,9 @@ pub struct Inventory {
     pub subnet_users: Vec<SubnetUser>,
     /// The vCPU quotas that the user supplied.
     pub quotas: Vec<Quota>,
-    /// Clusters and pools that may exist but could not be read.
+    /// What the parser found besides resources.
     #[doc(hidden)]
-    pub gaps: Vec<Gap>,
-    /// Where a plan and the configuration disagree.
-    #[doc(hidden)]
-    pub mismatches: Vec<Mismatch>,
-    /// Files that do not parse.
-    #[doc(hidden)]
-    pub syntax_errors: Vec<SyntaxError>,
-    /// The ignore comments in the files that were read.
-    #[doc(hidden)]
-    pub ignores: Vec<IgnoreComment>,
-    /// The entries of the configuration that describe no subnet or cluster of any run.
-    #[doc(hidden)]
-    pub unused_entries: Vec<Location>,
-    /// Var files that belong to no root.
-    #[doc(hidden)]
-    pub unclaimed: Vec<UnclaimedFile>,
-    /// Earlier addresses, from `moved` blocks or a plan.
-    #[doc(hidden)]
-    pub moves: Vec<Move>,
-    /// The state before the change, if a plan was read.
-    #[doc(hidden)]
-    pub before: Option<Box<Before>>,
-    /// The configuration before the change, if an earlier revision was read.
-    #[doc(hidden)]
-    pub base: Option<Box<Base>>,
+    pub extraction: Extraction,
 }
 
 macro_rules! ids {
@@ -159,6 +135,9 @@ pub struct Resource {
     /// The inputs of a remote module that set its attributes, where their names differ:
     /// `max_pods`, `agents_max_pods`.
     pub inputs: Vec<(&'static str, String)>,
+    /// The dialect of the block that declares it.
+    #[doc(hidden)]
+    pub dialect: Dialect,
 }
 
 impl Resource {
@@ -166,6 +145,18 @@ impl Resource {
     pub fn input_for<'a>(&'a self, attribute: &'a str) -> &'a str {
         let found = self.inputs.iter().find(|(name, _)| *name == attribute);
         found.map_or(attribute, |(_, input)| input)
+    }
+
+    /// As [`Self::input_for`], for a field that the block leaves unset.
+    #[doc(hidden)]
+    pub fn name_of(&self, field: Field) -> &str {
+        self.input_for(field.name(Dialect::Azurerm))
+    }
+
+    /// A view of [`Self::address`] that can take it apart.
+    #[doc(hidden)]
+    pub fn typed_address(&self) -> Address<'_> {
+        Address::new(&self.address)
     }
 
     /// A resource of `run`, at no place.
@@ -178,118 +169,7 @@ impl Resource {
             uncertain: None,
             external: false,
             inputs: Vec::new(),
-        }
-    }
-}
-
-/// A cluster or pool that may exist but could not be read: a remote module, another workspace.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Gap {
-    /// The block that may make it.
-    pub resource: Resource,
-    /// What hides it.
-    pub cause: Arc<Unknown>,
-}
-
-impl Gap {
-    /// A gap at `resource`.
-    pub fn new(resource: Resource, cause: Arc<Unknown>) -> Self {
-        Self { resource, cause }
-    }
-}
-
-/// A sign that a plan was not made from the configuration at hand.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Mismatch {
-    /// The resource or variable that they disagree on; its address is empty if it is the whole plan.
-    pub resource: Resource,
-    /// What the plan says.
-    pub message: String,
-    /// Where the configuration says otherwise.
-    pub location: Location,
-}
-
-impl Mismatch {
-    /// A disagreement on `resource`, at `location`.
-    pub fn new(resource: Resource, message: impl Into<String>, location: Location) -> Self {
-        Self {
-            resource,
-            message: message.into(),
-            location,
-        }
-    }
-}
-
-/// A file that does not parse.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct SyntaxError {
-    /// The root that uses the file, or else the file's folder.
-    pub root: String,
-    /// What is wrong.
-    pub message: String,
-    /// Where.
-    pub location: Location,
-    /// Whether this is a var file that was only discovered, so that Terraform may never read it.
-    pub discovered: bool,
-}
-
-impl SyntaxError {
-    /// An error in a file that Terraform reads.
-    pub fn new(root: impl Into<String>, message: impl Into<String>, location: Location) -> Self {
-        Self {
-            root: root.into(),
-            message: message.into(),
-            location,
-            discovered: false,
-        }
-    }
-}
-
-/// An `akslint-ignore` or `akslint-ignore-file` comment.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct IgnoreComment {
-    /// The comment itself.
-    pub location: Location,
-    /// The rule names in it, as written.
-    pub rules: Vec<String>,
-    /// The line, block or file that it covers.
-    pub covers: Location,
-    /// Whether every run that reads the file was checked, so that the comment can be called unused.
-    pub fully_checked: bool,
-}
-
-impl IgnoreComment {
-    /// A comment at `location` that silences `rules` within `covers`.
-    pub fn new(location: Location, rules: Vec<String>, covers: Location) -> Self {
-        Self {
-            location,
-            rules,
-            covers,
-            fully_checked: true,
-        }
-    }
-}
-
-/// A var file that belongs to no root.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
-pub struct UnclaimedFile {
-    /// Its path.
-    pub file: String,
-    /// Why no root took it.
-    pub reason: String,
-}
-
-impl UnclaimedFile {
-    /// `file`, which was left out for `reason`.
-    pub fn new(file: impl Into<String>, reason: impl Into<String>) -> Self {
-        Self {
-            file: file.into(),
-            reason: reason.into(),
+            dialect: Dialect::default(),
         }
     }
 }

@@ -16,7 +16,7 @@ pub struct Pool {
     pub name: Setting<String>,
     /// How many random characters a module appends to [`Self::name`].
     pub name_suffix: usize,
-    /// The name of the pool that stands in while this one is rebuilt.
+    /// The name of the temporary pool that takes its pods while it is rotated.
     pub rotation_name: Setting<String>,
     /// System or user.
     pub mode: Setting<PoolMode>,

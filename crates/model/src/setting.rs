@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use crate::Location;
+use crate::{Dialect, Field, Location, Unknown};
 
 /// One value of a resource.
 ///
@@ -29,6 +29,15 @@ impl<T> Setting<T> {
     pub fn value(&self) -> Option<&T> {
         match self {
             Self::Known(value, _) => Some(value),
+            _ => None,
+        }
+    }
+
+    /// The value, if it is known and not sensitive. Only such a value may be printed.
+    #[doc(hidden)]
+    pub fn printable(&self) -> Option<&T> {
+        match self {
+            Self::Known(value, origin) if !origin.sensitive => Some(value),
             _ => None,
         }
     }
@@ -69,10 +78,10 @@ impl<T> Setting<T> {
     }
 }
 
-/// How a known value was arrived at.
+/// Whether a known value is a literal, the result of an expression, or a default.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
-pub enum Choice {
+pub enum OriginKind {
     /// It is written out at [`Origin::location`], so replacing that text changes it.
     #[default]
     Written,
@@ -82,6 +91,9 @@ pub enum Choice {
     Implied,
 }
 
+/// Another name for [`OriginKind`].
+pub use OriginKind as Choice;
+
 /// Where a known value came from.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
@@ -89,7 +101,7 @@ pub struct Origin {
     /// Where the value was chosen: the line to edit.
     pub location: Location,
     /// How it was chosen there.
-    pub choice: Choice,
+    pub choice: OriginKind,
     /// The first few written values that a computed one depends on.
     pub inputs: Vec<Location>,
     /// The module arguments that it went through, outermost first.
@@ -103,6 +115,13 @@ pub struct Origin {
     pub receiver: Option<Location>,
     /// Whether Terraform would hide the value. It must then not be printed or quoted.
     pub sensitive: bool,
+    /// The field that receives it, if it is one that advice may name.
+    #[doc(hidden)]
+    pub field: Option<Field>,
+    /// The dialect of the block that receives it. An azapi patch may set a field of a resource
+    /// that azurerm declares, so this can differ from [`Resource::dialect`](crate::Resource::dialect).
+    #[doc(hidden)]
+    pub dialect: Dialect,
 }
 
 impl Origin {
@@ -110,42 +129,15 @@ impl Origin {
     pub fn at(location: Location) -> Self {
         Self {
             location,
-            choice: Choice::Written,
+            choice: OriginKind::Written,
             inputs: Vec::new(),
             arguments: Vec::new(),
             attribute: None,
             provider_attribute: None,
             receiver: None,
             sensitive: false,
+            field: None,
+            dialect: Dialect::default(),
         }
-    }
-}
-
-/// Why a value is unknown.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub struct Unknown {
-    /// A clause such as "variable `nodes` has no value".
-    pub reason: String,
-    /// How to supply the value. Lines after the first are text to add to a file.
-    pub help: Option<String>,
-    /// Where the value stops being known.
-    pub location: Location,
-}
-
-impl Unknown {
-    /// A value that is unknown from `location` on.
-    pub fn new(reason: impl Into<String>, location: Location) -> Self {
-        Self {
-            reason: reason.into(),
-            help: None,
-            location,
-        }
-    }
-
-    /// Adds how to supply the value.
-    pub fn with_help(mut self, help: impl Into<String>) -> Self {
-        self.help = Some(help.into());
-        self
     }
 }

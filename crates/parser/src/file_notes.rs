@@ -39,7 +39,11 @@ pub(crate) fn collect(
         let unvisited: Vec<_> = folders.filter(|it| modules.insert(*it)).collect();
         let downloads = unvisited.last().filter(|_| notes.inventory[*run].selected);
         let broken = downloads.and_then(|_| project.modules.remotes.broken_manifest(&spec.root));
-        notes.inventory.syntax_errors.extend(broken.cloned());
+        notes
+            .inventory
+            .extraction
+            .syntax_errors
+            .extend(broken.cloned());
         for loaded in project.modules.closure(unvisited) {
             if let Some(error) = &loaded.failure {
                 notes.fail(*run, error)?;
@@ -85,6 +89,7 @@ impl<'n> Notes<'n> {
                     .iter()
                     .all(|root| self.fully_checked.contains_key(root));
                 self.inventory
+                    .extraction
                     .ignores
                     .extend(file.ignores.iter().cloned().map(|mut comment| {
                         comment.fully_checked = fully_checked && self.project.targets.cover(path);
@@ -95,7 +100,7 @@ impl<'n> Notes<'n> {
             Err(Unread::Syntax(error)) if self.inventory[run].selected => {
                 let root = self.inventory[run].root.clone();
                 let error = SyntaxError::new(root, &error.message, error.location.clone());
-                self.inventory.syntax_errors.push(error);
+                self.inventory.extraction.syntax_errors.push(error);
             }
             Err(Unread::Syntax(_)) => {}
         }
@@ -132,7 +137,10 @@ impl<'n> Notes<'n> {
     fn add_gap(&mut self, run: RunId, cause: Unknown) {
         let mut resource = Resource::new(run, cause.location.path());
         resource.location = cause.location.clone();
-        self.inventory.gaps.push(Gap::new(resource, cause.into()));
+        self.inventory
+            .extraction
+            .gaps
+            .push(Gap::new(resource, cause.into()));
     }
 
     fn unclaimed(mut self) -> Result<(), Error> {
@@ -153,7 +161,7 @@ impl<'n> Notes<'n> {
                     let mut error =
                         SyntaxError::new(folder, &error.message, error.location.clone());
                     error.discovered = true;
-                    self.inventory.syntax_errors.push(error);
+                    self.inventory.extraction.syntax_errors.push(error);
                 }
                 _ => {}
             }
@@ -161,7 +169,7 @@ impl<'n> Notes<'n> {
                 self.unfit(&file.path);
             }
             let unclaimed = UnclaimedFile::new(repository.shown(&file.path), why.to_string());
-            self.inventory.unclaimed.push(unclaimed);
+            self.inventory.extraction.unclaimed.push(unclaimed);
         }
         Ok(())
     }

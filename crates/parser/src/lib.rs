@@ -37,7 +37,6 @@ mod unseen;
 use std::io;
 use std::path::Path;
 
-pub use akslint_eval::paths;
 use akslint_model::Inventory;
 
 pub use base::parse_base;

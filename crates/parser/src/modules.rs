@@ -3,8 +3,8 @@
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
-use akslint_eval::{Declaration, Module, ModuleCall, paths};
-use akslint_model::{Location, Unknown};
+use akslint_eval::{Declaration, Module, ModuleCall};
+use akslint_model::{Location, Unknown, paths};
 use rustc_hash::FxHashSet;
 
 use crate::cache::Cache;

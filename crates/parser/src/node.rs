@@ -4,7 +4,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use akslint_eval::{InstanceId, Kind, Marks, Number, Shape, Type, Value};
-use akslint_model::{Choice, Location, Origin, Setting, Unknown};
+use akslint_model::{Dialect, Field, Location, Origin, OriginKind, Setting, Unknown};
 
 use crate::azure_id::LONGEST_TEXT;
 use crate::draft::{Link, Target};
@@ -20,6 +20,7 @@ pub(crate) struct Node<'r, 'w> {
     /// Those of the value, or of the null or the collection that leaves it unset.
     marks: Marks,
     name: &'static str,
+    dialect: Dialect,
     /// The innermost attribute or block header around the value.
     receiver: Location,
     /// The user's call, if the block is in a remote module.
@@ -33,6 +34,7 @@ impl<'r, 'w> Node<'r, 'w> {
             value: Some(instance.into()),
             marks: Marks::NONE,
             name: "",
+            dialect: reader.dialect(instance),
             receiver: reader.evaluator.instance(instance).header(),
             caller: reader.callers.of(&reader.evaluator, instance),
         }
@@ -126,6 +128,7 @@ impl<'r, 'w> Node<'r, 'w> {
             marks: value.as_ref().map_or(self.marks, Value::marks),
             value: value.filter(is_given),
             name: self.name,
+            dialect: self.dialect,
             receiver: self.receiver.clone(),
             caller: self.caller.clone(),
         }
@@ -251,7 +254,7 @@ impl<'r, 'w> Node<'r, 'w> {
     /// `value`, as the default that the provider puts here.
     pub(crate) fn implied<T>(&self, value: T) -> Setting<T> {
         let mut origin = Origin::at(self.receiver.clone());
-        origin.choice = Choice::Implied;
+        origin.choice = OriginKind::Implied;
         Setting::Known(value, self.received(origin))
     }
 
@@ -299,6 +302,8 @@ impl<'r, 'w> Node<'r, 'w> {
     fn received(&self, mut origin: Origin) -> Arc<Origin> {
         origin.attribute = Some(self.name.into());
         origin.provider_attribute = Some(self.name);
+        origin.dialect = self.dialect;
+        origin.field = Field::named(self.name, self.dialect);
         origin.receiver = Some(self.receiver.clone());
         match &self.caller {
             Some(caller) => caller.adopt_origin(&mut origin),

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use akslint_eval::{Evaluator, InstanceId, Kind, Marks, Part, Shape, Unknown, Value};
-use akslint_model::{Location, Release, Resource, RunId};
+use akslint_model::{Dialect, Location, Release, Resource, RunId};
 use rustc_hash::FxHashMap;
 
 use crate::azure_id::{AzureId, HOLE, LONGEST_TEXT, is_known};
@@ -81,10 +81,18 @@ impl<'w> Reader<'w> {
         entry.producers.run_of(root)
     }
 
+    pub(crate) fn dialect(&self, id: InstanceId) -> Dialect {
+        match self.evaluator.instance(id).declaration() {
+            Some(block) if block.label().starts_with("azapi_") => Dialect::Arm,
+            _ => Dialect::Azurerm,
+        }
+    }
+
     pub(crate) fn resource(&self, id: InstanceId) -> Resource {
         let instance = self.evaluator.instance(id);
         let mut resource = Resource::new(self.run, instance.address());
         resource.location = instance.header();
+        resource.dialect = self.dialect(id);
         resource.uncertain = instance.uncertain().cloned();
         let owner = |id: InstanceId| self.evaluator.instance(id).owner();
         let owners = std::iter::successors(Some(owner(id)), |&id| Some(owner(id)));

@@ -4,9 +4,9 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use akslint_eval::FileRead;
 use akslint_eval::syntax::{self, File, ParseError};
-use akslint_eval::{FileRead, paths};
-use akslint_model::{FileKind, Location, SourceFile};
+use akslint_model::{FileKind, Location, SourceFile, paths};
 use rustc_hash::FxHashSet;
 
 use crate::Error;

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use akslint_eval::{
-    Argument, Evaluator, FileRead, InstanceId, Marks, Members, Module, ModuleCall, Value, Workspace,
+    Argument, EvalHost, Evaluator, FileRead, InstanceId, Marks, Members, Module, ModuleCall, Value,
 };
 use akslint_model::{Gap, Resource, RunId, Unknown};
 
@@ -41,7 +41,7 @@ pub(crate) fn evaluate(
 ) {
     let mut jobs = jobs.iter().peekable();
     while jobs.peek().is_some() {
-        let workspace = RunWorkspace::new(project, None);
+        let workspace = RunHost::new(project, None);
         let evaluator = Rc::new(Evaluator::new(&workspace));
         let mut is_fresh = true;
         while let Some(&&(run, spec)) = jobs.peek().filter(|_| evaluator.exhausted().is_none()) {
@@ -63,14 +63,14 @@ pub(crate) fn evaluate_with(
     (run, spec): Job<'_>,
     plan: &Join<'_>,
 ) -> Result<Draft, Error> {
-    let workspace = RunWorkspace::new(project, Some(plan));
+    let workspace = RunHost::new(project, Some(plan));
     let evaluator = Rc::new(Evaluator::new(&workspace));
     Ok(evaluate_one(&workspace, &evaluator, spec, run)?.draft)
 }
 
 /// The values of the root's variables.
 pub(crate) fn variables(project: &Project<'_>, spec: &RunSpec) -> Members {
-    let workspace = RunWorkspace::new(project, None);
+    let workspace = RunHost::new(project, None);
     let evaluator = Evaluator::new(&workspace);
     let root = workspace.producers.add_root(&evaluator, spec.clone());
     let declared = project.root_module(&spec.root).variables().iter();
@@ -79,7 +79,7 @@ pub(crate) fn variables(project: &Project<'_>, spec: &RunSpec) -> Members {
 }
 
 fn evaluate_one<'w>(
-    workspace: &'w RunWorkspace<'w, '_>,
+    workspace: &'w RunHost<'w, '_>,
     evaluator: &Rc<Evaluator<'w>>,
     spec: &RunSpec,
     run: RunId,
@@ -232,14 +232,14 @@ impl Walk<'_, '_> {
     }
 }
 
-struct RunWorkspace<'p, 'j> {
+struct RunHost<'p, 'j> {
     project: &'p Project<'p>,
     producers: Producers<'p>,
     plan: Option<&'p Join<'j>>,
     reads_target: Cell<bool>,
 }
 
-impl<'p, 'j> RunWorkspace<'p, 'j> {
+impl<'p, 'j> RunHost<'p, 'j> {
     fn new(project: &'p Project<'p>, plan: Option<&'p Join<'j>>) -> Self {
         Self {
             project,
@@ -250,7 +250,7 @@ impl<'p, 'j> RunWorkspace<'p, 'j> {
     }
 }
 
-impl Workspace for RunWorkspace<'_, '_> {
+impl EvalHost for RunHost<'_, '_> {
     fn module(&self, call: &ModuleCall<'_>) -> Result<&Module, Unknown> {
         self.project.modules.resolve(call)
     }
@@ -296,25 +296,5 @@ impl Workspace for RunWorkspace<'_, '_> {
             Some(plan) => plan.amend(evaluator, instance, name, written),
             None => written,
         }
-    }
-}
-
-/// The workspace of constant expressions, which can reach nothing.
-pub(crate) struct NoWorkspace;
-
-impl Workspace for NoWorkspace {
-    fn module(&self, call: &ModuleCall<'_>) -> Result<&Module, Unknown> {
-        Err(Unknown::new(
-            "a constant cannot call a module",
-            call.location.clone(),
-        ))
-    }
-
-    fn read_file(&self, _: &Path) -> FileRead {
-        FileRead::OutOfReach("a constant cannot read a file".to_owned())
-    }
-
-    fn list_files(&self, _: &Path) -> Option<Vec<String>> {
-        None
     }
 }

@@ -47,7 +47,7 @@ pub(crate) fn survey(project: &Project<'_>, plan: Option<&Plan>) -> Result<Inven
         || plan.is_some()
         || !options.overrides.is_empty();
     if is_narrowed || !project.targets.cover(&descriptions.folder) {
-        inventory.unused_entries.clear();
+        inventory.extraction.unused_entries.clear();
     }
     Ok(inventory)
 }
@@ -88,7 +88,8 @@ impl Survey<'_> {
             self.runs.push((run, spec));
             self.follow_links()?;
         }
-        self.inventory.before = plan::before(plan, self.project.options, &self.inventory, run)?;
+        self.inventory.extraction.before =
+            plan::before(plan, self.project.options, &self.inventory, run)?;
         Ok(())
     }
 

@@ -195,7 +195,8 @@ impl Model {
         change(self);
         let blamed = blamed.map(|names| names.iter().map(ToString::to_string).collect());
         let replaced = blamed.map(|names| Replacement::new(run, "cluster", names));
-        self.inventory.before = Some(Before::new(earlier, Vec::from_iter(replaced)).into());
+        self.inventory.extraction.before =
+            Some(Before::new(earlier, Vec::from_iter(replaced)).into());
     }
 
     pub(crate) fn flat(&mut self) {

@@ -15,8 +15,8 @@ mod values;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use akslint_model::{Inventory, Quota};
-use akslint_parser::{Checkout, Excludes, Options, Sources, paths, top_of};
+use akslint_model::{Inventory, Quota, paths};
+use akslint_parser::{Checkout, Excludes, Options, Sources, top_of};
 use akslint_rules::Settings;
 
 use crate::Error;

@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use akslint_model::Inventory;
-use akslint_parser::{EntryKind, Sources, paths, top_of};
+use akslint_model::{Inventory, paths};
+use akslint_parser::{EntryKind, Sources, top_of};
 
 use super::FILE_NAME;
 use crate::Error;
@@ -52,7 +52,7 @@ impl<'s> Search<'s> {
     ) -> Result<Option<PathBuf>, Error> {
         let pools = inventory.pools.iter().map(|it| &it.resource);
         let subnets = inventory.subnets.iter().map(|it| &it.resource);
-        let gaps = inventory.gaps.iter().map(|it| &it.resource);
+        let gaps = inventory.extraction.gaps.iter().map(|it| &it.resource);
         let with_subject: HashSet<_> = pools.chain(subnets).chain(gaps).map(|it| it.run).collect();
         // A root with none of its own takes that of the paths which led to it, if they agree.
         let agree = (self.starts.clone().iter()).all(|it| self.nearest_to(it).as_deref() == used);

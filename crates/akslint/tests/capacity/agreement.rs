@@ -94,7 +94,7 @@ fn resized(inventory: &Inventory, wanted: &PoolCapacity, nodes: u64) -> Inventor
 fn assert_boundaries(name: &str, project: &Project) -> Vec<LimitKind> {
     let checker = Checker::in_directory(project.path());
     let (capacity, mut inventory) = (checker.capacity().unwrap(), checker.parse().unwrap());
-    inventory.ignores.clear();
+    inventory.extraction.ignores.clear();
     if !passed_limits(&checker, &inventory).is_empty() {
         return Vec::new();
     }

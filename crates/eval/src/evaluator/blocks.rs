@@ -111,7 +111,7 @@ impl<'w> Evaluator<'w> {
             None => self.resource_attribute(id, name),
             Some(Ok(module)) => self.output(id, module, name),
             Some(Err(cause)) => Ok(self
-                .workspace
+                .host
                 .provide(self, id, name, None)
                 .unwrap_or_else(|| Unknown::named(instance.reference(name), cause.clone()).into())),
         })?;
@@ -131,21 +131,21 @@ impl<'w> Evaluator<'w> {
             Some([]) => is_attribute(),
             _ => !value.is_null(),
         });
-        let provided = self.workspace.provide(self, id, name, configured.as_ref());
+        let provided = self.host.provide(self, id, name, configured.as_ref());
         if let Some(value) = provided.or(configured) {
             return Ok(value);
         }
         let is_data = instance
             .declaration()
             .is_some_and(|declaration| declaration.keyword() == "data");
-        let when = if is_data {
-            "is read when Terraform plans"
+        let attribute = format!("{}.{name}", instance.address);
+        let cause = if is_data {
+            model::Cause::DataSourceAttribute(attribute)
         } else {
-            "is decided by the provider"
+            model::Cause::ComputedAttribute(attribute)
         };
-        let reason = format!("`{}.{name}` {when}", instance.address);
-        let cause = model::Unknown::new(reason, instance.header());
-        let cause = cause.with_help("Check a plan with --plan.");
+        let cause = model::Unknown::because(cause, instance.header());
+        let cause = cause.with_help(model::Help::CHECK_A_PLAN);
         let mut value = Unknown::named(instance.reference(name), cause);
         if name == "id" {
             (value.ty, value.shape) = (Type::String, Shape::Id(id));

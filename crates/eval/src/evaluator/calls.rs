@@ -3,15 +3,14 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use akslint_model::{Location, SourceFile};
+use akslint_model::{Location, SourceFile, paths};
 
 use super::Evaluator;
 use super::scope::{Context, Doubt, Scope};
-use crate::host::Host;
+use crate::call_context::CallContext;
 use crate::syntax::{self, Call, Expr, Span};
 use crate::{
-    Eval, Fault, FileRead, InstanceId, Kind, Marks, Members, Shape, Type, Value, functions, paths,
-    value,
+    Eval, Fault, FileRead, InstanceId, Kind, Marks, Members, Shape, Type, Value, functions, value,
 };
 
 impl<'w> Evaluator<'w> {
@@ -23,7 +22,7 @@ impl<'w> Evaluator<'w> {
             ("can", _) => return Err(Fault::invalid("`can` takes one argument")),
             ("convert", [given, ty]) => {
                 let (given, ty) = (self.evaluate(given, scope)?, self.type_of(scope.file, ty)?);
-                return value::convert(&given, &ty, &self.host(scope, span));
+                return value::convert(&given, &ty, &self.context(scope, span));
             }
             _ => {}
         }
@@ -46,7 +45,7 @@ impl<'w> Evaluator<'w> {
         {
             return result;
         }
-        functions::call(name, &arguments, &self.host(scope, span))
+        functions::call(name, &arguments, &self.context(scope, span))
     }
 
     fn first_valid(&self, options: &[Expr], scope: Scope<'_>) -> Eval {
@@ -79,7 +78,7 @@ impl<'w> Evaluator<'w> {
         Ok(verdict.marked(marks))
     }
 
-    pub(super) fn host<'h>(&'h self, scope: Scope<'h>, span: Span) -> CallSite<'h, 'w> {
+    pub(super) fn context<'h>(&'h self, scope: Scope<'h>, span: Span) -> CallSite<'h, 'w> {
         CallSite {
             evaluator: self,
             scope,
@@ -116,7 +115,7 @@ impl CallSite<'_, '_> {
     }
 }
 
-impl Host for CallSite<'_, '_> {
+impl CallContext for CallSite<'_, '_> {
     fn location(&self) -> Location {
         self.scope.locate(self.span)
     }
@@ -137,18 +136,18 @@ impl Host for CallSite<'_, '_> {
         if path.starts_with('~') {
             return FileRead::OutOfReach("it is in a home directory".to_owned());
         }
-        let (workspace, path) = (self.evaluator.workspace, self.resolve(path));
-        match self.overlaid(&path).map(|it| workspace.read_file(&it)) {
-            None | Some(FileRead::Missing) => workspace.read_file(&path),
+        let (host, path) = (self.evaluator.host, self.resolve(path));
+        match self.overlaid(&path).map(|it| host.read_file(&it)) {
+            None | Some(FileRead::Missing) => host.read_file(&path),
             Some(read) => read,
         }
     }
 
     fn list_files(&self, folder: &str) -> Option<Vec<String>> {
-        let (workspace, folder) = (self.evaluator.workspace, self.resolve(folder));
-        let mut files = workspace.list_files(&folder)?;
+        let (host, folder) = (self.evaluator.host, self.resolve(folder));
+        let mut files = host.list_files(&folder)?;
         if let Some(overlay) = self.overlaid(&folder) {
-            files.extend(workspace.list_files(&overlay)?);
+            files.extend(host.list_files(&overlay)?);
             files.sort_unstable();
             files.dedup();
         }

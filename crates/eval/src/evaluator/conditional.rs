@@ -86,7 +86,7 @@ impl Evaluator<'_> {
         }
         let shared = value::unify(&types)
             .ok_or_else(|| Fault::invalid("the two results have no type in common"))?;
-        value::convert(own, &shared, &self.host(scope, span))
+        value::convert(own, &shared, &self.context(scope, span))
     }
 }
 

@@ -70,8 +70,8 @@ impl Evaluator<'_> {
             Some(default) => self.constant(file, default)?,
             None => Value::null().written_at(expr.span.locate(file)),
         };
-        let host = self.host(Scope::new(file, Context::Constant), expr.span);
-        let default = match value::convert(&default, &ty, &host) {
+        let context = self.context(Scope::new(file, Context::Constant), expr.span);
+        let default = match value::convert(&default, &ty, &context) {
             Err(fault @ Fault::Invalid(_)) => self.absorb(fault, expr.span.locate(file)),
             converted => converted?,
         };

@@ -156,7 +156,7 @@ impl<'w> Evaluator<'w> {
     ) -> Eval<Vec<(Key, Value)>> {
         let scope = Scope::new(&file.source, Context::Module(owner));
         let with_index = |index| Value::object([("index".into(), index)].into());
-        let count = value::convert(given, &Type::Number, &self.host(scope, attribute.span))?;
+        let count = value::convert(given, &Type::Number, &self.context(scope, attribute.span))?;
         let count = match count.kind() {
             Kind::Unknown(unknown) => {
                 let index = unknown.derive(Type::Number, Shape::NotNull);
@@ -219,7 +219,7 @@ impl<'w> Evaluator<'w> {
         };
         let (source, version) = (argument("source")?, argument("version")?);
         let module = match (source.as_ref().and_then(Value::as_str), &inside.module) {
-            (Some(source), Ok(caller)) => self.workspace.module(&ModuleCall {
+            (Some(source), Ok(caller)) => self.host.module(&ModuleCall {
                 caller,
                 declaration: call,
                 root: self.root_of(owner)?.directory,

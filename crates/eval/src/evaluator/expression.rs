@@ -110,7 +110,7 @@ impl Evaluator<'_> {
     ) -> Eval<Decided<Text>> {
         let given = self.evaluate(key, scope)?;
         *marks = *marks | given.marks();
-        match value::convert(&given, &Type::String, &self.host(scope, key.span))?.kind() {
+        match value::convert(&given, &Type::String, &self.context(scope, key.span))?.kind() {
             Kind::String(name) => Ok(Ok(name.clone())),
             Kind::Unknown(unknown) => Ok(Err(Arc::clone(unknown))),
             _ => Err(Fault::invalid("a key must not be null")),
@@ -126,7 +126,7 @@ impl Evaluator<'_> {
     ) -> Eval<Decided<bool>> {
         let given = self.evaluate(test, scope)?;
         *marks = *marks | given.marks();
-        match value::convert(&given, &Type::Bool, &self.host(scope, test.span))?.kind() {
+        match value::convert(&given, &Type::Bool, &self.context(scope, test.span))?.kind() {
             Kind::Bool(truth) => Ok(Ok(*truth)),
             Kind::Unknown(unknown) => Ok(Err(Arc::clone(unknown))),
             _ => Err(Fault::invalid("a condition must not be null")),

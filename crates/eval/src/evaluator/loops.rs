@@ -75,7 +75,9 @@ impl Evaluator<'_> {
             .unsettled_by()
             .filter(|it| it.as_instance().is_none())
         {
-            return Ok(Err(blocker.blame(&self.host(scope, head.collection.span))));
+            return Ok(Err(
+                blocker.blame(&self.context(scope, head.collection.span))
+            ));
         }
         let entries = match self.entries(&collection, &scope.locate(head.collection.span))? {
             Ok(entries) => entries,

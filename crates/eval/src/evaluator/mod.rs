@@ -32,7 +32,7 @@ use scope::{Context, Doubt, Scope};
 
 use crate::syntax::{Attribute, Expr, File};
 use crate::{
-    Declaration, Eval, Fault, InstanceId, Limit, Names, Root, Unknown, Value, Workspace, functions,
+    Declaration, Eval, EvalHost, Fault, InstanceId, Limit, Names, Root, Unknown, Value, functions,
     value,
 };
 
@@ -41,7 +41,7 @@ use crate::{
 /// Nothing that it returns is an error. What Terraform would refuse is an unknown with that reason,
 /// and once a [`Limit`] is passed everything is, until the caller looks at [`Self::exhausted`].
 pub struct Evaluator<'w> {
-    workspace: &'w dyn Workspace,
+    host: &'w dyn EvalHost,
     instances: FrozenVec<Box<Instance<'w>>>,
     steps: Cell<usize>,
     depth: Cell<usize>,
@@ -50,9 +50,9 @@ pub struct Evaluator<'w> {
 
 impl<'w> Evaluator<'w> {
     /// An evaluator with no root yet.
-    pub fn new(workspace: &'w dyn Workspace) -> Self {
+    pub fn new(host: &'w dyn EvalHost) -> Self {
         Self {
-            workspace,
+            host,
             instances: FrozenVec::new(),
             steps: Cell::new(0),
             depth: Cell::new(0),
@@ -86,7 +86,7 @@ impl<'w> Evaluator<'w> {
             let value = self.absorb(fault, location.clone());
             Some(Argument { value, location })
         });
-        self.workspace.amend(self, id, name, written)
+        self.host.amend(self, id, name, written)
     }
 
     /// Adds an instance of `declaration` that the module instance `owner` is known to make, though
@@ -142,7 +142,7 @@ impl<'w> Evaluator<'w> {
         functions::call(
             function,
             arguments,
-            &self.host(scope, variables::span_of(location)),
+            &self.context(scope, variables::span_of(location)),
         )
         .unwrap_or_else(|fault| self.absorb(fault, location.clone()))
     }
@@ -163,10 +163,10 @@ impl<'w> Evaluator<'w> {
     pub fn accepts(&self, variable: &Declaration, file: &File, setting: &Attribute) -> bool {
         let doubt = Doubt::default();
         let scope = Scope::new(&file.source, Context::Constant).catching(&doubt);
-        let host = self.host(scope, setting.span);
+        let context = self.context(scope, setting.span);
         let converted = self.evaluate(&setting.value, scope).and_then(|given| {
             let constraint = self.constraint(variable)?;
-            value::convert(&given, constraint, &host)
+            value::convert(&given, constraint, &context)
         });
         !matches!(converted, Err(Fault::Invalid(_)))
     }

@@ -1,13 +1,13 @@
 //! `var.x`, `local.x`, `module.x`, resources and the other names of a module.
 
-use akslint_model::Location;
+use akslint_model::{Location, paths};
 
 use super::blocks::circular;
 use super::instance::{Definition, Inside};
 use super::scope::{Context, Scope};
 use super::{Evaluator, unknown};
 use crate::syntax::{ExprKind, Span, Step};
-use crate::{Eval, Fault, InstanceId, Marks, Module, Root, Value, paths};
+use crate::{Eval, Fault, InstanceId, Marks, Module, Root, Value};
 
 impl<'w> Evaluator<'w> {
     /// Resolves the name that starts with `root`, and gives the steps that are left after it.

@@ -83,7 +83,7 @@ impl Evaluator<'_> {
             Kind::Null(_) => return Err(Fault::invalid("a null has no members")),
             _ => return Err(Fault::invalid("only a collection has members")),
         };
-        let member = match value::convert(key, &key_type, &self.host(scope, span))?.kind() {
+        let member = match value::convert(key, &key_type, &self.context(scope, span))?.kind() {
             Kind::String(name) => self.named(container, name, scope),
             Kind::Number(index) => index
                 .to_i64()

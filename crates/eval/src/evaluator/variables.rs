@@ -49,8 +49,8 @@ impl Evaluator<'_> {
         };
         let header = variable.header();
         let scope = Scope::new(header.file(), Context::Constant);
-        let host = self.host(scope, span_of(&header));
-        match value::convert(&value, self.constraint(variable)?, &host) {
+        let context = self.context(scope, span_of(&header));
+        match value::convert(&value, self.constraint(variable)?, &context) {
             Err(Fault::Invalid(why)) => {
                 let fault = Fault::invalid(format!("this does not suit variable `{name}`: {why}"));
                 Ok(self.absorb(fault, value.location().unwrap_or(&header).clone()))
@@ -65,8 +65,8 @@ impl Evaluator<'_> {
             Some(call) => format!("Set `{name}` in `{}`.", call.key()),
             None => format!("Set it in a var file, or with --var {name}=VALUE."),
         };
-        let cause =
-            model::Unknown::new(format!("variable `{name}` has no value"), variable.header());
+        let cause = model::Cause::MissingVariable(name.to_owned());
+        let cause = model::Unknown::because(cause, variable.header());
         let shape = if is_nullable {
             Shape::Anything
         } else {
@@ -134,10 +134,10 @@ impl Evaluator<'_> {
 
     /// Whether Terraform would take `text`, from a flag, for `variable`; if not, why.
     pub fn refuses_text(&self, variable: &Declaration, text: &Arc<SourceFile>) -> Option<String> {
-        let host = self.host(Scope::new(text, Context::Constant), Span::default());
+        let context = self.context(Scope::new(text, Context::Constant), Span::default());
         let converted = self.text_input(text, variable).and_then(|given| {
             if given.is_wholly_known() {
-                value::convert(&given, self.constraint(variable)?, &host)
+                value::convert(&given, self.constraint(variable)?, &context)
             } else {
                 Err(Fault::invalid(
                     "it is not a constant expression; strings need quotes",

@@ -4,19 +4,19 @@ use std::ops::Index;
 
 use akslint_model as model;
 
-use crate::host::Host;
+use crate::call_context::CallContext;
 use crate::value::convert;
 use crate::{Eval, Fault, Kind, Number, Shape, Type, Unknown, Value};
 
 /// Arguments that meet a function's signature. Indexing gives one of them.
 pub(super) struct Call<'a> {
     pub(super) arguments: &'a [Value],
-    pub(super) host: &'a dyn Host,
+    pub(super) context: &'a dyn CallContext,
 }
 
 impl<'a> Call<'a> {
-    pub(super) fn new(arguments: &'a [Value], host: &'a dyn Host) -> Self {
-        Self { arguments, host }
+    pub(super) fn new(arguments: &'a [Value], context: &'a dyn CallContext) -> Self {
+        Self { arguments, context }
     }
 
     /// The text of an argument that the signature makes a string.
@@ -40,7 +40,7 @@ impl<'a> Call<'a> {
     }
 
     pub(super) fn convert(&self, value: &Value, ty: &Type) -> Eval {
-        convert(value, ty, self.host)
+        convert(value, ty, self.context)
     }
 
     /// Whether the members of a sequence without plain repeats certainly all differ.
@@ -48,13 +48,13 @@ impl<'a> Call<'a> {
         if sequence.is_wholly_known() {
             return Ok(true);
         }
-        self.host.spend(sequence.weight())?;
+        self.context.spend(sequence.weight())?;
         Ok(sequence.has_distinct_members())
     }
 
     /// A result that is not null, and unknown because `blocker` is not wholly known.
     pub(super) fn blocked_by(&self, blocker: &Value, ty: Type) -> Value {
-        blocker.blame(self.host).derive(ty, Shape::NotNull)
+        blocker.blame(self.context).derive(ty, Shape::NotNull)
     }
 
     /// A result that akslint cannot work out, for `reason`.
@@ -64,7 +64,7 @@ impl<'a> Call<'a> {
 
     /// An unknown that starts at this call.
     pub(super) fn cause(&self, reason: impl Into<String>) -> Unknown {
-        Unknown::new(model::Unknown::new(reason, self.host.location()))
+        Unknown::new(model::Unknown::new(reason, self.context.location()))
     }
 }
 

@@ -8,8 +8,7 @@ use globset::{GlobBuilder, GlobSetBuilder};
 use super::call::{Call, refuse, taken};
 use super::encodings::base64;
 use super::signature::{ANY, BOOL, Function, SET, STRING, Slot, function};
-use crate::Limit;
-use crate::{Eval, FileRead, Members, Type, Value};
+use crate::{Eval, FileRead, Limit, Members, Type, Value};
 
 const PATH: &[Slot] = &[STRING];
 const TEMPLATE: &[Slot] = &[STRING, ANY.container().opened()];
@@ -18,7 +17,7 @@ const WILDCARDS: [char; 5] = ['*', '?', '[', '{', '\\'];
 
 pub(super) const FUNCTIONS: &[Function] = &[
     function("abspath", PATH, STRING, |call| {
-        Ok(call.host.absolute(call.text(0)).into())
+        Ok(call.context.absolute(call.text(0)).into())
     }),
     function("basename", PATH, STRING, |call| {
         Ok(basename(call.text(0)).into())
@@ -42,13 +41,13 @@ fn read(call: &Call<'_>) -> Eval<FileRead> {
             "the file is in a home directory".into(),
         ));
     }
-    let read = call.host.read_file(call.text(0));
+    let read = call.context.read_file(call.text(0));
     let bytes = match &read {
         FileRead::Text(file) => file.text().len(),
         FileRead::Binary(bytes) => bytes.len(),
         FileRead::Missing | FileRead::OutOfReach(_) => 0,
     };
-    call.host
+    call.context
         .spend(Limit::FILE_ACCESS + bytes / Value::BYTES_PER_WEIGHT)
         .map(|()| read)
 }
@@ -90,7 +89,7 @@ fn fileexists(call: &Call<'_>) -> Eval {
 
 fn fileset(call: &Call<'_>) -> Eval {
     let unknown = |reason: &str| Ok(call.gives_up(reason, Type::Set(Type::String.into())));
-    call.host.spend(Limit::GLOB * call[1].weight())?;
+    call.context.spend(Limit::GLOB * call[1].weight())?;
     let pattern = clean(call.text(1).trim_start_matches('/'));
     // Only the folder that the pattern spells out needs listing, and it may lie above the path.
     let literal = &pattern[..pattern.find(WILDCARDS).unwrap_or(pattern.len())];
@@ -111,10 +110,10 @@ fn fileset(call: &Call<'_>) -> Eval {
     let Ok(matcher) = GlobSetBuilder::new().add(glob).build() else {
         return unknown("the pattern of `fileset` is too large");
     };
-    let Some(files) = call.host.list_files(&clean(&format!("{base}/{prefix}"))) else {
+    let Some(files) = call.context.list_files(&clean(&format!("{base}/{prefix}"))) else {
         return unknown("the folder of `fileset` is outside the repository, or cannot be read");
     };
-    call.host
+    call.context
         .spend(files.len().saturating_mul(call[1].weight()))?;
     let found = files.iter().filter(|file| matcher.is_match(file));
     Ok(Value::set(
@@ -131,13 +130,13 @@ fn variables(call: &Call<'_>) -> Eval<Members> {
 }
 
 fn templatefile(call: &Call<'_>) -> Eval {
-    with_text(call, |file| call.host.render(file, &variables(call)?))
+    with_text(call, |file| call.context.render(file, &variables(call)?))
 }
 
 fn templatestring(call: &Call<'_>) -> Eval {
     let template = SourceFile::new("<template>", FileKind::Argument, call.text(0));
     let text = call.convert(
-        &call.host.render(&template, &variables(call)?)?,
+        &call.context.render(&template, &variables(call)?)?,
         &Type::String,
     )?;
     // The template is in no file, so the call stands for it.

@@ -42,7 +42,7 @@ fn formatlist(call: &Call<'_>) -> Eval {
         let formatted = format(call, &arguments.iter().map(argument).collect::<Vec<_>>())?;
         weight += formatted.weight();
         check_weight(weight)?;
-        call.host.spend(call[0].weight() + arguments.len())?;
+        call.context.spend(call[0].weight() + arguments.len())?;
         Ok(formatted)
     };
     Ok(strings((0..count).map(row).collect::<Eval<Vec<_>>>()?))
@@ -69,7 +69,7 @@ fn format(call: &Call<'_>, arguments: &[Value]) -> Eval {
         else {
             return refuse("there are too few arguments for the format");
         };
-        call.host.spend(argument.weight())?;
+        call.context.spend(argument.weight())?;
         if argument.is_wholly_known() {
             text.push_str(&verb.render(argument)?)?;
         } else if verb.copies(argument) {

@@ -42,13 +42,13 @@ pub fn decode_json(file: &Arc<SourceFile>) -> Eval {
 
 fn jsondecode(call: &Call<'_>) -> Eval {
     if let Some(value) = call[0].encoded() {
-        call.host.spend(value.weight())?;
+        call.context.spend(value.weight())?;
         return Ok(round_trip(value).taken_from(&call[0]));
     }
     if let Some(unknown) = call[0].as_unknown() {
         return Ok(unknown.derive(Type::Any, Shape::Anything));
     }
-    call.host.spend(call[0].weight())?;
+    call.context.spend(call[0].weight())?;
     match decode(Document::of(&call[0])) {
         // Terraform replaces half a surrogate pair, where the parser refuses it.
         Err(Fault::Invalid(reason)) if call.text(0).to_ascii_lowercase().contains("\\ud") => {
@@ -126,7 +126,7 @@ fn lower(json: &Json<'_>, document: Document<'_>) -> Eval {
 
 fn jsonencode(call: &Call<'_>) -> Eval {
     let text = if call[0].is_wholly_known() {
-        call.host.spend(call[0].weight())?;
+        call.context.spend(call[0].weight())?;
         encode(&call[0])?.into()
     } else {
         call.blocked_by(&call[0], Type::String)

@@ -49,7 +49,7 @@ fn lookup(call: &Call<'_>) -> Eval {
         _ => return refuse("there are too many arguments"),
     };
     let found = match call[0].as_instance() {
-        Some(instance) => match call.host.attribute(instance, call.text(1)) {
+        Some(instance) => match call.context.attribute(instance, call.text(1)) {
             Err(Fault::Invalid(_)) => None,
             found => Some(found?),
         },
@@ -74,7 +74,7 @@ fn merge(call: &Call<'_>) -> Eval {
             _ if !checks_types && argument.as_sequence().is_some_and(<[_]>::is_empty) => {}
             _ => {
                 let names = members_of(argument)?.keys();
-                call.host.spend(names.len())?;
+                call.context.spend(names.len())?;
                 merged.extend(names.cloned().zip(taken(argument)));
             }
         }
@@ -100,7 +100,7 @@ fn merged_shape(call: &Call<'_>) -> Eval<Shape> {
         let Some(members) = argument.possible_members() else {
             return Ok(Shape::NotNull);
         };
-        call.host.spend(members.len())?;
+        call.context.spend(members.len())?;
         let members = members.iter();
         merged.extend(members.map(|(name, it)| (name.clone(), it.clone().taken_from(argument))));
     }

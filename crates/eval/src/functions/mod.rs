@@ -36,7 +36,7 @@ use rustc_hash::FxHashMap;
 use self::call::Call;
 pub use self::json::decode_json;
 use self::signature::Function;
-use crate::host::Host;
+use crate::call_context::CallContext;
 use crate::{Eval, Marks, Shape, Type, Value};
 
 const FAMILIES: &[&[Function]] = &[
@@ -70,10 +70,10 @@ static BY_NAME: LazyLock<FxHashMap<&str, &Function>> = LazyLock::new(|| {
 });
 
 /// Calls the function `name`. One that cannot be evaluated here gives an unknown.
-pub(crate) fn call(name: &str, arguments: &[Value], host: &dyn Host) -> Eval {
+pub(crate) fn call(name: &str, arguments: &[Value], context: &dyn CallContext) -> Eval {
     let name = name.strip_prefix("core::").unwrap_or(name);
     if let Some(function) = BY_NAME.get(name) {
-        let result = function.apply(arguments, host);
+        let result = function.apply(arguments, context);
         return result.map_err(|fault| fault.within(format_args!("`{name}`")));
     }
     let (reason, ty, shape) = if IMPURE.contains(&name) {
@@ -99,9 +99,9 @@ pub(crate) fn call(name: &str, arguments: &[Value], host: &dyn Host) -> Eval {
         .iter()
         .map(Value::deep_marks)
         .fold(Marks::NONE, |all, one| all | one);
-    let unknown = Call::new(&[], host).cause(format!("`{name}` {reason}"));
+    let unknown = Call::new(&[], context).cause(format!("`{name}` {reason}"));
     Ok(unknown
         .derive(ty, shape)
         .marked(marks)
-        .written_at(host.location()))
+        .written_at(context.location()))
 }

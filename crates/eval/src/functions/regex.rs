@@ -44,7 +44,7 @@ pub(super) fn replace(call: &Call<'_>, pattern: &str) -> Eval {
             let captures = captures?;
             let whole = captures.get_match();
             replaced.push_str(&text[copied..whole.start()])?;
-            call.host.spend(call[2].weight())?;
+            call.context.spend(call[2].weight())?;
             expand(call.text(2), &captures, &mut replaced)?;
             copied = whole.end();
         }
@@ -63,7 +63,7 @@ fn with_regex(
     let search = pattern
         .cost
         .saturating_mul(1 + text.len() / Value::BYTES_PER_WEIGHT);
-    call.host.spend(search.saturating_add(COMPILE_STEPS))?;
+    call.context.spend(search.saturating_add(COMPILE_STEPS))?;
     let compiled = COMPILED.with_borrow_mut(|cache| {
         if cache.len() >= MAX_CACHED {
             cache.clear();
@@ -92,7 +92,7 @@ fn matches<'a>(
 ) -> impl Iterator<Item = Eval<Captures<'a>>> {
     regex.captures_iter(text).map(|captures| {
         let rest = text.len() - captures.get_match().start();
-        call.host
+        call.context
             .spend(captures.len() + rest / BYTES_PER_STEP)
             .map(|()| captures)
     })

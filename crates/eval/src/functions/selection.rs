@@ -84,7 +84,7 @@ fn coalescelist(call: &Call<'_>) -> Eval {
 }
 
 fn contains(call: &Call<'_>) -> Eval {
-    call.host.spend(call[0].weight())?;
+    call.context.spend(call[0].weight())?;
     let mut blocker = None;
     for member in sequence_of(&call[0])? {
         match equals(member, &call[1]) {
@@ -97,7 +97,7 @@ fn contains(call: &Call<'_>) -> Eval {
 }
 
 fn index(call: &Call<'_>) -> Eval {
-    call.host.spend(call[0].weight())?;
+    call.context.spend(call[0].weight())?;
     for (index, member) in listed(&call[0])?.iter().enumerate() {
         match equals(member, &call[1]) {
             Some(true) => return Ok(Number::count(index).into()),
@@ -133,7 +133,7 @@ fn element(call: &Call<'_>) -> Eval {
 fn length(call: &Call<'_>) -> Eval {
     let count = match call[0].kind() {
         Kind::String(text) => {
-            call.host.spend(call[0].weight())?;
+            call.context.spend(call[0].weight())?;
             graphemes(text).count()
         }
         Kind::Set(_) if !call.are_distinct(&call[0])? => {
@@ -149,9 +149,9 @@ fn one(call: &Call<'_>) -> Eval {
     match (sequence_of(&call[0])?.len(), call[0].kind()) {
         (0, Kind::List(items) | Kind::Set(items)) => Ok(Kind::Null(items.element.clone()).into()),
         (0 | 1, _) => Ok(taken(&call[0]).next().unwrap_or_else(Value::null)),
-        (_, Kind::Set(_)) if !call.are_distinct(&call[0])? => {
-            Ok(call[0].blame(call.host).derive(Type::Any, Shape::Anything))
-        }
+        (_, Kind::Set(_)) if !call.are_distinct(&call[0])? => Ok(call[0]
+            .blame(call.context)
+            .derive(Type::Any, Shape::Anything)),
         _ => refuse("there is more than one element"),
     }
 }

@@ -52,7 +52,7 @@ fn concat(call: &Call<'_>) -> Eval {
     check_weight(call.arguments.iter().map(Value::weight).sum())?;
     let mut members = Vec::new();
     for argument in call.arguments {
-        call.host.spend(listed(argument)?.len())?;
+        call.context.spend(listed(argument)?.len())?;
         members.extend(taken(argument));
     }
     let members = Value::tuple(members);
@@ -68,7 +68,7 @@ fn concat(call: &Call<'_>) -> Eval {
 }
 
 fn distinct(call: &Call<'_>) -> Eval {
-    call.host.spend(call[0].weight())?;
+    call.context.spend(call[0].weight())?;
     let mut seen = FxHashSet::default();
     let members = taken(&call[0]).filter(|member| seen.insert(member.identity()));
     let list = like(&call[0], members.collect());
@@ -84,7 +84,7 @@ fn flatten(call: &Call<'_>) -> Eval {
     let (mut flat, mut marks) = (Vec::new(), Marks::NONE);
     let mut pending = vec![call[0].clone()];
     while let Some(value) = pending.pop() {
-        call.host.spend(1)?;
+        call.context.spend(1)?;
         if value.may_hide_a_sequence() || value.unsettled_by().is_some() {
             return Ok(call.blocked_by(&value, Type::Any));
         }
@@ -140,12 +140,12 @@ fn range(call: &Call<'_>) -> Eval {
         members.push(next.clone().into());
         next = next.add(&step)?;
     }
-    call.host.spend(members.len())?;
+    call.context.spend(members.len())?;
     Ok(Value::list(Type::Number, members))
 }
 
 fn reverse(call: &Call<'_>) -> Eval {
-    call.host.spend(sequence_of(&call[0])?.len())?;
+    call.context.spend(sequence_of(&call[0])?.len())?;
     if let Some(blocker) = call[0].unsettled_by() {
         return Ok(call.blocked_by(blocker, Type::Any));
     }
@@ -165,13 +165,13 @@ fn slice(call: &Call<'_>) -> Eval {
 }
 
 fn sort(call: &Call<'_>) -> Eval {
-    call.host.spend(call[0].weight())?;
+    call.context.spend(call[0].weight())?;
     let mut members: Vec<Value> = taken(&call[0]).collect();
     if members.iter().any(Value::is_null) {
         return refuse("a null cannot be sorted");
     }
     if members.len() > 1 && !call[0].is_wholly_known() {
-        let blocker = call[0].blame(call.host);
+        let blocker = call[0].blame(call.context);
         members.fill_with(|| blocker.derive(Type::String, Shape::NotNull));
     }
     members.sort_by(|a, b| a.as_str().cmp(&b.as_str()));

@@ -45,7 +45,7 @@ fn unified(call: &Call<'_>) -> Eval<(Type, Vec<Value>)> {
 }
 
 fn union(call: &Call<'_>) -> Eval {
-    call.host
+    call.context
         .spend(call.arguments.iter().map(Value::weight).sum())?;
     let (element, sets) = unified(call)?;
     Ok(Value::set(element, sets.iter().flat_map(taken).collect()))
@@ -83,7 +83,7 @@ fn product(call: &Call<'_>) -> Eval {
         .map(|factor| (factor.weight() - 1).saturating_mul(share(factor)));
     let weight = weights.fold(count, usize::saturating_add);
     check_weight(weight)?;
-    call.host.spend(weight)?;
+    call.context.spend(weight)?;
 
     let columns: Vec<Vec<Value>> = factors
         .iter()

@@ -4,7 +4,7 @@ use std::iter;
 use std::sync::Arc;
 
 use super::Call;
-use crate::host::Host;
+use crate::call_context::CallContext;
 use crate::value::{check_weight, convert};
 use crate::{Eval, Fault, Kind, Limit, Marks, Shape, Type, Value};
 
@@ -112,13 +112,13 @@ impl Slot {
         self
     }
 
-    fn admit(self, argument: &Value, host: &dyn Host) -> Eval {
+    fn admit(self, argument: &Value, context: &dyn CallContext) -> Eval {
         if argument.is_null() && !self.nullable {
             return Err(Fault::invalid("it must not be null"));
         }
         match argument.as_instance() {
-            Some(instance) if self.opens => Ok(argument.recast(host.open(instance)?)),
-            _ => convert(argument, &self.sort.ty(), host),
+            Some(instance) if self.opens => Ok(argument.recast(context.open(instance)?)),
+            _ => convert(argument, &self.sort.ty(), context),
         }
     }
 
@@ -179,10 +179,10 @@ impl Function {
         self
     }
 
-    pub(super) fn apply(&self, arguments: &[Value], host: &dyn Host) -> Eval {
-        let arguments = self.admit(arguments, host)?;
+    pub(super) fn apply(&self, arguments: &[Value], context: &dyn CallContext) -> Eval {
+        let arguments = self.admit(arguments, context)?;
         let pairs = || self.slots().zip(&arguments);
-        host.spend(pairs().map(|(slot, argument)| slot.cost_of(argument)).sum())?;
+        context.spend(pairs().map(|(slot, argument)| slot.cost_of(argument)).sum())?;
         let result = match pairs().find(|(slot, argument)| slot.is_blocked_by(argument)) {
             Some((_, blocker)) => {
                 let shape = if self.result.nullable {
@@ -190,21 +190,21 @@ impl Function {
                 } else {
                     Shape::NotNull
                 };
-                blocker.blame(host).derive(self.result.sort.ty(), shape)
+                blocker.blame(context).derive(self.result.sort.ty(), shape)
             }
-            None => (self.run)(&Call::new(&arguments, host))?,
+            None => (self.run)(&Call::new(&arguments, context))?,
         };
         check_weight(result.weight())?;
         // Text that is fresh takes memory, and a fresh set has been sorted.
         match (result.location(), result.kind()) {
-            (None, Kind::String(_)) => host.spend(result.weight())?,
-            (None, Kind::Set(_)) => host.spend(result.weight() * Limit::SORTING)?,
+            (None, Kind::String(_)) => context.spend(result.weight())?,
+            (None, Kind::Set(_)) => context.spend(result.weight() * Limit::SORTING)?,
             _ => {}
         }
         let marks = pairs().fold(result.marks(), |all, (slot, one)| all | slot.marks_of(one));
         let result = match result.location() {
             Some(_) => result,
-            None => result.computed_at(host.location(), &arguments),
+            None => result.computed_at(context.location(), &arguments),
         };
         Ok(result
             .unmarked(Marks::SENSITIVE | Marks::WORKSPACE | Marks::ENVIRONMENT)
@@ -216,7 +216,7 @@ impl Function {
         self.parameters.iter().copied().chain(rest)
     }
 
-    fn admit(&self, arguments: &[Value], host: &dyn Host) -> Eval<Vec<Value>> {
+    fn admit(&self, arguments: &[Value], context: &dyn CallContext) -> Eval<Vec<Value>> {
         if arguments.len() < self.parameters.len() {
             return Err(Fault::invalid("there are too few arguments"));
         }
@@ -225,7 +225,7 @@ impl Function {
         }
         let numbered = self.slots().zip(arguments).zip(1..);
         let admitted = numbered.map(|((slot, argument), number): (_, usize)| {
-            let admitted = slot.admit(argument, host);
+            let admitted = slot.admit(argument, context);
             admitted.map_err(|fault| fault.within(format_args!("argument {number}")))
         });
         admitted.collect()

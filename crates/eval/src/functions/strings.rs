@@ -118,7 +118,7 @@ fn title(call: &Call<'_>) -> Eval {
 }
 
 fn trim(call: &Call<'_>) -> Eval {
-    call.host
+    call.context
         .spend(call[0].weight().saturating_mul(call[1].weight()))?;
     Ok(chosen(
         call,
@@ -196,7 +196,7 @@ fn indent(call: &Call<'_>) -> Eval {
 
 fn join(call: &Call<'_>) -> Eval {
     let lists = &call.arguments[1..];
-    call.host.spend(lists.iter().map(Value::weight).sum())?;
+    call.context.spend(lists.iter().map(Value::weight).sum())?;
     let members: Vec<(&Value, &Value)> = lists
         .iter()
         .flat_map(|list| list.members().map(move |member| (list, member)))

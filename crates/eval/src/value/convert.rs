@@ -4,27 +4,29 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::{Field, Kind, Members, Number, Shape, Text, Type, Unknown, Value, unify};
-use crate::host::Host;
+use crate::call_context::CallContext;
 use crate::{Eval, Fault, Limit};
 
 /// `value` as the constraint `ty` makes it, with every member's origin and marks kept.
-pub(crate) fn convert(value: &Value, ty: &Type, host: &dyn Host) -> Eval {
+pub(crate) fn convert(value: &Value, ty: &Type, context: &dyn CallContext) -> Eval {
     let converted = match (value.kind(), ty) {
         (_, Type::Any) => return Ok(value.clone()),
         (_, Type::Bool | Type::Number | Type::String) => return to_primitive(value, ty),
         (Kind::Null(_), _) => Kind::Null(ty.without_defaults()).into(),
         (Kind::Unknown(unknown), _) => return convert_unknown(value, unknown, ty),
-        (Kind::Instance(instance), Type::Object(fields)) => {
-            to_object(fields, host, |name| match host.attribute(*instance, name) {
+        (Kind::Instance(instance), Type::Object(fields)) => to_object(fields, context, |name| {
+            match context.attribute(*instance, name) {
                 Err(Fault::Invalid(_)) if fields[name].default.is_some() => Ok(None),
                 found => found.map(Some),
-            })?
+            }
+        })?,
+        (Kind::Instance(instance), Type::Map(_)) => {
+            convert(&context.open(*instance)?, ty, context)?
         }
-        (Kind::Instance(instance), Type::Map(_)) => convert(&host.open(*instance)?, ty, host)?,
         _ if conforms(value, ty) => return Ok(value.clone()),
         _ => {
-            host.spend(value.members().len())?;
-            convert_collection(value, ty, host)?
+            context.spend(value.members().len())?;
+            convert_collection(value, ty, context)?
         }
     };
     Ok(value.recast(converted))
@@ -52,7 +54,7 @@ pub(crate) fn to_primitive(value: &Value, ty: &Type) -> Eval {
 }
 
 /// Converts `members` to the one type that suits them all, and returns that type.
-fn unify_members(members: &mut [Value], host: &dyn Host) -> Eval<Type> {
+fn unify_members(members: &mut [Value], context: &dyn CallContext) -> Eval<Type> {
     // An unknown or an instance whose type is out of sight must not spoil its siblings.
     let types = members.iter().map(Value::ty).filter(|ty| *ty != Type::Any);
     let types: Vec<Type> = types.collect();
@@ -68,7 +70,7 @@ fn unify_members(members: &mut [Value], host: &dyn Host) -> Eval<Type> {
         .iter_mut()
         .filter(|member| member.as_instance().is_none())
     {
-        *member = convert(member, &ty, host)?;
+        *member = convert(member, &ty, context)?;
     }
     Ok(ty)
 }
@@ -120,37 +122,37 @@ fn convert_unknown(value: &Value, unknown: &Unknown, ty: &Type) -> Eval {
     Ok(value.recast(unknown.refined(ty.without_defaults(), shape)))
 }
 
-fn convert_collection(value: &Value, ty: &Type, host: &dyn Host) -> Eval {
+fn convert_collection(value: &Value, ty: &Type, context: &dyn CallContext) -> Eval {
     match (value.as_sequence(), value.as_mapping(), ty) {
         (Some(members), _, Type::List(element)) => {
             if let Some(blocker) = value.unsettled_by() {
-                let unknown = blocker.blame(host);
+                let unknown = blocker.blame(context);
                 return Ok(unknown.derive(ty.without_defaults(), Shape::NotNull));
             }
-            let (element, members) = to_elements(members.iter(), element, host)?;
+            let (element, members) = to_elements(members.iter(), element, context)?;
             Ok(Value::list(element, members))
         }
         (Some(members), _, Type::Set(element)) => {
-            host.spend(value.weight() * Limit::SORTING)?;
-            let (element, members) = to_elements(members.iter(), element, host)?;
+            context.spend(value.weight() * Limit::SORTING)?;
+            let (element, members) = to_elements(members.iter(), element, context)?;
             Ok(Value::set(element, members))
         }
         (Some(members), _, Type::Tuple(positions))
             if members.len() == positions.len() && matches!(value.kind(), Kind::Tuple(_)) =>
         {
             let pairs = members.iter().zip(positions.iter());
-            let members = pairs.map(|(member, ty)| convert(member, ty, host));
+            let members = pairs.map(|(member, ty)| convert(member, ty, context));
             Ok(Value::tuple(members.collect::<Eval<_>>()?))
         }
         (_, Some(members), Type::Map(element)) => {
-            let (element, values) = to_elements(members.values(), element, host)?;
+            let (element, values) = to_elements(members.values(), element, context)?;
             Ok(Value::map(
                 element,
                 members.keys().cloned().zip(values).collect(),
             ))
         }
         (_, Some(members), Type::Object(fields)) => {
-            to_object(fields, host, |name| Ok(members.get(name).cloned()))
+            to_object(fields, context, |name| Ok(members.get(name).cloned()))
         }
         _ => Err(required(ty)),
     }
@@ -159,29 +161,29 @@ fn convert_collection(value: &Value, ty: &Type, host: &dyn Host) -> Eval {
 fn to_elements<'a>(
     members: impl Iterator<Item = &'a Value>,
     element: &Type,
-    host: &dyn Host,
+    context: &dyn CallContext,
 ) -> Eval<(Type, Vec<Value>)> {
-    let members = members.map(|member| convert(member, element, host));
+    let members = members.map(|member| convert(member, element, context));
     let mut members = members.collect::<Eval<Vec<_>>>()?;
     let element = if element.is_exact() || members.is_empty() {
         element.without_defaults()
     } else {
-        unify_members(&mut members, host)?
+        unify_members(&mut members, context)?
     };
     Ok((element, members))
 }
 
 fn to_object(
     fields: &Arc<BTreeMap<Text, Field>>,
-    host: &dyn Host,
+    context: &dyn CallContext,
     read: impl Fn(&str) -> Eval<Option<Value>>,
 ) -> Eval {
-    host.spend(fields.len())?;
+    context.spend(fields.len())?;
     let members = fields.iter().map(|(name, field)| {
         let given = with_default(read(name)?, field.default.as_ref());
         let given =
             given.ok_or_else(|| Fault::invalid(format!("attribute `{name}` is required")))?;
-        let member = convert(&given, &field.ty, host);
+        let member = convert(&given, &field.ty, context);
         let member = member.map_err(|fault| fault.within(format_args!("attribute `{name}`")))?;
         Ok((name.clone(), member))
     });

@@ -3,7 +3,7 @@
 use std::ops::BitOr;
 use std::sync::Arc;
 
-use akslint_model::{self as model, Choice, Location};
+use akslint_model::{self as model, Location, OriginKind};
 
 use super::{Kind, Value};
 
@@ -175,7 +175,7 @@ impl Value {
         origin.sensitive = self.marks().has(Marks::SENSITIVE);
         let trail = self.origin.trail.as_deref();
         if self.location().is_none() || trail.is_some_and(|trail| trail.computed) {
-            origin.choice = Choice::Computed;
+            origin.choice = OriginKind::Computed;
         }
         if let Some(trail) = trail {
             origin.inputs.clone_from(&trail.inputs);

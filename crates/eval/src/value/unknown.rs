@@ -3,10 +3,10 @@
 use std::fmt::Display;
 use std::sync::Arc;
 
-use akslint_model as model;
+use akslint_model::{self as model, Location};
 
 use super::{InstanceId, Members, Text, Type, Value};
-use crate::host::Host;
+use crate::call_context::CallContext;
 
 /// Longer references are of no use to anyone, and would grow with each step.
 const MAX_REFERENCE: usize = 512;
@@ -180,6 +180,11 @@ impl Part {
 }
 
 impl Value {
+    /// A value that is unknown from `location` on, for `reason`.
+    pub fn unknown(reason: impl Into<String>, location: Location) -> Self {
+        Unknown::new(model::Unknown::new(reason, location)).into()
+    }
+
     /// The members of a map or an object, or those that an unknown object may have.
     pub fn possible_members(&self) -> Option<&Members> {
         match self.as_unknown().map(|unknown| &unknown.shape) {
@@ -189,10 +194,13 @@ impl Value {
     }
 
     /// The unknown to blame for a result that needs all of this value, which is not wholly known.
-    pub(crate) fn blame(&self, host: &dyn Host) -> Arc<Unknown> {
+    pub(crate) fn blame(&self, context: &dyn CallContext) -> Arc<Unknown> {
         self.first_unknown().cloned().unwrap_or_else(|| {
             let reason = "it depends on a whole resource or module, which only Terraform knows";
-            Arc::new(Unknown::new(model::Unknown::new(reason, host.location())))
+            Arc::new(Unknown::new(model::Unknown::new(
+                reason,
+                context.location(),
+            )))
         })
     }
 

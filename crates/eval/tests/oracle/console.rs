@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use akslint_eval::{
-    Eval, Evaluator, FileRead, Module, ModuleCall, Root, STACK_SIZE, Workspace, paths, syntax,
+    Eval, EvalHost, Evaluator, FileRead, Module, ModuleCall, Root, STACK_SIZE, syntax,
 };
-use akslint_model::{FileKind, SourceFile, Unknown};
+use akslint_model::{FileKind, SourceFile, Unknown, paths};
 use walkdir::WalkDir;
 
 /// What no file gives a value to.
@@ -59,7 +59,7 @@ impl Console {
     }
 }
 
-impl Workspace for Console {
+impl EvalHost for Console {
     fn module(&self, call: &ModuleCall<'_>) -> Result<&Module, Unknown> {
         Err(Unknown::new("there are no modules", call.location.clone()))
     }

@@ -1,11 +1,11 @@
 //! A function's result points at the text that chose it.
 
-use akslint_model::{Choice, Location};
+use akslint_model::{Location, OriginKind};
 
 use crate::console::Console;
 
 #[track_caller]
-fn check(choice: Choice, cases: &[(&str, &str)]) {
+fn check(choice: OriginKind, cases: &[(&str, &str)]) {
     Console::run(|console| {
         for (expression, expected) in cases {
             let origin = console
@@ -24,7 +24,7 @@ fn check(choice: Choice, cases: &[(&str, &str)]) {
 #[test]
 fn a_selected_value_keeps_its_place() {
     check(
-        Choice::Written,
+        OriginKind::Written,
         &[
             ("lookup({ a = 1 }, \"a\", 2)", "1"),
             ("lookup({ a = 1 }, \"b\", 2)", "2"),
@@ -42,7 +42,7 @@ fn a_selected_value_keeps_its_place() {
 #[test]
 fn a_member_of_a_decoded_file_is_placed_in_that_file() {
     check(
-        Choice::Written,
+        OriginKind::Written,
         &[
             ("yamldecode(file(\"files/pools.yaml\")).system.count", "3"),
             (
@@ -58,7 +58,7 @@ fn a_member_of_a_decoded_file_is_placed_in_that_file() {
 #[test]
 fn a_fresh_value_is_computed_at_the_call() {
     check(
-        Choice::Computed,
+        OriginKind::Computed,
         &[
             ("[ceil(1.5)][0]", "ceil(1.5)"),
             (

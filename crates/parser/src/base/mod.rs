@@ -6,8 +6,7 @@ mod renames;
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
-use akslint_eval::paths;
-use akslint_model::{Base, Inventory};
+use akslint_model::{Base, Inventory, paths};
 use rustc_hash::FxHashSet;
 
 use crate::discovery::Targets;

@@ -46,7 +46,7 @@ pub(super) fn follow(earlier: &mut Inventory, now: &Inventory, is_gone: impl Fn(
         run.environment.clone_from(&successor.environment);
         roots.insert(old_root, &successor.root);
     }
-    for error in &mut earlier.syntax_errors {
+    for error in &mut earlier.extraction.syntax_errors {
         if let Some(root) = roots.get(&error.root) {
             error.root.clone_from(root);
         }
@@ -77,7 +77,7 @@ fn resources(inventory: &Inventory) -> Vec<Vec<Option<&String>>> {
         let facts = prefixes.chain([&subnet.name]).map(Setting::value);
         runs[subnet.resource.run.index()].extend(facts);
     }
-    for gap in &inventory.gaps {
+    for gap in &inventory.extraction.gaps {
         runs[gap.resource.run.index()].push(Some(&gap.resource.address));
     }
     for facts in &mut runs {

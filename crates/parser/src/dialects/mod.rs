@@ -40,7 +40,7 @@ impl<'r, 'w> Subject<'r, 'w> {
     fn lifecycle(&self) -> Lifecycle {
         let declaration = self.reader.evaluator.instance(self.instance).declaration();
         let mut lifecycle = declaration.map(lifecycle::declared).unwrap_or_default();
-        lifecycle.is_summary = declaration.is_some_and(|it| is_in_stand_in(&it.header()));
+        lifecycle.is_stub = declaration.is_some_and(|it| is_in_stand_in(&it.header()));
         lifecycle
     }
 

@@ -5,14 +5,14 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use akslint_eval::syntax::File;
-use akslint_eval::{Evaluator, paths};
+use akslint_eval::{ConstantsOnly, Evaluator};
+use akslint_model::paths;
 use rustc_hash::FxHashMap;
 
 use super::{Project, below};
 use crate::cache::Cache;
 use crate::file_names::{Role, words};
 use crate::folder::{Folder, FolderFile};
-use crate::run::NoWorkspace;
 
 const TEMPLATE_WORDS: &[&str] = &[
     "example",
@@ -338,7 +338,7 @@ impl Project<'_> {
                 .filter_map(|it| Some((module.variable(&it.name)?, it)))
         };
         let count = declared().count();
-        let evaluator = Evaluator::new(&NoWorkspace);
+        let evaluator = Evaluator::new(&ConstantsOnly);
         let fits = count * 2 > settings.len()
             && declared().all(|(variable, setting)| evaluator.accepts(variable, values, setting));
         fits.then_some(count)

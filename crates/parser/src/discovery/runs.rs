@@ -3,14 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use akslint_eval::syntax::File;
-use akslint_eval::{Declaration, Evaluator, Inputs, Module};
+use akslint_eval::{ConstantsOnly, Declaration, Evaluator, Inputs, Module};
 use akslint_model::Run;
 use rustc_hash::FxHashSet;
 
 use super::Project;
 use super::bundles::{Part, bundles};
 use crate::file_names::words;
-use crate::run::NoWorkspace;
 use crate::{Error, Override, Variable};
 
 /// One root with one set of variables.
@@ -235,8 +234,8 @@ impl Project<'_> {
         for (index, root) in roots.iter().enumerate() {
             let module = self.root_module(root);
             let variable = module.variable(name);
-            let refusal =
-                variable.and_then(|it| Evaluator::new(&NoWorkspace).refuses_text(it, &given.text));
+            let refusal = variable
+                .and_then(|it| Evaluator::new(&ConstantsOnly).refuses_text(it, &given.text));
             if let (Some(variable), Some(why)) = (variable, refusal) {
                 let place = variable.header();
                 return Err(Error::usage(format!(

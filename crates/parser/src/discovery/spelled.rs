@@ -3,8 +3,8 @@
 
 use std::path::{Path, PathBuf};
 
-use akslint_eval::{Inputs, Members, Value, paths};
-use akslint_model::Location;
+use akslint_eval::{Inputs, Members, Value};
+use akslint_model::{Location, paths};
 
 use super::{Layer, Project, RunSpec, short_name};
 use crate::toml_text::quoted;

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use akslint_eval::paths;
+use akslint_model::paths;
 use rustc_hash::FxHashMap;
 
 use super::below;

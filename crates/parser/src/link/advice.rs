@@ -2,8 +2,7 @@
 
 use std::sync::Arc;
 
-use akslint_eval::paths;
-use akslint_model::{Location, RunId, Unknown};
+use akslint_model::{Location, RunId, Unknown, paths};
 
 use super::Linker;
 use crate::azure_id::AzureId;

@@ -2,8 +2,7 @@
 
 use std::path::PathBuf;
 
-use akslint_eval::paths;
-use akslint_model::{Location, Run};
+use akslint_model::{Location, Run, paths};
 use rustc_hash::FxHashMap;
 
 use crate::azure_id::AzureId;

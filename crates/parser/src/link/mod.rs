@@ -15,7 +15,6 @@ use akslint_model::{
     Cluster, ClusterId, Inventory, Network, NetworkId, NetworkProfile, Peering, Resource, RunId,
     Setting, Subnet, SubnetId, SubnetUser, Unknown,
 };
-
 use rustc_hash::FxHashMap;
 
 use crate::Descriptions;
@@ -65,7 +64,7 @@ pub(crate) fn link(
         .subnet_matcher
         .unused()
         .chain(linker.cluster_matcher.unused());
-    linker.inventory.unused_entries.extend(unused);
+    linker.inventory.extraction.unused_entries.extend(unused);
 }
 
 struct Linker<'i> {
@@ -176,9 +175,9 @@ impl Linker<'_> {
                 self.inventory.subnet_users.push(user);
             }
         }
-        self.inventory.gaps.extend(rest.gaps);
-        self.inventory.moves.extend(rest.moves);
-        self.inventory.mismatches.extend(rest.mismatches);
+        self.inventory.extraction.gaps.extend(rest.gaps);
+        self.inventory.extraction.moves.extend(rest.moves);
+        self.inventory.extraction.mismatches.extend(rest.mismatches);
     }
 
     fn subnet(&mut self, run: RunId, link: Link) -> Setting<SubnetId> {

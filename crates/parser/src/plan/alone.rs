@@ -3,7 +3,8 @@
 use std::path::Path;
 
 use akslint_eval::{
-    Argument, Evaluator, FileRead, InstanceId, Module, ModuleCall, Root, Value, Workspace,
+    Argument, ConstantsOnly, EvalHost, Evaluator, FileRead, InstanceId, Module, ModuleCall, Root,
+    Value,
 };
 use akslint_model::{Before, Inventory, Replacement, RunId, Unknown};
 
@@ -11,7 +12,6 @@ use super::entries::{Fate, Side};
 use super::{Join, Kind, Plan};
 use crate::draft::Draft;
 use crate::reader::Reader;
-use crate::run::NoWorkspace;
 use crate::{Error, Options, dialects, link};
 
 pub(super) fn evaluate(
@@ -66,17 +66,17 @@ pub(crate) fn before(
     Ok(Some(Before::new(inventory, replaced.collect()).into()))
 }
 
-impl Workspace for Join<'_> {
+impl EvalHost for Join<'_> {
     fn module(&self, call: &ModuleCall<'_>) -> Result<&Module, Unknown> {
-        NoWorkspace.module(call)
+        ConstantsOnly.module(call)
     }
 
     fn read_file(&self, path: &Path) -> FileRead {
-        NoWorkspace.read_file(path)
+        ConstantsOnly.read_file(path)
     }
 
     fn list_files(&self, folder: &Path) -> Option<Vec<String>> {
-        NoWorkspace.list_files(folder)
+        ConstantsOnly.list_files(folder)
     }
 
     fn provide<'w>(

@@ -22,8 +22,8 @@ use std::fmt;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use akslint_eval::{Module, paths};
-use akslint_model::Location;
+use akslint_eval::Module;
+use akslint_model::{Location, paths};
 
 pub(crate) use alone::before;
 pub(crate) use join::Join;

@@ -44,7 +44,7 @@ impl Address {
         Self {
             package: repository(registered.unwrap_or(path), registered.is_some()),
             registered: registered.map(str::to_owned),
-            folder: akslint_eval::paths::resolve(Path::new(""), folder.join("/")),
+            folder: akslint_model::paths::resolve(Path::new(""), folder.join("/")),
             revision,
         }
     }

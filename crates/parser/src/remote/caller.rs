@@ -6,7 +6,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use akslint_eval::{Evaluator, InstanceId, Module};
-use akslint_model::{Choice, Location, Origin, Resource, Unknown};
+use akslint_model::{Location, Origin, OriginKind, Resource, Unknown};
 use rustc_hash::FxHashMap;
 
 use super::manifest::DOWNLOADS;
@@ -97,11 +97,11 @@ impl<'w> Caller<'w> {
         let argument = origin.arguments.pop();
         if !leave_remote(origin) {
             (origin.location, origin.choice) = match (&argument, origin.choice) {
-                (Some(argument), Choice::Computed) => (argument.clone(), Choice::Computed),
-                _ => (self.header.clone(), Choice::Implied),
+                (Some(argument), OriginKind::Computed) => (argument.clone(), OriginKind::Computed),
+                _ => (self.header.clone(), OriginKind::Implied),
             };
         }
-        origin.receiver = argument.filter(|_| origin.choice != Choice::Implied);
+        origin.receiver = argument.filter(|_| origin.choice != OriginKind::Implied);
     }
 
     /// The input that feeds `attribute`, which stands at `receiver`.
@@ -139,7 +139,7 @@ pub(crate) fn moved(cause: &Arc<Unknown>, place: &Location) -> Arc<Unknown> {
 pub(crate) fn adopt_output(origin: &mut Origin, receiver: &Location) {
     origin.arguments.retain(|it| !is_remote(it));
     if !leave_remote(origin) {
-        (origin.location, origin.choice) = (receiver.clone(), Choice::Computed);
+        (origin.location, origin.choice) = (receiver.clone(), OriginKind::Computed);
     }
 }
 

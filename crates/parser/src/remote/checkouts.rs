@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use akslint_eval::paths;
+use akslint_model::paths;
 
 use super::address::Address;
 use crate::file_names::{Role, words};

@@ -2,8 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use akslint_eval::paths;
-use akslint_model::{Location, SyntaxError};
+use akslint_model::{Location, SyntaxError, paths};
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
 

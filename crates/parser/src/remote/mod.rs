@@ -13,8 +13,8 @@ mod version;
 
 use std::path::{Path, PathBuf};
 
-use akslint_eval::{Module, paths};
-use akslint_model::SyntaxError;
+use akslint_eval::Module;
+use akslint_model::{SyntaxError, paths};
 use rustc_hash::FxHashSet;
 
 use crate::cache::Cache;

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use akslint_eval::paths;
+use akslint_model::paths;
 
 pub(crate) const DEFAULT_WORKSPACE: &str = "default";
 

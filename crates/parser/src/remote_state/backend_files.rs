@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use akslint_eval::paths;
 use akslint_eval::syntax::File;
+use akslint_model::paths;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::discovery::{Project, RunSpec, is_backend};

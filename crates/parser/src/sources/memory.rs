@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use akslint_eval::paths;
+use akslint_model::paths;
 
 use super::{Entry, EntryKind, Sources};
 

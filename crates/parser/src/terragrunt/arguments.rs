@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use akslint_eval::{Inputs, Marks, Shape, Text, Type, Value, paths};
-use akslint_model::Location;
+use akslint_eval::{Inputs, Marks, Shape, Text, Type, Value};
+use akslint_model::{Location, paths};
 
 use super::config::{Scope, label, member};
 use super::functions::COMMAND;

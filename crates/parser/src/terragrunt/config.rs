@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use akslint_eval::syntax::{Attribute, Block, Expr, File};
-use akslint_eval::{Marks, Members, Memo, Text, Value, paths};
-use akslint_model::Location;
+use akslint_eval::{Marks, Members, Memo, Text, Value};
+use akslint_model::{Location, paths};
 use rustc_hash::FxHashMap;
 
 use super::session::{Session, Usage, unknown};

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use akslint_eval::{Eval, Fault, Limit, Marks, Shape, Type, Value, paths};
-use akslint_model::{Location, Unknown};
+use akslint_eval::{Eval, Fault, Limit, Marks, Shape, Type, Value};
+use akslint_model::{Location, Unknown, paths};
 
 use super::config::Scope;
 use super::inputs::deep_merge;

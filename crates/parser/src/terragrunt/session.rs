@@ -5,14 +5,15 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use akslint_eval::syntax::File;
-use akslint_eval::{Eval, Evaluator, FileRead, Limit, Memo, Module, ModuleCall, Value, Workspace};
+use akslint_eval::{
+    ConstantsOnly, Eval, EvalHost, Evaluator, FileRead, Limit, Memo, Module, ModuleCall, Value,
+};
 use akslint_model::{Location, Unknown};
 use rustc_hash::FxHashMap;
 
 use super::config::Config;
 use crate::Options;
 use crate::repository::{Repository, Unreachable};
-use crate::run::NoWorkspace;
 use crate::sources::EntryKind;
 
 /// The names of a unit's file. Terragrunt takes the first that exists.
@@ -179,9 +180,9 @@ impl<'l> Log<'l> {
     }
 }
 
-impl Workspace for Log<'_> {
+impl EvalHost for Log<'_> {
     fn module(&self, call: &ModuleCall<'_>) -> Result<&Module, Unknown> {
-        NoWorkspace.module(call)
+        ConstantsOnly.module(call)
     }
 
     fn read_file(&self, path: &Path) -> FileRead {

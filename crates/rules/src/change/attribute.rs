@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use akslint_model::{Choice, Lifecycle, Location, Origin, Ranges, Release, Setting, Unknown};
+use akslint_model::{Lifecycle, Location, Origin, OriginKind, Ranges, Release, Setting, Unknown};
 
 /// How the provider carries out a change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -84,7 +84,7 @@ impl Attribute {
             value => value.cloned().unwrap_or_default(),
         };
         // A summary lacks what the module's source has, and that is no change.
-        let is_comparable = sides[0].is_summary == sides[1].is_summary;
+        let is_comparable = sides[0].is_stub == sides[1].is_stub;
         let sides = if is_comparable { sides } else { [sides[1]; 2] };
         let is_flag = path.ends_with("_enabled");
         Self::new(path, sides.map(value)).or(if is_flag { "false" } else { "" })
@@ -248,7 +248,7 @@ impl Attribute {
             effect,
             old: old.to_owned(),
             new: new.to_owned(),
-            was_set: origins[0].is_some_and(|it| it.choice != Choice::Implied),
+            was_set: origins[0].is_some_and(|it| it.choice != OriginKind::Implied),
             origin: self.origin().cloned(),
             is_sensitive: origins.iter().flatten().any(|it| it.sensitive),
             eased_in: eased_in.map(|later| (release, later)),

@@ -58,7 +58,7 @@ impl Earlier {
     fn moves(&self, now: &Inventory) -> Addresses {
         let keys = resources(&self.inventory).filter_map(|resource| self.key(resource));
         let taken: FxHashSet<_> = keys.collect();
-        let moves = now.moves.iter().rev();
+        let moves = now.extraction.moves.iter().rev();
         let moves = moves.filter(|it| !taken.contains(&(it.run, it.to.as_str())));
         moves
             .map(|it| ((it.run, it.from.clone()), it.to.clone()))
@@ -139,7 +139,7 @@ macro_rules! every_resource {
             .chain($inventory.subnets.$iter().map(|it| $($borrow)+ it.resource))
             .chain($inventory.peerings.$iter().map(|it| $($borrow)+ it.resource))
             .chain($inventory.subnet_users.$iter().map(|it| $($borrow)+ it.resource))
-            .chain($inventory.gaps.$iter().map(|it| $($borrow)+ it.resource))
+            .chain($inventory.extraction.gaps.$iter().map(|it| $($borrow)+ it.resource))
     };
 }
 

@@ -94,7 +94,7 @@ impl<'a> Change<'a> {
         // Between providers a resource is imported, and a module may move its own.
         let needs_move = |old: &&str| {
             let is_same_block = old.rsplit('.').next() == resource.address.rsplit('.').next();
-            let is_in_sight = is_same_block || sides.iter().all(|it| !it.is_summary);
+            let is_in_sight = is_same_block || sides.iter().all(|it| !it.is_stub);
             is_in_sight && sides.iter().all(|it| it.azurerm.is_some())
         };
         let known = rest.take(Effect::Replace);

@@ -4,8 +4,8 @@ use std::fmt::Display;
 use std::sync::Arc;
 
 use akslint_model::{
-    Choice, Edit, Finding, Location, Origin, Related, Remedy, Resource, RuleInfo, RunId, Setting,
-    Severity, Unknown,
+    Edit, Finding, Location, Origin, OriginKind, Related, Remedy, Resource, RuleInfo, RunId,
+    Setting, Severity, Unknown,
 };
 
 use super::baseline::Excess;
@@ -181,7 +181,7 @@ impl Draft {
     pub fn assuming<T>(self, setting: &Setting<T>, name: &str, value: impl Display) -> Self {
         match setting {
             Setting::Unset => self.assuming_default(name, value),
-            Setting::Known(_, origin) if origin.choice == Choice::Implied => {
+            Setting::Known(_, origin) if origin.choice == OriginKind::Implied => {
                 self.assuming_default(origin.attribute.as_deref().unwrap_or(name), value)
             }
             _ => self,
@@ -219,7 +219,7 @@ impl Draft {
         message: impl Into<String>,
     ) -> Self {
         let edits = values.into_iter().map(|(origin, value)| {
-            let written = origin.filter(|origin| origin.choice == Choice::Written)?;
+            let written = origin.filter(|origin| origin.choice == OriginKind::Written)?;
             Some(Edit::new(written.location.clone(), value))
         });
         let mut remedy = Remedy::new(message);

@@ -32,7 +32,7 @@ impl<'a> Findings<'a> {
         Self {
             analysis,
             rule: RuleInfo::new("", Severity::Note, ""),
-            ignores: Ignores::new(&analysis.inventory().ignores),
+            ignores: Ignores::new(&analysis.inventory().extraction.ignores),
             rules: Vec::new(),
             found: Vec::new(),
             undecided: Vec::new(),

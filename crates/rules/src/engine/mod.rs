@@ -40,9 +40,9 @@ impl fmt::Debug for dyn Rule {
 
 /// Applies the rules to `inventory`.
 pub fn check(inventory: &Inventory, settings: &Settings) -> Report {
-    let base = inventory.base.as_ref();
+    let base = inventory.extraction.base.as_ref();
     let base = base.map(|base| (base, Earlier::new(&base.inventory, inventory)));
-    let deployed = inventory.before.as_ref();
+    let deployed = inventory.extraction.before.as_ref();
     let deployed = deployed.map(|it| (it, Earlier::new(&it.inventory, inventory)));
     let analysis = Analysis::new(inventory, settings);
     let analysis = match (&deployed, &base) {
@@ -61,7 +61,9 @@ pub fn check(inventory: &Inventory, settings: &Settings) -> Report {
     let (mut report, mut old) = apply(&analysis).into_report(past.iter().map(apply));
     let selected = inventory.runs.iter().filter(|run| run.selected);
     report.runs = selected.cloned().collect();
-    report.unclaimed_var_files.clone_from(&inventory.unclaimed);
+    report
+        .unclaimed_var_files
+        .clone_from(&inventory.extraction.unclaimed);
     report.clusters = summaries::clusters(&analysis);
     report.pools = summaries::pools(&analysis);
     report.subnets = summaries::subnets(&analysis);

@@ -28,7 +28,7 @@ const INFO: RuleInfo = RuleInfo::new(
 .stated_in(&["https://learn.microsoft.com/azure/aks/node-auto-provisioning"]);
 
 fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
-    for gap in &analysis.inventory().gaps {
+    for gap in &analysis.inventory().extraction.gaps {
         findings.undecided(&gap.resource, &gap.cause);
     }
     for figures in analysis.clusters() {
@@ -57,7 +57,7 @@ mod tests {
     fn a_gap_is_undecided() {
         let outcome = RULE.on(|m| {
             let gap = Gap::new(m.resource("module"), doubt());
-            m.inventory.gaps.push(gap);
+            m.inventory.extraction.gaps.push(gap);
         });
         assert_eq!(outcome, Undecided);
     }

@@ -17,7 +17,7 @@ const INFO: RuleInfo = RuleInfo::new(
 .stated_in(&["https://developer.hashicorp.com/terraform/internals/json-format"]);
 
 fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
-    for mismatch in &analysis.inventory().mismatches {
+    for mismatch in &analysis.inventory().extraction.mismatches {
         let draft = Draft::warning(&mismatch.message)
             .at_location(mismatch.location.clone(), "")
             .advise("plan again, or name the folder and the workspace that it was made in")
@@ -37,7 +37,7 @@ mod tests {
     fn a_mismatch_warns() {
         let outcome = RULE.on(|m| {
             let mismatch = Mismatch::new(m.resource("pool"), "the plan differs", place());
-            m.inventory.mismatches.push(mismatch);
+            m.inventory.extraction.mismatches.push(mismatch);
         });
         assert_eq!(outcome, Warning);
     }

@@ -12,7 +12,7 @@ const INFO: RuleInfo = RuleInfo::new("syntax", Severity::Error, "A file does not
     .stated_in(&["https://developer.hashicorp.com/terraform/language/syntax/configuration"]);
 
 fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
-    for error in &analysis.inventory().syntax_errors {
+    for error in &analysis.inventory().extraction.syntax_errors {
         let severity = if error.discovered {
             Severity::Warning
         } else {
@@ -37,7 +37,7 @@ mod tests {
         let outcomes = [false, true].map(|discovered| {
             let mut error = SyntaxError::new(".", "expected a value", place());
             error.discovered = discovered;
-            RULE.on(|m| m.inventory.syntax_errors.push(error))
+            RULE.on(|m| m.inventory.extraction.syntax_errors.push(error))
         });
         assert_eq!(outcomes, [Error, Warning]);
     }

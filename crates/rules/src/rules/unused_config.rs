@@ -14,7 +14,7 @@ const INFO: RuleInfo = RuleInfo::new(
 );
 
 fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
-    for place in &analysis.inventory().unused_entries {
+    for place in &analysis.inventory().extraction.unused_entries {
         let draft = Draft::warning("this entry applies to nothing in any root or environment")
             .at_location(place.clone(), "never used")
             .advise("correct its names, `reference`, `root` or `environment`")

@@ -24,7 +24,7 @@ const INFO: RuleInfo = RuleInfo::new(
 );
 
 fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
-    let comments = analysis.inventory().ignores.iter();
+    let comments = analysis.inventory().extraction.ignores.iter();
     let known: Vec<_> = analysis.settings().rules().map(|rule| rule.name).collect();
     for comment in comments.filter(|comment| comment.fully_checked) {
         if comment.rules.is_empty() {
@@ -82,6 +82,7 @@ mod tests {
             .clone();
         m.pool().max_pods = max_pods;
         m.inventory
+            .extraction
             .ignores
             .push(IgnoreComment::new(place(), vec![rule.into()], line));
     }
@@ -101,7 +102,10 @@ mod tests {
                 change(m);
             })
         };
-        assert_eq!(with(|m| m.inventory.ignores[0].fully_checked = false), Pass);
+        assert_eq!(
+            with(|m| m.inventory.extraction.ignores[0].fully_checked = false),
+            Pass
+        );
         assert_eq!(
             with(|m| m.settings = Settings::default().ignore(["max-pods"])),
             Pass

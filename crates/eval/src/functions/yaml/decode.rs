@@ -6,9 +6,9 @@ use rustc_hash::FxHashMap;
 use saphyr_parser::{Event, Parser, ScalarStyle, StrInput, Tag};
 
 use super::scalar;
+use crate::call_context::CallContext;
 use crate::functions::call::Call;
 use crate::functions::document::{Document, MAX_NESTING};
-use crate::host::Host;
 use crate::value::{check_weight, to_primitive};
 use crate::{Eval, Fault, Kind, Limit, Members, Text, Type, Value};
 
@@ -38,7 +38,7 @@ pub(super) fn yamldecode(call: &Call<'_>) -> Eval {
         parser: Parser::new_from_str(document.text.trim_start_matches('\u{feff}')),
         offsets: Offsets::new(document.text),
         document,
-        host: call.host,
+        context: call.context,
         anchors: FxHashMap::default(),
         deepest: 0,
     };
@@ -58,7 +58,7 @@ struct Decoder<'a> {
     parser: Parser<'a, StrInput<'a>>,
     offsets: Offsets,
     document: Document<'a>,
-    host: &'a dyn Host,
+    context: &'a dyn CallContext,
     /// Each anchored value, with the levels below it.
     anchors: FxHashMap<usize, (Value, usize)>,
     /// The deepest level that the node being read has reached, through aliases too.
@@ -158,7 +158,7 @@ impl<'a> Decoder<'a> {
             if &*key != MERGE {
                 members.insert(key, member);
             } else if let Some(merged) = member.as_mapping() {
-                self.host.spend(merged.len())?;
+                self.context.spend(merged.len())?;
                 members.extend(merged.clone());
             } else {
                 return refuse("only a mapping can be merged into a YAML mapping");

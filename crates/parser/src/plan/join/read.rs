@@ -1,7 +1,7 @@
 //! Which instances there are: the plan's, whatever the configuration makes.
 
 use akslint_eval::{Evaluator, InstanceId};
-use akslint_model::{Choice, Gap, Mismatch, Pool, Setting, Unknown};
+use akslint_model::{Gap, Mismatch, OriginKind, Pool, Setting, Unknown};
 use rustc_hash::FxHashSet;
 
 use super::{Join, is_at_hand};
@@ -81,7 +81,7 @@ impl<'p> Join<'p> {
             .map(|it| &mut it.cluster.lifecycle);
         let subnets = draft.subnets.iter_mut().map(|it| &mut it.subnet.lifecycle);
         for lifecycle in pools.chain(clusters).chain(subnets) {
-            lifecycle.is_summary = false;
+            lifecycle.is_stub = false;
         }
     }
 
@@ -96,7 +96,7 @@ impl<'p> Join<'p> {
             && pool
                 .node_count
                 .origin()
-                .is_some_and(|it| it.choice != Choice::Written)
+                .is_some_and(|it| it.choice != OriginKind::Written)
     }
 
     fn gap(&self, reader: &Reader<'_>) -> Option<Gap> {

@@ -1,7 +1,7 @@
 //! Notes where a plan and a configuration disagree.
 
 use akslint_eval::{InstanceId, Kind, Marks, Value};
-use akslint_model::{Choice, Location};
+use akslint_model::{Location, OriginKind};
 
 use super::Merge;
 use crate::lifecycle;
@@ -23,7 +23,7 @@ impl Merge<'_, '_, '_> {
         // What stands in for a remote module need not compute a value as that does.
         let is_verbatim = origin
             .as_ref()
-            .is_some_and(|it| it.choice == Choice::Written);
+            .is_some_and(|it| it.choice == OriginKind::Written);
         let location = origin.map_or_else(|| self.receiver.clone(), |it| it.location);
         let deployed = instance.declaration().filter(|_| !self.slot.is_new);
         if !is_at_hand(&location)

@@ -10,8 +10,8 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use akslint_eval::{Module, paths, syntax};
-use akslint_model::{FileKind, Location, SourceFile};
+use akslint_eval::{Module, syntax};
+use akslint_model::{FileKind, Location, SourceFile, paths};
 
 use super::address::Address;
 use super::version::{Constraint, Version};

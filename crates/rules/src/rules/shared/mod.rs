@@ -7,7 +7,7 @@ pub(super) mod crowding;
 pub(super) mod differences;
 pub(super) mod relief;
 
-use akslint_model::{Choice, Cluster, NetworkMode, Resource, Setting};
+use akslint_model::{Cluster, NetworkMode, OriginKind, Resource, Setting};
 
 use crate::Draft;
 use crate::analysis::{Modes, PoolFigures};
@@ -155,7 +155,7 @@ impl Draft {
     pub(super) fn also_surge_of(self, pool: &PoolFigures<'_>) -> Self {
         let nodes = pool.surge.least();
         let stated = pool.pool.max_surge.origin();
-        let stated = stated.filter(|it| it.choice != Choice::Implied && nodes > 1);
+        let stated = stated.filter(|it| it.choice != OriginKind::Implied && nodes > 1);
         self.also(
             stated,
             format!("{} more in an upgrade", counted(nodes, "node")),

@@ -1,0 +1,154 @@
+//! What the parser hands to the rules besides resources. None of it is public API.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use crate::{Base, Before, Location, Move, Resource, SourceFile, Unknown};
+
+/// What the parser found besides resources.
+#[derive(Clone, Debug, Default)]
+pub struct Extraction {
+    /// Clusters and pools that may exist but could not be read.
+    pub gaps: Vec<Gap>,
+    /// Where a plan and the configuration disagree.
+    pub mismatches: Vec<Mismatch>,
+    /// Files that do not parse.
+    pub syntax_errors: Vec<SyntaxError>,
+    /// The ignore comments in the files that were read.
+    pub ignores: Vec<IgnoreComment>,
+    /// The `[[subnets]]` and `[[clusters]]` of `akslint.toml` that describe nothing in any run.
+    pub unused_entries: Vec<Location>,
+    /// Var files that belong to no root.
+    pub unclaimed: Vec<UnclaimedFile>,
+    /// Earlier addresses, from `moved` blocks or a plan.
+    pub moves: Vec<Move>,
+    /// The state before the change, if a plan was read.
+    pub before: Option<Box<Before>>,
+    /// The configuration before the change, if an earlier revision was read.
+    pub base: Option<Box<Base>>,
+    /// The `akslint.toml` that the files were read under; `None` for a model built in code.
+    pub config: Option<AppliedConfig>,
+}
+
+/// The outcome of a search for `akslint.toml`, kept so that the rules need not search again.
+#[derive(Clone, Debug)]
+pub struct AppliedConfig {
+    /// Identifies the `Checker` that searched, by pointer. Another may find another file.
+    pub searcher: Arc<()>,
+    /// The file's absolute path and its text, if one was found.
+    pub file: Option<(PathBuf, Arc<SourceFile>)>,
+}
+
+/// A cluster or pool that may exist but could not be read: a remote module, another workspace.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Gap {
+    /// The block that may make it.
+    pub resource: Resource,
+    /// What hides it.
+    pub cause: Arc<Unknown>,
+}
+
+impl Gap {
+    /// A gap at `resource`.
+    pub fn new(resource: Resource, cause: Arc<Unknown>) -> Self {
+        Self { resource, cause }
+    }
+}
+
+/// A sign that a plan was not made from the configuration at hand.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Mismatch {
+    /// The resource or variable that they disagree on; its address is empty if it is the whole plan.
+    pub resource: Resource,
+    /// What the plan says.
+    pub message: String,
+    /// Where the configuration says otherwise.
+    pub location: Location,
+}
+
+impl Mismatch {
+    /// A disagreement on `resource`, at `location`.
+    pub fn new(resource: Resource, message: impl Into<String>, location: Location) -> Self {
+        Self {
+            resource,
+            message: message.into(),
+            location,
+        }
+    }
+}
+
+/// A file that does not parse.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct SyntaxError {
+    /// The root that uses the file, or else the file's folder.
+    pub root: String,
+    /// What is wrong.
+    pub message: String,
+    /// Where.
+    pub location: Location,
+    /// Whether this is a var file that was only discovered, so that Terraform may never read it.
+    pub discovered: bool,
+}
+
+impl SyntaxError {
+    /// An error in a file that Terraform reads.
+    pub fn new(root: impl Into<String>, message: impl Into<String>, location: Location) -> Self {
+        Self {
+            root: root.into(),
+            message: message.into(),
+            location,
+            discovered: false,
+        }
+    }
+}
+
+/// An `akslint-ignore` or `akslint-ignore-file` comment.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct IgnoreComment {
+    /// The comment itself.
+    pub location: Location,
+    /// The rule names in it, as written.
+    pub rules: Vec<String>,
+    /// The line, block or file that it covers.
+    pub covers: Location,
+    /// Whether every run that reads the file was checked, so that the comment can be called unused.
+    pub fully_checked: bool,
+}
+
+impl IgnoreComment {
+    /// A comment at `location` that silences `rules` within `covers`.
+    pub fn new(location: Location, rules: Vec<String>, covers: Location) -> Self {
+        Self {
+            location,
+            rules,
+            covers,
+            fully_checked: true,
+        }
+    }
+}
+
+/// A var file that belongs to no root.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct UnclaimedFile {
+    /// Its path.
+    pub file: String,
+    /// Why no root took it.
+    pub reason: String,
+}
+
+impl UnclaimedFile {
+    /// `file`, which was left out for `reason`.
+    pub fn new(file: impl Into<String>, reason: impl Into<String>) -> Self {
+        Self {
+            file: file.into(),
+            reason: reason.into(),
+        }
+    }
+}

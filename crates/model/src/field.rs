@@ -1,0 +1,83 @@
+//! The fields that akslint reads, and what each is called in azurerm and in Azure's own API.
+
+/// The vocabulary in which a resource is written.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Dialect {
+    /// The azurerm provider: `max_pods`. It has checks and defaults of its own.
+    #[default]
+    Azurerm,
+    /// Azure Resource Manager's JSON, as azapi sends it and `az` prints it: `maxPods`.
+    Arm,
+}
+
+macro_rules! fields {
+    ($($field:ident => $azurerm:literal, $arm:literal;)*) => {
+        /// A field of a cluster, a pool or a network, whatever the dialect.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub enum Field {
+            $(
+                #[doc = concat!("`", $azurerm, "` in azurerm, `", $arm, "` in ARM.")]
+                $field,
+            )*
+        }
+
+        impl Field {
+            /// The first field that `dialect` calls `name`.
+            pub fn named(name: &str, dialect: Dialect) -> Option<Self> {
+                [$(Self::$field),*].into_iter().find(|it| it.name(dialect) == name)
+            }
+
+            /// Its name within the block or object that holds it.
+            pub const fn name(self, dialect: Dialect) -> &'static str {
+                match (self, dialect) {
+                    $(
+                        (Self::$field, Dialect::Azurerm) => $azurerm,
+                        (Self::$field, Dialect::Arm) => $arm,
+                    )*
+                }
+            }
+        }
+    };
+}
+
+fields! {
+    Tier => "sku_tier", "tier";
+    KubernetesVersion => "kubernetes_version", "kubernetesVersion";
+    NetworkPlugin => "network_plugin", "networkPlugin";
+    NetworkPluginMode => "network_plugin_mode", "networkPluginMode";
+    NetworkPolicy => "network_policy", "networkPolicy";
+    DataPlane => "network_data_plane", "networkDataplane";
+    PodCidr => "pod_cidr", "podCidr";
+    PodCidrs => "pod_cidrs", "podCidrs";
+    ServiceCidr => "service_cidr", "serviceCidr";
+    ServiceCidrs => "service_cidrs", "serviceCidrs";
+    DnsServiceIp => "dns_service_ip", "dnsServiceIP";
+    IpVersions => "ip_versions", "ipFamilies";
+    LoadBalancerSku => "load_balancer_sku", "loadBalancerSku";
+    OutboundType => "outbound_type", "outboundType";
+    OutboundPorts => "outbound_ports_allocated", "allocatedOutboundPorts";
+    ManagedOutboundIps => "managed_outbound_ip_count", "count";
+
+    PoolMode => "mode", "mode";
+    PoolKind => "type", "type";
+    Priority => "priority", "scaleSetPriority";
+    OsType => "os_type", "osType";
+    OsSku => "os_sku", "osSKU";
+    VmSize => "vm_size", "vmSize";
+    NodeCount => "node_count", "count";
+    Autoscaling => "auto_scaling_enabled", "enableAutoScaling";
+    MinCount => "min_count", "minCount";
+    MaxCount => "max_count", "maxCount";
+    MaxPods => "max_pods", "maxPods";
+    MaxSurge => "max_surge", "maxSurge";
+    MaxUnavailable => "max_unavailable", "maxUnavailable";
+    NodeSubnet => "vnet_subnet_id", "vnetSubnetID";
+    PodSubnet => "pod_subnet_id", "podSubnetID";
+    OsDiskSize => "os_disk_size_gb", "osDiskSizeGB";
+    OsDiskType => "os_disk_type", "osDiskType";
+    ScaleDownMode => "scale_down_mode", "scaleDownMode";
+
+    AddressSpace => "address_space", "addressPrefixes";
+    AddressPrefix => "address_prefix", "addressPrefix";
+    AddressPrefixes => "address_prefixes", "addressPrefixes";
+}

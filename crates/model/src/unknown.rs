@@ -1,0 +1,176 @@
+//! Why a value is unknown, and how to supply it.
+
+use std::borrow::Cow;
+use std::fmt;
+use std::sync::Arc;
+
+use crate::{Help, Location};
+
+/// Why a value is unknown.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Unknown {
+    /// A clause such as "variable `nodes` has no value".
+    pub reason: String,
+    /// How to supply the value. Lines after the first are text to add to a file.
+    pub help: Option<String>,
+    /// Where the value stops being known.
+    pub location: Location,
+    cause: Option<Box<Cause>>,
+    pub(crate) typed_help: Option<Arc<Help>>,
+}
+
+/// The input that an unknown value waits for. It displays as [`Unknown::reason`].
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Cause {
+    /// Nothing sets the variable of this name, and it has no default.
+    MissingVariable(String),
+    /// The provider computes this attribute of a resource: `azurerm_subnet.nodes.id`.
+    ComputedAttribute(String),
+    /// Terraform reads this attribute of a data source from Azure: `data.azurerm_subnet.nodes.id`.
+    DataSourceAttribute(String),
+    /// A plan lists this attribute as "known after apply".
+    KnownAfterApply(String),
+    /// The source of a module call or of a Terragrunt unit cannot be read as Terraform would.
+    ModuleSource {
+        /// The name of the `module` block; `None` for a unit.
+        call: Option<String>,
+        /// What is wrong with it.
+        fault: SourceFault,
+    },
+}
+
+/// What is wrong with the source of a module.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum SourceFault {
+    /// It is a path that leads nowhere.
+    Missing,
+    /// It is a path that leads out of the repository.
+    OutsideRepository,
+    /// It is a folder without Terraform files.
+    Empty,
+    /// It is an expression of another type.
+    NotAString,
+    /// It is remote, and `terraform init` has not downloaded it.
+    NotDownloaded,
+    /// The download is of another source or version than the call now names.
+    StaleDownload,
+    /// The folder of the download has this fault.
+    BadDownload(Box<Self>),
+    /// The checkout that `akslint.toml` names for it, at this path, has no Terraform files.
+    EmptyCheckout(String),
+    /// One of its files does not parse.
+    BrokenFile,
+    /// The call needs this version or a later one, and akslint's stub ends before it.
+    NewerThanStub(String),
+    /// It is a tag or commit of the repository that is being checked, whose work tree was read.
+    PinnedToOwnRepository,
+}
+
+impl Unknown {
+    /// A value that is unknown from `location` on.
+    pub fn new(reason: impl Into<String>, location: Location) -> Self {
+        Self {
+            reason: reason.into(),
+            help: None,
+            location,
+            cause: None,
+            typed_help: None,
+        }
+    }
+
+    /// Adds how to supply the value.
+    pub fn with_help(mut self, help: impl Into<String>) -> Self {
+        (self.help, self.typed_help) = (Some(help.into()), None);
+        self
+    }
+}
+
+#[doc(hidden)]
+impl Unknown {
+    /// A value that waits for `cause`.
+    pub fn because(cause: Cause, location: Location) -> Self {
+        let unknown = Self::new(cause.to_string(), location);
+        Self {
+            cause: Some(cause.into()),
+            ..unknown
+        }
+    }
+
+    /// The input that it waits for. There is none for a fault in an expression, for example.
+    pub fn cause(&self) -> Option<&Cause> {
+        self.cause.as_deref()
+    }
+
+    /// Whether both wait for the same input. Without a [`Cause`], only the reason can tell.
+    pub fn has_same_cause(&self, other: &Self) -> bool {
+        self.cause == other.cause && (self.cause.is_some() || self.reason == other.reason)
+    }
+
+    /// As [`Self::with_help`], for help that has lines to paste.
+    pub fn with_typed_help(mut self, help: Help) -> Self {
+        (self.help, self.typed_help) = (Some(help.to_string()), Some(help.into()));
+        self
+    }
+
+    /// [`Self::help`] as data.
+    pub fn typed_help(&self) -> Option<Cow<'_, Help>> {
+        Some(Help::behind(self.help.as_ref()?, self.typed_help.as_ref()))
+    }
+}
+
+impl Cause {
+    /// Whether the input is `reference` itself, such as `var.subnet_id`.
+    pub fn is_about(&self, reference: &str) -> bool {
+        match self {
+            Self::MissingVariable(name) => reference.strip_prefix("var.") == Some(name),
+            Self::ComputedAttribute(own)
+            | Self::DataSourceAttribute(own)
+            | Self::KnownAfterApply(own) => own == reference,
+            Self::ModuleSource { .. } => false,
+        }
+    }
+}
+
+impl fmt::Display for Cause {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::MissingVariable(name) => write!(f, "variable `{name}` has no value"),
+            Self::ComputedAttribute(name) => write!(f, "`{name}` is decided by the provider"),
+            Self::DataSourceAttribute(name) => write!(f, "`{name}` is read when Terraform plans"),
+            Self::KnownAfterApply(name) => write!(f, "`{name}` is known only after apply"),
+            Self::ModuleSource { call, fault } => match call {
+                Some(call) => write!(f, "the source of module `{call}` {fault}"),
+                None => write!(f, "the source of this unit {fault}"),
+            },
+        }
+    }
+}
+
+/// The words that follow "the source of module `aks`".
+impl fmt::Display for SourceFault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Missing => f.write_str("does not exist"),
+            Self::OutsideRepository => f.write_str("lies outside the repository"),
+            Self::Empty => f.write_str("holds no Terraform"),
+            Self::NotAString => f.write_str("is not a string"),
+            Self::NotDownloaded => f.write_str("is remote"),
+            Self::StaleDownload => {
+                f.write_str("or its version has changed since it was downloaded")
+            }
+            Self::BadDownload(fault) => write!(f, "is remote, and its download {fault}"),
+            Self::EmptyCheckout(path) => {
+                write!(f, "is not in its checkout: {path} holds no Terraform")
+            }
+            Self::BrokenFile => f.write_str("has a file that cannot be read"),
+            Self::NewerThanStub(version) => write!(
+                f,
+                "is newer than akslint knows, and was read as the last version before {version}"
+            ),
+            Self::PinnedToOwnRepository => {
+                f.write_str("is a fixed version of this repository, and was read as it is now")
+            }
+        }
+    }
+}

@@ -23,6 +23,7 @@ mod report;
 mod setting;
 mod sizing;
 mod source;
+pub mod text;
 mod unknown;
 
 pub use address::{Address, Step};

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use akslint_model::{self as model, Location};
+use akslint_model::Location;
 
 use crate::syntax::{BinaryOperator, UnaryOperator};
 use crate::value::{equals, to_primitive};
@@ -77,7 +77,7 @@ fn equality(left: &Value, right: &Value, wanted: bool) -> Value {
         let reason = "it compares a whole resource or module, which only Terraform knows";
         let location = left.location().or(right.location()).cloned();
         let location = location.unwrap_or_else(Location::default);
-        Arc::new(Unknown::new(model::Unknown::new(reason, location)))
+        Arc::new(Unknown::at(reason, location))
     });
     unknown.derive(Type::Bool, Shape::NotNull)
 }

@@ -2,9 +2,9 @@
 
 use akslint_model::{self as model, Location};
 
+use super::Evaluator;
 use super::instance::{Definition, Repetition};
 use super::loops::Entry;
-use super::{Evaluator, unknown};
 use crate::syntax::{Attribute, Block, ExprKind, File};
 use crate::{Eval, Fault, InstanceId, Marks, Members, Module, Shape, Type, Unknown, Value};
 
@@ -60,7 +60,7 @@ impl<'w> Evaluator<'w> {
                 let definition = Definition::Nested(file, content, block.header);
                 let name = format_args!("{name}[{}]", made.len());
                 let child = parent.child(parent.owner, definition, name, repetition);
-                let child = self.add_instance(|_| child)?;
+                let child = self.add_instance(child)?;
                 made.push(Value::from(child).written_at(location.clone()));
                 Eval::Ok(())
             };
@@ -160,7 +160,7 @@ impl<'w> Evaluator<'w> {
                 return Err(Fault::invalid(format!("the module has no output `{name}`")));
             }
             let reason = format!("output `{name}` is in no file that could be read");
-            return Ok(unknown(reason, self.instance(id).header()));
+            return Ok(Value::unknown(reason, self.instance(id).header()));
         };
         let value = self.evaluate_in_module(id, file, &value.value)?;
         Ok(
@@ -200,7 +200,7 @@ impl Entry {
 }
 
 pub(super) fn circular(name: &str, location: Location) -> Value {
-    unknown(format!("`{name}` depends on itself"), location)
+    Value::unknown(format!("`{name}` depends on itself"), location)
 }
 
 /// The attribute if it is on one line, and otherwise as much of it as is.

@@ -34,11 +34,7 @@ impl<'w> Evaluator<'w> {
             let members = last.as_sequence();
             let members = members.ok_or_else(|| Fault::invalid("only a list can be expanded"))?;
             self.spend(members.len())?;
-            arguments.extend(
-                members
-                    .iter()
-                    .map(|member| member.clone().taken_from(&last)),
-            );
+            arguments.extend(last.taken_members());
         }
         if let Context::Foreign(names) = scope.context
             && let Some(result) = names.call(name, &arguments, &scope.locate(span))
@@ -133,9 +129,6 @@ impl CallContext for CallSite<'_, '_> {
     }
 
     fn read_file(&self, path: &str) -> FileRead {
-        if path.starts_with('~') {
-            return FileRead::OutOfReach("it is in a home directory".to_owned());
-        }
         let (host, path) = (self.evaluator.host, self.resolve(path));
         match self.overlaid(&path).map(|it| host.read_file(&it)) {
             None | Some(FileRead::Missing) => host.read_file(&path),

@@ -95,7 +95,7 @@ impl<'w> Evaluator<'w> {
             child.inside = called
                 .clone()
                 .map(|(module, calls)| Inside::new(module, calls));
-            let id = self.add_instance(|_| child)?;
+            let id = self.add_instance(child)?;
             instances.push(id);
             match key {
                 Key::Only => whole = Some(id.into()),

@@ -108,9 +108,7 @@ impl Evaluator<'_> {
         scope: Scope<'_>,
         marks: &mut Marks,
     ) -> Eval<Decided<Text>> {
-        let given = self.evaluate(key, scope)?;
-        *marks = *marks | given.marks();
-        match value::convert(&given, &Type::String, &self.context(scope, key.span))?.kind() {
+        match self.evaluate_as(key, &Type::String, scope, marks)?.kind() {
             Kind::String(name) => Ok(Ok(name.clone())),
             Kind::Unknown(unknown) => Ok(Err(Arc::clone(unknown))),
             _ => Err(Fault::invalid("a key must not be null")),
@@ -124,13 +122,18 @@ impl Evaluator<'_> {
         scope: Scope<'_>,
         marks: &mut Marks,
     ) -> Eval<Decided<bool>> {
-        let given = self.evaluate(test, scope)?;
-        *marks = *marks | given.marks();
-        match value::convert(&given, &Type::Bool, &self.context(scope, test.span))?.kind() {
+        match self.evaluate_as(test, &Type::Bool, scope, marks)?.kind() {
             Kind::Bool(truth) => Ok(Ok(*truth)),
             Kind::Unknown(unknown) => Ok(Err(Arc::clone(unknown))),
             _ => Err(Fault::invalid("a condition must not be null")),
         }
+    }
+
+    /// Evaluates `expr`, adds its marks to `marks`, and converts it to `ty`.
+    fn evaluate_as(&self, expr: &Expr, ty: &Type, scope: Scope<'_>, marks: &mut Marks) -> Eval {
+        let value = self.evaluate(expr, scope)?;
+        *marks = *marks | value.marks();
+        value::convert(&value, ty, &self.context(scope, expr.span))
     }
 
     fn binary(
@@ -176,8 +179,6 @@ impl Evaluator<'_> {
 }
 
 fn within_size(value: Value) -> Eval {
-    if value.weight() > Limit::WEIGHT {
-        return Err(Limit::Size.into());
-    }
+    value::check_weight(value.weight())?;
     Ok(value)
 }

@@ -89,7 +89,6 @@ impl<'w> Instance<'w> {
         name: fmt::Arguments<'_>,
         mut repetition: Repetition,
     ) -> Self {
-        let dot = if self.address.is_empty() { "" } else { "." };
         if let Some(cause) = &self.repetition.uncertain {
             repetition.uncertain = Some(Arc::clone(cause));
         }
@@ -97,7 +96,7 @@ impl<'w> Instance<'w> {
             definition,
             owner,
             root: self.root,
-            address: format!("{}{dot}{name}", self.address),
+            address: self.reference(name),
             repetition,
             arguments: Memo::default(),
             members: Memo::default(),
@@ -111,7 +110,7 @@ impl<'w> Instance<'w> {
     }
 
     /// The address of its `member`.
-    pub(super) fn reference(&self, member: &str) -> String {
+    pub(super) fn reference(&self, member: impl fmt::Display) -> String {
         let dot = if self.address.is_empty() { "" } else { "." };
         format!("{}{dot}{member}", self.address)
     }

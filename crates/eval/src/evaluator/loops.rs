@@ -9,7 +9,7 @@ use super::Evaluator;
 use super::expression::Decided;
 use super::scope::{Binding, Scope};
 use crate::syntax::{ForExpr, ForHead, Span, TemplatePart};
-use crate::{Eval, Fault, Kind, Limit, Marks, Number, Shape, Text, Type, Value, value};
+use crate::{Eval, Fault, Kind, Marks, Number, Shape, Text, Type, Value, value};
 
 /// One round of an iteration.
 pub(super) struct Entry {
@@ -43,16 +43,13 @@ impl Evaluator<'_> {
                 .iter()
                 .map(|(name, member)| entry(name.clone().into(), member))
                 .collect(),
-            Kind::Set(items) => {
-                let members = items.members.iter();
-                let values = members.map(|member| member.clone().taken_from(collection));
-                values
-                    .map(|value| Entry {
-                        key: value.clone(),
-                        value,
-                    })
-                    .collect()
-            }
+            Kind::Set(_) => collection
+                .taken_members()
+                .map(|value| Entry {
+                    key: value.clone(),
+                    value,
+                })
+                .collect(),
             Kind::Instance(id) => {
                 return self.entries(&self.open(*id)?.taken_from(collection), location);
             }
@@ -124,9 +121,7 @@ impl Evaluator<'_> {
             }
             let value = self.evaluate(&each.value, scope)?;
             weight += value.weight();
-            if weight > Limit::WEIGHT {
-                return Err(Limit::Size.into());
-            }
+            value::check_weight(weight)?;
             into.push(value);
             Ok(Ok(()))
         })?;
@@ -192,9 +187,7 @@ impl Evaluator<'_> {
                 scope.doubt_about(&unknown);
                 pieces.push(unknown.derive(Type::String, Shape::NotNull));
             }
-            if pieces.len() > Limit::WEIGHT {
-                return Err(Limit::Size.into());
-            }
+            value::check_weight(pieces.len())?;
         }
         Ok(())
     }

@@ -20,7 +20,7 @@ use std::fmt;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use akslint_model::{self as model, Location, SourceFile};
+use akslint_model::{Location, SourceFile};
 use elsa::FrozenVec;
 
 pub use blocks::Argument;
@@ -32,8 +32,7 @@ use scope::{Context, Doubt, Scope};
 
 use crate::syntax::{Attribute, Expr, File};
 use crate::{
-    Declaration, Eval, EvalHost, Fault, InstanceId, Limit, Names, Root, Unknown, Value, functions,
-    value,
+    Declaration, Eval, EvalHost, Fault, InstanceId, Limit, Names, Root, Value, functions, value,
 };
 
 /// The state of one run: its instances and the values found so far.
@@ -102,7 +101,7 @@ impl<'w> Evaluator<'w> {
         let parent = self.instance(owner);
         let mut added = parent.child(owner, definition, format_args!(""), Repetition::default());
         address.clone_into(&mut added.address);
-        let added = self.add_instance(|_| added);
+        let added = self.add_instance(added);
         added.map_err(|fault| self.absorb(fault, header)).ok()
     }
 
@@ -190,11 +189,11 @@ impl<'w> Evaluator<'w> {
     fn absorb(&self, fault: Fault, location: Location) -> Value {
         match fault {
             Fault::Invalid(message) => {
-                unknown(format!("Terraform fails here: {message}"), location)
+                Value::unknown(format!("Terraform fails here: {message}"), location)
             }
             Fault::Limit(limit) => {
                 self.exhausted.get_or_init(|| (limit, location.clone()));
-                unknown(format!("this passes {limit}"), location)
+                Value::unknown(format!("this passes {limit}"), location)
             }
         }
     }
@@ -211,12 +210,12 @@ impl<'w> Evaluator<'w> {
         Ok(())
     }
 
-    fn add_instance(&self, make: impl FnOnce(InstanceId) -> Instance<'w>) -> Eval<InstanceId> {
+    fn add_instance(&self, instance: Instance<'w>) -> Eval<InstanceId> {
         let id = InstanceId(self.instances.len());
         if id.0 > Limit::INSTANCES {
             return Err(Limit::Instances.into());
         }
-        let instance = make(id);
+
         self.spend(instance.address.len() / Value::BYTES_PER_WEIGHT)?;
         self.instances.push(Box::new(instance));
         Ok(id)
@@ -230,8 +229,4 @@ impl fmt::Debug for Evaluator<'_> {
             .field("steps", &self.steps.get())
             .finish_non_exhaustive()
     }
-}
-
-fn unknown(reason: impl Into<String>, location: Location) -> Value {
-    Unknown::new(model::Unknown::new(reason, location)).into()
 }

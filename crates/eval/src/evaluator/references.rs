@@ -2,10 +2,10 @@
 
 use akslint_model::{Location, paths};
 
+use super::Evaluator;
 use super::blocks::circular;
 use super::instance::{Definition, Inside};
 use super::scope::{Context, Scope};
-use super::{Evaluator, unknown};
 use crate::syntax::{ExprKind, Span, Step};
 use crate::{Eval, Fault, InstanceId, Marks, Module, Root, Value};
 
@@ -51,7 +51,10 @@ impl<'w> Evaluator<'w> {
             ("data", Some(ty), Some(name)) => (declared(format!("data.{ty}.{name}")), 2),
             ("resource", Some(ty), Some(name)) => (declared(format!("{ty}.{name}")), 2),
             ("ephemeral", ..) => (
-                Ok(unknown("an ephemeral value is never stored", location)),
+                Ok(Value::unknown(
+                    "an ephemeral value is never stored",
+                    location,
+                )),
                 0,
             ),
             (ty, Some(name), _) => (declared(format!("{ty}.{name}")), 1),
@@ -113,7 +116,7 @@ fn no_module() -> Fault {
 
 /// Terraform refuses these before it evaluates anything, so `try` does not catch them.
 pub(super) fn undeclared(name: &str, location: Location) -> Value {
-    unknown(
+    Value::unknown(
         format!("`{name}` is declared in no file that could be read"),
         location,
     )

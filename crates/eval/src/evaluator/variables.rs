@@ -72,7 +72,7 @@ impl Evaluator<'_> {
         } else {
             Shape::NotNull
         };
-        let reference = self.instance(owner).reference(&format!("var.{name}"));
+        let reference = self.instance(owner).reference(format_args!("var.{name}"));
         Unknown::named(reference, cause.with_help(help)).refined(Type::Any, shape)
     }
 
@@ -114,17 +114,12 @@ impl Evaluator<'_> {
 
     /// Text is taken as it is, unless the variable is declared with a type that is not primitive.
     fn takes_text(&self, variable: &Declaration) -> Eval<bool> {
-        Ok(variable.attribute("type").is_none()
-            || matches!(
-                self.constraint(variable)?,
-                Type::Bool | Type::Number | Type::String
-            ))
+        Ok(variable.attribute("type").is_none() || self.constraint(variable)?.is_primitive())
     }
 
     fn text_input(&self, text: &Arc<SourceFile>, variable: &Declaration) -> Eval {
         if self.takes_text(variable)? {
-            let whole = Location::new(text, 0..text.text().len());
-            return Ok(Value::from(text.text()).written_at(whole));
+            return Ok(Value::contents_of(text));
         }
         match syntax::parse_expression(text) {
             Ok(expr) => self.constant(text, &expr),

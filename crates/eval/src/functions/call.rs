@@ -2,7 +2,7 @@
 
 use std::ops::Index;
 
-use akslint_model as model;
+use dashu_int::IBig;
 
 use crate::call_context::CallContext;
 use crate::value::convert;
@@ -29,8 +29,7 @@ impl<'a> Call<'a> {
     }
 
     pub(super) fn integer(&self, index: usize) -> Eval<i64> {
-        let whole = self.number(index)?.to_i64();
-        whole.ok_or_else(|| Fault::invalid("a whole number is required"))
+        self.number(index)?.to_i64().ok_or_else(not_an_integer)
     }
 
     /// An argument that counts something.
@@ -59,12 +58,7 @@ impl<'a> Call<'a> {
 
     /// A result that akslint cannot work out, for `reason`.
     pub(super) fn gives_up(&self, reason: impl Into<String>, ty: Type) -> Value {
-        self.cause(reason).derive(ty, Shape::Anything)
-    }
-
-    /// An unknown that starts at this call.
-    pub(super) fn cause(&self, reason: impl Into<String>) -> Unknown {
-        Unknown::new(model::Unknown::new(reason, self.context.location()))
+        Unknown::at(reason, self.context.location()).derive(ty, Shape::Anything)
     }
 }
 
@@ -83,6 +77,15 @@ pub(super) fn number_of(value: &Value) -> Eval<&Number> {
     }
 }
 
+/// `number` as an integer of any size; an error if it has a fraction.
+pub(super) fn big_integer_of(number: &Number) -> Eval<IBig> {
+    number.to_integer().ok_or_else(not_an_integer)
+}
+
+fn not_an_integer() -> Fault {
+    Fault::invalid("a whole number is required")
+}
+
 /// The members of a list, a tuple or a set.
 pub(super) fn sequence_of(value: &Value) -> Eval<&[Value]> {
     let members = value.as_sequence();
@@ -95,13 +98,6 @@ pub(super) fn listed(value: &Value) -> Eval<&[Value]> {
         Kind::List(items) | Kind::Tuple(items) => Ok(&items.members),
         _ => refuse("a list or a tuple is required"),
     }
-}
-
-/// The members of `container`, each with the marks and module arguments that it inherits.
-pub(super) fn taken(container: &Value) -> impl Iterator<Item = Value> {
-    container
-        .members()
-        .map(|member| member.clone().taken_from(container))
 }
 
 /// A list of strings.

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use akslint_model::{FileKind, Location, SourceFile};
+use akslint_model::{FileKind, SourceFile};
 use globset::{GlobBuilder, GlobSetBuilder};
 
-use super::call::{Call, refuse, taken};
+use super::call::{Call, refuse};
 use super::encodings::base64;
 use super::signature::{ANY, BOOL, Function, SET, STRING, Slot, function};
 use crate::{Eval, FileRead, Limit, Members, Type, Value};
@@ -26,7 +26,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
         Ok(dirname(call.text(0)).into())
     }),
     function("file", PATH, STRING, |call| {
-        with_text(call, |file| Ok(contents(file)))
+        with_text(call, |file| Ok(Value::contents_of(file)))
     }),
     function("filebase64", PATH, STRING, |call| with_bytes(call, base64)),
     function("fileexists", PATH, BOOL, fileexists),
@@ -76,10 +76,6 @@ fn unreadable(call: &Call<'_>, read: FileRead) -> Eval {
     }
 }
 
-fn contents(file: &Arc<SourceFile>) -> Value {
-    Value::from(file.text()).written_at(Location::new(file, 0..file.text().len()))
-}
-
 fn fileexists(call: &Call<'_>) -> Eval {
     Ok(match read(call)? {
         FileRead::OutOfReach(reason) => call.gives_up(reason, Type::Bool),
@@ -124,7 +120,11 @@ fn fileset(call: &Call<'_>) -> Eval {
 
 fn variables(call: &Call<'_>) -> Eval<Members> {
     match call[1].as_mapping() {
-        Some(members) => Ok(members.keys().cloned().zip(taken(&call[1])).collect()),
+        Some(members) => Ok(members
+            .keys()
+            .cloned()
+            .zip(call[1].taken_members())
+            .collect()),
         None => refuse("the variables must be a map or an object"),
     }
 }

@@ -2,7 +2,7 @@
 
 use dashu_int::ops::UnsignedAbs;
 
-use super::call::{Call, number_of, refuse, strings};
+use super::call::{Call, big_integer_of, number_of, refuse, strings};
 use super::json;
 use super::scan::{take, take_any, take_while};
 use super::signature::{ANY, Function, STRING, STRINGS, function};
@@ -169,8 +169,7 @@ impl<'a> Verb<'a> {
     }
 
     fn integer(&self, number: &Number) -> Eval<String> {
-        let integer = number.to_integer();
-        let integer = integer.ok_or_else(|| Fault::invalid("a whole number is required"))?;
+        let integer = big_integer_of(number)?;
         if integer.is_zero() && self.precision == Some(0) {
             return Ok(String::new());
         }

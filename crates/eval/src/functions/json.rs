@@ -10,7 +10,7 @@ use jsonc_parser::common::Ranged;
 use jsonc_parser::errors::{ParseError, ParseErrorKind};
 use jsonc_parser::{CollectOptions, parse_to_ast};
 
-use super::call::{Call, refuse, taken};
+use super::call::{Call, refuse};
 use super::document::Document;
 use super::signature::{ANY, Function, STRING, function};
 use crate::syntax::STRICT_JSON;
@@ -60,7 +60,7 @@ fn jsondecode(call: &Call<'_>) -> Eval {
 
 /// `value` as it comes back from JSON, which knows no lists, sets, maps or typed nulls.
 fn round_trip(value: &Value) -> Value {
-    let members = || taken(value).map(|member| round_trip(&member));
+    let members = || value.taken_members().map(|member| round_trip(&member));
     value.recast(match (value.kind(), value.as_mapping()) {
         (Kind::Null(_), _) => Value::null(),
         (Kind::Tuple(_) | Kind::List(_) | Kind::Set(_), _) => Value::tuple(members().collect()),

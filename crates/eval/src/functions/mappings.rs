@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::call::{Call, refuse, strings, taken};
+use super::call::{Call, refuse, strings};
 use super::signature::{ANY, Function, STRING, STRINGS, Slot, function};
 use crate::{Eval, Fault, Kind, Members, Shape, Text, Type, Value};
 
@@ -34,7 +34,7 @@ fn keys(call: &Call<'_>) -> Eval {
 
 fn values(call: &Call<'_>) -> Eval {
     members_of(&call[0])?;
-    let values = taken(&call[0]).collect();
+    let values = call[0].taken_members().collect();
     Ok(match call[0].kind() {
         Kind::Map(map) => Value::list(map.element.clone(), values),
         _ => Value::tuple(values),
@@ -75,7 +75,7 @@ fn merge(call: &Call<'_>) -> Eval {
             _ => {
                 let names = members_of(argument)?.keys();
                 call.context.spend(names.len())?;
-                merged.extend(names.cloned().zip(taken(argument)));
+                merged.extend(names.cloned().zip(argument.taken_members()));
             }
         }
     }
@@ -112,7 +112,7 @@ fn zipmap(call: &Call<'_>) -> Eval {
     if keys.len() != call[1].members().len() {
         return refuse("there must be as many keys as values");
     }
-    let members = keys.into_iter().zip(taken(&call[1])).collect();
+    let members = keys.into_iter().zip(call[1].taken_members()).collect();
     match call[1].kind() {
         Kind::List(list) => Ok(Value::map(list.element.clone(), members)),
         Kind::Tuple(_) => Ok(Value::object(members)),

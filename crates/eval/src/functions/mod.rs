@@ -37,7 +37,7 @@ use self::call::Call;
 pub use self::json::decode_json;
 use self::signature::Function;
 use crate::call_context::CallContext;
-use crate::{Eval, Marks, Shape, Type, Value};
+use crate::{Eval, Marks, Shape, Type, Unknown, Value};
 
 const FAMILIES: &[&[Function]] = &[
     conversion::FUNCTIONS,
@@ -99,7 +99,7 @@ pub(crate) fn call(name: &str, arguments: &[Value], context: &dyn CallContext) -
         .iter()
         .map(Value::deep_marks)
         .fold(Marks::NONE, |all, one| all | one);
-    let unknown = Call::new(&[], context).cause(format!("`{name}` {reason}"));
+    let unknown = Unknown::at(format!("`{name}` {reason}"), context.location());
     Ok(unknown
         .derive(ty, shape)
         .marked(marks)

@@ -5,7 +5,7 @@ use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 use dashu_int::IBig;
 use ipnet::IpNet;
 
-use super::call::{Call, refuse, strings};
+use super::call::{Call, big_integer_of, refuse, strings};
 use super::signature::{Function, NUMBER, STRING, STRINGS, function};
 use crate::{Eval, Fault, Type, Value};
 
@@ -68,13 +68,8 @@ fn extended(network: IpNet, bits: i64) -> Eval<u8> {
     length.ok_or_else(|| Fault::invalid("the prefix cannot be extended by so many bits"))
 }
 
-fn whole(call: &Call<'_>, index: usize) -> Eval<IBig> {
-    let whole = call.number(index)?.to_integer();
-    whole.ok_or_else(|| Fault::invalid("a whole number is required"))
-}
-
 fn host(call: &Call<'_>, network: IpNet) -> Eval {
-    let mut number = whole(call, 1)?;
+    let mut number = big_integer_of(call.number(1)?)?;
     if number < IBig::ZERO {
         number += size(network, network.prefix_len());
     }
@@ -92,7 +87,7 @@ fn netmask(_: &Call<'_>, network: IpNet) -> Eval {
 }
 
 fn subnet(call: &Call<'_>, network: IpNet) -> Eval {
-    let (bits, number) = (call.integer(1)?, whole(call, 2)?);
+    let (bits, number) = (call.integer(1)?, big_integer_of(call.number(2)?)?);
     if bits < 0 || number < IBig::ZERO {
         return Ok(call.gives_up("`cidrsubnet` is given a negative number", Type::String));
     }

@@ -1,6 +1,6 @@
 //! Functions that pick one value out of several, or answer a question about them.
 
-use super::call::{Call, listed, refuse, sequence_of, taken};
+use super::call::{Call, listed, refuse, sequence_of};
 use super::signature::{ANY, BOOL, BOOLS, Function, NUMBER, function};
 use super::strings::graphemes;
 use crate::value::{equals, unify};
@@ -148,7 +148,7 @@ fn length(call: &Call<'_>) -> Eval {
 fn one(call: &Call<'_>) -> Eval {
     match (sequence_of(&call[0])?.len(), call[0].kind()) {
         (0, Kind::List(items) | Kind::Set(items)) => Ok(Kind::Null(items.element.clone()).into()),
-        (0 | 1, _) => Ok(taken(&call[0]).next().unwrap_or_else(Value::null)),
+        (0 | 1, _) => Ok(call[0].taken_members().next().unwrap_or_else(Value::null)),
         (_, Kind::Set(_)) if !call.are_distinct(&call[0])? => Ok(call[0]
             .blame(call.context)
             .derive(Type::Any, Shape::Anything)),

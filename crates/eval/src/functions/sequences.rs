@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::call::{Call, listed, refuse, sequence_of, strings, taken};
+use super::call::{Call, listed, refuse, sequence_of, strings};
 use super::signature::{ANY, Function, LIST, NUMBER, STRINGS, function};
 use crate::value::{check_weight, unify};
 use crate::{Eval, Kind, Marks, Number, Shape, Type, Value};
@@ -32,7 +32,7 @@ fn like(model: &Value, members: Vec<Value>) -> Value {
 }
 
 fn chunklist(call: &Call<'_>) -> Eval {
-    let members: Vec<Value> = taken(&call[0]).collect();
+    let members: Vec<Value> = call[0].taken_members().collect();
     let size = Some(call.natural(1)?).filter(|&size| size > 0);
     let chunks = members.chunks(size.unwrap_or(usize::MAX));
     let chunks = chunks.map(|chunk| like(&call[0], chunk.to_vec()));
@@ -45,7 +45,7 @@ fn compact(call: &Call<'_>) -> Eval {
         return Ok(call.blocked_by(blocker, call[0].ty()));
     }
     let stays = |member: &Value| !member.is_null() && member.as_str() != Some("");
-    Ok(strings(taken(&call[0]).filter(stays)))
+    Ok(strings(call[0].taken_members().filter(stays)))
 }
 
 fn concat(call: &Call<'_>) -> Eval {
@@ -53,7 +53,7 @@ fn concat(call: &Call<'_>) -> Eval {
     let mut members = Vec::new();
     for argument in call.arguments {
         call.context.spend(listed(argument)?.len())?;
-        members.extend(taken(argument));
+        members.extend(argument.taken_members());
     }
     let members = Value::tuple(members);
     if call
@@ -70,7 +70,9 @@ fn concat(call: &Call<'_>) -> Eval {
 fn distinct(call: &Call<'_>) -> Eval {
     call.context.spend(call[0].weight())?;
     let mut seen = FxHashSet::default();
-    let members = taken(&call[0]).filter(|member| seen.insert(member.identity()));
+    let members = call[0]
+        .taken_members()
+        .filter(|member| seen.insert(member.identity()));
     let list = like(&call[0], members.collect());
     Ok(if call.are_distinct(&list)? {
         list
@@ -112,7 +114,7 @@ fn matchkeys(call: &Call<'_>) -> Eval {
     }
     let (keys, wanted) = (call.convert(&call[1], &ty)?, call.convert(&call[2], &ty)?);
     let wanted: FxHashSet<String> = wanted.members().map(Value::identity).collect();
-    let pairs = taken(&call[0]).zip(keys.members());
+    let pairs = call[0].taken_members().zip(keys.members());
     let matches = pairs.filter(|(_, key)| wanted.contains(&key.identity()));
     Ok(like(&call[0], matches.map(|(value, _)| value).collect()))
 }
@@ -149,7 +151,7 @@ fn reverse(call: &Call<'_>) -> Eval {
     if let Some(blocker) = call[0].unsettled_by() {
         return Ok(call.blocked_by(blocker, Type::Any));
     }
-    let mut members: Vec<Value> = taken(&call[0]).collect();
+    let mut members: Vec<Value> = call[0].taken_members().collect();
     members.reverse();
     Ok(like(&call[0], members))
 }
@@ -166,7 +168,7 @@ fn slice(call: &Call<'_>) -> Eval {
 
 fn sort(call: &Call<'_>) -> Eval {
     call.context.spend(call[0].weight())?;
-    let mut members: Vec<Value> = taken(&call[0]).collect();
+    let mut members: Vec<Value> = call[0].taken_members().collect();
     if members.iter().any(Value::is_null) {
         return refuse("a null cannot be sorted");
     }

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::call::{Call, refuse, sequence_of, taken};
+use super::call::{Call, refuse, sequence_of};
 use super::signature::{ANY, Function, SET, function};
 use crate::value::{check_weight, unify};
 use crate::{Eval, Fault, Kind, Type, Value};
@@ -48,13 +48,16 @@ fn union(call: &Call<'_>) -> Eval {
     call.context
         .spend(call.arguments.iter().map(Value::weight).sum())?;
     let (element, sets) = unified(call)?;
-    Ok(Value::set(element, sets.iter().flat_map(taken).collect()))
+    Ok(Value::set(
+        element,
+        sets.iter().flat_map(Value::taken_members).collect(),
+    ))
 }
 
 /// The members of the first set that are in every other one, or that are not.
 fn filter(call: &Call<'_>, shared: bool) -> Eval {
     let (element, sets) = unified(call)?;
-    let mut members: Vec<Value> = taken(&sets[0]).collect();
+    let mut members: Vec<Value> = sets[0].taken_members().collect();
     for other in &sets[1..] {
         let other: FxHashSet<String> = other.members().map(Value::identity).collect();
         members.retain(|member| other.contains(&member.identity()) == shared);
@@ -87,7 +90,7 @@ fn product(call: &Call<'_>) -> Eval {
 
     let columns: Vec<Vec<Value>> = factors
         .iter()
-        .map(|factor| taken(factor).collect())
+        .map(|factor| factor.taken_members().collect())
         .collect();
     let row = |number: usize| {
         let mut stride = count;

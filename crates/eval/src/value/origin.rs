@@ -3,7 +3,7 @@
 use std::ops::BitOr;
 use std::sync::Arc;
 
-use akslint_model::{self as model, Location, OriginKind};
+use akslint_model::{self as model, Location, OriginKind, SourceFile};
 
 use super::{Kind, Value};
 
@@ -59,6 +59,11 @@ struct Trail {
 }
 
 impl Value {
+    /// The whole text of `file` as a string, located in that file.
+    pub(crate) fn contents_of(file: &Arc<SourceFile>) -> Self {
+        Self::from(file.text()).written_at(Location::new(file, 0..file.text().len()))
+    }
+
     /// Where the value was written or computed; `None` if it is fresh from a function.
     pub fn location(&self) -> Option<&Location> {
         self.origin.location.as_ref()
@@ -150,6 +155,11 @@ impl Value {
             trail.inputs = outer.map(|outer| outer.inputs.clone()).unwrap_or_default();
         }
         self.marked(container.marks())
+    }
+
+    /// The members of this collection, each [taken from](Self::taken_from) it.
+    pub(crate) fn taken_members(&self) -> impl Iterator<Item = Self> {
+        self.members().map(|member| member.clone().taken_from(self))
     }
 
     /// Records that this string is the JSON of `value`, whose ids and origins text cannot hold.

@@ -62,6 +62,11 @@ impl Unknown {
         }
     }
 
+    /// A value that is unknown for `reason`, starting at the expression at `location`.
+    pub(crate) fn at(reason: impl Into<String>, location: Location) -> Self {
+        Self::new(model::Unknown::new(reason, location))
+    }
+
     /// The value of `reference`, of which nothing is known.
     pub fn named(reference: impl Into<Text>, cause: impl Into<Arc<model::Unknown>>) -> Self {
         let reference = Some(reference.into());
@@ -182,7 +187,7 @@ impl Part {
 impl Value {
     /// A value that is unknown from `location` on, for `reason`.
     pub fn unknown(reason: impl Into<String>, location: Location) -> Self {
-        Unknown::new(model::Unknown::new(reason, location)).into()
+        Unknown::at(reason, location).into()
     }
 
     /// The members of a map or an object, or those that an unknown object may have.
@@ -197,10 +202,7 @@ impl Value {
     pub(crate) fn blame(&self, context: &dyn CallContext) -> Arc<Unknown> {
         self.first_unknown().cloned().unwrap_or_else(|| {
             let reason = "it depends on a whole resource or module, which only Terraform knows";
-            Arc::new(Unknown::new(model::Unknown::new(
-                reason,
-                context.location(),
-            )))
+            Arc::new(Unknown::at(reason, context.location()))
         })
     }
 

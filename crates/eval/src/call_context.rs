@@ -18,7 +18,7 @@ pub(crate) trait CallContext {
     fn attribute(&self, instance: InstanceId, name: &str) -> Eval;
 
     /// The instance as an object; unknown if only its provider knows all its attributes.
-    fn open(&self, instance: InstanceId) -> Eval;
+    fn instance_to_object(&self, instance: InstanceId) -> Eval;
 
     /// The file at `path`, which is relative to the root module.
     fn read_file(&self, path: &str) -> FileRead;
@@ -27,10 +27,10 @@ pub(crate) trait CallContext {
     fn list_files(&self, folder: &str) -> Option<Vec<String>>;
 
     /// The absolute form of `path`, which is relative to the root module.
-    fn absolute(&self, path: &str) -> String;
+    fn absolute_path(&self, path: &str) -> String;
 
     /// Renders the text of `template` with only `variables` in scope.
-    fn render(&self, template: &Arc<SourceFile>, variables: &Members) -> Eval<Value>;
+    fn render_template(&self, template: &Arc<SourceFile>, variables: &Members) -> Eval<Value>;
 }
 
 /// The outcome of reading a file for a function.

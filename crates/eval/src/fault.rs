@@ -24,7 +24,7 @@ impl Fault {
     }
 
     /// Says which part of a call or a value the error is in.
-    pub(crate) fn within(self, part: std::fmt::Arguments<'_>) -> Self {
+    pub(crate) fn prefixed(self, part: std::fmt::Arguments<'_>) -> Self {
         match self {
             Self::Invalid(message) => Self::Invalid(format!("{part}: {message}")),
             limit @ Self::Limit(_) => limit,
@@ -36,36 +36,36 @@ impl Fault {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Limit {
     /// Too much work in one run.
-    #[error("the limit of {} evaluation steps in a run", Self::STEPS)]
+    #[error("the limit of {} evaluation steps in a run", Self::MAX_STEPS)]
     Steps,
     /// One value is too large; see [`Value::weight`].
     #[error(
         "the limit on the size of a value ({} members, or 16 MiB of text)",
-        Self::WEIGHT
+        Self::MAX_WEIGHT
     )]
     Size,
     /// Expressions, or the references between them, nest too deeply.
-    #[error("the limit of {} nested expressions and references", Self::DEPTH)]
+    #[error("the limit of {} nested expressions and references", Self::MAX_DEPTH)]
     Depth,
     /// Too many resource, block and module instances in one run.
-    #[error("the limit of {} instances in a run", Self::INSTANCES)]
+    #[error("the limit of {} instances in a run", Self::MAX_INSTANCES)]
     Instances,
     /// Module calls nest too deeply.
-    #[error("the limit of {} nested modules", Self::MODULES)]
+    #[error("the limit of {} nested modules", Self::MAX_MODULES)]
     Modules,
 }
 
 impl Limit {
-    pub(crate) const STEPS: usize = 10_000_000;
-    pub(crate) const WEIGHT: usize = 1 << 20;
-    pub(crate) const DEPTH: usize = 5_000;
-    pub(crate) const INSTANCES: usize = 100_000;
-    pub(crate) const MODULES: usize = 32;
+    pub(crate) const MAX_STEPS: usize = 10_000_000;
+    pub(crate) const MAX_WEIGHT: usize = 1 << 20;
+    pub(crate) const MAX_DEPTH: usize = 5_000;
+    pub(crate) const MAX_INSTANCES: usize = 100_000;
+    pub(crate) const MAX_MODULES: usize = 32;
 
     // What slower operations cost, in steps.
-    pub(crate) const SORTING: usize = 8;
+    pub(crate) const SORT_STEPS: usize = 8;
     /// The steps that a look at a file is worth.
     pub const FILE_ACCESS: usize = 100;
-    pub(crate) const GLOB: usize = 1_000;
-    pub(crate) const INSTANCE: usize = 100;
+    pub(crate) const GLOB_STEPS: usize = 1_000;
+    pub(crate) const INSTANCE_STEPS: usize = 100;
 }

@@ -49,8 +49,8 @@ impl Module {
         module
     }
 
-    fn declare(&mut self, place: BlockRef, overrides: bool) {
-        let block = place.block();
+    fn declare(&mut self, block_ref: BlockRef, overrides: bool) {
+        let block = block_ref.block();
         let (declarations, key) = match (&*block.kind, &*block.labels) {
             ("variable", [name]) => (&mut self.variables, name.clone()),
             ("output", [name]) => (&mut self.outputs, name.clone()),
@@ -61,7 +61,7 @@ impl Module {
                 for (index, local) in block.body.attributes.iter().enumerate() {
                     if overrides || !self.locals.contains_key(&local.name) {
                         self.locals
-                            .insert(local.name.clone(), (place.clone(), index));
+                            .insert(local.name.clone(), (block_ref.clone(), index));
                     }
                 }
                 return;
@@ -69,12 +69,12 @@ impl Module {
             _ => return,
         };
         match declarations.by_key.get(&key) {
-            Some(&index) if overrides => declarations.list[index].overrides.push(place),
-            Some(_) => self.repeated.push(Declaration::new(key, place)),
+            Some(&index) if overrides => declarations.list[index].overrides.push(block_ref),
+            Some(_) => self.repeated.push(Declaration::new(key, block_ref)),
             None => {
                 let index = declarations.list.len();
                 declarations.by_key.insert(key.clone(), index);
-                declarations.list.push(Declaration::new(key, place));
+                declarations.list.push(Declaration::new(key, block_ref));
             }
         }
     }
@@ -135,8 +135,8 @@ impl Module {
     }
 
     pub(crate) fn local(&self, name: &str) -> Option<(&File, &Attribute)> {
-        let (place, index) = self.locals.get(name)?;
-        Some((&place.file, &place.block().body.attributes[*index]))
+        let (block_ref, index) = self.locals.get(name)?;
+        Some((&block_ref.file, &block_ref.block().body.attributes[*index]))
     }
 }
 
@@ -226,9 +226,9 @@ impl Declaration {
     }
 
     /// The attribute called `name`, if it is `true` or `false`, quoted or not.
-    pub(crate) fn switch(&self, name: &str) -> Option<bool> {
+    pub(crate) fn bool_literal(&self, name: &str) -> Option<bool> {
         match &self.attribute(name)?.1.value.kind {
-            ExprKind::Bool(on) => Some(*on),
+            ExprKind::Bool(flag) => Some(*flag),
             ExprKind::String(text) => text.parse().ok(),
             _ => None,
         }
@@ -236,7 +236,7 @@ impl Declaration {
 
     /// The block and its overrides, strongest first.
     pub fn layers(&self) -> impl Iterator<Item = (&File, &Block)> {
-        let places = self.overrides.iter().rev().chain([&self.base]);
-        places.map(|place| (&*place.file, place.block()))
+        let block_refs = self.overrides.iter().rev().chain([&self.base]);
+        block_refs.map(|block_ref| (&*block_ref.file, block_ref.block()))
     }
 }

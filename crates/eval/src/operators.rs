@@ -39,9 +39,9 @@ pub(crate) fn binary(operator: BinaryOperator, left: &Value, right: &Value) -> E
         BinaryOperator::Divide => arithmetic(Number::divide),
         BinaryOperator::Remainder => arithmetic(Number::remainder),
         BinaryOperator::Less => comparison(|a, b| a < b),
-        BinaryOperator::LessOrEqual => comparison(|a, b| a < b || a.matches(b)),
+        BinaryOperator::LessOrEqual => comparison(|a, b| a < b || a.terraform_eq(b)),
         BinaryOperator::Greater => comparison(|a, b| a > b),
-        BinaryOperator::GreaterOrEqual => comparison(|a, b| a > b || a.matches(b)),
+        BinaryOperator::GreaterOrEqual => comparison(|a, b| a > b || a.terraform_eq(b)),
         BinaryOperator::Equal => Ok(equality(left, right, true)),
         BinaryOperator::NotEqual => Ok(equality(left, right, false)),
         BinaryOperator::And => logic(left, right, false),
@@ -65,9 +65,9 @@ fn numeric(
     }
 }
 
-fn equality(left: &Value, right: &Value, wanted: bool) -> Value {
+fn equality(left: &Value, right: &Value, result_if_equal: bool) -> Value {
     if let Some(equal) = equals(left, right) {
-        return (equal == wanted).into();
+        return (equal == result_if_equal).into();
     }
     let unknown = left
         .first_unknown()
@@ -83,25 +83,25 @@ fn equality(left: &Value, right: &Value, wanted: bool) -> Value {
 }
 
 /// `&&` or `||`: either side settles the result by being `decisive`.
-fn logic(left: &Value, right: &Value, decisive: bool) -> Eval {
+fn logic(left: &Value, right: &Value, short_circuit: bool) -> Eval {
     let sides = [
         to_primitive(left, &Type::Bool)?,
         to_primitive(right, &Type::Bool)?,
     ];
-    let decides = |side: &Value| match side.kind() {
-        Kind::Bool(flag) => *flag == decisive,
+    let short_circuits = |side: &Value| match side.kind() {
+        Kind::Bool(flag) => *flag == short_circuit,
         // Terraform takes a null for false when it looks for a short cut.
-        Kind::Null(_) => !decisive,
+        Kind::Null(_) => !short_circuit,
         _ => false,
     };
-    if sides.iter().any(decides) {
-        Ok(decisive.into())
+    if sides.iter().any(short_circuits) {
+        Ok(short_circuit.into())
     } else if let Some(unknown) = sides.iter().find_map(Value::as_unknown) {
         Ok(unknown.derive(Type::Bool, Shape::NotNull))
     } else if sides.iter().any(Value::is_null) {
         Err(null_operand())
     } else {
-        Ok((!decisive).into())
+        Ok((!short_circuit).into())
     }
 }
 

@@ -42,23 +42,23 @@ fn run<T: Send>(
     inspect: impl FnOnce(&Evaluator<'_>, Value) -> T + Send,
 ) -> T {
     let work = || {
-        let those = |wanted: fn(&str) -> bool| -> Vec<_> {
+        let parse_matching = |wanted: fn(&str) -> bool| -> Vec<_> {
             let files = files.iter().filter(|(path, _)| wanted(path));
             files.map(|(path, text)| parse(path, text)).collect()
         };
         let modules = Modules(vec![
             Module::new(
                 "/r".into(),
-                those(|it| !it.contains('/') && !it.contains("vars")),
+                parse_matching(|path| !path.contains('/') && !path.contains("vars")),
                 true,
             ),
             Module::new(
                 "/r/child".into(),
-                those(|it| it.starts_with("child/")),
+                parse_matching(|path| path.starts_with("child/")),
                 true,
             ),
         ]);
-        let var_files = those(|it| it.contains("vars"));
+        let var_files = parse_matching(|path| path.contains("vars"));
         let evaluator = Evaluator::new(&modules);
         let root = evaluator.add_root(Root {
             module: &modules.0[0],
@@ -288,8 +288,8 @@ fn marks_follow_what_depends_on_them() {
 #[test]
 fn a_cycle_is_an_unknown() {
     let files = [("main.tf", "locals {\n a = local.b\n b = local.a\n}")];
-    let reason = run(&files, "local.a", |_, it| {
-        it.as_unknown().unwrap().cause.reason.clone()
+    let reason = run(&files, "local.a", |_, value| {
+        value.as_unknown().unwrap().cause.reason.clone()
     });
     assert_eq!(reason, "`local.a` depends on itself");
 }
@@ -307,7 +307,7 @@ fn each_limit_is_named() {
     let limit = |text: &str, expression| {
         let files = [("main.tf", text)];
         run(&files, expression, |evaluator, _| {
-            evaluator.exhausted().map(|it| it.0)
+            evaluator.exhausted().map(|exhausted| exhausted.0)
         })
     };
     assert_eq!(limit(&chain(4_000, "@"), "local.last"), None);

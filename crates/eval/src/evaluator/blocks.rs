@@ -4,7 +4,7 @@ use akslint_model::{self as model, Location};
 
 use super::Evaluator;
 use super::instance::{Definition, Repetition};
-use super::loops::Entry;
+use super::loops::KeyValue;
 use crate::syntax::{Attribute, Block, ExprKind, File};
 use crate::{Eval, Fault, InstanceId, Marks, Members, Module, Shape, Type, Unknown, Value};
 
@@ -18,7 +18,7 @@ pub struct Argument {
 }
 
 impl<'w> Evaluator<'w> {
-    pub(super) fn configured(&self, id: InstanceId, name: &str) -> Eval<Option<Argument>> {
+    pub(super) fn configured_argument(&self, id: InstanceId, name: &str) -> Eval<Option<Argument>> {
         let instance = self.instance(id);
         let is_named = |block: &&Block| match &*block.labels {
             [label] if &*block.kind == "dynamic" => &**label == name,
@@ -26,7 +26,8 @@ impl<'w> Evaluator<'w> {
         };
         // An override file replaces all the nested blocks of a kind at once.
         let Some((file, block)) = instance.layers().find(|(_, block)| {
-            block.body.attribute(name).is_some() || block.body.blocks.iter().any(|b| is_named(&b))
+            block.body.attribute(name).is_some()
+                || block.body.blocks.iter().any(|nested| is_named(&nested))
         }) else {
             return Ok(None);
         };
@@ -40,7 +41,7 @@ impl<'w> Evaluator<'w> {
         })?;
         Ok(found.unwrap_or_else(|| {
             let location = instance.header();
-            let value = circular(name, location.clone());
+            let value = cycle_unknown(name, location.clone());
             Some(Argument { value, location })
         }))
     }
@@ -53,15 +54,15 @@ impl<'w> Evaluator<'w> {
         blocks: impl Iterator<Item = &'w Block>,
     ) -> Eval<Option<Argument>> {
         let parent = self.instance(id);
-        let (mut made, mut marks, mut first) = (Vec::new(), Marks::NONE, None);
+        let (mut instances, mut marks, mut first) = (Vec::new(), Marks::NONE, None);
         for block in blocks {
             let location = block.header.locate(&file.source);
             let mut add = |content: &'w Block, repetition: Repetition| {
                 let definition = Definition::Nested(file, content, block.header);
-                let name = format_args!("{name}[{}]", made.len());
+                let name = format_args!("{name}[{}]", instances.len());
                 let child = parent.child(parent.owner, definition, name, repetition);
                 let child = self.add_instance(child)?;
-                made.push(Value::from(child).written_at(location.clone()));
+                instances.push(Value::from(child).written_at(location.clone()));
                 Eval::Ok(())
             };
             first.get_or_insert_with(|| location.clone());
@@ -80,11 +81,15 @@ impl<'w> Evaluator<'w> {
                     return Ok(Some(Argument { value, location }));
                 }
                 Err(fault) => {
-                    let value = self.absorb(fault, location.clone());
+                    let value = self.fault_to_unknown(fault, location.clone());
                     return Ok(Some(Argument { value, location }));
                 }
             };
-            let iterator = match block.body.attribute("iterator").map(|it| &it.value.kind) {
+            let iterator = match block
+                .body
+                .attribute("iterator")
+                .map(|iterator| &iterator.value.kind)
+            {
                 Some(ExprKind::Variable(name) | ExprKind::String(name)) => name.clone(),
                 _ => name.into(),
             };
@@ -97,7 +102,7 @@ impl<'w> Evaluator<'w> {
             }
         }
         Ok(first.map(|location| Argument {
-            value: Value::tuple(made)
+            value: Value::tuple(instances)
                 .written_at(location.clone())
                 .marked(marks),
             location,
@@ -115,17 +120,19 @@ impl<'w> Evaluator<'w> {
                 .provide(self, id, name, None)
                 .unwrap_or_else(|| Unknown::named(instance.reference(name), cause.clone()).into())),
         })?;
-        Ok(found.unwrap_or_else(|| circular(name, instance.header())))
+        Ok(found.unwrap_or_else(|| cycle_unknown(name, instance.header())))
     }
 
     /// The provider may fill in whatever the block leaves out or null, so that is unknown.
     fn resource_attribute(&self, id: InstanceId, name: &str) -> Eval {
-        let configured = self.configured(id, name)?.map(|argument| argument.value);
+        let configured = self
+            .configured_argument(id, name)?
+            .map(|argument| argument.value);
         let instance = self.instance(id);
         let is_attribute = || {
             instance
                 .layers()
-                .any(|(_, it)| it.body.attribute(name).is_some())
+                .any(|(_, block)| block.body.attribute(name).is_some())
         };
         let configured = configured.filter(|value| match value.as_sequence() {
             Some([]) => is_attribute(),
@@ -164,7 +171,7 @@ impl<'w> Evaluator<'w> {
         };
         let value = self.evaluate_in_module(id, file, &value.value)?;
         Ok(
-            match declared.and_then(|output| output.switch("sensitive")) {
+            match declared.and_then(|output| output.bool_literal("sensitive")) {
                 Some(true) => value.marked(Marks::SENSITIVE),
                 _ => value,
             },
@@ -172,7 +179,7 @@ impl<'w> Evaluator<'w> {
     }
 
     /// The instance as an object. Only a module's members are all known by name.
-    pub(super) fn open(&self, id: InstanceId) -> Eval {
+    pub(super) fn instance_to_object(&self, id: InstanceId) -> Eval {
         let instance = self.instance(id);
         let cause = match instance.module() {
             Some(Ok(module)) if module.is_complete() => {
@@ -192,14 +199,14 @@ impl<'w> Evaluator<'w> {
     }
 }
 
-impl Entry {
+impl KeyValue {
     /// The object that `each` or a dynamic block's iterator names.
     pub(super) fn into_each(self) -> Value {
         Value::object([("key".into(), self.key), ("value".into(), self.value)].into())
     }
 }
 
-pub(super) fn circular(name: &str, location: Location) -> Value {
+pub(super) fn cycle_unknown(name: &str, location: Location) -> Value {
     Value::unknown(format!("`{name}` depends on itself"), location)
 }
 

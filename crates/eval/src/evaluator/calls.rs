@@ -6,7 +6,7 @@ use std::sync::Arc;
 use akslint_model::{Location, SourceFile, paths};
 
 use super::Evaluator;
-use super::scope::{Context, Doubt, Scope};
+use super::scope::{Namespace, Scope, TryState};
 use crate::call_context::CallContext;
 use crate::syntax::{self, Call, Expr, Span};
 use crate::{
@@ -17,12 +17,12 @@ impl<'w> Evaluator<'w> {
     pub(super) fn call(&self, call: &Call, span: Span, scope: Scope<'_>) -> Eval {
         let name = call.name.strip_prefix("core::").unwrap_or(&call.name);
         match (name, &*call.arguments) {
-            ("try", options) if !call.expands_last => return self.first_valid(options, scope),
-            ("can", [only]) => return self.is_valid(only, span, scope),
+            ("try", arguments) if !call.expands_last => return self.call_try(arguments, scope),
+            ("can", [only]) => return self.call_can(only, span, scope),
             ("can", _) => return Err(Fault::invalid("`can` takes one argument")),
             ("convert", [given, ty]) => {
                 let (given, ty) = (self.evaluate(given, scope)?, self.type_of(scope.file, ty)?);
-                return value::convert(&given, &ty, &self.context(scope, span));
+                return value::convert(&given, &ty, &self.call_site(scope, span));
             }
             _ => {}
         }
@@ -36,45 +36,45 @@ impl<'w> Evaluator<'w> {
             self.spend(members.len())?;
             arguments.extend(last.taken_members());
         }
-        if let Context::Foreign(names) = scope.context
+        if let Namespace::External(names) = scope.namespace
             && let Some(result) = names.call(name, &arguments, &scope.locate(span))
         {
             return result;
         }
-        functions::call(name, &arguments, &self.context(scope, span))
+        functions::call(name, &arguments, &self.call_site(scope, span))
     }
 
-    fn first_valid(&self, options: &[Expr], scope: Scope<'_>) -> Eval {
+    fn call_try(&self, arguments: &[Expr], scope: Scope<'_>) -> Eval {
         let mut marks = Marks::NONE;
-        for option in options {
-            let doubt = Doubt::default();
+        for argument in arguments {
+            let try_state = TryState::default();
             match (
-                self.evaluate(option, scope.catching(&doubt)),
-                doubt.about.get(),
+                self.evaluate(argument, scope.inside_try(&try_state)),
+                try_state.may_fail_on.get(),
             ) {
-                (Err(Fault::Invalid(_)), _) => marks = marks | doubt.marks.get(),
-                (Ok(_), Some(doubt)) => return Ok(doubt.derive(Type::Any, Shape::Anything)),
+                (Err(Fault::Invalid(_)), _) => marks = marks | try_state.failure_marks.get(),
+                (Ok(_), Some(unknown)) => return Ok(unknown.derive(Type::Any, Shape::Anything)),
                 (result, _) => return Ok(result?.marked(marks)),
             }
         }
         Err(Fault::invalid("every argument of `try` fails"))
     }
 
-    fn is_valid(&self, expr: &Expr, span: Span, scope: Scope<'_>) -> Eval {
-        let doubt = Doubt::default();
-        let (verdict, marks) = match (
-            self.evaluate(expr, scope.catching(&doubt)),
-            doubt.about.get(),
+    fn call_can(&self, expr: &Expr, span: Span, scope: Scope<'_>) -> Eval {
+        let try_state = TryState::default();
+        let (succeeded, marks) = match (
+            self.evaluate(expr, scope.inside_try(&try_state)),
+            try_state.may_fail_on.get(),
         ) {
-            (Err(Fault::Invalid(_)), _) => (false, doubt.marks.get()),
-            (Ok(_), Some(doubt)) => return Ok(doubt.derive(Type::Bool, Shape::NotNull)),
+            (Err(Fault::Invalid(_)), _) => (false, try_state.failure_marks.get()),
+            (Ok(_), Some(unknown)) => return Ok(unknown.derive(Type::Bool, Shape::NotNull)),
             (result, _) => (true, result?.unmarked(Marks::SENSITIVE).marks()),
         };
-        let verdict = Value::from(verdict).computed_at(scope.locate(span), []);
-        Ok(verdict.marked(marks))
+        let succeeded = Value::from(succeeded).computed_at(scope.locate(span), []);
+        Ok(succeeded.marked(marks))
     }
 
-    pub(super) fn context<'h>(&'h self, scope: Scope<'h>, span: Span) -> CallSite<'h, 'w> {
+    pub(super) fn call_site<'h>(&'h self, scope: Scope<'h>, span: Span) -> CallSite<'h, 'w> {
         CallSite {
             evaluator: self,
             scope,
@@ -93,17 +93,17 @@ pub(super) struct CallSite<'h, 'w> {
 impl CallSite<'_, '_> {
     fn resolve(&self, path: &str) -> PathBuf {
         let root = |owner| self.evaluator.root_of(owner).ok();
-        let directory = match self.scope.context {
-            Context::Module(owner) => root(owner).map(|root| root.directory),
-            Context::Foreign(names) => Some(names.directory()),
-            Context::Constant => None,
+        let directory = match self.scope.namespace {
+            Namespace::Module(owner) => root(owner).map(|root| root.directory),
+            Namespace::External(names) => Some(names.directory()),
+            Namespace::Constant => None,
         };
         paths::resolve(directory.unwrap_or(Path::new("")), path)
     }
 
     /// The path in the root's overlay that is copied to `path`.
-    fn overlaid(&self, path: &Path) -> Option<PathBuf> {
-        let Context::Module(owner) = self.scope.context else {
+    fn path_in_overlay(&self, path: &Path) -> Option<PathBuf> {
+        let Namespace::Module(owner) = self.scope.namespace else {
             return None;
         };
         let root = self.evaluator.root_of(owner).ok()?;
@@ -124,13 +124,16 @@ impl CallContext for CallSite<'_, '_> {
         self.evaluator.attribute(instance, name)
     }
 
-    fn open(&self, instance: InstanceId) -> Eval {
-        self.evaluator.open(instance)
+    fn instance_to_object(&self, instance: InstanceId) -> Eval {
+        self.evaluator.instance_to_object(instance)
     }
 
     fn read_file(&self, path: &str) -> FileRead {
         let (host, path) = (self.evaluator.host, self.resolve(path));
-        match self.overlaid(&path).map(|it| host.read_file(&it)) {
+        match self
+            .path_in_overlay(&path)
+            .map(|overlay| host.read_file(&overlay))
+        {
             None | Some(FileRead::Missing) => host.read_file(&path),
             Some(read) => read,
         }
@@ -139,7 +142,7 @@ impl CallContext for CallSite<'_, '_> {
     fn list_files(&self, folder: &str) -> Option<Vec<String>> {
         let (host, folder) = (self.evaluator.host, self.resolve(folder));
         let mut files = host.list_files(&folder)?;
-        if let Some(overlay) = self.overlaid(&folder) {
+        if let Some(overlay) = self.path_in_overlay(&folder) {
             files.extend(host.list_files(&overlay)?);
             files.sort_unstable();
             files.dedup();
@@ -147,20 +150,20 @@ impl CallContext for CallSite<'_, '_> {
         Some(files)
     }
 
-    fn absolute(&self, path: &str) -> String {
+    fn absolute_path(&self, path: &str) -> String {
         paths::with_slashes(&self.resolve(path))
     }
 
-    fn render(&self, template: &Arc<SourceFile>, variables: &Members) -> Eval {
+    fn render_template(&self, template: &Arc<SourceFile>, variables: &Members) -> Eval {
         self.spend(template.text().len() / Value::BYTES_PER_WEIGHT)?;
         let expr =
             syntax::parse_template(template).map_err(|error| Fault::invalid(error.message))?;
-        let fixed: Vec<_> = variables.clone().into_iter().collect();
+        let bindings: Vec<_> = variables.clone().into_iter().collect();
         let scope = Scope {
             file: template,
-            fixed: &fixed,
-            innermost: None,
-            is_closed: true,
+            bindings: &bindings,
+            innermost_for_variable: None,
+            bindings_only: true,
             ..self.scope
         };
         self.evaluator.evaluate(&expr, scope)

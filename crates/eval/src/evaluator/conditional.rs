@@ -1,7 +1,7 @@
 //! `condition ? a : b`, and what is known of a choice that is not.
 
 use super::Evaluator;
-use super::scope::{Doubt, Scope};
+use super::scope::{Scope, TryState};
 use crate::syntax::{Expr, ExprKind, Span};
 use crate::{Eval, Fault, Kind, Marks, Shape, Type, Unknown, Value, value};
 
@@ -13,14 +13,14 @@ impl Evaluator<'_> {
         scope: Scope<'_>,
     ) -> Eval {
         let mut marks = Marks::NONE;
-        let value = match self.truth(test, scope, &mut marks)? {
-            Ok(true) => self.chosen(when_true, when_false, span, scope)?,
-            Ok(false) => self.chosen(when_false, when_true, span, scope)?,
+        let value = match self.condition(test, scope, &mut marks)? {
+            Ok(true) => self.selected_branch(when_true, when_false, span, scope)?,
+            Ok(false) => self.selected_branch(when_false, when_true, span, scope)?,
             Err(unknown) => {
-                scope.doubt_about(&unknown);
+                scope.note_may_fail(&unknown);
                 match (
-                    self.attempt(when_true, scope)?,
-                    self.attempt(when_false, scope)?,
+                    self.evaluate_ignoring_errors(when_true, scope)?,
+                    self.evaluate_ignoring_errors(when_false, scope)?,
                 ) {
                     (Some(one), Some(other)) => {
                         self.spend(one.weight())?;
@@ -28,7 +28,7 @@ impl Evaluator<'_> {
                             self.unified(own, other, span, scope)
                                 .unwrap_or_else(|_| own.clone())
                         };
-                        either(&unified(&one, &other), &unified(&other, &one), &unknown)
+                        common_value(&unified(&one, &other), &unified(&other, &one), &unknown)
                     }
                     _ => unknown.derive(Type::Any, Shape::Anything),
                 }
@@ -38,16 +38,17 @@ impl Evaluator<'_> {
     }
 
     /// The result that was chosen, converted to the type that it shares with the other.
-    fn chosen(&self, chosen: &Expr, other: &Expr, span: Span, scope: Scope<'_>) -> Eval {
-        let value = self.evaluate(chosen, scope)?;
-        let is_strict = scope.doubt.is_some();
-        let is_final = matches!(value.kind(), Kind::String(_) | Kind::Null(_)) && !is_strict
+    fn selected_branch(&self, selected: &Expr, other: &Expr, span: Span, scope: Scope<'_>) -> Eval {
+        let value = self.evaluate(selected, scope)?;
+        let is_inside_try = scope.try_state.is_some();
+        let needs_no_conversion = matches!(value.kind(), Kind::String(_) | Kind::Null(_))
+            && !is_inside_try
             || matches!(value.kind(), Kind::Unknown(_) | Kind::Instance(_))
             || matches!(other.kind, ExprKind::Null);
-        if is_final {
+        if needs_no_conversion {
             return Ok(value);
         }
-        let other = match self.attempt(other, scope)? {
+        let other = match self.evaluate_ignoring_errors(other, scope)? {
             Some(other) => other,
             // A template is a string even where it fails.
             None if matches!(other.kind, ExprKind::Template(_)) => "".into(),
@@ -59,7 +60,7 @@ impl Evaluator<'_> {
             value
         };
         // The types of unknowns and instances are partial, so a mismatch with them proves nothing.
-        let is_certain = is_strict && value.is_wholly_known() && other.is_wholly_known();
+        let is_certain = is_inside_try && value.is_wholly_known() && other.is_wholly_known();
         match self.unified(&value, &other, span, scope) {
             Err(Fault::Invalid(_)) if !is_certain => Ok(value),
             result => result,
@@ -67,9 +68,9 @@ impl Evaluator<'_> {
     }
 
     /// The value of a result that may not be the chosen one, whose errors do not count.
-    fn attempt(&self, expr: &Expr, scope: Scope<'_>) -> Eval<Option<Value>> {
-        let doubt = Doubt::default();
-        match self.evaluate(expr, scope.catching(&doubt)) {
+    fn evaluate_ignoring_errors(&self, expr: &Expr, scope: Scope<'_>) -> Eval<Option<Value>> {
+        let try_state = TryState::default();
+        match self.evaluate(expr, scope.inside_try(&try_state)) {
             Err(Fault::Invalid(_)) => Ok(None),
             result => result.map(Some),
         }
@@ -86,19 +87,19 @@ impl Evaluator<'_> {
         }
         let shared = value::unify(&types)
             .ok_or_else(|| Fault::invalid("the two results have no type in common"))?;
-        value::convert(own, &shared, &self.context(scope, span))
+        value::convert(own, &shared, &self.call_site(scope, span))
     }
 }
 
 /// What is known of a value that is `one` or `other`, depending on `choice`.
-pub(super) fn either(one: &Value, other: &Value, choice: &Unknown) -> Value {
+pub(super) fn common_value(one: &Value, other: &Value, selector: &Unknown) -> Value {
     let members = match (one.kind(), other.kind()) {
         (Kind::Object(ones), Kind::Object(others)) | (Kind::Map(ones), Kind::Map(others))
             if ones.members.keys().eq(others.members.keys()) =>
         {
             let pairs = ones.members.iter().zip(others.members.values());
             let members =
-                pairs.map(|((key, one), other)| (key.clone(), either(one, other, choice)));
+                pairs.map(|((key, one), other)| (key.clone(), common_value(one, other, selector)));
             match one.kind() {
                 Kind::Map(_) => Value::map(ones.element.clone(), members.collect()),
                 _ => Value::object(members.collect()),
@@ -108,15 +109,15 @@ pub(super) fn either(one: &Value, other: &Value, choice: &Unknown) -> Value {
             if ones.members.len() == others.members.len() =>
         {
             let pairs = ones.members.iter().zip(&others.members);
-            let members = pairs.map(|(one, other)| either(one, other, choice));
+            let members = pairs.map(|(one, other)| common_value(one, other, selector));
             match one.kind() {
                 Kind::List(_) => Value::list(ones.element.clone(), members.collect()),
                 _ => Value::tuple(members.collect()),
             }
         }
         _ if value::equals(one, other) == Some(true) => one.clone(),
-        _ if is_not_null(one) && is_not_null(other) => choice.derive(Type::Any, Shape::NotNull),
-        _ => choice.derive(Type::Any, Shape::Anything),
+        _ if is_not_null(one) && is_not_null(other) => selector.derive(Type::Any, Shape::NotNull),
+        _ => selector.derive(Type::Any, Shape::Anything),
     };
     one.recast(members).marked(other.marks())
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use akslint_model::SourceFile;
 
 use super::Evaluator;
-use super::scope::{Context, Scope};
+use super::scope::{Namespace, Scope};
 use crate::syntax::{Expr, ExprKind};
 use crate::{Declaration, Eval, Fault, Field, Type, Value, value};
 
@@ -46,7 +46,7 @@ impl Evaluator<'_> {
             ("object", Some(ExprKind::Object(items))) => {
                 let fields = items.iter().filter_map(|(key, ty)| match &key.kind {
                     ExprKind::String(name) => {
-                        Some(self.field(file, ty).map(|it| (name.clone(), it)))
+                        Some(self.field(file, ty).map(|field| (name.clone(), field)))
                     }
                     _ => None,
                 });
@@ -70,9 +70,9 @@ impl Evaluator<'_> {
             Some(default) => self.constant(file, default)?,
             None => Value::null().written_at(expr.span.locate(file)),
         };
-        let context = self.context(Scope::new(file, Context::Constant), expr.span);
+        let context = self.call_site(Scope::new(file, Namespace::Constant), expr.span);
         let default = match value::convert(&default, &ty, &context) {
-            Err(fault @ Fault::Invalid(_)) => self.absorb(fault, expr.span.locate(file)),
+            Err(fault @ Fault::Invalid(_)) => self.fault_to_unknown(fault, expr.span.locate(file)),
             converted => converted?,
         };
         let default = Some(default);

@@ -6,10 +6,10 @@ use std::sync::Arc;
 use akslint_model::{self as model, Location};
 
 use super::Evaluator;
-use super::blocks::circular;
-use super::instance::{Definition, Inside, Repetition};
-use super::loops::Entry;
-use super::scope::{Context, Scope};
+use super::blocks::cycle_unknown;
+use super::instance::{Definition, ModuleState, Repetition};
+use super::loops::KeyValue;
+use super::scope::{Namespace, Scope};
 use crate::syntax::{Attribute, File};
 use crate::{
     Declaration, Eval, Fault, InstanceId, Kind, Limit, Marks, Members, Module, ModuleCall, Number,
@@ -33,17 +33,17 @@ impl Expansion {
 }
 
 /// Which instance of a declaration.
-enum Key {
-    Only,
+enum InstanceKey {
+    NoKey,
     Index(usize),
     Name(Text),
     Unknown(Arc<model::Unknown>),
 }
 
 /// The instances to make, each with what `each` or `count` is inside it.
-struct Keys {
-    each: Vec<(Key, Option<(Text, Value)>)>,
-    is_counted: bool,
+struct InstanceKeys {
+    entries: Vec<(InstanceKey, Option<(Text, Value)>)>,
+    uses_count: bool,
     marks: Marks,
 }
 
@@ -55,11 +55,11 @@ impl<'w> Evaluator<'w> {
     ) -> Eval<Rc<Expansion>> {
         let make = || self.make_instances(owner, declaration).map(Rc::new);
         let found = self
-            .inside(owner)?
+            .module_state(owner)?
             .expansions
             .get(declaration.key(), make)?;
         Ok(found.unwrap_or_else(|| {
-            let value = circular(declaration.key(), declaration.header());
+            let value = cycle_unknown(declaration.key(), declaration.header());
             Rc::new(Expansion::failed(value))
         }))
     }
@@ -67,24 +67,24 @@ impl<'w> Evaluator<'w> {
     fn make_instances(&self, owner: InstanceId, declaration: &'w Declaration) -> Eval<Expansion> {
         let parent = self.instance(owner);
         let keys = self.keys(owner, declaration)?;
-        let is_call = declaration.keyword() == "module" && !keys.each.is_empty();
+        let is_call = declaration.keyword() == "module" && !keys.entries.is_empty();
         let called = is_call
-            .then(|| self.called(owner, declaration))
+            .then(|| self.resolve_module(owner, declaration))
             .transpose()?;
 
-        let mut instances = Vec::with_capacity(keys.each.len());
+        let mut instances = Vec::with_capacity(keys.entries.len());
         let mut named = Members::new();
-        let mut whole = None;
-        for (key, binding) in keys.each {
+        let mut single_value = None;
+        for (key, binding) in keys.entries {
             let mut repetition = Repetition {
                 bindings: binding.into_iter().collect(),
                 uncertain: None,
             };
             let suffix = match &key {
-                Key::Only => String::new(),
-                Key::Index(index) => format!("[{index}]"),
-                Key::Name(name) => format!("[{name:?}]"),
-                Key::Unknown(cause) => {
+                InstanceKey::NoKey => String::new(),
+                InstanceKey::Index(index) => format!("[{index}]"),
+                InstanceKey::Name(name) => format!("[{name:?}]"),
+                InstanceKey::Unknown(cause) => {
                     repetition.uncertain = Some(Arc::clone(cause));
                     "[*]".to_owned()
                 }
@@ -92,22 +92,22 @@ impl<'w> Evaluator<'w> {
             let name = format_args!("{}{suffix}", declaration.key());
             let mut child =
                 parent.child(owner, Definition::Declared(declaration), name, repetition);
-            child.inside = called
+            child.module_state = called
                 .clone()
-                .map(|(module, calls)| Inside::new(module, calls));
+                .map(|(module, calls)| ModuleState::new(module, calls));
             let id = self.add_instance(child)?;
             instances.push(id);
             match key {
-                Key::Only => whole = Some(id.into()),
-                Key::Index(_) => {}
-                Key::Name(name) => drop(named.insert(name, id.into())),
-                Key::Unknown(cause) => {
-                    whole = Some(Unknown::new(cause).derive(Type::Any, Shape::NotNull));
+                InstanceKey::NoKey => single_value = Some(id.into()),
+                InstanceKey::Index(_) => {}
+                InstanceKey::Name(name) => drop(named.insert(name, id.into())),
+                InstanceKey::Unknown(cause) => {
+                    single_value = Some(Unknown::new(cause).derive(Type::Any, Shape::NotNull));
                 }
             }
         }
-        let value = whole.unwrap_or_else(|| {
-            if keys.is_counted {
+        let value = single_value.unwrap_or_else(|| {
+            if keys.uses_count {
                 Value::tuple(instances.iter().map(|&id| id.into()).collect())
             } else {
                 Value::object(named)
@@ -117,85 +117,92 @@ impl<'w> Evaluator<'w> {
         Ok(Expansion { instances, value })
     }
 
-    fn keys(&self, owner: InstanceId, declaration: &Declaration) -> Eval<Keys> {
+    fn keys(&self, owner: InstanceId, declaration: &Declaration) -> Eval<InstanceKeys> {
         let count = declaration.attribute("count");
         let Some((file, attribute)) = count.or_else(|| declaration.attribute("for_each")) else {
-            return Ok(Keys {
-                each: vec![(Key::Only, None)],
-                is_counted: false,
+            return Ok(InstanceKeys {
+                entries: vec![(InstanceKey::NoKey, None)],
+                uses_count: false,
                 marks: Marks::NONE,
             });
         };
         let location = attribute.value.span.locate(&file.source);
         let read = |given: &Value| match count {
-            Some(_) => self.counted(given, owner, file, attribute),
-            None => self.keyed(given, &location),
+            Some(_) => self.count_keys(given, owner, file, attribute),
+            None => self.for_each_keys(given, &location),
         };
         let given = self.evaluate_in_module(owner, file, &attribute.value)?;
-        let each = match read(&given) {
-            Err(fault @ Fault::Invalid(_)) => read(&self.absorb(fault, location.clone())),
+        let entries = match read(&given) {
+            Err(fault @ Fault::Invalid(_)) => read(&self.fault_to_unknown(fault, location.clone())),
             other => other,
         }?;
         let name = Text::from(if count.is_some() { "count" } else { "each" });
         let bind = |(key, value)| (key, Some((name.clone(), value)));
         // Terraform lets a sensitive `count` through without hiding the instances.
         let marks = given.unmarked(Marks::SENSITIVE).marks();
-        Ok(Keys {
-            each: each.into_iter().map(bind).collect(),
-            is_counted: count.is_some(),
+        Ok(InstanceKeys {
+            entries: entries.into_iter().map(bind).collect(),
+            uses_count: count.is_some(),
             marks,
         })
     }
 
-    fn counted(
+    fn count_keys(
         &self,
         given: &Value,
         owner: InstanceId,
         file: &File,
         attribute: &Attribute,
-    ) -> Eval<Vec<(Key, Value)>> {
-        let scope = Scope::new(&file.source, Context::Module(owner));
+    ) -> Eval<Vec<(InstanceKey, Value)>> {
+        let scope = Scope::new(&file.source, Namespace::Module(owner));
         let with_index = |index| Value::object([("index".into(), index)].into());
-        let count = value::convert(given, &Type::Number, &self.context(scope, attribute.span))?;
+        let count = value::convert(given, &Type::Number, &self.call_site(scope, attribute.span))?;
         let count = match count.kind() {
             Kind::Unknown(unknown) => {
                 let index = unknown.derive(Type::Number, Shape::NotNull);
                 return Ok(vec![(
-                    Key::Unknown(unknown.cause.clone()),
+                    InstanceKey::Unknown(unknown.cause.clone()),
                     with_index(index),
                 )]);
             }
-            Kind::Number(number) => number.to_i64().and_then(|n| usize::try_from(n).ok()),
+            Kind::Number(number) => number
+                .to_i64()
+                .and_then(|count| usize::try_from(count).ok()),
             _ => None,
         };
         let count = count.ok_or_else(|| Fault::invalid("`count` must be a whole number from 0"))?;
-        if count > Limit::INSTANCES {
+        if count > Limit::MAX_INSTANCES {
             return Err(Limit::Instances.into());
         }
         Ok((0..count)
-            .map(|index| (Key::Index(index), with_index(Number::count(index).into())))
+            .map(|index| {
+                (
+                    InstanceKey::Index(index),
+                    with_index(Number::from_count(index).into()),
+                )
+            })
             .collect())
     }
 
-    fn keyed(&self, given: &Value, location: &Location) -> Eval<Vec<(Key, Value)>> {
+    fn for_each_keys(&self, given: &Value, location: &Location) -> Eval<Vec<(InstanceKey, Value)>> {
         if matches!(given.kind(), Kind::Tuple(_) | Kind::List(_)) {
             return Err(Fault::invalid(
                 "`for_each` must be a map or a set, not a list",
             ));
         }
         let entries = self.entries(given, location)?.unwrap_or_else(|unknown| {
-            vec![Entry {
+            vec![KeyValue {
                 key: unknown.derive(Type::String, Shape::NotNull),
                 value: unknown.derive(Type::Any, Shape::Anything),
             }]
         });
-        let with_key = |entry: Entry| {
+        let with_key = |entry: KeyValue| {
             let key = match entry.key.kind() {
-                Kind::String(name) => Key::Name(name.clone()),
-                Kind::Unknown(unknown) => Key::Unknown(unknown.cause.clone()),
+                Kind::String(name) => InstanceKey::Name(name.clone()),
+                Kind::Unknown(unknown) => InstanceKey::Unknown(unknown.cause.clone()),
                 _ => return Err(Fault::invalid("a set for `for_each` must hold strings")),
             };
-            if matches!(key, Key::Name(_)) && entry.key.marks().has(Marks::SENSITIVE) {
+            if matches!(key, InstanceKey::Name(_)) && entry.key.marks().has(Marks::SENSITIVE) {
                 return Err(Fault::invalid("`for_each` must not be sensitive"));
             }
             Ok((key, entry.into_each()))
@@ -204,11 +211,11 @@ impl<'w> Evaluator<'w> {
     }
 
     /// The module that `call` names, and the names of the calls that lead into it.
-    fn called(&self, owner: InstanceId, call: &'w Declaration) -> Eval<Called<'w>> {
-        let inside = self.inside(owner)?;
-        let mut calls = inside.calls.clone();
+    fn resolve_module(&self, owner: InstanceId, call: &'w Declaration) -> Eval<ResolvedModule<'w>> {
+        let module_state = self.module_state(owner)?;
+        let mut calls = module_state.calls.clone();
         calls.push(call.label());
-        if calls.len() > Limit::MODULES {
+        if calls.len() > Limit::MAX_MODULES {
             return Err(Limit::Modules.into());
         }
         let argument = |name| {
@@ -218,7 +225,10 @@ impl<'w> Evaluator<'w> {
                 .transpose()
         };
         let (source, version) = (argument("source")?, argument("version")?);
-        let module = match (source.as_ref().and_then(Value::as_str), &inside.module) {
+        let module = match (
+            source.as_ref().and_then(Value::as_str),
+            &module_state.module,
+        ) {
             (Some(source), Ok(caller)) => self.host.module(&ModuleCall {
                 caller,
                 declaration: call,
@@ -237,4 +247,4 @@ impl<'w> Evaluator<'w> {
     }
 }
 
-type Called<'w> = (Result<&'w Module, Arc<model::Unknown>>, Vec<&'w str>);
+type ResolvedModule<'w> = (Result<&'w Module, Arc<model::Unknown>>, Vec<&'w str>);

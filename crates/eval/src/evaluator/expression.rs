@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::Evaluator;
-use super::scope::{Context, Scope};
+use super::scope::{Namespace, Scope};
 use crate::syntax::{BinaryOperator, Expr, ExprKind, File, Span};
 use crate::{
     Eval, Fault, InstanceId, Kind, Limit, Marks, Members, Shape, Text, Type, Unknown, Value,
@@ -11,22 +11,22 @@ use crate::{
 };
 
 /// A result, or the unknown that stands in its way.
-pub(super) type Decided<T> = Result<T, Arc<Unknown>>;
+pub(super) type OrUnknown<T> = Result<T, Arc<Unknown>>;
 
 impl Evaluator<'_> {
     pub(super) fn evaluate(&self, expr: &Expr, scope: Scope<'_>) -> Eval {
         self.spend(1)?;
         let depth = self.depth.get();
         self.depth.set(depth + 1);
-        let result = if depth < Limit::DEPTH {
+        let result = if depth < Limit::MAX_DEPTH {
             self.dispatch(expr, scope)
         } else {
             Err(Limit::Depth.into())
         };
         self.depth.set(depth);
-        match result.and_then(within_size) {
-            Err(fault @ Fault::Invalid(_)) if scope.doubt.is_none() => {
-                Ok(self.absorb(fault, scope.locate(expr.span)))
+        match result.and_then(check_size) {
+            Err(fault @ Fault::Invalid(_)) if scope.try_state.is_none() => {
+                Ok(self.fault_to_unknown(fault, scope.locate(expr.span)))
             }
             Err(Fault::Limit(limit)) => {
                 self.exhausted
@@ -39,7 +39,7 @@ impl Evaluator<'_> {
 
     /// Evaluates an expression that is outside any repeated block.
     pub(super) fn evaluate_in_module(&self, owner: InstanceId, file: &File, expr: &Expr) -> Eval {
-        self.evaluate(expr, Scope::new(&file.source, Context::Module(owner)))
+        self.evaluate(expr, Scope::new(&file.source, Namespace::Module(owner)))
     }
 
     fn dispatch(&self, expr: &Expr, scope: Scope<'_>) -> Eval {
@@ -59,7 +59,7 @@ impl Evaluator<'_> {
             ExprKind::Object(items) => self.object(items, span, scope),
             ExprKind::Template(parts) => self.template(parts, span, scope),
             ExprKind::Call(call) => self.call(call, span, scope),
-            ExprKind::For(each) => self.for_expression(each, span, scope),
+            ExprKind::For(for_expr) => self.for_expression(for_expr, span, scope),
             ExprKind::Binary(operator, operands) => self.binary(*operator, operands, span, scope),
             ExprKind::Unary(operator, operand) => {
                 self.evaluate(operand, scope).and_then(|operand| {
@@ -72,7 +72,7 @@ impl Evaluator<'_> {
         if let Some(unknown) = value.as_unknown()
             && matches!(unknown.shape, Shape::Anything | Shape::NotNull)
         {
-            scope.doubt_about(unknown);
+            scope.note_may_fail(unknown);
         }
         Ok(value)
     }
@@ -90,7 +90,7 @@ impl Evaluator<'_> {
         for (key, value) in items {
             let name = match &key.kind {
                 ExprKind::String(name) => Ok(name.clone()),
-                _ => self.key(key, scope, &mut marks)?,
+                _ => self.object_key(key, scope, &mut marks)?,
             };
             match name {
                 Ok(name) => members.insert(name, self.evaluate(value, scope)?),
@@ -102,12 +102,12 @@ impl Evaluator<'_> {
     }
 
     /// Evaluates the key of an object, adding its marks to `marks`.
-    pub(super) fn key(
+    pub(super) fn object_key(
         &self,
         key: &Expr,
         scope: Scope<'_>,
         marks: &mut Marks,
-    ) -> Eval<Decided<Text>> {
+    ) -> Eval<OrUnknown<Text>> {
         match self.evaluate_as(key, &Type::String, scope, marks)?.kind() {
             Kind::String(name) => Ok(Ok(name.clone())),
             Kind::Unknown(unknown) => Ok(Err(Arc::clone(unknown))),
@@ -116,14 +116,14 @@ impl Evaluator<'_> {
     }
 
     /// Evaluates a condition, adding its marks to `marks`.
-    pub(super) fn truth(
+    pub(super) fn condition(
         &self,
         test: &Expr,
         scope: Scope<'_>,
         marks: &mut Marks,
-    ) -> Eval<Decided<bool>> {
+    ) -> Eval<OrUnknown<bool>> {
         match self.evaluate_as(test, &Type::Bool, scope, marks)?.kind() {
-            Kind::Bool(truth) => Ok(Ok(*truth)),
+            Kind::Bool(holds) => Ok(Ok(*holds)),
             Kind::Unknown(unknown) => Ok(Err(Arc::clone(unknown))),
             _ => Err(Fault::invalid("a condition must not be null")),
         }
@@ -133,7 +133,7 @@ impl Evaluator<'_> {
     fn evaluate_as(&self, expr: &Expr, ty: &Type, scope: Scope<'_>, marks: &mut Marks) -> Eval {
         let value = self.evaluate(expr, scope)?;
         *marks = *marks | value.marks();
-        value::convert(&value, ty, &self.context(scope, expr.span))
+        value::convert(&value, ty, &self.call_site(scope, expr.span))
     }
 
     fn binary(
@@ -144,28 +144,29 @@ impl Evaluator<'_> {
         scope: Scope<'_>,
     ) -> Eval {
         // One false decides `&&` and one true decides `||`, even if the other side is an error.
-        let deciding = match operator {
+        let short_circuit = match operator {
             BinaryOperator::And => Some(false),
             BinaryOperator::Or => Some(true),
             _ => None,
         };
-        let decided = |side: &Eval| {
+        let short_circuited = |side: &Eval| {
             let side = side.as_ref().ok()?;
-            let decides = matches!(side.kind(), Kind::Bool(truth) if Some(*truth) == deciding);
-            decides.then(|| side.clone())
+            let short_circuits =
+                matches!(side.kind(), Kind::Bool(holds) if Some(*holds) == short_circuit);
+            short_circuits.then(|| side.clone())
         };
         let left = self.evaluate(left, scope);
-        if let Some(result) = decided(&left) {
+        if let Some(result) = short_circuited(&left) {
             return Ok(result);
         }
         let right = self.evaluate(right, scope);
-        if let Some(result) = decided(&right) {
+        if let Some(result) = short_circuited(&right) {
             let marks = left.map_or(Marks::NONE, |left| left.marks());
             return Ok(result.marked(marks));
         }
         if let (Ok(side), Err(Fault::Invalid(_))) | (Err(Fault::Invalid(_)), Ok(side)) =
             (&left, &right)
-            && let (Some(unknown), Some(_)) = (side.as_unknown(), deciding)
+            && let (Some(unknown), Some(_)) = (side.as_unknown(), short_circuit)
         {
             return Ok(unknown.derive(Type::Bool, Shape::NotNull));
         }
@@ -178,7 +179,7 @@ impl Evaluator<'_> {
     }
 }
 
-fn within_size(value: Value) -> Eval {
+fn check_size(value: Value) -> Eval {
     value::check_weight(value.weight())?;
     Ok(value)
 }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use akslint_model::{self as model, Location};
 
 use super::memo::Memo;
-use super::scope::{Context, Scope};
+use super::scope::{Namespace, Scope};
 use super::{Argument, Expansion};
 use crate::syntax::{Block, File, Span};
 use crate::{Declaration, InstanceId, Module, Root, Text, Value};
@@ -23,7 +23,7 @@ pub struct Instance<'w> {
     pub(super) arguments: Memo<Option<Argument>>,
     /// A resource's attributes as references see them, or a module's outputs.
     pub(super) members: Memo<Value>,
-    pub(super) inside: Option<Box<Inside<'w>>>,
+    pub(super) module_state: Option<Box<ModuleState<'w>>>,
 }
 
 pub(super) enum Definition<'w> {
@@ -43,7 +43,7 @@ pub(super) struct Repetition {
 }
 
 /// The inside of a module instance.
-pub(super) struct Inside<'w> {
+pub(super) struct ModuleState<'w> {
     pub(super) module: Result<&'w Module, Arc<model::Unknown>>,
     /// The names of the calls that lead here.
     pub(super) calls: Vec<&'w str>,
@@ -52,7 +52,7 @@ pub(super) struct Inside<'w> {
     pub(super) expansions: Memo<Rc<Expansion>>,
 }
 
-impl<'w> Inside<'w> {
+impl<'w> ModuleState<'w> {
     pub(super) fn new(
         module: Result<&'w Module, Arc<model::Unknown>>,
         calls: Vec<&'w str>,
@@ -70,7 +70,7 @@ impl<'w> Inside<'w> {
 impl<'w> Instance<'w> {
     pub(super) fn root(id: InstanceId, root: Root<'w>) -> Self {
         Self {
-            inside: Some(Inside::new(Ok(root.module), Vec::new())),
+            module_state: Some(ModuleState::new(Ok(root.module), Vec::new())),
             definition: Definition::Root(root),
             owner: id,
             root: id,
@@ -100,7 +100,7 @@ impl<'w> Instance<'w> {
             repetition,
             arguments: Memo::default(),
             members: Memo::default(),
-            inside: None,
+            module_state: None,
         }
     }
 
@@ -110,9 +110,9 @@ impl<'w> Instance<'w> {
     }
 
     /// The address of its `member`.
-    pub(super) fn reference(&self, member: impl fmt::Display) -> String {
+    pub(super) fn reference(&self, name: impl fmt::Display) -> String {
         let dot = if self.address.is_empty() { "" } else { "." };
-        format!("{}{dot}{member}", self.address)
+        format!("{}{dot}{name}", self.address)
     }
 
     /// The module instance in which its block is written; a root's is itself.
@@ -137,7 +137,7 @@ impl<'w> Instance<'w> {
 
     /// For a module instance: its module, or why that cannot be read.
     pub fn module(&self) -> Option<Result<&'w Module, &Arc<model::Unknown>>> {
-        Some(self.inside.as_ref()?.module.as_ref().copied())
+        Some(self.module_state.as_ref()?.module.as_ref().copied())
     }
 
     /// Set if it or a call above it has an unknown `count` or `for_each`. It then stands for all
@@ -172,8 +172,8 @@ impl<'w> Instance<'w> {
     /// The scope of the expressions in its block, in `file`.
     pub(super) fn scope<'s>(&'s self, file: &'s File) -> Scope<'s> {
         Scope {
-            fixed: &self.repetition.bindings,
-            ..Scope::new(&file.source, Context::Module(self.owner))
+            bindings: &self.repetition.bindings,
+            ..Scope::new(&file.source, Namespace::Module(self.owner))
         }
     }
 }

@@ -6,13 +6,13 @@ use std::sync::Arc;
 use akslint_model::Location;
 
 use super::Evaluator;
-use super::expression::Decided;
-use super::scope::{Binding, Scope};
+use super::expression::OrUnknown;
+use super::scope::{ForVariable, Scope};
 use crate::syntax::{ForExpr, ForHead, Span, TemplatePart};
 use crate::{Eval, Fault, Kind, Marks, Number, Shape, Text, Type, Value, value};
 
 /// One round of an iteration.
-pub(super) struct Entry {
+pub(super) struct KeyValue {
     pub(super) key: Value,
     pub(super) value: Value,
 }
@@ -23,20 +23,20 @@ impl Evaluator<'_> {
         &self,
         collection: &Value,
         location: &Location,
-    ) -> Eval<Decided<Vec<Entry>>> {
+    ) -> Eval<OrUnknown<Vec<KeyValue>>> {
         let entry = |key: Value, member: &Value| {
             let value = member.clone().taken_from(collection);
             // Keys have no place of their own, but their members start on the same line.
-            let place = value.location().unwrap_or(location).clone();
-            let key = key.computed_at(place, []).marked(collection.marks());
-            Entry { key, value }
+            let key_location = value.location().unwrap_or(location).clone();
+            let key = key.computed_at(key_location, []).marked(collection.marks());
+            KeyValue { key, value }
         };
         let entries: Vec<_> = match collection.kind() {
             Kind::Tuple(items) | Kind::List(items) => items
                 .members
                 .iter()
                 .enumerate()
-                .map(|(index, member)| entry(Number::count(index).into(), member))
+                .map(|(index, member)| entry(Number::from_count(index).into(), member))
                 .collect(),
             Kind::Object(items) | Kind::Map(items) => items
                 .members
@@ -45,13 +45,16 @@ impl Evaluator<'_> {
                 .collect(),
             Kind::Set(_) => collection
                 .taken_members()
-                .map(|value| Entry {
+                .map(|value| KeyValue {
                     key: value.clone(),
                     value,
                 })
                 .collect(),
             Kind::Instance(id) => {
-                return self.entries(&self.open(*id)?.taken_from(collection), location);
+                return self.entries(
+                    &self.instance_to_object(*id)?.taken_from(collection),
+                    location,
+                );
             }
             Kind::Unknown(unknown) => return Ok(Err(Arc::clone(unknown))),
             _ => return Err(Fault::invalid("only a collection can be iterated")),
@@ -65,72 +68,74 @@ impl Evaluator<'_> {
         &self,
         head: &ForHead,
         scope: Scope<'_>,
-        mut body: impl FnMut(Scope<'_>) -> Eval<Decided<()>>,
-    ) -> Eval<Decided<Marks>> {
+        mut body: impl FnMut(Scope<'_>) -> Eval<OrUnknown<()>>,
+    ) -> Eval<OrUnknown<Marks>> {
         let collection = self.evaluate(&head.collection, scope)?;
         if let Some(blocker) = collection
-            .unsettled_by()
-            .filter(|it| it.as_instance().is_none())
+            .unorderable_member()
+            .filter(|member| member.as_instance().is_none())
         {
             return Ok(Err(
-                blocker.blame(&self.context(scope, head.collection.span))
+                blocker.blocking_unknown(&self.call_site(scope, head.collection.span))
             ));
         }
         let entries = match self.entries(&collection, &scope.locate(head.collection.span))? {
             Ok(entries) => entries,
             Err(unknown) => return Ok(Err(unknown)),
         };
-        for Entry { key, value } in entries {
-            let key = Binding {
+        for KeyValue { key, value } in entries {
+            let key = ForVariable {
                 name: head.key.as_deref().unwrap_or_default(),
                 value: key,
-                outer: scope.innermost,
+                outer: scope.innermost_for_variable,
             };
-            let member = Binding {
+            let member = ForVariable {
                 name: &head.value,
                 value,
                 outer: Some(&key),
             };
-            if let Err(unknown) = body(scope.with(&member))? {
+            if let Err(unknown) = body(scope.with_for_variable(&member))? {
                 return Ok(Err(unknown));
             }
         }
         Ok(Ok(collection.marks()))
     }
 
-    pub(super) fn for_expression(&self, each: &ForExpr, span: Span, scope: Scope<'_>) -> Eval {
+    pub(super) fn for_expression(&self, for_expr: &ForExpr, span: Span, scope: Scope<'_>) -> Eval {
         let mut items = Vec::new();
         let mut groups: BTreeMap<Text, Vec<Value>> = BTreeMap::new();
         let (mut marks, mut weight) = (Marks::NONE, 0);
-        let outcome = self.iterate(&each.head, scope, |scope| {
-            if let Some(condition) = &each.condition {
-                match self.truth(condition, scope, &mut marks)? {
+        let outcome = self.iterate(&for_expr.head, scope, |scope| {
+            if let Some(condition) = &for_expr.condition {
+                match self.condition(condition, scope, &mut marks)? {
                     Ok(true) => {}
                     skipped => return Ok(skipped.map(drop)),
                 }
             }
-            let into = match &each.key {
+            let into = match &for_expr.key {
                 None => &mut items,
-                Some(key) => match self.key(key, scope, &mut marks)? {
+                Some(key) => match self.object_key(key, scope, &mut marks)? {
                     Ok(key) => groups.entry(key).or_default(),
                     Err(unknown) => return Ok(Err(unknown)),
                 },
             };
-            if each.key.is_some() && !each.groups && !into.is_empty() {
+            if for_expr.key.is_some() && !for_expr.groups && !into.is_empty() {
                 return Err(Fault::invalid("two members have the same key"));
             }
-            let value = self.evaluate(&each.value, scope)?;
+            let value = self.evaluate(&for_expr.value, scope)?;
             weight += value.weight();
             value::check_weight(weight)?;
             into.push(value);
             Ok(Ok(()))
         })?;
         let member = |(key, mut group): (Text, Vec<Value>)| {
-            let only = group.pop_if(|_| !each.groups);
+            let only = group.pop_if(|_| !for_expr.groups);
             (key, only.unwrap_or_else(|| Value::tuple(group)))
         };
-        let result = match (&outcome, &each.key) {
-            (Err(unknown), _) => unknown.derive(Type::Any, self.outline(each, scope)?),
+        let result = match (&outcome, &for_expr.key) {
+            (Err(unknown), _) => {
+                unknown.derive(Type::Any, self.partial_object_shape(for_expr, scope)?)
+            }
             (Ok(_), None) => Value::tuple(items),
             (Ok(_), Some(_)) => Value::object(groups.into_iter().map(member).collect()),
         };
@@ -146,7 +151,7 @@ impl Evaluator<'_> {
         // Interpolating a null is an error.
         for unknown in pieces.iter().filter_map(Value::as_unknown) {
             if !unknown.is_not_null() {
-                scope.doubt_about(unknown);
+                scope.note_may_fail(unknown);
             }
         }
         Ok(text.computed_at(scope.locate(span), &pieces).marked(marks))
@@ -160,7 +165,7 @@ impl Evaluator<'_> {
         marks: &mut Marks,
     ) -> Eval<()> {
         for part in parts {
-            let stopped_by = match part {
+            let unknown_directive = match part {
                 TemplatePart::Literal(text) => {
                     pieces.push(text.clone().into());
                     None
@@ -170,21 +175,22 @@ impl Evaluator<'_> {
                     None
                 }
                 TemplatePart::If(test, when_true, when_false) => {
-                    let truth = self.truth(test, scope, marks)?;
-                    if let Ok(truth) = truth {
-                        let chosen = if truth { when_true } else { when_false };
+                    let holds = self.condition(test, scope, marks)?;
+                    if let Ok(holds) = holds {
+                        let chosen = if holds { when_true } else { when_false };
                         self.render(chosen, scope, pieces, marks)?;
                     }
-                    truth.err()
+                    holds.err()
                 }
                 TemplatePart::For(head, body) => {
-                    let each = |scope: Scope<'_>| self.render(body, scope, pieces, marks).map(Ok);
-                    let outcome = self.iterate(head, scope, each)?;
+                    let for_expr =
+                        |scope: Scope<'_>| self.render(body, scope, pieces, marks).map(Ok);
+                    let outcome = self.iterate(head, scope, for_expr)?;
                     outcome.map(|more| *marks = *marks | more).err()
                 }
             };
-            if let Some(unknown) = stopped_by {
-                scope.doubt_about(&unknown);
+            if let Some(unknown) = unknown_directive {
+                scope.note_may_fail(&unknown);
                 pieces.push(unknown.derive(Type::String, Shape::NotNull));
             }
             value::check_weight(pieces.len())?;

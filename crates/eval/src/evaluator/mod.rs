@@ -9,7 +9,7 @@ mod expression;
 mod instance;
 mod loops;
 mod memo;
-mod outline;
+mod partial_object;
 mod references;
 mod scope;
 mod traversal;
@@ -28,7 +28,7 @@ pub use expansion::Expansion;
 pub use instance::Instance;
 use instance::{Definition, Repetition};
 pub use memo::Memo;
-use scope::{Context, Doubt, Scope};
+use scope::{Namespace, Scope, TryState};
 
 use crate::syntax::{Attribute, Expr, File};
 use crate::{
@@ -74,15 +74,17 @@ impl<'w> Evaluator<'w> {
     /// The instances of a resource or module call that the module instance `owner` declares.
     pub fn expand(&self, owner: InstanceId, declaration: &'w Declaration) -> Rc<Expansion> {
         self.expansion(owner, declaration).unwrap_or_else(|fault| {
-            Rc::new(Expansion::failed(self.absorb(fault, declaration.header())))
+            Rc::new(Expansion::failed(
+                self.fault_to_unknown(fault, declaration.header()),
+            ))
         })
     }
 
     /// The argument or nested blocks called `name`, as the block of `id` sets them.
     pub fn argument(&self, id: InstanceId, name: &str) -> Option<Argument> {
-        let written = self.configured(id, name).unwrap_or_else(|fault| {
+        let written = self.configured_argument(id, name).unwrap_or_else(|fault| {
             let location = self.instance(id).header();
-            let value = self.absorb(fault, location.clone());
+            let value = self.fault_to_unknown(fault, location.clone());
             Some(Argument { value, location })
         });
         self.host.amend(self, id, name, written)
@@ -102,48 +104,55 @@ impl<'w> Evaluator<'w> {
         let mut added = parent.child(owner, definition, format_args!(""), Repetition::default());
         address.clone_into(&mut added.address);
         let added = self.add_instance(added);
-        added.map_err(|fault| self.absorb(fault, header)).ok()
+        added
+            .map_err(|fault| self.fault_to_unknown(fault, header))
+            .ok()
     }
 
     /// The value of the variable `name` of the module instance `owner`.
     pub fn input(&self, owner: InstanceId, name: &str) -> Value {
         let header = self.instance(owner).header();
         self.variable(owner, name, &header)
-            .unwrap_or_else(|fault| self.absorb(fault, header))
+            .unwrap_or_else(|fault| self.fault_to_unknown(fault, header))
     }
 
     /// What a reference to `name` of `id` gives: a resource's attribute or a module's output.
     pub fn member(&self, id: InstanceId, name: &str) -> Value {
         self.attribute(id, name)
-            .unwrap_or_else(|fault| self.absorb(fault, self.instance(id).header()))
+            .unwrap_or_else(|fault| self.fault_to_unknown(fault, self.instance(id).header()))
     }
 
     /// The value of an expression of `file`, as written in the module instance `owner`.
     pub fn evaluate_in(&self, owner: InstanceId, file: &Arc<SourceFile>, expr: &Expr) -> Value {
-        self.evaluate_or_absorb(expr, Scope::new(file, Context::Module(owner)))
+        self.evaluate_or_unknown(expr, Scope::new(file, Namespace::Module(owner)))
     }
 
     /// The value of an expression of `file`, whose references `names` resolves.
     pub fn evaluate_with(&self, names: &dyn Names, file: &Arc<SourceFile>, expr: &Expr) -> Value {
-        self.evaluate_or_absorb(expr, Scope::new(file, Context::Foreign(names)))
+        self.evaluate_or_unknown(expr, Scope::new(file, Namespace::External(names)))
     }
 
     /// The variables that a var file sets, as an object.
     pub fn settings(&self, file: &File) -> Value {
-        let scope = Scope::new(&file.source, Context::Constant);
-        let value = |it: &Attribute| (it.name.clone(), self.evaluate_or_absorb(&it.value, scope));
+        let scope = Scope::new(&file.source, Namespace::Constant);
+        let value = |setting: &Attribute| {
+            (
+                setting.name.clone(),
+                self.evaluate_or_unknown(&setting.value, scope),
+            )
+        };
         Value::object(file.body.attributes.iter().map(value).collect())
     }
 
     /// The result of Terraform's `function`, as if it were called at `location`.
     pub fn apply(&self, function: &str, arguments: &[Value], location: &Location) -> Value {
-        let scope = Scope::new(location.file(), Context::Constant);
+        let scope = Scope::new(location.file(), Namespace::Constant);
         functions::call(
             function,
             arguments,
-            &self.context(scope, variables::span_of(location)),
+            &self.call_site(scope, variables::span_of(location)),
         )
-        .unwrap_or_else(|fault| self.absorb(fault, location.clone()))
+        .unwrap_or_else(|fault| self.fault_to_unknown(fault, location.clone()))
     }
 
     /// Like [`Self::evaluate_in`], but fails where `terraform console` does.
@@ -153,16 +162,16 @@ impl<'w> Evaluator<'w> {
         file: &Arc<SourceFile>,
         expr: &Expr,
     ) -> Eval {
-        let doubt = Doubt::default();
-        let scope = Scope::new(file, Context::Module(owner));
-        self.evaluate(expr, scope.catching(&doubt))
+        let try_state = TryState::default();
+        let scope = Scope::new(file, Namespace::Module(owner));
+        self.evaluate(expr, scope.inside_try(&try_state))
     }
 
     /// Whether Terraform would take `setting`, from the var file `file`, for `variable`.
     pub fn accepts(&self, variable: &Declaration, file: &File, setting: &Attribute) -> bool {
-        let doubt = Doubt::default();
-        let scope = Scope::new(&file.source, Context::Constant).catching(&doubt);
-        let context = self.context(scope, setting.span);
+        let try_state = TryState::default();
+        let scope = Scope::new(&file.source, Namespace::Constant).inside_try(&try_state);
+        let context = self.call_site(scope, setting.span);
         let converted = self.evaluate(&setting.value, scope).and_then(|given| {
             let constraint = self.constraint(variable)?;
             value::convert(&given, constraint, &context)
@@ -172,7 +181,7 @@ impl<'w> Evaluator<'w> {
 
     /// The work done so far, with each instance counted as the steps that it is worth.
     pub fn effort(&self) -> usize {
-        self.steps.get() + self.instances.len() * Limit::INSTANCE
+        self.steps.get() + self.instances.len() * Limit::INSTANCE_STEPS
     }
 
     /// The first limit that was passed, and where.
@@ -180,13 +189,13 @@ impl<'w> Evaluator<'w> {
         self.exhausted.get()
     }
 
-    fn evaluate_or_absorb(&self, expr: &Expr, scope: Scope<'_>) -> Value {
+    fn evaluate_or_unknown(&self, expr: &Expr, scope: Scope<'_>) -> Value {
         self.evaluate(expr, scope)
-            .unwrap_or_else(|fault| self.absorb(fault, scope.locate(expr.span)))
+            .unwrap_or_else(|fault| self.fault_to_unknown(fault, scope.locate(expr.span)))
     }
 
     /// The unknown that stands for a value that failed at `location`.
-    fn absorb(&self, fault: Fault, location: Location) -> Value {
+    fn fault_to_unknown(&self, fault: Fault, location: Location) -> Value {
         match fault {
             Fault::Invalid(message) => {
                 Value::unknown(format!("Terraform fails here: {message}"), location)
@@ -204,7 +213,7 @@ impl<'w> Evaluator<'w> {
             return Err((*limit).into());
         }
         self.steps.set(self.steps.get().saturating_add(steps));
-        if self.steps.get() > Limit::STEPS {
+        if self.steps.get() > Limit::MAX_STEPS {
             return Err(Limit::Steps.into());
         }
         Ok(())
@@ -212,7 +221,7 @@ impl<'w> Evaluator<'w> {
 
     fn add_instance(&self, instance: Instance<'w>) -> Eval<InstanceId> {
         let id = InstanceId(self.instances.len());
-        if id.0 > Limit::INSTANCES {
+        if id.0 > Limit::MAX_INSTANCES {
             return Err(Limit::Instances.into());
         }
 

@@ -3,9 +3,9 @@
 use akslint_model::{Location, paths};
 
 use super::Evaluator;
-use super::blocks::circular;
-use super::instance::{Definition, Inside};
-use super::scope::{Context, Scope};
+use super::blocks::cycle_unknown;
+use super::instance::{Definition, ModuleState};
+use super::scope::{Namespace, Scope};
 use crate::syntax::{ExprKind, Span, Step};
 use crate::{Eval, Fault, InstanceId, Marks, Module, Root, Value};
 
@@ -27,9 +27,9 @@ impl<'w> Evaluator<'w> {
             Step::Splat(_) => None,
         };
         let location = scope.locate(span);
-        let owner = match scope.context {
-            Context::Module(owner) if !scope.is_closed => owner,
-            Context::Foreign(names) if !scope.is_closed => {
+        let owner = match scope.namespace {
+            Namespace::Module(owner) if !scope.bindings_only => owner,
+            Namespace::External(names) if !scope.bindings_only => {
                 let members: Vec<_> = (0..steps.len()).map_while(name).collect();
                 let (value, used) = names.reference(root, &members, &location)?;
                 return Ok((value, steps.get(used..).unwrap_or_default()));
@@ -39,7 +39,7 @@ impl<'w> Evaluator<'w> {
         let module = self.module_of(owner)?;
         let declared = |address: String| match module.addressed(&address) {
             Some(declaration) => Ok(self.expansion(owner, declaration)?.value.clone()),
-            None => Ok(undeclared(&address, location.clone())),
+            None => Ok(undeclared_unknown(&address, location.clone())),
         };
         let (value, used) = match (root, name(0), name(1)) {
             ("var", Some(name), _) => (self.variable(owner, name, &location), 1),
@@ -58,7 +58,7 @@ impl<'w> Evaluator<'w> {
                 0,
             ),
             (ty, Some(name), _) => (declared(format!("{ty}.{name}")), 1),
-            (_, None, _) => (Ok(undeclared(root, location)), 0),
+            (_, None, _) => (Ok(undeclared_unknown(root, location)), 0),
         };
         Ok((value?, &steps[used..]))
     }
@@ -66,13 +66,16 @@ impl<'w> Evaluator<'w> {
     fn local(&self, owner: InstanceId, name: &str, location: &Location) -> Eval {
         let module = self.module_of(owner)?;
         let found = self
-            .inside(owner)?
+            .module_state(owner)?
             .locals
             .get(name, || match module.local(name) {
                 Some((file, local)) => self.evaluate_in_module(owner, file, &local.value),
-                None => Ok(undeclared(&format!("local.{name}"), location.clone())),
+                None => Ok(undeclared_unknown(
+                    &format!("local.{name}"),
+                    location.clone(),
+                )),
             })?;
-        Ok(found.unwrap_or_else(|| circular(&format!("local.{name}"), location.clone())))
+        Ok(found.unwrap_or_else(|| cycle_unknown(&format!("local.{name}"), location.clone())))
     }
 
     fn path(&self, owner: InstanceId, name: &str, location: &Location) -> Eval {
@@ -81,7 +84,12 @@ impl<'w> Evaluator<'w> {
             "module" => paths::relative(root, self.module_of(owner)?.directory()),
             "root" => ".".to_owned(),
             "cwd" => paths::with_slashes(root),
-            _ => return Ok(undeclared(&format!("path.{name}"), location.clone())),
+            _ => {
+                return Ok(undeclared_unknown(
+                    &format!("path.{name}"),
+                    location.clone(),
+                ));
+            }
         };
         Ok(Value::from(path).computed_at(location.clone(), []))
     }
@@ -94,12 +102,18 @@ impl<'w> Evaluator<'w> {
         Ok(name.computed_at(location.clone(), []))
     }
 
-    pub(super) fn inside(&self, id: InstanceId) -> Eval<&Inside<'w>> {
-        self.instance(id).inside.as_deref().ok_or_else(no_module)
+    pub(super) fn module_state(&self, id: InstanceId) -> Eval<&ModuleState<'w>> {
+        self.instance(id)
+            .module_state
+            .as_deref()
+            .ok_or_else(no_module)
     }
 
     pub(super) fn module_of(&self, id: InstanceId) -> Eval<&'w Module> {
-        self.inside(id)?.module.clone().map_err(|_| no_module())
+        self.module_state(id)?
+            .module
+            .clone()
+            .map_err(|_| no_module())
     }
 
     pub(super) fn root_of(&self, id: InstanceId) -> Eval<&Root<'w>> {
@@ -115,7 +129,7 @@ fn no_module() -> Fault {
 }
 
 /// Terraform refuses these before it evaluates anything, so `try` does not catch them.
-pub(super) fn undeclared(name: &str, location: Location) -> Value {
+pub(super) fn undeclared_unknown(name: &str, location: Location) -> Value {
     Value::unknown(
         format!("`{name}` is declared in no file that could be read"),
         location,

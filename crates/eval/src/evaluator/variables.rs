@@ -5,10 +5,10 @@ use std::sync::Arc;
 use akslint_model::{self as model, FileKind, Location, SourceFile};
 
 use super::Evaluator;
-use super::blocks::circular;
+use super::blocks::cycle_unknown;
 use super::instance::Definition;
-use super::references::undeclared;
-use super::scope::{Context, Scope};
+use super::references::undeclared_unknown;
+use super::scope::{Namespace, Scope};
 use crate::syntax::{self, Expr, Span};
 use crate::{
     Declaration, Eval, Fault, Inputs, InstanceId, Kind, Marks, Shape, Type, Unknown, Value, value,
@@ -17,19 +17,19 @@ use crate::{
 impl Evaluator<'_> {
     pub(super) fn variable(&self, owner: InstanceId, name: &str, location: &Location) -> Eval {
         let module = self.module_of(owner)?;
-        let found = self.inside(owner)?.variables.get(name, || {
+        let found = self.module_state(owner)?.variables.get(name, || {
             let Some(variable) = module.variable(name) else {
-                return Ok(undeclared(&format!("var.{name}"), location.clone()));
+                return Ok(undeclared_unknown(&format!("var.{name}"), location.clone()));
             };
             let value = self.variable_value(owner, variable)?;
-            let is_hidden = |switch| variable.switch(switch) == Some(true);
-            Ok(if is_hidden("sensitive") || is_hidden("ephemeral") {
+            let is_set = |flag| variable.bool_literal(flag) == Some(true);
+            Ok(if is_set("sensitive") || is_set("ephemeral") {
                 value.marked(Marks::SENSITIVE)
             } else {
                 value
             })
         })?;
-        Ok(found.unwrap_or_else(|| circular(&format!("var.{name}"), location.clone())))
+        Ok(found.unwrap_or_else(|| cycle_unknown(&format!("var.{name}"), location.clone())))
     }
 
     fn variable_value(&self, owner: InstanceId, variable: &Declaration) -> Eval {
@@ -37,29 +37,34 @@ impl Evaluator<'_> {
         let given = match &self.instance(owner).definition {
             Definition::Root(root) => self.root_input(&root.inputs, variable)?,
             _ => self
-                .configured(owner, name)?
+                .configured_argument(owner, name)?
                 .map(|argument| argument.value.passed_through(argument.location)),
         };
-        let is_nullable = variable.switch("nullable") != Some(false);
+        let is_nullable = variable.bool_literal("nullable") != Some(false);
         let given = given.filter(|given| is_nullable || !given.is_null());
         let value = match (given, variable.attribute("default")) {
             (Some(given), _) => given,
             (None, Some((file, default))) => self.constant(&file.source, &default.value)?,
-            (None, None) => return Ok(self.missing(owner, variable, is_nullable)),
+            (None, None) => return Ok(self.missing_variable(owner, variable, is_nullable)),
         };
         let header = variable.header();
-        let scope = Scope::new(header.file(), Context::Constant);
-        let context = self.context(scope, span_of(&header));
+        let scope = Scope::new(header.file(), Namespace::Constant);
+        let context = self.call_site(scope, span_of(&header));
         match value::convert(&value, self.constraint(variable)?, &context) {
             Err(Fault::Invalid(why)) => {
                 let fault = Fault::invalid(format!("this does not suit variable `{name}`: {why}"));
-                Ok(self.absorb(fault, value.location().unwrap_or(&header).clone()))
+                Ok(self.fault_to_unknown(fault, value.location().unwrap_or(&header).clone()))
             }
             converted => converted,
         }
     }
 
-    fn missing(&self, owner: InstanceId, variable: &Declaration, is_nullable: bool) -> Value {
+    fn missing_variable(
+        &self,
+        owner: InstanceId,
+        variable: &Declaration,
+        is_nullable: bool,
+    ) -> Value {
         let name = variable.key();
         let help = match self.instance(owner).declaration() {
             Some(call) => format!("Set `{name}` in `{}`.", call.key()),
@@ -83,8 +88,10 @@ impl Evaluator<'_> {
                 Some(self.constant(&file.source, &file.body.attribute(name)?.value))
             }
             Inputs::Text(given, text) => (*given == name).then(|| self.text_input(text, variable)),
-            Inputs::Object(object) => member(object, name).map(Ok),
-            Inputs::Exported(object) => Some(self.exported_input(member(object, name)?, variable)),
+            Inputs::Object(object) => object_member(object, name).map(Ok),
+            Inputs::Exported(object) => {
+                Some(self.exported_input(object_member(object, name)?, variable))
+            }
         });
         found.transpose()
     }
@@ -92,44 +99,44 @@ impl Evaluator<'_> {
     /// What is left of `value` once it has been written to `TF_VAR_*` and read from there.
     fn exported_input(&self, value: Value, variable: &Declaration) -> Eval {
         let header = variable.header();
-        let place = value.location().unwrap_or(&header);
-        let through = |function| self.apply(function, std::slice::from_ref(&value), place);
-        Ok(match (value.kind(), self.takes_text(variable)?) {
-            (Kind::Bool(_) | Kind::Number(_), true) => value.recast(through("tostring")),
+        let location = value.location().unwrap_or(&header);
+        let call = |function| self.apply(function, std::slice::from_ref(&value), location);
+        Ok(match (value.kind(), self.takes_literal_text(variable)?) {
+            (Kind::Bool(_) | Kind::Number(_), true) => value.recast(call("tostring")),
             (Kind::Unknown(_), _) if value.encoded().is_none() => value,
             (Kind::Null(_) | Kind::String(_) | Kind::Unknown(_), true) => value,
-            (_, true) => through("jsonencode"),
+            (_, true) => call("jsonencode"),
             (Kind::String(text), false) if value.encoded().is_none() => {
                 let name = format!("TF_VAR_{}", variable.key());
                 let parsed = self.text_input(
                     &SourceFile::new(name, FileKind::Argument, &**text),
                     variable,
                 )?;
-                written_as(&parsed, &value)
+                with_origin_of(&parsed, &value)
             }
-            (Kind::String(_) | Kind::Unknown(_), false) => through("jsondecode"),
+            (Kind::String(_) | Kind::Unknown(_), false) => call("jsondecode"),
             (_, false) => value,
         })
     }
 
     /// Text is taken as it is, unless the variable is declared with a type that is not primitive.
-    fn takes_text(&self, variable: &Declaration) -> Eval<bool> {
+    fn takes_literal_text(&self, variable: &Declaration) -> Eval<bool> {
         Ok(variable.attribute("type").is_none() || self.constraint(variable)?.is_primitive())
     }
 
     fn text_input(&self, text: &Arc<SourceFile>, variable: &Declaration) -> Eval {
-        if self.takes_text(variable)? {
+        if self.takes_literal_text(variable)? {
             return Ok(Value::contents_of(text));
         }
         match syntax::parse_expression(text) {
             Ok(expr) => self.constant(text, &expr),
-            Err(error) => Ok(self.absorb(Fault::invalid(error.message), error.location)),
+            Err(error) => Ok(self.fault_to_unknown(Fault::invalid(error.message), error.location)),
         }
     }
 
     /// Whether Terraform would take `text`, from a flag, for `variable`; if not, why.
     pub fn refuses_text(&self, variable: &Declaration, text: &Arc<SourceFile>) -> Option<String> {
-        let context = self.context(Scope::new(text, Context::Constant), Span::default());
+        let context = self.call_site(Scope::new(text, Namespace::Constant), Span::default());
         let converted = self.text_input(text, variable).and_then(|given| {
             if given.is_wholly_known() {
                 value::convert(&given, self.constraint(variable)?, &context)
@@ -143,12 +150,12 @@ impl Evaluator<'_> {
     }
 
     pub(super) fn constant(&self, file: &Arc<SourceFile>, expr: &Expr) -> Eval {
-        self.evaluate(expr, Scope::new(file, Context::Constant))
+        self.evaluate(expr, Scope::new(file, Namespace::Constant))
     }
 }
 
 /// The member of `object` called `name`, which an unknown object may have.
-fn member(object: &Value, name: &str) -> Option<Value> {
+fn object_member(object: &Value, name: &str) -> Option<Value> {
     Some(match object.as_unknown() {
         Some(unknown) => unknown.derive(Type::Any, Shape::Anything),
         None => object.as_mapping()?.get(name)?.clone().taken_from(object),
@@ -156,13 +163,17 @@ fn member(object: &Value, name: &str) -> Option<Value> {
 }
 
 /// The constant `parsed`, with the origin of the `text` that it was read from in every member.
-fn written_as(parsed: &Value, text: &Value) -> Value {
-    let each = |member| written_as(member, text);
+fn with_origin_of(parsed: &Value, text: &Value) -> Value {
+    let each = |member| with_origin_of(member, text);
     text.recast(match parsed.kind() {
         Kind::Tuple(items) => Value::tuple(items.members.iter().map(each).collect()),
         Kind::Object(items) => {
             let members = items.members.iter();
-            Value::object(members.map(|(key, it)| (key.clone(), each(it))).collect())
+            Value::object(
+                members
+                    .map(|(key, member)| (key.clone(), each(member)))
+                    .collect(),
+            )
         }
         _ => parsed.clone(),
     })

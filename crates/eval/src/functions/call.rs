@@ -33,9 +33,10 @@ impl<'a> Call<'a> {
     }
 
     /// An argument that counts something.
-    pub(super) fn natural(&self, index: usize) -> Eval<usize> {
-        let natural = usize::try_from(self.integer(index)?);
-        natural.map_err(|_| Fault::invalid("a number that is not negative is required"))
+    pub(super) fn non_negative_integer(&self, index: usize) -> Eval<usize> {
+        let non_negative_integer = usize::try_from(self.integer(index)?);
+        non_negative_integer
+            .map_err(|_| Fault::invalid("a number that is not negative is required"))
     }
 
     pub(super) fn convert(&self, value: &Value, ty: &Type) -> Eval {
@@ -52,12 +53,14 @@ impl<'a> Call<'a> {
     }
 
     /// A result that is not null, and unknown because `blocker` is not wholly known.
-    pub(super) fn blocked_by(&self, blocker: &Value, ty: Type) -> Value {
-        blocker.blame(self.context).derive(ty, Shape::NotNull)
+    pub(super) fn unknown_from(&self, blocker: &Value, ty: Type) -> Value {
+        blocker
+            .blocking_unknown(self.context)
+            .derive(ty, Shape::NotNull)
     }
 
     /// A result that akslint cannot work out, for `reason`.
-    pub(super) fn gives_up(&self, reason: impl Into<String>, ty: Type) -> Value {
+    pub(super) fn unknown_because(&self, reason: impl Into<String>, ty: Type) -> Value {
         Unknown::at(reason, self.context.location()).derive(ty, Shape::Anything)
     }
 }
@@ -93,19 +96,19 @@ pub(super) fn sequence_of(value: &Value) -> Eval<&[Value]> {
 }
 
 /// The members of a list or a tuple.
-pub(super) fn listed(value: &Value) -> Eval<&[Value]> {
+pub(super) fn list_or_tuple_of(value: &Value) -> Eval<&[Value]> {
     match value.kind() {
         Kind::List(items) | Kind::Tuple(items) => Ok(&items.members),
-        _ => refuse("a list or a tuple is required"),
+        _ => invalid("a list or a tuple is required"),
     }
 }
 
 /// A list of strings.
-pub(super) fn strings<T: Into<Value>>(members: impl IntoIterator<Item = T>) -> Value {
+pub(super) fn string_list<T: Into<Value>>(members: impl IntoIterator<Item = T>) -> Value {
     Value::list(Type::String, members.into_iter().map(Into::into).collect())
 }
 
 /// The fault of a function that Terraform refuses too.
-pub(super) fn refuse<T>(message: &str) -> Eval<T> {
+pub(super) fn invalid<T>(message: &str) -> Eval<T> {
     Err(Fault::invalid(message))
 }

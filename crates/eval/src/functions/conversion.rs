@@ -1,10 +1,10 @@
 //! Functions that change a value's type or its marks.
 
 use super::Call;
-use super::signature::{ANY, BOOL, Function, Slot, function};
+use super::signature::{ANY, BOOL, Function, ValueSpec, function};
 use crate::{Eval, Kind, Marks, Type};
 
-const VALUE: &[Slot] = &[ANY.nullable().untouched()];
+const VALUE: &[ValueSpec] = &[ANY.nullable().allow_unknown_and_marked()];
 
 pub(super) const FUNCTIONS: &[Function] = &[
     function("tobool", VALUE, ANY, |call| to(call, &Type::Bool)),
@@ -46,7 +46,7 @@ fn toset(call: &Call<'_>) -> Eval {
 fn issensitive(call: &Call<'_>) -> Eval {
     let is_sensitive = call[0].marks().has(Marks::SENSITIVE);
     if call[0].as_unknown().is_some() && !is_sensitive {
-        return Ok(call.blocked_by(&call[0], Type::Bool));
+        return Ok(call.unknown_from(&call[0], Type::Bool));
     }
     Ok(is_sensitive.into())
 }
@@ -58,6 +58,6 @@ fn ephemeralasnull(call: &Call<'_>) -> Eval {
     }
     let reason = "`ephemeralasnull` depends on which values are ephemeral";
     Ok(call
-        .gives_up(reason, call[0].ty())
+        .unknown_because(reason, call[0].ty())
         .marked(call[0].deep_marks()))
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::call::{Call, refuse};
+use super::call::{Call, invalid};
 use super::document::Document;
 use super::scan::{take, take_quoted, take_while};
 use super::signature::{ANY, Function, STRING, function};
@@ -20,7 +20,7 @@ fn csvdecode(call: &Call<'_>) -> Eval {
         rest: document.text.strip_suffix('\r').unwrap_or(document.text),
     };
     let Some(header) = reader.record()? else {
-        return refuse("the CSV has no header line");
+        return invalid("the CSV has no header line");
     };
     let names: Vec<Text> = header
         .iter()
@@ -28,12 +28,12 @@ fn csvdecode(call: &Call<'_>) -> Eval {
         .map(Text::from)
         .collect();
     if names.iter().collect::<FxHashSet<_>>().len() < names.len() {
-        return refuse("the CSV names a column twice");
+        return invalid("the CSV names a column twice");
     }
     let mut rows = Vec::new();
     while let Some(record) = reader.record()? {
         if record.len() != names.len() {
-            return refuse("a line of the CSV has the wrong number of fields");
+            return invalid("a line of the CSV has the wrong number of fields");
         }
         rows.push(Value::object(names.iter().cloned().zip(record).collect()));
         check_weight(rows.len() * names.len())?;
@@ -64,7 +64,7 @@ impl Reader<'_> {
         if self.line_break() || self.rest.is_empty() {
             Ok(Some(fields))
         } else {
-            refuse("the CSV has a stray quote")
+            invalid("the CSV has a stray quote")
         }
     }
 
@@ -72,7 +72,7 @@ impl Reader<'_> {
         self.rest = self
             .rest
             .strip_prefix('\r')
-            .filter(|it| it.starts_with('\n'))
+            .filter(|after| after.starts_with('\n'))
             .unwrap_or(self.rest);
         take(&mut self.rest, '\n')
     }
@@ -81,18 +81,20 @@ impl Reader<'_> {
         let start = self.offset();
         let (value, end) = if take(&mut self.rest, '"') {
             let Some(text) = take_quoted(&mut self.rest, '"') else {
-                return refuse("the CSV lacks a closing quote");
+                return invalid("the CSV lacks a closing quote");
             };
             (text.replace("\r\n", "\n").into(), self.offset())
         } else {
-            let text = take_while(&mut self.rest, |it| !matches!(it, ',' | '\n' | '"'));
+            let text = take_while(&mut self.rest, |character| {
+                !matches!(character, ',' | '\n' | '"')
+            });
             let text = text
                 .strip_suffix('\r')
                 .filter(|_| self.rest.starts_with('\n'))
                 .unwrap_or(text);
             (text.into(), start + text.len())
         };
-        Ok(self.document.place(value, start..end))
+        Ok(self.document.locate(value, start..end))
     }
 
     fn offset(&self) -> usize {

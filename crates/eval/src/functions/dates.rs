@@ -2,7 +2,7 @@
 
 use time::Duration;
 
-use super::call::{Call, refuse};
+use super::call::{Call, invalid};
 use super::scan::{take, take_any, take_quoted, take_while};
 use super::signature::{Function, NUMBER, STRING, function};
 use super::timestamp::Timestamp;
@@ -37,7 +37,7 @@ fn timeadd(call: &Call<'_>) -> Eval {
     Ok(
         match start.0.checked_add(duration).filter(|end| end.year() >= 0) {
             Some(end) => Timestamp(end).to_string().into(),
-            None => call.gives_up("the time is outside the years 0 to 9999", Type::String),
+            None => call.unknown_because("the time is outside the years 0 to 9999", Type::String),
         },
     )
 }
@@ -50,7 +50,7 @@ fn duration(text: &str) -> Option<Duration> {
         return Some(Duration::ZERO);
     }
     loop {
-        let is_digit = |it: char| it.is_ascii_digit();
+        let is_digit = |character: char| character.is_ascii_digit();
         let whole = take_while(&mut rest, is_digit);
         let fraction = if take(&mut rest, '.') {
             take_while(&mut rest, is_digit)
@@ -58,7 +58,7 @@ fn duration(text: &str) -> Option<Duration> {
             ""
         };
         let fraction = &fraction[..fraction.len().min(MAX_FRACTION_DIGITS)];
-        let unit = match take_while(&mut rest, |it| it != '.' && !is_digit(it)) {
+        let unit = match take_while(&mut rest, |next| next != '.' && !is_digit(next)) {
             "ns" => Duration::NANOSECOND,
             "us" | "\u{b5}s" | "\u{3bc}s" => Duration::MICROSECOND,
             "ms" => Duration::MILLISECOND,
@@ -88,10 +88,10 @@ fn formatdate(call: &Call<'_>) -> Eval {
             '\'' if take(&mut rest, '\'') => text.push('\''),
             '\'' => match take_quoted(&mut rest, '\'') {
                 Some(literal) => text.push_str(&literal),
-                None => return refuse("the format lacks a closing quote"),
+                None => return invalid("the format lacks a closing quote"),
             },
             letter if letter.is_ascii_alphabetic() => {
-                let count = 1 + take_while(&mut rest, |it| it == letter).len();
+                let count = 1 + take_while(&mut rest, |next| next == letter).len();
                 text.push_str(&field(time, letter, count)?);
             }
             _ => text.push(character),
@@ -129,6 +129,6 @@ fn field(time: Timestamp, letter: char, count: usize) -> Eval<String> {
         ('Z', 3) => time.zone("", Some("UTC")),
         ('Z', 4) => time.zone("", None),
         ('Z', 5) => time.zone(":", None),
-        _ => return refuse("the format has an invalid verb"),
+        _ => return invalid("the format has an invalid verb"),
     })
 }

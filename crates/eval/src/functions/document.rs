@@ -28,7 +28,7 @@ impl<'a> Document<'a> {
     }
 
     /// `value`, which the bytes `range` spell.
-    pub(super) fn place(self, value: Value, range: Range<usize>) -> Value {
+    pub(super) fn locate(self, value: Value, range: Range<usize>) -> Value {
         match self.file {
             Some(file) => value.written_at(Location::new(file, range)),
             None => value,

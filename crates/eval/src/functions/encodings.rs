@@ -4,7 +4,7 @@ use base64::Engine;
 use base64::alphabet::STANDARD;
 use base64::engine::{GeneralPurpose, GeneralPurposeConfig};
 
-use super::call::{Call, refuse};
+use super::call::{Call, invalid};
 use super::signature::{Function, STRING, function};
 use crate::{Eval, Fault, Type, Value};
 
@@ -62,7 +62,7 @@ fn in_charset(call: &Call<'_>, run: fn(&str, Charset) -> Eval) -> Eval {
         "UTF-16LE" => Charset::Utf16Little,
         "ISO-8859-1" | "LATIN1" => Charset::Latin1,
         _ => {
-            return Ok(call.gives_up(
+            return Ok(call.unknown_because(
                 "akslint does not know that character encoding",
                 Type::String,
             ));
@@ -83,7 +83,7 @@ fn encode_text(text: &str, charset: Charset) -> Eval {
         Charset::Utf16Little => units.flat_map(u16::to_le_bytes).collect(),
         Charset::Latin1 => match text.chars().map(u8::try_from).collect() {
             Ok(bytes) => bytes,
-            Err(_) => return refuse("the encoding lacks a character of the text"),
+            Err(_) => return invalid("the encoding lacks a character of the text"),
         },
     };
     Ok(base64(&bytes))

@@ -5,19 +5,19 @@ use std::sync::Arc;
 use akslint_model::{FileKind, SourceFile};
 use globset::{GlobBuilder, GlobSetBuilder};
 
-use super::call::{Call, refuse};
+use super::call::{Call, invalid};
 use super::encodings::base64;
-use super::signature::{ANY, BOOL, Function, SET, STRING, Slot, function};
+use super::signature::{ANY, BOOL, Function, SET, STRING, ValueSpec, function};
 use crate::{Eval, FileRead, Limit, Members, Type, Value};
 
-const PATH: &[Slot] = &[STRING];
-const TEMPLATE: &[Slot] = &[STRING, ANY.container().opened()];
+const PATH: &[ValueSpec] = &[STRING];
+const TEMPLATE: &[ValueSpec] = &[STRING, ANY.shallow().instance_as_object()];
 /// The characters that make a segment of a path a pattern.
 const WILDCARDS: [char; 5] = ['*', '?', '[', '{', '\\'];
 
 pub(super) const FUNCTIONS: &[Function] = &[
     function("abspath", PATH, STRING, |call| {
-        Ok(call.context.absolute(call.text(0)).into())
+        Ok(call.context.absolute_path(call.text(0)).into())
     }),
     function("basename", PATH, STRING, |call| {
         Ok(basename(call.text(0)).into())
@@ -70,22 +70,22 @@ fn with_text(call: &Call<'_>, run: impl FnOnce(&Arc<SourceFile>) -> Eval) -> Eva
 
 fn unreadable(call: &Call<'_>, read: FileRead) -> Eval {
     match read {
-        FileRead::OutOfReach(reason) => Ok(call.gives_up(reason, Type::Any)),
-        FileRead::Missing => refuse("there is no such file"),
-        FileRead::Text(_) | FileRead::Binary(_) => refuse("the file is not UTF-8"),
+        FileRead::OutOfReach(reason) => Ok(call.unknown_because(reason, Type::Any)),
+        FileRead::Missing => invalid("there is no such file"),
+        FileRead::Text(_) | FileRead::Binary(_) => invalid("the file is not UTF-8"),
     }
 }
 
 fn fileexists(call: &Call<'_>) -> Eval {
     Ok(match read(call)? {
-        FileRead::OutOfReach(reason) => call.gives_up(reason, Type::Bool),
+        FileRead::OutOfReach(reason) => call.unknown_because(reason, Type::Bool),
         read => (!matches!(read, FileRead::Missing)).into(),
     })
 }
 
 fn fileset(call: &Call<'_>) -> Eval {
-    let unknown = |reason: &str| Ok(call.gives_up(reason, Type::Set(Type::String.into())));
-    call.context.spend(Limit::GLOB * call[1].weight())?;
+    let unknown = |reason: &str| Ok(call.unknown_because(reason, Type::Set(Type::String.into())));
+    call.context.spend(Limit::GLOB_STEPS * call[1].weight())?;
     let pattern = clean(call.text(1).trim_start_matches('/'));
     // Only the folder that the pattern spells out needs listing, and it may lie above the path.
     let literal = &pattern[..pattern.find(WILDCARDS).unwrap_or(pattern.len())];
@@ -125,18 +125,20 @@ fn variables(call: &Call<'_>) -> Eval<Members> {
             .cloned()
             .zip(call[1].taken_members())
             .collect()),
-        None => refuse("the variables must be a map or an object"),
+        None => invalid("the variables must be a map or an object"),
     }
 }
 
 fn templatefile(call: &Call<'_>) -> Eval {
-    with_text(call, |file| call.context.render(file, &variables(call)?))
+    with_text(call, |file| {
+        call.context.render_template(file, &variables(call)?)
+    })
 }
 
 fn templatestring(call: &Call<'_>) -> Eval {
     let template = SourceFile::new("<template>", FileKind::Argument, call.text(0));
     let text = call.convert(
-        &call.context.render(&template, &variables(call)?)?,
+        &call.context.render_template(&template, &variables(call)?)?,
         &Type::String,
     )?;
     // The template is in no file, so the call stands for it.

@@ -2,7 +2,7 @@
 
 use dashu_int::ops::UnsignedAbs;
 
-use super::call::{Call, big_integer_of, number_of, refuse, strings};
+use super::call::{Call, big_integer_of, invalid, number_of, string_list};
 use super::json;
 use super::scan::{take, take_any, take_while};
 use super::signature::{ANY, Function, STRING, STRINGS, function};
@@ -14,15 +14,17 @@ pub(super) const FUNCTIONS: &[Function] = &[
     function("format", &[STRING], STRING, |call| {
         format(call, &call.arguments[1..])
     })
-    .variadic(ANY.nullable().or_unknown()),
-    function("formatlist", &[STRING], STRINGS, formatlist).variadic(ANY.nullable().or_unknown()),
+    .variadic(ANY.nullable().allow_unknown()),
+    function("formatlist", &[STRING], STRINGS, formatlist).variadic(ANY.nullable().allow_unknown()),
 ];
 
 fn formatlist(call: &Call<'_>) -> Eval {
     let arguments = &call.arguments[1..];
-    let blocks = |it: &&Value| it.may_hide_a_sequence() || it.unsettled_by().is_some();
+    let blocks = |argument: &&Value| {
+        argument.may_be_unknown_sequence() || argument.unorderable_member().is_some()
+    };
     if let Some(blocker) = arguments.iter().find(blocks) {
-        return Ok(call.blocked_by(blocker, Type::List(Type::String.into())));
+        return Ok(call.unknown_from(blocker, Type::List(Type::String.into())));
     }
     let mut lengths = arguments
         .iter()
@@ -30,13 +32,14 @@ fn formatlist(call: &Call<'_>) -> Eval {
         .map(<[_]>::len);
     let count = lengths.next().unwrap_or(1);
     if lengths.any(|length| length != count) {
-        return refuse("the lists must be of one length");
+        return invalid("the lists must be of one length");
     }
     let mut weight = 0;
     let row = |index: usize| {
-        let argument = |it: &Value| {
-            it.as_sequence()
-                .map_or(it, |members| &members[index])
+        let argument = |argument: &Value| {
+            argument
+                .as_sequence()
+                .map_or(argument, |members| &members[index])
                 .clone()
         };
         let formatted = format(call, &arguments.iter().map(argument).collect::<Vec<_>>())?;
@@ -45,7 +48,7 @@ fn formatlist(call: &Call<'_>) -> Eval {
         call.context.spend(call[0].weight() + arguments.len())?;
         Ok(formatted)
     };
-    Ok(strings((0..count).map(row).collect::<Eval<Vec<_>>>()?))
+    Ok(string_list((0..count).map(row).collect::<Eval<Vec<_>>>()?))
 }
 
 fn format(call: &Call<'_>, arguments: &[Value]) -> Eval {
@@ -67,19 +70,19 @@ fn format(call: &Call<'_>, arguments: &[Value]) -> Eval {
             .checked_sub(1)
             .and_then(|index| arguments.get(index))
         else {
-            return refuse("there are too few arguments for the format");
+            return invalid("there are too few arguments for the format");
         };
         call.context.spend(argument.weight())?;
         if argument.is_wholly_known() {
             text.push_str(&verb.render(argument)?)?;
-        } else if verb.copies(argument) {
+        } else if verb.is_plain_string_verb(argument) {
             text.push(argument)?;
         } else {
-            text.push(&call.blocked_by(argument, Type::String))?;
+            text.push(&call.unknown_from(argument, Type::String))?;
         }
     }
     if highest < arguments.len() {
-        return refuse("there are too many arguments for the format");
+        return invalid("there are too many arguments for the format");
     }
     text.push_str(rest)?;
     Ok(text.finish())
@@ -98,7 +101,7 @@ impl<'a> Verb<'a> {
     /// Reads what follows a `%`, and moves `rest` past it.
     fn parse(rest: &mut &'a str) -> Eval<Self> {
         let malformed = || Fault::invalid("the format is malformed");
-        let flags = take_while(rest, |it| "0#-+ ".contains(it));
+        let flags = take_while(rest, |flag| "0#-+ ".contains(flag));
         let width = take_number(rest);
         let precision = take(rest, '.').then(|| take_number(rest));
         let position = take(rest, '[').then(|| take_number(rest));
@@ -121,7 +124,7 @@ impl<'a> Verb<'a> {
     }
 
     /// Whether it writes the unknown `argument` just as a template would.
-    fn copies(&self, argument: &Value) -> bool {
+    fn is_plain_string_verb(&self, argument: &Value) -> bool {
         let as_string = self.letter == 's' || (self.letter == 'v' && argument.ty() == Type::String);
         as_string && self.flags.is_empty() && self.width == 0 && self.precision.is_none()
     }
@@ -138,7 +141,7 @@ impl<'a> Verb<'a> {
                 format!("{sign}{}", number.shortest_digits().general(None))
             }
             ('v', _) => json::encode(argument)?,
-            (_, Kind::Null(_)) => return refuse("a null cannot be formatted"),
+            (_, Kind::Null(_)) => return invalid("a null cannot be formatted"),
             ('t', _) => return json::encode(&to_primitive(argument, &Type::Bool)?),
             ('b' | 'd' | 'o' | 'x' | 'X', _) => return self.integer(&number()?),
             ('e' | 'E' | 'f' | 'g' | 'G', _) => return Ok(self.fraction(&number()?)),
@@ -157,7 +160,7 @@ impl<'a> Verb<'a> {
                     text
                 }
             }
-            _ => return refuse("the format has an unsupported verb"),
+            _ => return invalid("the format has an unsupported verb"),
         };
         let filler = if self.has('0') { "0" } else { " " };
         let padding = filler.repeat(self.width.saturating_sub(graphemes(&text).count()));
@@ -230,7 +233,7 @@ impl<'a> Verb<'a> {
 }
 
 fn take_number(rest: &mut &str) -> usize {
-    match take_while(rest, |it| it.is_ascii_digit()) {
+    match take_while(rest, |digit| digit.is_ascii_digit()) {
         "" => 0,
         digits => digits.parse().unwrap_or(usize::MAX),
     }

@@ -8,10 +8,10 @@ use uuid::{Builder, Uuid};
 use super::call::Call;
 use super::encodings::base64;
 use super::files::with_bytes;
-use super::signature::{Function, STRING, Slot, function};
+use super::signature::{Function, STRING, ValueSpec, function};
 use crate::{Eval, Fault, Value};
 
-const TEXT: &[Slot] = &[STRING];
+const TEXT: &[ValueSpec] = &[STRING];
 
 pub(super) const FUNCTIONS: &[Function] = &[
     function("base64sha256", TEXT, STRING, |call| {

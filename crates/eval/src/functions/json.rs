@@ -10,7 +10,7 @@ use jsonc_parser::common::Ranged;
 use jsonc_parser::errors::{ParseError, ParseErrorKind};
 use jsonc_parser::{CollectOptions, parse_to_ast};
 
-use super::call::{Call, refuse};
+use super::call::{Call, invalid};
 use super::document::Document;
 use super::signature::{ANY, Function, STRING, function};
 use crate::syntax::STRICT_JSON;
@@ -20,13 +20,13 @@ use crate::{Eval, Fault, Kind, Limit, Members, Number, Shape, Type, Value};
 pub(super) const FUNCTIONS: &[Function] = &[
     function(
         "jsondecode",
-        &[STRING.or_unknown()],
+        &[STRING.allow_unknown()],
         ANY.nullable(),
         jsondecode,
     ),
     function(
         "jsonencode",
-        &[ANY.nullable().or_unknown().opened()],
+        &[ANY.nullable().allow_unknown().instance_as_object()],
         STRING,
         jsonencode,
     ),
@@ -52,7 +52,7 @@ fn jsondecode(call: &Call<'_>) -> Eval {
     match decode(Document::of(&call[0])) {
         // Terraform replaces half a surrogate pair, where the parser refuses it.
         Err(Fault::Invalid(reason)) if call.text(0).to_ascii_lowercase().contains("\\ud") => {
-            Ok(call.gives_up(reason, Type::Any))
+            Ok(call.unknown_because(reason, Type::Any))
         }
         decoded => Ok(decoded?.taken_from(&call[0])),
     }
@@ -80,7 +80,7 @@ fn decode(document: Document<'_>) -> Eval {
     });
     match parsed.map_err(|error| fault(&error))?.value {
         Some(json) => lower(&json, document),
-        None => refuse("the JSON is empty"),
+        None => invalid("the JSON is empty"),
     }
 }
 
@@ -99,9 +99,9 @@ fn lower(json: &Json<'_>, document: Document<'_>) -> Eval {
     let value = match json {
         Json::NullKeyword(_) => Value::null(),
         Json::BooleanLit(flag) => flag.value.into(),
-        Json::NumberLit(number) => Number::read(number.value)?.into(),
+        Json::NumberLit(number) => Number::try_parse(number.value)?.into(),
         Json::StringLit(_) if document.text[range.clone()].bytes().any(|byte| byte < b' ') => {
-            return refuse("a JSON string holds a raw control character");
+            return invalid("a JSON string holds a raw control character");
         }
         Json::StringLit(string) => Value::from(&*string.value),
         Json::Array(array) => {
@@ -114,14 +114,16 @@ fn lower(json: &Json<'_>, document: Document<'_>) -> Eval {
                 let member = lower(&property.value, document)?;
                 let kind = discriminant(member.kind());
                 let earlier = members.insert(normalized(property.name.as_str()).into(), member);
-                if earlier.is_some_and(|it| !it.is_null() && discriminant(it.kind()) != kind) {
-                    return refuse("a JSON key is repeated with a value of another type");
+                if earlier.is_some_and(|earlier| {
+                    !earlier.is_null() && discriminant(earlier.kind()) != kind
+                }) {
+                    return invalid("a JSON key is repeated with a value of another type");
                 }
             }
             Value::object(members)
         }
     };
-    Ok(document.place(value, range))
+    Ok(document.locate(value, range))
 }
 
 fn jsonencode(call: &Call<'_>) -> Eval {
@@ -129,7 +131,7 @@ fn jsonencode(call: &Call<'_>) -> Eval {
         call.context.spend(call[0].weight())?;
         encode(&call[0])?.into()
     } else {
-        call.blocked_by(&call[0], Type::String)
+        call.unknown_from(&call[0], Type::String)
     };
     Ok(text.encoding(call[0].clone()))
 }
@@ -145,7 +147,7 @@ fn write_value(value: &Value, json: &mut String) -> Eval<()> {
     match value.kind() {
         Kind::Null(_) => json.push_str("null"),
         Kind::Bool(flag) => json.push_str(&flag.to_string()),
-        Kind::Number(number) if number.is_infinite() => return refuse("JSON has no infinity"),
+        Kind::Number(number) if number.is_infinite() => return invalid("JSON has no infinity"),
         Kind::Number(number) => json.push_str(&number.to_string()),
         Kind::String(text) => write_string(text, json),
         _ => {

@@ -2,20 +2,20 @@
 
 use std::collections::BTreeMap;
 
-use super::call::{Call, refuse, strings};
-use super::signature::{ANY, Function, STRING, STRINGS, Slot, function};
+use super::call::{Call, invalid, string_list};
+use super::signature::{ANY, Function, STRING, STRINGS, ValueSpec, function};
 use crate::{Eval, Fault, Kind, Members, Shape, Text, Type, Value};
 
-const MAPPING: Slot = ANY.container().opened();
+const MAPPING: ValueSpec = ANY.shallow().instance_as_object();
 
 pub(super) const FUNCTIONS: &[Function] = &[
     function("keys", &[MAPPING], ANY, keys),
-    function("lookup", &[ANY.container(), STRING], ANY.nullable(), lookup)
-        .variadic(ANY.nullable().untouched()),
-    function("merge", &[], ANY, merge).variadic(MAPPING.nullable().or_unknown()),
+    function("lookup", &[ANY.shallow(), STRING], ANY.nullable(), lookup)
+        .variadic(ANY.nullable().allow_unknown_and_marked()),
+    function("merge", &[], ANY, merge).variadic(MAPPING.nullable().allow_unknown()),
     function("transpose", &[ANY], ANY, transpose),
     function("values", &[MAPPING], ANY, values),
-    function("zipmap", &[STRINGS, ANY.container()], ANY, zipmap),
+    function("zipmap", &[STRINGS, ANY.shallow()], ANY, zipmap),
 ];
 
 fn members_of(value: &Value) -> Eval<&Members> {
@@ -27,7 +27,7 @@ fn members_of(value: &Value) -> Eval<&Members> {
 fn keys(call: &Call<'_>) -> Eval {
     let keys = members_of(&call[0])?.keys().cloned();
     Ok(match call[0].kind() {
-        Kind::Map(_) => strings(keys),
+        Kind::Map(_) => string_list(keys),
         _ => Value::tuple(keys.map(Value::from).collect()),
     })
 }
@@ -46,7 +46,7 @@ fn lookup(call: &Call<'_>) -> Eval {
         ([], _) => None,
         ([default], Kind::Map(map)) => Some(call.convert(default, &map.element)?),
         ([default], _) => Some(default.clone()),
-        _ => return refuse("there are too many arguments"),
+        _ => return invalid("there are too many arguments"),
     };
     let found = match call[0].as_instance() {
         Some(instance) => match call.context.attribute(instance, call.text(1)) {
@@ -96,13 +96,15 @@ fn merge(call: &Call<'_>) -> Eval {
 /// What is known of a merge whose arguments are not all known.
 fn merged_shape(call: &Call<'_>) -> Eval<Shape> {
     let mut merged = Members::new();
-    for argument in call.arguments.iter().filter(|it| !it.is_null()) {
+    for argument in call.arguments.iter().filter(|argument| !argument.is_null()) {
         let Some(members) = argument.possible_members() else {
             return Ok(Shape::NotNull);
         };
         call.context.spend(members.len())?;
         let members = members.iter();
-        merged.extend(members.map(|(name, it)| (name.clone(), it.clone().taken_from(argument))));
+        merged.extend(
+            members.map(|(name, member)| (name.clone(), member.clone().taken_from(argument))),
+        );
     }
     Ok(Shape::Object(merged))
 }
@@ -110,13 +112,13 @@ fn merged_shape(call: &Call<'_>) -> Eval<Shape> {
 fn zipmap(call: &Call<'_>) -> Eval {
     let keys = call[0].members().map(key_of).collect::<Eval<Vec<_>>>()?;
     if keys.len() != call[1].members().len() {
-        return refuse("there must be as many keys as values");
+        return invalid("there must be as many keys as values");
     }
     let members = keys.into_iter().zip(call[1].taken_members()).collect();
     match call[1].kind() {
         Kind::List(list) => Ok(Value::map(list.element.clone(), members)),
         Kind::Tuple(_) => Ok(Value::object(members)),
-        _ => refuse("the values must be a list or a tuple"),
+        _ => invalid("the values must be a list or a tuple"),
     }
 }
 
@@ -126,7 +128,7 @@ fn transpose(call: &Call<'_>) -> Eval {
     let mut transposed: BTreeMap<Text, Vec<Text>> = BTreeMap::new();
     for (key, list) in members_of(&map)? {
         if list.is_null() {
-            return refuse("a list must not be null");
+            return invalid("a list must not be null");
         }
         for member in list.members() {
             transposed
@@ -137,13 +139,13 @@ fn transpose(call: &Call<'_>) -> Eval {
     }
     let members = transposed
         .into_iter()
-        .map(|(key, keys)| (key, strings(keys)));
+        .map(|(key, keys)| (key, string_list(keys)));
     Ok(Value::map(lists, members.collect()))
 }
 
 fn key_of(value: &Value) -> Eval<Text> {
     match value.kind() {
         Kind::String(text) => Ok(text.clone()),
-        _ => refuse("a key must not be null"),
+        _ => invalid("a key must not be null"),
     }
 }

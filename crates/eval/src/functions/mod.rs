@@ -39,7 +39,7 @@ use self::signature::Function;
 use crate::call_context::CallContext;
 use crate::{Eval, Marks, Shape, Type, Unknown, Value};
 
-const FAMILIES: &[&[Function]] = &[
+const TABLES: &[&[Function]] = &[
     conversion::FUNCTIONS,
     csv::FUNCTIONS,
     dates::FUNCTIONS,
@@ -63,7 +63,7 @@ const FAMILIES: &[&[Function]] = &[
 const IMPURE: &[&str] = &["bcrypt", "pathexpand", "plantimestamp", "timestamp", "uuid"];
 
 static BY_NAME: LazyLock<FxHashMap<&str, &Function>> = LazyLock::new(|| {
-    let functions = FAMILIES.iter().copied().flatten();
+    let functions = TABLES.iter().copied().flatten();
     functions
         .map(|function| (function.name, function))
         .collect()
@@ -74,7 +74,7 @@ pub(crate) fn call(name: &str, arguments: &[Value], context: &dyn CallContext) -
     let name = name.strip_prefix("core::").unwrap_or(name);
     if let Some(function) = BY_NAME.get(name) {
         let result = function.apply(arguments, context);
-        return result.map_err(|fault| fault.within(format_args!("`{name}`")));
+        return result.map_err(|fault| fault.prefixed(format_args!("`{name}`")));
     }
     let (reason, ty, shape) = if IMPURE.contains(&name) {
         (
@@ -98,7 +98,7 @@ pub(crate) fn call(name: &str, arguments: &[Value], context: &dyn CallContext) -
     let marks = arguments
         .iter()
         .map(Value::deep_marks)
-        .fold(Marks::NONE, |all, one| all | one);
+        .fold(Marks::NONE, |total, marks| total | marks);
     let unknown = Unknown::at(format!("`{name}` {reason}"), context.location());
     Ok(unknown
         .derive(ty, shape)

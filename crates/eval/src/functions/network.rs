@@ -5,32 +5,32 @@ use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 use dashu_int::IBig;
 use ipnet::IpNet;
 
-use super::call::{Call, big_integer_of, refuse, strings};
+use super::call::{Call, big_integer_of, invalid, string_list};
 use super::signature::{Function, NUMBER, STRING, STRINGS, function};
 use crate::{Eval, Fault, Type, Value};
 
 pub(super) const FUNCTIONS: &[Function] = &[
     function("cidrhost", &[STRING, NUMBER], STRING, |call| {
-        within(call, host)
+        with_network(call, host)
     }),
     function("cidrnetmask", &[STRING], STRING, |call| {
-        within(call, netmask)
+        with_network(call, netmask)
     }),
     function("cidrsubnet", &[STRING, NUMBER, NUMBER], STRING, |call| {
-        within(call, subnet)
+        with_network(call, subnet)
     }),
     function("cidrsubnets", &[STRING], STRINGS, |call| {
-        within(call, subnets)
+        with_network(call, subnets)
     })
     .variadic(NUMBER),
 ];
 
 /// Runs `function` on the network that the first argument names.
-fn within(call: &Call<'_>, function: fn(&Call<'_>, IpNet) -> Eval) -> Eval {
+fn with_network(call: &Call<'_>, function: fn(&Call<'_>, IpNet) -> Eval) -> Eval {
     let network = without_leading_zeros(call.text(0)).parse::<IpNet>();
     match network.map_err(|_| Fault::invalid("the prefix is not in CIDR notation"))? {
         IpNet::V6(network) if network.addr().to_ipv4_mapped().is_some() => {
-            Ok(call.gives_up("the prefix is an IPv4 address in IPv6 form", Type::Any))
+            Ok(call.unknown_because("the prefix is an IPv4 address in IPv6 form", Type::Any))
         }
         network => function(call, network.trunc()),
     }
@@ -62,7 +62,7 @@ fn address(network: IpNet, offset: &IBig) -> Option<IpAddr> {
 }
 
 /// The length of a prefix that is `bits` longer than that of `network`.
-fn extended(network: IpNet, bits: i64) -> Eval<u8> {
+fn extended_length(network: IpNet, bits: i64) -> Eval<u8> {
     let length = u8::try_from(bits.saturating_add(network.prefix_len().into())).ok();
     let length = length.filter(|&length| length <= network.max_prefix_len());
     length.ok_or_else(|| Fault::invalid("the prefix cannot be extended by so many bits"))
@@ -75,23 +75,23 @@ fn host(call: &Call<'_>, network: IpNet) -> Eval {
     }
     match address(network, &number) {
         Some(address) => Ok(address.to_string().into()),
-        None => refuse("the prefix has no host of that number"),
+        None => invalid("the prefix has no host of that number"),
     }
 }
 
 fn netmask(_: &Call<'_>, network: IpNet) -> Eval {
     match network {
         IpNet::V4(network) => Ok(network.netmask().to_string().into()),
-        IpNet::V6(_) => refuse("an IPv6 prefix has no netmask"),
+        IpNet::V6(_) => invalid("an IPv6 prefix has no netmask"),
     }
 }
 
 fn subnet(call: &Call<'_>, network: IpNet) -> Eval {
     let (bits, number) = (call.integer(1)?, big_integer_of(call.number(2)?)?);
     if bits < 0 || number < IBig::ZERO {
-        return Ok(call.gives_up("`cidrsubnet` is given a negative number", Type::String));
+        return Ok(call.unknown_because("`cidrsubnet` is given a negative number", Type::String));
     }
-    let length = extended(network, bits)?;
+    let length = extended_length(network, bits)?;
     prefix_at(network, &(number * size(network, length)), length)
 }
 
@@ -100,18 +100,18 @@ fn subnets(call: &Call<'_>, network: IpNet) -> Eval {
     let allocate = |index: usize| {
         let bits = call.integer(index)?;
         if !(1..=32).contains(&bits) {
-            return refuse("a prefix must be extended by 1 to 32 bits");
+            return invalid("a prefix must be extended by 1 to 32 bits");
         }
         if network.addr().is_unspecified() {
-            return refuse("Terraform cannot divide a prefix that starts at zero");
+            return invalid("Terraform cannot divide a prefix that starts at zero");
         }
-        let length = extended(network, bits)?;
+        let length = extended_length(network, bits)?;
         let size = size(network, length);
         let start = (&free + &size - IBig::ONE) / &size * &size;
         free = &start + size;
         prefix_at(network, &start, length)
     };
-    Ok(strings(
+    Ok(string_list(
         (1..call.arguments.len())
             .map(allocate)
             .collect::<Eval<Vec<_>>>()?,
@@ -121,6 +121,6 @@ fn subnets(call: &Call<'_>, network: IpNet) -> Eval {
 fn prefix_at(network: IpNet, offset: &IBig, length: u8) -> Eval<Value> {
     match address(network, offset) {
         Some(start) => Ok(format!("{start}/{length}").into()),
-        None => refuse("the prefix has no room for that subnet"),
+        None => invalid("the prefix has no room for that subnet"),
     }
 }

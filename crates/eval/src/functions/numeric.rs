@@ -5,7 +5,7 @@ use std::f64::consts::SQRT_2;
 
 use dashu_int::IBig;
 
-use super::call::{Call, number_of, refuse, sequence_of};
+use super::call::{Call, invalid, number_of, sequence_of};
 use super::signature::{ANY, Function, NUMBER, function};
 use crate::{Eval, Fault, Limit, Number, Type, Value};
 
@@ -22,11 +22,11 @@ pub(super) const FUNCTIONS: &[Function] = &[
     }),
     function("log", &[NUMBER, NUMBER], NUMBER, log),
     function("max", &[NUMBER], NUMBER, |call| {
-        extreme(call, Ordering::Greater)
+        min_or_max(call, Ordering::Greater)
     })
     .variadic(NUMBER),
     function("min", &[NUMBER], NUMBER, |call| {
-        extreme(call, Ordering::Less)
+        min_or_max(call, Ordering::Less)
     })
     .variadic(NUMBER),
     function("parseint", &[ANY, NUMBER], NUMBER, parseint),
@@ -46,7 +46,7 @@ fn abs(call: &Call<'_>) -> Eval {
     })
 }
 
-fn extreme(call: &Call<'_>, wanted: Ordering) -> Eval {
+fn min_or_max(call: &Call<'_>, wanted: Ordering) -> Eval {
     let mut best = &call[0];
     for argument in call.arguments {
         if number_of(argument)?.cmp(number_of(best)?) == wanted {
@@ -63,7 +63,7 @@ fn sum(call: &Call<'_>) -> Eval {
     });
     let first = terms
         .next()
-        .unwrap_or_else(|| refuse("the list is empty"))?;
+        .unwrap_or_else(|| invalid("the list is empty"))?;
     terms
         .try_fold(first, |sum, term| sum.add(&term?))
         .map(Value::from)
@@ -74,7 +74,7 @@ fn parseint(call: &Call<'_>) -> Eval {
         .ok()
         .filter(|base| (2..=62).contains(base));
     let (Some(text), Some(base)) = (call[0].as_str(), base) else {
-        return refuse("a string and a base from 2 to 62 are required");
+        return invalid("a string and a base from 2 to 62 are required");
     };
     let digits = text.strip_prefix(['+', '-']).unwrap_or(text);
     if digits.len() > MAX_DIGITS {
@@ -89,9 +89,9 @@ fn parseint(call: &Call<'_>) -> Eval {
         };
         Some(character.to_digit(36)? + offset).filter(|&digit| digit < base)
     };
-    let magnitude = digits
-        .chars()
-        .try_fold(IBig::ZERO, |sum, it| Some(sum * base + digit(it)?));
+    let magnitude = digits.chars().try_fold(IBig::ZERO, |sum, character| {
+        Some(sum * base + digit(character)?)
+    });
     let magnitude = magnitude.filter(|_| !digits.is_empty());
     let magnitude = magnitude.ok_or_else(|| Fault::invalid("it is not a number in that base"))?;
     let integer = if text.starts_with('-') {
@@ -119,7 +119,7 @@ fn pow(call: &Call<'_>) -> Eval {
     };
     match power {
         Some(power) => Ok(Number::from_f64(power)?.into()),
-        None => Ok(call.gives_up(
+        None => Ok(call.unknown_because(
             "the last digits of this `pow` depend on the machine",
             Type::Number,
         )),

@@ -1,6 +1,6 @@
 //! Terraform's regular expressions, which are RE2's, in the syntax of the `regex` crate.
 
-use super::call::refuse;
+use super::call::invalid;
 use super::scan::{take, take_any, take_while};
 use crate::{Eval, Fault};
 
@@ -41,7 +41,7 @@ pub(super) fn translate(pattern: &str) -> Eval<Pattern> {
                 check_group(rest)?;
                 text.push_str("(?");
             }
-            '{' => match counted(&mut rest)? {
+            '{' => match repeat_bounds(&mut rest)? {
                 Some((bounds, most)) => {
                     text.extend(["{", bounds, "}"]);
                     (repeats, is_repeat) = (repeats.saturating_mul(most.max(1)), true);
@@ -51,7 +51,7 @@ pub(super) fn translate(pattern: &str) -> Eval<Pattern> {
             _ => text.push(character),
         }
         if is_repeat && after_repeat {
-            return refuse("the pattern repeats a repetition");
+            return invalid("the pattern repeats a repetition");
         }
         if is_repeat && take(&mut rest, '?') {
             text.push('?');
@@ -72,14 +72,14 @@ fn check_group(mut rest: &str) -> Eval<()> {
     if is_named || rest.starts_with([':', ')']) {
         Ok(())
     } else {
-        refuse("the pattern has a kind of group that RE2 lacks")
+        invalid("the pattern has a kind of group that RE2 lacks")
     }
 }
 
 /// The bounds after a `{` and the larger of them, unless the brace is just a character.
-fn counted<'a>(rest: &mut &'a str) -> Eval<Option<(&'a str, usize)>> {
+fn repeat_bounds<'a>(rest: &mut &'a str) -> Eval<Option<(&'a str, usize)>> {
     let mut after = *rest;
-    let bounds = take_while(&mut after, |it| it.is_ascii_digit() || it == ',');
+    let bounds = take_while(&mut after, |next| next.is_ascii_digit() || next == ',');
     let (least, most) = bounds.split_once(',').unwrap_or((bounds, ""));
     let count = |digits: &str| {
         let is_number = digits == "0"
@@ -89,7 +89,7 @@ fn counted<'a>(rest: &mut &'a str) -> Eval<Option<(&'a str, usize)>> {
     let counts = count(least).zip(count(if most.is_empty() { least } else { most }));
     match counts.filter(|_| take(&mut after, '}')) {
         Some((least, most)) if least > most || most > MAX_REPEAT => {
-            refuse("the pattern has an invalid repeat count")
+            invalid("the pattern has an invalid repeat count")
         }
         Some((_, most)) => {
             *rest = after;
@@ -118,7 +118,7 @@ fn class(rest: &mut &str, text: &mut String) -> Eval<()> {
 
 fn class_atom(rest: &mut &str) -> Eval<Atom> {
     if let Some(mut after) = rest.strip_prefix("[:") {
-        let name = take_while(&mut after, |it| it.is_ascii_lowercase() || it == '^');
+        let name = take_while(&mut after, |next| next.is_ascii_lowercase() || next == '^');
         if let Some(after) = after.strip_prefix(":]") {
             *rest = after;
             return Ok(Atom::Class(format!("[:{name}:]")));
@@ -127,7 +127,7 @@ fn class_atom(rest: &mut &str) -> Eval<Atom> {
     match take_any(rest) {
         Some('\\') => escape(rest),
         Some(character) => Ok(Atom::Character(character)),
-        None => refuse("the pattern lacks a closing `]`"),
+        None => invalid("the pattern lacks a closing `]`"),
     }
 }
 
@@ -154,7 +154,7 @@ fn escape(rest: &mut &str) -> Eval<Atom> {
             let digits: String = rest
                 .chars()
                 .take(2)
-                .take_while(|&it| is_octal(it))
+                .take_while(|&digit| is_octal(digit))
                 .collect();
             *rest = &rest[digits.len()..];
             u32::from_str_radix(&format!("{letter}{digits}"), 8).ok()

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use regex::{Captures, Match, Regex, RegexBuilder};
 use rustc_hash::FxHashMap;
 
-use super::call::{Call, refuse};
+use super::call::{Call, invalid};
 use super::pattern::translate;
 use super::scan::{take, take_while};
 use super::signature::{ANY, Function, LIST, STRING, function};
@@ -80,7 +80,9 @@ fn with_regex(
     });
     match compiled {
         Some(regex) => run(call, &regex, text),
-        None => Ok(call.gives_up("the regular expression is invalid or too large", Type::Any)),
+        None => {
+            Ok(call.unknown_because("the regular expression is invalid or too large", Type::Any))
+        }
     }
 }
 
@@ -101,7 +103,7 @@ fn matches<'a>(
 fn first(_: &Call<'_>, regex: &Regex, text: &str) -> Eval {
     match regex.captures(text) {
         Some(captures) => result(regex, Some(&captures)),
-        None => refuse("the pattern does not match"),
+        None => invalid("the pattern does not match"),
     }
 }
 
@@ -133,7 +135,7 @@ fn result(regex: &Regex, captures: Option<&Captures<'_>>) -> Eval {
         0 if groups == 0 => Ok(group(0)),
         0 => Ok(Value::tuple((1..=groups).map(group).collect())),
         count if count == groups => Ok(Value::object(named.into_iter().collect())),
-        _ => refuse("the pattern mixes named and unnamed groups"),
+        _ => invalid("the pattern mixes named and unnamed groups"),
     }
 }
 
@@ -144,7 +146,7 @@ fn expand(template: &str, captures: &Captures<'_>, text: &mut TextBuilder) -> Ev
         text.push_str(literal)?;
         rest = after;
         let is_braced = take(&mut after, '{');
-        let name = take_while(&mut after, |it| it.is_alphanumeric() || it == '_');
+        let name = take_while(&mut after, |next| next.is_alphanumeric() || next == '_');
         if name.is_empty() || (is_braced && !take(&mut after, '}')) {
             take(&mut rest, '$');
             text.push_str("$")?;

@@ -15,7 +15,10 @@ pub(super) fn take_any(rest: &mut &str) -> Option<char> {
 /// Moves `rest` past the characters that pass `test`, and returns them.
 pub(super) fn take_while<'a>(rest: &mut &'a str, test: impl Fn(char) -> bool) -> &'a str {
     let taken;
-    (taken, *rest) = rest.split_at(rest.find(|it| !test(it)).unwrap_or(rest.len()));
+    (taken, *rest) = rest.split_at(
+        rest.find(|character| !test(character))
+            .unwrap_or(rest.len()),
+    );
     taken
 }
 

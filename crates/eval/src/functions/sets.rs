@@ -2,22 +2,17 @@
 
 use rustc_hash::FxHashSet;
 
-use super::call::{Call, refuse, sequence_of};
+use super::call::{Call, invalid, sequence_of};
 use super::signature::{ANY, Function, SET, function};
 use crate::value::{check_weight, unify};
 use crate::{Eval, Fault, Kind, Type, Value};
 
 pub(super) const FUNCTIONS: &[Function] = &[
     function("setintersection", &[SET], SET, |call| filter(call, true)).variadic(SET),
-    function(
-        "setproduct",
-        &[ANY.container(), ANY.container()],
-        ANY,
-        product,
-    )
-    .variadic(ANY.container()),
+    function("setproduct", &[ANY.shallow(), ANY.shallow()], ANY, product).variadic(ANY.shallow()),
     function("setsubtract", &[SET, SET], SET, |call| filter(call, false)),
-    function("setunion", &[SET.partial()], SET, union).variadic(SET.partial()),
+    function("setunion", &[SET.allow_unknown_members()], SET, union)
+        .variadic(SET.allow_unknown_members()),
 ];
 
 fn element_of(collection: &Value) -> Type {
@@ -59,8 +54,8 @@ fn filter(call: &Call<'_>, shared: bool) -> Eval {
     let (element, sets) = unified(call)?;
     let mut members: Vec<Value> = sets[0].taken_members().collect();
     for other in &sets[1..] {
-        let other: FxHashSet<String> = other.members().map(Value::identity).collect();
-        members.retain(|member| other.contains(&member.identity()) == shared);
+        let other: FxHashSet<String> = other.members().map(Value::equality_key).collect();
+        members.retain(|member| other.contains(&member.equality_key()) == shared);
     }
     Ok(Value::set(element, members))
 }
@@ -73,17 +68,17 @@ fn product(call: &Call<'_>) -> Eval {
         .map(|argument| match sequence_of(argument) {
             Ok(_) if is_set(argument) => Ok(argument.clone()),
             Ok(_) => call.convert(argument, &Type::List(Type::Any.into())),
-            Err(_) => refuse("a list or a set is required"),
+            Err(_) => invalid("a list or a set is required"),
         });
     let factors = factors.collect::<Eval<Vec<Value>>>()?;
     let count = factors
         .iter()
-        .map(|it| it.members().len())
+        .map(|factor| factor.members().len())
         .fold(1, usize::saturating_mul);
-    let share = |factor: &Value| count.checked_div(factor.members().len()).unwrap_or(0);
+    let repeats = |factor: &Value| count.checked_div(factor.members().len()).unwrap_or(0);
     let weights = factors
         .iter()
-        .map(|factor| (factor.weight() - 1).saturating_mul(share(factor)));
+        .map(|factor| (factor.weight() - 1).saturating_mul(repeats(factor)));
     let weight = weights.fold(count, usize::saturating_add);
     check_weight(weight)?;
     call.context.spend(weight)?;

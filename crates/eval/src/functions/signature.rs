@@ -10,7 +10,7 @@ use crate::{Eval, Fault, Kind, Limit, Marks, Shape, Type, Value};
 
 /// The types that signatures are written in.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Sort {
+enum SpecType {
     Any,
     Bool,
     Number,
@@ -21,7 +21,7 @@ enum Sort {
     Set,
 }
 
-impl Sort {
+impl SpecType {
     fn ty(self) -> Type {
         match self {
             Self::Any => Type::Any,
@@ -46,33 +46,33 @@ enum Depth {
 
 /// A parameter or a result.
 #[derive(Clone, Copy)]
-pub(super) struct Slot {
-    sort: Sort,
+pub(super) struct ValueSpec {
+    spec_type: SpecType,
     nullable: bool,
-    opens: bool,
+    instance_as_object: bool,
     /// How much must be known for the function to run.
-    needs: Depth,
+    must_be_known: Depth,
     /// Whose marks go to the result.
-    marks: Depth,
+    inherited_marks: Depth,
 }
 
-pub(super) const ANY: Slot = Slot::of(Sort::Any);
-pub(super) const BOOL: Slot = Slot::of(Sort::Bool);
-pub(super) const NUMBER: Slot = Slot::of(Sort::Number);
-pub(super) const STRING: Slot = Slot::of(Sort::String);
-pub(super) const BOOLS: Slot = Slot::of(Sort::Bools);
-pub(super) const STRINGS: Slot = Slot::of(Sort::Strings);
-pub(super) const LIST: Slot = Slot::of(Sort::List);
-pub(super) const SET: Slot = Slot::of(Sort::Set);
+pub(super) const ANY: ValueSpec = ValueSpec::of(SpecType::Any);
+pub(super) const BOOL: ValueSpec = ValueSpec::of(SpecType::Bool);
+pub(super) const NUMBER: ValueSpec = ValueSpec::of(SpecType::Number);
+pub(super) const STRING: ValueSpec = ValueSpec::of(SpecType::String);
+pub(super) const BOOLS: ValueSpec = ValueSpec::of(SpecType::Bools);
+pub(super) const STRINGS: ValueSpec = ValueSpec::of(SpecType::Strings);
+pub(super) const LIST: ValueSpec = ValueSpec::of(SpecType::List);
+pub(super) const SET: ValueSpec = ValueSpec::of(SpecType::Set);
 
-impl Slot {
-    const fn of(sort: Sort) -> Self {
+impl ValueSpec {
+    const fn of(spec_type: SpecType) -> Self {
         Self {
-            sort,
+            spec_type,
             nullable: false,
-            opens: false,
-            needs: Depth::Everything,
-            marks: Depth::Everything,
+            instance_as_object: false,
+            must_be_known: Depth::Everything,
+            inherited_marks: Depth::Everything,
         }
     }
 
@@ -83,47 +83,49 @@ impl Slot {
     }
 
     /// Its members may be unknown.
-    pub(super) const fn partial(mut self) -> Self {
-        self.needs = Depth::Outermost;
+    pub(super) const fn allow_unknown_members(mut self) -> Self {
+        self.must_be_known = Depth::Outermost;
         self
     }
 
     /// It may itself be unknown.
-    pub(super) const fn or_unknown(mut self) -> Self {
-        self.needs = Depth::Nothing;
+    pub(super) const fn allow_unknown(mut self) -> Self {
+        self.must_be_known = Depth::Nothing;
         self
     }
 
     /// Its members are only moved about: they may be unknown, and keep their marks to themselves.
-    pub(super) const fn container(mut self) -> Self {
-        self.marks = Depth::Outermost;
-        self.partial()
+    pub(super) const fn shallow(mut self) -> Self {
+        self.inherited_marks = Depth::Outermost;
+        self.allow_unknown_members()
     }
 
     /// It may be unknown, and the function sees to its marks.
-    pub(super) const fn untouched(mut self) -> Self {
-        self.marks = Depth::Nothing;
-        self.or_unknown()
+    pub(super) const fn allow_unknown_and_marked(mut self) -> Self {
+        self.inherited_marks = Depth::Nothing;
+        self.allow_unknown()
     }
 
     /// An instance is replaced by the object that it stands for.
-    pub(super) const fn opened(mut self) -> Self {
-        self.opens = true;
+    pub(super) const fn instance_as_object(mut self) -> Self {
+        self.instance_as_object = true;
         self
     }
 
-    fn admit(self, argument: &Value, context: &dyn CallContext) -> Eval {
+    fn convert_argument(self, argument: &Value, context: &dyn CallContext) -> Eval {
         if argument.is_null() && !self.nullable {
             return Err(Fault::invalid("it must not be null"));
         }
         match argument.as_instance() {
-            Some(instance) if self.opens => Ok(argument.recast(context.open(instance)?)),
-            _ => convert(argument, &self.sort.ty(), context),
+            Some(instance) if self.instance_as_object => {
+                Ok(argument.recast(context.instance_to_object(instance)?))
+            }
+            _ => convert(argument, &self.spec_type.ty(), context),
         }
     }
 
     fn is_blocked_by(self, argument: &Value) -> bool {
-        match self.needs {
+        match self.must_be_known {
             Depth::Nothing => false,
             Depth::Outermost => argument.as_unknown().is_some(),
             Depth::Everything => !argument.is_wholly_known(),
@@ -131,7 +133,7 @@ impl Slot {
     }
 
     fn marks_of(self, argument: &Value) -> Marks {
-        match self.marks {
+        match self.inherited_marks {
             Depth::Nothing => Marks::NONE,
             Depth::Outermost => argument.marks(),
             Depth::Everything => argument.deep_marks(),
@@ -140,7 +142,7 @@ impl Slot {
 
     /// The work of reading `argument`: a function that needs all of it walks all of it.
     fn cost_of(self, argument: &Value) -> usize {
-        match self.needs {
+        match self.must_be_known {
             Depth::Everything => argument.weight(),
             _ => 1,
         }
@@ -150,23 +152,23 @@ impl Slot {
 /// A built-in function.
 pub(super) struct Function {
     pub(super) name: &'static str,
-    parameters: &'static [Slot],
-    rest: Option<Slot>,
-    result: Slot,
+    parameters: &'static [ValueSpec],
+    variadic: Option<ValueSpec>,
+    result: ValueSpec,
     run: fn(&Call<'_>) -> Eval,
 }
 
 /// A row of a family's table. `run` gets arguments that meet `parameters`.
 pub(super) const fn function(
     name: &'static str,
-    parameters: &'static [Slot],
-    result: Slot,
+    parameters: &'static [ValueSpec],
+    result: ValueSpec,
     run: fn(&Call<'_>) -> Eval,
 ) -> Function {
     Function {
         name,
         parameters,
-        rest: None,
+        variadic: None,
         result,
         run,
     }
@@ -174,23 +176,25 @@ pub(super) const fn function(
 
 impl Function {
     /// It takes any number of further arguments.
-    pub(super) const fn variadic(mut self, rest: Slot) -> Self {
-        self.rest = Some(rest);
+    pub(super) const fn variadic(mut self, variadic: ValueSpec) -> Self {
+        self.variadic = Some(variadic);
         self
     }
 
     pub(super) fn apply(&self, arguments: &[Value], context: &dyn CallContext) -> Eval {
-        let arguments = self.admit(arguments, context)?;
-        let pairs = || self.slots().zip(&arguments);
-        context.spend(pairs().map(|(slot, argument)| slot.cost_of(argument)).sum())?;
-        let result = match pairs().find(|(slot, argument)| slot.is_blocked_by(argument)) {
+        let arguments = self.convert_arguments(arguments, context)?;
+        let pairs = || self.parameter_specs().zip(&arguments);
+        context.spend(pairs().map(|(spec, argument)| spec.cost_of(argument)).sum())?;
+        let result = match pairs().find(|(spec, argument)| spec.is_blocked_by(argument)) {
             Some((_, blocker)) => {
                 let shape = if self.result.nullable {
                     Shape::Anything
                 } else {
                     Shape::NotNull
                 };
-                blocker.blame(context).derive(self.result.sort.ty(), shape)
+                blocker
+                    .blocking_unknown(context)
+                    .derive(self.result.spec_type.ty(), shape)
             }
             None => (self.run)(&Call::new(&arguments, context))?,
         };
@@ -198,10 +202,12 @@ impl Function {
         // Text that is fresh takes memory, and a fresh set has been sorted.
         match (result.location(), result.kind()) {
             (None, Kind::String(_)) => context.spend(result.weight())?,
-            (None, Kind::Set(_)) => context.spend(result.weight() * Limit::SORTING)?,
+            (None, Kind::Set(_)) => context.spend(result.weight() * Limit::SORT_STEPS)?,
             _ => {}
         }
-        let marks = pairs().fold(result.marks(), |all, (slot, one)| all | slot.marks_of(one));
+        let marks = pairs().fold(result.marks(), |marks, (spec, argument)| {
+            marks | spec.marks_of(argument)
+        });
         let result = match result.location() {
             Some(_) => result,
             None => result.computed_at(context.location(), &arguments),
@@ -211,23 +217,27 @@ impl Function {
             .marked(marks))
     }
 
-    fn slots(&self) -> impl Iterator<Item = Slot> {
-        let rest = self.rest.into_iter().flat_map(iter::repeat);
-        self.parameters.iter().copied().chain(rest)
+    fn parameter_specs(&self) -> impl Iterator<Item = ValueSpec> {
+        let variadic = self.variadic.into_iter().flat_map(iter::repeat);
+        self.parameters.iter().copied().chain(variadic)
     }
 
-    fn admit(&self, arguments: &[Value], context: &dyn CallContext) -> Eval<Vec<Value>> {
+    fn convert_arguments(
+        &self,
+        arguments: &[Value],
+        context: &dyn CallContext,
+    ) -> Eval<Vec<Value>> {
         if arguments.len() < self.parameters.len() {
             return Err(Fault::invalid("there are too few arguments"));
         }
-        if arguments.len() > self.parameters.len() && self.rest.is_none() {
+        if arguments.len() > self.parameters.len() && self.variadic.is_none() {
             return Err(Fault::invalid("there are too many arguments"));
         }
-        let numbered = self.slots().zip(arguments).zip(1..);
-        let admitted = numbered.map(|((slot, argument), number): (_, usize)| {
-            let admitted = slot.admit(argument, context);
-            admitted.map_err(|fault| fault.within(format_args!("argument {number}")))
+        let numbered = self.parameter_specs().zip(arguments).zip(1..);
+        let converted = numbered.map(|((spec, argument), number): (_, usize)| {
+            let converted = spec.convert_argument(argument, context);
+            converted.map_err(|fault| fault.prefixed(format_args!("argument {number}")))
         });
-        admitted.collect()
+        converted.collect()
     }
 }

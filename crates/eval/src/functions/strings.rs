@@ -3,24 +3,33 @@
 use either::Either;
 use unicode_segmentation::UnicodeSegmentation;
 
-use super::call::{Call, strings};
+use super::call::{Call, string_list};
 use super::regex;
-use super::signature::{BOOL, Function, NUMBER, STRING, STRINGS, Slot, function};
+use super::signature::{BOOL, Function, NUMBER, STRING, STRINGS, ValueSpec, function};
 use crate::value::{TextBuilder, check_length, check_weight};
 use crate::{Eval, Kind, Part, Shape, Type, Unknown, Value};
 
-const ONE: &[Slot] = &[STRING];
-const TWO: &[Slot] = &[STRING, STRING];
-const SEARCHED: &[Slot] = &[STRING.or_unknown(), STRING];
+const ONE: &[ValueSpec] = &[STRING];
+const TWO: &[ValueSpec] = &[STRING, STRING];
+const SEARCHED: &[ValueSpec] = &[STRING.allow_unknown(), STRING];
 
 pub(super) const FUNCTIONS: &[Function] = &[
     function("chomp", ONE, STRING, |call| {
-        Ok(chosen(call, call.text(0).trim_end_matches(['\r', '\n'])))
+        Ok(with_input_origin(
+            call,
+            call.text(0).trim_end_matches(['\r', '\n']),
+        ))
     }),
     function("endswith", SEARCHED, BOOL, endswith),
     function("indent", &[NUMBER, STRING], STRING, indent),
-    function("join", &[STRING, STRINGS.partial()], STRING, join).variadic(STRINGS.partial()),
-    function("lower", &[STRING.or_unknown()], STRING, |call| {
+    function(
+        "join",
+        &[STRING, STRINGS.allow_unknown_members()],
+        STRING,
+        join,
+    )
+    .variadic(STRINGS.allow_unknown_members()),
+    function("lower", &[STRING.allow_unknown()], STRING, |call| {
         Ok(recase(&call[0], lower))
     }),
     function("replace", &[STRING, STRING, STRING], STRING, replace),
@@ -36,11 +45,11 @@ pub(super) const FUNCTIONS: &[Function] = &[
     function("trimprefix", TWO, STRING, |call| {
         Ok(stripped(call, call.text(0).strip_prefix(call.text(1))))
     }),
-    function("trimspace", &[STRING.or_unknown()], STRING, trimspace),
+    function("trimspace", &[STRING.allow_unknown()], STRING, trimspace),
     function("trimsuffix", TWO, STRING, |call| {
         Ok(stripped(call, call.text(0).strip_suffix(call.text(1))))
     }),
-    function("upper", &[STRING.or_unknown()], STRING, |call| {
+    function("upper", &[STRING.allow_unknown()], STRING, |call| {
         Ok(recase(&call[0], upper))
     }),
 ];
@@ -55,7 +64,7 @@ pub(super) fn graphemes(text: &str) -> impl DoubleEndedIterator<Item = &str> {
 }
 
 /// `text` as a tidier form of the first argument, which is still where it was chosen.
-fn chosen(call: &Call<'_>, text: &str) -> Value {
+fn with_input_origin(call: &Call<'_>, text: &str) -> Value {
     call[0].recast(text)
 }
 
@@ -88,13 +97,13 @@ fn recase(value: &Value, change: fn(char) -> char) -> Value {
     };
     let part = |part: &Part| match part {
         Part::Known(text) => Part::Known(recased(text).into()),
-        Part::Hole(hole) => Part::Hole(hole.respelled().into()),
+        Part::Hole(hole) => Part::Hole(hole.with_case_changed().into()),
     };
     value.recast(match &unknown.shape {
         Shape::Text(parts) => {
             unknown.derive(Type::String, Shape::Text(parts.iter().map(part).collect()))
         }
-        _ => unknown.respelled().into(),
+        _ => unknown.with_case_changed().into(),
     })
 }
 
@@ -110,25 +119,26 @@ fn title(call: &Call<'_>) -> Eval {
             'Ǳ'..='ǳ' => 'ǲ',
             _ => upper(letter),
         };
-        let is_mark = letter.is_ascii() && !letter.is_ascii_alphanumeric() && letter != '_';
-        starts_word = is_mark || letter.is_whitespace();
+        let is_punctuation = letter.is_ascii() && !letter.is_ascii_alphanumeric() && letter != '_';
+        starts_word = is_punctuation || letter.is_whitespace();
         titled
     });
-    Ok(chosen(call, &titled.collect::<String>()))
+    Ok(with_input_origin(call, &titled.collect::<String>()))
 }
 
 fn trim(call: &Call<'_>) -> Eval {
     call.context
         .spend(call[0].weight().saturating_mul(call[1].weight()))?;
-    Ok(chosen(
+    Ok(with_input_origin(
         call,
-        call.text(0).trim_matches(|it| call.text(1).contains(it)),
+        call.text(0)
+            .trim_matches(|character| call.text(1).contains(character)),
     ))
 }
 
 fn trimspace(call: &Call<'_>) -> Eval {
     let Some(unknown) = call[0].as_unknown() else {
-        return Ok(chosen(call, call.text(0).trim()));
+        return Ok(with_input_origin(call, call.text(0).trim()));
     };
     let mut parts = unknown.parts().to_vec();
     let trim_known = |part: Option<&mut Part>, trim: fn(&str) -> &str| {
@@ -151,27 +161,27 @@ fn trimspace(call: &Call<'_>) -> Eval {
     } else if is_trimmed(parts.first()) && is_trimmed(parts.last()) {
         call[0].recast(unknown.derive(Type::String, Shape::Text(parts)))
     } else {
-        call.blocked_by(&call[0], Type::String)
+        call.unknown_from(&call[0], Type::String)
     })
 }
 
 fn startswith(call: &Call<'_>) -> Eval {
-    let sought = call.text(1);
+    let needle = call.text(1);
     Ok(match call[0].as_unknown().map(|unknown| unknown.prefix()) {
-        Some(known) if sought != known && sought.starts_with(known) => {
-            call.blocked_by(&call[0], Type::Bool)
+        Some(known) if needle != known && needle.starts_with(known) => {
+            call.unknown_from(&call[0], Type::Bool)
         }
-        known => known.unwrap_or(call.text(0)).starts_with(sought).into(),
+        known => known.unwrap_or(call.text(0)).starts_with(needle).into(),
     })
 }
 
 fn endswith(call: &Call<'_>) -> Eval {
-    let sought = call.text(1);
+    let needle = call.text(1);
     Ok(match call[0].as_unknown().map(|unknown| unknown.suffix()) {
-        Some(known) if sought != known && sought.ends_with(known) => {
-            call.blocked_by(&call[0], Type::Bool)
+        Some(known) if needle != known && needle.ends_with(known) => {
+            call.unknown_from(&call[0], Type::Bool)
         }
-        known => known.unwrap_or(call.text(0)).ends_with(sought).into(),
+        known => known.unwrap_or(call.text(0)).ends_with(needle).into(),
     })
 }
 
@@ -181,13 +191,13 @@ fn strcontains(call: &Call<'_>) -> Eval {
         Kind::Unknown(unknown) if unknown.parts().iter().filter_map(Part::as_known).any(has) => {
             true.into()
         }
-        Kind::Unknown(_) => call.blocked_by(&call[0], Type::Bool),
+        Kind::Unknown(_) => call.unknown_from(&call[0], Type::Bool),
         _ => has(call.text(0)).into(),
     })
 }
 
 fn indent(call: &Call<'_>) -> Eval {
-    let (width, text) = (call.natural(0)?, call.text(1));
+    let (width, text) = (call.non_negative_integer(0)?, call.text(1));
     check_length(width.saturating_mul(text.matches('\n').count().max(1)))?;
     Ok(text
         .replace('\n', &format!("\n{}", " ".repeat(width)))
@@ -238,7 +248,7 @@ fn split(call: &Call<'_>) -> Eval {
             .filter(|piece| !(piece.is_empty() && separator.is_empty()))
     };
     check_weight(pieces().count())?;
-    Ok(strings(pieces()).taken_from(&call[1]))
+    Ok(string_list(pieces()).taken_from(&call[1]))
 }
 
 fn substr(call: &Call<'_>) -> Eval {

@@ -24,7 +24,7 @@ impl Timestamp {
             digits(rest, ":", 2)?,
         );
         let fraction = if take(rest, '.') {
-            take_while(rest, |it| it.is_ascii_digit())
+            take_while(rest, |digit| digit.is_ascii_digit())
         } else {
             "0"
         };
@@ -61,8 +61,8 @@ impl Timestamp {
 /// Reads `lead`, then a number of exactly `count` digits.
 fn digits<T: FromStr>(rest: &mut &str, lead: &str, count: usize) -> Option<T> {
     *rest = rest.strip_prefix(lead)?;
-    Some(take_while(rest, |it| it.is_ascii_digit()))
-        .filter(|it| it.len() == count)?
+    Some(take_while(rest, |digit| digit.is_ascii_digit()))
+        .filter(|digits| digits.len() == count)?
         .parse()
         .ok()
 }

@@ -1,6 +1,6 @@
 //! From the bytes of a file to its text.
 
-use super::scan::{Outline, Scanner};
+use super::scan::{Layout, Scanner};
 
 /// Why bytes are not text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -30,7 +30,7 @@ pub fn decode(mut bytes: Vec<u8>) -> Result<String, DecodeError> {
         all if has_nul && looks_like_utf16(all, 0) => return utf16(all, u16::from_be_bytes),
         _ => {}
     }
-    let text = String::from_utf8(bytes).or_else(|error| tolerate(error.as_bytes()));
+    let text = String::from_utf8(bytes).or_else(|error| decode_lossy(error.as_bytes()));
     let is_hcl = |text: &String| Scanner::new(text, None).file().is_ok();
     if has_nul && !text.as_ref().is_ok_and(is_hcl) {
         return Err(DecodeError::Binary);
@@ -55,7 +55,7 @@ fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String, DecodeError> 
 }
 
 /// Decodes `bytes`, which are not all UTF-8, if the bad ones stand where Terraform allows them.
-fn tolerate(bytes: &[u8]) -> Result<String, DecodeError> {
+fn decode_lossy(bytes: &[u8]) -> Result<String, DecodeError> {
     let mut text = String::with_capacity(bytes.len());
     let mut replaced = Vec::new();
     for chunk in bytes.utf8_chunks() {
@@ -66,15 +66,15 @@ fn tolerate(bytes: &[u8]) -> Result<String, DecodeError> {
         }
     }
     let is_json = text.trim_start().starts_with('{');
-    let mut outline = Outline::default();
+    let mut layout = Layout::default();
     // What lies past a syntax error is never read, and that error is the one to report.
-    let scanned = Scanner::new(&text, Some(&mut outline)).file();
-    let read_to = scanned.map_or_else(|flaw| flaw.range.end, |_| text.len());
+    let scanned = Scanner::new(&text, Some(&mut layout)).file();
+    let read_to = scanned.map_or_else(|error| error.range.end, |_| text.len());
     let in_comment = |at: &usize| {
-        let next = outline
+        let next = layout
             .comments
             .partition_point(|comment| comment.end <= *at);
-        outline
+        layout
             .comments
             .get(next)
             .is_some_and(|comment| comment.contains(at))

@@ -20,17 +20,17 @@ pub struct ParseError {
 }
 
 /// The outcome of a step of parsing.
-pub(super) type Parsed<T = ()> = Result<T, Flaw>;
+pub(super) type Parsed<T = ()> = Result<T, RawError>;
 
 /// A [`ParseError`] that is not yet placed in a file.
 #[derive(Debug)]
-pub(super) struct Flaw {
+pub(super) struct RawError {
     pub(super) message: String,
     pub(super) range: Range<usize>,
     pub(super) is_limit: bool,
 }
 
-impl Flaw {
+impl RawError {
     #[cold]
     pub(super) fn invalid(range: Range<usize>, message: impl Into<String>) -> Self {
         Self {
@@ -43,9 +43,9 @@ impl Flaw {
     /// `limit` completes "the limit of".
     #[cold]
     pub(super) fn limit(range: Range<usize>, limit: &str) -> Self {
-        let mut flaw = Self::invalid(range, format!("this passes the limit of {limit}"));
-        flaw.is_limit = true;
-        flaw
+        let mut error = Self::invalid(range, format!("this passes the limit of {limit}"));
+        error.is_limit = true;
+        error
     }
 
     pub(super) fn too_deep(at: usize) -> Self {

@@ -6,9 +6,9 @@ use std::sync::Arc;
 use akslint_model::SourceFile;
 use hcl::edit::parser;
 
-use super::error::{Flaw, ParseError, Parsed};
+use super::error::{ParseError, Parsed, RawError};
 use super::lower::Lowering;
-use super::scan::{Masked, Outline, Scanner};
+use super::scan::{Layout, Masked, Scanner};
 use super::{Body, Expr, Span};
 
 /// A whole file, or the decoded contents of a JSON string in one.
@@ -41,40 +41,44 @@ impl<'a> Fragment<'a> {
         self.text
     }
 
-    pub(super) fn body(&self, outline: Option<&mut Outline>) -> Result<Body, ParseError> {
-        let masked = Scanner::new(self.text, outline).file();
+    pub(super) fn body(&self, layout: Option<&mut Layout>) -> Result<Body, ParseError> {
+        let masked = Scanner::new(self.text, layout).file();
         self.lower(masked, parser::parse_body, Lowering::body)
     }
 
     pub(super) fn expression(&self) -> Result<Expr, ParseError> {
-        let masked = Scanner::new(self.text, None).lone_expression();
+        let masked = Scanner::new(self.text, None).standalone_expression();
         self.lower(masked, parser::parse_expr, Lowering::expression)
     }
 
     pub(super) fn template(&self) -> Result<Expr, ParseError> {
-        let masked = Scanner::new(self.text, None).lone_template();
-        self.lower(masked, parser::parse_template, Lowering::lone_template)
+        let masked = Scanner::new(self.text, None).standalone_template();
+        self.lower(
+            masked,
+            parser::parse_template,
+            Lowering::standalone_template,
+        )
     }
 
     /// The place in the file of `range` of the text.
     pub(super) fn span(&self, range: Range<usize>) -> Span {
-        let place = |offset: usize| {
+        let file_offset = |offset: usize| {
             let passed = self.anchors.partition_point(|&(from, _)| from <= offset);
             let (from, to) = self.anchors[..passed].last().copied().unwrap_or_default();
             u32::try_from(to + offset - from).unwrap_or(u32::MAX)
         };
         Span {
-            start: place(range.start),
-            end: place(range.end),
+            start: file_offset(range.start),
+            end: file_offset(range.end),
         }
     }
 
-    pub(super) fn error(&self, flaw: Flaw) -> ParseError {
-        let end = self.text.ceil_char_boundary(flaw.range.end);
+    pub(super) fn locate_error(&self, error: RawError) -> ParseError {
+        let end = self.text.ceil_char_boundary(error.range.end);
         ParseError {
-            message: flaw.message,
-            location: self.span(flaw.range.start..end).locate(self.source),
-            is_limit: flaw.is_limit,
+            message: error.message,
+            location: self.span(error.range.start..end).locate(self.source),
+            is_limit: error.is_limit,
         }
     }
 
@@ -90,6 +94,6 @@ impl<'a> Fragment<'a> {
                 let node = lowering.parse(&masked.text, masked.start.cast_signed(), parse)?;
                 lower(&mut lowering, &node)
             })
-            .map_err(|flaw| self.error(flaw))
+            .map_err(|error| self.locate_error(error))
     }
 }

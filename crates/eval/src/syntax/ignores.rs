@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use akslint_model::{IgnoreComment, Location, SourceFile};
 
-use super::scan::Outline;
+use super::scan::Layout;
 
 const MARKER: &str = "akslint-ignore";
 
 /// Whether `text` holds the marker, in any letter case.
-pub(super) fn may_be_in(text: &str) -> bool {
+pub(super) fn contains_marker(text: &str) -> bool {
     // `k` is the marker's rarest letter.
     memchr::memchr2_iter(b'k', b'K', text.as_bytes())
         .filter_map(|at| text.get(at.checked_sub(1)?..))
@@ -18,17 +18,18 @@ pub(super) fn may_be_in(text: &str) -> bool {
 }
 
 /// The ignore comments of a file in native syntax.
-pub(super) fn find(source: &Arc<SourceFile>, mut outline: Outline) -> Vec<IgnoreComment> {
+pub(super) fn find(source: &Arc<SourceFile>, mut layout: Layout) -> Vec<IgnoreComment> {
     let text = source.text();
-    outline.items.sort_unstable_by_key(|item| item.start);
+    layout.items.sort_unstable_by_key(|item| item.start);
     let mut ignores = Vec::new();
     // Many comments may cover one line, and that line may hold many items.
     let mut last_covered = (0, 0..0);
-    let adjoin = |a: &Range<usize>, b: &Range<usize>| text[a.end..b.start].trim_start().is_empty();
-    for run in outline.comments.chunk_by(adjoin) {
-        let code_before = text[..run[0].start].trim_end().len().checked_sub(1);
-        let code_after = text.len() - text[run[run.len() - 1].end..].trim_start().len();
-        for comment in run {
+    let are_adjacent =
+        |a: &Range<usize>, b: &Range<usize>| text[a.end..b.start].trim_start().is_empty();
+    for adjacent in layout.comments.chunk_by(are_adjacent) {
+        let code_before = text[..adjacent[0].start].trim_end().len().checked_sub(1);
+        let code_after = text.len() - text[adjacent[adjacent.len() - 1].end..].trim_start().len();
+        for comment in adjacent {
             let covers = || {
                 let own_line = source.line_of(comment.start);
                 let follows_code = code_before.is_some_and(|at| source.line_of(at) == own_line);
@@ -38,20 +39,23 @@ pub(super) fn find(source: &Arc<SourceFile>, mut outline: Outline) -> Vec<Ignore
                     source.line_of(code_after)
                 };
                 if last_covered.0 != line {
-                    last_covered = (line, with_items(source.line_range(line), &outline.items));
+                    last_covered = (
+                        line,
+                        extend_over_items(source.line_range(line), &layout.items),
+                    );
                 }
                 last_covered.1.clone()
             };
             let written = text[comment.clone()].trim_end();
-            let place = comment.start..comment.start + written.len();
-            ignores.extend(read(source, written, place, covers));
+            let range = comment.start..comment.start + written.len();
+            ignores.extend(parse_comment(source, written, range, covers));
         }
     }
     ignores
 }
 
 /// `line`, extended to the end of the `items` that start on it.
-fn with_items(line: Range<usize>, items: &[Range<usize>]) -> Range<usize> {
+fn extend_over_items(line: Range<usize>, items: &[Range<usize>]) -> Range<usize> {
     let first = items.partition_point(|item| item.start < line.start);
     let on_line = items[first..]
         .iter()
@@ -60,22 +64,24 @@ fn with_items(line: Range<usize>, items: &[Range<usize>]) -> Range<usize> {
 }
 
 /// Reads the `comment` at `place`, if it is an ignore comment.
-pub(super) fn read(
+pub(super) fn parse_comment(
     source: &Arc<SourceFile>,
     comment: &str,
-    place: Range<usize>,
+    range: Range<usize>,
     covers: impl FnOnce() -> Range<usize>,
 ) -> Option<IgnoreComment> {
-    let words = comment.trim_start_matches(|c: char| c.is_whitespace() || "#/*".contains(c));
+    let words = comment.trim_start_matches(|character: char| {
+        character.is_whitespace() || "#/*".contains(character)
+    });
     let after_marker = without_prefix(words, MARKER)?;
     let after_file = without_prefix(after_marker, "-file");
     let rest = after_file.unwrap_or(after_marker);
-    if rest.starts_with(|c: char| c.is_alphanumeric() || c == '-') {
+    if rest.starts_with(|character: char| character.is_alphanumeric() || character == '-') {
         return None;
     }
     let covers = after_file.map_or_else(covers, |_| 0..source.text().len());
     Some(IgnoreComment::new(
-        Location::new(source, place),
+        Location::new(source, range),
         rule_names(rest),
         Location::new(source, covers),
     ))
@@ -85,7 +91,7 @@ pub(super) fn read(
 fn rule_names(text: &str) -> Vec<String> {
     let before_reason = text.split(['#', '/']).next().unwrap_or_default();
     before_reason
-        .split(|c: char| c.is_whitespace() || ":,*".contains(c))
+        .split(|character: char| character.is_whitespace() || ":,*".contains(character))
         .filter(|name| !name.is_empty())
         .map(str::to_lowercase)
         .collect()

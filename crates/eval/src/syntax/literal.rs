@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::error::{Flaw, Parsed};
+use super::error::{Parsed, RawError};
 use crate::{Number, Text, value};
 
 /// `text` in NFC, the form in which Terraform holds every string.
@@ -18,9 +18,9 @@ pub(super) fn number(text: &str, range: Range<usize>) -> Parsed<Number> {
         .split_once(['e', 'E'])
         .map_or("", |(_, exponent)| exponent);
     if exponent.trim_start_matches(['+', '-', '0']).len() > 3 {
-        return Err(Flaw::limit(range, "3 digits in an exponent"));
+        return Err(RawError::limit(range, "3 digits in an exponent"));
     }
-    Number::parse(text).ok_or_else(|| Flaw::limit(range, "about 4900 digits in a number"))
+    Number::parse(text).ok_or_else(|| RawError::limit(range, "about 4900 digits in a number"))
 }
 
 /// The character that the backslash escape at the start of `text` stands for, and its length.

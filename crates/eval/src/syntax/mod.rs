@@ -31,9 +31,9 @@ pub use tree::{
 /// Parses a file in native syntax: `.tf`, `.tofu`, `.tfvars` or `terragrunt.hcl`.
 pub fn parse_file(source: Arc<SourceFile>) -> Result<File, ParseError> {
     refuse_bare_carriage_returns(&source)?;
-    let mut outline = ignores::may_be_in(source.text()).then(scan::Outline::default);
-    let body = Fragment::whole(&source).body(outline.as_mut())?;
-    let ignores = outline.map(|outline| ignores::find(&source, outline));
+    let mut layout = ignores::contains_marker(source.text()).then(scan::Layout::default);
+    let body = Fragment::whole(&source).body(layout.as_mut())?;
+    let ignores = layout.map(|layout| ignores::find(&source, layout));
     Ok(File {
         body,
         ignores: ignores.unwrap_or_default(),

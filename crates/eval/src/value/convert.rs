@@ -21,7 +21,7 @@ pub(crate) fn convert(value: &Value, ty: &Type, context: &dyn CallContext) -> Ev
             }
         })?,
         (Kind::Instance(instance), Type::Map(_)) => {
-            convert(&context.open(*instance)?, ty, context)?
+            convert(&context.instance_to_object(*instance)?, ty, context)?
         }
         _ if conforms(value, ty) => return Ok(value.clone()),
         _ => {
@@ -42,13 +42,13 @@ pub(crate) fn to_primitive(value: &Value, ty: &Type) -> Eval {
         (Kind::Null(from), _) if may_convert(from, ty) => Kind::Null(ty.clone()).into(),
         (Kind::Bool(flag), Type::String) => flag.to_string().into(),
         (Kind::Number(number), Type::String) => number.to_string().into(),
-        (Kind::String(text), Type::Number) => Number::read(text)?.into(),
+        (Kind::String(text), Type::Number) => Number::try_parse(text)?.into(),
         (Kind::String(text), Type::Bool) => match &**text {
             "true" | "1" => true.into(),
             "false" | "0" => false.into(),
-            _ => return Err(required(ty)),
+            _ => return Err(type_required(ty)),
         },
-        _ => return Err(required(ty)),
+        _ => return Err(type_required(ty)),
     };
     Ok(value.recast(converted))
 }
@@ -62,8 +62,8 @@ fn unify_members(members: &mut [Value], context: &dyn CallContext) -> Eval<Type>
         return Ok(Type::Any);
     }
     // Among primitives, it may be the string that lets the others be strings too.
-    let may_be_text =
-        types.iter().all(Type::is_primitive) && members.iter().any(|it| it.as_unknown().is_some());
+    let may_be_text = types.iter().all(Type::is_primitive)
+        && members.iter().any(|member| member.as_unknown().is_some());
     let ty = unify(&types).or(may_be_text.then_some(Type::String));
     let ty = ty.ok_or_else(|| Fault::invalid("all elements must have the same type"))?;
     for member in members
@@ -75,18 +75,18 @@ fn unify_members(members: &mut [Value], context: &dyn CallContext) -> Eval<Type>
     Ok(ty)
 }
 
-fn required(ty: &Type) -> Fault {
-    Fault::invalid(format!("{} is required", ty.noun()))
+fn type_required(ty: &Type) -> Fault {
+    Fault::invalid(format!("{} is required", ty.friendly_name()))
 }
 
 /// Whether a collection is already as `ty` would make it.
 fn conforms(value: &Value, ty: &Type) -> bool {
-    let suits = |own: &Type, wanted: &Type| *wanted == Type::Any || own == wanted;
+    let satisfies = |own: &Type, wanted: &Type| *wanted == Type::Any || own == wanted;
     match (value.kind(), ty) {
         (Kind::List(items), Type::List(wanted)) | (Kind::Set(items), Type::Set(wanted)) => {
-            suits(&items.element, wanted)
+            satisfies(&items.element, wanted)
         }
-        (Kind::Map(items), Type::Map(wanted)) => suits(&items.element, wanted),
+        (Kind::Map(items), Type::Map(wanted)) => satisfies(&items.element, wanted),
         (Kind::Object(_), Type::Object(_)) | (Kind::Tuple(_), Type::Tuple(_)) => value.ty() == *ty,
         _ => false,
     }
@@ -108,7 +108,7 @@ fn may_convert(from: &Type, to: &Type) -> bool {
 
 fn convert_unknown(value: &Value, unknown: &Unknown, ty: &Type) -> Eval {
     if !may_convert(&unknown.ty, ty) {
-        return Err(required(ty));
+        return Err(type_required(ty));
     }
     // Ids travel as strings, through variables that say so, and must stay the same value.
     if unknown.ty == *ty || (unknown.ty == Type::Any && *ty == Type::String) {
@@ -125,15 +125,15 @@ fn convert_unknown(value: &Value, unknown: &Unknown, ty: &Type) -> Eval {
 fn convert_collection(value: &Value, ty: &Type, context: &dyn CallContext) -> Eval {
     match (value.as_sequence(), value.as_mapping(), ty) {
         (Some(members), _, Type::List(element)) => {
-            if let Some(blocker) = value.unsettled_by() {
-                let unknown = blocker.blame(context);
+            if let Some(blocker) = value.unorderable_member() {
+                let unknown = blocker.blocking_unknown(context);
                 return Ok(unknown.derive(ty.without_defaults(), Shape::NotNull));
             }
             let (element, members) = to_elements(members.iter(), element, context)?;
             Ok(Value::list(element, members))
         }
         (Some(members), _, Type::Set(element)) => {
-            context.spend(value.weight() * Limit::SORTING)?;
+            context.spend(value.weight() * Limit::SORT_STEPS)?;
             let (element, members) = to_elements(members.iter(), element, context)?;
             Ok(Value::set(element, members))
         }
@@ -154,7 +154,7 @@ fn convert_collection(value: &Value, ty: &Type, context: &dyn CallContext) -> Ev
         (_, Some(members), Type::Object(fields)) => {
             to_object(fields, context, |name| Ok(members.get(name).cloned()))
         }
-        _ => Err(required(ty)),
+        _ => Err(type_required(ty)),
     }
 }
 
@@ -165,7 +165,7 @@ fn to_elements<'a>(
 ) -> Eval<(Type, Vec<Value>)> {
     let members = members.map(|member| convert(member, element, context));
     let mut members = members.collect::<Eval<Vec<_>>>()?;
-    let element = if element.is_exact() || members.is_empty() {
+    let element = if element.is_concrete() || members.is_empty() {
         element.without_defaults()
     } else {
         unify_members(&mut members, context)?
@@ -184,7 +184,7 @@ fn to_object(
         let given =
             given.ok_or_else(|| Fault::invalid(format!("attribute `{name}` is required")))?;
         let member = convert(&given, &field.ty, context);
-        let member = member.map_err(|fault| fault.within(format_args!("attribute `{name}`")))?;
+        let member = member.map_err(|fault| fault.prefixed(format_args!("attribute `{name}`")))?;
         Ok((name.clone(), member))
     });
     Ok(Value::object(members.collect::<Eval<Members>>()?))

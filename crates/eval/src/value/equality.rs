@@ -9,18 +9,18 @@ use super::{Kind, Part, Shape, Type, Unknown, Value};
 pub(crate) fn equals(a: &Value, b: &Value) -> Option<bool> {
     match (a.kind(), b.kind()) {
         (Kind::Unknown(a), Kind::Unknown(b)) => unknowns_equal(a, b),
-        (Kind::Unknown(unknown), _) => (!may_be(unknown, b)).then_some(false),
-        (_, Kind::Unknown(unknown)) => (!may_be(unknown, a)).then_some(false),
+        (Kind::Unknown(unknown), _) => (!may_equal(unknown, b)).then_some(false),
+        (_, Kind::Unknown(unknown)) => (!may_equal(unknown, a)).then_some(false),
         (Kind::Null(_), Kind::Null(_)) => Some(true),
         (Kind::Bool(a), Kind::Bool(b)) => Some(a == b),
-        (Kind::Number(a), Kind::Number(b)) => Some(a.matches(b)),
+        (Kind::Number(a), Kind::Number(b)) => Some(a.terraform_eq(b)),
         (Kind::String(a), Kind::String(b)) => Some(a == b),
         (Kind::Instance(a), Kind::Instance(b)) => (a == b).then_some(true),
         (Kind::Instance(_), Kind::Object(_)) | (Kind::Object(_), Kind::Instance(_)) => None,
         (left, right) if discriminant(left) != discriminant(right) => Some(false),
         _ if a.is_wholly_known() && b.is_wholly_known() && a.ty() != b.ty() => Some(false),
         // The members of a set with unknowns may turn out to be fewer, or in another order.
-        _ if a.unsettled_by().or(b.unsettled_by()).is_some() => {
+        _ if a.unorderable_member().or(b.unorderable_member()).is_some() => {
             (a.members().len() == 0 || b.members().len() == 0).then_some(false)
         }
         _ => members_equal(a, b),
@@ -33,15 +33,15 @@ fn members_equal(a: &Value, b: &Value) -> Option<bool> {
     if names_differ || a.members().len() != b.members().len() {
         return Some(false);
     }
-    let mut verdict = Some(true);
+    let mut result = Some(true);
     for (a, b) in a.members().zip(b.members()) {
         match equals(a, b) {
             Some(false) => return Some(false),
             Some(true) => {}
-            None => verdict = None,
+            None => result = None,
         }
     }
-    verdict
+    result
 }
 
 fn unknowns_equal(a: &Arc<Unknown>, b: &Arc<Unknown>) -> Option<bool> {
@@ -66,7 +66,7 @@ fn same_parts(a: &[Part], b: &[Part]) -> bool {
 }
 
 /// Whether `unknown` could turn out to equal `other`, which is not itself unknown.
-fn may_be(unknown: &Unknown, other: &Value) -> bool {
+fn may_equal(unknown: &Unknown, other: &Value) -> bool {
     match other.kind() {
         Kind::Null(_) => !unknown.is_not_null(),
         Kind::Instance(_) => !unknown.ty.is_primitive(),

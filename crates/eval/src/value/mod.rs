@@ -95,11 +95,13 @@ impl Summary {
             marks: Marks::NONE,
             wholly_known: true,
         };
-        members.map(Value::summary).fold(empty, |all, one| Self {
-            weight: all.weight.saturating_add(one.weight),
-            marks: all.marks | one.marks,
-            wholly_known: all.wholly_known && one.wholly_known,
-        })
+        members
+            .map(Value::summary)
+            .fold(empty, |total, member| Self {
+                weight: total.weight.saturating_add(member.weight),
+                marks: total.marks | member.marks,
+                wholly_known: total.wholly_known && member.wholly_known,
+            })
     }
 }
 

@@ -45,13 +45,13 @@ impl BitOr for Marks {
 #[derive(Clone, Debug, Default)]
 pub(super) struct Origin {
     location: Option<Location>,
-    trail: Option<Arc<Trail>>,
+    details: Option<Arc<Details>>,
     marks: Marks,
 }
 
 /// The rarer parts of an origin, boxed to keep values small.
 #[derive(Clone, Debug, Default)]
-struct Trail {
+struct Details {
     computed: bool,
     inputs: Vec<Location>,
     arguments: Vec<Location>,
@@ -86,24 +86,24 @@ impl Value {
         location: Location,
         inputs: impl IntoIterator<Item = &'a Self>,
     ) -> Self {
-        let mut written: Vec<Location> = Vec::new();
+        let mut input_locations: Vec<Location> = Vec::new();
         for input in inputs {
             self.origin.marks = self.origin.marks | input.deep_marks();
-            let places = match input.origin.trail.as_deref() {
-                Some(trail) if trail.computed => &trail.inputs,
+            let candidates = match input.origin.details.as_deref() {
+                Some(details) if details.computed => &details.inputs,
                 _ => input.origin.location.as_slice(),
             };
-            for place in places {
-                let is_news = !location.contains(place) && !written.contains(place);
-                if is_news && written.len() < MAX_INPUTS {
-                    written.push(place.clone());
+            for candidate in candidates {
+                let is_new = !location.contains(candidate) && !input_locations.contains(candidate);
+                if is_new && input_locations.len() < MAX_INPUTS {
+                    input_locations.push(candidate.clone());
                 }
             }
         }
         self.origin.location = Some(location);
-        let trail = self.trail_mut();
-        trail.computed = true;
-        trail.inputs = written;
+        let details = self.details_mut();
+        details.computed = true;
+        details.inputs = input_locations;
         self
     }
 
@@ -114,7 +114,7 @@ impl Value {
             origin: self.origin.clone(),
         };
         if self.encoded().is_some() {
-            recast.trail_mut().encodes = None;
+            recast.details_mut().encodes = None;
         }
         recast
     }
@@ -133,15 +133,15 @@ impl Value {
 
     /// Records that the value was handed to a module by the argument at `argument`.
     pub fn passed_through(mut self, argument: Location) -> Self {
-        self.trail_mut().arguments.push(argument);
+        self.details_mut().arguments.push(argument);
         self
     }
 
     /// This value as taken out of `container`, whose marks and module arguments it inherits.
     pub fn taken_from(mut self, container: &Self) -> Self {
-        let outer = container.origin.trail.as_deref();
+        let outer = container.origin.details.as_deref();
         if let Some(outer) = outer.filter(|outer| !outer.arguments.is_empty()) {
-            let arguments = &mut self.trail_mut().arguments;
+            let arguments = &mut self.details_mut().arguments;
             for argument in &outer.arguments {
                 if !arguments.contains(argument) {
                     arguments.push(argument.clone());
@@ -150,9 +150,9 @@ impl Value {
         }
         if let (None, Some(location)) = (self.location(), container.location()) {
             self.origin.location = Some(location.clone());
-            let trail = self.trail_mut();
-            trail.computed = true;
-            trail.inputs = outer.map(|outer| outer.inputs.clone()).unwrap_or_default();
+            let details = self.details_mut();
+            details.computed = true;
+            details.inputs = outer.map(|outer| outer.inputs.clone()).unwrap_or_default();
         }
         self.marked(container.marks())
     }
@@ -164,7 +164,7 @@ impl Value {
 
     /// Records that this string is the JSON of `value`, whose ids and origins text cannot hold.
     pub fn encoding(mut self, value: Self) -> Self {
-        self.trail_mut().encodes = Some(value);
+        self.details_mut().encodes = Some(value);
         self
     }
 
@@ -172,7 +172,7 @@ impl Value {
     pub fn encoded(&self) -> Option<&Self> {
         let is_text = matches!(self.kind, Kind::String(_) | Kind::Unknown(_));
         self.origin
-            .trail
+            .details
             .as_ref()?
             .encodes
             .as_ref()
@@ -183,18 +183,18 @@ impl Value {
     pub fn origin(&self, fallback: &Location) -> model::Origin {
         let mut origin = model::Origin::at(self.location().unwrap_or(fallback).clone());
         origin.sensitive = self.marks().has(Marks::SENSITIVE);
-        let trail = self.origin.trail.as_deref();
-        if self.location().is_none() || trail.is_some_and(|trail| trail.computed) {
+        let details = self.origin.details.as_deref();
+        if self.location().is_none() || details.is_some_and(|details| details.computed) {
             origin.choice = OriginKind::Computed;
         }
-        if let Some(trail) = trail {
-            origin.inputs.clone_from(&trail.inputs);
-            origin.arguments.clone_from(&trail.arguments);
+        if let Some(details) = details {
+            origin.inputs.clone_from(&details.inputs);
+            origin.arguments.clone_from(&details.arguments);
         }
         origin
     }
 
-    fn trail_mut(&mut self) -> &mut Trail {
-        Arc::make_mut(self.origin.trail.get_or_insert_default())
+    fn details_mut(&mut self) -> &mut Details {
+        Arc::make_mut(self.origin.details.get_or_insert_default())
     }
 }

@@ -14,13 +14,13 @@ impl Value {
     /// A set of members that already have the type `element`. Unknown members are kept.
     pub fn set(element: Type, mut members: Vec<Self>) -> Self {
         let mut seen = FxHashSet::default();
-        members.retain(|member| seen.insert(member.identity()));
-        members.sort_by_cached_key(Rank::of);
+        members.retain(|member| seen.insert(member.equality_key()));
+        members.sort_by_cached_key(SortKey::of);
         Kind::Set(sequence(element, members)).into()
     }
 
     /// In a set, a member that is too little known to tell the set's order.
-    pub(crate) fn unsettled_by(&self) -> Option<&Self> {
+    pub(crate) fn unorderable_member(&self) -> Option<&Self> {
         let Kind::Set(items) = self.kind() else {
             return None;
         };
@@ -28,13 +28,13 @@ impl Value {
             .members
             .iter()
             .find(|member| !member.is_wholly_known())?;
-        let ranks: Vec<Rank> = items.members.iter().map(Rank::of).collect();
-        let is_settled = ranks.windows(2).all(|pair| match pair {
-            [Rank::Spelling(first), Rank::Spelling(second)] => !second.starts_with(first),
-            [_, last] => !ranks.contains(&Rank::Unknown) && *last == Rank::Null,
+        let keys: Vec<SortKey> = items.members.iter().map(SortKey::of).collect();
+        let is_order_known = keys.windows(2).all(|pair| match pair {
+            [SortKey::HashText(first), SortKey::HashText(second)] => !second.starts_with(first),
+            [_, last] => !keys.contains(&SortKey::Unknown) && *last == SortKey::Null,
             _ => true,
         });
-        (!is_settled).then_some(blocker)
+        (!is_order_known).then_some(blocker)
     }
 
     /// Whether no two of its members can turn out to be equal.
@@ -49,20 +49,20 @@ impl Value {
     }
 
     /// A key that two values of one type share only if they are certainly equal.
-    pub(crate) fn identity(&self) -> String {
+    pub(crate) fn equality_key(&self) -> String {
         let mut key = String::new();
-        self.write_identity(&mut key);
+        self.write_equality_key(&mut key);
         key
     }
 
-    fn write_identity(&self, key: &mut String) {
+    fn write_equality_key(&self, key: &mut String) {
         let _infallible = match self.kind() {
             Kind::Null(_) => write!(key, "~"),
             Kind::Bool(flag) => write!(key, "{flag}"),
             Kind::Number(number) => write!(key, "{number}"),
             Kind::String(text) => write!(key, "s{}:{text}", text.len()),
             Kind::Instance(instance) => write!(key, "{instance:?}"),
-            Kind::Unknown(unknown) => write_unknown_identity(unknown, key),
+            Kind::Unknown(unknown) => write_unknown_key(unknown, key),
             _ => {
                 key.push('[');
                 for name in self
@@ -73,7 +73,7 @@ impl Value {
                     let _infallible = write!(key, "k{}:{name}", name.len());
                 }
                 for member in self.members() {
-                    member.write_identity(key);
+                    member.write_equality_key(key);
                     key.push(';');
                 }
                 write!(key, "]")
@@ -82,7 +82,7 @@ impl Value {
     }
 }
 
-fn write_unknown_identity(unknown: &Arc<Unknown>, key: &mut String) -> std::fmt::Result {
+fn write_unknown_key(unknown: &Arc<Unknown>, key: &mut String) -> std::fmt::Result {
     let Shape::Text(parts) = &unknown.shape else {
         return write!(key, "?{:p}", *unknown);
     };
@@ -94,17 +94,17 @@ fn write_unknown_identity(unknown: &Arc<Unknown>, key: &mut String) -> std::fmt:
 
 /// Where a member goes in a set.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-enum Rank {
+enum SortKey {
     Bool(bool),
     Number(Number),
     String(Arc<str>),
     /// Collections are ordered by the text that Terraform hashes, here up to the first unknown.
-    Spelling(String),
+    HashText(String),
     Unknown,
     Null,
 }
 
-impl Rank {
+impl SortKey {
     fn of(value: &Value) -> Self {
         match value.kind() {
             Kind::Null(_) => Self::Null,
@@ -114,15 +114,15 @@ impl Rank {
             Kind::Instance(_) | Kind::Unknown(_) => Self::Unknown,
             _ => {
                 let mut text = String::new();
-                spell(value, &mut text);
-                Self::Spelling(text)
+                write_hash_text(value, &mut text);
+                Self::HashText(text)
             }
         }
     }
 }
 
 /// Appends the spelling of `value`, and stops with `None` at its first unknown.
-fn spell(value: &Value, text: &mut String) -> Option<()> {
+fn write_hash_text(value: &Value, text: &mut String) -> Option<()> {
     match value.kind() {
         Kind::Instance(_) | Kind::Unknown(_) => return None,
         Kind::Set(_) if !value.is_wholly_known() => return None,
@@ -132,13 +132,13 @@ fn spell(value: &Value, text: &mut String) -> Option<()> {
             text.extend(number.is_negative().then_some('-'));
             text.push_str(&number.exact_digits().general(Some(10)));
         }
-        Kind::String(string) => quote(string, text),
+        Kind::String(string) => write_quoted(string, text),
         Kind::Map(items) => {
             text.push('{');
             for (name, member) in &items.members {
-                quote(name, text);
+                write_quoted(name, text);
                 text.push(':');
-                spell(member, text)?;
+                write_hash_text(member, text)?;
                 text.push(';');
             }
             text.push('}');
@@ -147,7 +147,7 @@ fn spell(value: &Value, text: &mut String) -> Option<()> {
             let is_uniform = matches!(kind, Kind::List(_) | Kind::Set(_));
             text.push(if is_uniform { '[' } else { '<' });
             for member in value.members() {
-                spell(member, text)?;
+                write_hash_text(member, text)?;
                 text.push(';');
             }
             text.push(if is_uniform { ']' } else { '>' });
@@ -156,7 +156,7 @@ fn spell(value: &Value, text: &mut String) -> Option<()> {
     Some(())
 }
 
-fn quote(string: &str, text: &mut String) {
+fn write_quoted(string: &str, text: &mut String) {
     text.push('"');
     for character in string.chars() {
         match character {

@@ -25,7 +25,7 @@ pub(crate) fn check_length(bytes: usize) -> Eval<()> {
 
 /// Refuses a value of `weight` before it is built, if it is too large.
 pub(crate) fn check_weight(weight: usize) -> Eval<()> {
-    if weight > Limit::WEIGHT {
+    if weight > Limit::MAX_WEIGHT {
         Err(Limit::Size.into())
     } else {
         Ok(())

@@ -60,8 +60,8 @@ impl Type {
     }
 
     /// Whether it leaves nothing open: it has no `any` at any depth.
-    pub(crate) fn is_exact(&self) -> bool {
-        *self != Self::Any && self.members().all(Self::is_exact)
+    pub(crate) fn is_concrete(&self) -> bool {
+        *self != Self::Any && self.members().all(Self::is_concrete)
     }
 
     /// The type of the values that meet this constraint, in which nothing is optional.
@@ -84,7 +84,7 @@ impl Type {
     }
 
     /// What a message calls a value of this type.
-    pub(crate) fn noun(&self) -> &'static str {
+    pub(crate) fn friendly_name(&self) -> &'static str {
         match self {
             Self::Any => "a value",
             Self::Bool => "a bool",
@@ -153,7 +153,7 @@ impl Value {
 }
 
 impl<T> Collection<T> {
-    fn ty(&self, work_out: impl FnOnce() -> Type) -> Type {
-        self.ty.get_or_init(work_out).clone()
+    fn ty(&self, compute: impl FnOnce() -> Type) -> Type {
+        self.ty.get_or_init(compute).clone()
     }
 }

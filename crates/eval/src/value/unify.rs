@@ -17,22 +17,22 @@ pub(crate) fn unify(types: &[Type]) -> Option<Type> {
     let all = |test: fn(&Type) -> bool| types.iter().all(|ty| test(ty));
     if types.len() < count {
         // A value of no known type decides nothing among primitives, and defers all else.
-        let primitive = all(Type::is_primitive).then(|| primitives(&types));
+        let primitive = all(Type::is_primitive).then(|| unify_primitives(&types));
         return Some(primitive.flatten().unwrap_or(Type::Any));
     }
     if all(Type::is_primitive) {
-        primitives(&types)
+        unify_primitives(&types)
     } else if all(|ty| matches!(ty, Type::Object(_) | Type::Map(_))) {
-        match like_objects(&types) {
-            Some(objects) => attributes(&objects),
-            None => element(&types).map(Type::Map),
+        match objects_with_same_keys(&types) {
+            Some(objects) => unify_attributes(&objects),
+            None => unify_elements(&types).map(Type::Map),
         }
-    } else if let Some(tuples) = like_tuples(&types) {
+    } else if let Some(tuples) = tuples_of_same_length(&types) {
         let position = |index| {
             unify(
                 &tuples
                     .iter()
-                    .map(|all| Type::clone(&all[index]))
+                    .map(|tuple| Type::clone(&tuple[index]))
                     .collect::<Vec<_>>(),
             )
         };
@@ -41,13 +41,13 @@ pub(crate) fn unify(types: &[Type]) -> Option<Type> {
     } else if all(|ty| matches!(ty, Type::Tuple(_) | Type::List(_) | Type::Set(_))) {
         let is_set =
             all(|ty| !matches!(ty, Type::List(_))) && !all(|ty| matches!(ty, Type::Tuple(_)));
-        element(&types).map(if is_set { Type::Set } else { Type::List })
+        unify_elements(&types).map(if is_set { Type::Set } else { Type::List })
     } else {
         None
     }
 }
 
-fn primitives(types: &[&Type]) -> Option<Type> {
+fn unify_primitives(types: &[&Type]) -> Option<Type> {
     if types.contains(&&Type::String) {
         return Some(Type::String);
     }
@@ -56,7 +56,7 @@ fn primitives(types: &[&Type]) -> Option<Type> {
 }
 
 /// The type that suits every member of every one of `collections`.
-fn element(collections: &[&Type]) -> Option<Arc<Type>> {
+fn unify_elements(collections: &[&Type]) -> Option<Arc<Type>> {
     let members: Vec<Type> = collections
         .iter()
         .flat_map(|ty| ty.members())
@@ -66,7 +66,7 @@ fn element(collections: &[&Type]) -> Option<Arc<Type>> {
 }
 
 /// The attributes of `types`, if they are all objects with the same names.
-fn like_objects<'a>(types: &[&'a Type]) -> Option<Vec<&'a BTreeMap<Text, Field>>> {
+fn objects_with_same_keys<'a>(types: &[&'a Type]) -> Option<Vec<&'a BTreeMap<Text, Field>>> {
     let objects = types.iter().map(|ty| match ty {
         Type::Object(fields) => Some(&**fields),
         _ => None,
@@ -79,7 +79,7 @@ fn like_objects<'a>(types: &[&'a Type]) -> Option<Vec<&'a BTreeMap<Text, Field>>
 }
 
 /// The positions of `types`, if they are all tuples of one length.
-fn like_tuples<'a>(types: &[&'a Type]) -> Option<Vec<&'a [Type]>> {
+fn tuples_of_same_length<'a>(types: &[&'a Type]) -> Option<Vec<&'a [Type]>> {
     let tuples = types.iter().map(|ty| match ty {
         Type::Tuple(positions) => Some(positions.as_slice()),
         _ => None,
@@ -89,7 +89,7 @@ fn like_tuples<'a>(types: &[&'a Type]) -> Option<Vec<&'a [Type]>> {
     alike.then_some(tuples)
 }
 
-fn attributes(objects: &[&BTreeMap<Text, Field>]) -> Option<Type> {
+fn unify_attributes(objects: &[&BTreeMap<Text, Field>]) -> Option<Type> {
     let fields = objects.first()?.keys().map(|name| {
         let types: Vec<Type> = objects
             .iter()

@@ -9,7 +9,7 @@ use super::{InstanceId, Members, Text, Type, Value};
 use crate::call_context::CallContext;
 
 /// Longer references are of no use to anyone, and would grow with each step.
-const MAX_REFERENCE: usize = 512;
+const MAX_REFERENCE_BYTES: usize = 512;
 
 /// A value that the files do not give.
 ///
@@ -91,7 +91,7 @@ impl Unknown {
     /// Its member at `step`, such as `.id` or `[0]`.
     pub(crate) fn member(&self, step: Option<impl Display>) -> Value {
         let parts = self.reference.as_ref().zip(step);
-        let parts = parts.filter(|(reference, _)| reference.len() < MAX_REFERENCE);
+        let parts = parts.filter(|(reference, _)| reference.len() < MAX_REFERENCE_BYTES);
         let reference = parts.map(|(reference, step)| format!("{reference}{step}").into());
         Self {
             reference,
@@ -112,7 +112,7 @@ impl Unknown {
     }
 
     /// This string in another letter case. Azure ignores case, so an id still names its instance.
-    pub(crate) fn respelled(&self) -> Self {
+    pub(crate) fn with_case_changed(&self) -> Self {
         Self {
             cause: Arc::clone(&self.cause),
             ty: Type::String,
@@ -199,7 +199,7 @@ impl Value {
     }
 
     /// The unknown to blame for a result that needs all of this value, which is not wholly known.
-    pub(crate) fn blame(&self, context: &dyn CallContext) -> Arc<Unknown> {
+    pub(crate) fn blocking_unknown(&self, context: &dyn CallContext) -> Arc<Unknown> {
         self.first_unknown().cloned().unwrap_or_else(|| {
             let reason = "it depends on a whole resource or module, which only Terraform knows";
             Arc::new(Unknown::at(reason, context.location()))
@@ -207,7 +207,7 @@ impl Value {
     }
 
     /// Whether it is an unknown that may turn out to be a list, a set or a tuple.
-    pub(crate) fn may_hide_a_sequence(&self) -> bool {
+    pub(crate) fn may_be_unknown_sequence(&self) -> bool {
         let ty = self.as_unknown().map(|unknown| &unknown.ty);
         matches!(
             ty,
@@ -217,8 +217,8 @@ impl Value {
 
     /// The first unknown in it, at any depth.
     pub(crate) fn first_unknown(&self) -> Option<&Arc<Unknown>> {
-        let mut open = self.members().filter(|member| !member.is_wholly_known());
+        let mut not_wholly_known = self.members().filter(|member| !member.is_wholly_known());
         self.as_unknown()
-            .or_else(|| open.find_map(Self::first_unknown))
+            .or_else(|| not_wholly_known.find_map(Self::first_unknown))
     }
 }

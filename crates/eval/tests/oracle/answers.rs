@@ -15,7 +15,7 @@ pub(crate) struct Case {
 pub(crate) fn cases() -> Vec<Case> {
     let mut paths: Vec<_> = fs::read_dir(folder())
         .unwrap()
-        .map(|it| it.unwrap().path())
+        .map(|entry| entry.unwrap().path())
         .collect();
     paths.retain(|path| path.extension().is_some_and(|extension| extension == "txt"));
     paths.sort();
@@ -39,23 +39,23 @@ pub(crate) fn cases() -> Vec<Case> {
 }
 
 /// A type as the console's `type` function prints it, without the spaces.
-fn spell(ty: &Type) -> String {
+fn type_name(ty: &Type) -> String {
     match ty {
         Type::Any => "dynamic".into(),
         Type::Bool => "bool".into(),
         Type::Number => "number".into(),
         Type::String => "string".into(),
-        Type::List(element) => format!("list({})", spell(element)),
-        Type::Set(element) => format!("set({})", spell(element)),
-        Type::Map(element) => format!("map({})", spell(element)),
+        Type::List(element) => format!("list({})", type_name(element)),
+        Type::Set(element) => format!("set({})", type_name(element)),
+        Type::Map(element) => format!("map({})", type_name(element)),
         Type::Tuple(types) => format!(
             "tuple([{}])",
-            types.iter().map(spell).collect::<Vec<_>>().join(",")
+            types.iter().map(type_name).collect::<Vec<_>>().join(",")
         ),
         Type::Object(fields) => {
             let fields = fields
                 .iter()
-                .map(|(name, field)| format!("{}:{}", name.trim(), spell(&field.ty)));
+                .map(|(name, field)| format!("{}:{}", name.trim(), type_name(&field.ty)));
             format!("object({{{}}})", fields.collect::<Vec<_>>().join(","))
         }
     }
@@ -77,7 +77,7 @@ fn answer(console: &Console, expression: &str) -> Option<String> {
     };
     Some(format!(
         "{} {secrecy}{}",
-        spell(&value.ty()),
+        type_name(&value.ty()),
         text.as_str()?
     ))
 }

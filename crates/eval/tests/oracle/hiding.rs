@@ -46,26 +46,31 @@ fn text(value: &Value) -> Option<String> {
 }
 
 /// Whether everything that is known of `partial` is true of `whole`.
-fn foretells(partial: &Value, whole: &Value) -> bool {
+fn is_consistent_with(partial: &Value, whole: &Value) -> bool {
     match (partial.kind(), whole.as_sequence(), whole.as_mapping()) {
         (Kind::Unknown(unknown), ..) => {
             let mut known = unknown.parts().iter().filter_map(Part::as_known);
             !(unknown.is_not_null() && whole.is_null())
                 && known.all(|part| text(whole).is_some_and(|text| text.contains(part)))
         }
-        (Kind::Set(set), Some(members), _) => set
-            .members
-            .iter()
-            .all(|part| members.iter().any(|member| foretells(part, member))),
+        (Kind::Set(set), Some(members), _) => set.members.iter().all(|part| {
+            members
+                .iter()
+                .any(|member| is_consistent_with(part, member))
+        }),
         (_, Some(members), _) => partial.as_sequence().is_some_and(|parts| {
-            parts.len() == members.len() && parts.iter().zip(members).all(|(a, b)| foretells(a, b))
+            parts.len() == members.len()
+                && parts
+                    .iter()
+                    .zip(members)
+                    .all(|(a, b)| is_consistent_with(a, b))
         }),
         (_, _, Some(members)) => partial.as_mapping().is_some_and(|parts| {
             parts.keys().eq(members.keys())
                 && parts
                     .values()
                     .zip(members.values())
-                    .all(|(a, b)| foretells(a, b))
+                    .all(|(a, b)| is_consistent_with(a, b))
         }),
         _ => partial.is_null() == whole.is_null() && text(partial) == text(whole),
     }
@@ -90,7 +95,7 @@ fn an_unknown_never_changes_what_is_known() {
                 tried += 1;
                 if !console
                     .evaluate(&hidden)
-                    .is_ok_and(|partial| foretells(&partial, &whole))
+                    .is_ok_and(|partial| is_consistent_with(&partial, &whole))
                 {
                     wrong.push(hidden);
                 }

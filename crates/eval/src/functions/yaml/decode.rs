@@ -16,19 +16,19 @@ use crate::{Eval, Fault, Kind, Limit, Members, Text, Type, Value};
 const MERGE: &str = "<<";
 
 /// Why a document has no value.
-enum Stop {
+enum YamlError {
     Fault(Fault),
     /// Terraform's parser is older and laxer than this one, and may accept the document.
-    Unsure(String),
+    Unsupported(String),
 }
 
-impl From<Fault> for Stop {
+impl From<Fault> for YamlError {
     fn from(fault: Fault) -> Self {
         Self::Fault(fault)
     }
 }
 
-fn refuse<T>(message: &str) -> Result<T, Stop> {
+fn invalid<T>(message: &str) -> Result<T, YamlError> {
     Err(Fault::invalid(message).into())
 }
 
@@ -44,12 +44,12 @@ pub(super) fn yamldecode(call: &Call<'_>) -> Eval {
     };
     match decoder.stream() {
         Ok(value) => Ok(value.taken_from(&call[0])),
-        Err(Stop::Fault(fault)) => Err(fault),
-        Err(Stop::Unsure(problem)) => {
+        Err(YamlError::Fault(fault)) => Err(fault),
+        Err(YamlError::Unsupported(problem)) => {
             let name = document
                 .file
                 .map_or("the YAML".into(), |file| format!("`{}`", file.path()));
-            Ok(call.gives_up(format!("{name} {problem}"), Type::Any))
+            Ok(call.unknown_because(format!("{name} {problem}"), Type::Any))
         }
     }
 }
@@ -66,26 +66,26 @@ struct Decoder<'a> {
 }
 
 impl<'a> Decoder<'a> {
-    fn stream(&mut self) -> Result<Value, Stop> {
+    fn stream(&mut self) -> Result<Value, YamlError> {
         self.next()?;
         if self.next()?.0 == Event::StreamEnd {
-            return refuse("the YAML has no document");
+            return invalid("the YAML has no document");
         }
         let value = self.node(0)?.unwrap_or_else(Value::null);
         self.next()?;
         if self.next()?.0 != Event::StreamEnd {
-            return refuse("the YAML has more than one document");
+            return invalid("the YAML has more than one document");
         }
         Ok(value)
     }
 
-    fn next(&mut self) -> Result<(Event<'a>, Range<usize>), Stop> {
+    fn next(&mut self) -> Result<(Event<'a>, Range<usize>), YamlError> {
         match self.parser.next_event() {
             Some(Ok((event, span))) => Ok((
                 event,
                 self.offsets.of(span.start.index())..self.offsets.of(span.end.index()),
             )),
-            Some(Err(error)) => Err(Stop::Unsure(format!(
+            Some(Err(error)) => Err(YamlError::Unsupported(format!(
                 "does not parse on its line {}",
                 error.marker().line()
             ))),
@@ -94,7 +94,7 @@ impl<'a> Decoder<'a> {
     }
 
     /// The next node, or `None` at the end of the collection that holds it.
-    fn node(&mut self, depth: usize) -> Result<Option<Value>, Stop> {
+    fn node(&mut self, depth: usize) -> Result<Option<Value>, YamlError> {
         let (event, range) = self.next()?;
         let deepest_before = std::mem::replace(&mut self.deepest, depth);
         if depth > MAX_NESTING {
@@ -111,13 +111,13 @@ impl<'a> Decoder<'a> {
             }
             Event::SequenceStart(anchor, None) => (Some(self.sequence(depth + 1)?), anchor),
             Event::MappingStart(anchor, None) => (Some(self.mapping(depth + 1)?), anchor),
-            Event::SequenceStart(..) | Event::MappingStart(..) => return Err(tagged()),
+            Event::SequenceStart(..) | Event::MappingStart(..) => return Err(unsupported_tag()),
             Event::Alias(anchor) => (Some(self.alias(anchor, depth)?), 0),
             _ => (None, 0),
         };
         let value = value.map(|value| match value.location() {
             Some(_) => value,
-            None => self.document.place(value, range),
+            None => self.document.locate(value, range),
         });
         if let Some(value) = &value {
             check_weight(value.weight())?;
@@ -130,9 +130,9 @@ impl<'a> Decoder<'a> {
         Ok(value)
     }
 
-    fn alias(&mut self, anchor: usize, depth: usize) -> Result<Value, Stop> {
+    fn alias(&mut self, anchor: usize, depth: usize) -> Result<Value, YamlError> {
         let Some((value, levels)) = self.anchors.get(&anchor) else {
-            return refuse("a YAML alias is inside its own anchor");
+            return invalid("a YAML alias is inside its own anchor");
         };
         self.deepest = depth + levels;
         if self.deepest > MAX_NESTING {
@@ -141,7 +141,7 @@ impl<'a> Decoder<'a> {
         Ok(value.clone())
     }
 
-    fn sequence(&mut self, depth: usize) -> Result<Value, Stop> {
+    fn sequence(&mut self, depth: usize) -> Result<Value, YamlError> {
         let mut members = Vec::new();
         while let Some(member) = self.node(depth)? {
             members.push(member);
@@ -150,7 +150,7 @@ impl<'a> Decoder<'a> {
         Ok(Value::tuple(members))
     }
 
-    fn mapping(&mut self, depth: usize) -> Result<Value, Stop> {
+    fn mapping(&mut self, depth: usize) -> Result<Value, YamlError> {
         let mut members = Members::new();
         while let Some(key) = self.node(depth)? {
             let key = key_text(&key)?;
@@ -161,7 +161,7 @@ impl<'a> Decoder<'a> {
                 self.context.spend(merged.len())?;
                 members.extend(merged.clone());
             } else {
-                return refuse("only a mapping can be merged into a YAML mapping");
+                return invalid("only a mapping can be merged into a YAML mapping");
             }
         }
         Ok(Value::object(members))
@@ -176,10 +176,10 @@ fn key_text(key: &Value) -> Eval<Text> {
     }
 }
 
-fn resolve(text: &str, style: ScalarStyle, tag: Option<&Tag>) -> Result<Value, Stop> {
+fn resolve(text: &str, style: ScalarStyle, tag: Option<&Tag>) -> Result<Value, YamlError> {
     match (tag, style) {
         (Some(tag), _) if tag.is_yaml_core_schema() && tag.suffix == "str" => Ok(text.into()),
-        (Some(_), _) => Err(tagged()),
+        (Some(_), _) => Err(unsupported_tag()),
         (None, ScalarStyle::SingleQuoted | ScalarStyle::DoubleQuoted) => Ok(text.into()),
         (None, ScalarStyle::Plain) => Ok(scalar::resolve(text)?),
         // Terraform reads a block as if it were plain, then makes a string of that.
@@ -187,8 +187,8 @@ fn resolve(text: &str, style: ScalarStyle, tag: Option<&Tag>) -> Result<Value, S
     }
 }
 
-fn tagged() -> Stop {
-    Stop::Unsure("has a tag that akslint does not evaluate".into())
+fn unsupported_tag() -> YamlError {
+    YamlError::Unsupported("has a tag that akslint does not evaluate".into())
 }
 
 /// Turns the parser's positions, which count characters, into bytes.
@@ -201,16 +201,20 @@ struct Offsets {
 
 impl Offsets {
     fn new(text: &str) -> Self {
-        let shown = text.trim_start_matches('\u{feff}');
-        let characters = (if shown.is_ascii() { "" } else { shown })
-            .char_indices()
-            .enumerate();
+        let without_bom = text.trim_start_matches('\u{feff}');
+        let characters = (if without_bom.is_ascii() {
+            ""
+        } else {
+            without_bom
+        })
+        .char_indices()
+        .enumerate();
         let wide = characters
             .filter(|(_, (_, character))| !character.is_ascii())
             .map(|(index, (byte, character))| (index + 1, byte + character.len_utf8() - index - 1));
         Self {
             wide: wide.collect(),
-            skipped: text.len() - shown.len(),
+            skipped: text.len() - without_bom.len(),
         }
     }
 

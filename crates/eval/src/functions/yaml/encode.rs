@@ -11,8 +11,8 @@ const MAX_KEY_BYTES: usize = 128;
 const INDENT: usize = 2;
 
 pub(super) fn yamlencode(call: &Call<'_>) -> Eval {
-    if !is_ordinary(&call[0]) {
-        return Ok(call.gives_up(
+    if !is_supported(&call[0]) {
+        return Ok(call.unknown_because(
             "`yamlencode` is given an unusual key or line break",
             Type::String,
         ));
@@ -30,7 +30,7 @@ pub(super) fn yamlencode(call: &Call<'_>) -> Eval {
 }
 
 /// Whether `value` needs none of the rarest layouts.
-fn is_ordinary(value: &Value) -> bool {
+fn is_supported(value: &Value) -> bool {
     let is_plain = |text: &str| {
         !text.contains(['\u{85}', '\u{2028}', '\u{2029}']) && !text.starts_with('\u{feff}')
     };
@@ -38,7 +38,7 @@ fn is_ordinary(value: &Value) -> bool {
     value.as_str().is_none_or(is_plain)
         && keys
             .all(|key| key.len() <= MAX_KEY_BYTES && is_plain(key) && !key.contains(['\n', '\r']))
-        && value.members().all(is_ordinary)
+        && value.members().all(is_supported)
 }
 
 fn is_printable(character: char) -> bool {
@@ -100,8 +100,8 @@ impl Writer {
     }
 
     fn string(&mut self, text: &str, indent: usize) -> Eval<()> {
-        let hides_a_space = text.ends_with(' ') || text.contains(" \n");
-        if !text.contains('\n') || hides_a_space || !text.chars().all(is_printable) {
+        let has_trailing_space = text.ends_with(' ') || text.contains(" \n");
+        if !text.contains('\n') || has_trailing_space || !text.chars().all(is_printable) {
             return self.quoted(text, Some(indent));
         }
         self.push(if text.starts_with([' ', '\n']) {

@@ -10,7 +10,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
     function("yamldecode", &[STRING], ANY.nullable(), decode::yamldecode),
     function(
         "yamlencode",
-        &[ANY.nullable().opened()],
+        &[ANY.nullable().instance_as_object()],
         STRING,
         encode::yamlencode,
     ),

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::functions::call::refuse;
+use crate::functions::call::invalid;
 use crate::functions::timestamp::Timestamp;
 use crate::{Eval, Fault, Number, Value};
 
@@ -30,8 +30,10 @@ pub(super) fn resolve(text: &str) -> Eval {
             Number::from_f64(f64::INFINITY)?.into()
         }
         "-.inf" | "-.Inf" | "-.INF" => Number::from_f64(f64::NEG_INFINITY)?.into(),
-        ".nan" | ".NaN" | ".NAN" => return refuse("YAML's NaN is not a number of Terraform"),
-        _ if !text.starts_with(|it: char| it.is_ascii_digit() || "+-.".contains(it)) => text.into(),
+        ".nan" | ".NaN" | ".NAN" => return invalid("YAML's NaN is not a number of Terraform"),
+        _ if !text.starts_with(|first: char| first.is_ascii_digit() || "+-.".contains(first)) => {
+            text.into()
+        }
         _ => match number(text)? {
             Some(number) => number.into(),
             None => timestamp(text).map_or_else(|| text.into(), |time| time.to_string().into()),
@@ -45,7 +47,7 @@ fn number(text: &str) -> Eval<Option<Number>> {
         if !digits.is_empty() && digits.chars().all(|digit| digit.is_digit(radix)) {
             return match u64::from_str_radix(digits, radix) {
                 Ok(whole) => Number::from_integer(whole.into()).map(Some),
-                Err(_) => refuse("a YAML integer is too large"),
+                Err(_) => invalid("a YAML integer is too large"),
             };
         }
     }
@@ -55,7 +57,7 @@ fn number(text: &str) -> Eval<Option<Number>> {
     {
         return Ok(None);
     }
-    match Number::read(text) {
+    match Number::try_parse(text) {
         Err(Fault::Invalid(_)) => Ok(None),
         number => number.map(Some),
     }

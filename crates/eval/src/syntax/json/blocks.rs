@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::schema::Schema;
 use super::{COMMENT, Reader, range};
 use crate::Text;
-use crate::syntax::error::{Flaw, MAX_DEPTH, ParseError};
+use crate::syntax::error::{MAX_DEPTH, ParseError, RawError};
 use crate::syntax::literal::normalized;
 use crate::syntax::{Attribute, Block, Body};
 
@@ -29,20 +29,23 @@ impl Reader<'_> {
         depth: usize,
     ) -> Result<Body, ParseError> {
         let mut uses: FxHashMap<&str, usize> = FxHashMap::default();
-        for property in properties.iter().filter(|_| schema.is_open()) {
+        for property in properties
+            .iter()
+            .filter(|_| schema.allows_provider_blocks())
+        {
             *uses.entry(property.name.as_str()).or_default() += 1;
         }
         let mut names = FxHashSet::default();
         let (mut attributes, mut blocks) = (Vec::new(), Vec::new());
         for property in properties {
             let (key, value) = (property.name.as_str(), &property.value);
-            let provided = || {
+            let provider_block = || {
                 let repeats = uses.get(key) > Some(&1) && objects(value).is_some();
-                (schema.is_open() && (repeats || holds_dynamic(value)))
-                    .then_some((0, Schema::Provided))
+                (schema.allows_provider_blocks() && (repeats || holds_dynamic(value)))
+                    .then_some((0, Schema::ProviderDefined))
             };
             let name = normalized(key);
-            if let Some((label_count, schema)) = schema.block(key).or_else(provided) {
+            if let Some((label_count, schema)) = schema.block(key).or_else(provider_block) {
                 let mut header = Header {
                     kind: name,
                     labels: Vec::new(),
@@ -55,10 +58,10 @@ impl Reader<'_> {
                 attributes.push(Attribute {
                     name,
                     span: self.span(*property),
-                    value: self.expression(value, schema.strings(key))?,
+                    value: self.expression(value, schema.string_mode(key))?,
                 });
             } else {
-                return Err(self.error(Flaw::repeated_attribute(range(&property.name))));
+                return Err(self.locate_error(RawError::repeated_attribute(range(&property.name))));
             }
         }
         Ok(Body::new(attributes, blocks))
@@ -84,7 +87,7 @@ impl Reader<'_> {
         blocks: &mut Vec<Block>,
     ) -> Result<(), ParseError> {
         if header.depth > MAX_DEPTH {
-            return Err(self.error(Flaw::too_deep(property.start())));
+            return Err(self.locate_error(RawError::too_deep(property.start())));
         }
         if header.labels.len() < header.label_count {
             for labelled in self.properties(&property.value)? {
@@ -95,7 +98,7 @@ impl Reader<'_> {
         } else if !matches!(property.value, Value::NullKeyword(_)) {
             for object in self.objects(&property.value)? {
                 // The elements of an array share a key, so each is named by its own brace.
-                let place = match property.value {
+                let extent = match property.value {
                     Value::Array(_) => Range::new(object.start(), object.start() + 1),
                     _ => property.name.range(),
                 };
@@ -103,7 +106,7 @@ impl Reader<'_> {
                 blocks.push(Block {
                     kind: Text::clone(&header.kind),
                     labels: header.labels.as_slice().into(),
-                    header: self.span(&place),
+                    header: self.span(&extent),
                     body: self.body(&properties, header.schema, header.depth)?,
                 });
             }
@@ -112,8 +115,9 @@ impl Reader<'_> {
     }
 
     fn objects<'v>(&self, value: &'v Value<'v>) -> Result<Vec<&'v Object<'v>>, ParseError> {
-        let flaw = || Flaw::invalid(value.start()..value.start() + 1, "expected a JSON object");
-        objects(value).ok_or_else(|| self.error(flaw()))
+        let error =
+            || RawError::invalid(value.start()..value.start() + 1, "expected a JSON object");
+        objects(value).ok_or_else(|| self.locate_error(error()))
     }
 }
 

@@ -14,7 +14,7 @@ use jsonc_parser::errors::ParseErrorKind;
 use jsonc_parser::{CollectOptions, ParseOptions};
 
 use self::schema::Schema;
-use super::error::{Flaw, ParseError};
+use super::error::{ParseError, RawError};
 use super::fragment::Fragment;
 use super::{File, Span, ignores};
 
@@ -57,7 +57,7 @@ fn parse(source: Arc<SourceFile>, schema: Schema) -> Result<File, ParseError> {
     let root = reader.root()?;
     let body = reader.body(&reader.properties(&root)?, schema, 0)?;
     let mut ignores = Vec::new();
-    if ignores::may_be_in(source.text()) {
+    if ignores::contains_marker(source.text()) {
         reader.find_ignores(&root, 0, &mut ignores);
     }
     Ok(File {
@@ -79,25 +79,25 @@ impl<'a> Reader<'a> {
             &CollectOptions::default(),
             &STRICT_JSON,
         );
-        let flaw = match parsed.map(|parsed| parsed.value) {
+        let error = match parsed.map(|parsed| parsed.value) {
             Ok(Some(root)) => return Ok(root),
-            Ok(None) => Flaw::invalid(0..0, "the file is empty; JSON needs at least `{}`"),
+            Ok(None) => RawError::invalid(0..0, "the file is empty; JSON needs at least `{}`"),
             Err(error) => match error.kind() {
                 ParseErrorKind::NestingDepthExceeded => {
-                    Flaw::limit(range(&error.range()), "512 levels of nesting")
+                    RawError::limit(range(&error.range()), "512 levels of nesting")
                 }
                 // Its own message quotes the text.
-                ParseErrorKind::String(_) => Flaw::invalid(
+                ParseErrorKind::String(_) => RawError::invalid(
                     range(&error.range()),
                     "this JSON string has a bad escape or no closing `\"`",
                 ),
                 kind => {
                     let cause = kind.to_string().to_lowercase();
-                    Flaw::invalid(range(&error.range()), format!("this is not JSON: {cause}"))
+                    RawError::invalid(range(&error.range()), format!("this is not JSON: {cause}"))
                 }
             },
         };
-        Err(self.error(flaw))
+        Err(self.locate_error(error))
     }
 
     /// Collects the ignore comments in `value`. One in the value itself covers it from `start`.
@@ -109,7 +109,7 @@ impl<'a> Reader<'a> {
                         (property.name.as_str(), &property.value)
                     {
                         let covers = || start..value.end();
-                        found.extend(ignores::read(
+                        found.extend(ignores::parse_comment(
                             self.source,
                             &text.value,
                             range(property),
@@ -132,8 +132,8 @@ impl<'a> Reader<'a> {
         Fragment::whole(self.source).span(range(node))
     }
 
-    fn error(&self, flaw: Flaw) -> ParseError {
-        Fragment::whole(self.source).error(flaw)
+    fn locate_error(&self, error: RawError) -> ParseError {
+        Fragment::whole(self.source).locate_error(error)
     }
 }
 

@@ -1,6 +1,6 @@
 //! What Terraform itself says the keys of each kind of block mean.
 
-use super::values::Strings;
+use super::values::StringMode;
 
 /// A kind of body.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -10,7 +10,7 @@ pub(super) enum Schema {
     /// The top level of a `terragrunt.hcl.json` file.
     Terragrunt,
     /// Its `terraform` block.
-    Invocation,
+    TerragruntTerraform,
     Terraform,
     Cloud,
     Variable,
@@ -23,7 +23,7 @@ pub(super) enum Schema {
     Move,
     Dynamic,
     /// A block that a provider defines.
-    Provided,
+    ProviderDefined,
     /// Attributes whose strings are templates.
     Templates,
     /// Attributes whose strings are text.
@@ -40,7 +40,7 @@ impl Schema {
             (Self::Configuration, "module") => (1, Self::Module),
             (Self::Configuration, "variable") => (1, Self::Variable),
             (Self::Configuration, "output") => (1, Self::Output),
-            (Self::Configuration, "provider") => (1, Self::Provided),
+            (Self::Configuration, "provider") => (1, Self::ProviderDefined),
             (Self::Configuration, "check") => (1, Self::Check),
             (Self::Configuration, "terraform") => (0, Self::Terraform),
             (Self::Configuration, "moved" | "removed" | "import") => (0, Self::Move),
@@ -50,28 +50,28 @@ impl Schema {
             | (Self::Output | Self::Lifecycle, "precondition" | "postcondition") => {
                 (0, Self::Templates)
             }
-            (Self::Terragrunt, "terraform") => (0, Self::Invocation),
+            (Self::Terragrunt, "terraform") => (0, Self::TerragruntTerraform),
             (Self::Terragrunt, "dependency" | "feature" | "generate")
-            | (Self::Invocation, "extra_arguments") => (1, Self::Templates),
+            | (Self::TerragruntTerraform, "extra_arguments") => (1, Self::Templates),
             (Self::Terraform, "backend") => (1, Self::Literals),
             (Self::Terraform, "cloud") => (0, Self::Cloud),
             (Self::Terraform, "required_providers") | (Self::Cloud, "workspaces") => {
                 (0, Self::Literals)
             }
             (Self::Resource | Self::Move, "lifecycle") => (0, Self::Lifecycle),
-            (Self::Resource | Self::Provided, "dynamic") => (1, Self::Dynamic),
-            (Self::Dynamic, "content") => (0, Self::Provided),
+            (Self::Resource | Self::ProviderDefined, "dynamic") => (1, Self::Dynamic),
+            (Self::Dynamic, "content") => (0, Self::ProviderDefined),
             _ => return None,
         })
     }
 
     /// Whether a provider may define further blocks here.
-    pub(super) fn is_open(self) -> bool {
-        matches!(self, Self::Resource | Self::Provided)
+    pub(super) fn allows_provider_blocks(self) -> bool {
+        matches!(self, Self::Resource | Self::ProviderDefined)
     }
 
     /// What the strings in the attribute `key` are.
-    pub(super) fn strings(self, key: &str) -> Strings {
+    pub(super) fn string_mode(self, key: &str) -> StringMode {
         match (self, key) {
             (Self::Variable, "type")
             | (Self::Resource | Self::Module | Self::Output, "depends_on")
@@ -79,11 +79,11 @@ impl Schema {
             | (Self::Module, "providers")
             | (Self::Lifecycle, "ignore_changes" | "replace_triggered_by")
             | (Self::Move, "from" | "to")
-            | (Self::Dynamic, "iterator") => Strings::Expressions,
+            | (Self::Dynamic, "iterator") => StringMode::Expressions,
             (Self::Literals | Self::Terraform | Self::Cloud | Self::Variable, _)
             | (Self::Module, "source" | "version")
-            | (Self::Output, "description") => Strings::Text,
-            _ => Strings::Templates,
+            | (Self::Output, "description") => StringMode::Text,
+            _ => StringMode::Templates,
         }
     }
 }

@@ -5,14 +5,14 @@ use std::ops::Range;
 use jsonc_parser::ast::{ObjectProp, Value};
 
 use super::{COMMENT, Reader, range};
-use crate::syntax::error::{Flaw, ParseError};
+use crate::syntax::error::{ParseError, RawError};
 use crate::syntax::fragment::Fragment;
 use crate::syntax::literal::{self, normalized};
 use crate::syntax::{Expr, ExprKind};
 
 /// What the strings in a value are.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Strings {
+pub(super) enum StringMode {
     Text,
     Templates,
     /// Native syntax with no `${…}` around it: a type or an address.
@@ -23,28 +23,28 @@ impl Reader<'_> {
     pub(super) fn expression(
         &self,
         value: &Value<'_>,
-        strings: Strings,
+        mode: StringMode,
     ) -> Result<Expr, ParseError> {
         let kind = match value {
-            Value::StringLit(string) => return self.string(&string.value, range(value), strings),
+            Value::StringLit(string) => return self.string(&string.value, range(value), mode),
             Value::NullKeyword(_) => ExprKind::Null,
             Value::BooleanLit(boolean) => ExprKind::Bool(boolean.value),
             Value::NumberLit(number) => {
                 let number = literal::number(number.value, range(value));
-                ExprKind::Number(number.map_err(|flaw| self.error(flaw))?)
+                ExprKind::Number(number.map_err(|error| self.locate_error(error))?)
             }
             Value::Array(array) => {
                 let elements = array
                     .elements
                     .iter()
-                    .map(|element| self.expression(element, strings));
+                    .map(|element| self.expression(element, mode));
                 ExprKind::Tuple(elements.collect::<Result<_, _>>()?)
             }
             Value::Object(object) => {
                 let items = object
                     .properties
                     .iter()
-                    .map(|property| self.item(property, strings));
+                    .map(|property| self.item(property, mode));
                 ExprKind::Object(items.collect::<Result<_, _>>()?)
             }
         };
@@ -55,14 +55,14 @@ impl Reader<'_> {
     fn item(
         &self,
         property: &ObjectProp<'_>,
-        strings: Strings,
+        mode: StringMode,
     ) -> Result<(Expr, Expr), ParseError> {
         let key = property.name.as_str();
-        let (in_key, in_value) = match strings {
+        let (in_key, in_value) = match mode {
             // The object may be a block, whose comment need not be a valid template.
-            _ if key == COMMENT => (Strings::Text, Strings::Text),
-            Strings::Expressions => (Strings::Text, strings),
-            _ => (strings, strings),
+            _ if key == COMMENT => (StringMode::Text, StringMode::Text),
+            StringMode::Expressions => (StringMode::Text, mode),
+            _ => (mode, mode),
         };
         Ok((
             self.string(key, range(&property.name), in_key)?,
@@ -74,23 +74,25 @@ impl Reader<'_> {
     fn string(
         &self,
         text: &str,
-        place: Range<usize>,
-        strings: Strings,
+        extent: Range<usize>,
+        mode: StringMode,
     ) -> Result<Expr, ParseError> {
-        let written = &self.source.text()[place.clone()];
+        let written = &self.source.text()[extent.clone()];
         if let Some(at) = written.bytes().position(|byte| byte < b' ') {
             let message = r"a JSON string must close on its line, and write a tab as `\t`";
-            return Err(self.error(Flaw::invalid(place.start..place.start + at, message)));
+            return Err(
+                self.locate_error(RawError::invalid(extent.start..extent.start + at, message))
+            );
         }
-        let fragment = || Fragment::within(self.source, text, anchors(written, text, place.start));
-        match strings {
-            Strings::Expressions => fragment().expression(),
-            Strings::Templates if text.contains("${") || text.contains("%{") => {
+        let fragment = || Fragment::within(self.source, text, anchors(written, text, extent.start));
+        match mode {
+            StringMode::Expressions => fragment().expression(),
+            StringMode::Templates if text.contains("${") || text.contains("%{") => {
                 fragment().template()
             }
             _ => Ok(Expr {
                 kind: ExprKind::String(normalized(text)),
-                span: Fragment::whole(self.source).span(place.clone()),
+                span: Fragment::whole(self.source).span(extent.clone()),
             }),
         }
     }

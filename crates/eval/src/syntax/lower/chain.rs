@@ -7,7 +7,7 @@ use std::vec;
 use hcl::edit::parser;
 
 use super::Lowering;
-use crate::syntax::error::{Flaw, Parsed};
+use crate::syntax::error::{Parsed, RawError};
 use crate::syntax::scan::{Chain, Operator};
 use crate::syntax::{BinaryOperator, Expr, ExprKind, Span};
 
@@ -25,23 +25,25 @@ impl Lowering<'_> {
         )?;
         let operands = list.as_array().into_iter().flatten();
         let operands = operands.map(|node| Ok((self.expression(node)?, self.span(node))));
-        let mut grouping = Grouping {
+        let mut operator_parser = PrecedenceParser {
             operands: operands.collect::<Parsed<Vec<_>>>()?.into_iter(),
             operators: chain.operators.into_iter().peekable(),
         };
         self.shift = outer_shift;
-        let grouped = grouping.conditional().map(|(expression, _)| expression);
-        grouped.ok_or_else(|| Flaw::invalid(range, "an operator has no operand"))
+        let grouped = operator_parser
+            .conditional()
+            .map(|(expression, _)| expression);
+        grouped.ok_or_else(|| RawError::invalid(range, "an operator has no operand"))
     }
 }
 
 /// Groups operands by the precedence of the operators between them.
-struct Grouping {
+struct PrecedenceParser {
     operands: vec::IntoIter<Operand>,
     operators: Peekable<vec::IntoIter<Operator>>,
 }
 
-impl Grouping {
+impl PrecedenceParser {
     fn conditional(&mut self) -> Option<Operand> {
         let (condition, first) = self.binary(0)?;
         if self.operators.next_if_eq(&Operator::Then).is_none() {

@@ -4,7 +4,7 @@ use hcl::edit::expr::{self as edit, Expression, TraversalOperator};
 use hcl::edit::{Decorated, Formatted, Ident};
 
 use super::Lowering;
-use crate::syntax::error::{Flaw, MAX_DEPTH, Parsed};
+use crate::syntax::error::{MAX_DEPTH, Parsed, RawError};
 use crate::syntax::literal::{self, normalized};
 use crate::syntax::{BinaryOperator, Call, Expr, ExprKind, ForExpr, ForHead, Step, UnaryOperator};
 
@@ -28,7 +28,7 @@ impl Lowering<'_> {
             Expression::Array(items) if self.original(node).starts_with('{') => {
                 self.object(items)?
             }
-            Expression::Array(items) => ExprKind::Tuple(self.each(items.len(), items)?),
+            Expression::Array(items) => ExprKind::Tuple(self.expressions(items.len(), items)?),
             Expression::Null(_) => ExprKind::Null,
             Expression::Bool(value) => ExprKind::Bool(**value),
             Expression::Number(number) => self.number(number)?,
@@ -76,7 +76,7 @@ impl Lowering<'_> {
         })
     }
 
-    fn each<'n>(
+    fn expressions<'n>(
         &mut self,
         count: usize,
         nodes: impl IntoIterator<Item = &'n Expression>,
@@ -140,7 +140,7 @@ impl Lowering<'_> {
                         span: self.span(index),
                     })
                 }
-                _ if depth == MAX_DEPTH => return Err(Flaw::too_deep(self.range(node).start)),
+                _ if depth == MAX_DEPTH => return Err(RawError::too_deep(self.range(node).start)),
                 TraversalOperator::FullSplat(_) => {
                     Step::Splat(self.steps(std::mem::take(&mut nodes), depth + 1)?)
                 }
@@ -162,7 +162,7 @@ impl Lowering<'_> {
                 TraversalOperator::Index(_) | TraversalOperator::FullSplat(_) => return Ok(count),
                 TraversalOperator::AttrSplat(_) => {
                     let message = "one `.*` cannot stand inside another; write `[*]`";
-                    return Err(Flaw::invalid(self.range(node), message));
+                    return Err(RawError::invalid(self.range(node), message));
                 }
             }
         }
@@ -183,7 +183,7 @@ impl Lowering<'_> {
         };
         Ok(Call {
             name,
-            arguments: self.each(call.args.len(), call.args.iter())?,
+            arguments: self.expressions(call.args.len(), call.args.iter())?,
             expands_last: call.args.expand_final(),
         })
     }

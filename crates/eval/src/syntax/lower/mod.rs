@@ -9,7 +9,7 @@ use std::ops::Range;
 use hcl::edit::structure::{self, BlockLabel, Structure};
 use hcl::edit::{Span as Spanned, parser};
 
-use super::error::{Flaw, Parsed};
+use super::error::{Parsed, RawError};
 use super::fragment::Fragment;
 use super::literal::normalized;
 use super::scan::Chains;
@@ -41,7 +41,7 @@ impl<'a> Lowering<'a> {
     ) -> Parsed<Node> {
         self.shift = start;
         parse(masked)
-            .map_err(|error| Flaw::from_hcl(&error, self.offset(error.location().offset())))
+            .map_err(|error| RawError::from_hcl(&error, self.offset(error.location().offset())))
     }
 
     pub(super) fn body(&mut self, body: &structure::Body) -> Parsed<Body> {

@@ -50,7 +50,7 @@ struct Pieces<'a> {
 }
 
 impl<'a> Lowering<'a> {
-    pub(in crate::syntax) fn lone_template(&mut self, template: &Template) -> Parsed<Expr> {
+    pub(in crate::syntax) fn standalone_template(&mut self, template: &Template) -> Parsed<Expr> {
         self.styled(template, Style::Lines, 0..self.fragment.text().len())
     }
 
@@ -172,7 +172,10 @@ impl<'a> Pieces<'a> {
 
     fn remove_indent(&mut self) {
         let indents = self.line_starts().map(|piece| match piece {
-            Piece::Text(text) => text.chars().take_while(|c| c.is_whitespace()).count(),
+            Piece::Text(text) => text
+                .chars()
+                .take_while(|character| character.is_whitespace())
+                .count(),
             _ => 0,
         });
         let Some(indent @ 1..) = indents.min() else {

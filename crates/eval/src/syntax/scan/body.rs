@@ -1,8 +1,8 @@
 //! Attributes and blocks.
 
-use super::template::Enclosure;
+use super::template::Terminator;
 use super::{Newlines, Scanner};
-use crate::syntax::error::{Flaw, Parsed};
+use crate::syntax::error::{Parsed, RawError};
 
 const ITEM: &str = "the name of an argument or block";
 
@@ -60,9 +60,9 @@ impl Scanner<'_> {
         let start = self.at;
         if !self.eat("\"") {
             self.name(what)?;
-        } else if !self.template(start, Enclosure::Quotes)? {
+        } else if !self.template(start, Terminator::Quotes)? {
             let message = "a label cannot hold `${` or `%{` (an argument needs `=` after its name)";
-            return Err(Flaw::invalid(start..self.at, message));
+            return Err(RawError::invalid(start..self.at, message));
         }
         Ok(())
     }

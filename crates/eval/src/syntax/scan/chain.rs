@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::Scanner;
 use crate::syntax::BinaryOperator;
-use crate::syntax::error::{Flaw, Parsed};
+use crate::syntax::error::{Parsed, RawError};
 
 /// hcl-edit adds up the lengths of nested chains, so it is given only those shorter than this.
 const LONG_CHAIN: usize = 16;
@@ -68,25 +68,25 @@ impl Scanner<'_> {
             LONG_CHAIN..=MAX_OPERATORS => {
                 // Each chain around this one copies and parses its bytes again.
                 self.count_values(range.len() / BYTES_PER_VALUE)?;
-                self.take_out_chain(range, first);
+                self.extract_chain(range, first);
             }
             _ => {
                 let limit = format!("{MAX_OPERATORS} operators in one expression");
-                return Err(Flaw::limit(range, &limit));
+                return Err(RawError::limit(range, &limit));
             }
         }
         Ok(())
     }
 
-    fn take_out_chain(&mut self, range: Range<usize>, first: usize) {
+    fn extract_chain(&mut self, range: Range<usize>, first: usize) {
         let mut operators = Vec::new();
-        for (operator, place) in self.operators.split_off(first) {
-            self.blank(place.clone());
-            self.masked[place.start] = b',';
+        for (operator, operator_range) in self.operators.split_off(first) {
+            self.mask_with_spaces(operator_range.clone());
+            self.masked[operator_range.start] = b',';
             operators.push(operator);
         }
         let operands = format!("[{}]", String::from_utf8_lossy(&self.masked[range.clone()]));
-        self.hide(range.clone());
+        self.mask_as_empty_object(range.clone());
         self.chains.insert(
             range,
             Chain {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{Newlines, Operator, Scanner};
-use crate::syntax::error::{Flaw, Parsed};
+use crate::syntax::error::{Parsed, RawError};
 
 /// The most digits that hcl-edit is sure to take in `list.0`.
 const MAX_INDEX_DIGITS: usize = 19;
@@ -90,10 +90,10 @@ impl Scanner<'_> {
             let index = self.number(b'1')?;
             if self.text[index.clone()].contains('.') {
                 let message = "two indexes in a row need square brackets, as in `[0][1]`";
-                return Err(Flaw::invalid(index, message));
+                return Err(RawError::invalid(index, message));
             }
             if index.len() > MAX_INDEX_DIGITS {
-                return Err(Flaw::limit(
+                return Err(RawError::limit(
                     index,
                     &format!("{MAX_INDEX_DIGITS} digits in an index"),
                 ));
@@ -138,7 +138,7 @@ impl Scanner<'_> {
         range.end += text.len();
         if text.parse::<f64>().is_err() {
             let message = "this is not a number; an address or a version needs quotes";
-            return Err(Flaw::invalid(range, message));
+            return Err(RawError::invalid(range, message));
         }
         self.at = range.end;
         self.masked[range.clone()].fill(digit);
@@ -146,11 +146,11 @@ impl Scanner<'_> {
     }
 
     /// The error for an expression that stops before `what`.
-    fn unfinished(&self, what: &str) -> Flaw {
-        let mut flaw = self.expected(what);
+    fn unfinished(&self, what: &str) -> RawError {
+        let mut error = self.expected(what);
         if matches!(self.peek(), Some(b'\r' | b'\n')) {
-            flaw.message += "; a value continues on the next line only inside brackets";
+            error.message += "; a value continues on the next line only inside brackets";
         }
-        flaw
+        error
     }
 }

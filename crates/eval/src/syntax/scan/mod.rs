@@ -24,10 +24,10 @@ mod tokens;
 use std::ops::Range;
 
 pub(super) use chain::{Chain, Chains, Operator};
-use template::Enclosure;
+use template::Terminator;
 use tokens::Newlines;
 
-use super::error::{Flaw, MAX_DEPTH, Parsed};
+use super::error::{MAX_DEPTH, Parsed, RawError};
 
 /// hcl-edit holds some 300 bytes for each value.
 const MAX_VALUES: usize = 1_000_000;
@@ -42,7 +42,7 @@ pub(super) struct Masked {
 
 /// What ignore comments are placed by.
 #[derive(Default)]
-pub(super) struct Outline {
+pub(super) struct Layout {
     /// Every comment, in order.
     pub(super) comments: Vec<Range<usize>>,
     /// Every attribute, block, object item, list element and argument.
@@ -60,12 +60,12 @@ pub(super) struct Scanner<'a> {
     /// The operators of the expressions being read, outermost first.
     operators: Vec<(Operator, Range<usize>)>,
     chains: Chains,
-    outline: Option<&'a mut Outline>,
+    layout: Option<&'a mut Layout>,
 }
 
 impl<'a> Scanner<'a> {
     /// A scanner that also fills `outline`, as far as the text is valid.
-    pub(super) fn new(text: &'a str, outline: Option<&'a mut Outline>) -> Self {
+    pub(super) fn new(text: &'a str, layout: Option<&'a mut Layout>) -> Self {
         Self {
             text,
             at: 0,
@@ -74,13 +74,13 @@ impl<'a> Scanner<'a> {
             values: 0,
             operators: Vec::new(),
             chains: Chains::default(),
-            outline,
+            layout,
         }
     }
 
     pub(super) fn file(mut self) -> Parsed<Masked> {
         if self.eat("\u{feff}") {
-            self.blank(0..self.at);
+            self.mask_with_spaces(0..self.at);
         }
         self.body()?;
         if self.peek().is_some() {
@@ -89,7 +89,7 @@ impl<'a> Scanner<'a> {
         Ok(self.finish(0))
     }
 
-    pub(super) fn lone_expression(mut self) -> Parsed<Masked> {
+    pub(super) fn standalone_expression(mut self) -> Parsed<Masked> {
         let range = self.expression(Newlines::Ignored)?;
         if self.peek().is_some() {
             return Err(self.expected("the end of the expression"));
@@ -99,8 +99,8 @@ impl<'a> Scanner<'a> {
         Ok(self.finish(range.start))
     }
 
-    pub(super) fn lone_template(mut self) -> Parsed<Masked> {
-        self.template(0, Enclosure::None)?;
+    pub(super) fn standalone_template(mut self) -> Parsed<Masked> {
+        self.template(0, Terminator::None)?;
         Ok(self.finish(0))
     }
 
@@ -115,7 +115,7 @@ impl<'a> Scanner<'a> {
 
     fn nested<T>(&mut self, scan: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
         if self.depth > MAX_DEPTH {
-            return Err(Flaw::too_deep(self.at));
+            return Err(RawError::too_deep(self.at));
         }
         self.count_values(1)?;
         self.depth += 1;
@@ -128,24 +128,24 @@ impl<'a> Scanner<'a> {
         self.values += count;
         if self.values > MAX_VALUES {
             let limit = format!("{MAX_VALUES} values in a file");
-            return Err(Flaw::limit(self.at..self.at + 1, &limit));
+            return Err(RawError::limit(self.at..self.at + 1, &limit));
         }
         Ok(())
     }
 
     fn note_item(&mut self, range: Range<usize>) {
-        if let Some(outline) = &mut self.outline {
-            outline.items.push(range);
+        if let Some(layout) = &mut self.layout {
+            layout.items.push(range);
         }
     }
 
-    fn blank(&mut self, range: Range<usize>) {
+    fn mask_with_spaces(&mut self, range: Range<usize>) {
         self.masked[range].fill(b' ');
     }
 
     /// Masks an expression of two bytes or more as an empty object, which nothing else becomes.
-    fn hide(&mut self, range: Range<usize>) {
-        self.blank(range.clone());
+    fn mask_as_empty_object(&mut self, range: Range<usize>) {
+        self.mask_with_spaces(range.clone());
         self.masked[range.start] = b'{';
         self.masked[range.end - 1] = b'}';
     }

@@ -4,12 +4,12 @@ use std::ops::Range;
 
 use super::tokens::unclosed;
 use super::{Newlines, Scanner};
-use crate::syntax::error::{Flaw, Parsed};
+use crate::syntax::error::{Parsed, RawError};
 use crate::syntax::literal;
 
 /// What ends a template.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Enclosure<'a> {
+pub(super) enum Terminator<'a> {
     Quotes,
     /// A line that holds only this delimiter.
     Heredoc(&'a str),
@@ -24,8 +24,8 @@ impl<'a> Scanner<'a> {
     pub(super) fn string(&mut self) -> Parsed {
         let start = self.at;
         self.at += 1;
-        if self.template(start, Enclosure::Quotes)? {
-            self.hide(start..self.at);
+        if self.template(start, Terminator::Quotes)? {
+            self.mask_as_empty_object(start..self.at);
         }
         Ok(())
     }
@@ -38,22 +38,22 @@ impl<'a> Scanner<'a> {
         if !self.eat_newline() {
             return Err(self.invalid("nothing may follow a heredoc's delimiter, not even a space"));
         }
-        if self.template(start, Enclosure::Heredoc(delimiter))? {
-            self.hide(start..self.at);
+        if self.template(start, Terminator::Heredoc(delimiter))? {
+            self.mask_as_empty_object(start..self.at);
         }
         let line_end = self.text[self.at..].find(['\r', '\n']);
         let trailing = self.at..line_end.map_or(self.text.len(), |length| self.at + length);
         self.at = trailing.end;
-        self.blank(trailing);
+        self.mask_with_spaces(trailing);
         Ok(())
     }
 
     /// Passes the rest of the template that opens at `start`, and tells whether it is plain text.
-    pub(super) fn template(&mut self, start: usize, enclosure: Enclosure<'_>) -> Parsed<bool> {
-        let quoted = enclosure == Enclosure::Quotes;
+    pub(super) fn template(&mut self, start: usize, terminator: Terminator<'_>) -> Parsed<bool> {
+        let quoted = terminator == Terminator::Quotes;
         let mut is_plain = true;
         let mut open = Vec::new();
-        let mut ended = self.ends_heredoc(enclosure);
+        let mut ended = self.ends_heredoc(terminator);
         while !ended {
             let is_text = |byte: &&u8| !matches!(byte, b'"' | b'\\' | b'$' | b'%' | b'\r' | b'\n');
             self.at += self.rest().iter().take_while(is_text).count();
@@ -67,32 +67,32 @@ impl<'a> Scanner<'a> {
                 [b'\\', ..] if quoted => self.escape()?,
                 [] | [b'\r' | b'\n', ..] if quoted => {
                     let message = "this string has no closing `\"` on its line";
-                    return Err(Flaw::invalid(start..self.at, message));
+                    return Err(RawError::invalid(start..self.at, message));
                 }
-                [] if enclosure == Enclosure::None => break,
+                [] if terminator == Terminator::None => break,
                 [] => {
                     let message = "this heredoc has no line that holds only its delimiter";
-                    return Err(Flaw::invalid(start..start + "<<".len(), message));
+                    return Err(RawError::invalid(start..start + "<<".len(), message));
                 }
-                [b'\r', next, ..] if *next != b'\n' && enclosure != Enclosure::None => {
+                [b'\r', next, ..] if *next != b'\n' && terminator != Terminator::None => {
                     return Err(self.invalid("a carriage return must be followed by a newline"));
                 }
                 [byte, ..] => {
                     self.at += 1;
-                    ended = *byte == b'\n' && self.ends_heredoc(enclosure);
+                    ended = *byte == b'\n' && self.ends_heredoc(terminator);
                 }
             }
         }
         match open.pop() {
-            Some(("for", place)) => Err(unclosed(place, "%{ endfor }")),
-            Some((_, place)) => Err(unclosed(place, "%{ endif }")),
+            Some(("for", range)) => Err(unclosed(range, "%{ endfor }")),
+            Some((_, range)) => Err(unclosed(range, "%{ endif }")),
             None => Ok(is_plain),
         }
     }
 
     /// At the start of a line, passes the delimiter if the line holds nothing else.
-    fn ends_heredoc(&mut self, enclosure: Enclosure<'_>) -> bool {
-        let Enclosure::Heredoc(delimiter) = enclosure else {
+    fn ends_heredoc(&mut self, terminator: Terminator<'_>) -> bool {
+        let Terminator::Heredoc(delimiter) = terminator else {
             return false;
         };
         let line = self.text[self.at..].split('\n').next().unwrap_or_default();
@@ -103,7 +103,7 @@ impl<'a> Scanner<'a> {
         let is_alone = after.trim().is_empty();
         if is_alone {
             // hcl-edit takes only ASCII spaces for an indent.
-            self.blank(self.at..end - delimiter.len());
+            self.mask_with_spaces(self.at..end - delimiter.len());
             self.at = end;
         } else {
             self.masked[end - delimiter.len()..end].fill(b'.');
@@ -140,7 +140,7 @@ impl<'a> Scanner<'a> {
         const KEYWORDS: &str = "`if`, `else`, `endif`, `for` or `endfor`";
         self.skip(Newlines::Ignored)?;
         let keyword = self.name(KEYWORDS)?;
-        let place = start..self.at;
+        let range = start..self.at;
         match keyword {
             "if" => _ = self.expression(Newlines::Ignored)?,
             "for" => self.for_head()?,
@@ -153,16 +153,16 @@ impl<'a> Scanner<'a> {
                 ) {
                     let message =
                         format!("this `{keyword}` does not match the directive before it");
-                    return Err(Flaw::invalid(place, message));
+                    return Err(RawError::invalid(range, message));
                 }
             }
             _ => {
                 let message = format!("expected {KEYWORDS}; write `%%{{` for a literal `%{{`");
-                return Err(Flaw::invalid(place, message));
+                return Err(RawError::invalid(range, message));
             }
         }
         if !keyword.starts_with("end") {
-            open.push((keyword, place));
+            open.push((keyword, range));
         }
         self.skip(Newlines::Ignored)
     }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use hcl::edit::Ident;
 
 use super::Scanner;
-use crate::syntax::error::{Flaw, Parsed};
+use crate::syntax::error::{Parsed, RawError};
 
 /// What a newline does at some place.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -77,9 +77,9 @@ impl<'a> Scanner<'a> {
     fn comment(&mut self, length: usize) {
         let range = self.at..self.at + length;
         self.at = range.end;
-        self.blank(range.clone());
-        if let Some(outline) = &mut self.outline {
-            outline.comments.push(range);
+        self.mask_with_spaces(range.clone());
+        if let Some(layout) = &mut self.layout {
+            layout.comments.push(range);
         }
     }
 
@@ -125,12 +125,12 @@ impl<'a> Scanner<'a> {
         self.require(closer, what)
     }
 
-    pub(super) fn invalid(&self, message: impl Into<String>) -> Flaw {
-        Flaw::invalid(self.at..self.at + 1, message)
+    pub(super) fn invalid(&self, message: impl Into<String>) -> RawError {
+        RawError::invalid(self.at..self.at + 1, message)
     }
 
     #[cold]
-    pub(super) fn expected(&self, what: &str) -> Flaw {
+    pub(super) fn expected(&self, what: &str) -> RawError {
         let found = match self.rest() {
             [] => "the end of the text".into(),
             [b'\n', ..] | [b'\r', b'\n', ..] => "the end of the line".into(),
@@ -146,8 +146,8 @@ impl<'a> Scanner<'a> {
     }
 }
 
-pub(super) fn unclosed(opener: Range<usize>, closer: &str) -> Flaw {
-    Flaw::invalid(opener, format!("this has no closing `{closer}`"))
+pub(super) fn unclosed(opener: Range<usize>, closer: &str) -> RawError {
+    RawError::invalid(opener, format!("this has no closing `{closer}`"))
 }
 
 /// Whether `byte` may be part of a name. Bytes beyond ASCII are checked once the name is whole.

@@ -4,27 +4,27 @@ use std::sync::Arc;
 
 use dashu_int::IBig;
 
-use super::{COUNT_BITS, Float, Form, LITERAL_BITS, Number, bit_length};
+use super::{COUNT_BITS, Float, LITERAL_BITS, Number, Repr, bit_length};
 use crate::Eval;
 
 impl Number {
     pub(crate) fn negated(&self) -> Self {
         Self(match &self.0 {
-            Form::Small(0, _) => Form::Special(-0.0),
-            Form::Small(small, bits) if *small != i64::MIN => Form::Small(-small, *bits),
-            Form::Special(special) if special.is_infinite() => Form::Special(-special),
-            Form::Special(_) => Form::Small(0, LITERAL_BITS),
-            _ => Form::Big(Arc::new(-self.to_float()), self.bits()),
+            Repr::Small(0, _) => Repr::Special(-0.0),
+            Repr::Small(small, bits) if *small != i64::MIN => Repr::Small(-small, *bits),
+            Repr::Special(special) if special.is_infinite() => Repr::Special(-special),
+            Repr::Special(_) => Repr::Small(0, LITERAL_BITS),
+            _ => Repr::Big(Arc::new(-self.to_float()), self.bits()),
         })
     }
 
     pub(crate) fn add(&self, other: &Self) -> Eval<Self> {
-        self.add_within(other, self.bits().max(other.bits()))
+        self.add_with_precision(other, self.bits().max(other.bits()))
     }
 
     pub(crate) fn multiply(&self, other: &Self) -> Eval<Self> {
         let bits = self.bits().max(other.bits());
-        if let Some(product) = self.in_small(other, bits, i64::checked_mul) {
+        if let Some(product) = self.small_fast_path(other, bits, i64::checked_mul) {
             return Ok(product);
         }
         let Some([(a, a_exponent), (b, b_exponent)]) = self.nonzero_parts(other) else {
@@ -40,7 +40,7 @@ impl Number {
     pub(crate) fn divide(&self, other: &Self) -> Eval<Self> {
         let bits = self.bits().max(other.bits());
         let exact = |a: i64, b| a.checked_div(b).filter(|quotient| quotient * b == a);
-        if let Some(quotient) = self.in_small(other, bits, exact) {
+        if let Some(quotient) = self.small_fast_path(other, bits, exact) {
             return Ok(quotient);
         }
         match self.nonzero_parts(other) {
@@ -52,9 +52,9 @@ impl Number {
     }
 
     pub(crate) fn remainder(&self, other: &Self) -> Eval<Self> {
-        if let (Form::Small(a, bits), Form::Small(b, _)) = (&self.0, &other.0) {
+        if let (Repr::Small(a, bits), Repr::Small(b, _)) = (&self.0, &other.0) {
             let remainder = if *b == 0 { *a } else { a.wrapping_rem(*b) };
-            return Ok(Self(Form::Small(remainder, *bits)));
+            return Ok(Self(Repr::Small(remainder, *bits)));
         }
         if self.is_infinite() || other.is_infinite() {
             return self.multiply(other);
@@ -64,24 +64,24 @@ impl Number {
         };
         let times = self.divide(other)?.to_float().trunc().to_int().value();
         let whole = Self::rounded(times * b, b_exponent, self.bits())?;
-        self.add_within(&whole.negated(), self.bits())
+        self.add_with_precision(&whole.negated(), self.bits())
     }
 
     /// The next whole number downwards.
     pub(crate) fn floor(&self) -> Eval<Self> {
-        self.to_whole(Float::floor)
+        self.round_to_integer(Float::floor)
     }
 
     /// The next whole number upwards.
     pub(crate) fn ceil(&self) -> Eval<Self> {
-        self.to_whole(Float::ceil)
+        self.round_to_integer(Float::ceil)
     }
 
-    fn add_within(&self, other: &Self, bits: u16) -> Eval<Self> {
-        if let Some(sum) = self.in_small(other, bits, i64::checked_add) {
+    fn add_with_precision(&self, other: &Self, bits: u16) -> Eval<Self> {
+        if let Some(sum) = self.small_fast_path(other, bits, i64::checked_add) {
             return Ok(sum);
         }
-        let both_special = matches!((&self.0, &other.0), (Form::Special(_), Form::Special(_)));
+        let both_special = matches!((&self.0, &other.0), (Repr::Special(_), Repr::Special(_)));
         match (self.parts(), other.parts()) {
             (Some((a, a_exponent)), Some((b, b_exponent))) if !both_special => {
                 let exponent = a_exponent.min(b_exponent);
@@ -93,25 +93,25 @@ impl Number {
         }
     }
 
-    fn to_whole(&self, round: fn(&Float) -> Float) -> Eval<Self> {
+    fn round_to_integer(&self, round: fn(&Float) -> Float) -> Eval<Self> {
         match &self.0 {
-            Form::Big(big, bits) => Self::rounded(round(big).to_int().value(), 0, *bits),
-            Form::Special(special) if special.is_finite() => Ok(0.into()),
+            Repr::Big(big, bits) => Self::rounded(round(big).to_int().value(), 0, *bits),
+            Repr::Special(special) if special.is_finite() => Ok(0.into()),
             _ => Ok(self.clone()),
         }
     }
 
     /// The fast path. A zero is left to the slow one, because it may need a sign.
-    fn in_small(
+    fn small_fast_path(
         &self,
         other: &Self,
         bits: u16,
         apply: fn(i64, i64) -> Option<i64>,
     ) -> Option<Self> {
         match (&self.0, &other.0) {
-            (Form::Small(a, _), Form::Small(b, _)) if bits >= COUNT_BITS => {
+            (Repr::Small(a, _), Repr::Small(b, _)) if bits >= COUNT_BITS => {
                 let result = apply(*a, *b).filter(|&result| result != 0)?;
-                Some(Self(Form::Small(result, bits)))
+                Some(Self(Repr::Small(result, bits)))
             }
             _ => None,
         }
@@ -120,7 +120,7 @@ impl Number {
     /// A zero or an infinity that was worked out from [`Number::sign`].
     fn from_signs(result: f64, bits: u16) -> Eval<Self> {
         Ok(match Self::from_f64(result)? {
-            Self(Form::Small(small, _)) => Self(Form::Small(small, bits)),
+            Self(Repr::Small(small, _)) => Self(Repr::Small(small, bits)),
             special => special,
         })
     }
@@ -128,8 +128,8 @@ impl Number {
     /// A stand-in that behaves as the number does next to a zero or an infinity.
     fn sign(&self) -> f64 {
         match self.0 {
-            Form::Special(special) => special,
-            Form::Small(0, _) => 0.0,
+            Repr::Special(special) => special,
+            Repr::Small(0, _) => 0.0,
             _ if self.is_negative() => -1.0,
             _ => 1.0,
         }

@@ -32,17 +32,20 @@ impl Decimal {
         }
         let shift = (bits + 1).saturating_sub(significand.bit_len());
         let halves = significand << shift;
-        let owns_bounds = !halves.bit(1);
+        let bounds_are_inclusive = !halves.bit(1);
         let [lower, exact, upper] = [&halves - UBig::ONE, halves.clone(), halves + UBig::ONE]
             .map(|halves| Self::exact(halves, exponent - shift.cast_signed()));
         for count in 1..=exact.digits.len() {
-            let [low, digit, high] = [&lower, &exact, &upper].map(|all| all.digit(count - 1));
-            let may_drop = low != digit || (owns_bounds && count == lower.digits.len());
-            let stays_below = owns_bounds || digit + 1 < high || count < upper.digits.len();
-            match (may_drop, digit != high && stays_below) {
+            let [low, digit, high] =
+                [&lower, &exact, &upper].map(|decimal| decimal.digit(count - 1));
+            let may_round_down =
+                low != digit || (bounds_are_inclusive && count == lower.digits.len());
+            let stays_below =
+                bounds_are_inclusive || digit + 1 < high || count < upper.digits.len();
+            match (may_round_down, digit != high && stays_below) {
                 (true, true) => return exact.rounded(count),
                 (false, false) => {}
-                (_, raise) => return exact.cut(count, raise),
+                (_, round_up) => return exact.cut(count, round_up),
             }
         }
         exact
@@ -106,19 +109,23 @@ impl Decimal {
 
     /// The nearest number of `count` digits; the even one in a tie.
     fn rounded(self, count: usize) -> Self {
-        let raise = match self.digits.get(count..) {
+        let round_up = match self.digits.get(count..) {
             Some([b'5']) => count > 0 && self.digit(count - 1) % 2 == 1,
             _ => self.digit(count) >= b'5',
         };
-        self.cut(count, raise)
+        self.cut(count, round_up)
     }
 
     /// The first `count` digits, with the last raised by one if asked.
-    fn cut(mut self, count: usize, raise: bool) -> Self {
+    fn cut(mut self, count: usize, round_up: bool) -> Self {
         self.digits.truncate(count);
-        let vanishing = if raise { b'9' } else { b'0' };
-        while self.digits.pop_if(|digit| *digit == vanishing).is_some() {}
-        match (self.digits.last_mut(), raise) {
+        let dropped_digit = if round_up { b'9' } else { b'0' };
+        while self
+            .digits
+            .pop_if(|digit| *digit == dropped_digit)
+            .is_some()
+        {}
+        match (self.digits.last_mut(), round_up) {
             (Some(last), true) => *last += 1,
             (None, true) => (self.digits, self.point) = (vec![b'1'], self.point + 1),
             (None, false) => self.point = 0,

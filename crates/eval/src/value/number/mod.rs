@@ -29,10 +29,10 @@ const MAX_EXPONENT: usize = 1 << 14;
 
 /// A number. It is ordered and compared by its exact value.
 #[derive(Clone, Debug)]
-pub struct Number(Form);
+pub struct Number(Repr);
 
 #[derive(Clone, Debug)]
-enum Form {
+enum Repr {
     /// A whole number within its precision.
     Small(i64, u16),
     /// Any other finite number, but for negative zero.
@@ -43,9 +43,9 @@ enum Form {
 
 impl Number {
     /// A length or an index.
-    pub(crate) fn count(count: usize) -> Self {
+    pub(crate) fn from_count(count: usize) -> Self {
         let count = i64::try_from(count).unwrap_or(i64::MAX);
-        Self(Form::Small(count, COUNT_BITS))
+        Self(Repr::Small(count, COUNT_BITS))
     }
 
     /// A whole number, exactly.
@@ -57,7 +57,7 @@ impl Number {
     /// The result of arithmetic in doubles; a fault if that is not a number.
     pub(crate) fn from_f64(double: f64) -> Eval<Self> {
         if double.is_infinite() || (double == 0.0 && double.is_sign_negative()) {
-            return Ok(Self(Form::Special(double)));
+            return Ok(Self(Repr::Special(double)));
         }
         let float = Float::try_from(double);
         let float = float.map_err(|_| Fault::invalid("the result is not a number"))?;
@@ -68,7 +68,7 @@ impl Number {
     /// The number, if it is whole and fits.
     pub fn to_i64(&self) -> Option<i64> {
         match &self.0 {
-            Form::Small(small, _) => Some(*small),
+            Repr::Small(small, _) => Some(*small),
             _ => self.to_integer()?.try_into().ok(),
         }
     }
@@ -82,7 +82,7 @@ impl Number {
     /// The nearest double.
     pub fn to_f64(&self) -> f64 {
         match &self.0 {
-            Form::Special(special) => *special,
+            Repr::Special(special) => *special,
             _ => self.to_float().to_f64().value(),
         }
     }
@@ -90,20 +90,20 @@ impl Number {
     /// Whether it has a minus sign, as negative zero does.
     pub(crate) fn is_negative(&self) -> bool {
         match &self.0 {
-            Form::Small(small, _) => *small < 0,
-            Form::Big(big, _) => *big.repr().significand() < IBig::ZERO,
-            Form::Special(special) => special.is_sign_negative(),
+            Repr::Small(small, _) => *small < 0,
+            Repr::Big(big, _) => *big.repr().significand() < IBig::ZERO,
+            Repr::Special(special) => special.is_sign_negative(),
         }
     }
 
     pub(crate) fn is_infinite(&self) -> bool {
-        matches!(self.0, Form::Special(special) if special.is_infinite())
+        matches!(self.0, Repr::Special(special) if special.is_infinite())
     }
 
     /// Terraform's `==`, by which two fractions are equal if they print alike.
-    pub(crate) fn matches(&self, other: &Self) -> bool {
+    pub(crate) fn terraform_eq(&self, other: &Self) -> bool {
         match (&self.0, &other.0) {
-            (Form::Big(_, a), Form::Big(_, b)) if a != b && self.to_integer().is_none() => {
+            (Repr::Big(_, a), Repr::Big(_, b)) if a != b && self.to_integer().is_none() => {
                 self.to_string() == other.to_string()
             }
             _ => self == other,
@@ -125,18 +125,18 @@ impl Number {
     /// `significand × 2^exponent`, rounded to `bits`.
     fn rounded(significand: IBig, exponent: isize, bits: u16) -> Eval<Self> {
         if significand.is_zero() {
-            return Ok(Self(Form::Small(0, bits)));
+            return Ok(Self(Repr::Small(0, bits)));
         }
         let magnitude = exponent + bit_length(&significand).cast_signed();
         if magnitude.unsigned_abs() > MAX_EXPONENT {
             return Err(Limit::Size.into());
         }
         let float = Float::from_parts(significand, exponent).with_precision(bits.into());
-        let big = Self(Form::Big(Arc::new(float.value()), bits));
+        let big = Self(Repr::Big(Arc::new(float.value()), bits));
         let small = (magnitude <= bits.cast_signed().into()).then(|| big.to_i64());
         Ok(small
             .flatten()
-            .map_or(big, |small| Self(Form::Small(small, bits))))
+            .map_or(big, |small| Self(Repr::Small(small, bits))))
     }
 
     /// `numerator ÷ denominator × 2^exponent`, rounded once.
@@ -155,27 +155,27 @@ impl Number {
 
     fn bits(&self) -> u16 {
         match self.0 {
-            Form::Small(_, bits) | Form::Big(_, bits) => bits,
-            Form::Special(_) => DOUBLE_BITS,
+            Repr::Small(_, bits) | Repr::Big(_, bits) => bits,
+            Repr::Special(_) => DOUBLE_BITS,
         }
     }
 
     /// Its significand and binary exponent, if it is finite.
     fn parts(&self) -> Option<(IBig, isize)> {
         match &self.0 {
-            Form::Special(special) => special.is_finite().then(Default::default),
-            Form::Small(0, _) => Some(Default::default()),
+            Repr::Special(special) => special.is_finite().then(Default::default),
+            Repr::Small(0, _) => Some(Default::default()),
             _ => Some(self.to_float().into_repr().into_parts()),
         }
     }
 
     fn to_float(&self) -> Float {
         match &self.0 {
-            Form::Small(small, _) => Float::from(*small),
-            Form::Big(big, _) => Float::clone(big),
-            Form::Special(special) if special.is_finite() => Float::ZERO,
-            Form::Special(special) if *special < 0.0 => Float::NEG_INFINITY,
-            Form::Special(_) => Float::INFINITY,
+            Repr::Small(small, _) => Float::from(*small),
+            Repr::Big(big, _) => Float::clone(big),
+            Repr::Special(special) if special.is_finite() => Float::ZERO,
+            Repr::Special(special) if *special < 0.0 => Float::NEG_INFINITY,
+            Repr::Special(_) => Float::INFINITY,
         }
     }
 }
@@ -187,14 +187,14 @@ fn bit_length(integer: &IBig) -> usize {
 
 impl From<i64> for Number {
     fn from(value: i64) -> Self {
-        Self(Form::Small(value, LITERAL_BITS))
+        Self(Repr::Small(value, LITERAL_BITS))
     }
 }
 
 impl Ord for Number {
     fn cmp(&self, other: &Self) -> Ordering {
         match (&self.0, &other.0) {
-            (Form::Small(a, _), Form::Small(b, _)) => a.cmp(b),
+            (Repr::Small(a, _), Repr::Small(b, _)) => a.cmp(b),
             _ => self.to_float().cmp(&other.to_float()),
         }
     }
@@ -218,7 +218,7 @@ impl Eq for Number {}
 impl fmt::Display for Number {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match (&self.0, self.is_negative()) {
-            (Form::Small(small, _), _) => small.fmt(f),
+            (Repr::Small(small, _), _) => small.fmt(f),
             (_, false) if self.is_infinite() => f.write_str("+Inf"),
             (_, true) if self.is_infinite() => f.write_str("-Inf"),
             (_, false) => f.write_str(&self.shortest_digits().plain()),
@@ -256,13 +256,15 @@ mod tests {
         assert_eq!(third.multiply(&number("3")).unwrap(), number("1"));
         assert_eq!(number("0.1").add(&number("0.2")).unwrap(), number("0.3"));
         assert_ne!(number("1.1").add(&number("2.2")).unwrap(), number("3.3"));
-        let counted = Number::count(1).divide(&Number::count(3)).unwrap();
+        let counted = Number::from_count(1)
+            .divide(&Number::from_count(3))
+            .unwrap();
         assert_eq!(counted.to_string(), "0.33333333333333333334");
     }
 
     #[test]
     fn absurd_magnitudes_meet_the_size_limit() {
-        assert_eq!(Number::read("1e999999999"), Err(Limit::Size.into()));
+        assert_eq!(Number::try_parse("1e999999999"), Err(Limit::Size.into()));
         let large = number("1e4000");
         assert_eq!(large.multiply(&large), Err(Limit::Size.into()));
     }

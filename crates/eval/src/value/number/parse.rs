@@ -2,17 +2,17 @@
 
 use dashu_int::IBig;
 
-use super::{Form, LITERAL_BITS, MAX_EXPONENT, Number};
+use super::{LITERAL_BITS, MAX_EXPONENT, Number, Repr};
 use crate::{Eval, Fault, Limit};
 
 impl Number {
     /// Reads decimal text, with an optional sign, fraction and exponent.
     pub fn parse(text: &str) -> Option<Self> {
-        Self::read(text).ok()
+        Self::try_parse(text).ok()
     }
 
     /// As [`Number::parse`], telling malformed text from a number that is too large.
-    pub(crate) fn read(text: &str) -> Eval<Self> {
+    pub(crate) fn try_parse(text: &str) -> Eval<Self> {
         let negative = text.starts_with('-');
         if let Some(small) = text.parse::<i64>().ok().filter(|&n| n != 0 || !negative) {
             return Ok(small.into());
@@ -21,7 +21,7 @@ impl Number {
         let text = text.strip_prefix(['+', '-']).unwrap_or(text);
         let signed = |number: Self| if negative { number.negated() } else { number };
         if matches!(text, "Inf" | "inf") {
-            return Ok(signed(Self(Form::Special(f64::INFINITY))));
+            return Ok(signed(Self(Repr::Special(f64::INFINITY))));
         }
         let (mantissa, exponent) = text.split_once(['e', 'E', 'p', 'P']).unwrap_or((text, "0"));
         let exponent: i32 = exponent.parse().map_err(|_| malformed())?;

@@ -4,26 +4,26 @@
 //! must not hide the other members.
 
 use super::Evaluator;
-use super::scope::{Binding, Doubt, Scope};
+use super::scope::{ForVariable, Scope, TryState};
 use crate::syntax::ForExpr;
 use crate::{Eval, Fault, Marks, Members, Shape, Type, Unknown, Value};
 
 impl Evaluator<'_> {
     /// The shape of the result of `each`, which is unknown.
-    pub(super) fn outline(&self, each: &ForExpr, scope: Scope<'_>) -> Eval<Shape> {
-        let doubt = Doubt::default();
-        match self.possible_members(each, scope.catching(&doubt)) {
+    pub(super) fn partial_object_shape(&self, for_expr: &ForExpr, scope: Scope<'_>) -> Eval<Shape> {
+        let try_state = TryState::default();
+        match self.possible_members(for_expr, scope.inside_try(&try_state)) {
             Ok(Some(members)) => Ok(Shape::Object(members)),
             Ok(None) | Err(Fault::Invalid(_)) => Ok(Shape::NotNull),
             Err(limit) => Err(limit),
         }
     }
 
-    fn possible_members(&self, each: &ForExpr, scope: Scope<'_>) -> Eval<Option<Members>> {
-        let Some(key) = each.key.as_ref().filter(|_| !each.groups) else {
+    fn possible_members(&self, for_expr: &ForExpr, scope: Scope<'_>) -> Eval<Option<Members>> {
+        let Some(key) = for_expr.key.as_ref().filter(|_| !for_expr.groups) else {
             return Ok(None);
         };
-        let collection = self.evaluate(&each.head.collection, scope)?;
+        let collection = self.evaluate(&for_expr.head.collection, scope)?;
         let Some(given) = collection.possible_members() else {
             return Ok(None);
         };
@@ -31,30 +31,33 @@ impl Evaluator<'_> {
         let mut members = Members::new();
         for (name, value) in given {
             let may_be_absent =
-                |it: &&_| collection.as_unknown().is_some() && !Unknown::is_not_null(it);
-            let absence = value.as_unknown().map(|it| &**it).filter(may_be_absent);
-            let name = Binding {
-                name: each.head.key.as_deref().unwrap_or_default(),
+                |unknown: &&_| collection.as_unknown().is_some() && !Unknown::is_not_null(unknown);
+            let absence = value
+                .as_unknown()
+                .map(|unknown| &**unknown)
+                .filter(may_be_absent);
+            let name = ForVariable {
+                name: for_expr.head.key.as_deref().unwrap_or_default(),
                 value: Value::from(name.clone()).taken_from(&collection),
-                outer: scope.innermost,
+                outer: scope.innermost_for_variable,
             };
-            let member = Binding {
-                name: &each.head.value,
+            let member = ForVariable {
+                name: &for_expr.head.value,
                 value: value.clone().taken_from(&collection),
                 outer: Some(&name),
             };
-            let (scope, mut marks) = (scope.with(&member), Marks::NONE);
-            let is_kept = match &each.condition {
-                Some(condition) => self.truth(condition, scope, &mut marks)?,
+            let (scope, mut marks) = (scope.with_for_variable(&member), Marks::NONE);
+            let is_kept = match &for_expr.condition {
+                Some(condition) => self.condition(condition, scope, &mut marks)?,
                 None => Ok(true),
             };
             let value = match (&is_kept, absence) {
                 (Ok(false), _) => continue,
-                (Ok(true), None) => self.evaluate(&each.value, scope)?,
+                (Ok(true), None) => self.evaluate(&for_expr.value, scope)?,
                 (_, Some(cause)) => cause.derive(Type::Any, Shape::Anything),
                 (Err(cause), _) => cause.derive(Type::Any, Shape::Anything),
             };
-            let Ok(key) = self.key(key, scope, &mut marks)? else {
+            let Ok(key) = self.object_key(key, scope, &mut marks)? else {
                 return Ok(None);
             };
             if members.insert(key, value.marked(marks)).is_some() {

@@ -1,18 +1,18 @@
-//! Why an expression has no value.
+//! Evaluation errors, and the limits on evaluation.
 
 use crate::Value;
 
-/// The outcome of evaluating something.
+/// The result of evaluating something.
 pub type Eval<T = Value> = Result<T, Fault>;
 
-/// Why an expression has no value. An unknown is a value, not a fault.
+/// An evaluation error. An unknown value is not an error: it is an ordinary [`Value`].
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Fault {
     /// Terraform reports an error here, which `try` and `can` catch. The message quotes no value,
     /// because the value may be a secret.
     #[error("{0}")]
     Invalid(String),
-    /// The input is too large to evaluate. Nothing catches this.
+    /// The input is too large to evaluate. `try` and `can` do not catch this.
     #[error(transparent)]
     Limit(#[from] Limit),
 }
@@ -23,7 +23,8 @@ impl Fault {
         Self::Invalid(message.into())
     }
 
-    /// Says which part of a call or a value the error is in.
+    /// Prefixes the message with the `part` of the call or value that is wrong, as in "argument 2:
+    /// a number is required".
     pub(crate) fn prefixed(self, part: std::fmt::Arguments<'_>) -> Self {
         match self {
             Self::Invalid(message) => Self::Invalid(format!("{part}: {message}")),
@@ -62,9 +63,9 @@ impl Limit {
     pub(crate) const MAX_INSTANCES: usize = 100_000;
     pub(crate) const MAX_MODULES: usize = 32;
 
-    // What slower operations cost, in steps.
+    // The costs of slower operations, in evaluation steps.
     pub(crate) const SORT_STEPS: usize = 8;
-    /// The steps that a look at a file is worth.
+    /// The number of evaluation steps that one file access counts as.
     pub const FILE_ACCESS: usize = 100;
     pub(crate) const GLOB_STEPS: usize = 1_000;
     pub(crate) const INSTANCE_STEPS: usize = 100;

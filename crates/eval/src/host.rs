@@ -1,4 +1,4 @@
-//! What the evaluator is given: roots with their inputs, and a way to reach other files.
+//! What the caller gives the evaluator: root modules, their variables, and access to files.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -8,19 +8,25 @@ use akslint_model::{self as model, Location, SourceFile};
 use crate::syntax::File;
 use crate::{Argument, Declaration, Eval, Evaluator, FileRead, InstanceId, Module, Value};
 
-/// Everything outside the language: modules, files and providers.
+/// The evaluator's access to everything outside the language: child modules, files, and the
+/// behaviour of providers.
 pub trait EvalHost {
-    /// The module that a call names, or why it cannot be read.
+    /// Loads the module that a `module` block calls, or says why it cannot be read.
     fn module(&self, call: &ModuleCall<'_>) -> Result<&Module, model::Unknown>;
 
-    /// The file at an absolute path.
+    /// Reads the file at the absolute `path`, for a function such as `file`.
     fn read_file(&self, path: &Path) -> FileRead;
 
-    /// Every file below `folder`, relative to it and sorted; `None` if it is out of reach.
+    /// Lists every file below `folder`, sorted and relative to it, for `fileset`. Returns `None` if
+    /// the folder may not or cannot be read.
     fn list_files(&self, folder: &Path) -> Option<Vec<String>>;
 
-    /// What a reference to an attribute of a resource gives, where the provider's part in that is
-    /// known. `configured` is what the block itself says.
+    /// Supplies the value of a reference to the attribute `name` of a resource, or to an output of
+    /// a module that could not be read. For example, a host may know that `terraform_data.x.output`
+    /// is that block's `input`, or may take the value from a plan.
+    ///
+    /// `configured` is the value that the block sets for `name`, if any. Returning `None` leaves
+    /// the result as `configured`, or as an unknown if the block does not set it.
     fn provide<'w>(
         &'w self,
         _evaluator: &Evaluator<'w>,
@@ -31,7 +37,8 @@ pub trait EvalHost {
         None
     }
 
-    /// What [`Evaluator::argument`] gives, where something else knows better than the block.
+    /// Lets the host override the result of [`Evaluator::argument`], for example with the value
+    /// from a plan. `written` is what the block itself sets.
     fn amend<'w>(
         &'w self,
         _evaluator: &Evaluator<'w>,
@@ -64,7 +71,7 @@ impl EvalHost for ConstantsOnly {
     }
 }
 
-/// A `module` block whose source is to be found.
+/// A `module` block, as passed to [`EvalHost::module`] to have its source resolved.
 #[derive(Debug)]
 pub struct ModuleCall<'a> {
     /// The module that holds the block.
@@ -73,7 +80,8 @@ pub struct ModuleCall<'a> {
     pub declaration: &'a Declaration,
     /// The folder that Terraform runs in.
     pub root: &'a Path,
-    /// The names of the calls from the root to here, joined by dots, as `terraform init` keys them.
+    /// The labels of the `module` blocks from the root to this one, joined by dots, as in
+    /// `platform.aks`. This is the `Key` in `.terraform/modules/modules.json`.
     pub key: &'a str,
     /// The `source` argument.
     pub source: &'a str,
@@ -94,7 +102,7 @@ pub struct Root<'w> {
     pub overlay: Option<&'w Path>,
     /// `terraform.workspace`, if one was chosen.
     pub workspace: Option<&'w str>,
-    /// The sources of its variables, weakest first.
+    /// The sources of its variables. Later ones override earlier ones.
     pub inputs: Vec<Inputs<'w>>,
 }
 
@@ -103,23 +111,31 @@ pub struct Root<'w> {
 pub enum Inputs<'w> {
     /// A var file.
     File(&'w File),
-    /// A variable's name and text, from a flag or the environment.
+    /// A variable's name and unparsed value, from `--var name=value` or `TF_VAR_name`.
     Text(&'w str, &'w Arc<SourceFile>),
-    /// The members of an object. An unknown one may set any variable.
+    /// An object with one attribute for each variable. If the object itself is unknown, so is every
+    /// variable that no later source sets.
     Object(Value),
-    /// Like [`Self::Object`], but handed over as `TF_VAR_*` text. A null stays null.
+    /// Like [`Self::Object`], but each value is passed as the text of a `TF_VAR_*` variable, as
+    /// Terragrunt passes `inputs`. So a map given to a variable with no `type` arrives as a JSON
+    /// string. A null stays null.
     Exported(Value),
 }
 
-/// The names and functions of another language that shares Terraform's expressions.
+/// Resolves the references and functions of another HCL-based language, such as Terragrunt's. See
+/// [`Evaluator::evaluate_with`].
 pub trait Names {
     /// The folder that relative paths start from.
     fn directory(&self) -> &Path;
 
-    /// Resolves the reference at `location` that starts with `root` and goes on with `members`.
-    /// Gives a value, and how many of `members` led to it.
+    /// Resolves the reference at `location`. For `dependency.hub.outputs.id`, `root` is
+    /// `dependency` and `members` is `["hub", "outputs", "id"]`.
+    ///
+    /// Returns a value and the number of `members` that were used to reach it. The evaluator
+    /// applies the remaining ones to that value.
     fn reference(&self, root: &str, members: &[&str], location: &Location) -> Eval<(Value, usize)>;
 
-    /// The result of a function of this language; `None` leaves the call to Terraform's own.
+    /// Calls a function of this language. Returning `None` falls back to Terraform's function of
+    /// that name.
     fn call(&self, name: &str, arguments: &[Value], location: &Location) -> Option<Eval>;
 }

@@ -1,6 +1,15 @@
-//! A demand-driven evaluator of the Terraform language, with unknowns and origins.
+//! An evaluator of the Terraform language that computes only the values that are asked for.
 //!
-//! It knows nothing of Azure and does no I/O. This crate is an implementation detail of `akslint`.
+//! [`syntax`] parses files, a [`Module`] indexes the files of one folder, and an [`Evaluator`]
+//! turns their expressions into [`Value`]s. Values follow cty, Terraform's value library, with two
+//! additions:
+//!
+//! - An [`Unknown`] records why it is unknown, such as a variable that nothing sets.
+//! - Every value has an *origin*: the place where it was written or computed. In
+//!   `max_count = var.nodes`, that is the `12` of `nodes = 12` in the var file.
+//!
+//! The crate knows no provider and does no I/O: modules, files and provider behaviour come from an
+//! [`EvalHost`]. It is an implementation detail of `akslint`.
 
 mod call_context;
 mod evaluator;
@@ -23,6 +32,6 @@ pub use value::{
     Value,
 };
 
-/// The stack that a thread needs to parse and evaluate up to the limits. Only what is used of it
-/// takes memory.
+/// The stack size, in bytes, that a thread needs to parse and evaluate input that nests as deeply
+/// as [`Limit`] allows. Only the pages that are touched take memory.
 pub const STACK_SIZE: usize = 256 << 20;

@@ -9,7 +9,8 @@ use rustc_hash::FxHashMap;
 use crate::syntax::{Attribute, Block, ExprKind, File};
 use crate::{Text, Type};
 
-/// The files of one folder. It is shared by every call and run that uses the folder.
+/// The parsed Terraform files of one folder. Every call and every run that uses the folder shares
+/// one `Module`.
 #[derive(Debug)]
 pub struct Module {
     directory: PathBuf,
@@ -24,7 +25,8 @@ pub struct Module {
 }
 
 impl Module {
-    /// Indexes `files`, which are in name order. `is_complete` is false if another did not parse.
+    /// Indexes `files`, which must be sorted by name. Pass `is_complete = false` if another file of
+    /// the folder failed to parse.
     pub fn new(directory: PathBuf, files: Vec<Arc<File>>, is_complete: bool) -> Self {
         let mut module = Self {
             directory,
@@ -89,7 +91,8 @@ impl Module {
         &self.files
     }
 
-    /// Whether every file parsed, so that what is not declared here does not exist.
+    /// Whether every file of the folder parsed. If not, a name that seems undeclared may be
+    /// declared in the file that failed.
     pub fn is_complete(&self) -> bool {
         self.is_complete
     }
@@ -114,7 +117,8 @@ impl Module {
         &self.calls.list
     }
 
-    /// Blocks that repeat an earlier one's name. Terraform refuses them, and they are not read.
+    /// Duplicate declarations, such as a second `variable "x"`. Terraform rejects them; the
+    /// evaluator uses only the first.
     pub fn repeated(&self) -> &[Declaration] {
         &self.repeated
     }
@@ -127,7 +131,8 @@ impl Module {
         self.outputs.get(name)
     }
 
-    /// The resource, data source or module call at `address`.
+    /// The resource, data source or module call at `address`, such as `data.http.x` or
+    /// `module.network`.
     pub fn addressed(&self, address: &str) -> Option<&Declaration> {
         self.resources
             .get(address)
@@ -140,6 +145,7 @@ impl Module {
     }
 }
 
+/// Whether `file` is an override file, such as `override.tf` or `dev_override.tf.json`.
 fn is_override(file: &File) -> bool {
     let name = file.source.path().rsplit('/').next().unwrap_or_default();
     let name = name.strip_suffix(".json").unwrap_or(name);
@@ -171,13 +177,13 @@ impl BlockRef {
     }
 }
 
-/// A top-level block, with the blocks that override it.
+/// A top-level block, together with the blocks in override files that amend it.
 #[derive(Debug)]
 pub struct Declaration {
     key: Text,
     base: BlockRef,
     overrides: Vec<BlockRef>,
-    /// A variable's type constraint, which is the same in every run.
+    /// For a variable, its parsed `type`. It is cached here because it is the same in every run.
     pub(crate) constraint: OnceLock<Type>,
 }
 
@@ -206,7 +212,7 @@ impl Declaration {
         self.base.block().labels.first().map_or("", |label| label)
     }
 
-    /// The keyword and labels.
+    /// The location of the block's keyword and labels.
     pub fn header(&self) -> Location {
         self.base.block().header.locate(&self.base.file.source)
     }
@@ -217,7 +223,7 @@ impl Declaration {
             .find_map(|(file, block)| Some((file, block.body.attribute(name)?)))
     }
 
-    /// The attribute called `name`, if it is a plain string.
+    /// The value of the attribute `name`, if it is a string literal with no interpolation.
     pub fn literal(&self, name: &str) -> Option<&str> {
         match &self.attribute(name)?.1.value.kind {
             ExprKind::String(text) => Some(text),
@@ -225,7 +231,7 @@ impl Declaration {
         }
     }
 
-    /// The attribute called `name`, if it is `true` or `false`, quoted or not.
+    /// The value of the attribute `name`, if it is a literal `true` or `false`, quoted or not.
     pub(crate) fn bool_literal(&self, name: &str) -> Option<bool> {
         match &self.attribute(name)?.1.value.kind {
             ExprKind::Bool(flag) => Some(*flag),
@@ -234,7 +240,8 @@ impl Declaration {
         }
     }
 
-    /// The block and its overrides, strongest first.
+    /// The overriding blocks, last first, and then the original block. The first one that sets an
+    /// attribute wins.
     pub fn layers(&self) -> impl Iterator<Item = (&File, &Block)> {
         let block_refs = self.overrides.iter().rev().chain([&self.base]);
         block_refs.map(|block_ref| (&*block_ref.file, block_ref.block()))

@@ -82,7 +82,8 @@ fn equality(left: &Value, right: &Value, result_if_equal: bool) -> Value {
     unknown.derive(Type::Bool, Shape::NotNull)
 }
 
-/// `&&` or `||`: either side settles the result by being `decisive`.
+/// `&&` or `||`. An operand equal to `short_circuit` (false for `&&`, true for `||`) decides the
+/// result, even if the other operand is unknown.
 fn logic(left: &Value, right: &Value, short_circuit: bool) -> Eval {
     let sides = [
         to_primitive(left, &Type::Bool)?,
@@ -90,7 +91,7 @@ fn logic(left: &Value, right: &Value, short_circuit: bool) -> Eval {
     ];
     let short_circuits = |side: &Value| match side.kind() {
         Kind::Bool(flag) => *flag == short_circuit,
-        // Terraform takes a null for false when it looks for a short cut.
+        // When it short-circuits, Terraform treats null as false: `null && null` is false.
         Kind::Null(_) => !short_circuit,
         _ => false,
     };

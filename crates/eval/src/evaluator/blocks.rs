@@ -1,4 +1,4 @@
-//! The arguments and nested blocks of an instance, and what references to it give.
+//! Evaluates the arguments and nested blocks of an instance, and references to its attributes.
 
 use akslint_model::{self as model, Location};
 
@@ -8,7 +8,7 @@ use super::loops::KeyValue;
 use crate::syntax::{Attribute, Block, ExprKind, File};
 use crate::{Eval, Fault, InstanceId, Marks, Members, Module, Shape, Type, Unknown, Value};
 
-/// What a block sets under one name.
+/// The value that a block sets for one name, with an attribute or with nested blocks.
 #[derive(Clone, Debug)]
 pub struct Argument {
     /// The attribute's value, or the nested blocks as a tuple of instances.
@@ -18,6 +18,7 @@ pub struct Argument {
 }
 
 impl<'w> Evaluator<'w> {
+    /// The attribute or nested blocks called `name` in the block of `id`; `None` if it has neither.
     pub(super) fn configured_argument(&self, id: InstanceId, name: &str) -> Eval<Option<Argument>> {
         let instance = self.instance(id);
         let is_named = |block: &&Block| match &*block.labels {
@@ -46,6 +47,8 @@ impl<'w> Evaluator<'w> {
         }))
     }
 
+    /// Makes an instance of each of `blocks`, expanding `dynamic` ones, and returns them as a
+    /// tuple. If a `for_each` is unknown, so is the whole result.
     fn nested_blocks(
         &self,
         id: InstanceId,
@@ -109,7 +112,8 @@ impl<'w> Evaluator<'w> {
         }))
     }
 
-    /// `instance.name`, as an expression sees it.
+    /// The value of a reference to `name` of the instance `id`: a resource's attribute or a
+    /// module's output.
     pub(super) fn attribute(&self, id: InstanceId, name: &str) -> Eval {
         let instance = self.instance(id);
         let found = instance.members.get(name, || match instance.module() {
@@ -123,7 +127,8 @@ impl<'w> Evaluator<'w> {
         Ok(found.unwrap_or_else(|| cycle_unknown(name, instance.header())))
     }
 
-    /// The provider may fill in whatever the block leaves out or null, so that is unknown.
+    /// The value of a reference to a resource's attribute. An attribute that the block omits or
+    /// sets to null is unknown, because the provider may compute it.
     fn resource_attribute(&self, id: InstanceId, name: &str) -> Eval {
         let configured = self
             .configured_argument(id, name)?
@@ -134,6 +139,7 @@ impl<'w> Evaluator<'w> {
                 .layers()
                 .any(|(_, block)| block.body.attribute(name).is_some())
         };
+        // `name = []` sets the attribute, but a `dynamic` block that makes no blocks does not.
         let configured = configured.filter(|value| match value.as_sequence() {
             Some([]) => is_attribute(),
             _ => !value.is_null(),
@@ -178,7 +184,8 @@ impl<'w> Evaluator<'w> {
         )
     }
 
-    /// The instance as an object. Only a module's members are all known by name.
+    /// Evaluates every output of a module instance into an object. For a resource, or a module that
+    /// was not read in full, the list of attributes is not known, so the result is unknown.
     pub(super) fn instance_to_object(&self, id: InstanceId) -> Eval {
         let instance = self.instance(id);
         let cause = match instance.module() {
@@ -200,17 +207,18 @@ impl<'w> Evaluator<'w> {
 }
 
 impl KeyValue {
-    /// The object that `each` or a dynamic block's iterator names.
+    /// The `{ key, value }` object that `each`, or the iterator of a `dynamic` block, refers to.
     pub(super) fn into_each(self) -> Value {
         Value::object([("key".into(), self.key), ("value".into(), self.value)].into())
     }
 }
 
+/// The unknown that `name` evaluates to when it refers back to itself.
 pub(super) fn cycle_unknown(name: &str, location: Location) -> Value {
     Value::unknown(format!("`{name}` depends on itself"), location)
 }
 
-/// The attribute if it is on one line, and otherwise as much of it as is.
+/// The location of the first line of `attribute`.
 fn first_line(file: &File, attribute: &Attribute) -> Location {
     let whole = attribute.span.locate(&file.source);
     let length = whole.text().lines().next().map_or(0, str::len);

@@ -1,4 +1,5 @@
-//! Function calls, `try` and `can`, and the evaluator as functions see it.
+//! Function calls. `try`, `can` and `convert` are handled here, because they need their arguments
+//! unevaluated.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -44,6 +45,8 @@ impl<'w> Evaluator<'w> {
         functions::call(name, &arguments, &self.call_site(scope, span))
     }
 
+    /// `try(…)`: the first argument that does not fail. If it is not certain whether an argument
+    /// fails, as with `var.unknown.name`, the result is unknown.
     fn call_try(&self, arguments: &[Expr], scope: Scope<'_>) -> Eval {
         let mut marks = Marks::NONE;
         for argument in arguments {
@@ -60,6 +63,7 @@ impl<'w> Evaluator<'w> {
         Err(Fault::invalid("every argument of `try` fails"))
     }
 
+    /// `can(…)`: whether `expr` evaluates without an error, or unknown if that is not certain.
     fn call_can(&self, expr: &Expr, span: Span, scope: Scope<'_>) -> Eval {
         let try_state = TryState::default();
         let (succeeded, marks) = match (
@@ -83,7 +87,7 @@ impl<'w> Evaluator<'w> {
     }
 }
 
-/// The evaluator at one expression.
+/// The [`CallContext`] of the expression at `span`.
 pub(super) struct CallSite<'h, 'w> {
     evaluator: &'h Evaluator<'w>,
     scope: Scope<'h>,
@@ -101,7 +105,7 @@ impl CallSite<'_, '_> {
         paths::resolve(directory.unwrap_or(Path::new("")), path)
     }
 
-    /// The path in the root's overlay that is copied to `path`.
+    /// The file in [`Root::overlay`](crate::Root::overlay) that would be copied over `path`.
     fn path_in_overlay(&self, path: &Path) -> Option<PathBuf> {
         let Namespace::Module(owner) = self.scope.namespace else {
             return None;

@@ -1,4 +1,4 @@
-//! `condition ? a : b`, and what is known of a choice that is not.
+//! Conditional expressions: `condition ? a : b`.
 
 use super::Evaluator;
 use super::scope::{Scope, TryState};
@@ -37,7 +37,11 @@ impl Evaluator<'_> {
         Ok(value.marked(marks))
     }
 
-    /// The result that was chosen, converted to the type that it shares with the other.
+    /// Evaluates the branch that a known condition selects, and converts it to the type that both
+    /// branches share: `true ? 1 : "a"` is `"1"`.
+    ///
+    /// Outside `try` and `can`, branches with no common type are tolerated, so `other` is evaluated
+    /// only if its type could change the result.
     fn selected_branch(&self, selected: &Expr, other: &Expr, span: Span, scope: Scope<'_>) -> Eval {
         let value = self.evaluate(selected, scope)?;
         let is_inside_try = scope.try_state.is_some();
@@ -50,7 +54,7 @@ impl Evaluator<'_> {
         }
         let other = match self.evaluate_ignoring_errors(other, scope)? {
             Some(other) => other,
-            // A template is a string even where it fails.
+            // A template has the type string even if evaluating it fails.
             None if matches!(other.kind, ExprKind::Template(_)) => "".into(),
             None => return Ok(value),
         };
@@ -59,7 +63,8 @@ impl Evaluator<'_> {
         } else {
             value
         };
-        // The types of unknowns and instances are partial, so a mismatch with them proves nothing.
+        // The type of an unknown or an instance may be incomplete, so report a type mismatch only
+        // if both branches are wholly known.
         let is_certain = is_inside_try && value.is_wholly_known() && other.is_wholly_known();
         match self.unified(&value, &other, span, scope) {
             Err(Fault::Invalid(_)) if !is_certain => Ok(value),
@@ -67,7 +72,8 @@ impl Evaluator<'_> {
         }
     }
 
-    /// The value of a result that may not be the chosen one, whose errors do not count.
+    /// Evaluates a branch that may not be the selected one. Returns `None` if it fails, because
+    /// Terraform ignores errors in the branch that is not taken.
     fn evaluate_ignoring_errors(&self, expr: &Expr, scope: Scope<'_>) -> Eval<Option<Value>> {
         let try_state = TryState::default();
         match self.evaluate(expr, scope.inside_try(&try_state)) {
@@ -76,6 +82,7 @@ impl Evaluator<'_> {
         }
     }
 
+    /// Converts `own` to the type that it shares with `other`.
     fn unified(&self, own: &Value, other: &Value, span: Span, scope: Scope<'_>) -> Eval {
         self.spend(own.weight() + other.weight())?;
         let types = [own.ty(), other.ty()];
@@ -91,7 +98,9 @@ impl Evaluator<'_> {
     }
 }
 
-/// What is known of a value that is `one` or `other`, depending on `choice`.
+/// The result of choosing between `one` and `other` by the unknown `selector`. Whatever the two
+/// have in common stays known: in `var.unknown ? { a = 1, b = 2 } : { a = 1, b = 3 }`, only `b` is
+/// unknown.
 pub(super) fn common_value(one: &Value, other: &Value, selector: &Unknown) -> Value {
     let members = match (one.kind(), other.kind()) {
         (Kind::Object(ones), Kind::Object(others)) | (Kind::Map(ones), Kind::Map(others))

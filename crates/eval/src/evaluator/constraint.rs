@@ -1,4 +1,4 @@
-//! The `type` of a variable.
+//! Type constraints, as written in a variable's `type`.
 
 use std::sync::Arc;
 
@@ -21,7 +21,8 @@ impl Evaluator<'_> {
         Ok(variable.constraint.get_or_init(|| ty))
     }
 
-    /// What is not a type constrains nothing. Quoted types are Terraform 0.11's.
+    /// Reads a type expression such as `list(string)`, or a quoted one of Terraform 0.11 such as
+    /// `"list"`. Anything that is not a valid type is read as `any`.
     pub(super) fn type_of(&self, file: &Arc<SourceFile>, expr: &Expr) -> Eval<Type> {
         let (name, argument) = match &expr.kind {
             ExprKind::Variable(name) | ExprKind::String(name) => (&**name, None),
@@ -56,6 +57,7 @@ impl Evaluator<'_> {
         })
     }
 
+    /// Reads the type of an object's attribute, which may be `optional(type, default)`.
     fn field(&self, file: &Arc<SourceFile>, expr: &Expr) -> Eval<Field> {
         let arguments = match &expr.kind {
             ExprKind::Call(call) if &*call.name == "optional" => &*call.arguments,

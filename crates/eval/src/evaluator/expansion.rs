@@ -19,9 +19,11 @@ use crate::{
 /// The instances of a resource or module call.
 #[derive(Debug)]
 pub struct Expansion {
-    /// The instances. If their number is unknown, one uncertain instance stands for them.
+    /// The instances. If `count` or `for_each` is unknown, there is a single one, `name[*]`, which
+    /// represents all of them; see [`Instance::uncertain`](crate::Instance::uncertain).
     pub instances: Vec<InstanceId>,
-    /// What a reference to the declaration gives, with the marks of its `count` or `for_each`.
+    /// The value of a reference to the block: one instance, a tuple of them with `count`, or an
+    /// object of them with `for_each`. It has the marks of the `count` or `for_each`.
     pub value: Value,
 }
 
@@ -32,7 +34,7 @@ impl Expansion {
     }
 }
 
-/// Which instance of a declaration.
+/// The key in an instance's address: none, `[0]`, `["a"]`, or `[*]` if it is unknown.
 enum InstanceKey {
     NoKey,
     Index(usize),
@@ -40,7 +42,8 @@ enum InstanceKey {
     Unknown(Arc<model::Unknown>),
 }
 
-/// The instances to make, each with what `each` or `count` is inside it.
+/// The keys of a block's instances, each with the name (`each` or `count`) and the value to bind
+/// inside that instance.
 struct InstanceKeys {
     entries: Vec<(InstanceKey, Option<(Text, Value)>)>,
     uses_count: bool,
@@ -138,7 +141,7 @@ impl<'w> Evaluator<'w> {
         }?;
         let name = Text::from(if count.is_some() { "count" } else { "each" });
         let bind = |(key, value)| (key, Some((name.clone(), value)));
-        // Terraform lets a sensitive `count` through without hiding the instances.
+        // Terraform allows a sensitive `count`, and does not make the instances sensitive.
         let marks = given.unmarked(Marks::SENSITIVE).marks();
         Ok(InstanceKeys {
             entries: entries.into_iter().map(bind).collect(),
@@ -210,7 +213,8 @@ impl<'w> Evaluator<'w> {
         entries.into_iter().map(with_key).collect()
     }
 
-    /// The module that `call` names, and the names of the calls that lead into it.
+    /// Loads the module that `call` names. Also returns the labels of the `module` blocks from the
+    /// root down to `call`.
     fn resolve_module(&self, owner: InstanceId, call: &'w Declaration) -> Eval<ResolvedModule<'w>> {
         let module_state = self.module_state(owner)?;
         let mut calls = module_state.calls.clone();

@@ -10,10 +10,12 @@ use crate::{
     operators, value,
 };
 
-/// A result, or the unknown that stands in its way.
+/// A result, or the unknown value that prevents it from being computed.
 pub(super) type OrUnknown<T> = Result<T, Arc<Unknown>>;
 
 impl Evaluator<'_> {
+    /// Evaluates `expr`. Outside `try` and `can`, a [`Fault::Invalid`] becomes an unknown here, so
+    /// that one bad attribute of an object leaves the others known.
     pub(super) fn evaluate(&self, expr: &Expr, scope: Scope<'_>) -> Eval {
         self.spend(1)?;
         let depth = self.depth.get();
@@ -37,7 +39,8 @@ impl Evaluator<'_> {
         }
     }
 
-    /// Evaluates an expression that is outside any repeated block.
+    /// Evaluates `expr` in the module instance `owner`, with no `each`, `count` or iterator in
+    /// scope.
     pub(super) fn evaluate_in_module(&self, owner: InstanceId, file: &File, expr: &Expr) -> Eval {
         self.evaluate(expr, Scope::new(&file.source, Namespace::Module(owner)))
     }
@@ -68,7 +71,9 @@ impl Evaluator<'_> {
                 })
             }
         }?;
-        // An id, or text that holds one, came through whole; any other unknown may hide a failure.
+        // An unknown result means that the operation did not really run, so it might fail on the
+        // real value, and `try` must know. The exception is a result with a richer shape, such as
+        // an id or a string around one: the operation handled that input and did not fail.
         if let Some(unknown) = value.as_unknown()
             && matches!(unknown.shape, Shape::Anything | Shape::NotNull)
         {

@@ -20,32 +20,38 @@ pub struct Instance<'w> {
     pub(super) root: InstanceId,
     pub(super) address: String,
     pub(super) repetition: Repetition,
+    /// The evaluated attributes and nested blocks of its block, by name.
     pub(super) arguments: Memo<Option<Argument>>,
     /// A resource's attributes as references see them, or a module's outputs.
     pub(super) members: Memo<Value>,
+    /// Set only for a module instance.
     pub(super) module_state: Option<Box<ModuleState<'w>>>,
 }
 
+/// The block that an instance is made from.
 pub(super) enum Definition<'w> {
     Root(Root<'w>),
     Declared(&'w Declaration),
-    /// A resource that no module declares, with the header to show for it.
+    /// A resource from [`Evaluator::add_resource`](crate::Evaluator::add_resource), with the
+    /// location to report as its header.
     Added(&'w Declaration, Location),
-    /// A nested block, or the `content` of a dynamic one, with the header to show for it.
+    /// A nested block, or the `content` of a `dynamic` one, with the span to report as its header.
     Nested(&'w File, &'w Block, Span),
 }
 
-/// What `count`, `for_each` and `dynamic` make of one instance.
+/// What distinguishes one instance of a block with `count`, `for_each` or `dynamic`.
 #[derive(Clone, Default)]
 pub(super) struct Repetition {
+    /// The values of `count`, `each` and the iterators of enclosing `dynamic` blocks.
     pub(super) bindings: Vec<(Text, Value)>,
+    /// See [`Instance::uncertain`].
     pub(super) uncertain: Option<Arc<model::Unknown>>,
 }
 
-/// The inside of a module instance.
+/// The state that only a module instance has: its module, and the values evaluated in it so far.
 pub(super) struct ModuleState<'w> {
     pub(super) module: Result<&'w Module, Arc<model::Unknown>>,
-    /// The names of the calls that lead here.
+    /// The labels of the `module` blocks from the root down to this instance.
     pub(super) calls: Vec<&'w str>,
     pub(super) variables: Memo<Value>,
     pub(super) locals: Memo<Value>,
@@ -81,7 +87,8 @@ impl<'w> Instance<'w> {
         }
     }
 
-    /// An instance inside this one, which is written in the module instance `owner`.
+    /// Makes an instance whose address is `name` below this one's. Its block is written in the
+    /// module instance `owner`.
     pub(super) fn child(
         &self,
         owner: InstanceId,
@@ -109,7 +116,7 @@ impl<'w> Instance<'w> {
         &self.address
     }
 
-    /// The address of its `member`.
+    /// This instance's address with `.name` appended.
     pub(super) fn reference(&self, name: impl fmt::Display) -> String {
         let dot = if self.address.is_empty() { "" } else { "." };
         format!("{}{dot}{name}", self.address)
@@ -140,8 +147,8 @@ impl<'w> Instance<'w> {
         Some(self.module_state.as_ref()?.module.as_ref().copied())
     }
 
-    /// Set if it or a call above it has an unknown `count` or `for_each`. It then stands for all
-    /// the instances that there may be.
+    /// The cause, if this block or a module call above it has an unknown `count` or `for_each`. The
+    /// instance then represents any number of instances, perhaps none.
     pub fn uncertain(&self) -> Option<&Arc<model::Unknown>> {
         self.repetition.uncertain.as_ref()
     }
@@ -159,7 +166,7 @@ impl<'w> Instance<'w> {
         }
     }
 
-    /// Its block and those that override it, strongest first.
+    /// The blocks that override its block, last first, and then the block itself.
     pub(super) fn layers(&self) -> impl Iterator<Item = (&'w File, &'w Block)> + use<'w> {
         let nested = match self.definition {
             Definition::Nested(file, block, _) => Some((file, block)),

@@ -11,7 +11,7 @@ use super::scope::{ForVariable, Scope};
 use crate::syntax::{ForExpr, ForHead, Span, TemplatePart};
 use crate::{Eval, Fault, Kind, Marks, Number, Shape, Text, Type, Value, value};
 
-/// One round of an iteration.
+/// The key and the value of one element of a collection that is being iterated.
 pub(super) struct KeyValue {
     pub(super) key: Value,
     pub(super) value: Value,
@@ -26,7 +26,7 @@ impl Evaluator<'_> {
     ) -> Eval<OrUnknown<Vec<KeyValue>>> {
         let entry = |key: Value, member: &Value| {
             let value = member.clone().taken_from(collection);
-            // Keys have no place of their own, but their members start on the same line.
+            // A key has no location of its own. Use its value's, which starts on the same line.
             let key_location = value.location().unwrap_or(location).clone();
             let key = key.computed_at(key_location, []).marked(collection.marks());
             KeyValue { key, value }
@@ -63,7 +63,9 @@ impl Evaluator<'_> {
         Ok(Ok(entries))
     }
 
-    /// Runs `body` for each member until one meets an unknown, and gives the collection's marks.
+    /// Runs `body` for each element of the collection in `head`, with the `for` variables in scope,
+    /// and returns the collection's marks. Stops with the unknown if the collection or its order is
+    /// unknown, or if `body` returns one.
     fn iterate(
         &self,
         head: &ForHead,
@@ -148,7 +150,7 @@ impl Evaluator<'_> {
         self.render(parts, scope, &mut pieces, &mut marks)?;
         let text = value::concatenate(&pieces)?;
         self.spend(text.weight())?;
-        // Interpolating a null is an error.
+        // Interpolating a null is an error, so `try` must know of any unknown that may be null.
         for unknown in pieces.iter().filter_map(Value::as_unknown) {
             if !unknown.is_not_null() {
                 scope.note_may_fail(unknown);

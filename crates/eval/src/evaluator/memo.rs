@@ -1,4 +1,4 @@
-//! Remembers named results, and notices when one depends on itself.
+//! A cache of evaluated values that also detects reference cycles.
 
 use std::cell::RefCell;
 
@@ -11,7 +11,8 @@ use crate::{Eval, Text};
 pub struct Memo<T>(RefCell<FxHashMap<Text, Option<T>>>);
 
 impl<T: Clone> Memo<T> {
-    /// The result for `name`, or `None` if it is asked for while it is being computed.
+    /// Returns the cached result for `name`, calling `compute` the first time. Returns `None` for a
+    /// cycle: that is, if `compute` itself asks for `name`. Errors are not cached.
     pub fn get(&self, name: &str, compute: impl FnOnce() -> Eval<T>) -> Eval<Option<T>> {
         if let Some(found) = self.0.borrow().get(name) {
             return Ok(found.clone());

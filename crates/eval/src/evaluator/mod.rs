@@ -35,10 +35,12 @@ use crate::{
     Declaration, Eval, EvalHost, Fault, InstanceId, Limit, Names, Root, Value, functions, value,
 };
 
-/// The state of one run: its instances and the values found so far.
+/// Evaluates one run (a root module with one set of variables), and caches its instances and
+/// values.
 ///
-/// Nothing that it returns is an error. What Terraform would refuse is an unknown with that reason,
-/// and once a [`Limit`] is passed everything is, until the caller looks at [`Self::exhausted`].
+/// Most methods return a plain [`Value`]. An expression on which Terraform would fail gives an
+/// unknown, with the error as its reason. Once a [`Limit`] is exceeded, every further expression
+/// gives an unknown too, so check [`Self::exhausted`] before trusting the results.
 pub struct Evaluator<'w> {
     host: &'w dyn EvalHost,
     instances: FrozenVec<Box<Instance<'w>>>,
@@ -59,7 +61,8 @@ impl<'w> Evaluator<'w> {
         }
     }
 
-    /// Adds a root module. A run has more than one when it reads another's outputs.
+    /// Adds a root module. Further roots are added when the first reads their outputs, as through
+    /// `terraform_remote_state`.
     pub fn add_root(&self, root: Root<'w>) -> InstanceId {
         let id = InstanceId(self.instances.len());
         self.instances.push(Box::new(Instance::root(id, root)));
@@ -80,7 +83,9 @@ impl<'w> Evaluator<'w> {
         })
     }
 
-    /// The argument or nested blocks called `name`, as the block of `id` sets them.
+    /// The attribute or nested blocks called `name` in the block of `id`, after
+    /// [`EvalHost::amend`]. Unlike [`Self::member`], it returns `None` if the block does not set
+    /// `name`.
     pub fn argument(&self, id: InstanceId, name: &str) -> Option<Argument> {
         let written = self.configured_argument(id, name).unwrap_or_else(|fault| {
             let location = self.instance(id).header();
@@ -90,8 +95,9 @@ impl<'w> Evaluator<'w> {
         self.host.amend(self, id, name, written)
     }
 
-    /// Adds an instance of `declaration` that the module instance `owner` is known to make, though
-    /// no block there says so. `None` if that passes a limit.
+    /// Adds a resource instance at `address` that no block of the module instance `owner` declares,
+    /// such as one that only a plan lists. `header` is the location to report for it. Returns
+    /// `None` if that exceeds a [`Limit`].
     pub fn add_resource(
         &self,
         owner: InstanceId,
@@ -116,23 +122,25 @@ impl<'w> Evaluator<'w> {
             .unwrap_or_else(|fault| self.fault_to_unknown(fault, header))
     }
 
-    /// What a reference to `name` of `id` gives: a resource's attribute or a module's output.
+    /// The value of a reference to `name` of the instance `id`: a resource's attribute or a
+    /// module's output. An attribute that the block does not set is unknown, unless
+    /// [`EvalHost::provide`] supplies it.
     pub fn member(&self, id: InstanceId, name: &str) -> Value {
         self.attribute(id, name)
             .unwrap_or_else(|fault| self.fault_to_unknown(fault, self.instance(id).header()))
     }
 
-    /// The value of an expression of `file`, as written in the module instance `owner`.
+    /// Evaluates `expr`, from `file`, as if it were written in the module instance `owner`.
     pub fn evaluate_in(&self, owner: InstanceId, file: &Arc<SourceFile>, expr: &Expr) -> Value {
         self.evaluate_or_unknown(expr, Scope::new(file, Namespace::Module(owner)))
     }
 
-    /// The value of an expression of `file`, whose references `names` resolves.
+    /// Evaluates `expr`, from `file`, with the references and functions of another language.
     pub fn evaluate_with(&self, names: &dyn Names, file: &Arc<SourceFile>, expr: &Expr) -> Value {
         self.evaluate_or_unknown(expr, Scope::new(file, Namespace::External(names)))
     }
 
-    /// The variables that a var file sets, as an object.
+    /// Evaluates a var file into an object with one attribute for each variable that it sets.
     pub fn settings(&self, file: &File) -> Value {
         let scope = Scope::new(&file.source, Namespace::Constant);
         let value = |setting: &Attribute| {
@@ -144,7 +152,7 @@ impl<'w> Evaluator<'w> {
         Value::object(file.body.attributes.iter().map(value).collect())
     }
 
-    /// The result of Terraform's `function`, as if it were called at `location`.
+    /// Calls Terraform's built-in `function`, as if the call were written at `location`.
     pub fn apply(&self, function: &str, arguments: &[Value], location: &Location) -> Value {
         let scope = Scope::new(location.file(), Namespace::Constant);
         functions::call(
@@ -155,7 +163,8 @@ impl<'w> Evaluator<'w> {
         .unwrap_or_else(|fault| self.fault_to_unknown(fault, location.clone()))
     }
 
-    /// Like [`Self::evaluate_in`], but fails where `terraform console` does.
+    /// Like [`Self::evaluate_in`], but returns an error, and not an unknown, where
+    /// `terraform console` would report one.
     pub fn evaluate_strictly(
         &self,
         owner: InstanceId,
@@ -167,7 +176,7 @@ impl<'w> Evaluator<'w> {
         self.evaluate(expr, scope.inside_try(&try_state))
     }
 
-    /// Whether Terraform would take `setting`, from the var file `file`, for `variable`.
+    /// Whether `setting`, an attribute of the var file `file`, converts to the type of `variable`.
     pub fn accepts(&self, variable: &Declaration, file: &File, setting: &Attribute) -> bool {
         let try_state = TryState::default();
         let scope = Scope::new(&file.source, Namespace::Constant).inside_try(&try_state);
@@ -179,12 +188,12 @@ impl<'w> Evaluator<'w> {
         !matches!(converted, Err(Fault::Invalid(_)))
     }
 
-    /// The work done so far, with each instance counted as the steps that it is worth.
+    /// The evaluation steps spent so far, plus a fixed number of steps for each instance.
     pub fn effort(&self) -> usize {
         self.steps.get() + self.instances.len() * Limit::INSTANCE_STEPS
     }
 
-    /// The first limit that was passed, and where.
+    /// The first [`Limit`] that was exceeded, and where; `None` if none was.
     pub fn exhausted(&self) -> Option<&(Limit, Location)> {
         self.exhausted.get()
     }
@@ -194,7 +203,8 @@ impl<'w> Evaluator<'w> {
             .unwrap_or_else(|fault| self.fault_to_unknown(fault, scope.locate(expr.span)))
     }
 
-    /// The unknown that stands for a value that failed at `location`.
+    /// Turns `fault` into an unknown at `location`. A limit is also recorded for
+    /// [`Self::exhausted`].
     fn fault_to_unknown(&self, fault: Fault, location: Location) -> Value {
         match fault {
             Fault::Invalid(message) => {
@@ -207,7 +217,8 @@ impl<'w> Evaluator<'w> {
         }
     }
 
-    /// Counts work against the run's budget.
+    /// Counts `steps` towards [`Limit::Steps`]. Fails once that or any other limit has been
+    /// exceeded.
     pub fn spend(&self, steps: usize) -> Eval<()> {
         if let Some((limit, _)) = self.exhausted.get() {
             return Err((*limit).into());

@@ -1,7 +1,8 @@
-//! What is known of an object `for` whose condition is unknown for some members.
+//! Keeps the known attributes of an object `for` expression whose result is unknown.
 //!
-//! azapi bodies are often built as `{ for k, v in all : k => v if v != null }`, and one unknown
-//! must not hide the other members.
+//! Request bodies are often built as `{ for k, v in all : k => v if v != null }`. If one `v` is
+//! unknown, Terraform makes the whole object unknown. Here the unknown gets a [`Shape::Object`],
+//! from which the other attributes can still be read.
 
 use super::Evaluator;
 use super::scope::{ForVariable, Scope, TryState};
@@ -9,7 +10,8 @@ use crate::syntax::ForExpr;
 use crate::{Eval, Fault, Marks, Members, Shape, Type, Unknown, Value};
 
 impl Evaluator<'_> {
-    /// The shape of the result of `each`, which is unknown.
+    /// The shape of the unknown result of `for_expr`: a [`Shape::Object`] if all its possible keys
+    /// are known, and otherwise [`Shape::NotNull`].
     pub(super) fn partial_object_shape(&self, for_expr: &ForExpr, scope: Scope<'_>) -> Eval<Shape> {
         let try_state = TryState::default();
         match self.possible_members(for_expr, scope.inside_try(&try_state)) {

@@ -10,7 +10,8 @@ use crate::syntax::{ExprKind, Span, Step};
 use crate::{Eval, Fault, InstanceId, Marks, Module, Root, Value};
 
 impl<'w> Evaluator<'w> {
-    /// Resolves the name that starts with `root`, and gives the steps that are left after it.
+    /// Resolves the start of a reference, and returns its value with the remaining steps. For
+    /// `var.pools.system`, `root` is `var`; the result is the value of `var.pools` and `.system`.
     pub(super) fn reference<'e>(
         &self,
         root: &str,
@@ -128,7 +129,8 @@ fn no_module() -> Fault {
     Fault::invalid("this is not inside a module that could be read")
 }
 
-/// Terraform refuses these before it evaluates anything, so `try` does not catch them.
+/// The value of a reference to `name`, which is not declared. It is an unknown and not an error,
+/// because Terraform rejects such a reference before evaluation, where `try` cannot catch it.
 pub(super) fn undeclared_unknown(name: &str, location: Location) -> Value {
     Value::unknown(
         format!("`{name}` is declared in no file that could be read"),

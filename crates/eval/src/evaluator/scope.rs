@@ -8,15 +8,17 @@ use akslint_model::{Location, SourceFile};
 use crate::syntax::Span;
 use crate::{InstanceId, Marks, Names, Text, Unknown, Value};
 
-/// What `try` has to know of an argument besides its outcome.
+/// What `try` and `can` need to know about an argument besides its value or error.
 #[derive(Default)]
 pub(super) struct TryState {
-    /// Set when an operation on this unknown may or may not have failed.
+    /// The first unknown on which an operation might fail once it is known. For
+    /// `try(var.unknown.name, 1)` this is `var.unknown`, so the result is unknown too.
     pub(super) may_fail_on: OnceCell<Arc<Unknown>>,
-    /// The marks of whatever made it fail.
+    /// The marks of the values that made the argument fail; see [`Scope::note_failure_marks`].
     pub(super) failure_marks: Cell<Marks>,
 }
 
+/// Everything that the evaluation of an expression depends on, besides the evaluator.
 #[derive(Clone, Copy)]
 pub(super) struct Scope<'s> {
     pub(super) file: &'s Arc<SourceFile>,
@@ -24,23 +26,26 @@ pub(super) struct Scope<'s> {
     /// `each`, `count`, the iterators of `dynamic` blocks, or the variables of a template.
     pub(super) bindings: &'s [(Text, Value)],
     pub(super) innermost_for_variable: Option<&'s ForVariable<'s>>,
-    /// Whether only the bound names may be used, as in a template file.
+    /// Whether only `bindings` and `for` variables may be referred to, as in a template file.
     pub(super) bindings_only: bool,
-    /// Present inside `try` and `can`. Elsewhere an error ends Terraform's run, so nothing can
-    /// observe it, and it becomes an unknown on the spot that spoils as little as possible.
+    /// Set inside `try` and `can`, where errors must propagate to be caught. Elsewhere an error
+    /// would stop Terraform, so no expression can depend on it, and the innermost failing
+    /// expression becomes an unknown.
     pub(super) try_state: Option<&'s TryState>,
 }
 
-/// What resolves the names that nothing binds.
+/// What resolves a reference that is neither a binding nor a `for` variable.
 #[derive(Clone, Copy)]
 pub(super) enum Namespace<'s> {
-    /// Nothing does: a var file or a default.
+    /// Nothing: references are not allowed, as in a var file or a variable's `default`.
     Constant,
+    /// The variables, locals, resources and module calls of this module instance.
     Module(InstanceId),
+    /// Another language, such as Terragrunt's.
     External(&'s dyn Names),
 }
 
-/// A variable of a `for`.
+/// A variable of a `for` expression or directive, linked to the enclosing ones.
 pub(super) struct ForVariable<'s> {
     pub(super) name: &'s str,
     pub(super) value: Value,
@@ -59,7 +64,8 @@ impl<'s> Scope<'s> {
         }
     }
 
-    /// Notes that `cause` made an operation fail, which it might not in another workspace.
+    /// Records the marks of `cause`, a value that made an operation fail, for `try` to put on its
+    /// result. In `try(local.sizes[terraform.workspace], 1)`, the `1` depends on the workspace.
     pub(super) fn note_failure_marks(self, cause: &Value) {
         if let Some(try_state) = self.try_state {
             let marks = cause.marks().without(Marks::SENSITIVE);
@@ -86,6 +92,7 @@ impl<'s> Scope<'s> {
         span.locate(self.file)
     }
 
+    /// The value of the innermost `for` variable or binding called `name`.
     pub(super) fn lookup(self, name: &str) -> Option<&'s Value> {
         let loops = std::iter::successors(self.innermost_for_variable, |variable| variable.outer);
         let bindings = self.bindings.iter().rev();
@@ -95,7 +102,8 @@ impl<'s> Scope<'s> {
             .find_map(|(bound, value)| (bound == name).then_some(value))
     }
 
-    /// Notes that the operation just done fails for some values of `unknown`.
+    /// Tells an enclosing `try` or `can` that the current operation would fail for some values of
+    /// `unknown`.
     pub(super) fn note_may_fail(self, unknown: &Arc<Unknown>) {
         if let Some(try_state) = self.try_state {
             try_state.may_fail_on.get_or_init(|| Arc::clone(unknown));

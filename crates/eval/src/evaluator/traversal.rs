@@ -9,7 +9,8 @@ use super::scope::Scope;
 use crate::syntax::{Expr, ExprKind, Span, Step};
 use crate::{Eval, Fault, Kind, Marks, Shape, Type, Unknown, Value, value};
 
-/// A key of more than 256 bytes is not worth copying into a reference.
+/// The [`Value::weight`] of the longest key, about 256 bytes, that is copied into
+/// [`Unknown::reference`].
 const MAX_KEY_WEIGHT: usize = 16;
 const MAX_KEY_BYTES_IN_MESSAGE: usize = 80;
 
@@ -59,7 +60,8 @@ impl Evaluator<'_> {
                 .clone(),
             Kind::Instance(id) => {
                 let member = self.attribute(*id, name)?;
-                // Only the provider or the missing module knows whether there is such an attribute.
+                // The attribute may not exist at all: only the provider, or the module that could
+                // not be read, knows.
                 if let Some(unknown) = member.as_unknown().filter(|unknown| !unknown.is_not_null())
                 {
                     scope.note_may_fail(unknown);
@@ -121,7 +123,7 @@ impl Evaluator<'_> {
         }
     }
 
-    /// What all the members have in common, since one of them is chosen.
+    /// `container[key]` for an unknown `key`: whatever all the members have in common.
     fn member_at_unknown_key(
         &self,
         container: &Value,
@@ -182,7 +184,7 @@ fn member_of_unknown(
     container.member(step)
 }
 
-/// `[key]`, if `key` is known and may be printed.
+/// The text `[key]` for [`Unknown::reference`], if `key` is known, short and not sensitive.
 fn index_step(key: &Value) -> Option<String> {
     match key.kind() {
         _ if key.marks().has(Marks::SENSITIVE) => None,
@@ -192,7 +194,8 @@ fn index_step(key: &Value) -> Option<String> {
     }
 }
 
-/// The type that `steps` lead to from `start`, for a splat with no member to show it.
+/// The type that applying `steps` to a value of type `start` gives. It is the element type of a
+/// splat's result when there is no known element to take the type from.
 fn type_after_steps(start: &Type, steps: &[Step]) -> Option<Type> {
     let end = steps.iter().try_fold(start, |ty, step| match (ty, step) {
         (Type::Object(fields), Step::Attribute(name)) => Some(&fields.get(name)?.ty),

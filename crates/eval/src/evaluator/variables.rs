@@ -59,6 +59,7 @@ impl Evaluator<'_> {
         }
     }
 
+    /// The unknown for a required variable that nothing sets.
     fn missing_variable(
         &self,
         owner: InstanceId,
@@ -96,7 +97,8 @@ impl Evaluator<'_> {
         found.transpose()
     }
 
-    /// What is left of `value` once it has been written to `TF_VAR_*` and read from there.
+    /// The value that `variable` gets if `value` is written to a `TF_VAR_*` environment variable,
+    /// as JSON unless it is a string, and Terraform reads it from there.
     fn exported_input(&self, value: Value, variable: &Declaration) -> Eval {
         let header = variable.header();
         let location = value.location().unwrap_or(&header);
@@ -119,7 +121,8 @@ impl Evaluator<'_> {
         })
     }
 
-    /// Text is taken as it is, unless the variable is declared with a type that is not primitive.
+    /// Whether Terraform takes text from `-var` or `TF_VAR_*` as a plain string for `variable`. It
+    /// does if the type is primitive or omitted; otherwise it parses the text as an expression.
     fn takes_literal_text(&self, variable: &Declaration) -> Eval<bool> {
         Ok(variable.attribute("type").is_none() || self.constraint(variable)?.is_primitive())
     }
@@ -134,7 +137,8 @@ impl Evaluator<'_> {
         }
     }
 
-    /// Whether Terraform would take `text`, from a flag, for `variable`; if not, why.
+    /// The reason why Terraform would reject `text`, from `--var`, as the value of `variable`;
+    /// `None` if it would accept it.
     pub fn refuses_text(&self, variable: &Declaration, text: &Arc<SourceFile>) -> Option<String> {
         let context = self.call_site(Scope::new(text, Namespace::Constant), Span::default());
         let converted = self.text_input(text, variable).and_then(|given| {
@@ -154,7 +158,8 @@ impl Evaluator<'_> {
     }
 }
 
-/// The member of `object` called `name`, which an unknown object may have.
+/// The attribute `name` of `object`. An unknown object may have any attribute, so that gives an
+/// unknown.
 fn object_member(object: &Value, name: &str) -> Option<Value> {
     Some(match object.as_unknown() {
         Some(unknown) => unknown.derive(Type::Any, Shape::Anything),
@@ -162,7 +167,8 @@ fn object_member(object: &Value, name: &str) -> Option<Value> {
     })
 }
 
-/// The constant `parsed`, with the origin of the `text` that it was read from in every member.
+/// Gives `parsed`, and each of its members, the origin of the string `text` that it was parsed
+/// from.
 fn with_origin_of(parsed: &Value, text: &Value) -> Value {
     let each = |member| with_origin_of(member, text);
     text.recast(match parsed.kind() {

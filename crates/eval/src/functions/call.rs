@@ -1,4 +1,4 @@
-//! One call, as the function that it runs sees it.
+//! The arguments of a function call, and helpers for implementing functions.
 
 use std::ops::Index;
 
@@ -8,7 +8,8 @@ use crate::call_context::CallContext;
 use crate::value::convert;
 use crate::{Eval, Fault, Kind, Number, Shape, Type, Unknown, Value};
 
-/// Arguments that meet a function's signature. Indexing gives one of them.
+/// The arguments of a call, already checked and converted as the function's signature asks.
+/// `call[0]` is the first.
 pub(super) struct Call<'a> {
     pub(super) arguments: &'a [Value],
     pub(super) context: &'a dyn CallContext,
@@ -19,7 +20,7 @@ impl<'a> Call<'a> {
         Self { arguments, context }
     }
 
-    /// The text of an argument that the signature makes a string.
+    /// The text of an argument that the signature declares as a string.
     pub(super) fn text(&self, index: usize) -> &'a str {
         self.arguments[index].as_str().unwrap_or_default()
     }
@@ -32,7 +33,7 @@ impl<'a> Call<'a> {
         self.number(index)?.to_i64().ok_or_else(not_an_integer)
     }
 
-    /// An argument that counts something.
+    /// An argument that must be an integer from 0 up.
     pub(super) fn non_negative_integer(&self, index: usize) -> Eval<usize> {
         let non_negative_integer = usize::try_from(self.integer(index)?);
         non_negative_integer
@@ -43,7 +44,8 @@ impl<'a> Call<'a> {
         convert(value, ty, self.context)
     }
 
-    /// Whether the members of a sequence without plain repeats certainly all differ.
+    /// Whether the members of `sequence` certainly all differ. Exact duplicates must have been
+    /// removed already, so only its unknowns can still turn out equal.
     pub(super) fn are_distinct(&self, sequence: &Value) -> Eval<bool> {
         if sequence.is_wholly_known() {
             return Ok(true);
@@ -52,14 +54,15 @@ impl<'a> Call<'a> {
         Ok(sequence.has_distinct_members())
     }
 
-    /// A result that is not null, and unknown because `blocker` is not wholly known.
+    /// An unknown, non-null result of type `ty`, with the cause of the first unknown in `blocker`.
     pub(super) fn unknown_from(&self, blocker: &Value, ty: Type) -> Value {
         blocker
             .blocking_unknown(self.context)
             .derive(ty, Shape::NotNull)
     }
 
-    /// A result that akslint cannot work out, for `reason`.
+    /// An unknown result of type `ty`, for a call that Terraform can evaluate but akslint cannot,
+    /// for `reason`.
     pub(super) fn unknown_because(&self, reason: impl Into<String>, ty: Type) -> Value {
         Unknown::at(reason, self.context.location()).derive(ty, Shape::Anything)
     }
@@ -108,7 +111,7 @@ pub(super) fn string_list<T: Into<Value>>(members: impl IntoIterator<Item = T>) 
     Value::list(Type::String, members.into_iter().map(Into::into).collect())
 }
 
-/// The fault of a function that Terraform refuses too.
+/// Fails with `message`. Use it only where Terraform fails too, because `try` catches it.
 pub(super) fn invalid<T>(message: &str) -> Eval<T> {
     Err(Fault::invalid(message))
 }

@@ -28,7 +28,8 @@ pub(super) const FUNCTIONS: &[Function] = &[
 ];
 
 fn to(call: &Call<'_>, ty: &Type) -> Eval {
-    // A null keeps the type of its elements.
+    // A typed null keeps its element type: `toset` of a null `list(string)` is a null
+    // `set(string)`.
     let ty = match (call[0].kind(), ty) {
         (Kind::Null(Type::List(own) | Type::Set(own)), Type::List(_)) => &Type::List(own.clone()),
         (Kind::Null(Type::List(own) | Type::Set(own)), Type::Set(_)) => &Type::Set(own.clone()),
@@ -38,7 +39,7 @@ fn to(call: &Call<'_>, ty: &Type) -> Eval {
     call.convert(&call[0], ty)
 }
 
-/// A set takes on the marks of its members.
+/// As in cty, the marks of the members move up to the set itself.
 fn toset(call: &Call<'_>) -> Eval {
     Ok(to(call, &Type::Set(Type::Any.into()))?.marked(call[0].deep_marks()))
 }
@@ -51,7 +52,8 @@ fn issensitive(call: &Call<'_>) -> Eval {
     Ok(is_sensitive.into())
 }
 
-/// Ephemeral values share their mark with sensitive ones, so it does not tell which become null.
+/// Ephemeral and sensitive values both have [`Marks::SENSITIVE`], so it is not known which of the
+/// marked values become null. The result is known only if there are none.
 fn ephemeralasnull(call: &Call<'_>) -> Eval {
     if call[0].is_wholly_known() && !call[0].deep_marks().has(Marks::SENSITIVE) {
         return Ok(call[0].clone());

@@ -8,7 +8,7 @@ use super::signature::{Function, NUMBER, STRING, function};
 use super::timestamp::Timestamp;
 use crate::{Eval, Fault, Type};
 
-/// The digits of a duration's fraction that can still matter.
+/// How many digits of a duration's fraction are read. Later ones are far below a nanosecond.
 const MAX_FRACTION_DIGITS: usize = 18;
 
 pub(super) const FUNCTIONS: &[Function] = &[
@@ -22,7 +22,8 @@ fn timestamp(text: &str) -> Eval<Timestamp> {
 }
 
 fn timecmp(call: &Call<'_>) -> Eval {
-    // This function alone also takes an hour of one digit, and a comma before the fraction.
+    // Unlike the other date functions, Terraform's `timecmp` also accepts a one-digit hour, and a
+    // comma before the fraction.
     let lenient = |text: &str| {
         let text = text.replace(',', ".");
         timestamp(&text).or_else(|_| timestamp(&text.replace('T', "T0")))
@@ -100,7 +101,7 @@ fn formatdate(call: &Call<'_>) -> Eval {
     Ok(text.into())
 }
 
-/// What `count` of `letter` stand for in a format.
+/// Formats `time` for the verb made of `count` repeats of `letter`, such as `YYYY`.
 fn field(time: Timestamp, letter: char, count: usize) -> Eval<String> {
     let moment = time.0;
     let padded = |number: u8| format!("{number:0count$}");

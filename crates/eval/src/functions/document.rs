@@ -10,6 +10,7 @@ use crate::Value;
 /// How deeply a document may nest.
 pub(super) const MAX_NESTING: usize = 512;
 
+/// The argument of `jsondecode`, `yamldecode` or `csvdecode`.
 #[derive(Clone, Copy)]
 pub(super) struct Document<'a> {
     pub(super) text: &'a str,
@@ -17,7 +18,8 @@ pub(super) struct Document<'a> {
 }
 
 impl<'a> Document<'a> {
-    /// The text of `string`, with its file if it is just what `file` read.
+    /// The text of `string`. `file` is set if that is the whole text of a file, as in
+    /// `yamldecode(file("pools.yaml"))`, so that decoded values can point into it.
     pub(super) fn of(string: &'a Value) -> Self {
         let text = string.as_str().unwrap_or_default();
         let file = string.location().map(Location::file);
@@ -27,7 +29,7 @@ impl<'a> Document<'a> {
         }
     }
 
-    /// `value`, which the bytes `range` spell.
+    /// Locates `value` at the byte `range` of the document's file, if it has one.
     pub(super) fn locate(self, value: Value, range: Range<usize>) -> Value {
         match self.file {
             Some(file) => value.written_at(Location::new(file, range)),

@@ -52,7 +52,7 @@ fn read(call: &Call<'_>) -> Eval<FileRead> {
         .map(|()| read)
 }
 
-/// `digest` of the file that the first argument names.
+/// Applies `digest` to the bytes of the file that the first argument names.
 pub(super) fn with_bytes(call: &Call<'_>, digest: fn(&[u8]) -> Value) -> Eval {
     match read(call)? {
         FileRead::Text(file) => Ok(digest(file.text().as_bytes())),
@@ -87,7 +87,8 @@ fn fileset(call: &Call<'_>) -> Eval {
     let unknown = |reason: &str| Ok(call.unknown_because(reason, Type::Set(Type::String.into())));
     call.context.spend(Limit::GLOB_STEPS * call[1].weight())?;
     let pattern = clean(call.text(1).trim_start_matches('/'));
-    // Only the folder that the pattern spells out needs listing, and it may lie above the path.
+    // List only the folder in the pattern's literal prefix: `../pools/` for `../pools/*.yaml`. As
+    // there, it may be outside the folder in the first argument.
     let literal = &pattern[..pattern.find(WILDCARDS).unwrap_or(pattern.len())];
     let (prefix, glob) = pattern.split_at(literal.rfind('/').map_or(0, |slash| slash + 1));
     let base = if call.text(0).is_empty() {
@@ -141,7 +142,8 @@ fn templatestring(call: &Call<'_>) -> Eval {
         &call.context.render_template(&template, &variables(call)?)?,
         &Type::String,
     )?;
-    // The template is in no file, so the call stands for it.
+    // The template is not a real file, so drop locations in it. The result is then located at the
+    // call.
     Ok(Value::from(text.kind().clone()).marked(text.marks()))
 }
 
@@ -157,7 +159,7 @@ fn dirname(path: &str) -> String {
     clean(&path[..path.rfind('/').map_or(0, |slash| slash + 1)])
 }
 
-/// The shortest path that names the same place, judging by the text alone.
+/// Removes `.`, `..` and repeated slashes without looking at the disk, like Go's `path.Clean`.
 fn clean(path: &str) -> String {
     let root = if path.starts_with('/') { "/" } else { "" };
     let mut segments = Vec::new();

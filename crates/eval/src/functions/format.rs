@@ -123,7 +123,8 @@ impl<'a> Verb<'a> {
         self.flags.contains(flag)
     }
 
-    /// Whether it writes the unknown `argument` just as a template would.
+    /// Whether the verb inserts the unknown `argument` unchanged, as `"${argument}"` would. That is
+    /// a bare `%s`, or a bare `%v` with a string.
     fn is_plain_string_verb(&self, argument: &Value) -> bool {
         let as_string = self.letter == 's' || (self.letter == 'v' && argument.ty() == Type::String);
         as_string && self.flags.is_empty() && self.width == 0 && self.precision.is_none()

@@ -32,7 +32,8 @@ pub(super) const FUNCTIONS: &[Function] = &[
     ),
 ];
 
-/// The value of a JSON file, with each member placed where it is written.
+/// Decodes a JSON file as `jsondecode` does. Each member is located where it is written in the
+/// file.
 pub fn decode_json(file: &Arc<SourceFile>) -> Eval {
     decode(Document {
         text: file.text(),
@@ -50,7 +51,8 @@ fn jsondecode(call: &Call<'_>) -> Eval {
     }
     call.context.spend(call[0].weight())?;
     match decode(Document::of(&call[0])) {
-        // Terraform replaces half a surrogate pair, where the parser refuses it.
+        // Terraform turns a lone surrogate such as `\ud800` into U+FFFD, but jsonc-parser rejects
+        // it. So this error may not be one in Terraform.
         Err(Fault::Invalid(reason)) if call.text(0).to_ascii_lowercase().contains("\\ud") => {
             Ok(call.unknown_because(reason, Type::Any))
         }
@@ -58,7 +60,8 @@ fn jsondecode(call: &Call<'_>) -> Eval {
     }
 }
 
-/// `value` as it comes back from JSON, which knows no lists, sets, maps or typed nulls.
+/// `jsondecode(jsonencode(value))`, keeping unknowns and origins. Lists and sets become tuples,
+/// maps become objects, and nulls lose their type.
 fn round_trip(value: &Value) -> Value {
     let members = || value.taken_members().map(|member| round_trip(&member));
     value.recast(match (value.kind(), value.as_mapping()) {
@@ -72,7 +75,7 @@ fn round_trip(value: &Value) -> Value {
 fn decode(document: Document<'_>) -> Eval {
     let parse = |text| parse_to_ast(text, &CollectOptions::default(), &STRICT_JSON);
     let parsed = parse(document.text).or_else(|error| {
-        // Terraform overlooks whatever starts with a closing bracket after the value.
+        // Terraform ignores trailing text if it starts with a closing bracket, as in `{"a": 1}}`.
         match document.text.split_at_checked(error.range().start) {
             Some((value, rest)) if rest.starts_with([']', '}']) => parse(value).map_err(|_| error),
             _ => Err(error),

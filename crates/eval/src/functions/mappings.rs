@@ -64,7 +64,8 @@ fn merge(call: &Call<'_>) -> Eval {
         return Ok(unknown.derive(Type::Any, merged_shape(call)?));
     }
     let mut merged = Members::new();
-    // Terraform stops checking types at the first argument that has none.
+    // Terraform stops checking the arguments' types after the first untyped `null`, so
+    // `merge(null, [])` is valid.
     let mut checks_types = true;
     for argument in call.arguments {
         match argument.kind() {
@@ -93,7 +94,8 @@ fn merge(call: &Call<'_>) -> Eval {
     })
 }
 
-/// What is known of a merge whose arguments are not all known.
+/// The shape of a `merge` with an unknown argument: a [`Shape::Object`] if the possible keys of
+/// every argument are known.
 fn merged_shape(call: &Call<'_>) -> Eval<Shape> {
     let mut merged = Members::new();
     for argument in call.arguments.iter().filter(|argument| !argument.is_null()) {

@@ -1,4 +1,5 @@
-//! Terraform's built-in functions: a file for each family, with a table of signatures.
+//! Terraform's built-in functions. Each family has a file with a `FUNCTIONS` table; `signature`
+//! explains the rows.
 
 #![expect(
     clippy::unnecessary_wraps,

@@ -25,7 +25,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
     .variadic(NUMBER),
 ];
 
-/// Runs `function` on the network that the first argument names.
+/// Parses the first argument as a CIDR prefix, clears its host bits, and runs `function` on it.
 fn with_network(call: &Call<'_>, function: fn(&Call<'_>, IpNet) -> Eval) -> Eval {
     let network = without_leading_zeros(call.text(0)).parse::<IpNet>();
     match network.map_err(|_| Fault::invalid("the prefix is not in CIDR notation"))? {
@@ -36,7 +36,8 @@ fn with_network(call: &Call<'_>, function: fn(&Call<'_>, IpNet) -> Eval) -> Eval
     }
 }
 
-/// Terraform reads `010` as ten.
+/// Strips leading zeros from each field. Terraform reads `010.0.0.0/8` as `10.0.0.0/8`, but Rust's
+/// parser rejects it.
 fn without_leading_zeros(text: &str) -> String {
     let fields = text.split_inclusive(['.', ':', '/']).map(|field| {
         let digits = field.trim_end_matches(['.', ':', '/']);
@@ -46,12 +47,12 @@ fn without_leading_zeros(text: &str) -> String {
     fields.collect()
 }
 
-/// How many addresses a network of `length` has, in the family of `network`.
+/// The number of addresses in a prefix of `length` bits, in the IP version of `network`.
 fn size(network: IpNet, length: u8) -> IBig {
     IBig::ONE << usize::from(network.max_prefix_len() - length)
 }
 
-/// The address `offset` places into `network`, if it has so many.
+/// The address at `offset` from the start of `network`; `None` if that is past its end.
 fn address(network: IpNet, offset: &IBig) -> Option<IpAddr> {
     let fits = *offset < size(network, network.prefix_len());
     let offset = u128::try_from(offset).ok().filter(|_| fits)?;

@@ -9,7 +9,7 @@ use super::call::{Call, invalid, number_of, sequence_of};
 use super::signature::{ANY, Function, NUMBER, function};
 use crate::{Eval, Fault, Limit, Number, Type, Value};
 
-/// More digits than this make a number beyond any that is kept.
+/// The most digits that `parseint` reads. More would exceed the range of [`Number`] in any base.
 const MAX_DIGITS: usize = 1 << 14;
 
 pub(super) const FUNCTIONS: &[Function] = &[
@@ -81,7 +81,7 @@ fn parseint(call: &Call<'_>) -> Eval {
         return Err(Limit::Size.into());
     }
     let digit = |character: char| {
-        // Capitals come after the small letters, once a base has need of them.
+        // Above base 36, case matters: `a` to `z` are 10 to 35, and `A` to `Z` are 36 to 61.
         let offset = if base > 36 && character.is_ascii_uppercase() {
             26
         } else {
@@ -102,7 +102,8 @@ fn parseint(call: &Call<'_>) -> Eval {
     Ok(Number::from_integer(integer)?.into())
 }
 
-/// Only where every correct implementation gives the same last digit.
+/// Evaluates `pow` only for an integer exponent or 0.5, where every machine gives the same digits.
+/// Other powers are unknown.
 fn pow(call: &Call<'_>) -> Eval {
     let base = call.number(0)?.to_f64();
     let exponent = call.number(1)?;

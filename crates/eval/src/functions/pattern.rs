@@ -1,4 +1,4 @@
-//! Terraform's regular expressions, which are RE2's, in the syntax of the `regex` crate.
+//! Translates Terraform's regular expressions (RE2 syntax) into the syntax of the `regex` crate.
 
 use super::call::invalid;
 use super::scan::{take, take_any, take_while};
@@ -10,7 +10,7 @@ const MAX_REPEAT: usize = 1000;
 /// A translated pattern.
 pub(super) struct Pattern {
     pub(super) text: String,
-    /// Roughly the work that it takes for each byte of a search.
+    /// An estimate of the work for each byte searched, to count towards the step limit.
     pub(super) cost: usize,
 }
 
@@ -20,7 +20,8 @@ enum Atom {
     Class(String),
 }
 
-/// Translates `pattern`. What is left wrong with it is for the `regex` crate to refuse.
+/// Translates `pattern`. It does not find every error; the `regex` crate finds the rest when it
+/// compiles the result.
 pub(super) fn translate(pattern: &str) -> Eval<Pattern> {
     let (mut rest, mut text) = (pattern, String::new());
     let (mut repeats, mut after_repeat) = (1_usize, false);
@@ -76,7 +77,8 @@ fn check_group(mut rest: &str) -> Eval<()> {
     }
 }
 
-/// The bounds after a `{` and the larger of them, unless the brace is just a character.
+/// Reads the rest of a repetition such as `{2,5}`, and returns the text `2,5` and the larger bound.
+/// Returns `None` if the `{` is a literal character, as in `a{b`.
 fn repeat_bounds<'a>(rest: &mut &'a str) -> Eval<Option<(&'a str, usize)>> {
     let mut after = *rest;
     let bounds = take_while(&mut after, |next| next.is_ascii_digit() || next == ',');
@@ -172,7 +174,8 @@ fn escape(rest: &mut &str) -> Eval<Atom> {
         .ok_or_else(invalid)
 }
 
-/// What is in the braces that come next, or else the next `length` bytes.
+/// Reads the argument of an escape: the text in braces, as in `\x{1F600}`, or else the next
+/// `length` bytes, as in `\x41`.
 fn argument<'a>(rest: &mut &'a str, length: usize) -> Option<&'a str> {
     let argument;
     (argument, *rest) = if take(rest, '{') {

@@ -17,9 +17,9 @@ use crate::{Eval, Kind, Type, Value};
 const MAX_COMPILED_BYTES: usize = 1 << 20;
 /// How many compiled patterns a thread keeps.
 const MAX_CACHED: usize = 64;
-/// The steps that compiling a small pattern is worth.
+/// The evaluation steps that compiling a pattern counts as.
 const COMPILE_STEPS: usize = 50;
-/// The bytes that a search passes in the time of one step.
+/// How many bytes of searched text count as one evaluation step.
 const BYTES_PER_STEP: usize = 128;
 
 pub(super) const FUNCTIONS: &[Function] = &[
@@ -36,7 +36,7 @@ thread_local! {
     static COMPILED: RefCell<FxHashMap<String, Option<Rc<Regex>>>> = RefCell::default();
 }
 
-/// `replace`, when what it seeks is `pattern` between slashes.
+/// `replace(text, "/pattern/", replacement)`.
 pub(super) fn replace(call: &Call<'_>, pattern: &str) -> Eval {
     with_regex(call, pattern, call.text(0), |call, regex, text| {
         let (mut replaced, mut copied) = (TextBuilder::default(), 0);
@@ -86,7 +86,8 @@ fn with_regex(
     }
 }
 
-/// Every match. Each search may read all the rest of the text, and is charged for that.
+/// Iterates over the matches. Each search may scan all the remaining text, so each counts that
+/// towards the step limit.
 fn matches<'a>(
     call: &'a Call<'_>,
     regex: &'a Regex,
@@ -118,7 +119,8 @@ fn all(call: &Call<'_>, regex: &Regex, text: &str) -> Eval {
     Ok(Value::list(element, results.collect::<Eval<_>>()?))
 }
 
-/// The match, or its groups by position or by name. Without `captures` they are all null.
+/// The value of one match: a string if the pattern has no groups, a tuple for unnamed groups, or an
+/// object for named ones. With no `captures` every string is null, which gives the type.
 fn result(regex: &Regex, captures: Option<&Captures<'_>>) -> Eval {
     let group = |index: usize| -> Value {
         let found = captures.and_then(|captures| captures.get(index));

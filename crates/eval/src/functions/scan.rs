@@ -1,4 +1,4 @@
-//! Steps for reading the small languages that functions take: formats, patterns and durations.
+//! Helpers for parsing the small languages that functions take: formats, patterns and durations.
 
 /// Moves `rest` past `expected`, if that comes next.
 pub(super) fn take(rest: &mut &str, expected: char) -> bool {
@@ -22,7 +22,8 @@ pub(super) fn take_while<'a>(rest: &mut &'a str, test: impl Fn(char) -> bool) ->
     taken
 }
 
-/// Moves `rest` past the next lone `quote`, and returns the text up to it. Two quotes stand for one.
+/// Moves `rest` past the closing `quote`, and returns the text before it. A doubled quote is an
+/// escaped one.
 pub(super) fn take_quoted(rest: &mut &str, quote: char) -> Option<String> {
     let mut text = String::new();
     loop {

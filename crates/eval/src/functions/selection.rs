@@ -37,7 +37,8 @@ pub(super) const FUNCTIONS: &[Function] = &[
     function("one", &[ANY.allow_unknown_members()], ANY.nullable(), one),
 ];
 
-/// `decisive` if any member is, with a null for false; otherwise the opposite.
+/// `alltrue` (`short_circuit` is false) or `anytrue` (it is true). One member equal to
+/// `short_circuit` decides the result, even if others are unknown. A null counts as false.
 fn all_or_any(call: &Call<'_>, short_circuit: bool) -> Value {
     let short_circuits = |member: &Value| match member.kind() {
         Kind::Bool(flag) => *flag == short_circuit,
@@ -115,7 +116,8 @@ fn index(call: &Call<'_>) -> Eval {
     invalid("the value is not in the list")
 }
 
-/// The result of a search that cannot tell whether `member` is what it seeks.
+/// The unknown result of `contains` or `index`, when it is not known whether `member` equals the
+/// second argument.
 fn unknown_search_result(call: &Call<'_>, member: &Value, ty: Type) -> Value {
     call.unknown_from(
         if call[1].is_wholly_known() {

@@ -33,7 +33,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
     function("sort", &[STRINGS.allow_unknown_members()], STRINGS, sort),
 ];
 
-/// `members` as a tuple if `model` is one, and otherwise as a list of its element type.
+/// Collects `members` into a list if `original` is a list or a set, and otherwise into a tuple.
 fn same_kind_as(original: &Value, members: Vec<Value>) -> Value {
     match original.kind() {
         Kind::List(items) | Kind::Set(items) => Value::list(items.element.clone(), members),

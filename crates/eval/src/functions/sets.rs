@@ -49,7 +49,8 @@ fn union(call: &Call<'_>) -> Eval {
     ))
 }
 
-/// The members of the first set that are in every other one, or that are not.
+/// The members of the first set that are in every other set (`setintersection`, if `shared`), or in
+/// none of them (`setsubtract`).
 fn filter(call: &Call<'_>, shared: bool) -> Eval {
     let (element, sets) = unified(call)?;
     let mut members: Vec<Value> = sets[0].taken_members().collect();

@@ -1,4 +1,12 @@
-//! What every call has in common: checking arguments, and passing on unknowns, marks and origins.
+//! Function signatures, and the work that is common to every call.
+//!
+//! [`Function::apply`] checks and converts the arguments, returns an unknown without running the
+//! function if it needs an argument that is unknown, and passes marks and origins on to the result.
+//! A row of a `FUNCTIONS` table gives the name, the parameters, the result and the implementation:
+//!
+//! ```text
+//! function("element", &[ANY.shallow(), NUMBER], ANY.nullable(), element)
+//! ```
 
 use std::iter;
 use std::sync::Arc;
@@ -8,7 +16,7 @@ use crate::call_context::CallContext;
 use crate::value::{check_weight, convert};
 use crate::{Eval, Fault, Kind, Limit, Marks, Shape, Type, Value};
 
-/// The types that signatures are written in.
+/// The types that signatures use. Unlike [`Type`], these can be built in a `const`.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum SpecType {
     Any,
@@ -36,7 +44,8 @@ impl SpecType {
     }
 }
 
-/// How far into an argument something reaches.
+/// How much of an argument a rule applies to: none of it, only the value itself, or its members at
+/// any depth too.
 #[derive(Clone, Copy)]
 enum Depth {
     Nothing,
@@ -44,15 +53,16 @@ enum Depth {
     Everything,
 }
 
-/// A parameter or a result.
+/// Describes a parameter or a result, like cty's `function.Parameter`. By default an argument must
+/// be wholly known and not null, and all its marks pass to the result.
 #[derive(Clone, Copy)]
 pub(super) struct ValueSpec {
     spec_type: SpecType,
     nullable: bool,
     instance_as_object: bool,
-    /// How much must be known for the function to run.
+    /// How much of the argument must be known for the function to run.
     must_be_known: Depth,
-    /// Whose marks go to the result.
+    /// Which of the argument's marks the result inherits.
     inherited_marks: Depth,
 }
 
@@ -82,31 +92,33 @@ impl ValueSpec {
         self
     }
 
-    /// Its members may be unknown.
+    /// The function also runs if members of the argument are unknown.
     pub(super) const fn allow_unknown_members(mut self) -> Self {
         self.must_be_known = Depth::Outermost;
         self
     }
 
-    /// It may itself be unknown.
+    /// The function also runs if the argument itself is unknown.
     pub(super) const fn allow_unknown(mut self) -> Self {
         self.must_be_known = Depth::Nothing;
         self
     }
 
-    /// Its members are only moved about: they may be unknown, and keep their marks to themselves.
+    /// The function moves the argument's members without looking at them, as `concat` does. They
+    /// may be unknown, and their marks stay on them and do not spread to the whole result.
     pub(super) const fn shallow(mut self) -> Self {
         self.inherited_marks = Depth::Outermost;
         self.allow_unknown_members()
     }
 
-    /// It may be unknown, and the function sees to its marks.
+    /// Like [`Self::allow_unknown`], and the function handles the argument's marks itself, as
+    /// `nonsensitive` does.
     pub(super) const fn allow_unknown_and_marked(mut self) -> Self {
         self.inherited_marks = Depth::Nothing;
         self.allow_unknown()
     }
 
-    /// An instance is replaced by the object that it stands for.
+    /// An instance is first converted to an object, as for `keys(module.network)`.
     pub(super) const fn instance_as_object(mut self) -> Self {
         self.instance_as_object = true;
         self
@@ -140,7 +152,8 @@ impl ValueSpec {
         }
     }
 
-    /// The work of reading `argument`: a function that needs all of it walks all of it.
+    /// The evaluation steps to count for `argument`. A function that needs it wholly known is
+    /// assumed to visit all of it.
     fn cost_of(self, argument: &Value) -> usize {
         match self.must_be_known {
             Depth::Everything => argument.weight(),
@@ -158,7 +171,7 @@ pub(super) struct Function {
     run: fn(&Call<'_>) -> Eval,
 }
 
-/// A row of a family's table. `run` gets arguments that meet `parameters`.
+/// A row of a `FUNCTIONS` table. `run` gets the arguments after conversion to `parameters`.
 pub(super) const fn function(
     name: &'static str,
     parameters: &'static [ValueSpec],
@@ -175,12 +188,13 @@ pub(super) const fn function(
 }
 
 impl Function {
-    /// It takes any number of further arguments.
+    /// Lets the function take any number of further arguments.
     pub(super) const fn variadic(mut self, variadic: ValueSpec) -> Self {
         self.variadic = Some(variadic);
         self
     }
 
+    /// Calls the function.
     pub(super) fn apply(&self, arguments: &[Value], context: &dyn CallContext) -> Eval {
         let arguments = self.convert_arguments(arguments, context)?;
         let pairs = || self.parameter_specs().zip(&arguments);
@@ -199,7 +213,8 @@ impl Function {
             None => (self.run)(&Call::new(&arguments, context))?,
         };
         check_weight(result.weight())?;
-        // Text that is fresh takes memory, and a fresh set has been sorted.
+        // A result with no location was built by this call, not passed through. Count the memory of
+        // a new string, and the sorting of a new set.
         match (result.location(), result.kind()) {
             (None, Kind::String(_)) => context.spend(result.weight())?,
             (None, Kind::Set(_)) => context.spend(result.weight() * Limit::SORT_STEPS)?,

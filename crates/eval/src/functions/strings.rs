@@ -54,7 +54,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
     }),
 ];
 
-/// What Terraform counts as the characters of `text`.
+/// The grapheme clusters of `text`, which Terraform counts as its characters.
 pub(super) fn graphemes(text: &str) -> impl DoubleEndedIterator<Item = &str> {
     if text.is_ascii() && !text.contains('\r') {
         Either::Left((0..text.len()).map(|at| &text[at..=at]))
@@ -63,7 +63,8 @@ pub(super) fn graphemes(text: &str) -> impl DoubleEndedIterator<Item = &str> {
     }
 }
 
-/// `text` as a tidier form of the first argument, which is still where it was chosen.
+/// `text` with the origin of the first argument, for functions that only tidy a string:
+/// `trimspace(var.size)` should still point at the value of `var.size`.
 fn with_input_origin(call: &Call<'_>, text: &str) -> Value {
     call[0].recast(text)
 }
@@ -72,12 +73,13 @@ fn stripped(call: &Call<'_>, rest: Option<&str>) -> Value {
     rest.map_or_else(|| call[0].clone(), Value::from)
 }
 
-/// Letters change one for one, so `İ` loses its dot.
+/// Maps one character to one, like Go's `unicode.ToLower`, so `İ` becomes a plain `i`.
 fn lower(letter: char) -> char {
     letter.to_lowercase().next().unwrap_or(letter)
 }
 
-/// Letters change one for one, so `ß` stays, and so does the iota below a Greek vowel.
+/// Maps one character to one, like Go's `unicode.ToUpper`. So `ß` does not become `SS`, and `ᾳ`
+/// becomes `ᾼ` and not `ΑΙ`.
 fn upper(letter: char) -> char {
     let code = u32::from(letter);
     let mut capitals = letter.to_uppercase();
@@ -149,7 +151,7 @@ fn trimspace(call: &Call<'_>) -> Eval {
     trim_known(parts.first_mut(), str::trim_start);
     trim_known(parts.last_mut(), str::trim_end);
     parts.retain(|part| part.as_known() != Some(""));
-    // An id has no space around it, but any other hole may.
+    // An id has no leading or trailing whitespace, but any other unknown part may have.
     let is_id = |unknown: &Unknown| matches!(unknown.shape, Shape::Id(_));
     let is_trimmed = |end: Option<&Part>| match end {
         Some(Part::Known(text)) => !text.trim().is_empty(),
@@ -211,7 +213,8 @@ fn join(call: &Call<'_>) -> Eval {
         .iter()
         .flat_map(|list| list.members().map(move |member| (list, member)))
         .collect();
-    // `join("", subnet[*].id)` is the old way to take the only element.
+    // `join("", subnet[*].id)` is the old way to write `one(subnet[*].id)`. Return that element
+    // itself, so that it keeps its origin and stays the same id.
     if let [(list, only)] = members[..]
         && !only.is_null()
     {
@@ -259,7 +262,7 @@ fn substr(call: &Call<'_>) -> Eval {
     } else {
         distance
     };
-    // Counting from the end, Terraform takes a length of zero for "all the rest".
+    // With a negative offset, Terraform takes a length of zero to mean "to the end".
     let length = usize::try_from(length)
         .ok()
         .filter(|&length| length > 0 || offset >= 0);

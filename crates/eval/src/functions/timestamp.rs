@@ -45,7 +45,8 @@ impl Timestamp {
         rest.is_empty().then_some(Self(moment))
     }
 
-    /// The zone as `+07:00`, with `separator` for the colon, or `utc` if that is given and fits.
+    /// Formats the UTC offset as `+07:00`, with `separator` in place of the colon. If the offset is
+    /// zero and `utc` is given, returns that name instead.
     pub(super) fn zone(self, separator: &str, utc: Option<&str>) -> String {
         let offset = self.0.offset();
         let sign = if offset.is_negative() { '-' } else { '+' };
@@ -67,7 +68,7 @@ fn digits<T: FromStr>(rest: &mut &str, lead: &str, count: usize) -> Option<T> {
         .ok()
 }
 
-/// To the second.
+/// RFC 3339, without fractions of a second.
 impl fmt::Display for Timestamp {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (hour, minute, second) = self.0.to_hms();

@@ -2,13 +2,13 @@
 
 use super::scan::{Layout, Scanner};
 
-/// Why bytes are not text.
+/// Why a file's bytes cannot be decoded as text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum DecodeError {
-    /// They are no kind of text.
+    /// The file is binary.
     #[error("the file is binary, not text")]
     Binary,
-    /// They are text in another encoding.
+    /// The file is text in another encoding, such as Latin-1.
     #[error("line {line} is not UTF-8; save the file as UTF-8")]
     NotUtf8 {
         /// The first line that Terraform would refuse, counted from 1.
@@ -38,7 +38,8 @@ pub fn decode(mut bytes: Vec<u8>) -> Result<String, DecodeError> {
     text
 }
 
-/// Whether most pairs of bytes are ASCII characters, with a NUL at index `high`.
+/// Whether `bytes` look like UTF-16 with no byte order mark: most pairs are an ASCII byte and a
+/// NUL. `high` is the index of the NUL in a pair, which is 1 for little-endian.
 fn looks_like_utf16(bytes: &[u8], high: usize) -> bool {
     let (pairs, _) = bytes.as_chunks::<2>();
     let is_ascii = |pair: &&[u8; 2]| pair[high] == 0 && matches!(pair[1 - high], b'\t'..=b'~');
@@ -54,7 +55,8 @@ fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String, DecodeError> 
     }
 }
 
-/// Decodes `bytes`, which are not all UTF-8, if the bad ones stand where Terraform allows them.
+/// Decodes `bytes` that are not valid UTF-8, provided that the invalid ones are where Terraform
+/// allows them: in a comment, or anywhere in JSON.
 fn decode_lossy(bytes: &[u8]) -> Result<String, DecodeError> {
     let mut text = String::with_capacity(bytes.len());
     let mut replaced = Vec::new();
@@ -67,7 +69,7 @@ fn decode_lossy(bytes: &[u8]) -> Result<String, DecodeError> {
     }
     let is_json = text.trim_start().starts_with('{');
     let mut layout = Layout::default();
-    // What lies past a syntax error is never read, and that error is the one to report.
+    // Ignore invalid bytes after a syntax error, so that the syntax error is the one reported.
     let scanned = Scanner::new(&text, Some(&mut layout)).file();
     let read_to = scanned.map_or_else(|error| error.range.end, |_| text.len());
     let in_comment = |at: &usize| {

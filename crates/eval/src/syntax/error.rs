@@ -15,14 +15,15 @@ pub struct ParseError {
     pub message: String,
     /// Where.
     pub location: Location,
-    /// Whether the text may be valid, but passes the limit that the message names.
+    /// Whether the text exceeds a size or nesting limit, which `message` names. It may be valid
+    /// HCL.
     pub is_limit: bool,
 }
 
 /// The outcome of a step of parsing.
 pub(super) type Parsed<T = ()> = Result<T, RawError>;
 
-/// A [`ParseError`] that is not yet placed in a file.
+/// A [`ParseError`] with a byte range in the text being parsed, in place of a [`Location`].
 #[derive(Debug)]
 pub(super) struct RawError {
     pub(super) message: String,
@@ -40,7 +41,7 @@ impl RawError {
         }
     }
 
-    /// `limit` completes "the limit of".
+    /// The error for an exceeded limit. `limit` follows the words "the limit of" in the message.
     #[cold]
     pub(super) fn limit(range: Range<usize>, limit: &str) -> Self {
         let mut error = Self::invalid(range, format!("this passes the limit of {limit}"));
@@ -56,7 +57,8 @@ impl RawError {
         Self::invalid(range, "this argument is already set; remove one of the two")
     }
 
-    /// Rewords an error of hcl-edit. After the scan, only repeats and its own limits are left.
+    /// Converts an error of hcl-edit. The scanner has already found every syntax error, so this
+    /// should only see a duplicate attribute or one of hcl-edit's own limits.
     pub(super) fn from_hcl(error: &hcl::edit::parser::Error, at: usize) -> Self {
         // The error's `Display` quotes the line, and panics on a long one.
         match error.message() {

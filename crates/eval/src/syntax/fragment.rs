@@ -15,8 +15,8 @@ use super::{Body, Expr, Span};
 pub(super) struct Fragment<'a> {
     source: &'a Arc<SourceFile>,
     text: &'a str,
-    /// Offsets in `text`, ascending, with the same place in the file. Between two of them both
-    /// advance in step.
+    /// Pairs of an offset in `text` and the matching offset in the file, ascending. A JSON escape
+    /// such as `\n` is longer in the file than in `text`, so there is a pair after each one.
     anchors: Vec<(usize, usize)>,
 }
 
@@ -60,7 +60,7 @@ impl<'a> Fragment<'a> {
         )
     }
 
-    /// The place in the file of `range` of the text.
+    /// Converts a `range` of `text` to a span of the file.
     pub(super) fn span(&self, range: Range<usize>) -> Span {
         let file_offset = |offset: usize| {
             let passed = self.anchors.partition_point(|&(from, _)| from <= offset);

@@ -22,7 +22,8 @@ pub(super) fn find(source: &Arc<SourceFile>, mut layout: Layout) -> Vec<IgnoreCo
     let text = source.text();
     layout.items.sort_unstable_by_key(|item| item.start);
     let mut ignores = Vec::new();
-    // Many comments may cover one line, and that line may hold many items.
+    // Cache the last line's range. Many comments may apply to one line that holds many items, which
+    // would otherwise take quadratic time.
     let mut last_covered = (0, 0..0);
     let are_adjacent =
         |a: &Range<usize>, b: &Range<usize>| text[a.end..b.start].trim_start().is_empty();
@@ -54,7 +55,8 @@ pub(super) fn find(source: &Arc<SourceFile>, mut layout: Layout) -> Vec<IgnoreCo
     ignores
 }
 
-/// `line`, extended to the end of the `items` that start on it.
+/// Extends the range of `line` to the end of the `items` that start on it, so that a comment above
+/// a block covers the whole block.
 fn extend_over_items(line: Range<usize>, items: &[Range<usize>]) -> Range<usize> {
     let first = items.partition_point(|item| item.start < line.start);
     let on_line = items[first..]
@@ -63,7 +65,8 @@ fn extend_over_items(line: Range<usize>, items: &[Range<usize>]) -> Range<usize>
     line.start..on_line.map(|item| item.end).fold(line.end, usize::max)
 }
 
-/// Reads the `comment` at `place`, if it is an ignore comment.
+/// Parses `comment`, which is at `range`, if it is an ignore comment. `covers` gives the range that
+/// it applies to, unless it is an `akslint-ignore-file`.
 pub(super) fn parse_comment(
     source: &Arc<SourceFile>,
     comment: &str,

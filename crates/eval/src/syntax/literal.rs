@@ -11,7 +11,7 @@ pub(super) fn normalized(text: &str) -> Text {
     value::normalized(text).into()
 }
 
-/// The value of well-formed number `text`, which stands at `range`.
+/// Parses the number `text`, whose syntax is already checked. `range` locates any error.
 pub(super) fn number(text: &str, range: Range<usize>) -> Parsed<Number> {
     // The time to read a number grows with its exponent, not with its length.
     let exponent = text

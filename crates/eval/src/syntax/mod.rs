@@ -1,8 +1,12 @@
-//! Reads HCL and its JSON form into a compact tree.
+//! Parses HCL, in native syntax or JSON, into a compact tree.
 //!
-//! Native syntax takes three steps. `scan` checks the text and masks whatever hcl-edit would
-//! reject, misread or be slow on, keeping every byte in its place. hcl-edit parses the masked text.
-//! `lower` turns its tree into ours, and reads names, strings and numbers from the original.
+//! Native syntax takes three steps:
+//!
+//! 1. `scan` finds any syntax error, and masks whatever hcl-edit would reject, misread or be slow
+//!    on. A mask has the length of the text that it replaces, so offsets do not change.
+//! 2. hcl-edit parses the masked text.
+//! 3. `lower` turns hcl-edit's tree into this module's. It reads names, strings and numbers from
+//!    the original text.
 
 mod decode;
 mod error;
@@ -41,7 +45,8 @@ pub fn parse_file(source: Arc<SourceFile>) -> Result<File, ParseError> {
     })
 }
 
-/// To Terraform such a file is one line, so a comment at its top would hide all of it.
+/// Rejects a file whose only line breaks are CRs. Terraform reads it as one line, so a comment at
+/// its top would silently hide everything in it.
 fn refuse_bare_carriage_returns(source: &Arc<SourceFile>) -> Result<(), ParseError> {
     let text = source.text().trim_end();
     let Some(at) = (!text.contains('\n')).then(|| text.find('\r')).flatten() else {

@@ -40,7 +40,8 @@ pub struct Body {
     pub attributes: Box<[Attribute]>,
     /// The nested blocks.
     pub blocks: Box<[Block]>,
-    /// The positions of the attributes in name order; empty if there are few enough to scan.
+    /// Indexes into `attributes`, sorted by name for binary search. Empty if there are few enough
+    /// attributes to search linearly.
     by_name: Box<[usize]>,
 }
 
@@ -134,7 +135,7 @@ pub enum ExprKind {
     Object(Box<[(Expr, Expr)]>),
     /// A bare name.
     Variable(Text),
-    /// A value followed by at least one step.
+    /// An expression followed by at least one step, as in `var.pools["a"].name`.
     Traversal(Box<Expr>, Box<[Step]>),
     /// A function call.
     Call(Box<Call>),
@@ -162,7 +163,7 @@ pub enum Step {
 /// A function call.
 #[derive(Debug)]
 pub struct Call {
-    /// The name, with any namespace: `provider::azurerm::parse_resource_id`.
+    /// The name, with any namespace: `provider::time::rfc3339_parse`.
     pub name: Text,
     /// The arguments.
     pub arguments: Box<[Expr]>,

@@ -7,7 +7,8 @@ use super::{Field, Kind, Members, Number, Shape, Text, Type, Unknown, Value, uni
 use crate::call_context::CallContext;
 use crate::{Eval, Fault, Limit};
 
-/// `value` as the constraint `ty` makes it, with every member's origin and marks kept.
+/// Converts `value` to the type constraint `ty` and fills in `optional()` defaults. Every member
+/// keeps its origin and marks.
 pub(crate) fn convert(value: &Value, ty: &Type, context: &dyn CallContext) -> Eval {
     let converted = match (value.kind(), ty) {
         (_, Type::Any) => return Ok(value.clone()),
@@ -32,7 +33,7 @@ pub(crate) fn convert(value: &Value, ty: &Type, context: &dyn CallContext) -> Ev
     Ok(value.recast(converted))
 }
 
-/// `value` as a bool, number or string.
+/// Converts `value` to `ty`, which is `bool`, `number` or `string`.
 pub(crate) fn to_primitive(value: &Value, ty: &Type) -> Eval {
     let converted: Value = match (value.kind(), ty) {
         (Kind::Bool(_), Type::Bool)
@@ -53,15 +54,17 @@ pub(crate) fn to_primitive(value: &Value, ty: &Type) -> Eval {
     Ok(value.recast(converted))
 }
 
-/// Converts `members` to the one type that suits them all, and returns that type.
+/// Converts `members` to their unified type, and returns that type.
 fn unify_members(members: &mut [Value], context: &dyn CallContext) -> Eval<Type> {
-    // An unknown or an instance whose type is out of sight must not spoil its siblings.
+    // Unknowns and instances often have the type `Any`. Leave those out, so that the other members
+    // still get a concrete type.
     let types = members.iter().map(Value::ty).filter(|ty| *ty != Type::Any);
     let types: Vec<Type> = types.collect();
     if types.is_empty() {
         return Ok(Type::Any);
     }
-    // Among primitives, it may be the string that lets the others be strings too.
+    // `[1, true]` has no common type, but `[1, true, var.unknown]` has one if the unknown turns out
+    // to be a string.
     let may_be_text = types.iter().all(Type::is_primitive)
         && members.iter().any(|member| member.as_unknown().is_some());
     let ty = unify(&types).or(may_be_text.then_some(Type::String));
@@ -79,7 +82,8 @@ fn type_required(ty: &Type) -> Fault {
     Fault::invalid(format!("{} is required", ty.friendly_name()))
 }
 
-/// Whether a collection is already as `ty` would make it.
+/// Whether the collection `value` already has the type `ty`, so that converting it would change
+/// nothing.
 fn conforms(value: &Value, ty: &Type) -> bool {
     let satisfies = |own: &Type, wanted: &Type| *wanted == Type::Any || own == wanted;
     match (value.kind(), ty) {
@@ -110,7 +114,8 @@ fn convert_unknown(value: &Value, unknown: &Unknown, ty: &Type) -> Eval {
     if !may_convert(&unknown.ty, ty) {
         return Err(type_required(ty));
     }
-    // Ids travel as strings, through variables that say so, and must stay the same value.
+    // Return the same `Arc<Unknown>`. An id often passes through a variable of `type = string`, and
+    // must still compare equal to itself afterwards.
     if unknown.ty == *ty || (unknown.ty == Type::Any && *ty == Type::String) {
         return Ok(value.clone());
     }
@@ -190,6 +195,8 @@ fn to_object(
     Ok(Value::object(members.collect::<Eval<Members>>()?))
 }
 
+/// Applies the `default` of `optional(type, default)` to an attribute that is missing or null. An
+/// unknown attribute stays unknown, but can no longer be null.
 fn with_default(given: Option<Value>, default: Option<&Value>) -> Option<Value> {
     let (Some(given), Some(default)) = (&given, default.filter(|default| !default.is_null()))
     else {

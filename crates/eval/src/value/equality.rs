@@ -1,4 +1,5 @@
-//! Terraform's `==`, decided wherever what is known of the two sides allows.
+//! Terraform's `==`. Comparing an unknown can still give a known result: `"a-${var.x}" == "b"` is
+//! false whatever `var.x` is.
 
 use std::mem::discriminant;
 use std::sync::Arc;
@@ -19,7 +20,8 @@ pub(crate) fn equals(a: &Value, b: &Value) -> Option<bool> {
         (Kind::Instance(_), Kind::Object(_)) | (Kind::Object(_), Kind::Instance(_)) => None,
         (left, right) if discriminant(left) != discriminant(right) => Some(false),
         _ if a.is_wholly_known() && b.is_wholly_known() && a.ty() != b.ty() => Some(false),
-        // The members of a set with unknowns may turn out to be fewer, or in another order.
+        // A set with unknown members cannot be compared member by member: once they are known, it
+        // may have fewer members or another order. It certainly is not empty, though.
         _ if a.unorderable_member().or(b.unorderable_member()).is_some() => {
             (a.members().len() == 0 || b.members().len() == 0).then_some(false)
         }

@@ -28,24 +28,25 @@ pub use unknown::{Part, Shape, Unknown};
 /// A string that is cheap to clone.
 pub type Text = Arc<str>;
 
-/// The members of an object or map, in Terraform's order.
+/// The attributes of an object or the elements of a map, sorted by name as in Terraform.
 pub type Members = BTreeMap<Text, Value>;
 
-/// Names a resource, nested block or module instance of one evaluator.
+/// Identifies an [`Instance`](crate::Instance) of a resource, nested block or module. It is valid
+/// only for the evaluator that made it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct InstanceId(pub(crate) usize);
 
-/// A value, with where it came from. Cloning is cheap.
+/// A Terraform value, with its origin and its [`Marks`]. Cloning is cheap.
 #[derive(Clone, Debug)]
 pub struct Value {
     kind: Kind,
     origin: Origin,
 }
 
-/// What a value is.
+/// The data of a [`Value`], without its origin and marks.
 #[derive(Clone, Debug)]
 pub enum Kind {
-    /// A null of some type; [`Type::Any`] for the literal.
+    /// A typed null. The literal `null` has the type [`Type::Any`].
     Null(Type),
     /// A bool.
     Bool(bool),
@@ -63,13 +64,15 @@ pub enum Kind {
     Object(Arc<Collection<Members>>),
     /// Named members of one type.
     Map(Arc<Collection<Members>>),
-    /// An object whose attributes are evaluated when they are asked for.
+    /// A resource, nested block or module instance. It acts as an object whose attributes are
+    /// evaluated only when they are read.
     Instance(InstanceId),
-    /// A value that the files do not give. It may sit inside a known collection.
+    /// A value that cannot be determined from the files. A known collection may have unknown
+    /// members.
     Unknown(Arc<Unknown>),
 }
 
-/// The members of a collection, with what is known of all of them at any depth.
+/// The members of a tuple, list, set, object or map, with cached facts about them.
 #[derive(Debug)]
 pub struct Collection<T> {
     /// The members.
@@ -80,7 +83,9 @@ pub struct Collection<T> {
     ty: OnceLock<Type>,
 }
 
-/// Kept with each collection, so that shared structure is never walked to answer these.
+/// Facts about a value and all its members, at any depth. Each collection caches its own, because
+/// members are shared: a chain of locals such as `b = [local.a, local.a]` would take exponential
+/// time to walk.
 #[derive(Clone, Copy, Debug)]
 struct Summary {
     weight: usize,
@@ -124,7 +129,7 @@ fn mapping(element: Type, members: Members) -> Arc<Collection<Members>> {
 }
 
 impl Value {
-    /// The bytes of text that weigh as much as one member.
+    /// How many bytes of a string add one to its [`weight`](Self::weight).
     pub const BYTES_PER_WEIGHT: usize = 16;
 
     /// The untyped null.
@@ -152,7 +157,7 @@ impl Value {
         Kind::Map(mapping(element, members)).into()
     }
 
-    /// What the value is.
+    /// The value's data.
     pub fn kind(&self) -> &Kind {
         &self.kind
     }
@@ -215,7 +220,8 @@ impl Value {
         self.summary().wholly_known
     }
 
-    /// Its size: one for each member at any depth, and one for every 16 bytes of text.
+    /// The value's size, as limited by [`Limit::Size`](crate::Limit::Size): one for each member at
+    /// any depth, and one for every 16 bytes of text.
     pub fn weight(&self) -> usize {
         self.summary().weight
     }

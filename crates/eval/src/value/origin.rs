@@ -1,4 +1,5 @@
-//! Where a value was chosen, what it passed through, and the marks that follow it.
+//! A value's origin (where it was written or computed, and which module arguments it passed
+//! through) and its marks.
 
 use std::ops::BitOr;
 use std::sync::Arc;
@@ -7,21 +8,22 @@ use akslint_model::{self as model, Location, OriginKind, SourceFile};
 
 use super::{Kind, Value};
 
-/// How many inputs of a computed value are worth showing.
+/// How many input locations a computed value records, for a finding to show.
 const MAX_INPUTS: usize = 3;
 
-/// Properties that spread from a value to everything that depends on it.
+/// Flags that spread from a value to everything computed from it, like cty's marks.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Marks(u8);
 
 impl Marks {
     /// No mark.
     pub const NONE: Self = Self(0);
-    /// Terraform would hide the value.
+    /// The value is sensitive or ephemeral, and must never be printed.
     pub const SENSITIVE: Self = Self(1);
-    /// The value depends on `terraform.workspace`.
+    /// The value depends on `terraform.workspace`, which was assumed to be `default`.
     pub const WORKSPACE: Self = Self(2);
-    /// The value depends on the default of an environment variable, which may well be set.
+    /// The value depends on the default in Terragrunt's `get_env("NAME", default)`. A real run may
+    /// set `NAME` and get another value.
     pub const ENVIRONMENT: Self = Self(4);
 
     /// Whether `mark` is among these.
@@ -49,12 +51,16 @@ pub(super) struct Origin {
     marks: Marks,
 }
 
-/// The rarer parts of an origin, boxed to keep values small.
+/// The parts of an origin that most values lack. They are behind a pointer to keep [`Value`] small.
 #[derive(Clone, Debug, Default)]
 struct Details {
+    /// Whether `location` is an expression that computes the value, and not a literal.
     computed: bool,
+    /// Where the operands of a computed value are written: for `var.a + 1`, the value of `a`.
     inputs: Vec<Location>,
+    /// The module arguments that the value was passed through, outermost call first.
     arguments: Vec<Location>,
+    /// For the result of `jsonencode(value)`, that `value`.
     encodes: Option<Value>,
 }
 
@@ -64,23 +70,25 @@ impl Value {
         Self::from(file.text()).written_at(Location::new(file, 0..file.text().len()))
     }
 
-    /// Where the value was written or computed; `None` if it is fresh from a function.
+    /// Where the value was written or computed. `None` for a new value that has not been located
+    /// yet, such as a member of the list that `split` returns.
     pub fn location(&self) -> Option<&Location> {
         self.origin.location.as_ref()
     }
 
-    /// The marks on the value itself.
+    /// The marks on the value itself, without those of its members. See [`Self::deep_marks`].
     pub fn marks(&self) -> Marks {
         self.origin.marks
     }
 
-    /// Records that the value is written out at `location`.
+    /// Records that the value is a literal at `location`.
     pub fn written_at(mut self, location: Location) -> Self {
         self.origin.location = Some(location);
         self
     }
 
-    /// Records that the expression at `location` computes the value from `inputs`.
+    /// Records that the expression at `location` computes the value from `inputs`, and adds their
+    /// marks to it.
     pub fn computed_at<'a>(
         mut self,
         location: Location,
@@ -107,7 +115,8 @@ impl Value {
         self
     }
 
-    /// The same choice in another form, as after a conversion: `kind` with this value's origin.
+    /// Returns the data of `kind` with the origin and marks of `self`. Use it when a value only
+    /// changes form: `tonumber("3")` should still point at the `"3"`.
     pub fn recast(&self, kind: impl Into<Self>) -> Self {
         let mut recast = Self {
             kind: kind.into().kind,
@@ -137,7 +146,8 @@ impl Value {
         self
     }
 
-    /// This value as taken out of `container`, whose marks and module arguments it inherits.
+    /// Records that the value was read out of `container`, as by `var.pools["a"]`. It inherits the
+    /// container's marks and module arguments, and its location too if it has none.
     pub fn taken_from(mut self, container: &Self) -> Self {
         let outer = container.origin.details.as_deref();
         if let Some(outer) = outer.filter(|outer| !outer.arguments.is_empty()) {
@@ -162,7 +172,8 @@ impl Value {
         self.members().map(|member| member.clone().taken_from(self))
     }
 
-    /// Records that this string is the JSON of `value`, whose ids and origins text cannot hold.
+    /// Records that this string is `jsonencode(value)`. JSON text would lose the unknowns and
+    /// origins inside `value`, so [`Self::encoded`] gives the original back.
     pub fn encoding(mut self, value: Self) -> Self {
         self.details_mut().encodes = Some(value);
         self
@@ -179,7 +190,8 @@ impl Value {
             .filter(|_| is_text)
     }
 
-    /// The origin in the model's terms; at `fallback` if the value has no place of its own.
+    /// Converts the origin to a [`model::Origin`], located at `fallback` if the value has no
+    /// location.
     pub fn origin(&self, fallback: &Location) -> model::Origin {
         let mut origin = model::Origin::at(self.location().unwrap_or(fallback).clone());
         origin.sensitive = self.marks().has(Marks::SENSITIVE);

@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::{Kind, Number, Part, Shape, Type, Unknown, Value, equals, sequence};
 
-/// Beyond this many members, comparing each with every other costs too much.
+/// The largest collection that [`Value::has_distinct_members`] checks, since it is quadratic.
 const MAX_PAIRWISE: usize = 256;
 
 impl Value {
@@ -19,7 +19,8 @@ impl Value {
         Kind::Set(sequence(element, members)).into()
     }
 
-    /// In a set, a member that is too little known to tell the set's order.
+    /// If this is a set whose iteration order depends on an unknown, returns its first member that
+    /// is not wholly known. `toset(["a", var.unknown])` is such a set.
     pub(crate) fn unorderable_member(&self) -> Option<&Self> {
         let Kind::Set(items) = self.kind() else {
             return None;
@@ -37,7 +38,7 @@ impl Value {
         (!is_order_known).then_some(blocker)
     }
 
-    /// Whether no two of its members can turn out to be equal.
+    /// Whether its members certainly all differ, whatever their unknowns turn out to be.
     pub(crate) fn has_distinct_members(&self) -> bool {
         let members = self.as_sequence().unwrap_or_default();
         let differs = |index: usize| {
@@ -48,7 +49,8 @@ impl Value {
         members.len() <= MAX_PAIRWISE && (0..members.len()).all(differs)
     }
 
-    /// A key that two values of one type share only if they are certainly equal.
+    /// A key for removing duplicates. Two values of one type have the same key only if they are
+    /// certainly equal.
     pub(crate) fn equality_key(&self) -> String {
         let mut key = String::new();
         self.write_equality_key(&mut key);
@@ -92,13 +94,14 @@ fn write_unknown_key(unknown: &Arc<Unknown>, key: &mut String) -> std::fmt::Resu
     })
 }
 
-/// Where a member goes in a set.
+/// The key by which Terraform orders the members of a set.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum SortKey {
     Bool(bool),
     Number(Number),
     String(Arc<str>),
-    /// Collections are ordered by the text that Terraform hashes, here up to the first unknown.
+    /// cty orders collections by the text that it hashes them by. This is that text, up to the
+    /// first unknown.
     HashText(String),
     Unknown,
     Null,
@@ -121,7 +124,7 @@ impl SortKey {
     }
 }
 
-/// Appends the spelling of `value`, and stops with `None` at its first unknown.
+/// Appends the text that cty hashes `value` by. Stops and returns `None` at the first unknown.
 fn write_hash_text(value: &Value, text: &mut String) -> Option<()> {
     match value.kind() {
         Kind::Instance(_) | Kind::Unknown(_) => return None,

@@ -9,7 +9,7 @@ use unicode_normalization::{UnicodeNormalization, is_nfc};
 use super::{Kind, Part, Shape, Text, Type, Unknown, Value, to_primitive};
 use crate::{Eval, Fault, Limit};
 
-/// `text` in NFC, as every string of Terraform is.
+/// `text` in Unicode normal form C, in which Terraform holds every string.
 pub(crate) fn normalized(text: &str) -> Cow<'_, str> {
     if text.is_ascii() || is_nfc(text) {
         text.into()
@@ -18,12 +18,13 @@ pub(crate) fn normalized(text: &str) -> Cow<'_, str> {
     }
 }
 
-/// Refuses a string of `bytes` before it is built, if it is too large.
+/// Fails with [`Limit::Size`] if a string of `bytes` would be too large. Call it before building
+/// the string.
 pub(crate) fn check_length(bytes: usize) -> Eval<()> {
     check_weight(bytes / Value::BYTES_PER_WEIGHT)
 }
 
-/// Refuses a value of `weight` before it is built, if it is too large.
+/// Fails with [`Limit::Size`] if `weight` is too large for one value; see [`Value::weight`].
 pub(crate) fn check_weight(weight: usize) -> Eval<()> {
     if weight > Limit::MAX_WEIGHT {
         Err(Limit::Size.into())
@@ -32,14 +33,14 @@ pub(crate) fn check_weight(weight: usize) -> Eval<()> {
     }
 }
 
-/// The string that a template makes of `parts`.
+/// Joins `parts` into one string, as a template does.
 pub(crate) fn concatenate(parts: &[Value]) -> Eval {
     let mut text = TextBuilder::default();
     parts.iter().try_for_each(|part| text.push(part))?;
     Ok(text.finish())
 }
 
-/// A string under construction, which may have holes.
+/// Builds a string from known text and unknown holes, as in `"aks-${var.unknown}"`.
 #[derive(Default)]
 pub(crate) struct TextBuilder {
     parts: Vec<Part>,

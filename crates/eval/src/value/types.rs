@@ -34,7 +34,8 @@ pub enum Type {
 pub struct Field {
     /// Its type.
     pub ty: Type,
-    /// In a constraint, what `optional()` puts in its place when it is missing or null.
+    /// For `optional(type, default)` in a type constraint, the default; a null for
+    /// `optional(type)`. `None` if the attribute is required.
     pub default: Option<Value>,
 }
 
@@ -59,12 +60,13 @@ impl Type {
         matches!(self, Self::Bool | Self::Number | Self::String)
     }
 
-    /// Whether it leaves nothing open: it has no `any` at any depth.
+    /// Whether it contains no `any`, at any depth.
     pub(crate) fn is_concrete(&self) -> bool {
         *self != Self::Any && self.members().all(Self::is_concrete)
     }
 
-    /// The type of the values that meet this constraint, in which nothing is optional.
+    /// This constraint with every `optional(…)` attribute made an ordinary one. That is the type
+    /// that values have after conversion.
     pub(crate) fn without_defaults(&self) -> Self {
         let plain = |element: &Self| Arc::new(element.without_defaults());
         match self {
@@ -83,7 +85,7 @@ impl Type {
         }
     }
 
-    /// What a message calls a value of this type.
+    /// The type's name in an error message, such as "a list".
     pub(crate) fn friendly_name(&self) -> &'static str {
         match self {
             Self::Any => "a value",
@@ -98,7 +100,7 @@ impl Type {
         }
     }
 
-    /// The types one level down.
+    /// The types of its elements or attributes.
     pub(crate) fn members(&self) -> impl Iterator<Item = &Self> {
         let (positions, fields) = match self {
             Self::List(one) | Self::Set(one) | Self::Map(one) => (slice::from_ref(&**one), None),

@@ -1,11 +1,12 @@
-//! The one type that several can all be converted to.
+//! Type unification: finding one type that several types all convert to.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::{Field, Text, Type};
 
-/// The type that Terraform gives to a choice between values of `types`, if there is one.
+/// The type that all of `types` convert to, if there is one. It is the type of a conditional, for
+/// example: `cond ? 1 : "a"` is a string.
 pub(crate) fn unify(types: &[Type]) -> Option<Type> {
     let mut types: Vec<&Type> = types.iter().collect();
     types.dedup();
@@ -16,7 +17,8 @@ pub(crate) fn unify(types: &[Type]) -> Option<Type> {
     types.retain(|ty| **ty != Type::Any);
     let all = |test: fn(&Type) -> bool| types.iter().all(|ty| test(ty));
     if types.len() < count {
-        // A value of no known type decides nothing among primitives, and defers all else.
+        // Some of the types were `Any`. Among primitives they are ignored; with anything else, the
+        // result is `Any` too.
         let primitive = all(Type::is_primitive).then(|| unify_primitives(&types));
         return Some(primitive.flatten().unwrap_or(Type::Any));
     }
@@ -55,7 +57,7 @@ fn unify_primitives(types: &[&Type]) -> Option<Type> {
     types.iter().all(|ty| *ty == first).then(|| first.clone())
 }
 
-/// The type that suits every member of every one of `collections`.
+/// Unifies the element and attribute types of all the `collections` into one.
 fn unify_elements(collections: &[&Type]) -> Option<Arc<Type>> {
     let members: Vec<Type> = collections
         .iter()
@@ -78,7 +80,7 @@ fn objects_with_same_keys<'a>(types: &[&'a Type]) -> Option<Vec<&'a BTreeMap<Tex
     alike.then_some(objects)
 }
 
-/// The positions of `types`, if they are all tuples of one length.
+/// The element types of `types`, if they are all tuples of one length.
 fn tuples_of_same_length<'a>(types: &[&'a Type]) -> Option<Vec<&'a [Type]>> {
     let tuples = types.iter().map(|ty| match ty {
         Type::Tuple(positions) => Some(positions.as_slice()),

@@ -1,4 +1,4 @@
-//! Values that the files do not give, and what is known of them even so.
+//! Unknown values, and their refinements: the facts that are known about them all the same.
 
 use std::fmt::Display;
 use std::sync::Arc;
@@ -8,26 +8,30 @@ use akslint_model::{self as model, Location};
 use super::{InstanceId, Members, Text, Type, Value};
 use crate::call_context::CallContext;
 
-/// Longer references are of no use to anyone, and would grow with each step.
+/// The length at which [`Unknown::reference`] is dropped. It grows with each traversal step, and
+/// nobody would write such a long one in a config.
 const MAX_REFERENCE_BYTES: usize = 512;
 
-/// A value that the files do not give.
+/// A value that cannot be determined from the files, such as a variable that nothing sets or an
+/// attribute that a provider computes.
 ///
-/// Two values that share one `Arc<Unknown>` are the same value. So an operation that leaves its
-/// input as it is passes the `Arc` on, and any other makes a new one with [`Unknown::derive`].
+/// Two values that share one `Arc<Unknown>` are known to be equal. So an operation that returns its
+/// input unchanged must pass the same `Arc` on, and any other must make a new one with
+/// [`Unknown::derive`].
 #[derive(Debug)]
 pub struct Unknown {
-    /// Why it is unknown, and from where on.
+    /// Why it is unknown, and the expression or block where the unknown first arose.
     pub cause: Arc<model::Unknown>,
     /// Its type, as far as that is known.
     pub ty: Type,
-    /// What else is known of it.
+    /// What is known about it besides its type.
     pub shape: Shape,
-    /// The reference that it is the value of, such as `var.ids["a"]`, if nothing has changed it.
+    /// The reference that gives exactly this value, such as `var.ids["a"]`. `None` for a value
+    /// computed from one.
     pub reference: Option<Text>,
 }
 
-/// What is known of an unknown value.
+/// What is known about an unknown value. cty calls this a refinement.
 #[derive(Debug)]
 pub enum Shape {
     /// Nothing: it may be null.
@@ -36,13 +40,15 @@ pub enum Shape {
     NotNull,
     /// It is the `id` of this instance: a string, not empty, and unlike any other instance's.
     Id(InstanceId),
-    /// It is a string of these parts. Holes are never themselves of this shape.
+    /// It is a string made of these parts: `"aks-${var.x}"` is the text `aks-` and a hole. A hole
+    /// never has this shape itself.
     Text(Vec<Part>),
-    /// It is an object with no other members than these. One that may be null may also be absent.
+    /// It is an object with at most these attributes. An attribute that is unknown and may be null
+    /// may also be absent.
     Object(Members),
 }
 
-/// A piece of a partly known string.
+/// A part of a partly known string.
 #[derive(Clone, Debug)]
 pub enum Part {
     /// Known text, which is not empty.
@@ -52,7 +58,7 @@ pub enum Part {
 }
 
 impl Unknown {
-    /// A value of which nothing is known.
+    /// An unknown of any type, which may be null.
     pub fn new(cause: impl Into<Arc<model::Unknown>>) -> Self {
         Self {
             cause: cause.into(),
@@ -67,7 +73,7 @@ impl Unknown {
         Self::new(model::Unknown::new(reason, location))
     }
 
-    /// The value of `reference`, of which nothing is known.
+    /// Like [`Self::new`], for the value of `reference`, such as `var.subnet_id`.
     pub fn named(reference: impl Into<Text>, cause: impl Into<Arc<model::Unknown>>) -> Self {
         let reference = Some(reference.into());
         Self {
@@ -76,7 +82,7 @@ impl Unknown {
         }
     }
 
-    /// The same value, of which more is now known.
+    /// A copy with the same cause and reference, and a new `ty` and `shape`.
     pub(crate) fn refined(&self, ty: Type, shape: Shape) -> Value {
         let (cause, reference) = (Arc::clone(&self.cause), self.reference.clone());
         Self {
@@ -88,7 +94,8 @@ impl Unknown {
         .into()
     }
 
-    /// Its member at `step`, such as `.id` or `[0]`.
+    /// The unknown that a traversal `step`, such as `.id` or `[0]`, gives. Pass `None` for a step
+    /// that must not be printed; the result then has no reference.
     pub(crate) fn member(&self, step: Option<impl Display>) -> Value {
         let parts = self.reference.as_ref().zip(step);
         let parts = parts.filter(|(reference, _)| reference.len() < MAX_REFERENCE_BYTES);
@@ -100,7 +107,8 @@ impl Unknown {
         .into()
     }
 
-    /// Another value, which is unknown because this one is.
+    /// A new unknown for a value computed from this one, as `var.x + 1` is from `var.x`. It has the
+    /// same cause, and no reference.
     pub fn derive(&self, ty: Type, shape: Shape) -> Value {
         let cause = Arc::clone(&self.cause);
         Self {
@@ -111,7 +119,8 @@ impl Unknown {
         .into()
     }
 
-    /// This string in another letter case. Azure ignores case, so an id still names its instance.
+    /// The result of `lower` or `upper` on this unknown string. It keeps its reference and its
+    /// [`Shape::Id`], so that `lower(resource.x.id)` still identifies that resource.
     pub(crate) fn with_case_changed(&self) -> Self {
         Self {
             cause: Arc::clone(&self.cause),
@@ -185,12 +194,12 @@ impl Part {
 }
 
 impl Value {
-    /// A value that is unknown from `location` on, for `reason`.
+    /// An unknown value that arises at `location`, for `reason`.
     pub fn unknown(reason: impl Into<String>, location: Location) -> Self {
         Unknown::at(reason, location).into()
     }
 
-    /// The members of a map or an object, or those that an unknown object may have.
+    /// The members of a known map or object, or those of an unknown with [`Shape::Object`].
     pub fn possible_members(&self) -> Option<&Members> {
         match self.as_unknown().map(|unknown| &unknown.shape) {
             Some(Shape::Object(members)) => Some(members),
@@ -198,7 +207,8 @@ impl Value {
         }
     }
 
-    /// The unknown to blame for a result that needs all of this value, which is not wholly known.
+    /// For a value that is not wholly known, the unknown from which to derive a result that needs
+    /// all of it. That is its first unknown, or a new one if it only holds instances.
     pub(crate) fn blocking_unknown(&self, context: &dyn CallContext) -> Arc<Unknown> {
         self.first_unknown().cloned().unwrap_or_else(|| {
             let reason = "it depends on a whole resource or module, which only Terraform knows";

@@ -10,7 +10,7 @@ use akslint_eval::{
 use akslint_model::{FileKind, SourceFile, Unknown, paths};
 use walkdir::WalkDir;
 
-/// What no file gives a value to.
+/// Declarations whose values are unknown, for the tests to refer to.
 const UNKNOWNS: &str = r#"
     variable "unknown" {}
     variable "text" { type = string }

@@ -6,7 +6,7 @@ use akslint_eval::{Kind, Part, Value};
 use crate::answers::cases;
 use crate::console::{Console, source};
 
-/// Collects the literals of `expr` that an expression could stand in for.
+/// Collects the spans of the literals in `expr` that can be replaced with an unknown.
 fn literals(expr: &Expr, found: &mut Vec<Span>) {
     let mut visit = |expr| literals(expr, found);
     match &expr.kind {
@@ -36,7 +36,8 @@ fn literals(expr: &Expr, found: &mut Vec<Span>) {
     }
 }
 
-/// A primitive as text, since the type of an unknown may be what converts its siblings.
+/// A primitive as a string. Values are compared this way because hiding a string can change the
+/// type of its siblings: the `1` in `tolist([1, "a"])` is a string only because of the `"a"`.
 fn text(value: &Value) -> Option<String> {
     match value.kind() {
         Kind::Bool(flag) => Some(flag.to_string()),

@@ -1,5 +1,5 @@
-//! The language held against Terraform's recorded answers, and what Terraform cannot be asked:
-//! unknowns, origins and limits.
+//! Compares the evaluator with Terraform's recorded answers, and tests what Terraform cannot be
+//! asked about: unknowns, origins and limits.
 
 #![cfg(test)]
 

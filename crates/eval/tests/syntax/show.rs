@@ -1,4 +1,4 @@
-//! A tree on one line, with its grouping spelled out.
+//! Prints a syntax tree on one line, with explicit grouping.
 
 use akslint_eval::syntax::{Body, Expr, ExprKind, ForHead, Step, TemplatePart};
 

@@ -15,10 +15,11 @@ use crate::{Eval, Fault, Kind, Limit, Members, Text, Type, Value};
 /// The key that merges another mapping in.
 const MERGE: &str = "<<";
 
-/// Why a document has no value.
+/// Why decoding stopped.
 enum YamlError {
     Fault(Fault),
-    /// Terraform's parser is older and laxer than this one, and may accept the document.
+    /// This decoder cannot read the document, but Terraform's older and laxer one may. The result
+    /// is then unknown, not an error.
     Unsupported(String),
 }
 
@@ -59,9 +60,9 @@ struct Decoder<'a> {
     offsets: Offsets,
     document: Document<'a>,
     context: &'a dyn CallContext,
-    /// Each anchored value, with the levels below it.
+    /// The value of each anchor, and how many levels deep it nests.
     anchors: FxHashMap<usize, (Value, usize)>,
-    /// The deepest level that the node being read has reached, through aliases too.
+    /// The greatest depth reached inside the current node, counting what its aliases expand to.
     deepest: usize,
 }
 
@@ -102,7 +103,8 @@ impl<'a> Decoder<'a> {
         }
         let (value, anchor) = match event {
             Event::Scalar(text, style, anchor, tag) => {
-                // The parser ends a block with a line break even where the document has none.
+                // saphyr ends a block scalar with a line break even if the document ends without
+                // one. Terraform does not.
                 let is_block = matches!(style, ScalarStyle::Literal | ScalarStyle::Folded);
                 let whole = self.document.text;
                 let is_cut = is_block && range.end >= whole.len() && !whole.ends_with('\n');
@@ -182,7 +184,8 @@ fn resolve(text: &str, style: ScalarStyle, tag: Option<&Tag>) -> Result<Value, Y
         (Some(_), _) => Err(unsupported_tag()),
         (None, ScalarStyle::SingleQuoted | ScalarStyle::DoubleQuoted) => Ok(text.into()),
         (None, ScalarStyle::Plain) => Ok(scalar::resolve(text)?),
-        // Terraform reads a block as if it were plain, then makes a string of that.
+        // Terraform resolves a block scalar as if it were a plain one, then converts the result to
+        // a string.
         (None, _) => Ok(to_primitive(&scalar::resolve(text)?, &Type::String)?),
     }
 }
@@ -193,9 +196,10 @@ fn unsupported_tag() -> YamlError {
 
 /// Turns the parser's positions, which count characters, into bytes.
 struct Offsets {
-    /// After each wide character: its position, and the extra bytes up to there.
+    /// For each multi-byte character: the position after it, and the total of extra bytes up to
+    /// there.
     wide: Vec<(usize, usize)>,
-    /// The bytes of the byte order marks that the parser is not shown.
+    /// The length of the byte order marks that were stripped before parsing.
     skipped: usize,
 }
 

@@ -6,7 +6,7 @@ use crate::{Eval, Kind, Members, Type, Value};
 
 /// The column after which a quoted string is folded.
 const WIDTH: usize = 80;
-/// The longest key that is written before its colon.
+/// The longest key that Terraform writes as `"key": value`, and not in the `? key` form.
 const MAX_KEY_BYTES: usize = 128;
 const INDENT: usize = 2;
 
@@ -29,7 +29,8 @@ pub(super) fn yamlencode(call: &Call<'_>) -> Eval {
     Ok(writer.text.into())
 }
 
-/// Whether `value` needs none of the rarest layouts.
+/// Whether [`Writer`] can write `value` as Terraform does. It lacks the forms for long or
+/// multi-line keys, Unicode line breaks, and a leading byte order mark.
 fn is_supported(value: &Value) -> bool {
     let is_plain = |text: &str| {
         !text.contains(['\u{85}', '\u{2028}', '\u{2029}']) && !text.starts_with('\u{feff}')

@@ -64,12 +64,13 @@ fn number(text: &str) -> Eval<Option<Number>> {
 }
 
 fn timestamp(text: &str) -> Option<Timestamp> {
-    // Most scalars that start with a digit are addresses and versions.
+    // Skip the regex unless this starts like `2024-`. Most scalars that start with a digit are IP
+    // addresses or versions.
     text.as_bytes().get(4).filter(|&&byte| byte == b'-')?;
     let captures = TIMESTAMP.as_ref()?.captures(text)?;
     let field = |index: usize| captures.get(index).map_or("0", |found| found.as_str());
     let zone = captures.get(8).map(|found| found.as_str());
-    // A zone goes with a `T`, and only with one.
+    // Terraform requires a zone after a `T` separator, and allows none otherwise.
     if matches!(field(4), "T" | "t") != zone.is_some() {
         return None;
     }

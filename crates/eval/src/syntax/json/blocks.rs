@@ -11,7 +11,8 @@ use crate::syntax::error::{MAX_DEPTH, ParseError, RawError};
 use crate::syntax::literal::normalized;
 use crate::syntax::{Attribute, Block, Body};
 
-/// The blocks that one key of a body holds, as far as their labels are read.
+/// The state of reading the blocks under one key. In `"resource": {"type": {"name": {…}}}`, each
+/// level of nesting adds one to `labels` until there are `label_count`.
 struct Header {
     kind: Text,
     labels: Vec<Text>,
@@ -21,7 +22,7 @@ struct Header {
 }
 
 impl Reader<'_> {
-    /// The body that `properties` make, inside `depth` blocks.
+    /// Reads `properties` as a body of the kind `schema`, nested `depth` blocks deep.
     pub(super) fn body(
         &self,
         properties: &[&ObjectProp<'_>],
@@ -79,7 +80,8 @@ impl Reader<'_> {
             .collect())
     }
 
-    /// Collects the blocks under `property`, whose key is the last word of `header`.
+    /// Appends the blocks under `property` to `blocks`. The property's key is already in `header`,
+    /// as its kind or as its last label.
     fn blocks(
         &self,
         property: &ObjectProp<'_>,
@@ -97,7 +99,7 @@ impl Reader<'_> {
             }
         } else if !matches!(property.value, Value::NullKeyword(_)) {
             for object in self.objects(&property.value)? {
-                // The elements of an array share a key, so each is named by its own brace.
+                // The blocks in an array share one key, so use each one's `{` as its header.
                 let extent = match property.value {
                     Value::Array(_) => Range::new(object.start(), object.start() + 1),
                     _ => property.name.range(),
@@ -121,7 +123,7 @@ impl Reader<'_> {
     }
 }
 
-/// `value` if it is an object, or its elements if they all are.
+/// The object `value`, or the elements of `value` if it is an array of objects.
 fn objects<'v>(value: &'v Value<'v>) -> Option<Vec<&'v Object<'v>>> {
     match value {
         Value::Array(array) => array.elements.iter().map(Value::as_object).collect(),
@@ -136,7 +138,8 @@ fn uncommented<'v>(object: &'v Object<'v>) -> impl Iterator<Item = &'v ObjectPro
         .filter(|property| property.name.as_str() != COMMENT)
 }
 
-/// Whether `value` holds a `dynamic` block at any depth. A tag called `dynamic` is not one.
+/// Whether `value` holds a `dynamic` block at any depth. It must have a `for_each`, so
+/// `"tags": {"dynamic": "yes"}` does not count.
 fn holds_dynamic(value: &Value<'_>) -> bool {
     let iterates = |block: &ObjectProp<'_>| {
         any_property(&block.value, &|property| {

@@ -18,7 +18,7 @@ use super::error::{ParseError, RawError};
 use super::fragment::Fragment;
 use super::{File, Span, ignores};
 
-/// The key whose value is a comment.
+/// The key that marks a comment in HCL's JSON syntax: `"//": "a comment"`.
 const COMMENT: &str = "//";
 
 pub(crate) const STRICT_JSON: ParseOptions = ParseOptions {
@@ -36,8 +36,9 @@ pub(crate) const STRICT_JSON: ParseOptions = ParseOptions {
 
 /// Parses a `.tf.json` file.
 ///
-/// Only a provider's schema tells a nested block from an object. So a nested object is an
-/// attribute, unless Terraform itself defines the block, its key repeats or it holds a `dynamic`.
+/// In JSON, a nested block and an object attribute look the same, and only the provider's schema
+/// tells them apart. So a nested object is read as an attribute, unless Terraform itself defines a
+/// block of that name, its key is repeated, or it holds a `dynamic` block.
 pub fn parse_json_configuration(source: Arc<SourceFile>) -> Result<File, ParseError> {
     parse(source, Schema::Configuration)
 }
@@ -67,7 +68,7 @@ fn parse(source: Arc<SourceFile>, schema: Schema) -> Result<File, ParseError> {
     })
 }
 
-/// The reading of one file.
+/// Converts the JSON of one file into the syntax tree.
 struct Reader<'a> {
     source: &'a Arc<SourceFile>,
 }
@@ -86,7 +87,7 @@ impl<'a> Reader<'a> {
                 ParseErrorKind::NestingDepthExceeded => {
                     RawError::limit(range(&error.range()), "512 levels of nesting")
                 }
-                // Its own message quotes the text.
+                // jsonc-parser's message would quote the string, which may be a secret.
                 ParseErrorKind::String(_) => RawError::invalid(
                     range(&error.range()),
                     "this JSON string has a bad escape or no closing `\"`",
@@ -100,7 +101,8 @@ impl<'a> Reader<'a> {
         Err(self.locate_error(error))
     }
 
-    /// Collects the ignore comments in `value`. One in the value itself covers it from `start`.
+    /// Collects the ignore comments in `value`, at any depth. A comment directly inside `value`
+    /// covers the range from `start`, where its key begins, to the end of `value`.
     fn find_ignores(&self, value: &Value<'_>, start: usize, found: &mut Vec<IgnoreComment>) {
         match value {
             Value::Object(object) => {

@@ -1,4 +1,5 @@
-//! What Terraform itself says the keys of each kind of block mean.
+//! The schema that the JSON syntax needs: which keys of each built-in block are nested blocks, and
+//! how the strings in its attributes are parsed.
 
 use super::values::StringMode;
 
@@ -9,7 +10,7 @@ pub(super) enum Schema {
     Configuration,
     /// The top level of a `terragrunt.hcl.json` file.
     Terragrunt,
-    /// Its `terraform` block.
+    /// The `terraform` block of a Terragrunt file.
     TerragruntTerraform,
     Terraform,
     Cloud,
@@ -24,14 +25,14 @@ pub(super) enum Schema {
     Dynamic,
     /// A block that a provider defines.
     ProviderDefined,
-    /// Attributes whose strings are templates.
+    /// Only attributes, whose strings are templates, as in `locals`.
     Templates,
-    /// Attributes whose strings are text.
+    /// Only attributes, whose strings are literal, as in a var file.
     Literals,
 }
 
 impl Schema {
-    /// If `key` holds blocks here: how many labels they take, and their kind of body.
+    /// If `key` is a block type in this body, returns its number of labels and its schema.
     pub(super) fn block(self, key: &str) -> Option<(usize, Self)> {
         Some(match (self, key) {
             (Self::Configuration, "resource" | "data" | "ephemeral") | (Self::Check, "data") => {
@@ -70,7 +71,7 @@ impl Schema {
         matches!(self, Self::Resource | Self::ProviderDefined)
     }
 
-    /// What the strings in the attribute `key` are.
+    /// How the strings in the attribute `key` are parsed.
     pub(super) fn string_mode(self, key: &str) -> StringMode {
         match (self, key) {
             (Self::Variable, "type")

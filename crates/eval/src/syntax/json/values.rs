@@ -10,12 +10,14 @@ use crate::syntax::fragment::Fragment;
 use crate::syntax::literal::{self, normalized};
 use crate::syntax::{Expr, ExprKind};
 
-/// What the strings in a value are.
+/// How the strings in a JSON value are parsed.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum StringMode {
+    /// As literal text, in which `${` means nothing.
     Text,
+    /// As templates: `"${var.x}"`.
     Templates,
-    /// Native syntax with no `${…}` around it: a type or an address.
+    /// As expressions with no `${…}` around them, as in `"type": "list(string)"`.
     Expressions,
 }
 
@@ -59,7 +61,8 @@ impl Reader<'_> {
     ) -> Result<(Expr, Expr), ParseError> {
         let key = property.name.as_str();
         let (in_key, in_value) = match mode {
-            // The object may be a block, whose comment need not be a valid template.
+            // This object may really be a block, where `"//"` is a comment and need not be a valid
+            // template.
             _ if key == COMMENT => (StringMode::Text, StringMode::Text),
             StringMode::Expressions => (StringMode::Text, mode),
             _ => (mode, mode),
@@ -70,7 +73,7 @@ impl Reader<'_> {
         ))
     }
 
-    /// The string at `place`, quotes included, which decodes to `text`.
+    /// Parses the decoded `text` of the JSON string at `extent`, which includes its quotes.
     fn string(
         &self,
         text: &str,
@@ -98,7 +101,9 @@ impl Reader<'_> {
     }
 }
 
-/// Ties offsets in `decoded` to the file, at its start and after each escape in `written`.
+/// Maps offsets in `decoded` to offsets in the file, for [`Fragment::within`]: one pair for the
+/// start, and one after each escape. `written` is the string as it stands in the file, starting at
+/// the offset `quote`.
 fn anchors(written: &str, decoded: &str, quote: usize) -> Vec<(usize, usize)> {
     let mut anchors = vec![(0, quote + 1)];
     let mut read = 1;

@@ -1,4 +1,5 @@
-//! Long chains of operators, which hcl-edit sees only as lists of operands.
+//! Rebuilds the long chains of operators that the scanner extracted. hcl-edit parses `a + b * c` as
+//! the list `[a , b , c]`, and precedence is applied here.
 
 use std::iter::Peekable;
 use std::ops::Range;
@@ -11,7 +12,7 @@ use crate::syntax::error::{Parsed, RawError};
 use crate::syntax::scan::{Chain, Operator};
 use crate::syntax::{BinaryOperator, Expr, ExprKind, Span};
 
-/// An expression, and its place together with any parentheses around it.
+/// An expression, and its span including any parentheses around it.
 type Operand = (Expr, Span);
 
 impl Lowering<'_> {
@@ -37,7 +38,7 @@ impl Lowering<'_> {
     }
 }
 
-/// Groups operands by the precedence of the operators between them.
+/// Builds a tree from a flat list of operands and operators, by precedence climbing.
 struct PrecedenceParser {
     operands: vec::IntoIter<Operand>,
     operators: Peekable<vec::IntoIter<Operator>>,
@@ -56,7 +57,7 @@ impl PrecedenceParser {
         Some(spanning(kind, first, last))
     }
 
-    /// Takes the operators whose precedence is above `floor`.
+    /// Parses operands for as long as the operators between them have a precedence above `floor`.
     fn binary(&mut self, floor: u8) -> Option<Operand> {
         let mut left = self.operands.next()?;
         while let Some(&Operator::Binary(operator)) = self.operators.peek()

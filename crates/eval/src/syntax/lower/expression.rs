@@ -18,7 +18,8 @@ impl Lowering<'_> {
             Expression::HeredocTemplate(heredoc) => {
                 return self.template(&heredoc.template, self.range(node));
             }
-            // Real objects are masked as lists, so this is a mask itself.
+            // The scanner masks real objects as lists, so an object here is the `{   }` mask of a
+            // long chain or of a plain string.
             Expression::Object(_) | Expression::String(_) => {
                 match self.chains.remove(&self.range(node)) {
                     Some(chain) => return self.chain(chain, self.range(node)),
@@ -109,7 +110,8 @@ impl Lowering<'_> {
     }
 
     fn number(&self, node: &Formatted<hcl::edit::Number>) -> Parsed<ExprKind> {
-        // A minus sign is part of the node, with any spaces and comments after it.
+        // hcl-edit includes a leading minus in the number, with any spaces and comments after it,
+        // as in `- /* c */ 1`. The digits are masked as zeros, so the sign is what precedes them.
         let mask = node.as_repr().map_or("", |mask| mask);
         let sign_length = mask.trim_end_matches('0').len();
         let text = self.original(node);
@@ -122,7 +124,7 @@ impl Lowering<'_> {
         number.map(ExprKind::Number)
     }
 
-    /// Lowers steps that stand inside `depth` splats.
+    /// Lowers the steps of a traversal. `depth` is the number of splats that they are inside.
     fn steps(
         &mut self,
         mut nodes: &[Decorated<TraversalOperator>],
@@ -154,7 +156,8 @@ impl Lowering<'_> {
         Ok(steps.into())
     }
 
-    /// How many of the steps after `.*` apply to each member: those written with a dot.
+    /// How many of the steps after `.*` apply to each element: only those written with a dot. In
+    /// `a.*.b.c[0]` that is two, and `[0]` indexes the result.
     fn reach_of_dot_splat(&self, following: &[Decorated<TraversalOperator>]) -> Parsed<usize> {
         for (count, node) in following.iter().enumerate() {
             match node.value() {

@@ -15,7 +15,7 @@ use super::literal::normalized;
 use super::scan::Chains;
 use super::{Attribute, Block, Body, Span};
 
-/// The lowering of one fragment.
+/// The state of converting hcl-edit's tree of one [`Fragment`].
 pub(super) struct Lowering<'a> {
     fragment: &'a Fragment<'a>,
     chains: Chains,
@@ -32,7 +32,8 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    /// Parses `masked`, which starts at `start` in the fragment, for lowering next.
+    /// Parses `masked` with hcl-edit, and sets `shift` so that the spans of the result can be
+    /// mapped back. `start` is the offset of `masked` in the fragment.
     pub(super) fn parse<Node>(
         &mut self,
         masked: &str,
@@ -95,7 +96,7 @@ impl<'a> Lowering<'a> {
         self.fragment.span(self.range(node))
     }
 
-    /// What `node` is in the text before it was masked.
+    /// The original, unmasked text of `node`.
     fn original(&self, node: &impl Spanned) -> &'a str {
         self.fragment
             .text()

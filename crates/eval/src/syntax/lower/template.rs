@@ -32,9 +32,10 @@ impl Style {
     }
 }
 
-/// A template as a flat run, the form in which `~` and indents apply.
+/// One token of a flattened template. Strip markers (`~`) and the indent of `<<-` act on
+/// neighbouring tokens whatever the nesting of directives, so they are applied to this form.
 enum Piece<'a> {
-    /// Decoded text; at most a line of it, since `~` reaches no further.
+    /// Decoded text, split at line ends, because `~` strips whitespace only within one line.
     Text(Cow<'a, str>),
     Interpolation(Expr),
     If(Expr),
@@ -206,7 +207,7 @@ impl<'a> Pieces<'a> {
     }
 }
 
-/// Takes pieces up to the next [`Piece::End`] of this level.
+/// Rebuilds the nesting of directives: consumes `pieces` up to the [`Piece::End`] of this level.
 fn nest<'a>(pieces: &mut impl Iterator<Item = Piece<'a>>) -> Box<[TemplatePart]> {
     let mut parts = Vec::new();
     let mut text = Cow::Borrowed("");

@@ -7,7 +7,7 @@ use crate::syntax::error::{Parsed, RawError};
 const ITEM: &str = "the name of an argument or block";
 
 impl Scanner<'_> {
-    /// Passes attributes and blocks, up to a `}` or the end of the text.
+    /// Consumes attributes and blocks, up to a `}` or the end of the text.
     pub(super) fn body(&mut self) -> Parsed {
         loop {
             self.skip(Newlines::End)?;
@@ -34,7 +34,7 @@ impl Scanner<'_> {
         }
     }
 
-    /// Passes what follows a block's keyword.
+    /// Consumes a block's labels and body, after its keyword.
     fn block(&mut self) -> Parsed {
         let mut next = "`=` or a block";
         while self.peek() != Some(b'{') {

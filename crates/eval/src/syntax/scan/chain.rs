@@ -8,11 +8,13 @@ use super::Scanner;
 use crate::syntax::BinaryOperator;
 use crate::syntax::error::{Parsed, RawError};
 
-/// hcl-edit adds up the lengths of nested chains, so it is given only those shorter than this.
+/// A chain with this many operators is extracted and parsed separately. The number is far below
+/// hcl-edit's limits, because hcl-edit adds up the lengths of nested chains.
 const LONG_CHAIN: usize = 16;
 /// Each operator may add a level to the tree, which is walked and dropped by recursion.
 const MAX_OPERATORS: usize = 2_000;
-/// How much masked text takes hcl-edit as long as one value.
+/// How many bytes of an extracted chain count as one value towards `MAX_VALUES`. hcl-edit takes
+/// about as long on either.
 const BYTES_PER_VALUE: usize = 64;
 
 /// What stands between two operands.
@@ -57,16 +59,17 @@ pub(in crate::syntax) struct Chain {
     pub(in crate::syntax) operators: Vec<Operator>,
 }
 
-/// The chains that were taken out of a text, by their place in it.
+/// The chains that were extracted from a text, by their byte range in it.
 pub(in crate::syntax) type Chains = FxHashMap<Range<usize>, Chain>;
 
 impl Scanner<'_> {
-    /// Ends the expression at `range`, whose operators are those from `first` on.
+    /// Finishes the expression at `range`, whose operators are `self.operators[first..]`. If there
+    /// are many, it is extracted as a [`Chain`].
     pub(super) fn end_chain(&mut self, range: Range<usize>, first: usize) -> Parsed {
         match self.operators.len() - first {
             ..LONG_CHAIN => self.operators.truncate(first),
             LONG_CHAIN..=MAX_OPERATORS => {
-                // Each chain around this one copies and parses its bytes again.
+                // The bytes of a nested chain are copied and parsed again for each enclosing chain.
                 self.count_values(range.len() / BYTES_PER_VALUE)?;
                 self.extract_chain(range, first);
             }

@@ -27,7 +27,7 @@ impl Scanner<'_> {
         self.close(opener, ")", "`,` or `)`")
     }
 
-    /// Passes an object, and masks it as a list of its keys and values.
+    /// Consumes an object, and masks it as a list of its keys and values.
     pub(super) fn object(&mut self) -> Parsed {
         let opener = self.open()?;
         if self.eat_keyword("for") {
@@ -55,7 +55,7 @@ impl Scanner<'_> {
         Ok(())
     }
 
-    /// Passes what follows `for`, up to the end of the collection.
+    /// Consumes what follows `for`, up to the end of the collection.
     pub(super) fn for_head(&mut self) -> Parsed {
         self.loop_variable()?;
         if self.eat(",") {
@@ -89,7 +89,7 @@ impl Scanner<'_> {
         Ok(())
     }
 
-    /// Passes an opening bracket and the space after it, and gives its place.
+    /// Consumes an opening bracket and the space after it, and returns the bracket's offset.
     fn open(&mut self) -> Parsed<usize> {
         let opener = self.at;
         self.at += 1;
@@ -97,7 +97,7 @@ impl Scanner<'_> {
         Ok(opener)
     }
 
-    /// Passes expressions with commas between them, and perhaps one before `closer`.
+    /// Consumes comma-separated expressions up to `closer`, allowing a trailing comma.
     fn elements(&mut self, closer: u8) -> Parsed {
         while self.peek().is_some_and(|byte| byte != closer) {
             let element = self.expression(Newlines::Ignored)?;

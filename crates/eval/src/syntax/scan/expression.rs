@@ -9,7 +9,7 @@ use crate::syntax::error::{Parsed, RawError};
 const MAX_INDEX_DIGITS: usize = 19;
 
 impl Scanner<'_> {
-    /// Passes an expression and the space around it, and gives its own place.
+    /// Consumes an expression and the space around it, and returns its range without that space.
     pub(super) fn expression(&mut self, newlines: Newlines) -> Parsed<Range<usize>> {
         self.skip(newlines)?;
         let start = self.at;
@@ -34,7 +34,8 @@ impl Scanner<'_> {
         }
     }
 
-    /// Passes an operand and the space after it, and gives its own end.
+    /// Consumes an operand and the space after it, and returns the offset at which the operand
+    /// ends.
     fn operand(&mut self, newlines: Newlines) -> Parsed<usize> {
         while self.eat("!") || self.eat("-") {
             self.skip(newlines)?;
@@ -68,7 +69,7 @@ impl Scanner<'_> {
         self.steps(self.at, newlines)
     }
 
-    /// Passes any `.name` or `[key]` after the value that ends at `end`, and gives the new end.
+    /// Consumes any `.name` or `[key]` after the value that ends at `end`, and returns the new end.
     fn steps(&mut self, mut end: usize, newlines: Newlines) -> Parsed<usize> {
         loop {
             self.skip(newlines)?;
@@ -123,7 +124,7 @@ impl Scanner<'_> {
         self.close(opener, ")", "`)`")
     }
 
-    /// Passes a number, and masks it with `digit`.
+    /// Consumes a number, and masks it with `digit`.
     fn number(&mut self, digit: u8) -> Parsed<Range<usize>> {
         let mut range = self.at..self.at;
         loop {
@@ -145,7 +146,7 @@ impl Scanner<'_> {
         Ok(range)
     }
 
-    /// The error for an expression that stops before `what`.
+    /// The error for an expression that ends where `what` is expected.
     fn unfinished(&self, what: &str) -> RawError {
         let mut error = self.expected(what);
         if matches!(self.peek(), Some(b'\r' | b'\n')) {

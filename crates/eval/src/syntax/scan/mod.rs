@@ -29,7 +29,7 @@ use tokens::Newlines;
 
 use super::error::{MAX_DEPTH, Parsed, RawError};
 
-/// hcl-edit holds some 300 bytes for each value.
+/// The most values in one file. hcl-edit takes about 300 bytes of memory for each.
 const MAX_VALUES: usize = 1_000_000;
 
 /// Text that hcl-edit reads correctly.
@@ -40,7 +40,8 @@ pub(super) struct Masked {
     pub(super) chains: Chains,
 }
 
-/// What ignore comments are placed by.
+/// The byte ranges of a file's comments and items, from which to work out what each ignore comment
+/// covers.
 #[derive(Default)]
 pub(super) struct Layout {
     /// Every comment, in order.
@@ -49,13 +50,13 @@ pub(super) struct Layout {
     pub(super) items: Vec<Range<usize>>,
 }
 
-/// One pass over a text.
+/// A recursive-descent parser that checks the syntax and writes the masks, but builds no tree.
 pub(super) struct Scanner<'a> {
     text: &'a str,
     at: usize,
     masked: Vec<u8>,
     depth: usize,
-    /// The operands, steps and blocks so far.
+    /// The number of operands, steps and blocks so far, to compare with [`MAX_VALUES`].
     values: usize,
     /// The operators of the expressions being read, outermost first.
     operators: Vec<(Operator, Range<usize>)>,
@@ -64,7 +65,7 @@ pub(super) struct Scanner<'a> {
 }
 
 impl<'a> Scanner<'a> {
-    /// A scanner that also fills `outline`, as far as the text is valid.
+    /// A scanner for `text`. If `layout` is given, it is filled up to the first syntax error.
     pub(super) fn new(text: &'a str, layout: Option<&'a mut Layout>) -> Self {
         Self {
             text,
@@ -143,7 +144,8 @@ impl<'a> Scanner<'a> {
         self.masked[range].fill(b' ');
     }
 
-    /// Masks an expression of two bytes or more as an empty object, which nothing else becomes.
+    /// Masks an expression of two bytes or more as `{   }`. Real objects are masked as lists, so
+    /// lowering can tell that any object is this mask.
     fn mask_as_empty_object(&mut self, range: Range<usize>) {
         self.mask_with_spaces(range.clone());
         self.masked[range.start] = b'{';

@@ -17,7 +17,7 @@ pub(super) enum Terminator<'a> {
     None,
 }
 
-/// A directive whose end is still to come: its keyword and its place.
+/// The keyword and range of an `%{ if }`, `%{ else }` or `%{ for }` that is not closed yet.
 type OpenDirective<'a> = (&'a str, Range<usize>);
 
 impl<'a> Scanner<'a> {
@@ -48,7 +48,8 @@ impl<'a> Scanner<'a> {
         Ok(())
     }
 
-    /// Passes the rest of the template that opens at `start`, and tells whether it is plain text.
+    /// Consumes the rest of the template that opens at `start`. Returns whether it is plain text,
+    /// with no `${…}` or `%{…}`.
     pub(super) fn template(&mut self, start: usize, terminator: Terminator<'_>) -> Parsed<bool> {
         let quoted = terminator == Terminator::Quotes;
         let mut is_plain = true;
@@ -90,7 +91,8 @@ impl<'a> Scanner<'a> {
         }
     }
 
-    /// At the start of a line, passes the delimiter if the line holds nothing else.
+    /// Called at the start of a line. If the line holds only the heredoc's delimiter, consumes that
+    /// and returns true.
     fn ends_heredoc(&mut self, terminator: Terminator<'_>) -> bool {
         let Terminator::Heredoc(delimiter) = terminator else {
             return false;
@@ -119,7 +121,7 @@ impl<'a> Scanner<'a> {
         Ok(())
     }
 
-    /// Passes `${…}` or `%{…}`.
+    /// Consumes `${…}` or `%{…}`.
     fn sequence(&mut self, open: &mut Vec<OpenDirective<'a>>) -> Parsed {
         let start = self.at;
         let is_directive = self.peek() == Some(b'%');

@@ -7,12 +7,12 @@ use hcl::edit::Ident;
 use super::Scanner;
 use crate::syntax::error::{Parsed, RawError};
 
-/// What a newline does at some place.
+/// What a newline means in the current context.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Newlines {
     /// It ends an attribute or an object item.
     End,
-    /// Nothing, as inside brackets.
+    /// It is whitespace, as inside brackets.
     Ignored,
 }
 
@@ -43,7 +43,7 @@ impl<'a> Scanner<'a> {
         !next.is_some_and(|&byte| continues_name(byte)) && self.eat(keyword)
     }
 
-    /// Passes spaces and comments, and newlines if they are ignored.
+    /// Consumes spaces and comments, and newlines if they are ignored.
     #[inline]
     pub(super) fn skip(&mut self, newlines: Newlines) -> Parsed {
         match self.peek() {
@@ -88,7 +88,7 @@ impl<'a> Scanner<'a> {
             .is_some_and(|byte| continues_name(byte) && !matches!(byte, b'0'..=b'9' | b'-'))
     }
 
-    /// Passes a name, in the place of `what`.
+    /// Consumes an identifier. If there is none, the error says that `what` was expected.
     pub(super) fn name(&mut self, what: &str) -> Parsed<&'a str> {
         if !self.at_name() {
             return Err(self.expected(what));
@@ -117,7 +117,8 @@ impl<'a> Scanner<'a> {
         }
     }
 
-    /// Passes the `closer` of the bracket at `opener`, in the place of `what`.
+    /// Consumes the `closer` of the bracket at the offset `opener`. If something else comes next,
+    /// the error says that `what` was expected.
     pub(super) fn close(&mut self, opener: usize, closer: &str, what: &str) -> Parsed {
         if self.peek().is_none() {
             return Err(unclosed(opener..opener + 1, closer));

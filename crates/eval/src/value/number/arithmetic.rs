@@ -30,7 +30,7 @@ impl Number {
         let Some([(a, a_exponent), (b, b_exponent)]) = self.nonzero_parts(other) else {
             return Self::from_signs(self.sign() * other.sign(), bits);
         };
-        // A product takes the precision that it needs, up to a literal's.
+        // As in cty, the product keeps as many bits as it needs, up to `LITERAL_BITS`.
         let product = Self::rounded(a * b, a_exponent + b_exponent, LITERAL_BITS)?;
         let (significand, exponent) = product.parts().unwrap_or_default();
         let needed = u16::try_from(bit_length(&significand)).unwrap_or(LITERAL_BITS);
@@ -67,12 +67,12 @@ impl Number {
         self.add_with_precision(&whole.negated(), self.bits())
     }
 
-    /// The next whole number downwards.
+    /// Rounds down to an integer.
     pub(crate) fn floor(&self) -> Eval<Self> {
         self.round_to_integer(Float::floor)
     }
 
-    /// The next whole number upwards.
+    /// Rounds up to an integer.
     pub(crate) fn ceil(&self) -> Eval<Self> {
         self.round_to_integer(Float::ceil)
     }
@@ -101,7 +101,8 @@ impl Number {
         }
     }
 
-    /// The fast path. A zero is left to the slow one, because it may need a sign.
+    /// Computes the result in `i64`, if both operands and the result fit. A result of zero is left
+    /// to the slow path, because it may have to be `-0`.
     fn small_fast_path(
         &self,
         other: &Self,
@@ -117,7 +118,8 @@ impl Number {
         }
     }
 
-    /// A zero or an infinity that was worked out from [`Number::sign`].
+    /// Converts the `result` of an operation on the operands' [`Number::sign`]s, which is a zero,
+    /// an infinity or NaN.
     fn from_signs(result: f64, bits: u16) -> Eval<Self> {
         Ok(match Self::from_f64(result)? {
             Self(Repr::Small(small, _)) => Self(Repr::Small(small, bits)),
@@ -125,7 +127,8 @@ impl Number {
         })
     }
 
-    /// A stand-in that behaves as the number does next to a zero or an infinity.
+    /// `1.0` or `-1.0` for an ordinary number; a zero or an infinity as itself. If either operand
+    /// is a zero or an infinity, `f64` arithmetic on these gives the right product or quotient.
     fn sign(&self) -> f64 {
         match self.0 {
             Repr::Special(special) => special,

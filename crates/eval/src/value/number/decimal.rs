@@ -25,7 +25,8 @@ impl Decimal {
         Self { digits, point }.cut(count, false)
     }
 
-    /// The fewest digits that lie within half a unit in the last of `bits` places.
+    /// The shortest decimal that still rounds to `significand × 2^exponent` at a precision of
+    /// `bits`, as Go's `big.Float` prints it.
     pub(super) fn shortest(significand: UBig, exponent: isize, bits: usize) -> Self {
         if significand.is_zero() {
             return Self::default();
@@ -51,7 +52,7 @@ impl Decimal {
         exact
     }
 
-    /// With as many places as it has digits for: `1500`, `0.25`.
+    /// Formats all the digits, with no exponent: `1500`, `0.25`.
     pub(crate) fn plain(self) -> String {
         let places = self.digits.len().cast_signed() - self.point;
         self.fixed(places.try_into().unwrap_or(0))
@@ -71,7 +72,7 @@ impl Decimal {
         text
     }
 
-    /// One digit, `places` more and an exponent, as `%e`.
+    /// Formats as `%e` does, with `places` digits after the point: `1.50e+03`.
     pub(crate) fn scientific(self, places: usize) -> String {
         let rounded = self.rounded(places + 1);
         let exponent = rounded.exponent();
@@ -83,7 +84,8 @@ impl Decimal {
         format!("{mantissa}e{exponent:+03}")
     }
 
-    /// With at most `significant` digits, and an exponent only if it is far from one, as `%g`.
+    /// Formats as `%g` does: at most `significant` digits, with an exponent only if the number is
+    /// very large or very small.
     pub(crate) fn general(self, significant: Option<usize>) -> String {
         let significant = significant.map(|count| count.max(1));
         let rounded = self.rounded(significant.unwrap_or(usize::MAX));
@@ -107,7 +109,7 @@ impl Decimal {
         self.digits.get(index).copied().unwrap_or(b'0')
     }
 
-    /// The nearest number of `count` digits; the even one in a tie.
+    /// Rounds to `count` significant digits, half to even.
     fn rounded(self, count: usize) -> Self {
         let round_up = match self.digits.get(count..) {
             Some([b'5']) => count > 0 && self.digit(count - 1) % 2 == 1,
@@ -116,7 +118,7 @@ impl Decimal {
         self.cut(count, round_up)
     }
 
-    /// The first `count` digits, with the last raised by one if asked.
+    /// Keeps the first `count` digits, and adds one to the last of them if `round_up` is set.
     fn cut(mut self, count: usize, round_up: bool) -> Self {
         self.digits.truncate(count);
         let dropped_digit = if round_up { b'9' } else { b'0' };

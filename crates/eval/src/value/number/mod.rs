@@ -1,4 +1,5 @@
-//! Terraform's numbers: binary floats that each carry their own precision.
+//! Terraform's numbers. Like Go's `big.Float`, which cty uses, each is a binary float with its own
+//! precision in bits.
 
 mod arithmetic;
 mod decimal;
@@ -20,7 +21,8 @@ type Float = FBig<HalfEven, 2>;
 
 /// The precision of a number that is written in decimal.
 const LITERAL_BITS: u16 = 512;
-/// The precision of a number that Terraform counts, such as a length.
+/// The precision of a number that Terraform makes from a Go integer, such as the result of
+/// `length`.
 const COUNT_BITS: u16 = 64;
 /// The precision of the results of `pow` and `log`.
 const DOUBLE_BITS: u16 = 53;
@@ -33,9 +35,9 @@ pub struct Number(Repr);
 
 #[derive(Clone, Debug)]
 enum Repr {
-    /// A whole number within its precision.
+    /// An integer, and its precision in bits. The integer fits that precision exactly.
     Small(i64, u16),
-    /// Any other finite number, but for negative zero.
+    /// Any other finite number except negative zero, and its precision in bits.
     Big(Arc<Float>, u16),
     /// An infinity or negative zero.
     Special(f64),
@@ -54,7 +56,7 @@ impl Number {
         Self::rounded(integer, 0, bits.max(COUNT_BITS))
     }
 
-    /// The result of arithmetic in doubles; a fault if that is not a number.
+    /// Converts an `f64`. NaN is an error, as it is in Terraform.
     pub(crate) fn from_f64(double: f64) -> Eval<Self> {
         if double.is_infinite() || (double == 0.0 && double.is_sign_negative()) {
             return Ok(Self(Repr::Special(double)));
@@ -65,7 +67,7 @@ impl Number {
         Self::rounded(significand, exponent, DOUBLE_BITS)
     }
 
-    /// The number, if it is whole and fits.
+    /// The number as an `i64`, if it is an integer in that range.
     pub fn to_i64(&self) -> Option<i64> {
         match &self.0 {
             Repr::Small(small, _) => Some(*small),
@@ -100,7 +102,8 @@ impl Number {
         matches!(self.0, Repr::Special(special) if special.is_infinite())
     }
 
-    /// Terraform's `==`, by which two fractions are equal if they print alike.
+    /// Terraform's `==`. Unlike `PartialEq`, it takes two fractions of different precision as equal
+    /// if they print the same.
     pub(crate) fn terraform_eq(&self, other: &Self) -> bool {
         match (&self.0, &other.0) {
             (Repr::Big(_, a), Repr::Big(_, b)) if a != b && self.to_integer().is_none() => {
@@ -110,13 +113,13 @@ impl Number {
         }
     }
 
-    /// Every decimal digit of its magnitude.
+    /// The exact decimal expansion of its absolute value.
     pub(crate) fn exact_digits(&self) -> Decimal {
         let (significand, exponent) = self.parts().unwrap_or_default();
         Decimal::exact(significand.unsigned_abs(), exponent)
     }
 
-    /// The fewest decimal digits that tell its magnitude from its neighbours'.
+    /// The shortest decimal that parses back to its absolute value at its own precision.
     pub(crate) fn shortest_digits(&self) -> Decimal {
         let (significand, exponent) = self.parts().unwrap_or_default();
         Decimal::shortest(significand.unsigned_abs(), exponent, self.bits().into())
@@ -143,7 +146,8 @@ impl Number {
     fn quotient(numerator: IBig, denominator: &IBig, exponent: isize, bits: u16) -> Eval<Self> {
         let shift = usize::from(bits) + 2 + bit_length(denominator);
         let (quotient, remainder) = (numerator << shift).div_rem(denominator);
-        // One more bit says whether anything was left over, which settles a tie.
+        // Append a sticky bit for a non-zero remainder, so that rounding does not mistake an
+        // inexact quotient for a tie.
         let left_over = if remainder.is_zero() {
             IBig::ZERO
         } else {

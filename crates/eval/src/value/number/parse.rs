@@ -11,7 +11,8 @@ impl Number {
         Self::try_parse(text).ok()
     }
 
-    /// As [`Number::parse`], telling malformed text from a number that is too large.
+    /// Like [`Number::parse`], but returns [`Fault::Invalid`] for malformed text and
+    /// [`Limit::Size`] for a number that is too large.
     pub(crate) fn try_parse(text: &str) -> Eval<Self> {
         let negative = text.starts_with('-');
         if let Some(small) = text.parse::<i64>().ok().filter(|&n| n != 0 || !negative) {

@@ -28,6 +28,25 @@ jobs:
       - uses: Swatinem/rust-cache@6323deb102c322ba6fcbdcafc7e3dddab59af2b6 # v2.9.2
       - run: .ci/run
 
+  api:
+    runs-on: ubuntu-24.04
+    env:
+      LAST_RELEASE: 3dad76de6a591526a65899df644058d8af50ed89
+    steps:
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with:
+          fetch-depth: 0
+          persist-credentials: false
+      # cargo-semver-checks reads only some versions of rustdoc's JSON, so both are pinned.
+      - name: Install the oldest supported Rust
+        run: |
+          version=$(sed -n 's/^rust-version = "\(.*\)"$/\1/p' Cargo.toml)
+          rustup toolchain install "$version" --profile minimal
+          rustup default "$version"
+      - uses: Swatinem/rust-cache@6323deb102c322ba6fcbdcafc7e3dddab59af2b6 # v2.9.2
+      - run: cargo install --locked cargo-semver-checks@0.51.0
+      - run: scripts/check-api "$LAST_RELEASE"
+
   installs:
     runs-on: ubuntu-24.04
     steps:

@@ -1,0 +1,5 @@
+# Written for release 0.1.0 (commit 3dad76d). NEVER EDIT.
+
+inputs = {
+  max_pods = 300 # akslint-ignore: max-pods
+}

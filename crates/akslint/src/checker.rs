@@ -4,12 +4,14 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use akslint_model::{Capacity, Inventory, Report, RuleInfo, paths};
-use akslint_parser::{Disk, Memory, Options, Override, Plan, PlanInput, Sources, Variable};
+use akslint_model::{AppliedConfig, Capacity, Inventory, Report, RuleInfo, paths};
+use akslint_parser::{
+    Disk, Memory, Options, Override, PathsMode, Plan, PlanInput, Sources, Variable,
+};
 use akslint_rules::Settings;
 
 use crate::Error;
-use crate::config::{Choice, Config, Request};
+use crate::config::{self, Config, ConfigChoice, Loader};
 use crate::names::find_rule;
 use crate::own_rule::{OwnRule, RuleContext};
 use crate::usage::{self, UsageFile};
@@ -22,9 +24,13 @@ pub struct Checker {
     settings: Settings,
     selected: Option<Vec<String>>,
     ignored: Vec<String>,
-    config: Choice,
+    config: ConfigChoice,
     quotas: Vec<UsageFile>,
     base: Option<String>,
+    plan: Option<PlanInput>,
+    /// Marks the inventories that this checker reads, as [`AppliedConfig::searcher`]. Each option
+    /// that bears on the search for `akslint.toml` makes a new one.
+    identity: Arc<()>,
 }
 
 #[derive(Clone, Debug)]
@@ -62,15 +68,18 @@ impl Checker {
             settings: Settings::default(),
             selected: None,
             ignored: Vec::new(),
-            config: Choice::default(),
+            config: ConfigChoice::default(),
             quotas: Vec::new(),
             base: None,
+            plan: None,
+            identity: Arc::default(),
         }
     }
 
     /// Checks the roots that use this file or lie in this folder. Without any, all are checked.
     pub fn path(mut self, path: impl Into<PathBuf>) -> Self {
         self.options.paths.push(path.into());
+        self.identity = Arc::default();
         self
     }
 
@@ -79,7 +88,8 @@ impl Checker {
     /// A changed file may be gone, and no change means nothing to check. A variable, var file or
     /// environment needs only to suit some root of the repository, not one that is affected.
     pub fn changes(mut self, files: impl IntoIterator<Item = impl Into<PathBuf>>) -> Self {
-        self.options.paths_are_changes = true;
+        self.options.paths_mode = PathsMode::Changed;
+        self.identity = Arc::default();
         files.into_iter().fold(self, Self::path)
     }
 
@@ -117,13 +127,15 @@ impl Checker {
 
     /// Uses this configuration, in place of the nearest `akslint.toml` at or above the paths.
     pub fn config(mut self, path: impl Into<PathBuf>) -> Self {
-        self.config = Choice::Named(path.into());
+        self.config = ConfigChoice::Named(path.into());
+        self.identity = Arc::default();
         self
     }
 
     /// Uses no configuration.
     pub fn no_config(mut self) -> Self {
-        self.config = Choice::None;
+        self.config = ConfigChoice::None;
+        self.identity = Arc::default();
         self
     }
 
@@ -154,13 +166,13 @@ impl Checker {
     ///
     /// If one of the selected roots is the plan's, that gives the links and the source lines.
     pub fn plan(mut self, path: impl Into<PathBuf>) -> Self {
-        self.options.plan = Some(PlanInput::File(path.into()));
+        self.plan = Some(PlanInput::File(path.into()));
         self
     }
 
     /// Like [`plan`](Self::plan), but reads it from `json` now. Reports call it `name`.
     pub fn plan_from(mut self, name: &str, json: impl Read) -> Result<Self, Error> {
-        self.options.plan = Some(PlanInput::Read(Plan::read(name, json)?.into()));
+        self.plan = Some(PlanInput::Read(Plan::read(name, json)?.into()));
         Ok(self)
     }
 
@@ -190,7 +202,11 @@ impl Checker {
     /// Reads the files and applies the rules.
     pub fn check(&self) -> Result<Report, Error> {
         let (config, inventory) = self.read()?;
-        Ok(apply_rules(&inventory, &config))
+        Ok(apply_rules(
+            &inventory,
+            &config.settings,
+            config.display_path(),
+        ))
     }
 
     /// Reads the files and works out how much room is left.
@@ -205,7 +221,7 @@ impl Checker {
     pub fn capacity(&self) -> Result<Capacity, Error> {
         let (config, inventory) = self.read()?;
         let mut capacity = akslint_rules::capacity(&inventory, &config.settings);
-        capacity.report.config = config.shown();
+        capacity.report.config = config.display_path();
         Ok(capacity)
     }
 
@@ -215,8 +231,32 @@ impl Checker {
     }
 
     /// The second stage: applies the rules to a model, which may have been built or changed in code.
+    ///
+    /// If the model comes from this checker's [`parse`](Self::parse), it is checked under the
+    /// `akslint.toml` that was read then, and the disk is not touched. For any other model that file
+    /// is looked for now.
     pub fn check_inventory(&self, inventory: &Inventory) -> Result<Report, Error> {
-        Ok(apply_rules(inventory, &self.config_of(inventory)?))
+        let applied = inventory.extraction.config.as_ref();
+        let Some(applied) =
+            applied.filter(|applied| Arc::ptr_eq(&applied.searcher, &self.identity))
+        else {
+            let config = self.loader(&*self.sources()?)?.config_of(inventory)?;
+            return Ok(apply_rules(
+                inventory,
+                &config.settings,
+                config.display_path(),
+            ));
+        };
+        let settings = self.settings()?;
+        let Some((file, source)) = &applied.file else {
+            return Ok(apply_rules(inventory, &settings, None));
+        };
+        let settings = config::tuned(settings, file, source)?;
+        Ok(apply_rules(
+            inventory,
+            &settings,
+            Some(source.path().to_owned()),
+        ))
     }
 
     /// The check's directory as seen from the git top level, for [`crate::Reporter::directory`].
@@ -234,7 +274,11 @@ impl Checker {
     fn read(&self) -> Result<(Config, Inventory), Error> {
         let sources = self.sources()?;
         let given = usage::read_all(&*sources, &self.quotas)?;
-        let (config, mut inventory) = self.request(&*sources)?.parse()?;
+        let (config, mut inventory) = self.loader(&*sources)?.parse()?;
+        inventory.extraction.config = Some(AppliedConfig {
+            searcher: Arc::clone(&self.identity),
+            file: config.file(),
+        });
         inventory.quotas = usage::combined(&config.quotas, given);
         if let Some(reference) = &self.base {
             if matches!(self.files, Files::Memory(_)) {
@@ -249,15 +293,12 @@ impl Checker {
         Ok((config, inventory))
     }
 
-    fn config_of(&self, inventory: &Inventory) -> Result<Config, Error> {
-        self.request(&*self.sources()?)?.config_of(inventory)
-    }
-
-    fn request<'r>(&'r self, sources: &'r dyn Sources) -> Result<Request<'r>, Error> {
-        Ok(Request {
+    fn loader<'r>(&'r self, sources: &'r dyn Sources) -> Result<Loader<'r>, Error> {
+        Ok(Loader {
             sources,
             choice: &self.config,
             options: &self.options,
+            plan: self.plan.as_ref(),
             settings: self.settings()?,
         })
     }
@@ -286,9 +327,9 @@ impl Checker {
     }
 }
 
-fn apply_rules(inventory: &Inventory, config: &Config) -> Report {
-    let mut report = akslint_rules::check(inventory, &config.settings);
-    report.config = config.shown();
+fn apply_rules(inventory: &Inventory, settings: &Settings, config: Option<String>) -> Report {
+    let mut report = akslint_rules::check(inventory, settings);
+    report.config = config;
     report
 }
 

@@ -25,7 +25,7 @@ pub enum ConfigSnippet {
         var_file: Option<String>,
     },
     /// The `workspace` key for an `[[environments]]` entry that exists.
-    EvalHost,
+    Workspace,
     /// A `[modules]` table that names the checkout of a remote module.
     Checkout {
         /// The module's source.
@@ -118,9 +118,9 @@ impl Display for ConfigSnippet {
                 if let Some(file) = var_file {
                     write!(f, "\nvar-files = [{}]", quoted(file))?;
                 }
-                write!(f, "\n{}", Self::EvalHost)
+                write!(f, "\n{}", Self::Workspace)
             }
-            Self::EvalHost => write!(f, "workspace = {}", quoted(WORKSPACE)),
+            Self::Workspace => write!(f, "workspace = {}", quoted(WORKSPACE)),
             Self::Checkout { source, folder } => {
                 write!(f, "[modules]\n{} = {}", quoted(source), quoted(folder))
             }

@@ -22,11 +22,6 @@ macro_rules! fields {
         }
 
         impl Field {
-            /// The first field that `dialect` calls `name`.
-            pub fn named(name: &str, dialect: Dialect) -> Option<Self> {
-                [$(Self::$field),*].into_iter().find(|it| it.name(dialect) == name)
-            }
-
             /// Its name within the block or object that holds it.
             pub const fn name(self, dialect: Dialect) -> &'static str {
                 match (self, dialect) {

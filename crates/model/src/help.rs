@@ -47,6 +47,16 @@ impl Help {
     }
 }
 
+/// Advice with no lines to paste.
+impl From<&str> for Help {
+    fn from(advice: &str) -> Self {
+        Self {
+            advice: advice.to_owned(),
+            snippets: Vec::new(),
+        }
+    }
+}
+
 impl fmt::Display for Help {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.advice)?;
@@ -66,7 +76,7 @@ mod tests {
 
     #[test]
     fn text_that_a_caller_writes_wins() {
-        let help = Help::new("Add:", ConfigSnippet::EvalHost);
+        let help = Help::new("Add:", ConfigSnippet::Workspace);
         let mut unknown = Unknown::new("", Location::default()).with_typed_help(help.clone());
         assert_eq!(unknown.typed_help().as_deref(), Some(&help));
 

@@ -10,6 +10,7 @@ mod change;
 mod cluster;
 mod comparison;
 mod config_snippet;
+pub mod environment;
 mod extraction;
 mod field;
 mod finding;

@@ -1,7 +1,7 @@
 //! `[[subnets]]` and `[[clusters]]`
 
+use akslint_azure::{ClusterDescription, Descriptions, Names, Selector, SubnetDescription};
 use akslint_model::{NetworkMode, Ranges, Setting};
-use akslint_parser::{ClusterDescription, Descriptions, Names, Selector, SubnetDescription};
 use akslint_rules::limits::{IPV6_SUBNET_LENGTH, SUBNET_LENGTHS};
 use ipnet::IpNet;
 
@@ -9,15 +9,6 @@ use super::document::Document;
 use super::format::{Cluster, File, Subnet};
 use super::values::{At, Strings};
 use crate::Error;
-
-pub(super) const NETWORK_MODES: [NetworkMode; 6] = [
-    NetworkMode::Kubenet,
-    NetworkMode::NodeSubnet,
-    NetworkMode::Overlay,
-    NetworkMode::PodSubnet,
-    NetworkMode::StaticBlock,
-    NetworkMode::None,
-];
 
 pub(super) fn read(
     document: &Document<'_>,
@@ -79,7 +70,7 @@ fn cluster(document: &Document<'_>, entry: &At<Cluster>) -> Result<ClusterDescri
         environment: entry.environment.as_ref(),
     };
     let by_name = |name: &str| Names::of_cluster(name, group.map(|it| it.trim()));
-    let modes = NETWORK_MODES.map(|mode| (mode.name(), mode));
+    let modes = NetworkMode::ALL.map(|mode| (mode.name(), mode));
     let mode = entry.network_mode.as_ref().map(|it| {
         let mode = document.choose(it, "network mode", &modes);
         mode.map(|mode| document.setting(it, mode))

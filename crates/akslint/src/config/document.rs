@@ -14,13 +14,13 @@ use toml::de::{DeTable, Deserializer};
 use super::format::File;
 use super::values::At;
 use crate::names::nearest;
-use crate::{Error, text_file};
+use crate::{Error, text_file, usage};
 
 pub(super) struct Document<'d> {
     pub(super) sources: &'d dyn Sources,
     /// Where its paths start.
     pub(super) folder: &'d Path,
-    source: Arc<SourceFile>,
+    pub(super) source: Arc<SourceFile>,
     /// The folder that its paths must stay in, unless it is trusted.
     bound: Option<PathBuf>,
 }
@@ -39,12 +39,22 @@ impl<'d> Document<'d> {
                 "this is a symlink to a file outside the repository",
             ));
         }
+        let source = text_file::read(sources, file, FileKind::Configuration)?;
         Ok(Self {
-            sources,
-            folder: file.parent().unwrap_or(file),
-            source: text_file::read(sources, file, FileKind::Configuration)?,
             bound,
+            ..Self::new(sources, file, source)
         })
+    }
+
+    /// The configuration at `file`, whose text has been read already.
+    pub(super) fn new(sources: &'d dyn Sources, file: &'d Path, source: Arc<SourceFile>) -> Self {
+        let folder = file.parent().unwrap_or(file);
+        Self {
+            sources,
+            folder,
+            source,
+            bound: Some(folder.to_owned()),
+        }
     }
 
     /// Its keys, and the tree that they were read from.
@@ -96,6 +106,16 @@ impl<'d> Document<'d> {
         })
     }
 
+    pub(super) fn region(&self, name: &At<String>) -> Result<String, Error> {
+        if usage::is_region(name) {
+            return Ok(name.trim().to_owned());
+        }
+        Err(self.error(
+            name,
+            format!("`{}` is not a region, such as `westeurope`", **name),
+        ))
+    }
+
     /// The folder that `path` names, with its symlinks followed.
     pub(super) fn folder_at(&self, path: &At<String>) -> Result<PathBuf, Error> {
         match self.resolve(path)? {
@@ -116,7 +136,9 @@ impl<'d> Document<'d> {
 
     fn resolve(&self, path: &At<String>) -> Result<(PathBuf, EntryKind), Error> {
         let joined = paths::resolve(self.folder, path.replace('\\', "/"));
-        // Going by what does exist gives one answer for all that is outside, there or not.
+        // Resolve the nearest ancestor that exists. A path outside the repository then gets the same
+        // error whether or not it exists, so a pull request cannot use `akslint.toml` to probe the
+        // runner's files.
         let mut existing = joined
             .ancestors()
             .filter_map(|it| self.sources.resolve(it).ok());

@@ -14,9 +14,12 @@ mod values;
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use akslint_model::{Inventory, Quota, paths};
-use akslint_parser::{Checkout, Excludes, Options, Sources, top_of};
+use akslint_model::{Inventory, Quota, SourceFile, paths};
+use akslint_parser::{
+    Checkout, Excludes, Memory, Options, Parser, PathsMode, PlanInput, Sources, top_of,
+};
 use akslint_rules::Settings;
 
 use crate::Error;
@@ -27,7 +30,7 @@ const FILE_NAME: &str = "akslint.toml";
 
 /// Which configuration a check uses.
 #[derive(Clone, Debug, Default)]
-pub(crate) enum Choice {
+pub(crate) enum ConfigChoice {
     /// The nearest one at or above the checked roots.
     #[default]
     Nearest,
@@ -36,10 +39,11 @@ pub(crate) enum Choice {
 }
 
 /// The options and settings of a check, before a configuration is applied.
-pub(crate) struct Request<'r> {
+pub(crate) struct Loader<'r> {
     pub(crate) sources: &'r dyn Sources,
-    pub(crate) choice: &'r Choice,
+    pub(crate) choice: &'r ConfigChoice,
     pub(crate) options: &'r Options,
+    pub(crate) plan: Option<&'r PlanInput>,
     pub(crate) settings: Settings,
 }
 
@@ -49,67 +53,74 @@ pub(crate) struct Config {
     pub(crate) settings: Settings,
     pub(crate) quotas: Vec<Quota>,
     file: Option<PathBuf>,
+    /// The text of that file.
+    source: Option<Arc<SourceFile>>,
 }
 
-impl Request<'_> {
+impl Loader<'_> {
     /// Reads the Terraform under its configuration.
     ///
-    /// Which roots the paths select is known only once they are read. So they are read under the
-    /// configuration of the paths, and again if the roots turn out to have another.
+    /// That is the configuration of the selected roots, but its `exclude` and `[[environments]]`
+    /// help to select them. So discovery starts under the configuration of the paths, and starts
+    /// again if the roots share another. Where the roots differ, only evaluating them tells which
+    /// ones count, and they may be evaluated a second time. No file is parsed twice.
     pub(crate) fn parse(&self) -> Result<(Config, Inventory), Error> {
-        let parse = |options: &Options| akslint_parser::parse(self.sources, options);
+        let parser = Parser::new(self.sources, self.plan);
         let mut search = Search::new(self.sources, &self.options.paths);
-        let mut config = self.load(self.of_paths(&mut search)?, &search)?;
-        let parsed = parse(&config.options);
-        let other = match &parsed {
-            Ok(inventory) => self.of_roots(&mut search, &config, inventory)?,
-            // The environment may be one that only the roots' own configuration spells out.
-            Err(Error::Usage { .. }) if config.options.environment.take().is_some() => {
-                let inventory = parse(&config.options).unwrap_or_default();
-                self.of_roots(&mut search, &config, &inventory)?
-            }
-            Err(_) => None,
+        let first = self.load(self.of_paths(&mut search)?, &search)?;
+        if !matches!(self.choice, ConfigChoice::Nearest) {
+            let inventory = parser.parse(&first.options)?;
+            return Ok((first, inventory));
+        }
+        let (mut shared, mut candidates) = (None, Vec::new());
+        let parsed = parser.parse_if(&first.options, |found| {
+            let all = found.roots.iter().chain(found.possible_readers);
+            candidates.extend(
+                all.filter(|_| self.options.environment.is_some())
+                    .map(PathBuf::from),
+            );
+            // A plan may be of none of the roots.
+            shared = search
+                .shared_by(found.roots)
+                .filter(|_| self.plan.is_none());
+            shared.is_none() || shared == first.file
+        });
+        let file = match parsed {
+            Ok(None) => shared,
+            Ok(Some(inventory)) => match search.of_roots(&inventory, first.file.as_deref())? {
+                own if own == first.file => return Ok((first, inventory)),
+                own => own,
+            },
+            // `--environment` may name one that only the roots' own configuration lists.
+            Err(error @ Error::Usage { .. }) => match search.of_candidates(&candidates)? {
+                own if own.is_none() || own == first.file => return Err(error),
+                own => own,
+            },
+            Err(error) => return Err(error),
         };
-        let Some(config) = other else {
-            return Ok((config, parsed?));
-        };
-        let inventory = parse(&config.options)?;
-        // Without the first one's excludes, more roots may have come to light.
+        let config = self.load(file, &search)?;
+        let inventory = parser.parse(&config.options)?;
+        // Without the first configuration's `exclude` there may be more roots, which must agree.
         search.of_roots(&inventory, config.file.as_deref())?;
         Ok((config, inventory))
     }
 
-    /// The configuration that [`Self::parse`] reads `inventory` under.
+    /// The configuration of an `inventory` that this checker did not read.
     pub(crate) fn config_of(&self, inventory: &Inventory) -> Result<Config, Error> {
         let mut search = Search::new(self.sources, &self.options.paths);
-        let config = self.load(self.of_paths(&mut search)?, &search)?;
-        Ok(self
-            .of_roots(&mut search, &config, inventory)?
-            .unwrap_or(config))
+        let mut file = self.of_paths(&mut search)?;
+        if matches!(self.choice, ConfigChoice::Nearest) {
+            file = search.of_roots(inventory, file.as_deref())?;
+        }
+        self.load(file, &search)
     }
 
     fn of_paths(&self, search: &mut Search<'_>) -> Result<Option<PathBuf>, Error> {
         match self.choice {
-            Choice::Nearest => Ok(search.of_paths()),
-            Choice::Named(path) => search.named(path).map(Some),
-            Choice::None => Ok(None),
+            ConfigChoice::Nearest => Ok(search.of_paths()),
+            ConfigChoice::Named(path) => search.named(path).map(Some),
+            ConfigChoice::None => Ok(None),
         }
-    }
-
-    /// The configuration of the roots in `inventory`, if it is not the one that was `used`.
-    fn of_roots(
-        &self,
-        search: &mut Search<'_>,
-        used: &Config,
-        inventory: &Inventory,
-    ) -> Result<Option<Config>, Error> {
-        if !matches!(self.choice, Choice::Nearest) {
-            return Ok(None);
-        }
-        let own = search.of_roots(inventory, used.file.as_deref())?;
-        (own != used.file)
-            .then(|| self.load(own, search))
-            .transpose()
     }
 
     fn load(&self, file: Option<PathBuf>, search: &Search<'_>) -> Result<Config, Error> {
@@ -120,13 +131,13 @@ impl Request<'_> {
         directory.clone_into(&mut options.descriptions.directory);
         folder.clone_into(&mut options.descriptions.folder);
         options.descriptions.file = paths::relative(directory, &place);
-        let is_named = matches!(self.choice, Choice::Named(_));
+        let is_named = matches!(self.choice, ConfigChoice::Named(_));
         for path in &mut options.paths {
             // A hook passes the files that changed, and a configuration bears on all its roots.
             if is_named && paths::resolve(directory, &path) == place {
                 *path = ".".into();
             } else if path.ends_with(FILE_NAME)
-                && (self.options.paths_are_changes
+                && (self.options.paths_mode == PathsMode::Changed
                     || self.sources.resolve(&directory.join(&path)).is_ok())
             {
                 *path = Path::new(".").join(path.with_file_name(""));
@@ -137,6 +148,7 @@ impl Request<'_> {
             settings: self.settings.clone(),
             quotas: Vec::new(),
             file,
+            source: None,
         };
         if config.file.is_none() {
             return Ok(config);
@@ -149,6 +161,7 @@ impl Request<'_> {
 
 impl Config {
     fn apply(mut self, document: &Document<'_>) -> Result<Self, Error> {
+        self.source = Some(Arc::clone(&document.source));
         let (file, tree) = document.parse()?;
         self.settings = tuning::read(document, &file, self.settings)?;
         self.quotas = quotas::read(document, &file)?;
@@ -182,8 +195,25 @@ impl Config {
         named.any(|path| files.contains(&paths::resolve(directory, path)))
     }
 
-    /// The configuration, as reports name it.
-    pub(crate) fn shown(&self) -> Option<String> {
-        (self.file.as_ref()).map(|_| self.options.descriptions.file.clone())
+    /// The path of the configuration, as reports name it.
+    pub(crate) fn display_path(&self) -> Option<String> {
+        Some(self.source.as_ref()?.path().to_owned())
     }
+
+    /// The absolute path and the text of the configuration.
+    pub(crate) fn file(&self) -> Option<(PathBuf, Arc<SourceFile>)> {
+        self.file.clone().zip(self.source.clone())
+    }
+}
+
+/// `settings` with the keys that tune the rules, from the configuration `source` that was read at
+/// `file`. None of those keys names another file, so nothing is read.
+pub(crate) fn tuned(
+    settings: Settings,
+    file: &Path,
+    source: &Arc<SourceFile>,
+) -> Result<Settings, Error> {
+    let no_files = Memory::default();
+    let document = Document::new(&no_files, file, Arc::clone(source));
+    tuning::read(&document, &document.parse()?.0, settings)
 }

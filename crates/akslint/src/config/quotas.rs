@@ -75,15 +75,3 @@ fn family<'f>(
         document.error(name, format!("no VM family is called `{}`; {hint}", **name))
     })
 }
-
-impl Document<'_> {
-    pub(super) fn region(&self, name: &At<String>) -> Result<String, Error> {
-        if usage::is_region(name) {
-            return Ok(name.trim().to_owned());
-        }
-        Err(self.error(
-            name,
-            format!("`{}` is not a region, such as `westeurope`", **name),
-        ))
-    }
-}

@@ -7,7 +7,6 @@ use schemars::transform::RecursiveTransform;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde_json::{Map, Value, json};
 
-use super::descriptions::NETWORK_MODES;
 use super::format::File;
 use super::tuning::LEVELS;
 use super::values::{At, Count, Gib, Strings};
@@ -50,7 +49,7 @@ pub(super) fn rules(_: &mut SchemaGenerator) -> Schema {
 }
 
 pub(super) fn network_mode(_: &mut SchemaGenerator) -> Schema {
-    json_schema!({ "enum": NETWORK_MODES })
+    json_schema!({ "enum": akslint_model::NetworkMode::ALL })
 }
 
 pub(super) fn variables(_: &mut SchemaGenerator) -> Schema {

@@ -44,31 +44,70 @@ impl<'s> Search<'s> {
             .find_map(|it| self.nearest_to(it))
     }
 
-    /// The configuration that the selected roots share; `used` if none of them cares.
+    /// The configuration that is nearest to each of `roots`, if they all have the same one.
+    pub(super) fn shared_by(&mut self, roots: &[&Path]) -> Option<PathBuf> {
+        let (first, rest) = roots.split_first()?;
+        let own = self.nearest_to(first)?;
+        let is_shared = rest
+            .iter()
+            .all(|root| self.nearest_to(root).as_ref() == Some(&own));
+        is_shared.then_some(own)
+    }
+
+    /// The configuration of those `roots` that have one, for when none could be evaluated.
+    pub(super) fn of_candidates(&mut self, roots: &[PathBuf]) -> Result<Option<PathBuf>, Error> {
+        let mut configs = BTreeMap::new();
+        for root in roots {
+            if let Some(own) = self.nearest_to(root) {
+                let name = || paths::relative(self.sources.directory(), root);
+                configs.entry(Some(own)).or_insert_with(name);
+            }
+        }
+        self.only_one(configs, None)
+    }
+
+    /// The configuration of the selected roots of `inventory`, which was read under `used`.
+    ///
+    /// A root that has no configuration counts only if it has a pool or a subnet. If no root
+    /// counts, the answer is `used`.
     pub(super) fn of_roots(
         &mut self,
         inventory: &Inventory,
         used: Option<&Path>,
     ) -> Result<Option<PathBuf>, Error> {
-        let pools = inventory.pools.iter().map(|it| &it.resource);
-        let subnets = inventory.subnets.iter().map(|it| &it.resource);
-        let gaps = inventory.extraction.gaps.iter().map(|it| &it.resource);
-        let with_subject: HashSet<_> = pools.chain(subnets).chain(gaps).map(|it| it.run).collect();
-        // A root with none of its own takes that of the paths which led to it, if they agree.
-        let agree = (self.starts.clone().iter()).all(|it| self.nearest_to(it).as_deref() == used);
+        let pools = inventory.pools.iter().map(|pool| &pool.resource);
+        let subnets = inventory.subnets.iter().map(|subnet| &subnet.resource);
+        let gaps = inventory.extraction.gaps.iter().map(|gap| &gap.resource);
+        let with_resources: HashSet<_> = pools
+            .chain(subnets)
+            .chain(gaps)
+            .map(|resource| resource.run)
+            .collect();
+        // In `akslint check modules/aks`, a caller with no configuration of its own takes that of
+        // `modules/aks`, provided that every path has the same one.
+        let agree =
+            (self.starts.clone().iter()).all(|start| self.nearest_to(start).as_deref() == used);
         let inherited = used.filter(|_| agree).map(Path::to_owned);
-        let mut roots = BTreeMap::new();
+        let mut configs = BTreeMap::new();
         for (id, run) in inventory.each_run().filter(|(_, run)| run.selected) {
             let own = self.nearest_to(&paths::resolve(self.sources.directory(), &run.root));
-            if own.is_some() || with_subject.contains(&id) {
-                roots
-                    .entry(own.or_else(|| inherited.clone()))
-                    .or_insert(&run.root);
+            if own.is_some() || with_resources.contains(&id) {
+                let config = own.or_else(|| inherited.clone());
+                configs.entry(config).or_insert_with(|| run.root.clone());
             }
         }
-        let mut roots = roots.into_iter();
-        match (roots.next(), roots.next()) {
-            (None, _) => Ok(used.map(Path::to_owned)),
+        self.only_one(configs, used)
+    }
+
+    /// The one key of `configs`, which has a root for each configuration; `default` if it is empty.
+    fn only_one(
+        &self,
+        configs: BTreeMap<Option<PathBuf>, String>,
+        default: Option<&Path>,
+    ) -> Result<Option<PathBuf>, Error> {
+        let mut configs = configs.into_iter();
+        match (configs.next(), configs.next()) {
+            (None, _) => Ok(default.map(Path::to_owned)),
             (Some((file, _)), None) => Ok(file),
             (Some(one), Some(other)) => {
                 let [one, other] = [one, other].map(|(file, root)| match file {

@@ -2,21 +2,20 @@
 
 use std::path::{Path, PathBuf};
 
+use akslint_eval::syntax::{Block, File};
 use memchr::memmem;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Project;
-use super::environments::is_template;
+use super::project::Project;
+use super::var_file_kinds::is_template;
 use crate::cache::Cache;
-use crate::file_names::Role;
-use crate::folder::Folder;
-use crate::modules::{Modules, is_local};
-use crate::remote_state::backend_blocks;
-use crate::repository::Repository;
+use crate::fs::{FileRole, Folder};
+use crate::modules::is_local;
 
 /// Who may call whom, going by text alone, so that one changed file does not parse a monorepo.
-pub(super) struct Mentions {
+pub(crate) struct Roots<'r> {
+    project: &'r Project<'r>,
     by_path: Mentioners,
     /// By the repository's own address. The module may be meant in another version, so such a call
     /// does not keep it from being a root.
@@ -26,32 +25,6 @@ pub(super) struct Mentions {
 
 /// For each folder, the positions of the folders whose text has it as a `source`.
 type Mentioners = FxHashMap<PathBuf, Vec<usize>>;
-
-impl Mentions {
-    pub(super) fn scan(
-        repository: &Repository<'_>,
-        modules: &Modules<'_>,
-        folders: &[Folder],
-    ) -> Self {
-        let mentioned_by = |folder: &Folder| -> (Vec<_>, Vec<_>) {
-            let files = folder.with_role(Role::Configuration);
-            let texts = files.filter_map(|file| repository.text(file.target().ok()?).ok());
-            let sources: FxHashSet<_> = texts.flat_map(|file| sources_in(file.text())).collect();
-            let by_path = sources
-                .iter()
-                .filter_map(|source| modules.named_folder(&folder.path, source));
-            let remote = sources.iter().filter(|source| !is_local(source));
-            let by_address = remote.filter_map(|it| modules.remotes.own_path(it, &folder.path));
-            (by_path.map(Path::to_owned).collect(), by_address.collect())
-        };
-        let (by_path, by_address) = folders.par_iter().map(mentioned_by).unzip();
-        Self {
-            by_path: mentioners(by_path),
-            by_address: mentioners(by_address),
-            is_root: Cache::default(),
-        }
-    }
-}
 
 /// Inverts the list of what each folder mentions.
 fn mentioners(mentioned: Vec<Vec<PathBuf>>) -> Mentioners {
@@ -78,12 +51,38 @@ fn sources_in(text: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-impl Project<'_> {
+impl<'r> Roots<'r> {
+    pub(crate) fn scan(project: &'r Project<'r>) -> Self {
+        let modules = project.modules;
+        let mentioned_by = |folder: &Folder| -> (Vec<_>, Vec<_>) {
+            let files = folder.with_role(FileRole::Configuration);
+            let texts = files.filter_map(|file| project.text(file));
+            let sources: FxHashSet<_> = texts.flat_map(sources_in).collect();
+            let by_path = sources
+                .iter()
+                .filter_map(|source| modules.named_folder(&folder.path, source));
+            let remote = sources.iter().filter(|source| !is_local(source));
+            let by_address = remote.filter_map(|it| modules.remotes.own_path(it, &folder.path));
+            (by_path.map(Path::to_owned).collect(), by_address.collect())
+        };
+        let (by_path, by_address) = project.tree.folders().par_iter().map(mentioned_by).unzip();
+        Self {
+            project,
+            by_path: mentioners(by_path),
+            by_address: mentioners(by_address),
+            is_root: Cache::default(),
+        }
+    }
+
     /// The other folders that call `folder` as a module, or run it as a unit's source.
     fn callers<'p>(&'p self, folder: &'p Path) -> impl Iterator<Item = &'p Folder> {
-        let units = self.units.using(folder).filter(move |&unit| unit != folder);
-        self.callers_among(&self.mentions.by_path, folder)
-            .chain(units.filter_map(|unit| self.folder(unit)))
+        let units = self
+            .project
+            .units
+            .using(folder)
+            .filter(move |&unit| unit != folder);
+        self.callers_among(&self.by_path, folder)
+            .chain(units.filter_map(|unit| self.project.tree.folder(unit)))
     }
 
     fn callers_among<'p>(
@@ -93,15 +92,15 @@ impl Project<'_> {
     ) -> impl Iterator<Item = &'p Folder> {
         let mentions = mentioners.get(folder).into_iter().flatten();
         let calls_it = move |caller: &&Folder| {
-            let module = &self.modules.load(&caller.path).module;
+            let module = &self.project.modules.load(&caller.path).module;
             let mut called = module
                 .calls()
                 .iter()
-                .map(|it| self.modules.called_folder(module, it));
+                .map(|it| self.project.modules.called_folder(module, it));
             !module.is_complete() || called.any(|called| called == Some(folder))
         };
         mentions
-            .map(|&index| &self.folders[index])
+            .map(|&index| &self.project.tree.folders()[index])
             .filter(move |caller| caller.path != folder)
             .filter(calls_it)
     }
@@ -109,22 +108,28 @@ impl Project<'_> {
     /// Whether Terraform is run in `folder`.
     pub(crate) fn is_root(&self, folder: &Folder) -> bool {
         let backends = || {
-            let files = self.modules.load(&folder.path).module.files().iter();
+            let files = self
+                .project
+                .modules
+                .load(&folder.path)
+                .module
+                .files()
+                .iter();
             files.flat_map(|file| backend_blocks(file))
         };
         let has_backend = || backends().next().is_some();
-        *self.mentions.is_root.get(&folder.path, || {
-            if self.units.get(&folder.path).is_some() {
+        *self.is_root.get(&folder.path, || {
+            if self.project.units.get(&folder.path).is_some() {
                 return true;
             }
             // A unit loads its source's var files, and fills in a backend that names no state.
-            if self.units.using(&folder.path).next().is_some() {
-                return self.is_spelled_out(&folder.path)
+            if self.project.units.using(&folder.path).next().is_some() {
+                return self.project.options.has_explicit_environments(&folder.path)
                     || backends().any(|it| it.body.attribute("key").is_some());
             }
-            folder.has(Role::Configuration)
-                && (folder.auto_values().next().is_some()
-                    || self.is_spelled_out(&folder.path)
+            folder.has(FileRole::Configuration)
+                && (folder.auto_var_files().next().is_some()
+                    || self.project.options.has_explicit_environments(&folder.path)
                     || self.callers(&folder.path).next().is_none()
                     || has_backend()
                     || self.is_run_with_var_files(folder))
@@ -134,22 +139,37 @@ impl Project<'_> {
     /// Whether `folder` has var files that it is run with, although a test or an example calls it:
     /// one is named by `--var-file`, or it configures a provider, which is a root's job.
     fn is_run_with_var_files(&self, folder: &Folder) -> bool {
-        let has_code = |path: &&Path| self.folder(path).is_some_and(Folder::has_configuration);
+        let has_code = |path: &&Path| {
+            self.project
+                .tree
+                .folder(path)
+                .is_some_and(Folder::has_configuration)
+        };
         let is_own = |file: &Path| file.ancestors().find(has_code) == Some(&folder.path);
         let has_provider = || {
-            let mut files = self.modules.load(&folder.path).module.files().iter();
+            let mut files = self
+                .project
+                .modules
+                .load(&folder.path)
+                .module
+                .files()
+                .iter();
             files.any(|file| file.body.blocks_of("provider").next().is_some())
         };
-        let mut beside = (self.folders_below(&folder.path).iter())
-            .flat_map(|it| it.with_role(Role::Values))
+        let mut beside = (self.project.tree.below(&folder.path).iter())
+            .flat_map(|it| it.with_role(FileRole::VarFile))
             .filter(|file| !is_template(&file.path, &folder.path));
-        self.targets.var_files.values().any(|file| is_own(file))
+        self.project
+            .named
+            .var_files
+            .values()
+            .any(|file| is_own(file))
             || beside.any(|file| is_own(&file.path)) && has_provider()
     }
 
     /// The roots that use any of `folders`, in path order. A folder that only a cycle of calls
     /// reaches counts as a root, so that it is not passed over.
-    pub(crate) fn roots_using<'p>(
+    pub(crate) fn using<'p>(
         &'p self,
         folders: impl IntoIterator<Item = &'p Folder>,
     ) -> Vec<&'p Folder> {
@@ -163,24 +183,35 @@ impl Project<'_> {
             if self.is_root(folder) {
                 roots.push(folder);
             }
-            let by_address = self.callers_among(&self.mentions.by_address, &folder.path);
+            let by_address = self.callers_among(&self.by_address, &folder.path);
             let callers = self.callers(&folder.path).chain(by_address);
             pending.extend(callers.filter(|it| seen.insert(&it.path)));
         }
         let called: Vec<_> = start.into_iter().filter(|it| !self.is_root(it)).collect();
         if !called.is_empty() {
-            let used = self
-                .modules
-                .closure(roots.iter().flat_map(|it| self.module_folders(&it.path)));
+            let used = self.project.modules.closure(
+                roots
+                    .iter()
+                    .flat_map(|it| self.project.module_folders(&it.path)),
+            );
             let used: FxHashSet<_> = used.map(|loaded| &*loaded.folder.path).collect();
             let is_stranded =
-                |it: &&Folder| it.has(Role::Configuration) && !used.contains(&*it.path);
+                |it: &&Folder| it.has(FileRole::Configuration) && !used.contains(&*it.path);
             roots.extend(called.into_iter().filter(is_stranded));
         }
         roots.sort_unstable_by_key(|root| &root.path);
         roots.dedup_by_key(|root| &root.path);
         roots
     }
+}
+
+/// The `backend` and `cloud` blocks of `file`.
+pub(crate) fn backend_blocks(file: &File) -> impl Iterator<Item = &Block> {
+    let blocks = file
+        .body
+        .blocks_of("terraform")
+        .flat_map(|it| &it.body.blocks);
+    blocks.filter(|block| matches!(&*block.kind, "backend" | "cloud"))
 }
 
 #[cfg(test)]

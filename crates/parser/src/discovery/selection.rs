@@ -7,10 +7,14 @@ use rayon::prelude::*;
 use regex::Regex;
 use rustc_hash::FxHashSet;
 
-use super::{Project, RunSpec};
-use crate::Error;
-use crate::file_names::Role;
-use crate::folder::{Folder, FolderFile};
+use super::explicit_environments::{self, roots_loading};
+use super::project::Project;
+use super::roots::Roots;
+use super::runs::{RunSpec, Runs};
+use super::var_files::VarFiles;
+use crate::error::Error;
+use crate::fs::{FileRole, Folder, FolderFile};
+use crate::options::PathsMode;
 
 /// Text by which a folder may use a network or cluster that it does not create.
 const LOOKUP: &str = r#"(?x-u)
@@ -22,77 +26,128 @@ const LOOKUP: &str = r#"(?x-u)
 /// Text by which a folder may read a data file.
 const FILE_READ: &str = r"(?-u)file\w*\s*\(";
 
-/// The runs that the options select.
-pub(crate) struct Selection {
+/// The roots that the paths select, each list in path order.
+pub(crate) struct SelectedRoots<'p> {
+    pub(crate) roots: Vec<&'p Path>,
+    /// If a data file such as `config.yaml` was named, the other roots that call `file()`. Only
+    /// evaluating them tells whether they read it.
+    pub(crate) possible_readers: Vec<&'p Path>,
+}
+
+/// The runs of the [`SelectedRoots`].
+pub(crate) struct SelectedRuns {
     pub(crate) runs: Vec<RunSpec>,
-    /// Runs that are selected only if they turn out to read a file that was named.
     pub(crate) possible_readers: Vec<RunSpec>,
 }
 
-impl Project<'_> {
-    pub(crate) fn select(&self) -> Result<Selection, Error> {
-        let named = self.named_files();
-        named.par_iter().for_each(|(_, file)| {
-            if let (Ok(target), false) = (file.target(), file.role == Role::ValuesTemplate) {
-                self.repository.parsed(target).ok();
+/// Goes from paths and files to the roots that use them.
+#[derive(Clone, Copy)]
+pub(crate) struct Selector<'p> {
+    pub(crate) project: &'p Project<'p>,
+    pub(crate) roots: &'p Roots<'p>,
+    pub(crate) var_files: &'p VarFiles<'p>,
+    pub(crate) runs: &'p Runs<'p>,
+}
+
+impl Selector<'_> {
+    /// The roots that use a file which was named, or which lies in a folder that was.
+    pub(crate) fn selected_roots(&self) -> SelectedRoots<'_> {
+        let Project {
+            named,
+            repository,
+            units,
+            ..
+        } = self.project;
+        let files = self.named_files();
+        // They will all be needed, and here they can be parsed in parallel.
+        files.par_iter().for_each(|(_, file)| {
+            if let (Ok(target), false) = (file.target(), file.role == FileRole::VarFileTemplate) {
+                repository.parsed(target).ok();
             }
         });
-        let mut roots = self.roots_with(&named);
+        let mut roots = self.roots_with(&files);
         roots.extend(self.roots_losing_files());
-        roots.extend(self.roots_loading(|file| self.targets.cover(file)));
-        let used: Vec<_> = self
-            .units
-            .used()
-            .filter(|it| self.targets.cover(it))
-            .collect();
-        roots.extend(used.iter().flat_map(|it| self.units.using(it)));
+        roots.extend(roots_loading(self.project, |file| named.cover(file)));
+        let used_by_units = units.used().filter(|path| named.cover(path));
+        roots.extend(used_by_units.flat_map(|path| units.using(path)));
         roots.sort_unstable();
         roots.dedup();
-        if !self.options.is_earlier {
-            self.vet_environments(&roots)?;
-        }
-        for folder in &self.targets.folders {
-            if !self.options.paths_are_changes
-                && !self.options.is_earlier
-                && !used.iter().any(|it| it.starts_with(folder))
-                && self
-                    .folders_below(folder)
-                    .iter()
-                    .all(|it| it.files.iter().all(|it| it.role == Role::ValuesTemplate))
-            {
-                let path = self.repository.shown(folder);
-                return Err(Error::NoTerraform { path });
-            }
-        }
-        let mut readers = Vec::new();
-        let is_data = |file: &PathBuf| role_of(file) != Some(Role::Configuration);
-        if self.targets.files.iter().any(is_data) {
+
+        let mut possible_readers = Vec::new();
+        let is_data = |file: &PathBuf| role_of(file) != Some(FileRole::Configuration);
+        if named.files.iter().any(is_data) {
             static PATTERN: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(FILE_READ).ok());
-            readers = self.roots_matching(PATTERN.as_ref());
-            readers.retain(|reader| roots.binary_search(reader).is_err());
+            possible_readers = self.roots_matching(PATTERN.as_ref());
+            possible_readers.retain(|reader| roots.binary_search(reader).is_err());
         }
-        let runs = self.narrowed_runs(&[roots.as_slice(), &readers].concat())?;
-        let is_named = |run: &RunSpec| roots.binary_search(&run.root.as_path()).is_ok();
-        let (runs, possible_readers) = runs.into_iter().partition(is_named);
-        Ok(Selection {
+        SelectedRoots {
+            roots,
+            possible_readers,
+        }
+    }
+
+    /// The runs of `selected` under `--var`, `--var-file` and `--environment`, or the usage error
+    /// of an option that suits none of them.
+    pub(crate) fn selected_runs(
+        &self,
+        selected: &SelectedRoots<'_>,
+    ) -> Result<SelectedRuns, Error> {
+        let SelectedRoots {
+            roots,
+            possible_readers,
+        } = selected;
+        let mode = self.project.options.paths_mode;
+        if mode != PathsMode::AtBase {
+            explicit_environments::validate(self.project, roots)?;
+        }
+        if mode == PathsMode::Named {
+            self.require_terraform()?;
+        }
+        let runs = self.narrowed_runs(&[&roots[..], possible_readers].concat())?;
+        let is_selected = |run: &RunSpec| roots.binary_search(&run.root.as_path()).is_ok();
+        let (runs, possible_readers) = runs.into_iter().partition(is_selected);
+        Ok(SelectedRuns {
             runs,
             possible_readers,
         })
     }
 
-    /// The runs of `roots` under `--var`, `--var-file` and `--environment`. A hook passes the same
-    /// flags whatever has changed, so they then mean what they do in a check of every root.
+    /// Refuses a named folder that holds nothing to check.
+    fn require_terraform(&self) -> Result<(), Error> {
+        let Project {
+            named,
+            repository,
+            units,
+            tree,
+            ..
+        } = self.project;
+        for folder in &named.folders {
+            let mut files = tree.below(folder).iter().flat_map(|folder| &folder.files);
+            if files.all(|file| file.role == FileRole::VarFileTemplate)
+                && !units.used().any(|path| path.starts_with(folder))
+            {
+                let path = repository.display_path(folder);
+                return Err(Error::NoTerraform { path });
+            }
+        }
+        Ok(())
+    }
+
+    /// The runs of `roots` under the flags.
+    ///
+    /// A hook has the same flags whichever files changed, so `--environment prod` must not fail
+    /// because the changed root has no `prod`. There the flags need only suit some root.
     fn narrowed_runs(&self, roots: &[&Path]) -> Result<Vec<RunSpec>, Error> {
-        let options = self.options;
+        let options = self.project.options;
         let has_flags = options.environment.is_some() || !options.overrides.is_empty();
-        let is_hook = options.paths_are_changes && has_flags && !roots.is_empty();
+        let is_hook = options.paths_mode == PathsMode::Changed && has_flags && !roots.is_empty();
         let every_root = is_hook.then(|| self.all_roots());
         let candidates = every_root.as_deref().unwrap_or(roots);
-        let overrides = self.overrides_for(candidates)?;
-        let each = candidates.par_iter().zip(&overrides);
-        let mut runs: Vec<_> = each
-            .flat_map_iter(|(root, given)| self.runs_of(root, given))
-            .collect();
+        self.runs.apply_flags(candidates)?;
+        let runs = candidates
+            .par_iter()
+            .flat_map_iter(|root| self.runs.of(root));
+        let mut runs: Vec<_> = runs.collect();
         self.keep_environment(&mut runs)?;
         let wanted: FxHashSet<_> = roots.iter().copied().collect();
         runs.retain(|run| wanted.contains(&*run.root));
@@ -102,54 +157,54 @@ impl Project<'_> {
     /// The roots that may have used a file which is gone: those of its folder, and the units that
     /// would have found it in a parent folder.
     fn roots_losing_files(&self) -> impl Iterator<Item = &Path> {
-        let gone = self.targets.gone.iter();
+        let gone = self.project.named.gone.iter();
         let loaded = gone.filter(|file| role_of(file).is_some());
-        let folders = loaded.filter_map(|file| self.folder(file.parent()?));
-        let roots = self.roots_using(folders).into_iter().map(|it| &*it.path);
+        let folders = loaded.filter_map(|file| self.project.tree.folder(file.parent()?));
+        let roots = self.roots.using(folders).into_iter().map(|it| &*it.path);
 
         let is_shared = |file: &&PathBuf| {
-            role_of(file).is_some_and(Role::holds_values)
+            role_of(file).is_some_and(FileRole::is_var_file)
                 || file.extension().is_some_and(|it| it == "hcl")
         };
-        let shared = self.targets.gone.iter().filter(is_shared);
+        let shared = self.project.named.gone.iter().filter(is_shared);
         let parents: FxHashSet<_> = shared.filter_map(|file| file.parent()).collect();
         let is_below = move |unit: &&Path| unit.ancestors().any(|it| parents.contains(it));
-        roots.chain(self.units.folders().filter(is_below))
+        roots.chain(self.project.units.folders().filter(is_below))
     }
 
     /// The files that were named or lie in a folder that was, and the symlinks to them.
     pub(crate) fn named_files(&self) -> Vec<(&Folder, &FolderFile)> {
         let is_named = |(_, file): &(_, &FolderFile)| {
-            self.targets.cover(&file.path)
+            self.project.named.cover(&file.path)
                 || file
                     .target()
-                    .is_ok_and(|it| it != file.path && self.targets.cover(it))
+                    .is_ok_and(|it| it != file.path && self.project.named.cover(it))
         };
-        self.files().filter(is_named).collect()
-    }
-
-    fn files(&self) -> impl Iterator<Item = (&Folder, &FolderFile)> {
-        let folders = self.folders.iter();
-        folders.flat_map(|folder| folder.files.iter().map(move |file| (folder, file)))
+        self.project.tree.files().filter(is_named).collect()
     }
 
     /// The roots that use the file at `path`.
     pub(crate) fn roots_with_file(&self, path: &Path) -> Vec<&Path> {
-        let mut roots = self.roots_with(self.file(path).as_slice());
-        roots.extend(self.units.using(path));
+        let mut roots = self.roots_with(self.project.tree.file(path).as_slice());
+        roots.extend(self.project.units.using(path));
         roots
     }
 
     /// The roots that use any of `files`, in path order.
     fn roots_with<'p>(&'p self, files: &[(&'p Folder, &'p FolderFile)]) -> Vec<&'p Path> {
         let claims = files.par_iter().map(|&(folder, file)| match file.role {
-            Role::Configuration | Role::Unit => (Some(folder), &[][..]),
-            Role::AutoValues(_) if self.takes_variables(folder) => (Some(folder), &[][..]),
-            _ => (None, self.claimants(folder, file).unwrap_or_default()),
+            FileRole::Configuration | FileRole::Unit => (Some(folder), &[][..]),
+            FileRole::AutoVarFile(_) if self.project.takes_variables(folder) => {
+                (Some(folder), &[][..])
+            }
+            _ => (
+                None,
+                self.var_files.claimants(folder, file).unwrap_or_default(),
+            ),
         });
         let (mut folders, claimants): (Vec<_>, Vec<_>) = claims.unzip();
         folders.dedup_by_key(|folder| folder.map(std::ptr::from_ref));
-        let users = self.roots_using(folders.into_iter().flatten());
+        let users = self.roots.using(folders.into_iter().flatten());
         let users = users.into_iter().map(|root| &root.path);
         let mut roots: Vec<_> = users
             .chain(claimants.into_iter().flatten())
@@ -163,13 +218,10 @@ impl Project<'_> {
     /// The roots that use a file whose text matches; every root if there is no pattern.
     fn roots_matching(&self, pattern: Option<&Regex>) -> Vec<&Path> {
         let matches = |(_, file): &(_, &FolderFile)| {
-            let text = file
-                .target()
-                .ok()
-                .and_then(|it| self.repository.text(it).ok());
-            text.is_some_and(|it| pattern.is_none_or(|pattern| pattern.is_match(it.text())))
+            let text = self.project.text(file);
+            text.is_some_and(|text| pattern.is_none_or(|pattern| pattern.is_match(text)))
         };
-        let files: Vec<_> = self.files().collect();
+        let files: Vec<_> = self.project.tree.files().collect();
         self.roots_with(&files.into_par_iter().filter(matches).collect::<Vec<_>>())
     }
 
@@ -183,7 +235,7 @@ impl Project<'_> {
         static PATTERN: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(LOOKUP).ok());
         let mut roots = self.roots_matching(PATTERN.as_ref());
         // What a unit is given may be written in any file.
-        roots.extend(self.units.folders());
+        roots.extend(self.project.units.folders());
         roots.sort_unstable();
         roots.dedup();
         roots
@@ -191,16 +243,18 @@ impl Project<'_> {
 
     /// Whether every folder lies in one that was named.
     pub(crate) fn is_wholly_selected(&self) -> bool {
-        self.folders
+        self.project
+            .tree
+            .folders()
             .iter()
-            .all(|folder| self.targets.cover(&folder.path))
+            .all(|folder| self.project.named.cover(&folder.path))
     }
 
     fn keep_environment(&self, runs: &mut Vec<RunSpec>) -> Result<(), Error> {
-        let Some(name) = &self.options.environment else {
+        let Some(name) = &self.project.options.environment else {
             return Ok(());
         };
-        if !self.options.is_earlier
+        if self.project.options.paths_mode != PathsMode::AtBase
             && !runs.is_empty()
             && !runs.iter().any(|run| run.is_called(name))
         {
@@ -223,6 +277,6 @@ impl Project<'_> {
     }
 }
 
-fn role_of(file: &Path) -> Option<Role> {
-    file.file_name().and_then(Role::of)
+fn role_of(file: &Path) -> Option<FileRole> {
+    file.file_name().and_then(FileRole::of)
 }

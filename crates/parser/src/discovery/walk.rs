@@ -5,12 +5,10 @@ use std::path::Path;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use rayon::prelude::*;
 
-use super::Targets;
-use crate::file_names::Role;
-use crate::folder::Folder;
-use crate::repository::Repository;
-use crate::sources::{Entry, EntryKind};
-use crate::{Error, Options};
+use super::NamedPaths;
+use crate::error::Error;
+use crate::fs::{Entry, EntryKind, FileRole, Folder, Repository};
+use crate::options::Options;
 
 /// The folders with files that matter, in path order. Hidden and git-ignored folders are entered
 /// only on the way to a path that was named, or for the latter to a file that git tracks all the
@@ -18,19 +16,19 @@ use crate::{Error, Options};
 pub(super) fn folders(
     repository: &Repository<'_>,
     options: &Options,
-    targets: &Targets,
+    named: &NamedPaths,
 ) -> Result<Vec<Folder>, Error> {
     let is_excluded = |it: &&Path| options.excludes.as_ref().is_some_and(|all| all.empty(it));
     let walk = Walk {
         repository,
         options,
-        exempt: targets
+        exempt: named
             .folders
             .iter()
             .map(|it| &**it)
             .filter(is_excluded)
             .collect(),
-        targets,
+        named,
     };
     let mut folders = Vec::new();
     for top in repository.tops() {
@@ -45,7 +43,7 @@ const MOST_PATTERNS: usize = 2_000;
 struct Walk<'w> {
     repository: &'w Repository<'w>,
     options: &'w Options,
-    targets: &'w Targets,
+    named: &'w NamedPaths,
     /// The named folders that would be excluded.
     exempt: Vec<&'w Path>,
 }
@@ -67,7 +65,7 @@ impl Walk<'_> {
     ) -> Result<Vec<Folder>, Error> {
         let entries = match self.repository.listing(path) {
             Ok(entries) => entries,
-            Err(error) if self.targets.cover(path) => return Err(error.clone()),
+            Err(error) if self.named.cover(path) => return Err(error.clone()),
             Err(_) => return Ok(Vec::new()),
         };
         let subfolders: Vec<_> = entries
@@ -88,7 +86,7 @@ impl Walk<'_> {
                 let path = path.join(&entry.name);
                 let is_ignored = tracked_only || is_ignored(ignores, &path);
                 let is_untracked = || is_ignored && !self.repository.is_tracked(&path);
-                if (is_hidden(entry) || is_untracked()) && !self.leads_to_target(&path) {
+                if (is_hidden(entry) || is_untracked()) && !self.leads_to_named(&path) {
                     return Ok(Vec::new());
                 }
                 if self.excludes(&path, true) && !self.exempt.iter().any(|it| it.starts_with(&path))
@@ -98,7 +96,7 @@ impl Walk<'_> {
                 self.visit(
                     &path,
                     ignores,
-                    is_ignored && !self.targets.folders.contains(&path),
+                    is_ignored && !self.named.folders.contains(&path),
                 )
             })
             .collect();
@@ -110,8 +108,8 @@ impl Walk<'_> {
         Ok(folders)
     }
 
-    fn leads_to_target(&self, path: &Path) -> bool {
-        let named = self.targets.folders.iter().chain(&self.targets.files);
+    fn leads_to_named(&self, path: &Path) -> bool {
+        let named = self.named.folders.iter().chain(&self.named.files);
         let roots = self.options.environments.iter().map(|it| &it.root);
         named.chain(roots).any(|target| target.starts_with(path))
     }
@@ -124,11 +122,11 @@ impl Walk<'_> {
 
     /// Terraform reads a module whole, so while any of it is left, what it loads by itself stays.
     fn without_excluded(&self, mut folder: Folder) -> Folder {
-        let is_code = |role| matches!(role, Role::Configuration | Role::Unit);
+        let is_code = |role| matches!(role, FileRole::Configuration | FileRole::Unit);
         let mut files = folder.files.iter();
         let stays = files.any(|file| is_code(file.role) && !self.excludes(&file.path, false));
         folder.files.retain(|file| {
-            stays && (is_code(file.role) || matches!(file.role, Role::AutoValues(_)))
+            stays && (is_code(file.role) || matches!(file.role, FileRole::AutoVarFile(_)))
                 || !self.excludes(&file.path, false)
         });
         folder

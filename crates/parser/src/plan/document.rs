@@ -10,7 +10,7 @@ use serde_json::Value as Json;
 use serde_json::value::RawValue;
 
 use super::stream::{Stop, Stream};
-use crate::dialects;
+use crate::relevance::resource_types;
 
 /// Enough of the top level's keys to tell what kind of JSON it is.
 const MAX_OTHER_KEYS: usize = 32;
@@ -200,7 +200,7 @@ impl Document {
 
     fn read_change(&mut self, json: &mut Stream<impl Read>) -> Result<(), Stop> {
         let mut it: ResourceChange = json.value()?;
-        if !dialects::reads_type(&it.ty, || None) {
+        if !resource_types::is_read_type(&it.ty, || None::<&str>) {
             (it.change.before, it.change.before_sensitive) = (None, None);
         }
         self.changes.push(it);
@@ -225,7 +225,8 @@ impl Document {
             "resources" => json.items(|json| {
                 let it: StateResource = json.value()?;
                 // A plan's changes have the values of its other resources.
-                let is_needed = it.mode == Mode::Data || dialects::reads_type(&it.ty, || None);
+                let is_needed =
+                    it.mode == Mode::Data || resource_types::is_read_type(&it.ty, || None::<&str>);
                 if it.deposed_key.is_none() && (is_needed || !self.is_plan) {
                     module.resources.push(it);
                 }

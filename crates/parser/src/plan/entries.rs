@@ -7,18 +7,18 @@ use std::sync::Arc;
 
 use akslint_eval::Module;
 use akslint_eval::syntax::{Block, Body, File, Span};
-use akslint_model::Location;
+use akslint_model::{Address, Location};
 use serde::Deserialize;
 use serde_json::Value as Json;
 
-use super::address::{respelled, within};
+use super::address::respelled;
 use super::document::{Action, Mode, Raw, ResourceChange, StateModule, StateResource};
 use super::planned::parse;
-use crate::dialects;
+use crate::relevance::resource_types;
 
 /// Which side of the change.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Side {
+pub(crate) enum Side {
     Before,
     After,
 }
@@ -27,13 +27,13 @@ pub(super) enum Side {
 pub(super) struct Entry {
     pub(super) mode: Mode,
     pub(super) ty: String,
-    pub(super) fate: Fate,
+    pub(super) action: ChangeAction,
     before: Values,
     after: Values,
 }
 
 #[derive(PartialEq, Eq)]
-pub(super) enum Fate {
+pub(super) enum ChangeAction {
     /// It is only in the state: a data source that was read, or a resource that was not planned.
     Untouched,
     Created,
@@ -64,8 +64,11 @@ impl Entries {
         }
         for mut change in changes.into_iter().filter(|it| it.deposed.is_none()) {
             let earlier = change.previous_address.take().map(respelled);
-            let is_stale =
-                |it: &String| entries.get(it).is_some_and(|it| it.fate == Fate::Untouched);
+            let is_stale = |it: &String| {
+                entries
+                    .get(it)
+                    .is_some_and(|it| it.action == ChangeAction::Untouched)
+            };
             if let Some(earlier) = earlier.filter(is_stale) {
                 entries.remove(&earlier);
             }
@@ -127,11 +130,11 @@ impl Entry {
             Some(index) => format!("[{index}]"),
             None => String::new(),
         };
-        let address = within(module, format_args!("{data}{}.{}{key}", it.ty, it.name));
+        let address = Address::new(module).join(format_args!("{data}{}.{}{key}", it.ty, it.name));
         let entry = Self {
             mode: it.mode,
             ty: it.ty,
-            fate: Fate::Untouched,
+            action: ChangeAction::Untouched,
             before: Values::default(),
             after: Values {
                 known: it.values,
@@ -146,21 +149,21 @@ impl Entry {
     fn changed(it: ResourceChange) -> Option<Self> {
         let change = it.change;
         let does = |action| change.actions.contains(&action);
-        let fate = match (does(Action::Create), does(Action::Delete)) {
+        let action = match (does(Action::Create), does(Action::Delete)) {
             (true, true) => {
                 let paths = change.replace_paths.iter().flatten();
                 let names = paths.map(|path| path.iter().filter_map(Json::as_str).collect());
-                Fate::Replaced(names.map(|names: Vec<_>| names.join(".")).collect())
+                ChangeAction::Replaced(names.map(|names: Vec<_>| names.join(".")).collect())
             }
-            (true, false) => Fate::Created,
-            (false, true) => Fate::Deleted,
+            (true, false) => ChangeAction::Created,
+            (false, true) => ChangeAction::Deleted,
             (false, false) if does(Action::Forget) => return None,
-            (false, false) => Fate::Kept,
+            (false, false) => ChangeAction::Kept,
         };
         Some(Self {
             mode: it.mode,
             ty: it.ty,
-            fate,
+            action,
             before: Values {
                 known: change.before,
                 unknown: None,
@@ -176,9 +179,9 @@ impl Entry {
 
     /// Its values on one side of the change, if it exists there.
     pub(super) fn values(&self, side: Side) -> Option<&Values> {
-        match (&self.fate, side) {
-            (Fate::Deleted, Side::After) | (Fate::Created, Side::Before) => None,
-            (Fate::Untouched, _) | (_, Side::After) => Some(&self.after),
+        match (&self.action, side) {
+            (ChangeAction::Deleted, Side::After) | (ChangeAction::Created, Side::Before) => None,
+            (ChangeAction::Untouched, _) | (_, Side::After) => Some(&self.after),
             (_, Side::Before) => self.before.known.is_some().then_some(&self.before),
         }
     }
@@ -186,7 +189,7 @@ impl Entry {
     /// Whether it exists on that side, and a dialect reads its type.
     pub(super) fn is_read(&self, side: Side) -> bool {
         let values = self.values(side);
-        values.is_some_and(|it| dialects::reads_type(&self.ty, || it.summary().ty))
+        values.is_some_and(|it| resource_types::is_read_type(&self.ty, || it.summary().ty))
     }
 
     pub(super) fn block_address(&self) -> String {

@@ -13,7 +13,7 @@ use super::document::Document;
 use super::entries::Entries;
 use super::stream::{Stop, Stream};
 use super::{Kind, Plan};
-use crate::Error;
+use crate::error::Error;
 
 const MAX_MIB: u64 = 512;
 pub(super) const MAX_BYTES: u64 = MAX_MIB << 20;

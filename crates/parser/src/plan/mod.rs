@@ -6,31 +6,31 @@
 //! there is one, gives the links and the lines.
 
 mod address;
-mod alone;
 mod document;
 mod entries;
+pub(crate) mod fit;
 mod input;
 mod join;
 mod merge;
 mod planned;
 mod references;
-mod roots;
+pub(crate) mod standalone;
 mod stream;
-mod variables;
 
 use std::fmt;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use akslint_eval::Module;
-use akslint_model::{Location, paths};
+use akslint_model::{Location, Step, paths};
 
-pub(crate) use alone::before;
-pub(crate) use join::Join;
-pub(crate) use roots::evaluate;
+pub(crate) use entries::Side;
+pub(crate) use join::{Join, identified, read};
 
-use crate::{Error, Sources};
-use document::{Configuration, Variables};
+use crate::error::Error;
+use crate::fs::Sources;
+use address::ResourceAddress;
+use document::{Configuration, Declared, Variables};
 use entries::Entries;
 
 /// Where a plan comes from.
@@ -78,7 +78,26 @@ impl PlanInput {
 }
 
 impl Plan {
-    fn name(&self) -> &str {
+    fn module_at(&self, calls: &[Step<'_>]) -> Option<&Configuration> {
+        let root = self.configuration.as_ref()?;
+        calls.iter().try_fold(root, |module, call| {
+            Some(&module.module_calls.get(call.name)?.module)
+        })
+    }
+
+    fn declared_at(&self, address: &ResourceAddress<'_>) -> Option<&Declared> {
+        self.module_at(&address.calls)?
+            .resources
+            .get(&address.block)
+    }
+
+    /// The plan as a whole, as the place of a finding.
+    pub(crate) fn location(&self) -> &Location {
+        &self.location
+    }
+
+    /// What reports call it.
+    pub(crate) fn name(&self) -> &str {
         self.location.path()
     }
 }

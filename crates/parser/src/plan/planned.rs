@@ -192,18 +192,19 @@ impl<'j> Cursor<'j> {
         })
     }
 
-    /// The value as a block would set it. `judge` tells an omission from an unknown.
-    pub(super) fn arguments(self, judge: &impl Judge) -> Option<Planned> {
+    /// The value as a block would set it. `resolver` tells an omission from an unknown.
+    pub(super) fn arguments(self, resolver: &impl UnknownResolver) -> Option<Planned> {
         let form = match self.known {
-            _ if self.is_unknown() => Form::Leaf(judge.unknown(self)?),
+            _ if self.is_unknown() => Form::Leaf(resolver.unknown(self)?),
             Json::Array(_) => {
-                let items = self.items().filter(|it| !judge.is_elsewhere(*it));
-                let items: Rc<[_]> = items.filter_map(|it| it.arguments(judge)).collect();
+                let items = self.items().filter(|it| !resolver.is_elsewhere(*it));
+                let items: Rc<[_]> = items.filter_map(|it| it.arguments(resolver)).collect();
                 (!items.is_empty()).then_some(Form::List(items))?
             }
             Json::Object(_) => {
                 let members = self.attributes();
-                let members = members.filter_map(|it| Some((it.name.into(), it.arguments(judge)?)));
+                let members =
+                    members.filter_map(|it| Some((it.name.into(), it.arguments(resolver)?)));
                 Form::Object(members.collect())
             }
             Json::Null => return None,
@@ -219,7 +220,7 @@ impl<'j> Cursor<'j> {
 }
 
 /// What [`Cursor::arguments`] must know of the instance and the rest of the plan.
-pub(super) trait Judge {
+pub(super) trait UnknownResolver {
     /// What an unknown stands for; `None` if it was omitted, for Azure to fill in.
     fn unknown(&self, place: Cursor<'_>) -> Option<Value>;
 

@@ -5,12 +5,13 @@
 
 use std::cell::{Cell, RefCell};
 
+use akslint_model::{Address, Step};
 use rustc_hash::FxHashMap;
 use serde_json::Value as Json;
 
 use super::Plan;
-use super::address::{self, Address, Step, of_module, respelled, within};
-use super::document::{Configuration, Declared, Expression};
+use super::address::{ResourceAddress, of_module, respelled};
+use super::document::Expression;
 use super::entries::{Entry, Side};
 use super::planned::parse;
 
@@ -19,7 +20,7 @@ const MAX_DEPTH: usize = 256;
 
 /// The unknown things that a value may come from.
 #[derive(Clone, PartialEq, Eq)]
-pub(super) enum Sources<'p> {
+pub(super) enum Dependencies<'p> {
     /// None, so the value is known: if the plan lacks it, it is null.
     Nothing,
     /// One instance, by its address, and its attribute if a reference names one.
@@ -28,7 +29,7 @@ pub(super) enum Sources<'p> {
     Many,
 }
 
-impl<'p> FromIterator<Sources<'p>> for Sources<'p> {
+impl<'p> FromIterator<Dependencies<'p>> for Dependencies<'p> {
     fn from_iter<I: IntoIterator<Item = Self>>(all: I) -> Self {
         let mut found = Self::Nothing;
         for sources in all.into_iter().filter(|it| *it != Self::Nothing) {
@@ -56,7 +57,7 @@ pub(super) trait Caller<'p> {
         calls: &[Step<'_>],
         path: &[Step<'_>],
         purpose: Purpose,
-    ) -> Option<Sources<'p>>;
+    ) -> Option<Dependencies<'p>>;
 }
 
 /// Where an expression stands, and what it is for.
@@ -72,23 +73,8 @@ pub(super) struct Scope<'s, 'p> {
 pub(super) struct References<'p> {
     plan: &'p Plan,
     /// By module instance and reference.
-    found: RefCell<FxHashMap<(String, String, Purpose), Sources<'p>>>,
+    found: RefCell<FxHashMap<(String, String, Purpose), Dependencies<'p>>>,
     depth: Cell<usize>,
-}
-
-impl Plan {
-    pub(super) fn module_at(&self, calls: &[Step<'_>]) -> Option<&Configuration> {
-        let root = self.configuration.as_ref()?;
-        calls.iter().try_fold(root, |module, call| {
-            Some(&module.module_calls.get(call.name)?.module)
-        })
-    }
-
-    pub(super) fn declared_at(&self, address: &Address<'_>) -> Option<&Declared> {
-        self.module_at(&address.calls)?
-            .resources
-            .get(&address.block)
-    }
 }
 
 impl<'p> References<'p> {
@@ -100,10 +86,10 @@ impl<'p> References<'p> {
         }
     }
 
-    pub(super) fn of(&self, expression: &Expression, scope: Scope<'_, 'p>) -> Sources<'p> {
+    pub(super) fn of(&self, expression: &Expression, scope: Scope<'_, 'p>) -> Dependencies<'p> {
         let all = &expression.references;
         if all.is_empty() && !expression.is_constant || self.depth.get() > MAX_DEPTH {
-            return Sources::Many;
+            return Dependencies::Many;
         }
         // Terraform follows each reference with every shorter form of it.
         let is_echo = |index: usize| {
@@ -121,34 +107,38 @@ impl<'p> References<'p> {
         sources
     }
 
-    fn reference(&self, reference: &str, scope: Scope<'_, 'p>) -> Sources<'p> {
+    fn reference(&self, reference: &str, scope: Scope<'_, 'p>) -> Dependencies<'p> {
         let outer = Scope {
             each: None,
             ..scope
         };
         if reference == "each.key" {
-            return Sources::Nothing;
+            return Dependencies::Nothing;
         } else if reference.starts_with("each.") {
             return scope
                 .each
-                .map_or(Sources::Many, |each| self.of(each, outer));
+                .map_or(Dependencies::Many, |each| self.of(each, outer));
         }
         let key = (of_module(scope.calls), reference.to_owned(), scope.purpose);
         if let Some(found) = self.found.borrow().get(&key) {
             return found.clone();
         }
         // This is what a cycle finds.
-        self.found.borrow_mut().insert(key.clone(), Sources::Many);
-        let sources = self.follow(&address::steps(&respelled(reference.to_owned())), outer);
-        let sources = sources.unwrap_or(Sources::Many);
+        self.found
+            .borrow_mut()
+            .insert(key.clone(), Dependencies::Many);
+        let reference = respelled(reference.to_owned());
+        let steps: Vec<_> = Address::new(&reference).steps().collect();
+        let sources = self.follow(&steps, outer);
+        let sources = sources.unwrap_or(Dependencies::Many);
         self.found.borrow_mut().insert(key, sources.clone());
         sources
     }
 
-    fn follow(&self, steps: &[Step<'_>], scope: Scope<'_, 'p>) -> Option<Sources<'p>> {
+    fn follow(&self, steps: &[Step<'_>], scope: Scope<'_, 'p>) -> Option<Dependencies<'p>> {
         let (first, rest) = steps.split_first()?;
         match (first.name, rest) {
-            ("count" | "path" | "terraform" | "tofu", _) => Some(Sources::Nothing),
+            ("count" | "path" | "terraform" | "tofu", _) => Some(Dependencies::Nothing),
             ("local" | "ephemeral" | "self", _) => None,
             ("var", _) => self.variable(rest, scope),
             ("module", [call, rest @ ..]) => self.outputs(*call, rest.first(), scope),
@@ -160,15 +150,15 @@ impl<'p> References<'p> {
         }
     }
 
-    fn variable(&self, path: &[Step<'_>], scope: Scope<'_, 'p>) -> Option<Sources<'p>> {
+    fn variable(&self, path: &[Step<'_>], scope: Scope<'_, 'p>) -> Option<Dependencies<'p>> {
         let Some((call, calls)) = scope.calls.split_last() else {
-            return Some(Sources::Nothing);
+            return Some(Dependencies::Nothing);
         };
         let listed = || {
             let call = self.plan.module_at(calls)?.module_calls.get(call.name)?;
             let each = Some(&call.for_each_expression);
             let given = call.expressions.get(path.first()?.name);
-            Some(given.map_or(Sources::Nothing, |it| {
+            Some(given.map_or(Dependencies::Nothing, |it| {
                 self.of(
                     it,
                     Scope {
@@ -179,7 +169,7 @@ impl<'p> References<'p> {
                 )
             }))
         };
-        (listed().filter(|it| *it != Sources::Many))
+        (listed().filter(|it| *it != Dependencies::Many))
             .or_else(|| scope.caller.sources(scope.calls, path, scope.purpose))
     }
 
@@ -189,14 +179,14 @@ impl<'p> References<'p> {
         call: Step<'_>,
         output: Option<&Step<'_>>,
         scope: Scope<'_, 'p>,
-    ) -> Option<Sources<'p>> {
+    ) -> Option<Dependencies<'p>> {
         let mut calls = [scope.calls, &[call]].concat();
         let several = format!("{}[", of_module(&calls));
         let mut inside = self.plan.entries.starting_with(several);
         // With no key, a call that is repeated may mean any of its instances.
         if let Some((first, _)) = inside.next() {
             let only = |address| {
-                Address::parse(address)
+                ResourceAddress::parse(address)
                     .calls
                     .get(scope.calls.len())
                     .copied()
@@ -228,10 +218,10 @@ impl<'p> References<'p> {
         name: Step<'_>,
         attribute: Option<&Step<'_>>,
         scope: Scope<'_, 'p>,
-    ) -> Option<Sources<'p>> {
+    ) -> Option<Dependencies<'p>> {
         let module = self.plan.module_at(scope.calls)?;
         module.resources.get(&format!("{ty}.{}", name.name))?;
-        let address = within(&of_module(scope.calls), format_args!("{ty}.{name}"));
+        let address = Address::new(&of_module(scope.calls)).join(format_args!("{ty}.{name}"));
         let repeated = self.plan.entries.starting_with(format!("{address}["));
         let instances = self.plan.entries.get(&address).into_iter().chain(repeated);
         let attribute = attribute.map(|step| step.name);
@@ -248,7 +238,7 @@ pub(super) fn source<'p>(
     (address, entry): (&'p str, &Entry),
     attribute: Option<&str>,
     purpose: Purpose,
-) -> Sources<'p> {
+) -> Dependencies<'p> {
     let is_other_id = attribute == Some("id")
         && entry.ty.starts_with("azurerm_")
         && !["subnet", "virtual_network"]
@@ -256,16 +246,16 @@ pub(super) fn source<'p>(
             .any(|it| entry.ty.contains(it));
     let values = entry.values(Side::After);
     let Some(values) = values.filter(|_| !(is_other_id && purpose == Purpose::SubnetId)) else {
-        return Sources::Nothing;
+        return Dependencies::Nothing;
     };
     let Some(flags) = parse(&values.unknown) else {
-        return Sources::Many;
+        return Dependencies::Many;
     };
     match attribute {
-        Some(name) if any_is_set(&flags[name]) => Sources::One(address, Some(name.to_owned())),
-        None if flags["id"] == true => Sources::One(address, None),
-        None if any_is_set(&flags) => Sources::Many,
-        _ => Sources::Nothing,
+        Some(name) if any_is_set(&flags[name]) => Dependencies::One(address, Some(name.to_owned())),
+        None if flags["id"] == true => Dependencies::One(address, None),
+        None if any_is_set(&flags) => Dependencies::Many,
+        _ => Dependencies::Nothing,
     }
 }
 

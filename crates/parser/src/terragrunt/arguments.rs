@@ -8,17 +8,17 @@ use akslint_model::{Location, paths};
 use super::config::{Scope, label, member};
 use super::functions::COMMAND;
 use super::generated::{Contents, Generated};
-use super::session::{Session, Usage, unknown};
-use crate::discovery::Layer;
-use crate::repository::Unreachable;
+use super::session::{Session, Usage};
+use crate::fs::Unreachable;
+use crate::options::VarSource;
 
 /// What the `extra_arguments` blocks of a unit amount to.
 #[derive(Default)]
 pub(super) struct Arguments {
     /// From `env_vars`, which every var file overrides.
-    pub(super) exported: Vec<Layer>,
+    pub(super) exported: Vec<VarSource>,
     /// From the command line, weakest first.
-    pub(super) given: Vec<Layer>,
+    pub(super) given: Vec<VarSource>,
     /// A var file's path that rests on the default of `get_env`.
     pub(super) assumed: Option<Location>,
 }
@@ -32,38 +32,39 @@ struct Collector<'c, 'w> {
     found: Arguments,
 }
 
-impl Scope<'_, '_> {
-    pub(super) fn arguments(self, module: &Path, generated: &[Generated]) -> Arguments {
+impl Arguments {
+    /// Reads the blocks of the unit at `scope`, which runs `module` with the `generated` files.
+    pub(super) fn read(scope: Scope<'_, '_>, module: &Path, generated: &[Generated]) -> Self {
         let mut collector = Collector {
-            session: self.session(),
+            session: scope.session(),
             module,
             generated,
-            found: Arguments::default(),
+            found: Self::default(),
         };
-        for (_, block) in self.extra_arguments() {
+        for (_, block) in extra_arguments(scope) {
             if is_for_apply(&block) {
                 collector.block(&block);
             }
         }
         collector.found
     }
+}
 
-    /// The blocks in order. One that repeats the label of an included one takes its place.
-    fn extra_arguments(self) -> Vec<(Text, Value)> {
-        let mut all: Vec<(Text, Value)> = Vec::new();
-        for scope in self.merged().rev() {
-            let included = all.len();
-            let blocks = scope.blocks("terraform");
-            for block in blocks.flat_map(|it| it.body.blocks_of("extra_arguments")) {
-                let (name, value) = (label(block), scope.block_value(block));
-                match all[..included].iter_mut().find(|it| it.0 == name) {
-                    Some(weaker) => weaker.1 = value,
-                    None => all.push((name, value)),
-                }
+/// The `extra_arguments` blocks in order. One with the label of an included one takes its place.
+fn extra_arguments(unit: Scope<'_, '_>) -> Vec<(Text, Value)> {
+    let mut all: Vec<(Text, Value)> = Vec::new();
+    for scope in unit.merged().rev() {
+        let included = all.len();
+        let blocks = scope.blocks("terraform");
+        for block in blocks.flat_map(|it| it.body.blocks_of("extra_arguments")) {
+            let (name, value) = (label(block), scope.block_value(block));
+            match all[..included].iter_mut().find(|it| it.0 == name) {
+                Some(weaker) => weaker.1 = value,
+                None => all.push((name, value)),
             }
         }
-        all
     }
+    all
 }
 
 fn is_for_apply(block: &Value) -> bool {
@@ -113,14 +114,14 @@ impl Collector<'_, '_> {
     fn variable(&mut self, start: &str, assignment: &Value) {
         self.found.given.push(match start.split_once('=') {
             Some((name, _)) => setting(name, assigned(assignment)),
-            None => Layer::Given(Inputs::Object(assignment.clone())),
+            None => VarSource::Given(Inputs::Object(assignment.clone())),
         });
     }
 
     fn var_file(&mut self, path: &Value, is_required: bool) {
         let session = self.session;
         let location = path.location().cloned().unwrap_or_default();
-        let object = |value| Layer::Given(Inputs::Object(value));
+        let object = |value| VarSource::Given(Inputs::Object(value));
         let Some(text) = path.as_str() else {
             let layer = path.as_unknown().map(|_| object(path.clone()));
             return self.found.given.extend(layer);
@@ -137,19 +138,19 @@ impl Collector<'_, '_> {
         match from(session.folder).or_else(|_| from(self.module)) {
             Ok(target) => {
                 session.log.note(target, Usage::Parsed);
-                self.found.given.push(Layer::File(target.to_owned()));
+                self.found.given.push(VarSource::File(target.to_owned()));
             }
             Err(Unreachable::Missing) if !is_required => {}
             Err(why) => {
-                let cause = unknown(format!("this var file {why}"), &location);
+                let cause = Value::unknown(format!("this var file {why}"), location.clone());
                 self.found.given.push(object(cause));
             }
         }
     }
 }
 
-fn setting(name: &str, value: Value) -> Layer {
-    Layer::Given(Inputs::Exported(Value::object(
+fn setting(name: &str, value: Value) -> VarSource {
+    VarSource::Given(Inputs::Exported(Value::object(
         [(name.into(), value)].into(),
     )))
 }

@@ -7,7 +7,7 @@ use akslint_eval::{Marks, Members, Memo, Text, Value};
 use akslint_model::{Location, paths};
 use rustc_hash::FxHashMap;
 
-use super::session::{Session, Usage, unknown};
+use super::session::{Session, Usage};
 
 pub(super) struct Config<'c, 'w> {
     pub(super) session: &'c Session<'c, 'w>,
@@ -99,15 +99,18 @@ impl<'c, 'w> Config<'c, 'w> {
         let file = match (&path, given.filter(|it| it.as_unknown().is_some())) {
             (Some(path), _) => self.session.parsed(path, Usage::Included, &location),
             (None, Some(unknown)) => Err(unknown.clone()),
-            (None, None) => Err(unknown("this `include` has no `path`", &location)),
+            (None, None) => Err(Value::unknown(
+                "this `include` has no `path`",
+                location.clone(),
+            )),
         };
         let strategy = member(block, "merge_strategy");
         let file = file.and_then(|file| {
             let nested = file.body.blocks_of("include").next();
             match (nested, strategy.filter(|it| it.as_unknown().is_some())) {
-                (Some(nested), _) => Err(unknown(
+                (Some(nested), _) => Err(Value::unknown(
                     "an included file includes another, which Terragrunt refuses",
-                    &nested.header.locate(&file.source),
+                    nested.header.locate(&file.source),
                 )),
                 (None, Some(unknown)) => Err(unknown.clone()),
                 (None, None) => Ok(file),

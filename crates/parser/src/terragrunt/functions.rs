@@ -7,16 +7,19 @@ use akslint_model::{Location, Unknown, paths};
 
 use super::config::Scope;
 use super::inputs::deep_merge;
-use super::session::{UNIT_FILES, Usage, unknown};
-use crate::file_names::{is_json, is_terragrunt_json};
-use crate::repository::Unreachable;
+use super::session::{UNIT_FILES, Usage};
+use crate::fs::{Unreachable, is_json, is_terragrunt_json};
 
 /// The command whose outcome akslint foretells.
 pub(super) const COMMAND: &str = "apply";
 
-impl<'s> Scope<'s, '_> {
+/// The functions, as called from one file.
+#[derive(Clone, Copy)]
+pub(super) struct Functions<'s, 'w>(pub(super) Scope<'s, 'w>);
+
+impl<'s> Functions<'s, '_> {
     /// The result of the function `name`, if it is one of Terragrunt's.
-    pub(super) fn function(self, name: &str, given: &[Value], at: &Location) -> Option<Eval> {
+    pub(super) fn call(self, name: &str, given: &[Value], at: &Location) -> Option<Eval> {
         let texts = |all: &[&str]| Value::tuple(all.iter().map(|&it| it.into()).collect());
         let value = match (name, given) {
             ("read_terragrunt_config", [path]) => return Some(self.read_config(path, None, at)),
@@ -27,6 +30,7 @@ impl<'s> Scope<'s, '_> {
             ("get_env", [name, default]) => return Some(Ok(self.get_env(name, Some(default), at))),
             ("deep_merge", _) => {
                 if let Err(limit) = self
+                    .0
                     .session()
                     .evaluator
                     .spend(given.iter().map(Value::weight).sum())
@@ -34,7 +38,7 @@ impl<'s> Scope<'s, '_> {
                     return Some(Err(limit));
                 }
                 let maps = given.iter().filter(|it| !it.is_null()).cloned();
-                let merged = maps.reduce(|all, one| deep_merge(self.session(), all, one));
+                let merged = maps.reduce(|all, one| deep_merge(self.0.session(), all, one));
                 merged.unwrap_or_else(|| Value::object([].into()))
             }
             ("get_terraform_command", []) => COMMAND.into(),
@@ -62,7 +66,7 @@ impl<'s> Scope<'s, '_> {
 
     /// The functions that take strings and give one.
     fn path_function(self, name: &str, given: &[Value], at: &Location) -> Option<Eval> {
-        let (session, here) = (self.session(), &*self.config.own.directory);
+        let (session, here) = (self.0.session(), &*self.0.config.own.directory);
         let texts: Vec<_> = given
             .iter()
             .map(|it| it.as_str().unwrap_or_default())
@@ -90,7 +94,7 @@ impl<'s> Scope<'s, '_> {
             }
             ("read_tfvars_file", [path]) => self.read_tfvars(path, at),
             ("mark_as_read", [path]) => {
-                if let Ok(target) = session.file(&self.config.resolve(path)) {
+                if let Ok(target) = session.file(&self.0.config.resolve(path)) {
                     session.log.note(target, Usage::Data);
                 }
                 Ok(given[0].clone())
@@ -106,10 +110,10 @@ impl<'s> Scope<'s, '_> {
 
     /// The folder of this file if it is included, or else of the include called `label`.
     fn included_directory(self, label: Option<&str>) -> Eval<&'s Path> {
-        let includes: Vec<_> = self.config.includes().map(|it| it.part).collect();
+        let includes: Vec<_> = self.0.config.includes().map(|it| it.part).collect();
         let part = match *includes {
-            _ if self.part.label.is_some() => Some(self.part),
-            [] => Some(self.part),
+            _ if self.0.part.label.is_some() => Some(self.0.part),
+            [] => Some(self.0.part),
             [only] => Some(only),
             _ => includes.into_iter().find(|it| it.label.as_deref() == label),
         };
@@ -119,7 +123,7 @@ impl<'s> Scope<'s, '_> {
 
     /// The git top level, or what stands for it where there is none.
     fn top_level(self) -> &'s Path {
-        let (repository, here) = (self.session().repository, &self.config.own.directory);
+        let (repository, here) = (self.0.session().repository, &self.0.config.own.directory);
         let is_top = |folder: &&Path| {
             repository.tops().iter().any(|top| top == folder)
                 || repository.target(&folder.join(".git")).is_ok()
@@ -133,10 +137,10 @@ impl<'s> Scope<'s, '_> {
         } else {
             &[name]
         };
-        let folders = self.config.own.directory.ancestors().skip(1);
+        let folders = self.0.config.own.directory.ancestors().skip(1);
         let mut candidates =
             folders.flat_map(|it| names.iter().map(move |name| paths::resolve(it, name)));
-        let found = candidates.find(|it| self.session().target(it).is_ok())?;
+        let found = candidates.find(|it| self.0.session().target(it).is_ok())?;
         Some(paths::with_slashes(&found).into())
     }
 
@@ -146,16 +150,16 @@ impl<'s> Scope<'s, '_> {
         }
         let text = path.as_str();
         let text = text.ok_or_else(|| Fault::invalid("the path must be a string"))?;
-        let session = self.session();
+        let session = self.0.session();
         session.evaluator.spend(Limit::FILE_ACCESS)?;
-        let file = session.configuration_at(self.config.resolve(text));
+        let file = session.configuration_at(self.0.config.resolve(text));
         let value = match session.file(&file) {
             Err(Unreachable::Missing) => default.cloned().ok_or_else(|| {
                 Fault::invalid("`read_terragrunt_config` finds no file at that path")
             })?,
-            _ if is_json(&file) && !is_terragrunt_json(&file) => unknown(
+            _ if is_json(&file) && !is_terragrunt_json(&file) => Value::unknown(
                 "a JSON configuration is read only if it is named *.hcl.json",
-                at,
+                at.clone(),
             ),
             _ => session.read(&file, at)?,
         };
@@ -164,7 +168,7 @@ impl<'s> Scope<'s, '_> {
 
     /// A var file as JSON, which remembers where each value is written.
     fn read_tfvars(self, path: &str, at: &Location) -> Eval {
-        let (session, path) = (self.session(), self.config.resolve(path));
+        let (session, path) = (self.0.session(), self.0.config.resolve(path));
         if session.file(&path) == Err(Unreachable::Missing) {
             return Err(Fault::invalid(
                 "`read_tfvars_file` finds no file at that path",
@@ -181,7 +185,7 @@ impl<'s> Scope<'s, '_> {
     /// that a figure that rests on it is checked but never passes in silence.
     fn get_env(self, name: &Value, default: Option<&Value>, at: &Location) -> Value {
         let variable = name.as_str().and_then(|it| it.strip_prefix("TF_VAR_"));
-        let ambient = &self.session().options.ambient_variables;
+        let ambient = &self.0.session().options.ambient_variables;
         if let Some(given) = ambient.iter().rfind(|it| Some(&*it.name) == variable) {
             let text = given.text.text();
             return Value::from(text).written_at(Location::new(&given.text, 0..text.len()));
@@ -192,6 +196,7 @@ impl<'s> Scope<'s, '_> {
             return akslint_eval::Unknown::new(cause).derive(Type::String, Shape::NotNull);
         };
         let text = self
+            .0
             .session()
             .evaluator
             .apply("tostring", std::slice::from_ref(default), at);

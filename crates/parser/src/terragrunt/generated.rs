@@ -9,8 +9,8 @@ use akslint_model::{FileKind, SourceFile, Unknown};
 
 use super::config::member;
 use super::references::is_bool;
-use super::session::{Session, unknown};
-use crate::file_names::{Role, is_json};
+use super::session::Session;
+use crate::fs::{FileRole, is_json};
 
 pub(super) struct Generated {
     pub(super) name: String,
@@ -45,21 +45,24 @@ impl Session<'_, '_> {
     }
 
     fn contents(&self, name: &str, text: &Value) -> Option<Contents> {
-        let role = Role::of(name.as_ref()).filter(|_| !name.contains('/'))?;
-        if let Some(object) = text.encoded().filter(|_| role.holds_values()) {
+        let role = FileRole::of(name.as_ref()).filter(|_| !name.contains('/'))?;
+        if let Some(object) = text.encoded().filter(|_| role.is_var_file()) {
             return Some(Contents::Values(object.clone().taken_from(text)));
         }
         let parsed = match text.as_str() {
             Some(source) => self.parse(name, source, role).ok_or_else(|| {
                 let location = text.location().cloned().unwrap_or_default();
-                unknown(format!("the generated {name} does not parse"), &location)
+                Value::unknown(
+                    format!("the generated {name} does not parse"),
+                    location.clone(),
+                )
             }),
             None => Err(text.clone()),
         };
         Some(match parsed {
-            Ok(file) if role.holds_values() => Contents::Values(self.evaluator.settings(&file)),
+            Ok(file) if role.is_var_file() => Contents::Values(self.evaluator.settings(&file)),
             Ok(file) => Contents::Configuration(file.into()),
-            Err(unknown) if role.holds_values() => Contents::Values(unknown),
+            Err(unknown) if role.is_var_file() => Contents::Values(unknown),
             Err(unknown) => {
                 let unknown = unknown.as_unknown()?;
                 let parts = unknown
@@ -73,11 +76,11 @@ impl Session<'_, '_> {
         })
     }
 
-    fn parse(&self, name: &str, text: &str, role: Role) -> Option<File> {
-        let shown = self.repository.shown(&self.folder.join(name));
+    fn parse(&self, name: &str, text: &str, role: FileRole) -> Option<File> {
+        let shown = self.repository.display_path(&self.folder.join(name));
         // It may hold whatever secret was put into it.
         let source = SourceFile::new(shown, FileKind::Values, text);
-        let parsed = match (is_json(Path::new(name)), role.holds_values()) {
+        let parsed = match (is_json(Path::new(name)), role.is_var_file()) {
             (false, _) => syntax::parse_file(source),
             (true, true) => syntax::parse_json_values(source),
             (true, false) => syntax::parse_json_configuration(source),

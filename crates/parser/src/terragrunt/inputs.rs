@@ -4,8 +4,8 @@ use akslint_eval::syntax::{Expr, ExprKind};
 use akslint_eval::{Inputs, Members, Module, Shape, Type, Value};
 
 use super::config::{Merge, Scope};
-use super::session::{Session, unknown};
-use crate::remote::stand_ins;
+use super::session::Session;
+use crate::modules::stubs;
 
 /// A unit's inputs. What is set on top of an unknown object stays known.
 #[derive(Clone, Debug, Default)]
@@ -21,9 +21,9 @@ impl UnitInputs {
     }
 
     /// As sources of the variables of `module`, weakest first.
-    pub(crate) fn into_layers<'w>(self, module: &Module) -> Vec<Inputs<'w>> {
-        // A stand-in leaves out the types that tell Terraform how to read a variable's text.
-        let layer = if stand_ins::is_stand_in(module.directory()) {
+    pub(crate) fn into_inputs<'w>(self, module: &Module) -> Vec<Inputs<'w>> {
+        // A stub leaves out the types that tell Terraform how to read a variable's text.
+        let layer = if stubs::is_stub(module.directory()) {
             Inputs::Object
         } else {
             Inputs::Exported
@@ -74,41 +74,42 @@ impl UnitInputs {
         }
         self.under(stronger)
     }
-}
 
-impl Scope<'_, '_> {
-    /// The inputs of this file and of those that are merged into it.
-    pub(super) fn inputs(self) -> UnitInputs {
-        let mut all = UnitInputs::default();
-        for scope in self.merged() {
+    /// The inputs of the file at `unit` and of those that are merged into it.
+    pub(super) fn read(unit: Scope<'_, '_>) -> Self {
+        let mut all = Self::default();
+        for scope in unit.merged() {
             let own = match (&scope.part.file, scope.attribute("inputs")) {
-                (Err(unknown), _) => UnitInputs::unknown(unknown.clone()),
-                (Ok(_), Some(inputs)) => scope.inputs_of(&inputs.value),
+                (Err(unknown), _) => Self::unknown(unknown.clone()),
+                (Ok(_), Some(inputs)) => Self::evaluate(scope, &inputs.value),
                 (Ok(_), None) => continue,
             };
             all = match scope.part.merge {
-                Merge::Deep => own.deeply_under(all, self.session()),
+                Merge::Deep => own.deeply_under(all, unit.session()),
                 Merge::Shallow | Merge::None => own.under(all),
             };
         }
         all
     }
 
-    fn inputs_of(self, expr: &Expr) -> UnitInputs {
+    fn evaluate(scope: Scope<'_, '_>, expr: &Expr) -> Self {
         // Taken apart, so that decrypted secrets early in a `merge` do not hide what follows them.
         if let ExprKind::Call(call) = &expr.kind
             && &*call.name == "merge"
             && !call.expands_last
         {
-            let each = call.arguments.iter().map(|it| self.inputs_of(it));
-            return each.fold(UnitInputs::default(), UnitInputs::under);
+            let each = call.arguments.iter().map(|it| Self::evaluate(scope, it));
+            return each.fold(Self::default(), Self::under);
         }
-        let object = self.session().opened(self.evaluate(expr));
+        let object = scope.session().opened(scope.evaluate(expr));
         let Some(members) = object.as_mapping() else {
             return match object.as_unknown() {
-                Some(_) => UnitInputs::unknown(object),
-                None if object.is_null() => UnitInputs::default(),
-                None => UnitInputs::unknown(unknown("`inputs` is no map", &self.locate(expr.span))),
+                Some(_) => Self::unknown(object),
+                None if object.is_null() => Self::default(),
+                None => Self::unknown(Value::unknown(
+                    "`inputs` is no map",
+                    scope.locate(expr.span),
+                )),
             };
         };
         let taken = |value: &Value| value.clone().taken_from(&object);
@@ -122,11 +123,11 @@ impl Scope<'_, '_> {
                 if let ExprKind::String(name) = &key.kind
                     && let Some(value) = known.get_mut(name)
                 {
-                    *value = value.clone().passed_through(self.locate(key.span));
+                    *value = value.clone().passed_through(scope.locate(key.span));
                 }
             }
         }
-        UnitInputs { known, rest: None }
+        Self { known, rest: None }
     }
 }
 

@@ -17,22 +17,19 @@ mod unit;
 use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 
-use akslint_eval::Evaluator;
+use akslint_eval::{Evaluator, Value};
 use akslint_model::Location;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use config::Config;
 use inputs::UnitInputs;
-pub(crate) use session::unknown;
 use session::{Log, Outputs, OwnReads, Session, SharedReads, Usage};
 pub(crate) use unit::Unit;
 
-use crate::Options;
-use crate::file_names::Role;
-use crate::folder::Folder;
+use crate::fs::{FileRole, Folder, Repository};
 use crate::modules::Modules;
-use crate::repository::Repository;
+use crate::options::Options;
 
 /// The units of a repository.
 pub(crate) struct Units<'u> {
@@ -107,18 +104,18 @@ impl<'u> Units<'u> {
         }
         let log = Log::new(self.repository);
         let session = self.session(&unit.folder, evaluator, &log, outputs);
-        let whole = Location::opaque(self.repository.shown(&unit.file));
-        Config::new(&session, &unit.file, &whole).own().inputs()
+        let whole = Location::opaque(self.repository.display_path(&unit.file));
+        UnitInputs::read(Config::new(&session, &unit.file, &whole).own())
     }
 
     fn read(&self, modules: &Modules<'_>, folder: &Folder) -> Option<Unit> {
         // `terragrunt.hcl.json` is sorted after `terragrunt.hcl`, and wins.
-        let file = folder.with_role(Role::Unit).last()?;
+        let file = folder.with_role(FileRole::Unit).last()?;
         let dependencies = RefCell::new(Vec::new());
         let outputs = |unit: &Path, location: &Location| {
             dependencies.borrow_mut().push(unit.to_owned());
             let reason = "the outputs of a dependency are followed only into `inputs`";
-            unknown(reason, location)
+            Value::unknown(reason, location.clone())
         };
         let log = Log::new(self.repository);
         let evaluator = Evaluator::new(&log);
@@ -172,7 +169,7 @@ fn without_fragments(repository: &Repository<'_>, found: Vec<(&Folder, Unit)>) -
         }
     }
     let is_unit = |(folder, unit): &(&Folder, Unit)| {
-        let runs_something = unit.source.is_some() || folder.has(Role::Configuration);
+        let runs_something = unit.source.is_some() || folder.has(FileRole::Configuration);
         needed.contains(&unit.folder)
             || !included.contains(&unit.file) && (runs_something || !read.contains(&unit.file))
     };

@@ -7,8 +7,10 @@ use akslint_eval::{Eval, Fault, Kind, Members, Names, Text, Value};
 use akslint_model::Location;
 
 use super::config::{Scope, label, member};
-use super::session::{Usage, unknown};
-use crate::sources::EntryKind;
+use super::functions::Functions;
+use super::inputs::UnitInputs;
+use super::session::Usage;
+use crate::fs::EntryKind;
 
 /// What `include.NAME` and `read_terragrunt_config` always show, besides the plain attributes.
 const SECTIONS: [&str; 4] = ["locals", "inputs", "dependency", "generate"];
@@ -34,7 +36,10 @@ impl Names for Scope<'_, '_> {
             "values" => Ok((self.stack_values(location), 0)),
             "feature" => match members.first() {
                 Some(name) => Ok((self.feature(name, location)?, 1)),
-                None => Ok((unknown("features are read one by one", location), 0)),
+                None => Ok((
+                    Value::unknown("features are read one by one", location.clone()),
+                    0,
+                )),
             },
             // An included file sees the dependencies of the file that includes it.
             "dependency" => {
@@ -47,7 +52,7 @@ impl Names for Scope<'_, '_> {
     }
 
     fn call(&self, name: &str, arguments: &[Value], location: &Location) -> Option<Eval> {
-        self.function(name, arguments, location)
+        Functions(*self).call(name, arguments, location)
     }
 }
 
@@ -101,7 +106,7 @@ impl<'s> Scope<'s, '_> {
                 whole(&mut blocks.map(label))
             }
             _ => self.remembered(name, location, || match name {
-                "inputs" => Ok(self.inputs().into_value()),
+                "inputs" => Ok(UnitInputs::read(self).into_value()),
                 "generate" => Ok(Value::object(self.generate())),
                 "remote_state" => self.remote_state().ok_or_else(missing),
                 "terraform" => {
@@ -126,7 +131,9 @@ impl<'s> Scope<'s, '_> {
 
     fn remembered(self, name: &str, location: &Location, compute: impl FnOnce() -> Eval) -> Eval {
         let found = self.part.results.get(name, compute)?;
-        Ok(found.unwrap_or_else(|| unknown(format!("`{name}` depends on itself"), location)))
+        Ok(found.unwrap_or_else(|| {
+            Value::unknown(format!("`{name}` depends on itself"), location.clone())
+        }))
     }
 
     fn local(self, name: &str, location: &Location) -> Eval {
@@ -181,7 +188,7 @@ impl<'s> Scope<'s, '_> {
             let block = self.blocks("feature").find(|it| &*label(it) == name);
             let Some(default) = block.and_then(|it| it.body.attribute("default")) else {
                 let reason = format!("this file gives feature `{name}` no default");
-                return Ok(unknown(reason, location));
+                return Ok(Value::unknown(reason, location.clone()));
             };
             Ok(Value::object(
                 [("value".into(), self.evaluate(&default.value))].into(),
@@ -210,9 +217,9 @@ impl<'s> Scope<'s, '_> {
             let header = blocks[last].0.locate(blocks[last].1.header);
             let path = setting("config_path").unwrap_or_else(Value::null);
             let outputs = if is("enabled", false) || is("skip_outputs", true) {
-                unknown(
+                Value::unknown(
                     format!("dependency `{name}` is turned off, and has only mocks"),
-                    &header,
+                    header.clone(),
                 )
             } else {
                 self.outputs_at(&path, &header)
@@ -228,12 +235,15 @@ impl<'s> Scope<'s, '_> {
         let Some(text) = path.as_str() else {
             let cause = path.as_unknown().map(|it| it.cause.clone());
             let unknown_path = cause.map(|cause| akslint_eval::Unknown::new(cause).into());
-            return unknown_path.unwrap_or_else(|| unknown("`config_path` is no string", header));
+            return unknown_path
+                .unwrap_or_else(|| Value::unknown("`config_path` is no string", header.clone()));
         };
         let folder = match session.repository.target(&self.config.resolve(text)) {
             Ok((folder, EntryKind::Folder)) => folder,
             Ok((file, _)) => file.parent().unwrap_or(file),
-            Err(why) => return unknown(format!("the unit of this dependency {why}"), header),
+            Err(why) => {
+                return Value::unknown(format!("the unit of this dependency {why}"), header.clone());
+            }
         };
         (session.outputs)(folder, header).marked(path.marks())
     }
@@ -242,7 +252,7 @@ impl<'s> Scope<'s, '_> {
     fn dependency_inputs(self, name: &str, location: &Location) -> Eval {
         let dependency = self.dependency(name, location)?;
         let path = member(&dependency, "config_path").unwrap_or(&dependency);
-        let config = self.read_config(path, None, location)?;
+        let config = Functions(self).read_config(path, None, location)?;
         Ok(member(&config, "inputs").unwrap_or(&config).clone())
     }
 

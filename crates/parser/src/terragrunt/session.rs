@@ -12,9 +12,8 @@ use akslint_model::{Location, Unknown};
 use rustc_hash::FxHashMap;
 
 use super::config::Config;
-use crate::Options;
-use crate::repository::{Repository, Unreachable};
-use crate::sources::EntryKind;
+use crate::fs::{EntryKind, Repository, Unreachable};
+use crate::options::{Options, PathsMode};
 
 /// The names of a unit's file. Terragrunt takes the first that exists.
 pub(super) const UNIT_FILES: [&str; 2] = ["terragrunt.hcl.json", "terragrunt.hcl"];
@@ -76,7 +75,7 @@ impl<'s> Session<'s, '_> {
     ) -> Result<&'s File, Value> {
         let because = |why: &dyn std::fmt::Display| {
             let name = path.file_name().unwrap_or_default().to_string_lossy();
-            unknown(format!("{name} {why}"), location)
+            Value::unknown(format!("{name} {why}"), location.clone())
         };
         let target = self.file(path).map_err(|why| because(&why))?;
         self.log.note(target, usage);
@@ -87,7 +86,7 @@ impl<'s> Session<'s, '_> {
     /// Where `path` leads. A change that deletes what was there concerns this unit too.
     pub(super) fn target(&self, path: &Path) -> Result<(&'s Path, EntryKind), Unreachable> {
         let target = self.repository.target(path);
-        if target == Err(Unreachable::Missing) && self.options.paths_are_changes {
+        if target == Err(Unreachable::Missing) && self.options.paths_mode == PathsMode::Changed {
             self.log.note(path, Usage::Data);
         }
         target
@@ -133,7 +132,9 @@ impl<'s> Session<'s, '_> {
             }
             value => {
                 self.depends_on_unit();
-                Ok(value.unwrap_or_else(|| unknown("this configuration reads itself", location)))
+                Ok(value.unwrap_or_else(|| {
+                    Value::unknown("this configuration reads itself", location.clone())
+                }))
             }
         }
     }
@@ -195,9 +196,4 @@ impl EvalHost for Log<'_> {
     fn list_files(&self, folder: &Path) -> Option<Vec<String>> {
         self.repository.files_below(folder)
     }
-}
-
-/// A value that is unknown from `location` on.
-pub(crate) fn unknown(reason: impl Into<String>, location: &Location) -> Value {
-    akslint_eval::Unknown::new(Unknown::new(reason, location.clone())).into()
 }

@@ -3,19 +3,19 @@
 use std::path::{Path, PathBuf};
 
 use akslint_eval::{Part, Value};
-use akslint_model::{Location, Unknown};
+use akslint_model::{Location, SourceFault, Unknown};
 
-use crate::modules::Modules;
+use crate::modules::{Modules, SourceError};
 
 pub(super) struct Source {
     /// As much of its text as is known.
     pub(super) text: String,
     /// Its attribute.
     pub(super) location: Location,
-    pub(super) address: Result<Address, Unknown>,
+    pub(super) kind: Result<SourceKind, Unknown>,
 }
 
-pub(super) enum Address {
+pub(super) enum SourceKind {
     Folder(PathBuf),
     Remote,
 }
@@ -28,28 +28,26 @@ impl Source {
         given: &Value,
         location: Location,
     ) -> Self {
-        let because = |why: &dyn std::fmt::Display| {
-            Unknown::new(format!("the source of this unit {why}"), location.clone())
-        };
-        let address = match (given.as_str(), given.as_unknown()) {
+        let because = |fault: SourceFault| SourceError::from(fault).of_unit(location.clone());
+        let kind = match (given.as_str(), given.as_unknown()) {
             (Some(text), _) => {
                 let path = text.strip_prefix("file://").unwrap_or(text);
                 let path = path.split('?').next().unwrap_or_default();
                 match modules.local_folder(folder, path) {
-                    Ok(found) => Ok(Address::Folder(found.to_owned())),
-                    Err(why) if is_path(path) => Err(because(&why)),
-                    Err(_) => Ok(Address::Remote),
+                    Ok(found) => Ok(SourceKind::Folder(found.to_owned())),
+                    Err(why) if is_path(path) => Err(because(why.into())),
+                    Err(_) => Ok(SourceKind::Remote),
                 }
             }
             (None, Some(unknown)) => Err(Unknown::clone(&unknown.cause)),
-            (None, None) => Err(because(&"is not a string")),
+            (None, None) => Err(because(SourceFault::NotAString)),
         };
         let parts = given.as_unknown().into_iter().flat_map(|it| it.parts());
         let known: Vec<_> = parts.filter_map(Part::as_known).collect();
         Self {
             text: given.as_str().map_or_else(|| known.concat(), str::to_owned),
             location,
-            address,
+            kind,
         }
     }
 }

@@ -13,14 +13,11 @@ use super::config::Config;
 use super::generated::{Contents, Generated};
 use super::inputs::UnitInputs;
 use super::session::{Session, Usage, UsedFile};
-use super::source::{Address, Source};
-use crate::discovery::Layer;
-use crate::file_names::Role;
-use crate::folder::Folder;
-use crate::modules::{Modules, Request, Unfound};
-use crate::unseen;
-
-const SUBJECT: &str = "this unit";
+use super::source::{Source, SourceKind};
+use crate::fs::{FileRole, Folder};
+use crate::modules::{Modules, SourceError, SourceRequest};
+use crate::options::VarSource;
+use crate::relevance::{Relevance, resembles_aks};
 
 /// Where Terragrunt puts the inputs that are null, which `TF_VAR_*` cannot express.
 const NULLS_FILE: &str = ".terragrunt-null-vars.auto.tfvars.json";
@@ -55,26 +52,26 @@ impl Unit {
         folder: &Folder,
         file: &Path,
     ) -> Self {
-        let whole = Location::opaque(session.repository.shown(file));
+        let whole = Location::opaque(session.repository.display_path(file));
         let config = Config::new(session, file, &whole);
         let own = config.own();
         // A file that cannot be read may name the source, and must if there is no module here.
         let unread = || {
             let unknown = own.merged().find_map(|it| it.part.file.clone().err())?;
             let location = unknown.as_unknown()?.cause.location.clone();
-            (!folder.has(Role::Configuration)).then_some((unknown, location))
+            (!folder.has(FileRole::Configuration)).then_some((unknown, location))
         };
         let given = own.source().or_else(unread);
         let is_assumed = |(value, _): &&(Value, _)| value.marks().has(Marks::ENVIRONMENT);
         let assumed = given.as_ref().filter(is_assumed).map(|it| it.1.clone());
         let source = given.map(|(value, at)| Source::new(modules, &folder.path, &value, at));
         let generated = session.generated(&own.generate());
-        let module = match source.as_ref().map(|it| &it.address) {
-            Some(Ok(Address::Folder(module))) => module,
+        let module = match source.as_ref().map(|it| &it.kind) {
+            Some(Ok(SourceKind::Folder(module))) => module,
             _ => &folder.path,
         };
-        let mut arguments = own.arguments(module, &generated);
-        let (inputs, remote_state) = (own.inputs(), own.remote_state());
+        let mut arguments = Arguments::read(own, module, &generated);
+        let (inputs, remote_state) = (UnitInputs::read(own), own.remote_state());
         // Terragrunt fails on a malformed file even if the local that reads it is never used.
         for scope in config.includes().chain([own]) {
             scope.section("locals", &[], &whole).ok();
@@ -112,8 +109,8 @@ impl Unit {
 
     /// The folder that its source names, found without parsing it if it is local.
     pub(crate) fn source_folder<'m>(&'m self, modules: &'m Modules<'_>) -> Option<&'m Path> {
-        match &self.source.as_ref()?.address {
-            Ok(Address::Folder(folder)) => Some(folder),
+        match &self.source.as_ref()?.kind {
+            Ok(SourceKind::Folder(folder)) => Some(folder),
             _ => Some(self.source_module(modules).ok()?.directory()),
         }
     }
@@ -127,11 +124,11 @@ impl Unit {
         let Some(given) = &self.source else {
             return Ok(own());
         };
-        let found = match given.address.as_ref().map_err(Unknown::clone)? {
-            Address::Folder(folder) => modules.in_folder(folder).map_err(Unfound::new),
-            Address::Remote => modules.find(&Request::new(&self.folder, &given.text)),
+        let found = match given.kind.as_ref().map_err(Unknown::clone)? {
+            SourceKind::Folder(folder) => modules.in_folder(folder).map_err(SourceError::from),
+            SourceKind::Remote => modules.find(&SourceRequest::new(&self.folder, &given.text)),
         };
-        found.map_err(|why| why.of(SUBJECT, given.location.clone()))
+        found.map_err(|why| why.of_unit(given.location.clone()))
     }
 
     /// What Terraform finds once Terragrunt has copied and generated its files.
@@ -165,45 +162,45 @@ impl Unit {
     }
 
     /// Whether it may hold something that akslint reads.
-    pub(crate) fn matters(&self, modules: &Modules<'_>) -> bool {
+    pub(crate) fn is_relevant(&self, relevance: &Relevance<'_>) -> bool {
         let generates = |it: &Generated| match &it.contents {
             Contents::Configuration(file) => declares_something(file),
             Contents::HiddenAks(_) => true,
             Contents::Values(_) => false,
         };
-        let source = self.source_module(modules);
-        source.map_or(true, |it| modules.matters(it.directory()))
-            || modules.matters(&self.folder)
+        let source = self.source_module(relevance.modules);
+        source.map_or(true, |it| relevance.is_relevant(it.directory()))
+            || relevance.is_relevant(&self.folder)
             || self.generated.iter().any(generates)
     }
 
     /// The sources of variables that Terragrunt and Terraform add to its inputs, weakest first.
-    pub(crate) fn layers(&self, modules: &Modules<'_>) -> Vec<Layer> {
+    pub(crate) fn var_sources(&self, modules: &Modules<'_>) -> Vec<VarSource> {
         let folders = self
             .source_folder(modules)
             .into_iter()
             .chain([&*self.folder]);
         let mut automatic = BTreeMap::new();
-        let rank = |role| role != Role::AutoValues(0);
-        for file in folders.flat_map(|it| modules.load(it).folder.auto_values()) {
+        let rank = |role| role != FileRole::AutoVarFile(0);
+        for file in folders.flat_map(|it| modules.load(it).folder.auto_var_files()) {
             let name = file.path.file_name().unwrap_or_default();
-            automatic.insert((rank(file.role), name), Layer::File(file.path.clone()));
+            automatic.insert((rank(file.role), name), VarSource::File(file.path.clone()));
         }
         if let Some(nulls) = self.inputs.nulls() {
             automatic.insert(
                 (true, NULLS_FILE.as_ref()),
-                Layer::Given(Inputs::Object(nulls)),
+                VarSource::Given(Inputs::Object(nulls)),
             );
         }
         for generated in &self.generated {
             let name = generated.name.as_ref();
-            if let (Contents::Values(values), Some(role @ Role::AutoValues(_))) =
-                (&generated.contents, Role::of(name))
+            if let (Contents::Values(values), Some(role @ FileRole::AutoVarFile(_))) =
+                (&generated.contents, FileRole::of(name))
                 && (generated.overwrites || !automatic.contains_key(&(rank(role), name)))
             {
                 automatic.insert(
                     (rank(role), name),
-                    Layer::Given(Inputs::Object(values.clone())),
+                    VarSource::Given(Inputs::Object(values.clone())),
                 );
             }
         }
@@ -223,33 +220,34 @@ impl Unit {
     }
 
     /// What hides a cluster or pool that it seems to make.
-    pub(crate) fn hidden_aks(&self, modules: &Modules<'_>) -> Option<Arc<Unknown>> {
+    pub(crate) fn hidden_aks(&self, relevance: &Relevance<'_>) -> Option<Arc<Unknown>> {
         let generated = || {
             self.generated.iter().find_map(|it| match &it.contents {
                 Contents::HiddenAks(cause) => Some(Arc::clone(cause)),
                 _ => None,
             })
         };
-        self.source_gap(modules).map(Arc::new).or_else(generated)
+        self.source_gap(relevance).map(Arc::new).or_else(generated)
     }
 
     /// Why its source, which seems to make a cluster or a pool, is not read as Terraform will be.
-    fn source_gap(&self, modules: &Modules<'_>) -> Option<Unknown> {
+    fn source_gap(&self, relevance: &Relevance<'_>) -> Option<Unknown> {
+        let modules = relevance.modules;
         let source = self.source.as_ref()?;
         let name = self
             .folder
             .file_name()
             .unwrap_or_default()
             .to_string_lossy();
-        let seems_so = || unseen::resembles_aks(&source.text, &name, &self.inputs.names());
-        match (self.source_module(modules), &source.address) {
+        let seems_so = || resembles_aks(&source.text, &name, &self.inputs.names());
+        match (self.source_module(modules), &source.kind) {
             (Err(cause), _) => seems_so().then_some(cause),
-            (Ok(module), Ok(Address::Remote)) => {
-                let doubt = modules
+            (Ok(module), Ok(SourceKind::Remote)) => {
+                let mismatch = modules
                     .remotes
-                    .doubt(&Request::new(&self.folder, &source.text), module)?;
-                let is_aks = seems_so() || modules.holds_aks(module.directory());
-                is_aks.then(|| doubt.of(SUBJECT, source.location.clone()))
+                    .version_mismatch(&SourceRequest::new(&self.folder, &source.text), module)?;
+                let is_aks = seems_so() || relevance.holds_aks(module.directory());
+                is_aks.then(|| mismatch.of_unit(source.location.clone()))
             }
             (Ok(_), _) => None,
         }

@@ -1,23 +1,25 @@
 //! Lays one side of a plan over what an evaluator makes of a configuration.
 
-mod judge;
 mod places;
 mod read;
+mod unknowns;
 
 use std::cell::{Cell, OnceCell, RefCell};
 
+use akslint_azure::Descriptions;
 use akslint_eval::{Argument, Evaluator, InstanceId, Shape, Unknown, Value};
 use akslint_model::{self as model, Location};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Plan;
-use super::entries::{Entry, Fate, Side};
+use super::entries::{ChangeAction, Entry, Side};
 use super::merge::{Difference, Merge, Slot};
 use super::planned::{Stated, Trees, place};
 use super::references::References;
-use crate::{Descriptions, dialects};
-use places::Place;
-pub(super) use places::is_at_hand;
+use crate::providers;
+use places::Places;
+pub(super) use places::is_editable;
+pub(crate) use read::read;
 
 /// The state of one run's join. Its methods are that run's hooks.
 pub(crate) struct Join<'p> {
@@ -25,14 +27,10 @@ pub(crate) struct Join<'p> {
     side: Side,
     /// What these say of an unknown would be lost if the plan's bare id took its place.
     pub(super) descriptions: &'p Descriptions,
-    /// The root that the plan is of. A run may read others.
-    root: OnceCell<InstanceId>,
+    pub(crate) places: Places<'p>,
     references: References<'p>,
     /// What the plan has for each block that has been looked at.
     pub(super) slots: RefCell<FxHashMap<InstanceId, Option<Slot>>>,
-    /// The empty blocks that stand for instances, by address.
-    stand_ins: RefCell<FxHashMap<&'p str, InstanceId>>,
-    places: RefCell<FxHashMap<String, Place>>,
     wholes: RefCell<FxHashMap<InstanceId, Value>>,
     /// The unknowns that several instances share, by address and attribute.
     shared: RefCell<FxHashMap<(&'p str, String), Value>>,
@@ -43,27 +41,21 @@ pub(crate) struct Join<'p> {
 }
 
 impl<'p> Join<'p> {
-    pub(super) fn new(plan: &'p Plan, side: Side, descriptions: &'p Descriptions) -> Self {
+    pub(crate) fn new(plan: &'p Plan, side: Side, descriptions: &'p Descriptions) -> Self {
         Self {
             plan,
             side,
             descriptions,
-            root: OnceCell::new(),
+            places: Places::new(plan),
             references: References::new(plan),
             slots: RefCell::default(),
-            stand_ins: RefCell::default(),
-            places: RefCell::default(),
+
             wholes: RefCell::default(),
             shared: RefCell::default(),
             ids: OnceCell::new(),
             depth: Cell::new(0),
             differences: RefCell::default(),
         }
-    }
-
-    /// Says which root the plan is of, before anything in it is evaluated.
-    pub(crate) fn start(&self, root: InstanceId) {
-        self.root.get_or_init(|| root);
     }
 
     /// The argument `name` of `id` as the plan has it, given what the block says.
@@ -82,7 +74,7 @@ impl<'p> Join<'p> {
             None => evaluator.instance(id).header(),
         };
         let planned = slot.planned.get(name);
-        let value = if self.is_stand_in(evaluator, id) {
+        let value = if self.places.is_placeholder(evaluator, id) {
             planned?.placed(&location, &self.plan.location)
         } else {
             let merge = Merge::new(self, evaluator, &slot, &location);
@@ -101,10 +93,10 @@ impl<'p> Join<'p> {
     ) -> Option<Value> {
         let instance = evaluator.instance(id);
         let reference = format!("{}.{name}", instance.address());
-        if self.descriptions.rest_on(&reference) {
+        if self.descriptions.use_reference(&reference) {
             return None;
         } else if instance.module().is_some() {
-            return self.output(evaluator, id, name);
+            return unknowns::output(self, evaluator, id, name);
         }
         let (_, entry) = self.entry(evaluator, id)?;
         // The id of an Azure resource is worth more as a link than as text.
@@ -118,7 +110,13 @@ impl<'p> Join<'p> {
             let (header, trees) = (instance.header(), Trees::parse(values));
             trees.cursor(Stated::Unseen).whole(&|value| match value {
                 Some(value) => place(value, &header, &self.plan.location),
-                None => after_apply(&format!("a part of `{}`", instance.address()), &header),
+                None => Value::unknown(
+                    format!(
+                        "a part of `{}` is known only after apply",
+                        instance.address()
+                    ),
+                    header.clone(),
+                ),
             })
         });
         let value = whole.as_mapping()?.get(name)?.clone();
@@ -126,9 +124,9 @@ impl<'p> Join<'p> {
         if value.as_unknown().is_none() {
             return Some(value);
         }
-        let passed_on = dialects::provide(evaluator, id, name, configured).is_some();
+        let passed_on = providers::exported_attribute(evaluator, id, name, configured).is_some();
         (!passed_on && configured.is_none() && name != "id")
-            .then(|| after_apply(&format!("`{reference}`"), &instance.header()))
+            .then(|| after_apply(reference, &instance.header()))
     }
 
     /// What the plan has at the address of the top-level block `id`.
@@ -138,12 +136,7 @@ impl<'p> Join<'p> {
         id: InstanceId,
     ) -> Option<(&'p str, &'p Entry)> {
         let found = self.plan.entries.get(evaluator.instance(id).address());
-        found.filter(|_| self.owns(evaluator, id))
-    }
-
-    /// Whether `id` is part of the root that the plan is of.
-    pub(super) fn owns(&self, evaluator: &Evaluator<'_>, id: InstanceId) -> bool {
-        self.root.get() == Some(&evaluator.instance(id).root_id())
+        found.filter(|_| self.places.owns(evaluator, id))
     }
 
     /// The id that the plan gives the resource `id`, if that exists already.
@@ -162,24 +155,21 @@ impl<'p> Join<'p> {
         }
         let (address, entry) = self.entry(evaluator, id)?;
         self.slots.borrow_mut().insert(id, None);
-        let planned = self.arguments(evaluator, id, address, entry)?;
-        let slot = Slot::new(id, planned, entry.fate == Fate::Created);
+        let planned = unknowns::arguments(self, evaluator, id, address, entry)?;
+        let slot = Slot::new(id, planned, entry.action == ChangeAction::Created);
         self.slots.borrow_mut().insert(id, Some(slot.clone()));
         Some(slot)
     }
 }
 
-/// An unknown that is `what`, such as an attribute.
-fn after_apply(what: &str, location: &Location) -> Value {
-    let cause = model::Unknown::new(
-        format!("{what} is known only after apply"),
-        location.clone(),
-    );
-    Unknown::new(cause).into()
+/// The value of the attribute `reference`, which the plan lists as "known after apply".
+fn after_apply(reference: String, location: &Location) -> Value {
+    let cause = model::Cause::KnownAfterApply(reference);
+    Unknown::new(model::Unknown::because(cause, location.clone())).into()
 }
 
 /// The instance that `value` is the id of.
-pub(super) fn identified(value: &Value) -> Option<InstanceId> {
+pub(crate) fn identified(value: &Value) -> Option<InstanceId> {
     match value.as_unknown()?.shape {
         Shape::Id(instance) => Some(instance),
         _ => None,

@@ -1,11 +1,14 @@
 //! Where the configuration at hand has, or would have, an instance of the plan.
 
-use akslint_eval::{Declaration, Evaluator, InstanceId, Module};
-use akslint_model::{FileKind, Location};
+use std::cell::{OnceCell, RefCell};
 
-use super::Join;
-use crate::plan::address::{Address, Step, of_module, within};
-use crate::remote;
+use akslint_eval::{Declaration, Evaluator, InstanceId, Module};
+use akslint_model::{Address, FileKind, Location, Step};
+use rustc_hash::FxHashMap;
+
+use crate::modules::is_remote;
+use crate::plan::Plan;
+use crate::plan::address::{ResourceAddress, of_module};
 
 #[derive(Clone)]
 pub(super) struct Place {
@@ -20,18 +23,47 @@ pub(super) struct Place {
 }
 
 /// Whether `location` is in a file that can be shown and edited.
-pub(in crate::plan) fn is_at_hand(location: &Location) -> bool {
-    location.file().kind() != FileKind::Opaque && !remote::is_remote(location)
+pub(in crate::plan) fn is_editable(location: &Location) -> bool {
+    location.file().kind() != FileKind::Opaque && !is_remote(location)
 }
 
-impl Join<'_> {
+/// Maps the addresses of a plan to the instances of an evaluator.
+pub(crate) struct Places<'p> {
+    plan: &'p Plan,
+    /// The root module that the plan is of. The evaluator may hold upstream roots too.
+    pub(super) root: OnceCell<InstanceId>,
+    /// The empty blocks that were added for the resources which the configuration lacks.
+    placeholders: RefCell<FxHashMap<&'p str, InstanceId>>,
+    places: RefCell<FxHashMap<String, Place>>,
+}
+
+impl<'p> Places<'p> {
+    pub(super) fn new(plan: &'p Plan) -> Self {
+        Self {
+            plan,
+            root: OnceCell::new(),
+            placeholders: RefCell::default(),
+            places: RefCell::default(),
+        }
+    }
+
+    /// Says which root the plan is of. Call it before anything in that root is evaluated.
+    pub(crate) fn set_root(&self, root: InstanceId) {
+        self.root.get_or_init(|| root);
+    }
+
+    /// Whether `id` is part of the root that the plan is of.
+    pub(in crate::plan) fn owns(&self, evaluator: &Evaluator<'_>, id: InstanceId) -> bool {
+        self.root.get() == Some(&evaluator.instance(id).root_id())
+    }
+
     /// An empty block that stands for the instance at `address`; `None` past the limit.
-    pub(super) fn stand_in<'w>(
+    pub(super) fn placeholder<'w>(
         &'w self,
         evaluator: &Evaluator<'w>,
         address: &str,
     ) -> Option<InstanceId> {
-        if let Some(&id) = self.stand_ins.borrow().get(address) {
+        if let Some(&id) = self.placeholders.borrow().get(address) {
             return Some(id);
         }
         let (address, entry) = self.plan.entries.get(address)?;
@@ -44,12 +76,12 @@ impl Join<'_> {
             place.instance
         };
         let id = evaluator.add_resource(owner, block, address, place.header)?;
-        self.stand_ins.borrow_mut().insert(address, id);
+        self.placeholders.borrow_mut().insert(address, id);
         Some(id)
     }
 
-    pub(super) fn is_stand_in(&self, evaluator: &Evaluator<'_>, id: InstanceId) -> bool {
-        self.stand_ins
+    pub(super) fn is_placeholder(&self, evaluator: &Evaluator<'_>, id: InstanceId) -> bool {
+        self.placeholders
             .borrow()
             .get(evaluator.instance(id).address())
             == Some(&id)
@@ -57,7 +89,7 @@ impl Join<'_> {
 
     /// The place of the resource at `address`.
     pub(super) fn place(&self, evaluator: &Evaluator<'_>, address: &str) -> Option<Place> {
-        let parts = Address::parse(address);
+        let parts = ResourceAddress::parse(address);
         let module = self.module_place(evaluator, &parts.calls)?;
         Some(self.place_in(evaluator, module, &parts.block, address))
     }
@@ -104,7 +136,7 @@ impl Join<'_> {
             };
         };
         // Another instance of the block may have been asked for: its expansion is then listed.
-        let listed = within(owner.address(), format_args!("{block}[*]"));
+        let listed = Address::new(owner.address()).join(format_args!("{block}[*]"));
         if !self.places.borrow().contains_key(&listed) {
             self.list(evaluator, &outer, declaration, listed.clone());
         }
@@ -122,7 +154,7 @@ impl Join<'_> {
         otherwise: String,
     ) {
         let expansion = evaluator.expand(outer.instance, declaration);
-        let is_own = is_at_hand(&declaration.header());
+        let is_own = is_editable(&declaration.header());
         let header = if is_own {
             declaration.header()
         } else {

@@ -1,65 +1,77 @@
 //! Which instances there are: the plan's, whatever the configuration makes.
 
+use akslint_azure::UnlinkedResources;
 use akslint_eval::{Evaluator, InstanceId};
 use akslint_model::{Gap, Mismatch, OriginKind, Pool, Setting, Unknown};
 use rustc_hash::FxHashSet;
 
-use super::{Join, is_at_hand};
-use crate::dialects;
-use crate::draft::Draft;
+use super::{Join, is_editable};
 use crate::plan::Kind;
 use crate::plan::document::Mode;
-use crate::plan::entries::{Entry, Fate};
+use crate::plan::entries::{ChangeAction, Entry};
 use crate::plan::merge::Difference;
-use crate::reader::Reader;
+use crate::providers::{self, Reader};
 
-impl<'p> Join<'p> {
-    /// Reads the plan's instances, each by its block if that is among `found`.
-    pub(crate) fn read<'w>(&'w self, reader: &Reader<'w>, found: &[InstanceId]) -> Draft {
+/// Reads the resources of the plan. Each that is among the configuration's instances, `found`, is
+/// read through its block, and any other through a placeholder.
+pub(crate) fn read<'w>(
+    join: &'w Join<'_>,
+    reader: &Reader<'w>,
+    found: &[InstanceId],
+) -> UnlinkedResources {
+    PlanReader { join }.read(reader, found)
+}
+
+struct PlanReader<'w, 'p> {
+    join: &'w Join<'p>,
+}
+
+impl<'w, 'p> PlanReader<'w, 'p> {
+    fn read(&self, reader: &Reader<'w>, found: &[InstanceId]) -> UnlinkedResources {
         let evaluator = &*reader.evaluator;
         let (mut managed, mut data) = (self.planned_among(evaluator, found), Vec::new());
         let address = |&id| evaluator.instance(id).address();
         let seen: FxHashSet<_> = managed.iter().map(address).collect();
         for (address, entry) in self.remaining() {
-            if seen.contains(address) || !entry.is_read(self.side) {
+            if seen.contains(address) || !entry.is_read(self.join.side) {
                 continue;
             }
-            let Some(id) = self.stand_in(evaluator, address) else {
+            let Some(id) = self.join.places.placeholder(evaluator, address) else {
                 break;
             };
             if entry.mode == Mode::Data {
                 data.push(id);
                 continue;
             }
-            let place = self.place(evaluator, address);
+            let place = self.join.places.place(evaluator, address);
             if place.is_some_and(|it| it.is_ruled_out) {
                 let message = "has this resource, which the configuration does not make";
                 self.differ_on(evaluator, id, message);
             }
             managed.push(id);
         }
-        let mut draft = Draft::default();
-        dialects::read(reader, &managed, &mut draft);
-        self.finish(&mut draft);
-        draft.looked_up = Some(dialects::look_up(reader, &data).into());
-        draft.gaps.extend(self.gap(reader));
-        draft.mismatches = self.mismatches(reader);
-        draft
+        let mut resources = UnlinkedResources::default();
+        providers::read(reader, &managed, &mut resources);
+        self.finish(&mut resources);
+        resources.data_sources = Some(providers::read_data_sources(reader, &data).into());
+        resources.gaps.extend(self.gap(reader));
+        resources.mismatches = self.mismatches(reader);
+        resources
     }
 
     /// Those of the configuration's instances that the plan has too.
     fn planned_among(&self, evaluator: &Evaluator<'_>, found: &[InstanceId]) -> Vec<InstanceId> {
         let is_destroy = !self.remaining().any(|(_, it)| it.mode == Mode::Managed);
         let is_planned = |&id: &InstanceId| {
-            let message = match self.entry(evaluator, id) {
-                Some((_, entry)) if entry.values(self.side).is_some() => return true,
+            let message = match self.join.entry(evaluator, id) {
+                Some((_, entry)) if entry.values(self.join.side).is_some() => return true,
                 Some(_) if is_destroy => return false,
                 Some(_) => "deletes this resource",
                 None => "lacks this resource, so it was not checked",
             };
             // What stands in for a remote module may be of another version.
             let instance = evaluator.instance(id);
-            if instance.uncertain().is_none() && is_at_hand(&instance.header()) {
+            if instance.uncertain().is_none() && is_editable(&instance.header()) {
                 self.differ_on(evaluator, id, message);
             }
             false
@@ -67,19 +79,22 @@ impl<'p> Join<'p> {
         found.iter().copied().filter(is_planned).collect()
     }
 
-    fn finish(&self, draft: &mut Draft) {
-        for pool in draft.pools.iter_mut().map(|it| &mut it.pool) {
+    fn finish(&self, resources: &mut UnlinkedResources) {
+        for pool in resources.pools.iter_mut().map(|it| &mut it.pool) {
             if self.has_live_count(pool) {
                 pool.node_count = Setting::Unset;
             }
         }
         // The plan has every attribute, even where a stand-in for a module has only some.
-        let pools = draft.pools.iter_mut().map(|it| &mut it.pool.lifecycle);
-        let clusters = draft
+        let pools = resources.pools.iter_mut().map(|it| &mut it.pool.lifecycle);
+        let clusters = resources
             .clusters
             .iter_mut()
             .map(|it| &mut it.cluster.lifecycle);
-        let subnets = draft.subnets.iter_mut().map(|it| &mut it.subnet.lifecycle);
+        let subnets = resources
+            .subnets
+            .iter_mut()
+            .map(|it| &mut it.subnet.lifecycle);
         for lifecycle in pools.chain(clusters).chain(subnets) {
             lifecycle.is_stub = false;
         }
@@ -87,12 +102,12 @@ impl<'p> Join<'p> {
 
     /// Whether the pool's count is merely what the autoscaler last made it.
     fn has_live_count(&self, pool: &Pool) -> bool {
-        let address = &pool.resource.address;
-        let ends = address.rmatch_indices('.').map(|(at, _)| at);
-        let mut around = [address.len()].into_iter().chain(ends);
-        let entry = around.find_map(|end| self.plan.entries.get(&address[..end]));
+        let mut around = pool.resource.typed_address().ancestors();
+        let entry = around.find_map(|address| self.join.plan.entries.get(address.as_str()));
         pool.autoscaling.value() == Some(&true)
-            && entry.is_some_and(|(_, it)| matches!(it.fate, Fate::Kept | Fate::Untouched))
+            && entry.is_some_and(|(_, it)| {
+                matches!(it.action, ChangeAction::Kept | ChangeAction::Untouched)
+            })
             && pool
                 .node_count
                 .origin()
@@ -100,7 +115,7 @@ impl<'p> Join<'p> {
     }
 
     fn gap(&self, reader: &Reader<'_>) -> Option<Gap> {
-        let (reason, help) = match self.plan.kind {
+        let (reason, help) = match self.join.plan.kind {
             Kind::State | Kind::Complete => return None,
             Kind::Partial => (
                 "covers only a part of the configuration",
@@ -111,25 +126,25 @@ impl<'p> Join<'p> {
                 "Fix that, and plan again.",
             ),
         };
-        let mut resource = reader.resource(*self.root.get()?);
+        let mut resource = reader.resource(*self.join.places.root.get()?);
         "what the plan leaves out".clone_into(&mut resource.address);
-        resource.location = self.plan.location.clone();
+        resource.location = self.join.plan.location.clone();
         let cause = Unknown::new(format!("the plan {reason}"), resource.location.clone());
         Some(Gap::new(resource, cause.with_help(help).into()))
     }
 
     fn mismatches(&self, reader: &Reader<'_>) -> Vec<Mismatch> {
-        let (mut all, mut told) = (self.differences.take(), FxHashSet::default());
+        let (mut all, mut told) = (self.join.differences.take(), FxHashSet::default());
         all.retain(|it| told.insert((it.resource, it.message.clone())));
         let mismatch = |it: Difference| {
-            let message = format!("{} {}", self.plan.name(), it.message);
+            let message = format!("{} {}", self.join.plan.name(), it.message);
             Mismatch::new(reader.resource(it.resource), message, it.location)
         };
         all.into_iter().map(mismatch).collect()
     }
 
     fn differ_on(&self, evaluator: &Evaluator<'_>, id: InstanceId, message: &str) {
-        self.differences.borrow_mut().push(Difference {
+        self.join.differences.borrow_mut().push(Difference {
             resource: id,
             message: message.to_owned(),
             location: evaluator.instance(id).header(),
@@ -137,7 +152,7 @@ impl<'p> Join<'p> {
     }
 
     fn remaining(&self) -> impl Iterator<Item = (&'p str, &'p Entry)> {
-        let all = self.plan.entries.iter();
-        all.filter(|(_, entry)| entry.values(self.side).is_some())
+        let all = self.join.plan.entries.iter();
+        all.filter(|(_, entry)| entry.values(self.join.side).is_some())
     }
 }

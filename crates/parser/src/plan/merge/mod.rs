@@ -9,14 +9,13 @@ mod unknowns;
 use std::collections::VecDeque;
 
 use akslint_eval::{Evaluator, InstanceId, Kind, Marks, Members, Number, Value};
-use akslint_model::Location;
+use akslint_model::{Address, Location};
 use rustc_hash::FxHashMap;
 
-use super::address::within;
-use super::join::{Join, is_at_hand};
-use super::planned::{Cursor, Form, Judge, Planned, Stated, Trees};
+use super::join::{Join, is_editable};
+use super::planned::{Cursor, Form, Planned, Stated, Trees, UnknownResolver};
 pub(super) use difference::Difference;
-use difference::shown;
+use difference::printable;
 
 /// What the plan has for one block.
 #[derive(Clone)]
@@ -73,7 +72,7 @@ impl<'a, 'w, 'p> Merge<'a, 'w, 'p> {
         written: Option<Value>,
         planned: Option<&Planned>,
     ) -> Option<Value> {
-        let path = within(&self.path, name);
+        let path = Address::new(&self.path).join(name);
         Self { path, ..*self }.value(written, planned)
     }
 
@@ -90,13 +89,13 @@ impl<'a, 'w, 'p> Merge<'a, 'w, 'p> {
             (None, Some(planned)) if self.slot.is_new && planned.is_stated == Some(false) => None,
             (written, Some(planned)) => {
                 if written.is_none() && planned.is_stated == Some(true) {
-                    self.differ(None, Some(planned));
+                    difference::record(self, None, Some(planned));
                 }
                 Some(self.placed(planned, written.as_ref()))
             }
             (Some(written), None) if written.as_unknown().is_some() => None,
             (Some(written), None) if !is_blank(&written) && !is_zero(&written) => {
-                self.differ(Some(&written), None);
+                difference::record(self, Some(&written), None);
                 None
             }
             (written, None) => written,
@@ -148,7 +147,7 @@ impl<'a, 'w, 'p> Merge<'a, 'w, 'p> {
             }
             _ => {}
         }
-        self.differ(Some(&written), Some(planned));
+        difference::record(self, Some(&written), Some(planned));
         self.placed(planned, Some(&written))
     }
 
@@ -182,7 +181,7 @@ impl<'a, 'w, 'p> Merge<'a, 'w, 'p> {
         let merged = paired.filter_map(|(item, partner)| self.value(Some(item.clone()), partner));
         let mut merged: Vec<_> = merged.collect();
         for extra in rest {
-            self.differ(None, Some(extra));
+            difference::record(self, None, Some(extra));
             merged.push(self.placed(extra, None));
         }
         merged
@@ -199,7 +198,7 @@ impl<'a, 'w, 'p> Merge<'a, 'w, 'p> {
     fn placed(&self, planned: &Planned, written: Option<&Value>) -> Value {
         let own = written
             .and_then(Value::location)
-            .filter(|it| is_at_hand(it));
+            .filter(|it| is_editable(it));
         let own = own.filter(|_| written.is_some_and(|it| it.as_unknown().is_some()));
         let value = planned.placed(own.unwrap_or(self.receiver), &self.join.plan.location);
         value.marked(written.map_or(Marks::NONE, Value::marks))
@@ -227,7 +226,7 @@ fn is_zero(value: &Value) -> bool {
 /// A string, number or bool without what providers normalise: type, letter case and spaces.
 fn plain(value: &Value) -> Option<String> {
     let Kind::String(text) = value.kind() else {
-        return shown(value);
+        return printable(value);
     };
     // A version such as 1.30 is no number.
     let number = Number::parse(text).filter(|_| !text.contains('.'));
@@ -238,7 +237,7 @@ fn plain(value: &Value) -> Option<String> {
 /// The value that `planned` is the JSON of.
 fn decoded(planned: &Planned) -> Option<Planned> {
     struct Text;
-    impl Judge for Text {
+    impl UnknownResolver for Text {
         fn unknown(&self, _: Cursor<'_>) -> Option<Value> {
             None
         }

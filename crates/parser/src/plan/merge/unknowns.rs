@@ -2,11 +2,11 @@
 
 use akslint_eval::{InstanceId, Value};
 
-use super::{Merge, plain};
-use crate::dialects;
+use super::{Merge, difference, plain};
 use crate::plan::entries::Side;
 use crate::plan::join::identified;
 use crate::plan::planned::Planned;
+use crate::providers;
 
 impl Merge<'_, '_, '_> {
     /// The plan does not know the value, though it may know whose id it is.
@@ -17,7 +17,7 @@ impl Merge<'_, '_, '_> {
         // The plan lists an id that an expression only builds on just as one that it passes on.
         let is_of_that_id = unknown
             .as_unknown()
-            .is_some_and(|id| id.cause.reason == open.cause.reason);
+            .is_some_and(|id| id.cause.has_same_cause(&open.cause));
         if is_of_that_id || !open.parts().is_empty() {
             return written;
         }
@@ -25,7 +25,7 @@ impl Merge<'_, '_, '_> {
         match identified(&written) {
             Some(own) if address(own) == address(theirs) => return written,
             Some(own) if self.is_planned(own) && self.is_planned(theirs) => {
-                self.differ(Some(&written), Some(planned));
+                difference::record(self, Some(&written), Some(planned));
             }
             Some(own) if !self.is_dropped(own) => return written,
             _ => {}
@@ -36,11 +36,11 @@ impl Merge<'_, '_, '_> {
     /// Only the plan knows the value. An id stays a link if it leads to the same resource.
     pub(super) fn resolved(&self, written: Value, planned: &Planned) -> Value {
         let reference = written.as_unknown().and_then(|it| it.reference.as_deref());
-        if reference.is_some_and(|it| self.join.descriptions.rest_on(it)) {
+        if reference.is_some_and(|it| self.join.descriptions.use_reference(it)) {
             return written;
         }
         // Another root's output is what it is, though Terragrunt may have planned with a mock.
-        if identified(&written).is_some_and(|it| !self.join.owns(self.evaluator, it)) {
+        if identified(&written).is_some_and(|it| !self.join.places.owns(self.evaluator, it)) {
             return written;
         }
         if let Some(own) = identified(&written).filter(|&it| self.is_planned(it)) {
@@ -48,7 +48,7 @@ impl Merge<'_, '_, '_> {
             if id.and_then(|id| plain(&id)) == planned.leaf().and_then(plain) {
                 return written;
             }
-            self.differ(Some(&written), Some(planned));
+            difference::record(self, Some(&written), Some(planned));
         }
         self.placed(planned, Some(&written))
     }
@@ -57,7 +57,7 @@ impl Merge<'_, '_, '_> {
     fn is_planned(&self, id: InstanceId) -> bool {
         let entry = self.join.entry(self.evaluator, id);
         entry.is_some_and(|(_, it)| it.is_read(Side::After))
-            && dialects::creates(self.evaluator, id)
+            && providers::creates(self.evaluator, id)
     }
 
     /// Whether `id` is a top-level block that the plan has no instance for.

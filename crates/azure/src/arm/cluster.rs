@@ -1,0 +1,123 @@
+//! `Microsoft.ContainerService/managedClusters`
+
+use akslint_model::{Field, Gap, NetworkProfile, Setting, Tier};
+
+use super::values::{AUTO_PROVISIONING, OVERLAY, outbound_ip_count};
+use super::{Declaration, Patch, apply, pool};
+use crate::node::Node;
+use crate::unlinked::{Target, UnlinkedCluster, UnlinkedPool, UnlinkedResources};
+
+const POOLS: &str = "agentPoolProfiles";
+
+pub(super) fn add(declared: Declaration<impl Node>, resources: &mut UnlinkedResources) {
+    let body = &declared.body;
+    let mut found = UnlinkedCluster::new(declared.resource, declared.id);
+    found.cluster.lifecycle = declared.lifecycle;
+    found.cluster.name = declared.name;
+    found.cluster.region = declared.region.or_else(|| body.get("location").label());
+    apply_body(body, &mut found);
+
+    let (cluster, profiles) = (&found.cluster.resource, body.get("properties").get(POOLS));
+    if let Setting::Unknown(cause) = profiles.items() {
+        resources.gaps.push(Gap::new(cluster.clone(), cause));
+    }
+    for (index, profile) in profiles.known_items().iter().enumerate() {
+        let resource = profile.nested_resource(cluster, POOLS, index);
+        let mut pool = UnlinkedPool::new(resource, Target::parent(cluster));
+        pool.pool.is_default = index == 0;
+        pool.pool.name = profile.get("name").label();
+        pool::apply_properties(profile, &mut pool);
+        resources.pools.push(pool);
+    }
+    resources.clusters.push(found);
+}
+
+pub(super) fn patch(patch: &Patch<impl Node>, resources: &mut UnlinkedResources) {
+    let mut clusters = resources.clusters.iter_mut();
+    let found = clusters.find(|found| patch.is_for(&found.cluster.resource, found.id.as_ref()));
+    let Some(found) = found else { return };
+    apply_body(&patch.body, found);
+    for profile in patch.body.get("properties").get(POOLS).known_items() {
+        let name = profile.get("name").label();
+        let name = name.value().map(String::as_str);
+        let mut pools = resources.pools.iter_mut();
+        if let Some(pool) = pools.find(|pool| pool::is_named(pool, &found.cluster.resource, name)) {
+            pool::apply_properties(&profile, pool);
+        }
+    }
+}
+
+fn apply_body<N: Node>(body: &N, found: &mut UnlinkedCluster) {
+    let (properties, sku, cluster) = (body.get("properties"), body.get("sku"), &mut found.cluster);
+    if let automatic @ Setting::Known(true, _) = sku.get("name").choice(&[("Automatic", true)]) {
+        cluster.auto_provisioning = automatic;
+        cluster.tier = sku.field(Field::Tier).implied(Tier::Standard);
+    }
+    apply(&mut cluster.tier, sku.field(Field::Tier).variant());
+    let version = properties.field(Field::KubernetesVersion);
+    apply(&mut cluster.kubernetes_version, version.label());
+    let mode = properties.get("nodeProvisioningProfile").get("mode");
+    apply(
+        &mut cluster.auto_provisioning,
+        mode.choice(AUTO_PROVISIONING),
+    );
+    apply_network_profile(&properties.get("networkProfile"), &mut cluster.network);
+    let api_server = properties.get("apiServerAccessProfile").get("subnetId");
+    apply(&mut found.api_server_subnet, api_server.link());
+    let hosted = ["nodeSubnetID", "systemNodeSubnetID"]
+        .map(|name| properties.get("hostedSystemProfile").get(name).link());
+    let hosted = hosted.into_iter().filter(|link| link.value().is_some());
+    found.hosted_subnets.extend(hosted);
+}
+
+fn apply_network_profile(body: &impl Node, profile: &mut NetworkProfile) {
+    let at = |field| body.field(field);
+    let ranges = |many, one| at(many).texts().or_else(|| at(one).texts());
+    apply(&mut profile.plugin, at(Field::NetworkPlugin).variant());
+    apply(
+        &mut profile.overlay,
+        at(Field::NetworkPluginMode).choice(OVERLAY),
+    );
+    apply(&mut profile.policy, at(Field::NetworkPolicy).variant());
+    apply(&mut profile.data_plane, at(Field::DataPlane).variant());
+    apply(
+        &mut profile.pod_cidrs,
+        ranges(Field::PodCidrs, Field::PodCidr),
+    );
+    apply(
+        &mut profile.service_cidrs,
+        ranges(Field::ServiceCidrs, Field::ServiceCidr),
+    );
+    apply(&mut profile.dns_service_ip, at(Field::DnsServiceIp).text());
+    apply(&mut profile.ip_versions, at(Field::IpVersions).texts());
+    apply(
+        &mut profile.load_balancer_sku,
+        at(Field::LoadBalancerSku).variant(),
+    );
+    apply(
+        &mut profile.outbound_type,
+        at(Field::OutboundType).variant(),
+    );
+    let gateway = body
+        .get("natGatewayProfile")
+        .get("managedOutboundIPProfile");
+    apply(&mut profile.nat_gateway_ips, gateway.get("count").number());
+
+    let balancer = body.get("loadBalancerProfile");
+    let ports = balancer.field(Field::OutboundPorts);
+    apply(&mut profile.outbound_ports, ports.number());
+    let managed = balancer
+        .get("managedOutboundIPs")
+        .field(Field::ManagedOutboundIps);
+    apply(&mut profile.managed_outbound_ips, managed.number());
+    let ids = |group, list| {
+        let items = balancer.get(group).get(list).items();
+        items.map(|items| items.iter().map(|item| item.get("id")).collect())
+    };
+    let addresses = ids("outboundIPs", "publicIPs");
+    let prefixes = ids("outboundIPPrefixes", "publicIPPrefixes");
+    apply(
+        &mut profile.own_outbound_ips,
+        outbound_ip_count(addresses, prefixes),
+    );
+}

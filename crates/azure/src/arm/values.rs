@@ -1,0 +1,40 @@
+//! Values that azurerm and ARM write alike, and that the model holds in another form.
+
+use akslint_model::Setting;
+
+use crate::node::Node;
+
+/// The provisioning mode, for [`Cluster::auto_provisioning`](akslint_model::Cluster::auto_provisioning).
+pub const AUTO_PROVISIONING: &[(&str, bool)] = &[("Auto", true), ("Manual", false)];
+
+/// The plugin mode, for [`NetworkProfile::overlay`](akslint_model::NetworkProfile::overlay).
+pub const OVERLAY: &[(&str, bool)] = &[("overlay", true)];
+
+/// The scale-down mode, for [`Pool::deallocates`](akslint_model::Pool::deallocates).
+pub const DEALLOCATES: &[(&str, bool)] = &[("Deallocate", true), ("Delete", false)];
+
+/// How many outbound addresses a load balancer has, given the ids of its public IPs or those of
+/// its public IP prefixes.
+pub fn outbound_ip_count<N: Node>(
+    addresses: Setting<Vec<N>>,
+    prefixes: Setting<Vec<N>>,
+) -> Setting<i64> {
+    let Setting::Known(prefixes, origin) = prefixes else {
+        let count = |ids: Vec<_>| i64::try_from(ids.len()).unwrap_or(i64::MAX);
+        return addresses.map(count).or_else(|| prefixes.map(count));
+    };
+    let mut total = 0;
+    for id in &prefixes {
+        let reason = "the length of this public IP prefix is not in the configuration";
+        match id
+            .public_ip_prefix_length()
+            .unwrap_or_else(|| id.unknown(reason))
+        {
+            Setting::Known(length @ 0..=32, _) => total += 1 << (32 - length),
+            // An IPv6 prefix adds no IPv4 ports.
+            Setting::Known(..) => {}
+            unknown => return unknown,
+        }
+    }
+    Setting::Known(total, origin)
+}

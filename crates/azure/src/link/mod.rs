@@ -1,0 +1,211 @@
+//! Joins the resources of all runs into one inventory, turning each link into an id.
+//!
+//! It takes two passes, since a link may lead into any run. The first declares every network,
+//! cluster and subnet. The second resolves the links: [`Linker::link_pool`] is where a pool gets
+//! its cluster and its subnet.
+
+mod advice;
+mod data_sources;
+mod described_clusters;
+mod described_subnets;
+mod external_ref;
+mod index;
+mod matching;
+mod resolver;
+mod run_graph;
+
+use akslint_model::{
+    ClusterId, Dialect, Field, Inventory, Location, Peering, Pool, RunId, SubnetId, SubnetUser,
+};
+
+use self::advice::Advisor;
+use self::described_clusters::DescribedClusters;
+use self::described_subnets::DescribedSubnets;
+use self::external_ref::LinkSite;
+use self::matching::RunScope;
+use self::resolver::{Resolver, known_ranges};
+use self::run_graph::RunGraph;
+use crate::descriptions::Descriptions;
+use crate::unlinked::{Link, UnlinkedPool, UnlinkedResources};
+
+/// Adds the resources of `runs` to `inventory`, which already lists the runs themselves.
+///
+/// Returns the places of the `descriptions` that applied to nothing.
+pub fn link(
+    inventory: &mut Inventory,
+    runs: Vec<(RunId, UnlinkedResources)>,
+    descriptions: &Descriptions,
+) -> Vec<Location> {
+    let graph = RunGraph::new(&runs);
+    let scope = |run| RunScope::of(run, descriptions);
+    let scopes: &Vec<_> = &inventory.runs.iter().map(scope).collect();
+    let advisor = Advisor {
+        descriptions,
+        scopes,
+    };
+    let mut linker = Linker {
+        resolver: Resolver::new(inventory, &graph),
+        subnets: DescribedSubnets::new(advisor),
+        clusters: DescribedClusters::new(advisor),
+    };
+    let declare = |(run, resources)| linker.declare(run, resources);
+    let mut pending: Vec<_> = runs.into_iter().map(declare).collect();
+    for pending in &mut pending {
+        if let Some(found) = pending.rest.data_sources.take() {
+            data_sources::add(&mut linker.resolver, pending.run, *found);
+        }
+    }
+    for pending in pending {
+        linker.resolve(pending);
+    }
+    linker
+        .subnets
+        .matcher
+        .unused()
+        .chain(linker.clusters.matcher.unused())
+        .collect()
+}
+
+struct Linker<'l> {
+    resolver: Resolver<'l>,
+    subnets: DescribedSubnets<'l>,
+    clusters: DescribedClusters<'l>,
+}
+
+/// The links of one run, which wait for the second pass.
+struct Pending {
+    run: RunId,
+    /// Each cluster with the links to its API server's subnet and to its hosted subnets.
+    clusters: Vec<(ClusterId, Link, Vec<Link>)>,
+    /// Each subnet with the link to its network.
+    subnets: Vec<(SubnetId, Link)>,
+    /// Everything but the networks, clusters and subnets.
+    rest: UnlinkedResources,
+}
+
+impl Linker<'_> {
+    /// The first pass: adds the resources that links can lead to.
+    fn declare(&mut self, run: RunId, mut resources: UnlinkedResources) -> Pending {
+        let resolver = &mut self.resolver;
+        for found in resources.networks.drain(..) {
+            let address = found.network.resource.address.clone();
+            let ranges = known_ranges(&found.network.address_space);
+            let id = resolver.inventory.add_network(found.network);
+            resolver.networks.add(run, address, found.id, ranges, id);
+        }
+        let clusters = resources.clusters.drain(..).map(|found| {
+            let address = found.cluster.resource.address.clone();
+            let id = resolver.inventory.add_cluster(found.cluster);
+            resolver.clusters.add(run, address, found.id, None, id);
+            (id, found.api_server_subnet, found.hosted_subnets)
+        });
+        let clusters = clusters.collect();
+        let subnets = resources.subnets.drain(..).map(|mut found| {
+            let address = found.subnet.resource.address.clone();
+            let ranges = known_ranges(&found.subnet.prefixes);
+            self.subnets.complete(&mut found.subnet, found.id.as_ref());
+            let id = resolver.inventory.add_subnet(found.subnet);
+            resolver.subnets.add(run, address, found.id, ranges, id);
+            (id, found.network)
+        });
+        Pending {
+            run,
+            clusters,
+            subnets: subnets.collect(),
+            rest: resources,
+        }
+    }
+
+    /// The second pass: resolves the links of one run.
+    fn resolve(&mut self, pending: Pending) {
+        let (run, rest) = (pending.run, pending.rest);
+        for (id, network) in pending.subnets {
+            self.resolver.inventory[id].network = self.resolver.network(run, network);
+        }
+        for (id, api_server, hosted) in pending.clusters {
+            self.link_cluster(id, api_server, hosted);
+        }
+        let mut extra_pools = rest.pools.iter().filter(|found| !found.pool.is_default);
+        let any_lacks_subnet = extra_pools.any(|found| found.subnet.is_unset());
+        for found in rest.pools {
+            let pool = self.link_pool(found, any_lacks_subnet);
+            self.resolver.inventory.add_pool(pool);
+        }
+        let resolver = &mut self.resolver;
+        for found in rest.peerings {
+            let local = resolver.network(run, found.local);
+            let remote = resolver.network(run, found.remote);
+            let mut peering = Peering::new(found.resource, local, remote);
+            peering.complete = found.complete;
+            resolver.inventory.peerings.push(peering);
+        }
+        for found in rest.users {
+            if let Some(subnet) =
+                self.subnets
+                    .resolve_user(resolver, &found.subnet, &found.resource)
+            {
+                let user = SubnetUser::new(found.resource, subnet, found.addresses);
+                resolver.inventory.subnet_users.push(user);
+            }
+        }
+        let extraction = &mut resolver.inventory.extraction;
+        extraction.gaps.extend(rest.gaps);
+        extraction.moves.extend(rest.moves);
+        extraction.mismatches.extend(rest.mismatches);
+    }
+
+    fn link_cluster(&mut self, id: ClusterId, api_server: Link, hosted: Vec<Link>) {
+        let resource = &self.resolver.inventory[id].resource.clone();
+        let mut subnet = |link, attribute: &str| {
+            let cluster = Some(id);
+            let site = LinkSite {
+                resource,
+                attribute,
+                cluster,
+            };
+            self.subnets.resolve(&mut self.resolver, link, site)
+        };
+        let api_server = subnet(api_server, "api_server_access_profile.subnet_id");
+        let hosted = hosted.into_iter().enumerate();
+        let hosted = hosted.map(|(index, link)| subnet(link, &format!("hosted_subnets[{index}]")));
+        let hosted = hosted.collect();
+        let cluster = &mut self.resolver.inventory[id];
+        (cluster.api_server_subnet, cluster.hosted_subnets) = (api_server, hosted);
+    }
+
+    /// Resolves a pool's cluster, its node subnet and its pod subnet.
+    ///
+    /// A pool that names no subnet keeps [`Pool::subnet`] unset, and the rules give it that of its
+    /// cluster's default pool. The exception is a cluster that only `akslint.toml` describes.
+    fn link_pool(&mut self, found: UnlinkedPool, any_lacks_subnet: bool) -> Pool {
+        let (resolver, mut pool) = (&mut self.resolver, found.pool);
+        let mut site = LinkSite {
+            resource: &pool.resource,
+            attribute: "kubernetes_cluster_id",
+            cluster: None,
+        };
+        let cluster = self
+            .clusters
+            .resolve(resolver, found.cluster, site, any_lacks_subnet);
+        if let Some(subnet) = cluster.entry.and_then(|entry| entry.subnet) {
+            self.subnets.matcher.mark_used(subnet);
+        }
+        site.cluster = cluster.id.value().copied();
+        let is_external = site
+            .cluster
+            .is_some_and(|id| resolver.inventory[id].resource.external);
+
+        site.attribute = Field::NodeSubnet.name(Dialect::Azurerm);
+        pool.subnet = match cluster
+            .entry
+            .filter(|_| is_external && found.subnet.is_unset())
+        {
+            Some(entry) => self.subnets.resolve_default(resolver, entry, site),
+            None => self.subnets.resolve(resolver, found.subnet, site),
+        };
+        site.attribute = Field::PodSubnet.name(Dialect::Azurerm);
+        pool.pod_subnet = self.subnets.resolve(resolver, found.pod_subnet, site);
+        pool.cluster = cluster.id;
+        pool
+    }
+}

@@ -1,0 +1,36 @@
+//! Which runs read the outputs of which.
+
+use akslint_model::RunId;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::unlinked::{RunKey, UnlinkedResources};
+
+pub(super) struct RunGraph {
+    runs: FxHashMap<RunKey, RunId>,
+    /// Each run with each of its upstream runs.
+    edges: FxHashSet<(RunId, RunId)>,
+}
+
+impl RunGraph {
+    pub(super) fn new(all: &[(RunId, UnlinkedResources)]) -> Self {
+        let keys = all
+            .iter()
+            .map(|(run, resources)| (resources.key.clone(), *run));
+        let runs: FxHashMap<_, _> = keys.collect();
+        let edges = all.iter().flat_map(|(run, resources)| {
+            let upstream = resources.upstream.iter().filter_map(|key| runs.get(key));
+            upstream.map(|upstream| (*run, *upstream))
+        });
+        let edges = edges.collect();
+        Self { runs, edges }
+    }
+
+    pub(super) fn run(&self, key: &RunKey) -> Option<RunId> {
+        self.runs.get(key).copied()
+    }
+
+    /// Whether `run` reads the outputs of `upstream`.
+    pub(super) fn reads(&self, run: RunId, upstream: RunId) -> bool {
+        self.edges.contains(&(run, upstream))
+    }
+}

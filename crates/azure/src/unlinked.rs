@@ -1,0 +1,248 @@
+//! The resources of one run, before their references to each other are resolved.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use akslint_model::{
+    Cluster, Gap, Location, Mismatch, Move, Network, Pool, Resource, RunId, Setting, Subnet,
+    Unknown,
+};
+
+use crate::id::AzureId;
+
+/// Identifies a run before it has a [`RunId`]: a run may refer to one that is evaluated later.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct RunKey {
+    /// The absolute path of its root.
+    pub root: PathBuf,
+    /// Its environment; `None` for the plain run.
+    pub environment: Option<String>,
+}
+
+/// The resources that one run declares. They refer to others by [`Link`].
+#[derive(Debug, Default)]
+pub struct UnlinkedResources {
+    /// The run that declares them.
+    pub key: RunKey,
+    /// The runs whose outputs it reads, through a remote state or a Terragrunt `dependency`.
+    pub upstream: Vec<RunKey>,
+    /// Its clusters.
+    pub clusters: Vec<UnlinkedCluster>,
+    /// Its pools, default pools included.
+    pub pools: Vec<UnlinkedPool>,
+    /// Its virtual networks.
+    pub networks: Vec<UnlinkedNetwork>,
+    /// Its subnets, inline ones included.
+    pub subnets: Vec<UnlinkedSubnet>,
+    /// Its peerings.
+    pub peerings: Vec<UnlinkedPeering>,
+    /// Whatever else takes addresses from a subnet.
+    pub users: Vec<UnlinkedUser>,
+    /// Clusters and pools that may exist but could not be read.
+    pub gaps: Vec<Gap>,
+    /// The earlier addresses of its resources.
+    pub moves: Vec<Move>,
+    /// Where a plan disagrees with its configuration.
+    pub mismatches: Vec<Mismatch>,
+    /// The resources that a plan's data sources found in Azure.
+    pub data_sources: Option<Box<Self>>,
+}
+
+/// The value of an attribute that holds another resource's id, such as `vnet_subnet_id`.
+pub type Link = Setting<Target>;
+
+/// What a [`Link`] leads to.
+#[derive(Clone, Debug)]
+pub enum Target {
+    /// The resource of the same run that has this address: `azurerm_subnet.nodes.id`.
+    Declared(String),
+    /// The resource that has this address in another run: `dependency.network.outputs.subnet_id`.
+    Upstream(RunKey, String),
+    /// Whichever resource has these names: `data.azurerm_subnet.nodes.id`, or an id written out.
+    Named {
+        /// The names.
+        id: AzureId,
+        /// What reports show for it if no run creates it.
+        placeholder: Box<Resource>,
+        /// Whether `placeholder` is a block, such as a data source. If not, its address is a
+        /// phrase: `subnet hub/nodes`.
+        is_block: bool,
+    },
+    /// An id of which nothing is known, with the reference that gives it: `var.subnet_id`.
+    Opaque(Option<String>, Arc<Unknown>),
+}
+
+/// A cluster, with the links that [`Cluster`] holds as ids.
+#[derive(Debug)]
+pub struct UnlinkedCluster {
+    /// Its other settings.
+    pub cluster: Cluster,
+    /// Its names in Azure.
+    pub id: Option<AzureId>,
+    /// For [`Cluster::api_server_subnet`].
+    pub api_server_subnet: Link,
+    /// For [`Cluster::hosted_subnets`].
+    pub hosted_subnets: Vec<Link>,
+}
+
+/// A pool, with the links that [`Pool`] holds as ids.
+#[derive(Debug)]
+pub struct UnlinkedPool {
+    /// Its other settings.
+    pub pool: Pool,
+    /// For [`Pool::cluster`].
+    pub cluster: Link,
+    /// For [`Pool::subnet`].
+    pub subnet: Link,
+    /// For [`Pool::pod_subnet`].
+    pub pod_subnet: Link,
+}
+
+/// A virtual network.
+#[derive(Debug)]
+pub struct UnlinkedNetwork {
+    /// Its settings.
+    pub network: Network,
+    /// Its names in Azure.
+    pub id: Option<AzureId>,
+}
+
+/// A subnet, with the link that [`Subnet`] holds as an id.
+#[derive(Debug)]
+pub struct UnlinkedSubnet {
+    /// Its other settings.
+    pub subnet: Subnet,
+    /// Its names in Azure.
+    pub id: Option<AzureId>,
+    /// For [`Subnet::network`].
+    pub network: Link,
+}
+
+/// A [`Peering`](akslint_model::Peering), with links in place of ids.
+#[derive(Debug)]
+pub struct UnlinkedPeering {
+    /// Where it is declared.
+    pub resource: Resource,
+    /// The network that holds it.
+    pub local: Link,
+    /// The network that it reaches.
+    pub remote: Link,
+    /// Whether whole networks are peered.
+    pub complete: Setting<bool>,
+}
+
+/// A [`SubnetUser`](akslint_model::SubnetUser), with a link in place of an id.
+#[derive(Debug)]
+pub struct UnlinkedUser {
+    /// Where it is declared.
+    pub resource: Resource,
+    /// The subnet.
+    pub subnet: Link,
+    /// How many IPv4 addresses it takes.
+    pub addresses: Setting<i64>,
+}
+
+impl UnlinkedResources {
+    /// The target of every link.
+    pub fn targets(&self) -> impl Iterator<Item = &Target> {
+        let clusters = self.clusters.iter().flat_map(|cluster| {
+            let hosted = cluster.hosted_subnets.iter();
+            hosted.chain([&cluster.api_server_subnet])
+        });
+        let pools = self.pools.iter();
+        let pools = pools.flat_map(|pool| [&pool.cluster, &pool.subnet, &pool.pod_subnet]);
+        let peerings = self.peerings.iter();
+        let links = clusters
+            .chain(pools)
+            .chain(self.subnets.iter().map(|subnet| &subnet.network))
+            .chain(peerings.flat_map(|peering| [&peering.local, &peering.remote]))
+            .chain(self.users.iter().map(|user| &user.subnet));
+        links.filter_map(Setting::value)
+    }
+
+    /// The names of the clusters, networks and subnets, by which other runs can look them up.
+    pub fn ids(&self) -> impl Iterator<Item = &AzureId> {
+        let clusters = self.clusters.iter().map(|cluster| &cluster.id);
+        let networks = self.networks.iter().map(|network| &network.id);
+        let subnets = self.subnets.iter().map(|subnet| &subnet.id);
+        clusters.chain(networks).chain(subnets).flatten()
+    }
+
+    /// Whether there is a cluster or a pool.
+    pub fn has_aks(&self) -> bool {
+        !self.clusters.is_empty() || !self.pools.is_empty()
+    }
+}
+
+impl Target {
+    /// A link from a nested block, such as `default_node_pool`, to the `resource` around it.
+    pub fn parent(resource: &Resource) -> Link {
+        Setting::known(Self::Declared(resource.address.clone()))
+    }
+
+    /// The resource that `block`, such as a data source, names by `id`.
+    pub fn looked_up(id: AzureId, mut block: Resource) -> Self {
+        block.external = true;
+        Self::Named {
+            id,
+            placeholder: block.into(),
+            is_block: true,
+        }
+    }
+
+    /// The resource whose `id` is written out at `location`. Reports call it `subnet hub/nodes`,
+    /// with a `?` for a name that is unknown or sensitive.
+    pub fn written_out(id: AzureId, run: RunId, location: &Location, is_sensitive: bool) -> Self {
+        let names = id.path.parent.iter().chain([&id.path.name]);
+        let names = names.map(|name| name.known().filter(|_| !is_sensitive).unwrap_or("?"));
+        let names = names.collect::<Vec<_>>().join("/");
+        let mut placeholder = Resource::new(run, format!("{} {names}", id.path.kind.noun()));
+        placeholder.location = location.clone();
+        placeholder.external = true;
+        Self::with_placeholder(id, placeholder)
+    }
+
+    /// The resource that has the names `id`, and that no block stands for.
+    pub(crate) fn with_placeholder(id: AzureId, placeholder: Resource) -> Self {
+        Self::Named {
+            id,
+            placeholder: placeholder.into(),
+            is_block: false,
+        }
+    }
+}
+
+impl UnlinkedCluster {
+    /// A cluster with everything unset.
+    pub fn new(resource: Resource, id: Option<AzureId>) -> Self {
+        Self {
+            cluster: Cluster::new(resource),
+            id,
+            api_server_subnet: Setting::Unset,
+            hosted_subnets: Vec::new(),
+        }
+    }
+}
+
+impl UnlinkedPool {
+    /// A pool of `cluster`, with everything else unset.
+    pub fn new(resource: Resource, cluster: Link) -> Self {
+        Self {
+            pool: Pool::new(resource, Setting::Unset),
+            cluster,
+            subnet: Setting::Unset,
+            pod_subnet: Setting::Unset,
+        }
+    }
+}
+
+impl UnlinkedSubnet {
+    /// A subnet of `network`, with everything else unset.
+    pub fn new(resource: Resource, id: Option<AzureId>, network: Link) -> Self {
+        Self {
+            subnet: Subnet::new(resource),
+            id,
+            network,
+        }
+    }
+}

@@ -1,0 +1,97 @@
+//! The paths that the options name, and how far around them to look.
+
+use std::path::{Path, PathBuf};
+
+use akslint_model::paths;
+use rustc_hash::FxHashMap;
+
+use crate::error::Error;
+use crate::fs::{EntryKind, Sources, below, top_of};
+use crate::options::{Options, Override, PathsMode};
+
+/// The paths that the options name, absolute and with their symlinks followed.
+#[derive(Debug, Default)]
+pub(crate) struct NamedPaths {
+    pub(crate) folders: Vec<PathBuf>,
+    /// In path order, since a hook may name thousands.
+    pub(crate) files: Vec<PathBuf>,
+    /// Those of `files` that no longer exist.
+    pub(crate) gone: Vec<PathBuf>,
+    /// Where each [`Override::File`] leads.
+    pub(crate) var_files: FxHashMap<PathBuf, PathBuf>,
+    /// Where callers, var files and linked roots are looked for. None lies within another.
+    pub(crate) tops: Vec<PathBuf>,
+}
+
+impl NamedPaths {
+    pub(crate) fn resolve(sources: &dyn Sources, options: &Options) -> Result<Self, Error> {
+        let resolve = |path: &Path| {
+            let found = sources.resolve(&sources.directory().join(path));
+            found.map_err(|cause| Error::unreadable(paths::with_slashes(path), cause))
+        };
+        let mut named = Self::default();
+        if options.paths.is_empty() && options.paths_mode != PathsMode::Changed {
+            named.folders.push(sources.directory().to_owned());
+        }
+        for path in &options.paths {
+            if options.paths_mode == PathsMode::Changed {
+                named.add_change(sources, &paths::resolve(sources.directory(), path));
+                continue;
+            }
+            match resolve(path)? {
+                (folder, EntryKind::Folder) => named.folders.push(folder),
+                (file, _) => named.files.push(file),
+            }
+        }
+        named.files.sort_unstable();
+        for given in &options.overrides {
+            if let Override::File(path) = given {
+                named.var_files.insert(path.clone(), resolve(path)?.0);
+            }
+        }
+        let parents = named.files.iter().filter_map(|file| file.parent());
+        let mut starts: Vec<_> = parents
+            .chain(named.folders.iter().map(|it| &**it))
+            .collect();
+        if starts.is_empty() {
+            starts.push(sources.directory());
+        }
+        starts.sort_unstable();
+        starts.dedup();
+        let mut tops: Vec<_> = starts.iter().map(|start| top_of(sources, start)).collect();
+        tops.sort_unstable();
+        tops.dedup_by(|inner, outer| inner.starts_with(outer));
+        named.tops = tops;
+        Ok(named)
+    }
+
+    /// A changed symlink is not followed: it is what changed, and not the file that it leads to.
+    fn add_change(&mut self, sources: &dyn Sources, path: &Path) {
+        let parent = path.parent().and_then(|it| sources.resolve(it).ok());
+        let path = match (parent, path.file_name()) {
+            (Some((parent, _)), Some(name)) => parent.join(name),
+            _ => path.to_owned(),
+        };
+        match sources.resolve(&path) {
+            Ok((folder, EntryKind::Folder)) if folder == path => return self.folders.push(folder),
+            Ok(_) => {}
+            Err(_) => self.gone.push(path.clone()),
+        }
+        self.files.push(path);
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.folders.is_empty() && self.files.is_empty()
+    }
+
+    /// Whether a file that was named lies below `folder`.
+    pub(crate) fn name_file_below(&self, folder: &Path) -> bool {
+        !below(&self.files, folder, |file| file).is_empty()
+    }
+
+    /// Whether `path` was named, or lies in a folder that was.
+    pub(crate) fn cover(&self, path: &Path) -> bool {
+        self.folders.iter().any(|folder| path.starts_with(folder))
+            || self.files.binary_search_by(|it| (**it).cmp(path)).is_ok()
+    }
+}

@@ -1,0 +1,103 @@
+//! What a repository holds, before anything is known of its roots.
+
+use std::path::Path;
+
+use akslint_eval::Module;
+use akslint_eval::syntax::File;
+
+use super::named_paths::NamedPaths;
+use super::tree::Tree;
+use super::walk;
+use crate::error::Error;
+use crate::fs::{FileRole, Folder, FolderFile, Repository};
+use crate::modules::Modules;
+use crate::options::Options;
+use crate::relevance::Relevance;
+use crate::terragrunt::Units;
+
+/// A repository's folders, modules and units. Its methods hide whether a root is a Terragrunt unit.
+pub(crate) struct Project<'p> {
+    pub(crate) options: &'p Options,
+    pub(crate) named: &'p NamedPaths,
+    pub(crate) repository: &'p Repository<'p>,
+    pub(crate) modules: &'p Modules<'p>,
+    pub(crate) relevance: Relevance<'p>,
+    pub(crate) units: Units<'p>,
+    pub(crate) tree: Tree,
+}
+
+impl<'p> Project<'p> {
+    /// Walks the repository, and reads its Terragrunt units.
+    pub(crate) fn discover(
+        options: &'p Options,
+        named: &'p NamedPaths,
+        repository: &'p Repository<'p>,
+        modules: &'p Modules<'p>,
+    ) -> Result<Self, Error> {
+        let tree = Tree(walk::folders(repository, options, named)?);
+        Ok(Self {
+            options,
+            named,
+            repository,
+            modules,
+            relevance: Relevance::new(modules),
+            units: Units::discover(repository, options, modules, tree.folders()),
+            tree,
+        })
+    }
+
+    /// The module that Terraform runs for `root`.
+    pub(crate) fn root_module(&self, root: &Path) -> &Module {
+        match self.units.get(root) {
+            Some(unit) => unit.module(self.modules),
+            None => &self.modules.load(root).module,
+        }
+    }
+
+    /// The folders whose files make up that module: a unit's source, then `root` itself.
+    pub(crate) fn module_folders<'a>(&'a self, root: &'a Path) -> impl Iterator<Item = &'a Path> {
+        let source = self
+            .units
+            .get(root)
+            .and_then(|unit| unit.source_folder(self.modules));
+        source
+            .filter(|&source| source != root)
+            .into_iter()
+            .chain([root])
+    }
+
+    /// Whether `root` may declare a resource that akslint reads.
+    pub(crate) fn is_relevant(&self, root: &Path) -> bool {
+        match self.units.get(root) {
+            Some(unit) => unit.is_relevant(&self.relevance),
+            None => self.relevance.is_relevant(root),
+        }
+    }
+
+    /// Whether `folder` is a unit, or its code may declare variables. A folder with only a
+    /// `backend.tf` does not, so the var files in it belong to some other root.
+    ///
+    /// It searches the text for `variable`, to avoid parsing every folder that has a var file.
+    pub(super) fn takes_variables(&self, folder: &Folder) -> bool {
+        let may_declare = |file| self.text(file).is_none_or(|text| text.contains("variable"));
+        self.units.get(&folder.path).is_some()
+            || folder.with_role(FileRole::Configuration).any(may_declare)
+    }
+
+    /// The text of `file`, if it can be read.
+    pub(crate) fn text(&self, file: &FolderFile) -> Option<&str> {
+        Some(self.repository.text(file.target().ok()?).ok()?.text())
+    }
+
+    /// The syntax tree of the var file at `path`, if it can be read.
+    pub(crate) fn var_file(&self, path: &Path) -> Option<&File> {
+        Some(self.repository.parsed(self.var_file_target(path)?).ok()?)
+    }
+
+    /// Where the var file at `path` leads, if it is a symlink; `None` if that is out of reach.
+    pub(crate) fn var_file_target<'a>(&'a self, path: &'a Path) -> Option<&'a Path> {
+        self.tree
+            .file(path)
+            .map_or(Some(path), |(_, file)| file.target().ok())
+    }
+}

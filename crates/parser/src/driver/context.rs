@@ -1,0 +1,36 @@
+//! What the runs of one check share.
+
+use super::budget::EvalBudget;
+use crate::discovery::{Project, Selector};
+use crate::plan::Plan;
+use crate::providers::lifecycle::AzurermReleases;
+use crate::upstream::StateIndex;
+
+/// What the runs of one check share, across threads.
+pub(super) struct Context<'c> {
+    pub(super) project: &'c Project<'c>,
+    pub(super) selector: Selector<'c>,
+    pub(super) plan: Option<&'c Plan>,
+    pub(super) states: StateIndex<'c>,
+    pub(super) releases: AzurermReleases,
+    pub(super) budget: EvalBudget,
+}
+
+impl<'c> Context<'c> {
+    pub(super) fn new(selector: Selector<'c>, plan: Option<&'c Plan>) -> Self {
+        Self {
+            project: selector.project,
+            selector,
+            plan,
+            states: StateIndex::new(selector.project, selector.roots, selector.runs),
+            releases: AzurermReleases::default(),
+            budget: EvalBudget::default(),
+        }
+    }
+
+    /// Whether the options leave out some environments of a root, or change their variables.
+    pub(super) fn is_narrowed(&self) -> bool {
+        let options = self.project.options;
+        options.environment.is_some() || self.plan.is_some() || !options.overrides.is_empty()
+    }
+}

@@ -1,0 +1,257 @@
+//! Evaluates the selected runs, then the other runs that share resources with them, and links all.
+
+use std::path::Path;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use akslint_azure::{IdPath, Target, UnlinkedResources, link};
+use akslint_model::{Inventory, Run, RunId};
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+
+use super::context::Context;
+use super::run::{self, Job, Outcome};
+use super::{file_notes, plan_run};
+use crate::discovery::{Project, RunSpec, SelectedRoots};
+use crate::error::Error;
+use crate::plan::{Plan, standalone};
+use crate::terragrunt::Unit;
+use crate::upstream::remote_state;
+
+/// How many batches share the runs that have upstream roots. It is fixed, rather than the number
+/// of threads, so that every machine gives the same result.
+const BATCHES: usize = 8;
+
+/// The inventory of the `selected` roots.
+pub(super) fn inventory(
+    context: &Context<'_>,
+    selected: &SelectedRoots<'_>,
+) -> Result<Inventory, Error> {
+    let mut evaluation = Evaluation {
+        context,
+        inventory: Inventory::default(),
+        specs: Vec::new(),
+        outcomes: Vec::new(),
+    };
+    match context.plan {
+        Some(plan) => evaluation.add_plan(plan, selected)?,
+        None => evaluation.add_selected(selected)?,
+    }
+    evaluation.add_linked_upstream()?;
+    let Evaluation {
+        mut inventory,
+        mut specs,
+        outcomes,
+        ..
+    } = evaluation;
+    specs.sort_by_key(|(run, _)| !inventory[*run].selected);
+    file_notes::collect(context, &specs, &mut inventory)?;
+
+    let Project { options, named, .. } = context.project;
+    let resources = outcomes
+        .into_iter()
+        .map(|(run, outcome)| (run, outcome.resources));
+    let unused = link(&mut inventory, resources.collect(), &options.descriptions);
+    // An entry of `akslint.toml` may be for a root or an environment that was not checked.
+    if !context.is_narrowed()
+        && options.workspace.is_none()
+        && named.cover(&options.descriptions.folder)
+    {
+        inventory.extraction.unused_entries = unused;
+    }
+    Ok(inventory)
+}
+
+/// The runs that have been evaluated so far.
+struct Evaluation<'c> {
+    context: &'c Context<'c>,
+    /// It has only the runs until they are linked.
+    inventory: Inventory,
+    specs: Vec<(RunId, RunSpec)>,
+    outcomes: Vec<(RunId, Outcome)>,
+}
+
+/// Why a run is evaluated.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Purpose {
+    /// The paths select it.
+    Selected,
+    /// It is selected if it reads a data file that was named.
+    PossibleReader,
+    /// It may share a resource with a selected run. Its own faults are not reported.
+    Linked,
+}
+
+impl Evaluation<'_> {
+    fn add_selected(&mut self, selected: &SelectedRoots<'_>) -> Result<(), Error> {
+        let Context {
+            project, selector, ..
+        } = self.context;
+        let selected = selector.selected_runs(selected)?;
+        self.add(selected.runs, Purpose::Selected)?;
+        self.add(selected.possible_readers, Purpose::PossibleReader)?;
+        if !selector.is_wholly_selected() || project.options.environment.is_some() {
+            self.add_linked_roots()?;
+        }
+        Ok(())
+    }
+
+    /// A plan is one run: of the root that it was made from, or else by itself.
+    fn add_plan(&mut self, plan: &Plan, selected: &SelectedRoots<'_>) -> Result<(), Error> {
+        let (project, run) = (self.context.project, self.inventory.add_run(Run::new(".")));
+        let (spec, outcome) = plan_run::evaluate(self.context, plan, selected, run)?;
+        self.outcomes.push((run, outcome));
+        if let Some(spec) = spec {
+            self.inventory[run] = spec.to_run(project.repository, true);
+            self.specs.push((run, spec));
+            self.add_linked_roots()?;
+        }
+        self.inventory.extraction.before =
+            standalone::before(plan, project.options, &self.inventory, run)?;
+        Ok(())
+    }
+
+    /// Evaluates `specs` in parallel.
+    fn add(&mut self, specs: Vec<RunSpec>, purpose: Purpose) -> Result<(), Error> {
+        let (context, is_selected) = (self.context, purpose == Purpose::Selected);
+        let add = |spec: &RunSpec| {
+            self.inventory
+                .add_run(spec.to_run(context.project.repository, is_selected))
+        };
+        let runs: Vec<_> = specs.iter().map(add).collect();
+        let jobs = runs.iter().copied().zip(&specs).collect();
+        // Only the runs after the first that fails are skipped, so every thread count gives the
+        // same error.
+        let first_failure = AtomicUsize::new(usize::MAX);
+        let evaluate = |batch: Vec<Job<'_>>| {
+            let mut outcomes = Vec::new();
+            let is_wanted = |run: RunId| run.index() <= first_failure.load(Relaxed);
+            run::evaluate_batch(context, &batch, is_wanted, |run, outcome| {
+                let outcome = outcome.or_else(|error| {
+                    if !is_selected {
+                        return Ok(Outcome::default());
+                    }
+                    first_failure.fetch_min(run.index(), Relaxed);
+                    Err(error)
+                });
+                outcomes.push((run, outcome));
+            });
+            outcomes
+        };
+        let batches = batches(context.project, jobs, purpose).into_par_iter();
+        let mut outcomes: Vec<_> = batches.flat_map_iter(evaluate).collect();
+        outcomes.sort_unstable_by_key(|(run, _)| *run);
+        context.budget.check()?;
+        for (spec, (run, outcome)) in specs.into_iter().zip(outcomes) {
+            let outcome = outcome?;
+            self.inventory[run].selected |=
+                purpose == Purpose::PossibleReader && outcome.read_named_file;
+            self.outcomes.push((run, outcome));
+            self.specs.push((run, spec));
+        }
+        Ok(())
+    }
+
+    /// Adds the roots that create what the selected runs look up, or look up what they create.
+    ///
+    /// Names may be computed, so the creator of a resource is found only by evaluating every root.
+    /// That is avoided unless a selected run is known to share a resource with another.
+    fn add_linked_roots(&mut self) -> Result<(), Error> {
+        let Context {
+            project, selector, ..
+        } = self.context;
+        let is_selected = |run: RunId| self.inventory[run].selected;
+        let selected = || {
+            self.outcomes
+                .iter()
+                .filter(|(run, _)| is_selected(*run))
+                .map(|(_, outcome)| outcome)
+        };
+        let uses_others = |outcome: &Outcome| {
+            lookups(&outcome.resources).next().is_some() || !outcome.linked_runs.is_empty()
+        };
+        if !project.options.descriptions.may_link_roots() && !selected().any(uses_others) {
+            let created = selected().flat_map(|outcome| outcome.resources.ids());
+            let created: FxHashSet<_> = created.map(|id| id.path.clone()).collect();
+            if created.is_empty() {
+                return Ok(());
+            }
+            let specs = self.specs.iter().filter(|(run, _)| is_selected(*run));
+            let roots: FxHashSet<_> = specs.map(|(_, spec)| spec.root.clone()).collect();
+            self.add_roots(&selector.roots_with_lookups())?;
+            let uses_selected = |(_, outcome): &(_, Outcome)| {
+                lookups(&outcome.resources).any(|path| created.contains(path))
+                    || outcome
+                        .linked_runs
+                        .iter()
+                        .any(|spec| roots.contains(&spec.root))
+            };
+            if !self.outcomes.iter().any(uses_selected) {
+                return Ok(());
+            }
+        }
+        self.add_roots(&selector.all_roots())
+    }
+
+    /// Adds the upstream runs that links lead into and that are still missing, such as the run of
+    /// a root in another workspace.
+    fn add_linked_upstream(&mut self) -> Result<(), Error> {
+        let mut done: FxHashSet<_> = self.specs.iter().map(|(_, spec)| spec.key()).collect();
+        let mut searched = 0;
+        while searched < self.outcomes.len() {
+            let linked = self.outcomes[searched..]
+                .iter()
+                .flat_map(|(_, outcome)| &outcome.linked_runs);
+            let missing = linked.filter(|spec| done.insert(spec.key()));
+            let specs = missing.map(|spec| RunSpec::clone(spec)).collect();
+            searched = self.outcomes.len();
+            self.add(specs, Purpose::Linked)?;
+        }
+        Ok(())
+    }
+
+    /// Adds the runs of those `roots` that have none yet.
+    fn add_roots(&mut self, roots: &[&Path]) -> Result<(), Error> {
+        let Context {
+            project, selector, ..
+        } = self.context;
+        let done: FxHashSet<&Path> = self.specs.iter().map(|(_, spec)| &*spec.root).collect();
+        let missing = roots
+            .par_iter()
+            .filter(|root| !done.contains(**root) && project.is_relevant(root));
+        let specs = missing
+            .flat_map_iter(|root| selector.runs.of(root))
+            .collect();
+        self.add(specs, Purpose::Linked)
+    }
+}
+
+/// Puts the runs that have upstream roots into batches, which share an evaluator. Every other run
+/// is a batch of its own.
+///
+/// So is every [`Purpose::PossibleReader`]. In a batch only the first run would be seen to read an
+/// upstream root's data file, since the others get the value from the evaluator's cache.
+fn batches<'j>(project: &Project<'_>, jobs: Vec<Job<'j>>, purpose: Purpose) -> Vec<Vec<Job<'j>>> {
+    let has_upstream = |(_, spec): &Job<'_>| {
+        let mut resources = project.root_module(&spec.root).resources().iter();
+        project
+            .units
+            .get(&spec.root)
+            .is_some_and(Unit::has_dependencies)
+            || resources.any(|block| block.label() == remote_state::TYPE)
+    };
+    let is_batched = |job: &Job<'_>| purpose != Purpose::PossibleReader && has_upstream(job);
+    let (batched, others): (Vec<_>, Vec<_>) = jobs.into_par_iter().partition(is_batched);
+    let shared = batched.chunks(batched.len().div_ceil(BATCHES).max(1));
+    shared.chain(others.chunks(1)).map(<[_]>::to_vec).collect()
+}
+
+/// The resources that `resources` link to by name, and do not create themselves.
+fn lookups(resources: &UnlinkedResources) -> impl Iterator<Item = &IdPath> {
+    let own: FxHashSet<_> = resources.ids().map(|id| (&id.group, &id.path)).collect();
+    resources.targets().filter_map(move |target| match target {
+        Target::Named { id, .. } if id.is_known() && !own.contains(&(&id.group, &id.path)) => {
+            Some(&id.path)
+        }
+        _ => None,
+    })
+}

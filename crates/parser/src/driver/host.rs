@@ -1,0 +1,102 @@
+//! What the evaluator of a run may ask for: modules, files, and what providers export.
+
+use std::cell::Cell;
+use std::path::Path;
+
+use akslint_eval::{
+    Argument, EvalHost, Evaluator, FileRead, InstanceId, Module, ModuleCall, Value,
+};
+use akslint_model::Unknown;
+
+use super::context::Context;
+use crate::discovery::Project;
+use crate::plan::Join;
+use crate::providers;
+use crate::upstream::{UpstreamRoots, remote_state};
+
+pub(super) struct RunHost<'c, 'j> {
+    pub(super) context: &'c Context<'c>,
+    pub(super) upstream: UpstreamRoots<'c>,
+    pub(super) plan: Option<&'c Join<'j>>,
+    /// Set when `file()` or `fileset()` reads a file that the user named.
+    pub(super) read_named_file: Cell<bool>,
+}
+
+impl<'c, 'j> RunHost<'c, 'j> {
+    pub(super) fn new(context: &'c Context<'c>, plan: Option<&'c Join<'j>>) -> Self {
+        Self {
+            context,
+            upstream: UpstreamRoots::new(context.project, context.selector.runs),
+            plan,
+            read_named_file: Cell::new(false),
+        }
+    }
+}
+
+impl EvalHost for RunHost<'_, '_> {
+    fn module(&self, call: &ModuleCall<'_>) -> Result<&Module, Unknown> {
+        self.context.project.modules.resolve(call)
+    }
+
+    fn read_file(&self, path: &Path) -> FileRead {
+        let Project {
+            named, repository, ..
+        } = self.context.project;
+        if named.cover(path)
+            || repository
+                .target(path)
+                .is_ok_and(|(file, _)| named.cover(file))
+        {
+            self.read_named_file.set(true);
+        }
+        repository.data(path)
+    }
+
+    fn list_files(&self, folder: &Path) -> Option<Vec<String>> {
+        let Project {
+            named, repository, ..
+        } = self.context.project;
+        if named.name_file_below(folder) {
+            self.read_named_file.set(true);
+        }
+        repository.files_below(folder)
+    }
+
+    /// A remote state that is found in the repository wins over the plan, because its ids are links
+    /// and the plan's are only text.
+    fn provide<'w>(
+        &'w self,
+        evaluator: &Evaluator<'w>,
+        instance: InstanceId,
+        name: &str,
+        configured: Option<&Value>,
+    ) -> Option<Value> {
+        let remote = remote_state::provide(
+            &self.upstream,
+            &self.context.states,
+            evaluator,
+            instance,
+            name,
+        );
+        let planned = || self.plan?.provide(evaluator, instance, name, configured);
+        (remote
+            .clone()
+            .filter(|outputs| outputs.as_unknown().is_none()))
+        .or_else(planned)
+        .or(remote)
+        .or_else(|| providers::exported_attribute(evaluator, instance, name, configured))
+    }
+
+    fn amend<'w>(
+        &'w self,
+        evaluator: &Evaluator<'w>,
+        instance: InstanceId,
+        name: &str,
+        written: Option<Argument>,
+    ) -> Option<Argument> {
+        match self.plan {
+            Some(plan) => plan.amend(evaluator, instance, name, written),
+            None => written,
+        }
+    }
+}

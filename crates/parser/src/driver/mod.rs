@@ -1,0 +1,140 @@
+//! Runs the pipeline: discovers the runs, evaluates each, and links their resources.
+
+mod base;
+mod budget;
+mod context;
+mod evaluation;
+mod file_notes;
+mod host;
+mod module_walk;
+mod plan_run;
+mod run;
+
+use std::io;
+use std::path::Path;
+use std::sync::{Arc, OnceLock};
+
+use akslint_model::Inventory;
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+pub use self::base::parse_base;
+use self::context::Context;
+use crate::discovery::{NamedPaths, Project, Roots, Runs, Selector, VarFiles};
+use crate::error::Error;
+use crate::fs::{FileCache, Repository, Sources};
+use crate::modules::{Checkouts, Modules};
+use crate::options::Options;
+use crate::plan::{Plan, PlanInput};
+
+/// Reads one set of files. Each is read and parsed once, however often the options change.
+pub struct Parser<'s> {
+    sources: &'s dyn Sources,
+    plan_input: Option<&'s PlanInput>,
+    plan: OnceLock<Result<Arc<Plan>, Error>>,
+    files: FileCache,
+    /// A pool of our own, because the caller's threads may have too little stack.
+    threads: OnceLock<Result<ThreadPool, Error>>,
+}
+
+/// The roots that the paths select, before any is evaluated. The paths are absolute.
+#[derive(Clone, Copy, Debug)]
+pub struct Candidates<'c> {
+    /// The roots that use a file which was named.
+    pub roots: &'c [&'c Path],
+    /// The roots that are selected too if they turn out to read a data file which was named.
+    pub possible_readers: &'c [&'c Path],
+}
+
+impl<'s> Parser<'s> {
+    /// A parser of `sources`. A `plan` decides the root, the environment and every value.
+    pub fn new(sources: &'s dyn Sources, plan: Option<&'s PlanInput>) -> Self {
+        Self {
+            sources,
+            plan_input: plan,
+            plan: OnceLock::new(),
+            files: FileCache::default(),
+            threads: OnceLock::new(),
+        }
+    }
+
+    /// Reads the roots that `options` selects, and those that share resources with them.
+    pub fn parse(&self, options: &Options) -> Result<Inventory, Error> {
+        Ok(self.parse_if(options, |_| true)?.unwrap_or_default())
+    }
+
+    /// As [`Self::parse`], but first shows the selected roots to `proceed`. If that returns
+    /// `false`, nothing is evaluated and the result is `None`.
+    pub fn parse_if(
+        &self,
+        options: &Options,
+        proceed: impl FnOnce(Candidates<'_>) -> bool + Send,
+    ) -> Result<Option<Inventory>, Error> {
+        let named = NamedPaths::resolve(self.sources, options)?;
+        if named.is_empty() && self.plan_input.is_none() {
+            return Ok(Some(Inventory::default()));
+        }
+        self.threads()?.install(|| {
+            let checkouts = Checkouts::resolve(self.sources, &options.checkouts)?;
+            let plan = self.plan()?;
+            let repository = Repository::new(
+                self.sources,
+                &self.files,
+                named.tops.clone(),
+                checkouts.folders(),
+            );
+            let modules = Modules::new(&repository, checkouts);
+            let project = &Project::discover(options, &named, &repository, &modules)?;
+            let roots = &Roots::scan(project);
+            let var_files = &VarFiles::new(project, roots);
+            let runs = &Runs::new(project, var_files);
+            let selector = Selector {
+                project,
+                roots,
+                var_files,
+                runs,
+            };
+            let selected = selector.selected_roots();
+            let candidates = Candidates {
+                roots: &selected.roots,
+                possible_readers: &selected.possible_readers,
+            };
+            let evaluate = || evaluation::inventory(&Context::new(selector, plan), &selected);
+            proceed(candidates).then(evaluate).transpose()
+        })
+    }
+
+    fn plan(&self) -> Result<Option<&Plan>, Error> {
+        let load = |input: &PlanInput| {
+            self.plan
+                .get_or_init(|| input.load(self.sources))
+                .as_deref()
+        };
+        self.plan_input.map(load).transpose().map_err(Error::clone)
+    }
+
+    fn threads(&self) -> Result<&ThreadPool, Error> {
+        let threads = self.threads.get_or_init(|| {
+            let threads = ThreadPoolBuilder::new()
+                .stack_size(akslint_eval::STACK_SIZE)
+                .build();
+            threads.map_err(|cause| Error::unreadable(".", io::Error::other(cause)))
+        });
+        threads.as_ref().map_err(Error::clone)
+    }
+}
+
+/// Dropping a deeply nested syntax tree takes as much stack as parsing it did.
+impl Drop for Parser<'_> {
+    fn drop(&mut self) {
+        if let Some(Ok(threads)) = self.threads.get() {
+            let parsed = (std::mem::take(&mut self.files), self.plan.take());
+            threads.install(|| drop(parsed));
+        }
+    }
+}
+
+impl std::fmt::Debug for Parser<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Parser").finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,115 @@
+//! Goes down the module calls of one run, and collects the resources that providers read.
+
+use std::sync::Arc;
+
+use akslint_azure::UnlinkedResources;
+use akslint_eval::{InstanceId, Marks};
+use akslint_model::{Gap, Help, Resource, RunId, Unknown};
+
+use crate::discovery::{Project, RunSpec, workspace_help};
+use crate::modules::is_remote;
+use crate::providers::lifecycle::Moves;
+use crate::providers::{self, Reader, unresolved_modules};
+use crate::terragrunt::Unit;
+
+pub(super) struct ModuleWalk<'a, 'w> {
+    project: &'a Project<'a>,
+    reader: &'a Reader<'w>,
+    run: RunId,
+    /// The instances of the resources that are read.
+    pub(super) found: Vec<InstanceId>,
+    moves: Moves,
+    resources: UnlinkedResources,
+    /// Whether the `count` of a cluster or pool depends on an assumption, such as the workspace.
+    /// There may then be one elsewhere although this run has none.
+    has_optional_aks: bool,
+}
+
+impl<'a, 'w> ModuleWalk<'a, 'w> {
+    pub(super) fn new(project: &'a Project<'a>, reader: &'a Reader<'w>, run: RunId) -> Self {
+        Self {
+            project,
+            reader,
+            run,
+            found: Vec::new(),
+            moves: Moves::default(),
+            resources: UnlinkedResources::default(),
+            has_optional_aks: false,
+        }
+    }
+
+    /// Records what is uncertain about the source and the var files of `unit`.
+    pub(super) fn enter(&mut self, unit: &Unit) {
+        if let Some(cause) = unit.hidden_aks(&self.project.relevance) {
+            self.add_gap("terraform.source", cause);
+        }
+        if let Some(location) = &unit.assumed {
+            self.reader.assumptions.record(Marks::ENVIRONMENT, location);
+        }
+    }
+
+    /// Collects the resources of the module instance `id`, and of the modules that it calls.
+    pub(super) fn visit(&mut self, id: InstanceId) {
+        let (reader, relevance) = (self.reader, &self.project.relevance);
+        let (instance, gaps) = (reader.evaluator.instance(id), &mut self.resources.gaps);
+        self.moves.visit(instance);
+        let module = match instance.module() {
+            Some(Ok(module)) => module,
+            Some(Err(cause)) => return gaps.extend(unresolved_modules::unread(reader, id, cause)),
+            None => return,
+        };
+        gaps.extend(unresolved_modules::duplicates(reader, id, module));
+        gaps.extend(unresolved_modules::inexact(reader, relevance, id));
+        for block in relevance.relevant_blocks(module) {
+            let expansion = reader.evaluator.expand(id, block);
+            let marks = expansion.value.marks();
+            if marks.has(Marks::WORKSPACE) || marks.has(Marks::ENVIRONMENT) {
+                let header = Some(block.header()).filter(|header| !is_remote(header));
+                let header = header.unwrap_or_else(|| reader.resource(id).location);
+                reader.assumptions.record(marks, &header);
+                self.has_optional_aks |= relevance.may_hold_aks(module, block);
+            }
+            for &instance in &expansion.instances {
+                match block.keyword() {
+                    "module" => self.visit(instance),
+                    _ => self.found.push(instance),
+                }
+            }
+        }
+    }
+
+    /// Reads the resources that were found in the run of `spec`.
+    pub(super) fn read(mut self, spec: &RunSpec) -> UnlinkedResources {
+        let (evaluator, assumptions) = (&self.reader.evaluator, &self.reader.assumptions);
+        providers::read(self.reader, &self.found, &mut self.resources);
+        let addresses = self
+            .found
+            .iter()
+            .map(|&id| evaluator.instance(id).address());
+        self.resources.moves = self.moves.resolve(self.run, addresses);
+        if !self.resources.has_aks() && !self.has_optional_aks {
+            return self.resources;
+        }
+        if let Some(location) = assumptions.workspace.get() {
+            let reason = "this depends on `terraform.workspace`, and only `default` was checked";
+            let help = workspace_help(self.project, spec);
+            let cause = Unknown::new(reason, location.clone()).with_typed_help(help);
+            self.add_gap("terraform.workspace", cause.into());
+        }
+        if let Some(location) = assumptions.environment_variable.get() {
+            let reason = "this depends on an environment variable, and only the default of `get_env` was checked";
+            let help =
+                Help::from("Check each other value by setting the input with --var NAME=VALUE.");
+            let cause = Unknown::new(reason, location.clone()).with_typed_help(help);
+            self.add_gap("get_env", cause.into());
+        }
+        self.resources
+    }
+
+    /// Adds a gap that is no resource or module call. Reports show `name` in place of an address.
+    fn add_gap(&mut self, name: &str, cause: Arc<Unknown>) {
+        let mut resource = Resource::new(self.run, name);
+        resource.location = cause.location.clone();
+        self.resources.gaps.push(Gap::new(resource, cause));
+    }
+}

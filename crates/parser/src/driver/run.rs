@@ -1,0 +1,135 @@
+//! Evaluates one run.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use akslint_azure::{Target, UnlinkedResources};
+use akslint_eval::{Evaluator, Members};
+use akslint_model::RunId;
+use rustc_hash::FxHashSet;
+
+use super::context::Context;
+use super::host::RunHost;
+use super::module_walk::ModuleWalk;
+use crate::discovery::RunSpec;
+use crate::error::Error;
+use crate::plan::{self, Join};
+use crate::providers::Reader;
+use crate::terragrunt::Unit;
+
+/// What evaluating a run gives.
+#[derive(Default)]
+pub(super) struct Outcome {
+    pub(super) resources: UnlinkedResources,
+    /// The upstream runs that create a resource which this one links to.
+    pub(super) linked_runs: Vec<Arc<RunSpec>>,
+    /// Whether it read a data file that the user named.
+    pub(super) read_named_file: bool,
+}
+
+pub(super) type Job<'j> = (RunId, &'j RunSpec);
+
+/// Evaluates `jobs` in order while `is_wanted` holds, and hands each outcome to `finish`.
+///
+/// They share an evaluator, so that an upstream root is evaluated once for all of them. The
+/// evaluator's limits are meant for one run. A job that passes one after other jobs have used some
+/// of it is therefore tried again with a new evaluator.
+pub(super) fn evaluate_batch(
+    context: &Context<'_>,
+    jobs: &[Job<'_>],
+    is_wanted: impl Fn(RunId) -> bool,
+    mut finish: impl FnMut(RunId, Result<Outcome, Error>),
+) {
+    let mut jobs = jobs.iter().peekable();
+    while jobs.peek().is_some() {
+        let host = RunHost::new(context, None);
+        let evaluator = Rc::new(Evaluator::new(&host));
+        let mut is_first = true;
+        while let Some(&&(run, spec)) = jobs.peek().filter(|_| evaluator.exhausted().is_none()) {
+            if !is_wanted(run) {
+                return;
+            }
+            let outcome = evaluate(&host, &evaluator, (run, spec));
+            if std::mem::take(&mut is_first) || outcome.is_ok() || evaluator.exhausted().is_none() {
+                finish(run, outcome);
+                jobs.next();
+            }
+        }
+    }
+}
+
+/// Evaluates `job` with a `plan` laid over it.
+pub(super) fn evaluate_with_plan(
+    context: &Context<'_>,
+    job: Job<'_>,
+    plan: &Join<'_>,
+) -> Result<Outcome, Error> {
+    let host = RunHost::new(context, Some(plan));
+    evaluate(&host, &Rc::new(Evaluator::new(&host)), job)
+}
+
+/// The values of the root's variables in the run of `spec`.
+pub(super) fn variables(context: &Context<'_>, spec: &RunSpec) -> Members {
+    let host = RunHost::new(context, None);
+    let evaluator = Evaluator::new(&host);
+    let root = host.upstream.add_root(&evaluator, spec.clone());
+    let names = context
+        .project
+        .root_module(&spec.root)
+        .variables()
+        .iter()
+        .map(akslint_eval::Declaration::key);
+    names
+        .map(|name| (name.into(), evaluator.input(root, name)))
+        .collect()
+}
+
+fn evaluate<'w>(
+    host: &'w RunHost<'w, '_>,
+    evaluator: &Rc<Evaluator<'w>>,
+    (run, spec): Job<'_>,
+) -> Result<Outcome, Error> {
+    let (context, project, upstream) = (host.context, host.context.project, &host.upstream);
+    if host.plan.is_none() && !project.is_relevant(&spec.root) {
+        return Ok(Outcome::default());
+    }
+    context.budget.check()?;
+    let steps_before = evaluator.effort();
+    let unit = project.units.get(&spec.root);
+    let root = upstream.add_root(evaluator, spec.clone());
+    let mut reader = Reader::new(Rc::clone(evaluator), run);
+    reader.set_root(upstream, root, unit.and_then(Unit::call).cloned());
+    reader.azurerm = context.releases.of(project, &spec.root);
+    reader.is_compared = project.options.has_base || context.plan.is_some();
+
+    let mut walk = ModuleWalk::new(project, &reader, run);
+    if let Some(unit) = unit {
+        walk.enter(unit);
+    }
+    if let Some(plan) = host.plan {
+        plan.places.set_root(root);
+    }
+    walk.visit(root);
+    let mut resources = match host.plan {
+        Some(join) => plan::read(join, &reader, &walk.found),
+        None => walk.read(spec),
+    };
+
+    let exhausted = unit.and_then(|unit| unit.exhausted.as_ref());
+    if let Some((limit, place)) = exhausted.or(evaluator.exhausted()) {
+        return Err(Error::limit(place, format!("this passes {limit}")));
+    }
+    context.budget.add(evaluator.effort() - steps_before);
+    resources.key = spec.key();
+    resources.upstream = upstream.read_by(&resources.key);
+    let mut seen = FxHashSet::default();
+    let linked_runs = resources.targets().filter_map(|target| match target {
+        Target::Upstream(key, _) if seen.insert(key) => upstream.spec_of(key),
+        _ => None,
+    });
+    Ok(Outcome {
+        linked_runs: linked_runs.collect(),
+        resources,
+        read_named_file: host.read_named_file.take(),
+    })
+}

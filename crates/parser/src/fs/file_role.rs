@@ -1,0 +1,92 @@
+//! What a file is to Terraform, going by its name. Letter case is forgiven.
+
+use std::ffi::OsStr;
+use std::path::Path;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum FileRole {
+    /// Part of its folder's module.
+    Configuration,
+    /// A var file that Terraform loads by itself. The lower rank is loaded first.
+    AutoVarFile(u8),
+    /// A var file that has to be named.
+    VarFile,
+    /// A var file with something after its extension, such as `terraform.tfvars.example`.
+    VarFileTemplate,
+    /// `terragrunt.hcl`
+    Unit,
+}
+
+impl FileRole {
+    pub(crate) fn of(name: &OsStr) -> Option<Self> {
+        let name = name.to_string_lossy().to_ascii_lowercase();
+        if name.starts_with('.') && !name.contains(".tfvars") {
+            return None;
+        }
+        let plain = name.strip_suffix(".json").unwrap_or(&name);
+        Some(match plain.rsplit_once('.')? {
+            (_, "tf" | "tofu") => Self::Configuration,
+            ("terraform", "tfvars") => Self::AutoVarFile(0),
+            (stem, "tfvars") if stem.rsplit_once('.').is_some_and(|it| it.1 == "auto") => {
+                Self::AutoVarFile(1)
+            }
+            (_, "tfvars") => Self::VarFile,
+            ("terragrunt", "hcl") => Self::Unit,
+            _ if name.contains(".tfvars") => Self::VarFileTemplate,
+            _ => return None,
+        })
+    }
+
+    pub(crate) fn is_var_file(self) -> bool {
+        matches!(
+            self,
+            Self::AutoVarFile(_) | Self::VarFile | Self::VarFileTemplate
+        )
+    }
+}
+
+pub(crate) fn is_json(path: &Path) -> bool {
+    path.extension()
+        .is_some_and(|extension| extension.eq_ignore_ascii_case("json"))
+}
+
+/// Whether it holds a Terragrunt configuration in JSON.
+pub(crate) fn is_terragrunt_json(path: &Path) -> bool {
+    let stem = path.file_stem().map(Path::new);
+    is_json(path)
+        && stem
+            .and_then(Path::extension)
+            .is_some_and(|it| it.eq_ignore_ascii_case("hcl"))
+}
+
+/// The `.tofu` file that OpenTofu reads instead of this `.tf` file.
+pub(crate) fn tofu_twin(name: &OsStr) -> Option<String> {
+    let name = name.to_str()?;
+    let twin = |from, to| Some(format!("{}{to}", name.strip_suffix(from)?));
+    twin(".tf", ".tofu").or_else(|| twin(".tf.json", ".tofu.json"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn roles_follow_terraform() {
+        for (name, role) in [
+            ("main.tf", Some(FileRole::Configuration)),
+            ("Main.TF", Some(FileRole::Configuration)),
+            ("main.tofu.json", Some(FileRole::Configuration)),
+            ("terraform.tfvars.json", Some(FileRole::AutoVarFile(0))),
+            ("a.auto.tfvars", Some(FileRole::AutoVarFile(1))),
+            (".auto.tfvars", Some(FileRole::AutoVarFile(1))),
+            ("auto.tfvars", Some(FileRole::VarFile)),
+            ("terraform.tfvars.example", Some(FileRole::VarFileTemplate)),
+            ("terragrunt.hcl", Some(FileRole::Unit)),
+            (".#main.tf", None),
+            ("main.tf.bak", None),
+            ("package.json", None),
+        ] {
+            assert_eq!(FileRole::of(name.as_ref()), role, "{name}");
+        }
+    }
+}

@@ -1,0 +1,20 @@
+//! Files: where they come from, which of them are within reach, and what each is to Terraform.
+
+mod file_role;
+mod folder;
+mod repository;
+mod sources;
+
+use std::path::Path;
+
+pub(crate) use file_role::{FileRole, is_json, is_terragrunt_json};
+pub(crate) use folder::{Folder, FolderFile};
+pub(crate) use repository::{FileCache, FileError, Repository, Unreachable};
+pub use sources::{Disk, Entry, EntryKind, Memory, Sources, git_top_level, top_of};
+pub(crate) use sources::{Git, GitError, Revision};
+
+/// The items at or below `top`, out of `sorted`, which is in path order.
+pub(crate) fn below<'a, T>(sorted: &'a [T], top: &Path, path: impl Fn(&T) -> &Path) -> &'a [T] {
+    let rest = &sorted[sorted.partition_point(|item| path(item) < top)..];
+    &rest[..rest.partition_point(|item| path(item).starts_with(top))]
+}

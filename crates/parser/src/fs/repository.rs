@@ -1,0 +1,247 @@
+//! The files within reach, each listed, read and parsed at most once.
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use akslint_eval::FileRead;
+use akslint_eval::syntax::{self, File, ParseError};
+use akslint_model::{FileKind, Location, SourceFile, paths};
+use rustc_hash::FxHashSet;
+
+use super::file_role::{FileRole, is_json, is_terragrunt_json};
+use super::sources::{Entry, EntryKind, Sources, git_top_level};
+use crate::cache::Cache;
+use crate::error::Error;
+
+const MAX_FILE_MIB: u64 = 16;
+
+/// What has been read from one [`Sources`]. No option bears on it, so it outlives a [`Repository`]
+/// and serves the next.
+#[derive(Default)]
+pub(crate) struct FileCache {
+    listings: Cache<Result<Vec<Entry>, Error>>,
+    texts: Cache<Result<Arc<SourceFile>, FileError>>,
+    files: Cache<Result<Arc<File>, FileError>>,
+    data: Cache<FileRead>,
+    /// For each git top level, the folders at or above its tracked Terraform files.
+    tracked: Cache<FxHashSet<PathBuf>>,
+}
+
+/// The files that a configuration is allowed to name.
+pub(crate) struct Repository<'s> {
+    sources: &'s dyn Sources,
+    cache: &'s FileCache,
+    /// The git top levels of the checked paths. Everything below them is within reach.
+    tops: Vec<PathBuf>,
+    /// The checkouts of remote modules, which may lie outside [`Self::tops`].
+    checkouts: Vec<PathBuf>,
+    targets: Cache<Result<(PathBuf, EntryKind), Unreachable>>,
+}
+
+/// Why a path that a configuration names leads nowhere.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub(crate) enum Unreachable {
+    #[error("does not exist")]
+    Missing,
+    #[error("lies outside the repository")]
+    Outside,
+}
+
+/// Why a file gives no syntax tree.
+#[derive(Clone, Debug)]
+pub(crate) enum FileError {
+    /// Terraform would refuse it too.
+    Syntax(ParseError),
+    /// The check cannot go on without it.
+    Failed(Error),
+}
+
+impl<'s> Repository<'s> {
+    pub(crate) fn new(
+        sources: &'s dyn Sources,
+        cache: &'s FileCache,
+        tops: Vec<PathBuf>,
+        checkouts: Vec<PathBuf>,
+    ) -> Self {
+        Self {
+            sources,
+            cache,
+            tops,
+            checkouts,
+            targets: Cache::default(),
+        }
+    }
+
+    pub(crate) fn tops(&self) -> &[PathBuf] {
+        &self.tops
+    }
+
+    /// Whether git tracks a Terraform file or a var file below `folder`.
+    pub(crate) fn is_tracked(&self, folder: &Path) -> bool {
+        let Some(top) = folder
+            .parent()
+            .and_then(|it| git_top_level(self.sources, it))
+        else {
+            return false;
+        };
+        let tracked = self.cache.tracked.get(top, || {
+            let mut folders = FxHashSet::default();
+            self.sources.tracked(top, &mut |file| {
+                if file.file_name().and_then(FileRole::of).is_some() {
+                    folders.extend(file.ancestors().skip(1).map(Path::to_owned));
+                }
+            });
+            folders
+        });
+        tracked.contains(folder)
+    }
+
+    /// `path` as reports name it.
+    pub(crate) fn display_path(&self, path: &Path) -> String {
+        paths::relative(self.sources.directory(), path)
+    }
+
+    /// What a folder holds, in name order.
+    pub(crate) fn listing(&self, folder: &Path) -> Result<&[Entry], &Error> {
+        let listing = self.cache.listings.get(folder, || {
+            let entries = self.sources.entries(folder);
+            let mut entries =
+                entries.map_err(|cause| Error::unreadable(self.display_path(folder), cause))?;
+            entries.sort_unstable_by(|one, other| one.name.cmp(&other.name));
+            Ok(entries)
+        });
+        listing.as_deref()
+    }
+
+    /// Where `path` leads once its symlinks are followed.
+    pub(crate) fn target(&self, path: &Path) -> Result<(&Path, EntryKind), Unreachable> {
+        let is_inside = |path: &Path| self.tops.iter().any(|top| path.starts_with(top));
+        let target = self.targets.get(path, || match self.sources.resolve(path) {
+            Ok(found) if is_inside(&found.0) || self.is_module_in_checkout(&found.0, found.1) => {
+                Ok(found)
+            }
+            // Whether something exists outside is not for the configuration to learn.
+            Err(_) if is_inside(path) && !self.is_behind_link(path) => Err(Unreachable::Missing),
+            _ => Err(Unreachable::Outside),
+        });
+        let (path, kind) = target.as_ref().map_err(|why| *why)?;
+        Ok((path, *kind))
+    }
+
+    /// Of a checkout only the Terraform files can be read, so that `file()` in a pull request
+    /// reaches no further than the repository.
+    fn is_module_in_checkout(&self, path: &Path, kind: EntryKind) -> bool {
+        let role = path.file_name().and_then(FileRole::of);
+        (kind == EntryKind::Folder || role == Some(FileRole::Configuration))
+            && self.checkouts.iter().any(|folder| path.starts_with(folder))
+    }
+
+    fn is_behind_link(&self, missing: &Path) -> bool {
+        let parent = missing.parent();
+        parent.is_some_and(|parent| {
+            !self.tops.iter().any(|top| top == missing)
+                && self.target(parent) == Err(Unreachable::Outside)
+        })
+    }
+
+    /// The decoded text of a file.
+    pub(crate) fn text(&self, path: &Path) -> Result<&Arc<SourceFile>, &FileError> {
+        let text = self.cache.texts.get(path, || {
+            let shown = self.display_path(path);
+            let bytes = self.bytes(path).map_err(FileError::Failed)?;
+            let kind = match path.file_name().and_then(FileRole::of) {
+                Some(FileRole::Configuration) => FileKind::Configuration,
+                // Terragrunt's `inputs` may hold secrets, as a var file may.
+                _ => FileKind::Values,
+            };
+            match syntax::decode(bytes) {
+                Ok(text) => Ok(SourceFile::new(shown, kind, text)),
+                Err(cause) => Err(FileError::Syntax(ParseError {
+                    message: cause.to_string(),
+                    location: Location::opaque(shown),
+                    is_limit: false,
+                })),
+            }
+        });
+        text.as_ref()
+    }
+
+    /// The syntax tree of a Terraform, Terragrunt or var file.
+    pub(crate) fn parsed(&self, path: &Path) -> Result<&Arc<File>, &FileError> {
+        let file = self.cache.files.get(path, || {
+            let source = Arc::clone(self.text(path).map_err(FileError::clone)?);
+            let parsed = match (is_json(path), source.kind()) {
+                (false, _) => syntax::parse_file(source),
+                _ if is_terragrunt_json(path) => syntax::parse_json_terragrunt(source),
+                (true, FileKind::Values) => syntax::parse_json_values(source),
+                (true, _) => syntax::parse_json_configuration(source),
+            };
+            parsed.map(Arc::new).map_err(|error| {
+                if error.is_limit {
+                    FileError::Failed(Error::limit(&error.location, error.message))
+                } else {
+                    FileError::Syntax(error)
+                }
+            })
+        });
+        file.as_ref()
+    }
+
+    /// A file as `file()` sees it: byte for byte.
+    pub(crate) fn data(&self, path: &Path) -> FileRead {
+        let path = match self.target(path) {
+            Ok((_, EntryKind::Folder)) => return FileRead::OutOfReach("it is a folder".into()),
+            Ok((path, _)) => path,
+            Err(Unreachable::Missing) => return FileRead::Missing,
+            Err(why) => return FileRead::OutOfReach(format!("it {why}")),
+        };
+        let read = self
+            .cache
+            .data
+            .get(path, || match self.bytes(path).map(String::from_utf8) {
+                Ok(Ok(text)) => FileRead::Text(SourceFile::new(
+                    self.display_path(path),
+                    FileKind::Values,
+                    text,
+                )),
+                Ok(Err(other)) => FileRead::Binary(other.into_bytes().into()),
+                Err(error) => FileRead::OutOfReach(error.to_string()),
+            });
+        read.clone()
+    }
+
+    /// Every file below `folder`, relative to it and sorted. Symlinks to folders are not followed.
+    pub(crate) fn files_below(&self, folder: &Path) -> Option<Vec<String>> {
+        let top = match self.target(folder) {
+            Ok((top, EntryKind::Folder)) if self.tops.iter().any(|it| top.starts_with(it)) => top,
+            Ok((_, EntryKind::Folder)) | Err(Unreachable::Outside) => return None,
+            _ => return Some(Vec::new()),
+        };
+        let (mut files, mut pending) = (Vec::new(), vec![top.to_owned()]);
+        while let Some(folder) = pending.pop() {
+            for entry in self.listing(&folder).ok()? {
+                let path = folder.join(&entry.name);
+                match entry.kind {
+                    EntryKind::Folder if entry.name == ".git" => {}
+                    EntryKind::Folder => pending.push(path),
+                    EntryKind::Link if !matches!(self.target(&path), Ok((_, EntryKind::File))) => {}
+                    _ => files.push(paths::relative(top, &path)),
+                }
+            }
+        }
+        files.sort_unstable();
+        Some(files)
+    }
+
+    fn bytes(&self, path: &Path) -> Result<Vec<u8>, Error> {
+        let bytes = self.sources.read(path, MAX_FILE_MIB << 20);
+        bytes.map_err(|cause| match cause.kind() {
+            io::ErrorKind::FileTooLarge => Error::limit(
+                &self.display_path(path),
+                format!("this passes the limit of {MAX_FILE_MIB} MiB for a file"),
+            ),
+            _ => Error::unreadable(self.display_path(path), cause),
+        })
+    }
+}

@@ -1,0 +1,149 @@
+//! The listing of a commit, with the untracked inputs of the work tree grafted on.
+
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+
+use rustc_hash::FxHashMap;
+
+use crate::fs::sources::git::{Blobs, Git, GitError};
+use crate::fs::sources::{Entry, EntryKind, Sources};
+
+/// Lists what git ignores, and what Terraform and Terragrunt download even if it does not.
+const IGNORED: [&str; 9] = [
+    "ls-files",
+    "-z",
+    "--others",
+    "--ignored",
+    "--directory",
+    "--exclude-standard",
+    "--exclude=.terraform",
+    "--exclude=.terraform.lock.hcl",
+    "--exclude=.terragrunt-cache",
+];
+
+#[derive(Debug)]
+pub(super) struct Tree {
+    nodes: FxHashMap<PathBuf, Node>,
+}
+
+#[derive(Debug)]
+pub(super) enum Node {
+    Folder(Vec<Entry>),
+    File(Blob),
+    Link(Blob),
+    /// It has no history, so the work tree's stands for it, with all that it holds.
+    Untracked,
+}
+
+#[derive(Debug)]
+pub(super) struct Blob {
+    pub(super) id: Box<str>,
+    pub(super) store: Arc<Mutex<Blobs>>,
+}
+
+impl Tree {
+    /// `named` are inputs that count as untracked even if git does not ignore them.
+    pub(super) fn new(
+        disk: &dyn Sources,
+        git: Git<'_>,
+        commit: &str,
+        named: &[PathBuf],
+    ) -> Result<Self, GitError> {
+        let nodes = FxHashMap::from_iter([(git.0.to_owned(), Node::Folder(Vec::new()))]);
+        let mut tree = Self { nodes };
+        tree.add_repository(disk, git, commit)?;
+        let named = named
+            .iter()
+            .filter_map(|path| path.strip_prefix(git.0).ok());
+        let named: Vec<_> = named
+            .map(Path::as_os_str)
+            .filter(|it| !it.is_empty())
+            .collect();
+        if !named.is_empty() {
+            let listing = ["ls-files", "-z", "--others", "--"].map(OsStr::new);
+            tree.add_untracked(disk, git, &git.output([&listing[..], &named].concat())?);
+        }
+        Ok(tree)
+    }
+
+    pub(super) fn get(&self, path: &Path) -> Option<&Node> {
+        self.nodes.get(path)
+    }
+
+    /// The commit's files and symlinks, in any order.
+    pub(super) fn files(&self) -> impl Iterator<Item = &Path> {
+        let nodes = self.nodes.iter();
+        let files = nodes.filter(|(_, node)| matches!(node, Node::File(_) | Node::Link(_)));
+        files.map(|(path, _)| path.as_path())
+    }
+
+    fn add_repository(
+        &mut self,
+        disk: &dyn Sources,
+        git: Git<'_>,
+        commit: &str,
+    ) -> Result<(), GitError> {
+        let listing = git.output(["ls-tree", "-r", "-z", "--full-tree", commit])?;
+        let store = Arc::new(Mutex::new(git.blobs()?));
+        for (mode, id, path) in listing.split(|&byte| byte == 0).filter_map(fields) {
+            let Some(path) = git.path(path) else { continue };
+            let blob = || Blob {
+                id: id.into(),
+                store: Arc::clone(&store),
+            };
+            match mode {
+                "120000" => self.add(&path, EntryKind::Link, Node::Link(blob())),
+                "160000" => {
+                    self.add(&path, EntryKind::Folder, Node::Folder(Vec::new()));
+                    // A submodule that lacks the commit stays empty, so its findings count as new.
+                    if disk.resolve(&path.join(".git")).is_ok() {
+                        self.add_repository(disk, Git(&path), id).ok();
+                    }
+                }
+                _ => self.add(&path, EntryKind::File, Node::File(blob())),
+            }
+        }
+        self.add_untracked(disk, git, b".git");
+        self.add_untracked(disk, git, &git.output(IGNORED)?);
+        Ok(())
+    }
+
+    fn add_untracked(&mut self, disk: &dyn Sources, git: Git<'_>, listing: &[u8]) {
+        let paths = listing.split(|&byte| byte == 0);
+        for path in paths.filter_map(|path| git.path(path)) {
+            match disk.resolve(&path) {
+                Ok((target, kind)) if target == path => self.add(&path, kind, Node::Untracked),
+                _ => self.add(&path, EntryKind::Link, Node::Untracked),
+            }
+        }
+    }
+
+    /// Adds `node` and the folders above it, unless something is in its place.
+    fn add(&mut self, path: &Path, kind: EntryKind, node: Node) {
+        if self.nodes.contains_key(path) {
+            return;
+        }
+        let mut missing = vec![(path, kind, node)];
+        let above = path.ancestors().skip(1);
+        let above = above.take_while(|folder| !self.nodes.contains_key(*folder));
+        missing.extend(above.map(|folder| (folder, EntryKind::Folder, Node::Folder(Vec::new()))));
+        for (path, kind, node) in missing.into_iter().rev() {
+            let parent = path.parent().and_then(|parent| self.nodes.get_mut(parent));
+            let (Some(Node::Folder(entries)), Some(name)) = (parent, path.file_name()) else {
+                return;
+            };
+            let name = name.to_owned();
+            entries.push(Entry { name, kind });
+            self.nodes.insert(path.to_owned(), node);
+        }
+    }
+}
+
+/// The mode, object id and path in a line of `git ls-tree`.
+fn fields(line: &[u8]) -> Option<(&str, &str, &[u8])> {
+    let tab = memchr::memchr(b'\t', line)?;
+    let (mode, rest) = str::from_utf8(&line[..tab]).ok()?.split_once(' ')?;
+    let (_, id) = rest.split_once(' ')?;
+    Some((mode, id, &line[tab + 1..]))
+}

@@ -1,0 +1,53 @@
+//! The names that a call uses, and those that a module takes.
+
+use akslint_eval::Declaration;
+use akslint_eval::syntax::{Attribute, Expr, ExprKind};
+
+/// The arguments that Terraform takes for itself.
+const META_ARGUMENTS: [&str; 6] = [
+    "count",
+    "depends_on",
+    "for_each",
+    "providers",
+    "source",
+    "version",
+];
+
+/// The arguments that a call passes to its module.
+pub(crate) fn arguments(call: &Declaration) -> impl Iterator<Item = &Attribute> {
+    let attributes = call.layers().flat_map(|(_, block)| &block.body.attributes);
+    attributes.filter(|it| !META_ARGUMENTS.contains(&&*it.name))
+}
+
+/// The members of the objects that are written in a value or a type, at any depth.
+pub(crate) fn fields(expr: &Expr) -> impl Iterator<Item = (&str, &Expr)> {
+    let mut pending = vec![(None, expr)];
+    std::iter::from_fn(move || {
+        loop {
+            let (name, expr) = pending.pop()?;
+            let unnamed = |inner| (None, inner);
+            match &expr.kind {
+                ExprKind::Object(members) => {
+                    pending.extend(members.iter().map(|(key, value)| match &key.kind {
+                        ExprKind::String(name) => (Some(&**name), value),
+                        _ => (None, value),
+                    }));
+                }
+                ExprKind::Tuple(items) => pending.extend(items.iter().map(unnamed)),
+                ExprKind::Call(call) => pending.extend(call.arguments.iter().map(unnamed)),
+                ExprKind::Conditional(parts) => pending.extend(parts.iter().map(unnamed)),
+                ExprKind::For(each) => pending.push(unnamed(&each.value)),
+                _ => {}
+            }
+            if let Some(name) = name {
+                return Some((name, expr));
+            }
+        }
+    })
+}
+
+/// The fields of a variable's type.
+pub(crate) fn fields_of(variable: &Declaration) -> impl Iterator<Item = (&str, &Expr)> {
+    let ty = variable.attribute("type").into_iter();
+    ty.flat_map(|(_, ty)| fields(&ty.value))
+}

@@ -1,0 +1,91 @@
+//! `.terraform/modules/modules.json`: what `terraform init` has downloaded.
+
+use std::path::{Path, PathBuf};
+
+use akslint_model::{Location, SyntaxError, paths};
+use rustc_hash::FxHashMap;
+use serde::Deserialize;
+
+use super::remote_source::RemoteSource;
+use crate::fs::{FileError, Repository, Unreachable};
+use crate::version::{Constraint, Version};
+
+/// Where Terraform puts downloads, below the folder that it runs in.
+pub(super) const DOWNLOADS: &str = ".terraform/modules/";
+
+/// The downloads of one root, by the names of the calls that lead to each.
+#[derive(Default)]
+pub(super) struct Manifest(FxHashMap<String, Download>);
+
+#[derive(Deserialize)]
+#[serde(rename_all = "PascalCase")]
+struct Document {
+    modules: Option<Vec<Download>>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "PascalCase")]
+pub(super) struct Download {
+    key: String,
+    #[serde(default)]
+    source: String,
+    version: Option<String>,
+    dir: String,
+}
+
+impl Manifest {
+    /// The manifest of `root`, which is empty if there is none.
+    pub(super) fn read(repository: &Repository<'_>, root: &Path) -> Result<Self, SyntaxError> {
+        let path = paths::resolve(root, DOWNLOADS).join("modules.json");
+        let broken = |why: &dyn std::fmt::Display, location| {
+            let message = format!("the list of downloaded modules cannot be read: {why}");
+            let mut error = SyntaxError::new(repository.display_path(root), message, location);
+            error.discovered = true;
+            error
+        };
+        let unquoted = || Location::opaque(repository.display_path(&path));
+        let file = match repository.target(&path) {
+            Ok((file, _)) => repository.text(file),
+            Err(Unreachable::Missing | Unreachable::Outside) => return Ok(Self::default()),
+        };
+        let text = file.map_err(|unread| match unread {
+            FileError::Syntax(error) => broken(&error.message, unquoted()),
+            FileError::Failed(error) => broken(error, unquoted()),
+        })?;
+        // Terraform takes an empty file for an empty list.
+        if text.text().is_empty() {
+            return Ok(Self::default());
+        }
+        // A source may hold a token, so neither the file nor serde's message is quoted.
+        let document: Document = serde_json::from_str(text.text()).map_err(|error| {
+            let (line, column) = (error.line(), error.column());
+            let why = format!("it is malformed at line {line}, column {column}");
+            broken(
+                &format!("{why}; delete it and run `terraform init`"),
+                unquoted(),
+            )
+        })?;
+        let downloads = document.modules.into_iter().flatten();
+        Ok(Self(downloads.map(|it| (it.key.clone(), it)).collect()))
+    }
+
+    pub(super) fn get(&self, key: &str) -> Option<&Download> {
+        self.0.get(key)
+    }
+}
+
+impl Download {
+    /// Whether Terraform would use it for this call, rather than ask for another `init`.
+    pub(super) fn suits(&self, address: &RemoteSource, constraint: Option<&str>) -> bool {
+        let allows = |constraint| {
+            let version = Version::parse(self.version.as_deref()?)?;
+            Some(Constraint::parse(constraint)?.allows(version))
+        };
+        RemoteSource::parse(&self.source) == *address
+            && constraint.is_none_or(|it| allows(it) == Some(true))
+    }
+
+    pub(super) fn folder(&self, root: &Path) -> PathBuf {
+        paths::resolve(root, self.dir.replace('\\', "/"))
+    }
+}

@@ -1,0 +1,239 @@
+//! Loads modules, and finds the module that a call names.
+
+mod checkouts;
+pub(crate) mod inputs;
+mod manifest;
+mod remote;
+mod remote_source;
+mod source_error;
+pub(crate) mod stubs;
+
+use std::path::Path;
+use std::sync::Arc;
+
+use akslint_eval::{Declaration, Module, ModuleCall};
+use akslint_model::{Location, SourceFault, Unknown, paths};
+use rustc_hash::FxHashSet;
+
+pub(crate) use self::checkouts::Checkouts;
+use self::remote::Remotes;
+pub(crate) use self::remote::name_of;
+pub(crate) use self::source_error::SourceError;
+use crate::cache::Cache;
+use crate::error::Error;
+use crate::fs::{EntryKind, FileRole, Folder, Repository, Unreachable};
+
+pub(crate) struct Modules<'r> {
+    repository: &'r Repository<'r>,
+    pub(crate) remotes: Remotes<'r>,
+    loaded: Cache<LoadedModule>,
+}
+
+/// A folder's module.
+pub(crate) struct LoadedModule {
+    pub(crate) folder: Folder,
+    pub(crate) module: Module,
+    /// Why the folder cannot be listed.
+    pub(crate) failure: Option<Error>,
+}
+
+/// A source to find, with whatever else is known of the call.
+#[derive(Clone, Copy)]
+pub(crate) struct SourceRequest<'a> {
+    /// The folder that a path starts from.
+    pub(crate) from: &'a Path,
+    pub(crate) source: &'a str,
+    pub(crate) version: Option<&'a str>,
+    pub(crate) declaration: Option<&'a Declaration>,
+    pub(crate) call: Option<&'a ModuleCall<'a>>,
+}
+
+impl<'r> Modules<'r> {
+    pub(crate) fn new(repository: &'r Repository<'r>, checkouts: Checkouts) -> Self {
+        Self {
+            repository,
+            remotes: Remotes::new(repository, checkouts),
+            loaded: Cache::default(),
+        }
+    }
+
+    /// The module in `folder`, without the files that cannot be read.
+    pub(crate) fn load(&self, folder: &Path) -> &LoadedModule {
+        self.loaded.get(folder, || {
+            let is_stub = stubs::is_stub(folder);
+            let listing = if is_stub {
+                Ok(&[][..])
+            } else {
+                self.repository.listing(folder)
+            };
+            let folder = Folder::new(self.repository, folder, listing.unwrap_or_default());
+            LoadedModule {
+                module: if is_stub {
+                    stubs::load(&folder.path)
+                } else {
+                    self.read(&folder, listing.is_ok())
+                },
+                folder,
+                failure: listing.err().cloned(),
+            }
+        })
+    }
+
+    /// Whether `module` is a folder's own, rather than one that a unit or a plan has put together.
+    pub(crate) fn is_loaded(&self, module: &Module) -> bool {
+        let loaded = self.loaded.peek(module.directory());
+        loaded.is_some_and(|loaded| std::ptr::eq(&raw const loaded.module, module))
+    }
+
+    fn read(&self, folder: &Folder, is_listed: bool) -> Module {
+        let files: Vec<_> = folder
+            .with_role(FileRole::Configuration)
+            .map(|file| self.repository.parsed(file.target().ok()?).ok())
+            .collect();
+        let is_complete = is_listed && files.iter().all(Option::is_some);
+        let files = files.into_iter().flatten().map(Arc::clone).collect();
+        Module::new(folder.path.clone(), files, is_complete)
+    }
+
+    /// The module that `call` names, or why it cannot be read.
+    pub(crate) fn resolve(&self, call: &ModuleCall<'_>) -> Result<&Module, Unknown> {
+        let request = SourceRequest {
+            source: call.source,
+            version: call.version,
+            call: Some(call),
+            ..SourceRequest::of(call.caller, call.declaration)
+        };
+        let found = self.find(&request).or_else(|error| {
+            let source = remote::downloaded_source(call.caller, call.source).ok_or(error)?;
+            self.find(&SourceRequest {
+                source: &source,
+                call: None,
+                ..request
+            })
+        });
+        found.map_err(|why| why.of_call(call.declaration))
+    }
+
+    /// The module at any source: a path, a registry address or a URL.
+    pub(crate) fn find(&self, request: &SourceRequest<'_>) -> Result<&Module, SourceError> {
+        if !is_local(request.source) {
+            return self.remotes.find(self, request);
+        }
+        let path = paths::resolve(request.from, request.source.replace('\\', "/"));
+        self.in_folder(&path).map_err(SourceError::from)
+    }
+
+    /// The module in the folder at `path`, or what is wrong with that path.
+    pub(crate) fn in_folder(&self, path: &Path) -> Result<&Module, SourceFault> {
+        if stubs::is_stub(path) {
+            return Ok(&self.load(path).module);
+        }
+        let loaded = self.load(self.folder_at(path)?);
+        if !loaded.folder.has(FileRole::Configuration) {
+            return Err(SourceFault::Empty);
+        }
+        Ok(&loaded.module)
+    }
+
+    /// The folder that a local `source` names.
+    pub(crate) fn local_folder(
+        &self,
+        caller: &Path,
+        source: &str,
+    ) -> Result<&'r Path, Unreachable> {
+        self.folder_at(&paths::resolve(caller, source.replace('\\', "/")))
+    }
+
+    /// The folder that `source` names: as a path, or through a checkout.
+    pub(crate) fn named_folder(&self, caller: &Path, source: &str) -> Option<&'r Path> {
+        if !is_local(source) {
+            return self.folder_at(&self.remotes.checkout(source)?).ok();
+        }
+        let is_real = !stubs::is_stub(caller);
+        is_real.then(|| self.local_folder(caller, source).ok())?
+    }
+
+    fn folder_at(&self, path: &Path) -> Result<&'r Path, Unreachable> {
+        match self.repository.target(path)? {
+            (folder, EntryKind::Folder) => Ok(folder),
+            _ => Err(Unreachable::Missing),
+        }
+    }
+
+    /// The user's folder that `call` names, if that is plain without evaluating anything.
+    pub(crate) fn called_folder(&self, caller: &Module, call: &Declaration) -> Option<&Path> {
+        let request = SourceRequest::of(caller, call);
+        if is_local(request.source) || self.remotes.checkout(request.source).is_some() {
+            return self.named_folder(request.from, request.source);
+        }
+        Some(self.remotes.in_own_repository(self, &request)?.directory())
+    }
+
+    /// The modules in `folders` and those that they call at any depth, each once.
+    pub(crate) fn closure<'m>(
+        &'m self,
+        folders: impl IntoIterator<Item = &'m Path>,
+    ) -> impl Iterator<Item = &'m LoadedModule> {
+        self.reached(folders, |caller, call| self.called_folder(caller, call))
+    }
+
+    /// Whether the module in `folder` is `other`, or calls it by paths.
+    pub(crate) fn leads_to(&self, folder: &Path, other: &Path) -> bool {
+        let follow = |caller: &Module, call: &Declaration| {
+            self.named_folder(caller.directory(), call.literal("source")?)
+        };
+        let mut reached = self.reached([folder], follow);
+        reached.any(|loaded| loaded.folder.path == other)
+    }
+
+    fn reached<'m>(
+        &'m self,
+        folders: impl IntoIterator<Item = &'m Path>,
+        follow: impl Fn(&Module, &Declaration) -> Option<&'m Path>,
+    ) -> impl Iterator<Item = &'m LoadedModule> {
+        let mut pending: Vec<_> = folders.into_iter().collect();
+        let mut seen: FxHashSet<_> = pending.iter().copied().collect();
+        std::iter::from_fn(move || {
+            let loaded = self.load(pending.pop()?);
+            let calls = loaded.module.calls().iter();
+            let called = calls.filter_map(|call| follow(&loaded.module, call));
+            pending.extend(called.filter(|folder| seen.insert(folder)));
+            Some(loaded)
+        })
+    }
+}
+
+impl<'a> SourceRequest<'a> {
+    /// For a source that stands by itself, in the folder `from`.
+    pub(crate) fn new(from: &'a Path, source: &'a str) -> Self {
+        Self {
+            from,
+            source,
+            version: None,
+            declaration: None,
+            call: None,
+        }
+    }
+
+    /// For a `module` block, as far as it is plain without evaluating anything.
+    pub(crate) fn of(caller: &'a Module, call: &'a Declaration) -> Self {
+        Self {
+            version: call.literal("version"),
+            declaration: Some(call),
+            ..Self::new(
+                caller.directory(),
+                call.literal("source").unwrap_or_default(),
+            )
+        }
+    }
+}
+
+/// Whether Terraform takes `source` for a path.
+pub(crate) fn is_local(source: &str) -> bool {
+    matches!(source.split(['/', '\\']).next(), Some("." | "..")) || Path::new(source).has_root()
+}
+
+/// Whether `location` is in a downloaded module or a stub, which the user cannot edit.
+pub(crate) fn is_remote(location: &Location) -> bool {
+    location.path().contains(manifest::DOWNLOADS) || stubs::is_in_stub(location)
+}

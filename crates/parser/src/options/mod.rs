@@ -1,0 +1,141 @@
+//! What to read, and with which variables.
+
+mod excludes;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use akslint_azure::Descriptions;
+use akslint_eval::{Inputs, Members};
+use akslint_model::{FileKind, Location, SourceFile};
+
+pub use self::excludes::Excludes;
+
+/// What to read, and with which variables. Paths are relative to [`crate::Sources::directory`].
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// The files and folders whose roots are checked; the whole directory if there are none.
+    pub paths: Vec<PathBuf>,
+    /// Who named the `paths`.
+    pub paths_mode: PathsMode,
+    /// Whether to read the attributes that matter only to a comparison with `--base`.
+    pub has_base: bool,
+    /// `TF_VAR_*` variables, which every file overrides.
+    pub ambient_variables: Vec<Variable>,
+    /// `--var-file` and `--var`, in the order given.
+    pub overrides: Vec<Override>,
+    /// The only environment to check.
+    pub environment: Option<String>,
+    /// `terraform.workspace`.
+    pub workspace: Option<String>,
+    /// Local copies of remote modules.
+    pub checkouts: Vec<Checkout>,
+    /// What discovery passes over.
+    pub excludes: Option<Excludes>,
+    /// The explicit environments: the `[[environments]]` of `akslint.toml`.
+    pub environments: Vec<Environment>,
+    /// Facts about subnets and clusters that Terraform does not hold.
+    pub descriptions: Descriptions,
+}
+
+impl Options {
+    /// The explicit environments of `root`. If it has any, none is discovered for it.
+    pub(crate) fn environments_of<'a>(
+        &'a self,
+        root: &'a Path,
+    ) -> impl Iterator<Item = &'a Environment> {
+        let environments = self.environments.iter();
+        environments.filter(move |environment| environment.root.as_os_str() == root.as_os_str())
+    }
+
+    pub(crate) fn has_explicit_environments(&self, root: &Path) -> bool {
+        self.environments_of(root).next().is_some()
+    }
+}
+
+/// Who named the paths, which decides what counts as a usage error.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum PathsMode {
+    /// The user. Each path must exist, and each folder must hold Terraform.
+    #[default]
+    Named,
+    /// A git hook: they are the files that a commit changes. Any may have been deleted, and an
+    /// empty list selects nothing.
+    Changed,
+    /// akslint, to read the base revision. A flag that suits no root of that revision is ignored.
+    AtBase,
+}
+
+/// One way to run a root. Its paths are absolute, with their symlinks followed.
+#[derive(Clone, Debug)]
+pub struct Environment {
+    /// What reports and `--environment` call it.
+    pub name: String,
+    /// The root's folder.
+    pub root: PathBuf,
+    /// Loaded after the files that Terraform loads by itself, weakest first.
+    pub var_files: Vec<PathBuf>,
+    /// Variables that override those files.
+    pub variables: Members,
+    /// `terraform.workspace`.
+    pub workspace: Option<String>,
+    /// Where its root is named.
+    pub location: Location,
+}
+
+/// A folder that holds a remote module.
+#[derive(Clone, Debug)]
+pub struct Checkout {
+    /// The module's source. A version or `ref` in it is ignored, and a sub-directory is honoured.
+    pub source: String,
+    /// The folder, which may lie outside the repository.
+    pub path: PathBuf,
+    /// Where the folder was named, for messages about it.
+    pub location: Option<Location>,
+}
+
+/// A source of variables that is stronger than any file that Terraform loads by itself.
+#[derive(Clone, Debug)]
+pub enum Override {
+    /// `--var-file`
+    File(PathBuf),
+    /// `--var`
+    Variable(Variable),
+}
+
+/// A variable that is given as text.
+#[derive(Clone, Debug)]
+pub struct Variable {
+    pub(crate) name: String,
+    pub(crate) text: Arc<SourceFile>,
+}
+
+impl Variable {
+    /// As given by `--var name=value`.
+    pub fn flag(name: &str, value: &str) -> Self {
+        Self::new(name, format!("--var {name}"), value)
+    }
+
+    /// As given by the environment variable `TF_VAR_name`.
+    pub fn ambient(name: &str, value: &str) -> Self {
+        Self::new(name, format!("TF_VAR_{name}"), value)
+    }
+
+    fn new(name: &str, shown_as: String, value: &str) -> Self {
+        Self {
+            name: name.to_owned(),
+            text: SourceFile::new(shown_as, FileKind::Argument, value),
+        }
+    }
+}
+
+/// One source of a run's variables.
+#[derive(Clone, Debug)]
+pub(crate) enum VarSource {
+    /// A var file, by its absolute path.
+    File(PathBuf),
+    /// `--var` or `TF_VAR_*`.
+    Text(Variable),
+    /// The members of an object, from `akslint.toml`, Terragrunt or a plan.
+    Given(Inputs<'static>),
+}

@@ -1,0 +1,104 @@
+//! One side of a plan with no configuration.
+
+use std::path::Path;
+
+use akslint_azure::{UnlinkedResources, link};
+use akslint_eval::{
+    Argument, ConstantsOnly, EvalHost, Evaluator, FileRead, InstanceId, Module, ModuleCall, Root,
+    Value,
+};
+use akslint_model::{Before, Inventory, Replacement, RunId, Unknown};
+
+use super::entries::{ChangeAction, Side};
+use super::{Join, Kind, Plan};
+use crate::error::Error;
+use crate::options::Options;
+use crate::providers::{self, Reader};
+
+pub(crate) fn evaluate(
+    plan: &Plan,
+    side: Side,
+    options: &Options,
+    run: RunId,
+) -> Result<UnlinkedResources, Error> {
+    let join = Join::new(plan, side, &options.descriptions);
+    let reader = Reader::new(Evaluator::new(&join), run);
+    join.places.set_root(reader.evaluator.add_root(Root {
+        module: &plan.blocks,
+        directory: plan.blocks.directory(),
+        overlay: None,
+        workspace: None,
+        inputs: Vec::new(),
+    }));
+    let resources = super::read(&join, &reader, &[]);
+    match reader.evaluator.exhausted() {
+        Some((limit, _)) => Err(Error::limit(&plan.name(), format!("this passes {limit}"))),
+        None => Ok(resources),
+    }
+}
+
+/// What there is before `plan`, whose run in `now` is `run`, is applied. A state has no before.
+///
+/// A resource that the plan moves is listed under its new address, so no move is left to follow.
+pub(crate) fn before(
+    plan: &Plan,
+    options: &Options,
+    now: &Inventory,
+    run: RunId,
+) -> Result<Option<Box<Before>>, Error> {
+    if plan.kind == Kind::State {
+        return Ok(None);
+    }
+    let mut inventory = Inventory::default();
+    let earlier = inventory.add_run(now[run].clone());
+    let resources = evaluate(plan, Side::Before, options, earlier)?;
+    link(
+        &mut inventory,
+        vec![(earlier, resources)],
+        &options.descriptions,
+    );
+    let replaced = plan
+        .entries
+        .iter()
+        .filter_map(|(address, entry)| match &entry.action {
+            ChangeAction::Replaced(attributes) => {
+                Some(Replacement::new(run, address, attributes.clone()))
+            }
+            _ => None,
+        });
+    Ok(Some(Before::new(inventory, replaced.collect()).into()))
+}
+
+impl EvalHost for Join<'_> {
+    fn module(&self, call: &ModuleCall<'_>) -> Result<&Module, Unknown> {
+        ConstantsOnly.module(call)
+    }
+
+    fn read_file(&self, path: &Path) -> FileRead {
+        ConstantsOnly.read_file(path)
+    }
+
+    fn list_files(&self, folder: &Path) -> Option<Vec<String>> {
+        ConstantsOnly.list_files(folder)
+    }
+
+    fn provide<'w>(
+        &'w self,
+        evaluator: &Evaluator<'w>,
+        instance: InstanceId,
+        name: &str,
+        configured: Option<&Value>,
+    ) -> Option<Value> {
+        providers::exported_attribute(evaluator, instance, name, configured)
+    }
+
+    fn amend<'w>(
+        &'w self,
+        evaluator: &Evaluator<'w>,
+        instance: InstanceId,
+        name: &str,
+        written: Option<Argument>,
+    ) -> Option<Argument> {
+        Join::amend(self, evaluator, instance, name, written)
+    }
+}

@@ -1,0 +1,109 @@
+//! `azurerm_kubernetes_cluster` and `azurerm_kubernetes_automatic_cluster`.
+
+use akslint_azure::arm::{AUTO_PROVISIONING, OVERLAY, outbound_ip_count};
+use akslint_azure::{Node, UnlinkedCluster, UnlinkedResources};
+use akslint_model::{Field, NetworkPlugin, NetworkProfile, Setting, Tier};
+
+use super::{lifecycle, pool};
+use crate::providers::block::ResourceBlock;
+use crate::providers::node::ValueNode;
+
+pub(super) fn read(block: &ResourceBlock<'_, '_>, resources: &mut UnlinkedResources) {
+    let node = &block.arguments;
+    let mut found = named(block);
+    let tier = node.field(Field::Tier);
+    found.cluster.tier = tier.variant().or_else(|| tier.implied(Tier::Free));
+    found.cluster.kubernetes_version = node.field(Field::KubernetesVersion).label();
+    found.cluster.auto_provisioning = node
+        .get("node_provisioning_profile")
+        .get("mode")
+        .choice(AUTO_PROVISIONING);
+    let profile = node.get("network_profile");
+    found.cluster.network = network_profile(&profile);
+    let ranges =
+        [Field::PodCidr, Field::ServiceCidr, Field::DnsServiceIp].map(|field| profile.field(field));
+    let outbound = profile
+        .get("load_balancer_profile")
+        .field(Field::ManagedOutboundIps);
+    let defaulted = ranges.iter().chain([&outbound]);
+    found.cluster.resource.inputs = defaulted.filter_map(ValueNode::module_input).collect();
+    found.api_server_subnet = node
+        .get("api_server_access_profile")
+        .get("subnet_id")
+        .link();
+    pool::read_inline(block, resources);
+    resources.clusters.push(found);
+}
+
+pub(super) fn read_automatic(block: &ResourceBlock<'_, '_>, resources: &mut UnlinkedResources) {
+    let node = &block.arguments;
+    let mut found = named(block);
+    found.cluster.tier = node.implied(Tier::Standard);
+    found.cluster.auto_provisioning = node.implied(true);
+    found.cluster.network.plugin = node.implied(NetworkPlugin::Azure);
+    found.cluster.network.overlay = node.implied(true);
+    found.api_server_subnet = node.get("api_server_access").get("subnet_id").link();
+    let hosted =
+        ["node_subnet_id", "system_node_subnet_id"].map(|it| node.get("hosted_system").get(it));
+    found.hosted_subnets = hosted
+        .iter()
+        .filter(|it| it.is_set())
+        .map(ValueNode::link)
+        .collect();
+    resources.clusters.push(found);
+}
+
+/// The data source has no `network_plugin_mode`, but only an overlay gives Azure CNI a pod range.
+pub(super) fn read_data_source(block: &ResourceBlock<'_, '_>, found: &mut UnlinkedResources) {
+    let mut it = named(block);
+    let profile = &mut it.cluster.network;
+    *profile = network_profile(&block.arguments.get("network_profile"));
+    if let Some(&plugin) = profile.plugin.value() {
+        let is_overlay = |_| plugin == NetworkPlugin::Azure;
+        profile.overlay = profile.pod_cidrs.clone().map(is_overlay);
+        found.clusters.push(it);
+    }
+}
+
+fn named(block: &ResourceBlock<'_, '_>) -> UnlinkedCluster {
+    let mut found = UnlinkedCluster::new(block.resource(), block.azure_id());
+    found.cluster.lifecycle = lifecycle::of(block, lifecycle::CLUSTER);
+    found.cluster.name = block.arguments.get("name").label();
+    found.cluster.resource_group = block.arguments.get("resource_group_name").label();
+    found.cluster.region = block.arguments.get("location").label();
+    found
+}
+
+fn network_profile(node: &ValueNode<'_, '_>) -> NetworkProfile {
+    // Azure fills in the list from the single range, which is then the one to edit.
+    let ranges = |many, one| match (node.field(many).texts(), node.field(one).texts()) {
+        (many, one @ Setting::Known(..)) if many.value().is_none_or(|it| it.len() == 1) => one,
+        (many, one) => many.or_else(|| one),
+    };
+    let balancer = node.get("load_balancer_profile");
+    let mut profile = NetworkProfile::default();
+    profile.plugin = node.field(Field::NetworkPlugin).variant();
+    profile.overlay = node.field(Field::NetworkPluginMode).choice(OVERLAY);
+    profile.policy = node.field(Field::NetworkPolicy).variant();
+    profile.data_plane = node
+        .field(Field::DataPlane)
+        .or(|| node.get("ebpf_data_plane"))
+        .variant();
+    profile.pod_cidrs = ranges(Field::PodCidrs, Field::PodCidr);
+    profile.service_cidrs = ranges(Field::ServiceCidrs, Field::ServiceCidr);
+    profile.dns_service_ip = node.field(Field::DnsServiceIp).text();
+    profile.ip_versions = node.field(Field::IpVersions).texts();
+    profile.load_balancer_sku = node.field(Field::LoadBalancerSku).variant();
+    profile.outbound_type = node.field(Field::OutboundType).variant();
+    profile.outbound_ports = balancer.field(Field::OutboundPorts).number();
+    profile.managed_outbound_ips = balancer.field(Field::ManagedOutboundIps).number();
+    profile.own_outbound_ips = outbound_ip_count(
+        balancer.get("outbound_ip_address_ids").items(),
+        balancer.get("outbound_ip_prefix_ids").items(),
+    );
+    profile.nat_gateway_ips = node
+        .get("nat_gateway_profile")
+        .get("managed_outbound_ip_count")
+        .number();
+    profile
+}

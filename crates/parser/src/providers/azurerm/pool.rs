@@ -1,0 +1,110 @@
+//! `default_node_pool`, `azurerm_kubernetes_cluster_node_pool` and 1.x's `agent_pool_profile`.
+
+use akslint_azure::arm::DEALLOCATES;
+use akslint_azure::{Link, Node, Target, UnlinkedPool, UnlinkedResources};
+use akslint_model::{DiskType, Field, Gap, Resource, Setting};
+
+use super::lifecycle;
+use crate::providers::block::ResourceBlock;
+use crate::providers::node::ValueNode;
+use crate::providers::pool_name;
+
+pub(super) fn read_extra(block: &ResourceBlock<'_, '_>, resources: &mut UnlinkedResources) {
+    let node = &block.arguments;
+    let cluster = node.get("kubernetes_cluster_id").link();
+    let mut found = pool(
+        block.resource(),
+        cluster,
+        node,
+        &node.field(Field::NodeCount),
+        0,
+    );
+    found.pool.lifecycle = lifecycle::of(block, lifecycle::POOL);
+    resources.pools.push(found);
+}
+
+/// The pools that are blocks of their cluster.
+pub(super) fn read_inline(cluster: &ResourceBlock<'_, '_>, resources: &mut UnlinkedResources) {
+    let mut resource = cluster.resource();
+    let parent = Target::parent(&resource);
+    let node = cluster.arguments.get("default_node_pool");
+    if !node.items().is_unset() {
+        resource.address = resource.typed_address().join("default_node_pool");
+        resource.location = node.location().clone();
+        let mut found = pool(resource, parent, &node, &node.field(Field::NodeCount), 0);
+        found.pool.is_default = true;
+        found.pool.lifecycle =
+            lifecycle::within(cluster, Some("default_node_pool"), &node, lifecycle::POOL);
+        return resources.pools.push(found);
+    }
+    let legacy = cluster.arguments.get("agent_pool_profile");
+    if let Setting::Unknown(cause) = legacy.items() {
+        resources.gaps.push(Gap::new(resource.clone(), cause));
+    }
+    for (index, node) in legacy.known_items().iter().enumerate() {
+        let resource = node.nested_resource(&resource, "agent_pool_profile", index);
+        let mut found = pool(resource, parent.clone(), node, &node.get("count"), 1);
+        found.pool.is_default = index == 0;
+        resources.pools.push(found);
+    }
+}
+
+/// `fallback` is what the provider sends for `count` if that is unset and the autoscaler is off.
+fn pool(
+    resource: Resource,
+    cluster: Link,
+    node: &ValueNode<'_, '_>,
+    count: &ValueNode<'_, '_>,
+    fallback: i64,
+) -> UnlinkedPool {
+    let mut found = UnlinkedPool::new(resource, cluster);
+    found.subnet = node.field(Field::NodeSubnet).link();
+    found.pod_subnet = node.field(Field::PodSubnet).link();
+
+    let pool = &mut found.pool;
+    (pool.name, pool.name_suffix) = pool_name::read(&node.get("name"));
+    pool.rotation_name = node.get("temporary_name_for_rotation").label();
+    pool.mode = node.field(Field::PoolMode).variant();
+    pool.kind = node.field(Field::PoolKind).variant();
+    pool.priority = node.field(Field::Priority).variant();
+    pool.os_type = node.field(Field::OsType).variant();
+    pool.os_sku = node.field(Field::OsSku).text();
+    pool.vm_size = node.field(Field::VmSize).text();
+    pool.autoscaling = node
+        .field(Field::Autoscaling)
+        .or(|| node.get("enable_auto_scaling"))
+        .flag();
+    pool.node_count = count.number();
+    if matches!(pool.autoscaling, Setting::Unset | Setting::Known(false, _)) {
+        pool.node_count = count.number().or_else(|| count.implied(fallback));
+    }
+    pool.min_count = node.field(Field::MinCount).number();
+    pool.max_count = node.field(Field::MaxCount).number();
+    // The provider sends no `max_pods` for 0.
+    pool.max_pods = match node.field(Field::MaxPods).number() {
+        Setting::Known(0, _) => Setting::Unset,
+        given => given,
+    };
+    pool.max_surge = node.get("upgrade_settings").field(Field::MaxSurge).text();
+    pool.max_unavailable = node
+        .get("upgrade_settings")
+        .field(Field::MaxUnavailable)
+        .text();
+    pool.os_disk_size_gb = node.field(Field::OsDiskSize).number();
+    let disk_type = node.field(Field::OsDiskType);
+    pool.os_disk_type = disk_type
+        .variant()
+        .or_else(|| disk_type.implied(DiskType::Managed));
+    pool.deallocates = node.field(Field::ScaleDownMode).choice(DEALLOCATES);
+    let defaulted = [
+        node.field(Field::MinCount),
+        node.field(Field::MaxCount),
+        node.field(Field::MaxPods),
+        node.get("upgrade_settings").field(Field::MaxSurge),
+    ];
+    pool.resource.inputs = defaulted
+        .iter()
+        .filter_map(ValueNode::module_input)
+        .collect();
+    found
+}

@@ -1,0 +1,64 @@
+//! Reads evaluated resources into the model, for each provider that can declare them.
+//!
+//! A [`Reader`] holds the evaluator of one run. Through it, `azurerm` reads each resource's
+//! arguments as `ValueNode`s, and `azapi` hands each body to [`akslint_azure::arm`]. The result is
+//! an [`UnlinkedResources`], in which a pool still names its subnet by a link.
+
+mod assumptions;
+mod azapi;
+mod azurerm;
+mod block;
+mod ids;
+pub(crate) mod lifecycle;
+mod node;
+mod pool_name;
+mod reader;
+mod remote_callers;
+pub(crate) mod unresolved_modules;
+
+use akslint_azure::UnlinkedResources;
+use akslint_eval::InstanceId;
+
+pub(crate) use self::azurerm::exported_attribute;
+use self::block::ResourceBlock;
+pub(crate) use self::ids::creates;
+pub(crate) use self::reader::Reader;
+use crate::relevance::resource_types::{AzurermType, is_azapi};
+
+/// Adds the resources `instances` to `resources`.
+pub(crate) fn read(
+    reader: &Reader<'_>,
+    instances: &[InstanceId],
+    resources: &mut UnlinkedResources,
+) {
+    let mut azapi = Vec::new();
+    for &instance in instances {
+        // The run has passed a limit and will be refused, so the rest is not worth reading.
+        if reader.evaluator.exhausted().is_some() {
+            return;
+        }
+        let block = ResourceBlock::new(reader, instance);
+        match AzurermType::parse(block.ty()) {
+            Some(ty) => azurerm::read(&block, ty, resources),
+            None => azapi.push(block),
+        }
+    }
+    azapi::read(&azapi, resources);
+}
+
+/// The resources that the data sources `instances` found, as far as a plan gives them.
+pub(crate) fn read_data_sources(
+    reader: &Reader<'_>,
+    instances: &[InstanceId],
+) -> UnlinkedResources {
+    let mut found = UnlinkedResources::default();
+    for &instance in instances {
+        let block = ResourceBlock::new(reader, instance);
+        if is_azapi(block.ty()) {
+            azapi::read_data_source(&block, &mut found);
+        } else {
+            azurerm::read_data_source(&block, &mut found);
+        }
+    }
+    found
+}

@@ -1,0 +1,139 @@
+//! The state that is shared while the resources of one run are read.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use akslint_azure::{PartialText, RunKey};
+use akslint_eval::{Declaration, Evaluator, InstanceId, Kind, Part, Shape, Unknown, Value};
+use akslint_model::{Dialect, Location, Release, Resource, RunId};
+use rustc_hash::FxHashMap;
+
+use super::assumptions::Assumptions;
+use super::remote_callers::RemoteCallers;
+use crate::relevance::resource_types::is_azapi;
+use crate::upstream::UpstreamRoots;
+
+/// No name or id in Azure is longer. Longer text is not copied into each resource that uses it.
+pub(super) const LONGEST_TEXT: usize = 2_048;
+
+pub(crate) struct Reader<'w> {
+    pub(crate) evaluator: Rc<Evaluator<'w>>,
+    pub(super) run: RunId,
+    /// The release of azurerm that the root uses.
+    pub(crate) azurerm: Release,
+    /// Whether to read the attributes that matter only when they change.
+    pub(crate) is_compared: bool,
+    pub(crate) assumptions: Assumptions,
+    pub(super) callers: RemoteCallers<'w>,
+    /// `None` for a plan that is read without its configuration.
+    root: Option<RunRoot<'w>>,
+    /// A number for each unknown that is part of a name. The `Arc` keeps its address from being
+    /// reused for another.
+    holes: RefCell<FxHashMap<*const Unknown, (usize, Arc<Unknown>)>>,
+}
+
+/// The run's own root module. The evaluator also holds those of its upstream runs.
+struct RunRoot<'w> {
+    instance: InstanceId,
+    upstream: &'w UpstreamRoots<'w>,
+    /// The `source` of a Terragrunt unit, which counts as a module call.
+    source: Option<Location>,
+}
+
+impl<'w> Reader<'w> {
+    pub(crate) fn new(evaluator: impl Into<Rc<Evaluator<'w>>>, run: RunId) -> Self {
+        Self {
+            evaluator: evaluator.into(),
+            run,
+            azurerm: Release::LATEST,
+            is_compared: true,
+            assumptions: Assumptions::default(),
+            callers: RemoteCallers::default(),
+            root: None,
+            holes: RefCell::default(),
+        }
+    }
+
+    /// Makes `instance` the run's own root module. For a unit, `source` is what brings it in.
+    pub(crate) fn set_root(
+        &mut self,
+        upstream: &'w UpstreamRoots<'w>,
+        instance: InstanceId,
+        source: Option<Location>,
+    ) {
+        if let Some(source) = &source {
+            self.callers
+                .enter(&self.evaluator, instance, source.clone());
+        }
+        self.root = Some(RunRoot {
+            instance,
+            upstream,
+            source,
+        });
+    }
+
+    /// The address and the places of the instance `id`.
+    pub(crate) fn resource(&self, id: InstanceId) -> Resource {
+        let instance = self.evaluator.instance(id);
+        let mut resource = Resource::new(self.run, instance.address());
+        resource.location = instance.header();
+        resource.dialect = self.dialect(id);
+        resource.uncertain = instance.uncertain().cloned();
+        let owner = |id: InstanceId| self.evaluator.instance(id).owner();
+        let owners = std::iter::successors(Some(owner(id)), |&id| Some(owner(id)));
+        let calls = owners.map_while(|id| self.evaluator.instance(id).declaration());
+        let source = self.root.as_ref().and_then(|root| root.source.clone());
+        resource.calls = calls.map(Declaration::header).chain(source).collect();
+        resource.calls.reverse();
+        if let Some(caller) = self.callers.of(&self.evaluator, id) {
+            caller.adopt_resource(&mut resource);
+        }
+        resource
+    }
+
+    pub(super) fn dialect(&self, id: InstanceId) -> Dialect {
+        match self.evaluator.instance(id).declaration() {
+            Some(block) if is_azapi(block.label()) => Dialect::Arm,
+            _ => Dialect::Azurerm,
+        }
+    }
+
+    /// The run that `instance` is part of, if that is not this one.
+    pub(super) fn upstream_run_of(&self, instance: InstanceId) -> Option<RunKey> {
+        let root = self.evaluator.instance(instance).root_id();
+        let own = self.root.as_ref().filter(|own| own.instance != root)?;
+        Some(own.upstream.run_of(root)?.key())
+    }
+
+    /// A string or a number as text, with a hole for each part that is unknown.
+    pub(super) fn partial_text(&self, value: &Value) -> Option<PartialText> {
+        match value.kind() {
+            _ if value.weight() * Value::BYTES_PER_WEIGHT > LONGEST_TEXT => None,
+            Kind::String(text) => Some((&**text).into()),
+            Kind::Number(number) => Some(number.to_string().into()),
+            Kind::Unknown(unknown) => Some(match &unknown.shape {
+                Shape::Text(parts) => self.join(parts),
+                _ => self.hole(unknown),
+            }),
+            _ => None,
+        }
+    }
+
+    pub(super) fn join(&self, parts: &[Part]) -> PartialText {
+        let text = |part: &Part| match part {
+            Part::Known(text) => (&**text).into(),
+            Part::Hole(unknown) => self.hole(unknown),
+        };
+        parts.iter().map(text).collect()
+    }
+
+    /// The same hole for every use of `unknown` in this run, and unlike any hole of another run.
+    fn hole(&self, unknown: &Arc<Unknown>) -> PartialText {
+        let mut holes = self.holes.borrow_mut();
+        let next = holes.len();
+        let entry = holes.entry(Arc::as_ptr(unknown));
+        let (number, _) = entry.or_insert_with(|| (next, Arc::clone(unknown)));
+        PartialText::hole(format_args!("{}.{number}", self.run.index()))
+    }
+}

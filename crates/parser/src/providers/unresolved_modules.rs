@@ -1,0 +1,73 @@
+//! Gaps: the clusters and pools that a module may make, but that cannot be read.
+
+use std::sync::Arc;
+
+use akslint_eval::{Declaration, InstanceId, Module};
+use akslint_model::{Gap, SourceFault, Unknown};
+
+use super::reader::Reader;
+use super::remote_callers::relocated;
+use crate::modules::{SourceError, SourceRequest, is_local, stubs};
+use crate::relevance::{Relevance, looks_like_aks, resource_types};
+
+/// A gap for the module instance `call`, whose source cannot be read because of `cause`, if its
+/// source, name or inputs suggest a cluster or a pool.
+pub(crate) fn unread(reader: &Reader<'_>, call: InstanceId, cause: &Arc<Unknown>) -> Option<Gap> {
+    let declaration = reader.evaluator.instance(call).declaration()?;
+    looks_like_aks(declaration).then(|| gap(reader, call, cause))
+}
+
+/// A gap for the remote module instance `id`, if what was read of it may not be what Terraform
+/// uses: a download with a broken file, or another version than the call asks for.
+pub(crate) fn inexact(
+    reader: &Reader<'_>,
+    relevance: &Relevance<'_>,
+    id: InstanceId,
+) -> Option<Gap> {
+    let (instance, modules) = (reader.evaluator.instance(id), relevance.modules);
+    let (call, module) = (instance.declaration()?, instance.module()?.ok()?);
+    let caller = reader.evaluator.instance(instance.owner()).module()?.ok()?;
+    let (request, folder) = (SourceRequest::of(caller, call), module.directory());
+    let is_broken = !module.is_complete()
+        && !stubs::is_stub(folder)
+        && modules.called_folder(caller, call) != Some(folder);
+    let error = if is_broken {
+        SourceError::with_help(SourceFault::BrokenFile, "Run `terraform init -upgrade`.")
+    } else if is_local(request.source) {
+        return None;
+    } else {
+        modules.remotes.version_mismatch(&request, module)?
+    };
+    let concerns_aks = looks_like_aks(call) || relevance.holds_aks(folder);
+    concerns_aks.then(|| gap(reader, id, &error.of_call(call).into()))
+}
+
+/// A gap for each cluster or pool of the module instance `owner` whose address an earlier block
+/// already has. Only that first block is evaluated.
+pub(crate) fn duplicates<'a>(
+    reader: &'a Reader<'_>,
+    owner: InstanceId,
+    module: &'a Module,
+) -> impl Iterator<Item = Gap> {
+    let is_aks = |block: &&Declaration| {
+        resource_types::is_aks(block) || block.keyword() == "module" && looks_like_aks(block)
+    };
+    module.repeated().iter().filter(is_aks).map(move |block| {
+        let mut resource = reader.resource(owner);
+        resource.address = resource.typed_address().join(block.key());
+        resource.location = block.header();
+        let reason = format!(
+            "`{}` is declared twice, which Terraform refuses",
+            block.key()
+        );
+        let cause =
+            Unknown::new(reason, block.header()).with_help("Rename or remove one of the two.");
+        Gap::new(resource, cause.into())
+    })
+}
+
+fn gap(reader: &Reader<'_>, call: InstanceId, cause: &Arc<Unknown>) -> Gap {
+    let resource = reader.resource(call);
+    let cause = relocated(cause, &resource.location);
+    Gap::new(resource, cause)
+}

@@ -1,0 +1,200 @@
+//! `data "terraform_remote_state"`: the outputs of the root whose backend has the same settings.
+
+mod address;
+mod backend_files;
+mod writers;
+
+use std::sync::Arc;
+
+use akslint_eval::{Evaluator, InstanceId, Kind, Marks, Members, Value};
+use akslint_model::{Help, Unknown};
+
+use address::{BackendSetting, StateAddress};
+pub(crate) use writers::StateIndex;
+
+use super::choice::{DEFAULT_WORKSPACE, RunHints};
+use super::roots::UpstreamRoots;
+use crate::discovery::RunSpec;
+
+pub(crate) const TYPE: &str = "terraform_remote_state";
+
+const ARGUMENTS: [&str; 4] = ["backend", "config", "defaults", "workspace"];
+
+/// The attribute `name` of `instance`, if that is a remote state.
+pub(crate) fn provide<'w>(
+    upstream: &'w UpstreamRoots<'_>,
+    states: &StateIndex<'_>,
+    evaluator: &Evaluator<'w>,
+    instance: InstanceId,
+    name: &str,
+) -> Option<Value> {
+    let declaration = evaluator.instance(instance).declaration()?;
+    if declaration.keyword() != "data" || declaration.label() != TYPE || ARGUMENTS.contains(&name) {
+        return None;
+    }
+    if name != "outputs" {
+        // Before Terraform 0.12 each output was an attribute of the data source itself.
+        let root = evaluator.member(instance, "outputs").as_instance()?;
+        return Some(evaluator.member(root, name));
+    }
+    let argument = |name| {
+        let value = evaluator.argument(instance, name)?.value;
+        (!value.is_null()).then(|| plain(evaluator, value))
+    };
+    let [backend, config, defaults, workspace] = ARGUMENTS.map(argument);
+    let reader = upstream.run_of(evaluator.instance(instance).root_id())?;
+    let (header, address) = (declaration.header(), evaluator.instance(instance).address());
+    let state = State {
+        backend,
+        config,
+        workspace,
+    };
+    let unread = |cause| akslint_eval::Unknown::named(format!("{address}.outputs"), cause).into();
+    let outputs = match state.writer(upstream, states, &reader) {
+        Ok(run) => upstream.outputs(evaluator, &reader, run, &header),
+        Err(Unmatched::Unknown(cause)) => unread(cause),
+        Err(Unmatched::Because(why)) => {
+            let cause = Unknown::new(
+                format!("{why} the state that `{address}` reads"),
+                header.clone(),
+            );
+            unread(cause.with_help(Help::CHECK_A_PLAN).into())
+        }
+    };
+    let outputs = match defaults {
+        Some(defaults) => evaluator.apply("merge", &[defaults, outputs], &header),
+        None => outputs,
+    };
+    Some(outputs.marked(state.marks()))
+}
+
+/// The arguments that say which state is read.
+struct State {
+    backend: Option<Value>,
+    config: Option<Value>,
+    workspace: Option<Value>,
+}
+
+enum Unmatched {
+    /// A setting that would decide it is unknown.
+    Unknown(Arc<Unknown>),
+    /// A clause that "the state" completes.
+    Because(String),
+}
+
+impl State {
+    /// The run that writes it, as seen from `reader`.
+    fn writer(
+        &self,
+        upstream: &UpstreamRoots<'_>,
+        states: &StateIndex<'_>,
+        reader: &RunSpec,
+    ) -> Result<RunSpec, Unmatched> {
+        let unmatched = |why: &str| match self.arguments().find_map(first_unknown) {
+            Some(cause) => Unmatched::Unknown(cause),
+            None => Unmatched::Because(why.to_owned()),
+        };
+        let nobody = || unmatched("no root is known to write");
+        let backend = self
+            .backend
+            .as_ref()
+            .and_then(Value::as_str)
+            .ok_or_else(nobody)?;
+        let workspace = self.workspace.as_ref();
+        let workspace = workspace
+            .map_or(Some(DEFAULT_WORKSPACE), Value::as_str)
+            .ok_or_else(nobody)?;
+        let given = |name: &str| {
+            self.config
+                .as_ref()
+                .map_or(BackendSetting::Unset, |it| setting(it, name))
+        };
+        let address = StateAddress::new(backend, &reader.root, &given).ok_or_else(nobody)?;
+
+        let readings = address.readings(workspace).into_iter();
+        let mut readings = readings.map(|(name, workspace)| {
+            let mut writers = states.writers(&name, &address);
+            writers.retain(|it| it.root != reader.root);
+            (writers, workspace)
+        });
+        let (writers, workspace) = readings.find(|it| !it.0.is_empty()).ok_or_else(nobody)?;
+        let root = &writers[0].root;
+        if writers.iter().any(|other| other.root != *root) {
+            return Err(unmatched("more than one root may write"));
+        }
+        let is_writer = |index: &usize| {
+            let mut runs = writers.iter().map(|it| it.runs.as_ref());
+            runs.any(|runs| runs.is_none_or(|it| it.contains(index)))
+        };
+        let runs = upstream.runs.of(root).into_iter().enumerate();
+        let runs = runs.filter(|it| is_writer(&it.0)).map(|it| it.1).collect();
+        let hints = RunHints {
+            reader,
+            workspace: Some(&workspace),
+            key: &address.name.key,
+        };
+        hints.choose(upstream.project, runs).ok_or_else(|| {
+            let root = upstream.project.repository.display_path(root);
+            Unmatched::Because(format!(
+                "it is not known which environment of {root} writes"
+            ))
+        })
+    }
+
+    fn arguments(&self) -> impl Iterator<Item = &Value> {
+        [&self.backend, &self.workspace, &self.config]
+            .into_iter()
+            .flatten()
+    }
+
+    /// What its choice depends on. An access key among its settings makes no output a secret.
+    fn marks(&self) -> Marks {
+        let all = self
+            .arguments()
+            .fold(Marks::NONE, |all, it| all | it.deep_marks());
+        Value::null().marked(all).unmarked(Marks::SENSITIVE).marks()
+    }
+}
+
+/// The setting `name` of a backend's `config`, or of the `workspaces` in it.
+fn setting(config: &Value, name: &str) -> BackendSetting {
+    let Some(members) = config.as_mapping() else {
+        return BackendSetting::Unknown;
+    };
+    let workspaces = members
+        .get("workspaces")
+        .filter(|_| matches!(name, "name" | "prefix"));
+    if let Some(workspaces) = workspaces {
+        let only = workspaces.as_sequence().and_then(<[_]>::first);
+        return setting(only.unwrap_or(workspaces), name);
+    }
+    match members.get(name).map(Value::kind) {
+        Some(Kind::String(text)) if !text.is_empty() => BackendSetting::Text(text.to_string()),
+        None | Some(Kind::String(_) | Kind::Null(_)) => BackendSetting::Unset,
+        Some(_) => BackendSetting::Unknown,
+    }
+}
+
+/// `value`, with the `config { … }` block of Terraform 0.11 turned into an object.
+fn plain(evaluator: &Evaluator<'_>, value: Value) -> Value {
+    let Some(block) = value.as_sequence().and_then(|it| it.first()?.as_instance()) else {
+        return value;
+    };
+    let member = |name: &str| Some((name.into(), evaluator.argument(block, name)?.value));
+    Value::object(
+        address::setting_names()
+            .filter_map(member)
+            .collect::<Members>(),
+    )
+}
+
+/// Why `value` is unknown, or else one of its members that may name a state.
+fn first_unknown(value: &Value) -> Option<Arc<Unknown>> {
+    let Some(members) = value.as_mapping() else {
+        return Some(Arc::clone(&value.as_unknown()?.cause));
+    };
+    let names = address::setting_names().chain(["workspaces"]);
+    names
+        .filter_map(|name| members.get(name))
+        .find_map(first_unknown)
+}

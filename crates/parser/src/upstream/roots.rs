@@ -1,0 +1,184 @@
+//! The roots of one evaluator: the run at hand, and the other runs whose outputs it reads.
+//!
+//! An upstream run is evaluated on demand and kept, so every run that the evaluator takes shares it.
+
+use std::cell::RefCell;
+use std::path::Path;
+use std::sync::Arc;
+
+use akslint_azure::RunKey;
+use akslint_eval::{Evaluator, Inputs, InstanceId, Root, Value};
+use akslint_model::Location;
+use elsa::FrozenVec;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::choice::RunHints;
+use crate::discovery::{Project, RunSpec, Runs};
+use crate::modules::stubs;
+use crate::options::VarSource;
+
+pub(crate) struct UpstreamRoots<'p> {
+    pub(super) project: &'p Project<'p>,
+    pub(super) runs: &'p Runs<'p>,
+    /// Keeps alive what the evaluator's roots borrow.
+    specs: FrozenVec<Arc<RunSpec>>,
+    by_instance: RefCell<FxHashMap<InstanceId, Arc<RunSpec>>>,
+    /// The root module instance of each upstream run; `None` for one that is pending.
+    roots: RefCell<FxHashMap<RunKey, Option<InstanceId>>>,
+    /// The units whose inputs are being evaluated, each for the one before it.
+    pending: RefCell<Vec<RunKey>>,
+    circular: RefCell<FxHashSet<RunKey>>,
+    /// For each run, those whose outputs it has asked for.
+    reads: RefCell<FxHashMap<RunKey, Vec<RunKey>>>,
+}
+
+impl<'p> UpstreamRoots<'p> {
+    pub(crate) fn new(project: &'p Project<'p>, runs: &'p Runs<'p>) -> Self {
+        Self {
+            project,
+            runs,
+            specs: FrozenVec::new(),
+            by_instance: RefCell::default(),
+            roots: RefCell::default(),
+            pending: RefCell::default(),
+            circular: RefCell::default(),
+            reads: RefCell::default(),
+        }
+    }
+
+    /// Adds the root module of `spec` to `evaluator`.
+    pub(crate) fn add_root<'w>(&'w self, evaluator: &Evaluator<'w>, spec: RunSpec) -> InstanceId {
+        let (project, shared) = (self.project, Arc::new(spec));
+        let spec = self.specs.push_get(Arc::clone(&shared));
+        let (module, unit) = (
+            project.root_module(&spec.root),
+            project.units.get(&spec.root),
+        );
+        let outputs = |folder: &Path, at: &Location| self.dependency(evaluator, spec, folder, at);
+        let inputs = unit.map(|unit| project.units.inputs(unit, evaluator, &outputs));
+        let inputs = inputs.into_iter().flat_map(|it| it.into_inputs(module));
+        let is_real = !stubs::is_stub(module.directory());
+        let directory = if is_real {
+            module.directory()
+        } else {
+            &spec.root
+        };
+        let id = evaluator.add_root(Root {
+            module,
+            directory,
+            overlay: Some(&*spec.root).filter(|&it| it != directory),
+            workspace: spec.workspace.as_deref(),
+            inputs: inputs
+                .chain(spec.var_sources.iter().map(|it| inputs_of(project, it)))
+                .collect(),
+        });
+        self.by_instance.borrow_mut().insert(id, shared);
+        id
+    }
+
+    /// The run that the root module instance `root` stands for.
+    pub(crate) fn run_of(&self, root: InstanceId) -> Option<Arc<RunSpec>> {
+        self.by_instance.borrow().get(&root).cloned()
+    }
+
+    /// The upstream run that has `key`, if its outputs have been read.
+    pub(crate) fn spec_of(&self, key: &RunKey) -> Option<Arc<RunSpec>> {
+        self.run_of((*self.roots.borrow().get(key)?)?)
+    }
+
+    /// The runs whose outputs `run` has asked for.
+    pub(crate) fn read_by(&self, run: &RunKey) -> Vec<RunKey> {
+        self.reads.borrow().get(run).cloned().unwrap_or_default()
+    }
+
+    /// The outputs of `run`, for the block of `reader` at `location`.
+    pub(crate) fn outputs<'w>(
+        &'w self,
+        evaluator: &Evaluator<'w>,
+        reader: &RunSpec,
+        run: RunSpec,
+        location: &Location,
+    ) -> Value {
+        let (project, key) = (self.project, run.key());
+        self.reads
+            .borrow_mut()
+            .entry(reader.key())
+            .or_default()
+            .push(key.clone());
+        let unit = project.units.get(&run.root);
+        if let Some(Err(cause)) = unit.map(|it| it.source_module(project.modules)) {
+            return akslint_eval::Unknown::new(cause).into();
+        }
+        let known = self.roots.borrow().get(&key).copied();
+        let root = known.unwrap_or_else(|| Some(self.add_upstream(evaluator, run)));
+        if root.is_none() {
+            let pending = self.pending.borrow();
+            let cycle = pending.iter().skip_while(|it| **it != key);
+            self.circular.borrow_mut().extend(cycle.cloned());
+        }
+        match root.filter(|_| !self.circular.borrow().contains(&key)) {
+            Some(root) => root.into(),
+            None => Value::unknown("this leads into a cycle of dependencies", location.clone()),
+        }
+    }
+
+    fn add_upstream<'w>(&'w self, evaluator: &Evaluator<'w>, run: RunSpec) -> InstanceId {
+        let key = run.key();
+        self.roots.borrow_mut().insert(key.clone(), None);
+        self.pending.borrow_mut().push(key.clone());
+        let root = self.add_root(evaluator, run);
+        self.pending.borrow_mut().pop();
+        self.roots.borrow_mut().insert(key, Some(root));
+        root
+    }
+
+    /// The outputs of the unit in `folder`, for the `dependency` block of `reader` at `location`.
+    fn dependency<'w>(
+        &'w self,
+        evaluator: &Evaluator<'w>,
+        reader: &RunSpec,
+        folder: &Path,
+        location: &Location,
+    ) -> Value {
+        let project = self.project;
+        let shown = || project.repository.display_path(folder);
+        if project.units.get(folder).is_none() {
+            return Value::unknown(
+                format!("{} holds no unit that is checked", shown()),
+                location.clone(),
+            );
+        }
+        let hints = RunHints {
+            reader,
+            workspace: None,
+            key: "",
+        };
+        match hints.choose(project, self.runs.of(folder)) {
+            Some(run) => self.outputs(evaluator, reader, run, location),
+            None => Value::unknown(
+                format!(
+                    "it is not known which environment of {} this reads",
+                    shown()
+                ),
+                location.clone(),
+            ),
+        }
+    }
+}
+
+fn inputs_of<'w>(project: &'w Project<'_>, layer: &'w VarSource) -> Inputs<'w> {
+    match layer {
+        VarSource::Text(variable) => Inputs::Text(&variable.name, &variable.text),
+        VarSource::Given(inputs) => inputs.clone(),
+        VarSource::File(path) => project.var_file(path).map_or_else(
+            || {
+                let file = project.repository.display_path(path);
+                Inputs::Object(Value::unknown(
+                    format!("{file} cannot be read"),
+                    Location::opaque(file),
+                ))
+            },
+            Inputs::File,
+        ),
+    }
+}

@@ -3,29 +3,53 @@
 //! The parser fills an [`Inventory`], the rules turn it into a [`Report`], and the reporter renders
 //! that. This crate is an implementation detail: use it through `akslint`.
 
-mod address;
-mod azure_enum;
-mod capacity;
-mod change;
-mod cluster;
-mod comparison;
-mod config_snippet;
-pub mod environment;
-mod extraction;
-mod field;
-mod finding;
-mod help;
-mod inventory;
-mod network;
+// Each module imports only those above it.
+
 pub mod paths;
-mod pool;
-mod quota;
-mod report;
-mod setting;
-mod sizing;
-mod source;
+
 pub mod text;
+
+pub mod environment;
+
+mod source;
+
+mod address;
+
+mod field;
+
+mod quota;
+
+mod config_snippet;
+
+mod help;
+
 mod unknown;
+
+mod setting;
+
+mod ids;
+
+mod resource;
+
+mod lifecycle;
+
+mod network;
+
+mod cluster;
+
+mod pool;
+
+mod azure_enum;
+
+mod inventory;
+
+mod finding;
+
+mod report;
+
+mod capacity;
+
+mod sizing;
 
 pub use address::{Address, Step};
 pub use azure_enum::AzureEnum;
@@ -33,24 +57,27 @@ pub use capacity::{
     Capacity, Cidr, ClusterCapacity, Collision, Count, Fit, LimitKind, MappedRange, NetworkMap,
     PoolCapacity, PoolShare, RangeKind, RegionVcpus, SubnetCapacity, Usage, VcpuPeak,
 };
-pub use change::{Base, Before, Lifecycle, Move, Release, Replacement};
 pub use cluster::{
     Cluster, DataPlane, LoadBalancerSku, NetworkMode, NetworkPlugin, NetworkPolicy, NetworkProfile,
     OutboundType, Tier,
 };
-pub use comparison::{Comparison, SubnetChange, SubnetUse};
 pub use config_snippet::{ClusterKey, ConfigSnippet, EntryTarget, VmSizeKey};
-pub use extraction::{
-    AppliedConfig, Extraction, Gap, IgnoreComment, Mismatch, SyntaxError, UnclaimedFile,
-};
 pub use field::{Dialect, Field};
 pub use finding::{Edit, Finding, Related, Remedy, RuleInfo, Severity, Undecided};
 pub use help::Help;
-pub use inventory::{ClusterId, Inventory, NetworkId, PoolId, Resource, Run, RunId, SubnetId};
+pub use ids::{ClusterId, NetworkId, PoolId, RunId, SubnetId};
+pub use inventory::{
+    AppliedConfig, Base, Before, Extraction, Gap, IgnoreComment, Inventory, Mismatch, Move,
+    Replacement, SyntaxError, UnclaimedFile,
+};
+pub use lifecycle::{Lifecycle, Release};
 pub use network::{Network, Peering, Ranges, Subnet, SubnetUser};
 pub use pool::{DiskType, OsType, PodAllocation, Pool, PoolKind, PoolMode, Priority};
 pub use quota::Quota;
-pub use report::{ClusterSummary, PoolSummary, Report, SubnetSummary};
+pub use report::{
+    ClusterSummary, Comparison, PoolSummary, Report, SubnetChange, SubnetSummary, SubnetUse,
+};
+pub use resource::{Resource, Run};
 pub use setting::{Choice, Origin, OriginKind, Setting};
 pub use sizing::{BrokenLimit, RangeSize, Sizing};
 pub use source::{FileKind, Location, SourceFile};

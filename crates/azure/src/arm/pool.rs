@@ -101,7 +101,8 @@ fn apply_machines(machines: &impl Node, pool: &mut Pool) {
             pool.node_count = only.field(Field::NodeCount).number();
         }
         _ => {
-            pool.node_count = machines.unknown("the pool's machines are not of one size and number")
+            pool.node_count =
+                machines.unknown("the pool's machines are not of one size and number");
         }
     }
 }

@@ -242,7 +242,10 @@ impl<'s> Scope<'s, '_> {
             Ok((folder, EntryKind::Folder)) => folder,
             Ok((file, _)) => file.parent().unwrap_or(file),
             Err(why) => {
-                return Value::unknown(format!("the unit of this dependency {why}"), header.clone());
+                return Value::unknown(
+                    format!("the unit of this dependency {why}"),
+                    header.clone(),
+                );
             }
         };
         (session.outputs)(folder, header).marked(path.marks())

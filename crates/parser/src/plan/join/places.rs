@@ -34,7 +34,7 @@ pub(crate) struct Places<'p> {
     pub(super) root: OnceCell<InstanceId>,
     /// The empty blocks that were added for the resources which the configuration lacks.
     placeholders: RefCell<FxHashMap<&'p str, InstanceId>>,
-    places: RefCell<FxHashMap<String, Place>>,
+    by_address: RefCell<FxHashMap<String, Place>>,
 }
 
 impl<'p> Places<'p> {
@@ -43,7 +43,7 @@ impl<'p> Places<'p> {
             plan,
             root: OnceCell::new(),
             placeholders: RefCell::default(),
-            places: RefCell::default(),
+            by_address: RefCell::default(),
         }
     }
 
@@ -137,10 +137,10 @@ impl<'p> Places<'p> {
         };
         // Another instance of the block may have been asked for: its expansion is then listed.
         let listed = Address::new(owner.address()).join(format_args!("{block}[*]"));
-        if !self.places.borrow().contains_key(&listed) {
+        if !self.by_address.borrow().contains_key(&listed) {
             self.list(evaluator, &outer, declaration, listed.clone());
         }
-        let places = self.places.borrow();
+        let places = self.by_address.borrow();
         let found = places.get(address).or_else(|| places.get(&listed));
         found.cloned().unwrap_or(outer)
     }
@@ -160,7 +160,7 @@ impl<'p> Places<'p> {
         } else {
             outer.header.clone()
         };
-        let mut places = self.places.borrow_mut();
+        let mut places = self.by_address.borrow_mut();
         for &instance in &expansion.instances {
             let place = Place {
                 instance,

@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use crate::{Base, Before, Location, Move, Resource, SourceFile, Unknown};
+use super::change::{Base, Before, Move};
+use crate::{Location, Resource, SourceFile, Unknown};
 
 /// What the parser found besides resources.
 #[derive(Clone, Debug, Default)]

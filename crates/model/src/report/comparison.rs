@@ -2,7 +2,8 @@
 
 use serde::Serialize;
 
-use crate::{Finding, SubnetSummary, Undecided};
+use super::SubnetSummary;
+use crate::{Finding, Undecided};
 
 /// What a report leaves out because an earlier revision had it too, and how subnets changed since.
 #[derive(Clone, Debug, Default, Serialize)]

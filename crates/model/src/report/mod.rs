@@ -1,8 +1,11 @@
 //! The result of a check. Its serialised form is the JSON report.
 
+mod comparison;
+
 use serde::Serialize;
 
-use crate::{Comparison, Finding, NetworkMode, RuleInfo, Run, Severity, UnclaimedFile, Undecided};
+pub use self::comparison::{Comparison, SubnetChange, SubnetUse};
+use crate::{Finding, NetworkMode, RuleInfo, Run, Severity, UnclaimedFile, Undecided};
 
 /// Everything that a check found. An unknown or sensitive figure is `None`.
 #[derive(Clone, Debug, Serialize)]

@@ -1,9 +1,7 @@
-//! The state before a change, and what decides how Terraform gets from there to here.
+//! The state before a change: a git revision, or what a plan says is deployed.
 
-use std::collections::BTreeMap;
-use std::fmt;
-
-use crate::{Address, Inventory, RunId, Setting};
+use super::Inventory;
+use crate::RunId;
 
 /// An earlier configuration. What was wrong there already fails no check.
 #[derive(Clone, Debug)]
@@ -96,62 +94,6 @@ impl Move {
             run,
             from: from.into(),
             to: to.into(),
-        }
-    }
-}
-
-/// What decides how a change to a cluster, pool or subnet is carried out.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct Lifecycle {
-    /// The release of azurerm that manages it; `None` if something else does, such as azapi.
-    pub azurerm: Option<Release>,
-    /// The attributes whose changes Terraform ignores, without indices and from its own block
-    /// down: `network_profile.pod_cidr`. The empty path stands for all of them.
-    pub ignored: Vec<String>,
-    /// Attributes that matter only when they change, as text, by their names in azurerm 4.
-    pub watched: BTreeMap<&'static str, Setting<String>>,
-    /// Whether it was read from akslint's stub of a remote module, which lacks the module's
-    /// `moved` blocks and most of [`Self::watched`].
-    pub is_stub: bool,
-}
-
-impl Lifecycle {
-    /// Whether Terraform ignores changes to the attribute at `path`.
-    pub fn ignores(&self, path: &str) -> bool {
-        let mut ignored = self.ignored.iter().map(|it| Address::new(it));
-        ignored.any(|outer| Address::new(path).is_within(outer))
-    }
-}
-
-/// A provider's release, by its major and minor version.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Release(u32, u32);
-
-impl Release {
-    /// The oldest there is.
-    pub const FIRST: Self = Self::new(0, 0);
-
-    /// Whichever is the newest.
-    pub const LATEST: Self = Self::last_of(u32::MAX);
-
-    /// The release `major.minor`.
-    pub const fn new(major: u32, minor: u32) -> Self {
-        Self(major, minor)
-    }
-
-    /// Whichever is the newest of one `major` version.
-    pub const fn last_of(major: u32) -> Self {
-        Self(major, u32::MAX)
-    }
-}
-
-impl fmt::Display for Release {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match *self {
-            Self::LATEST => f.write_str("latest"),
-            Self(major, u32::MAX) => write!(f, "{major}.x"),
-            Self(major, minor) => write!(f, "{major}.{minor}"),
         }
     }
 }

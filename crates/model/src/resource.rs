@@ -1,0 +1,93 @@
+//! Runs, and what every resource of a run has in common.
+
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use crate::{Address, Dialect, Field, Location, RunId, Unknown};
+
+/// One root with one set of variables.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Run {
+    /// The root's folder.
+    pub root: String,
+    /// The var file's path or the configured name; `None` for the plain run.
+    pub environment: Option<String>,
+    /// The var files that were loaded, in order of precedence, weakest first.
+    pub var_files: Vec<String>,
+    /// `false` if the run was read only because a selected run shares resources with it. Findings
+    /// that concern no selected run are left out.
+    #[serde(skip)]
+    pub selected: bool,
+}
+
+impl Run {
+    /// The plain run of `root`.
+    pub fn new(root: impl Into<String>) -> Self {
+        Self {
+            root: root.into(),
+            environment: None,
+            var_files: Vec::new(),
+            selected: true,
+        }
+    }
+}
+
+/// What every resource has: a run, an address and a place.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Resource {
+    /// The run that declares it.
+    pub run: RunId,
+    /// Its address, such as `module.aks.azurerm_subnet.this["nodes"]`.
+    pub address: String,
+    /// The header of its block.
+    pub location: Location,
+    /// The headers of the module calls that make it, outermost first.
+    pub calls: Vec<Location>,
+    /// Set if its `count` or `for_each` is unknown: it then stands for none, one or many.
+    pub uncertain: Option<Arc<Unknown>>,
+    /// Whether it is only referred to. Its names may then be known, and little else is.
+    pub external: bool,
+    /// The inputs of a remote module that set its attributes, where their names differ:
+    /// `max_pods`, `agents_max_pods`.
+    pub inputs: Vec<(&'static str, String)>,
+    /// The dialect of the block that declares it.
+    #[doc(hidden)]
+    pub dialect: Dialect,
+}
+
+impl Resource {
+    /// What to write in order to set `attribute`, which is azurerm's name for it.
+    pub fn input_for<'a>(&'a self, attribute: &'a str) -> &'a str {
+        let found = self.inputs.iter().find(|(name, _)| *name == attribute);
+        found.map_or(attribute, |(_, input)| input)
+    }
+
+    /// As [`Self::input_for`], for a field that the block leaves unset.
+    #[doc(hidden)]
+    pub fn name_of(&self, field: Field) -> &str {
+        self.input_for(field.name(Dialect::Azurerm))
+    }
+
+    /// A view of [`Self::address`] that can take it apart.
+    #[doc(hidden)]
+    pub fn typed_address(&self) -> Address<'_> {
+        Address::new(&self.address)
+    }
+
+    /// A resource of `run`, at no place.
+    pub fn new(run: RunId, address: impl Into<String>) -> Self {
+        Self {
+            run,
+            address: address.into(),
+            location: Location::default(),
+            calls: Vec::new(),
+            uncertain: None,
+            external: false,
+            inputs: Vec::new(),
+            dialect: Dialect::default(),
+        }
+    }
+}

@@ -27,7 +27,7 @@ pub trait EvalHost {
     ///
     /// `configured` is the value that the block sets for `name`, if any. Returning `None` leaves
     /// the result as `configured`, or as an unknown if the block does not set it.
-    fn provide<'w>(
+    fn provider_attribute<'w>(
         &'w self,
         _evaluator: &Evaluator<'w>,
         _instance: InstanceId,
@@ -39,7 +39,7 @@ pub trait EvalHost {
 
     /// Lets the host override the result of [`Evaluator::argument`], for example with the value
     /// from a plan. `written` is what the block itself sets.
-    fn amend<'w>(
+    fn override_argument<'w>(
         &'w self,
         _evaluator: &Evaluator<'w>,
         _instance: InstanceId,
@@ -124,7 +124,7 @@ pub enum Inputs<'w> {
 
 /// Resolves the references and functions of another HCL-based language, such as Terragrunt's. See
 /// [`Evaluator::evaluate_with`].
-pub trait Names {
+pub trait ExternalScope {
     /// The folder that relative paths start from.
     fn directory(&self) -> &Path;
 

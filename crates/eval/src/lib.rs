@@ -25,11 +25,11 @@ pub use call_context::FileRead;
 pub use evaluator::{Argument, Evaluator, Expansion, Instance, Memo};
 pub use fault::{Eval, Fault, Limit};
 pub use functions::decode_json;
-pub use host::{ConstantsOnly, EvalHost, Inputs, ModuleCall, Names, Root};
+pub use host::{ConstantsOnly, EvalHost, ExternalScope, Inputs, ModuleCall, Root};
 pub use module::{Declaration, Module};
 pub use value::{
-    Collection, Field, InstanceId, Kind, Marks, Members, Number, Part, Shape, Text, Type, Unknown,
-    Value,
+    AttributeType, Collection, InstanceId, Kind, Marks, Members, Number, Part, Shape, Text, Type,
+    Unknown, Value,
 };
 
 /// The stack size, in bytes, that a thread needs to parse and evaluate input that nests as deeply

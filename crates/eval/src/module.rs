@@ -21,7 +21,7 @@ pub struct Module {
     resources: Declarations,
     calls: Declarations,
     locals: FxHashMap<Text, (BlockRef, usize)>,
-    repeated: Vec<Declaration>,
+    duplicates: Vec<Declaration>,
 }
 
 impl Module {
@@ -37,7 +37,7 @@ impl Module {
             resources: Declarations::default(),
             calls: Declarations::default(),
             locals: FxHashMap::default(),
-            repeated: Vec::new(),
+            duplicates: Vec::new(),
         };
         for overrides in [false, true] {
             for file in files.iter().filter(|file| is_override(file) == overrides) {
@@ -72,7 +72,7 @@ impl Module {
         };
         match declarations.by_key.get(&key) {
             Some(&index) if overrides => declarations.list[index].overrides.push(block_ref),
-            Some(_) => self.repeated.push(Declaration::new(key, block_ref)),
+            Some(_) => self.duplicates.push(Declaration::new(key, block_ref)),
             None => {
                 let index = declarations.list.len();
                 declarations.by_key.insert(key.clone(), index);
@@ -119,8 +119,8 @@ impl Module {
 
     /// Duplicate declarations, such as a second `variable "x"`. Terraform rejects them; the
     /// evaluator uses only the first.
-    pub fn repeated(&self) -> &[Declaration] {
-        &self.repeated
+    pub fn duplicates(&self) -> &[Declaration] {
+        &self.duplicates
     }
 
     pub(crate) fn outputs(&self) -> &[Declaration] {
@@ -133,7 +133,7 @@ impl Module {
 
     /// The resource, data source or module call at `address`, such as `data.http.x` or
     /// `module.network`.
-    pub fn addressed(&self, address: &str) -> Option<&Declaration> {
+    pub fn by_address(&self, address: &str) -> Option<&Declaration> {
         self.resources
             .get(address)
             .or_else(|| self.calls.get(address))

@@ -307,7 +307,7 @@ fn each_limit_is_named() {
     let limit = |text: &str, expression| {
         let files = [("main.tf", text)];
         run(&files, expression, |evaluator, _| {
-            evaluator.exhausted().map(|exhausted| exhausted.0)
+            evaluator.exceeded_limit().map(|(limit, _)| *limit)
         })
     };
     assert_eq!(limit(&chain(4_000, "@"), "local.last"), None);

@@ -121,7 +121,7 @@ impl<'w> Evaluator<'w> {
             Some(Ok(module)) => self.output(id, module, name),
             Some(Err(cause)) => Ok(self
                 .host
-                .provide(self, id, name, None)
+                .provider_attribute(self, id, name, None)
                 .unwrap_or_else(|| Unknown::named(instance.reference(name), cause.clone()).into())),
         })?;
         Ok(found.unwrap_or_else(|| cycle_unknown(name, instance.header())))
@@ -144,7 +144,9 @@ impl<'w> Evaluator<'w> {
             Some([]) => is_attribute(),
             _ => !value.is_null(),
         });
-        let provided = self.host.provide(self, id, name, configured.as_ref());
+        let provided = self
+            .host
+            .provider_attribute(self, id, name, configured.as_ref());
         if let Some(value) = provided.or(configured) {
             return Ok(value);
         }

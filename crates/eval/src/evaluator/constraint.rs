@@ -7,7 +7,7 @@ use akslint_model::SourceFile;
 use super::Evaluator;
 use super::scope::{Namespace, Scope};
 use crate::syntax::{Expr, ExprKind};
-use crate::{Declaration, Eval, Fault, Field, Type, Value, value};
+use crate::{AttributeType, Declaration, Eval, Fault, Type, Value, value};
 
 impl Evaluator<'_> {
     pub(super) fn constraint<'d>(&self, variable: &'d Declaration) -> Eval<&'d Type> {
@@ -58,14 +58,14 @@ impl Evaluator<'_> {
     }
 
     /// Reads the type of an object's attribute, which may be `optional(type, default)`.
-    fn field(&self, file: &Arc<SourceFile>, expr: &Expr) -> Eval<Field> {
+    fn field(&self, file: &Arc<SourceFile>, expr: &Expr) -> Eval<AttributeType> {
         let arguments = match &expr.kind {
             ExprKind::Call(call) if &*call.name == "optional" => &*call.arguments,
             _ => &[],
         };
         let [ty, rest @ ..] = arguments else {
             let ty = self.type_of(file, expr)?;
-            return Ok(Field { ty, default: None });
+            return Ok(AttributeType { ty, default: None });
         };
         let ty = self.type_of(file, ty)?;
         let default = match rest.first() {
@@ -78,6 +78,6 @@ impl Evaluator<'_> {
             converted => converted?,
         };
         let default = Some(default);
-        Ok(Field { ty, default })
+        Ok(AttributeType { ty, default })
     }
 }

@@ -31,7 +31,7 @@ impl Evaluator<'_> {
                 Ok(self.fault_to_unknown(fault, scope.locate(expr.span)))
             }
             Err(Fault::Limit(limit)) => {
-                self.exhausted
+                self.exceeded_limit
                     .get_or_init(|| (limit, scope.locate(expr.span)));
                 Err(limit.into())
             }

@@ -32,7 +32,8 @@ use scope::{Namespace, Scope, TryState};
 
 use crate::syntax::{Attribute, Expr, File};
 use crate::{
-    Declaration, Eval, EvalHost, Fault, InstanceId, Limit, Names, Root, Value, functions, value,
+    Declaration, Eval, EvalHost, ExternalScope, Fault, InstanceId, Limit, Root, Value, functions,
+    value,
 };
 
 /// Evaluates one run (a root module with one set of variables), and caches its instances and
@@ -40,13 +41,13 @@ use crate::{
 ///
 /// Most methods return a plain [`Value`]. An expression on which Terraform would fail gives an
 /// unknown, with the error as its reason. Once a [`Limit`] is exceeded, every further expression
-/// gives an unknown too, so check [`Self::exhausted`] before trusting the results.
+/// gives an unknown too, so check [`Self::exceeded_limit`] before trusting the results.
 pub struct Evaluator<'w> {
     host: &'w dyn EvalHost,
     instances: FrozenVec<Box<Instance<'w>>>,
     steps: Cell<usize>,
     depth: Cell<usize>,
-    exhausted: OnceCell<(Limit, Location)>,
+    exceeded_limit: OnceCell<(Limit, Location)>,
 }
 
 impl<'w> Evaluator<'w> {
@@ -57,7 +58,7 @@ impl<'w> Evaluator<'w> {
             instances: FrozenVec::new(),
             steps: Cell::new(0),
             depth: Cell::new(0),
-            exhausted: OnceCell::new(),
+            exceeded_limit: OnceCell::new(),
         }
     }
 
@@ -84,15 +85,15 @@ impl<'w> Evaluator<'w> {
     }
 
     /// The attribute or nested blocks called `name` in the block of `id`, after
-    /// [`EvalHost::amend`]. Unlike [`Self::member`], it returns `None` if the block does not set
-    /// `name`.
+    /// [`EvalHost::override_argument`]. Unlike [`Self::member`], it returns `None` if the block
+    /// does not set `name`.
     pub fn argument(&self, id: InstanceId, name: &str) -> Option<Argument> {
         let written = self.configured_argument(id, name).unwrap_or_else(|fault| {
             let location = self.instance(id).header();
             let value = self.fault_to_unknown(fault, location.clone());
             Some(Argument { value, location })
         });
-        self.host.amend(self, id, name, written)
+        self.host.override_argument(self, id, name, written)
     }
 
     /// Adds a resource instance at `address` that no block of the module instance `owner` declares,
@@ -124,7 +125,7 @@ impl<'w> Evaluator<'w> {
 
     /// The value of a reference to `name` of the instance `id`: a resource's attribute or a
     /// module's output. An attribute that the block does not set is unknown, unless
-    /// [`EvalHost::provide`] supplies it.
+    /// [`EvalHost::provider_attribute`] supplies it.
     pub fn member(&self, id: InstanceId, name: &str) -> Value {
         self.attribute(id, name)
             .unwrap_or_else(|fault| self.fault_to_unknown(fault, self.instance(id).header()))
@@ -136,12 +137,17 @@ impl<'w> Evaluator<'w> {
     }
 
     /// Evaluates `expr`, from `file`, with the references and functions of another language.
-    pub fn evaluate_with(&self, names: &dyn Names, file: &Arc<SourceFile>, expr: &Expr) -> Value {
+    pub fn evaluate_with(
+        &self,
+        names: &dyn ExternalScope,
+        file: &Arc<SourceFile>,
+        expr: &Expr,
+    ) -> Value {
         self.evaluate_or_unknown(expr, Scope::new(file, Namespace::External(names)))
     }
 
     /// Evaluates a var file into an object with one attribute for each variable that it sets.
-    pub fn settings(&self, file: &File) -> Value {
+    pub fn evaluate_var_file(&self, file: &File) -> Value {
         let scope = Scope::new(&file.source, Namespace::Constant);
         let value = |setting: &Attribute| {
             (
@@ -153,7 +159,7 @@ impl<'w> Evaluator<'w> {
     }
 
     /// Calls Terraform's built-in `function`, as if the call were written at `location`.
-    pub fn apply(&self, function: &str, arguments: &[Value], location: &Location) -> Value {
+    pub fn call_function(&self, function: &str, arguments: &[Value], location: &Location) -> Value {
         let scope = Scope::new(location.file(), Namespace::Constant);
         functions::call(
             function,
@@ -189,13 +195,13 @@ impl<'w> Evaluator<'w> {
     }
 
     /// The evaluation steps spent so far, plus a fixed number of steps for each instance.
-    pub fn effort(&self) -> usize {
+    pub fn steps_spent(&self) -> usize {
         self.steps.get() + self.instances.len() * Limit::INSTANCE_STEPS
     }
 
     /// The first [`Limit`] that was exceeded, and where; `None` if none was.
-    pub fn exhausted(&self) -> Option<&(Limit, Location)> {
-        self.exhausted.get()
+    pub fn exceeded_limit(&self) -> Option<&(Limit, Location)> {
+        self.exceeded_limit.get()
     }
 
     fn evaluate_or_unknown(&self, expr: &Expr, scope: Scope<'_>) -> Value {
@@ -204,14 +210,15 @@ impl<'w> Evaluator<'w> {
     }
 
     /// Turns `fault` into an unknown at `location`. A limit is also recorded for
-    /// [`Self::exhausted`].
+    /// [`Self::exceeded_limit`].
     fn fault_to_unknown(&self, fault: Fault, location: Location) -> Value {
         match fault {
             Fault::Invalid(message) => {
                 Value::unknown(format!("Terraform fails here: {message}"), location)
             }
             Fault::Limit(limit) => {
-                self.exhausted.get_or_init(|| (limit, location.clone()));
+                self.exceeded_limit
+                    .get_or_init(|| (limit, location.clone()));
                 Value::unknown(format!("this passes {limit}"), location)
             }
         }
@@ -220,7 +227,7 @@ impl<'w> Evaluator<'w> {
     /// Counts `steps` towards [`Limit::Steps`]. Fails once that or any other limit has been
     /// exceeded.
     pub fn spend(&self, steps: usize) -> Eval<()> {
-        if let Some((limit, _)) = self.exhausted.get() {
+        if let Some((limit, _)) = self.exceeded_limit.get() {
             return Err((*limit).into());
         }
         self.steps.set(self.steps.get().saturating_add(steps));

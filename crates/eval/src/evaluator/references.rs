@@ -38,7 +38,7 @@ impl<'w> Evaluator<'w> {
             _ => return Err(Fault::invalid(format!("there is no `{root}` here"))),
         };
         let module = self.module_of(owner)?;
-        let declared = |address: String| match module.addressed(&address) {
+        let declared = |address: String| match module.by_address(&address) {
             Some(declaration) => Ok(self.expansion(owner, declaration)?.value.clone()),
             None => Ok(undeclared_unknown(&address, location.clone())),
         };

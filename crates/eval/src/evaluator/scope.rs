@@ -6,7 +6,7 @@ use std::sync::Arc;
 use akslint_model::{Location, SourceFile};
 
 use crate::syntax::Span;
-use crate::{InstanceId, Marks, Names, Text, Unknown, Value};
+use crate::{ExternalScope, InstanceId, Marks, Text, Unknown, Value};
 
 /// What `try` and `can` need to know about an argument besides its value or error.
 #[derive(Default)]
@@ -42,7 +42,7 @@ pub(super) enum Namespace<'s> {
     /// The variables, locals, resources and module calls of this module instance.
     Module(InstanceId),
     /// Another language, such as Terragrunt's.
-    External(&'s dyn Names),
+    External(&'s dyn ExternalScope),
 }
 
 /// A variable of a `for` expression or directive, linked to the enclosing ones.

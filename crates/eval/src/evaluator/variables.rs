@@ -102,7 +102,7 @@ impl Evaluator<'_> {
     fn exported_input(&self, value: Value, variable: &Declaration) -> Eval {
         let header = variable.header();
         let location = value.location().unwrap_or(&header);
-        let call = |function| self.apply(function, std::slice::from_ref(&value), location);
+        let call = |function| self.call_function(function, std::slice::from_ref(&value), location);
         Ok(match (value.kind(), self.takes_literal_text(variable)?) {
             (Kind::Bool(_) | Kind::Number(_), true) => value.recast(call("tostring")),
             (Kind::Unknown(_), _) if value.encoded().is_none() => value,
@@ -139,7 +139,7 @@ impl Evaluator<'_> {
 
     /// The reason why Terraform would reject `text`, from `--var`, as the value of `variable`;
     /// `None` if it would accept it.
-    pub fn refuses_text(&self, variable: &Declaration, text: &Arc<SourceFile>) -> Option<String> {
+    pub fn var_flag_error(&self, variable: &Declaration, text: &Arc<SourceFile>) -> Option<String> {
         let context = self.call_site(Scope::new(text, Namespace::Constant), Span::default());
         let converted = self.text_input(text, variable).and_then(|given| {
             if given.is_wholly_known() {

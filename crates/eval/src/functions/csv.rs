@@ -9,7 +9,7 @@ use super::document::Document;
 use super::scan::{take, take_quoted, take_while};
 use super::signature::{ANY, Function, STRING, function};
 use crate::value::check_weight;
-use crate::{Eval, Field, Text, Type, Value};
+use crate::{AttributeType, Eval, Text, Type, Value};
 
 pub(super) const FUNCTIONS: &[Function] = &[function("csvdecode", &[STRING], ANY, csvdecode)];
 
@@ -40,7 +40,7 @@ fn csvdecode(call: &Call<'_>) -> Eval {
     }
     let fields = names
         .into_iter()
-        .map(|name| (name, Field::from(Type::String)));
+        .map(|name| (name, AttributeType::from(Type::String)));
     let element = Type::Object(Arc::new(fields.collect()));
     Ok(Value::list(element, rows).taken_from(&call[0]))
 }

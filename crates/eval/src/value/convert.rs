@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::{Field, Kind, Members, Number, Shape, Text, Type, Unknown, Value, unify};
+use super::{AttributeType, Kind, Members, Number, Shape, Text, Type, Unknown, Value, unify};
 use crate::call_context::CallContext;
 use crate::{Eval, Fault, Limit};
 
@@ -179,7 +179,7 @@ fn to_elements<'a>(
 }
 
 fn to_object(
-    fields: &Arc<BTreeMap<Text, Field>>,
+    fields: &Arc<BTreeMap<Text, AttributeType>>,
     context: &dyn CallContext,
     read: impl Fn(&str) -> Eval<Option<Value>>,
 ) -> Eval {

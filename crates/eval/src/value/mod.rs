@@ -21,7 +21,7 @@ pub use number::Number;
 pub use origin::Marks;
 use origin::Origin;
 pub(crate) use text::{TextBuilder, check_length, check_weight, concatenate, normalized};
-pub use types::{Field, Type};
+pub use types::{AttributeType, Type};
 pub(crate) use unify::unify;
 pub use unknown::{Part, Shape, Unknown};
 

@@ -26,12 +26,12 @@ pub enum Type {
     /// `tuple([…])`
     Tuple(Arc<Vec<Type>>),
     /// `object({…})`
-    Object(Arc<BTreeMap<Text, Field>>),
+    Object(Arc<BTreeMap<Text, AttributeType>>),
 }
 
 /// An attribute of an object type.
 #[derive(Clone, Debug)]
-pub struct Field {
+pub struct AttributeType {
     /// Its type.
     pub ty: Type,
     /// For `optional(type, default)` in a type constraint, the default; a null for
@@ -39,20 +39,20 @@ pub struct Field {
     pub default: Option<Value>,
 }
 
-impl From<Type> for Field {
+impl From<Type> for AttributeType {
     fn from(ty: Type) -> Self {
         Self { ty, default: None }
     }
 }
 
 /// Defaults are not compared, only whether there is one.
-impl PartialEq for Field {
+impl PartialEq for AttributeType {
     fn eq(&self, other: &Self) -> bool {
         self.ty == other.ty && self.default.is_some() == other.default.is_some()
     }
 }
 
-impl Eq for Field {}
+impl Eq for AttributeType {}
 
 impl Type {
     /// Whether it is `bool`, `number` or `string`.
@@ -120,7 +120,7 @@ impl Type {
     }
 
     fn has_defaults(&self) -> bool {
-        let is_optional = |field: &Field| field.default.is_some();
+        let is_optional = |field: &AttributeType| field.default.is_some();
         matches!(self, Self::Object(fields) if fields.values().any(is_optional))
             || self.members().any(Self::has_defaults)
     }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::{Field, Text, Type};
+use super::{AttributeType, Text, Type};
 
 /// The type that all of `types` convert to, if there is one. It is the type of a conditional, for
 /// example: `cond ? 1 : "a"` is a string.
@@ -68,7 +68,9 @@ fn unify_elements(collections: &[&Type]) -> Option<Arc<Type>> {
 }
 
 /// The attributes of `types`, if they are all objects with the same names.
-fn objects_with_same_keys<'a>(types: &[&'a Type]) -> Option<Vec<&'a BTreeMap<Text, Field>>> {
+fn objects_with_same_keys<'a>(
+    types: &[&'a Type],
+) -> Option<Vec<&'a BTreeMap<Text, AttributeType>>> {
     let objects = types.iter().map(|ty| match ty {
         Type::Object(fields) => Some(&**fields),
         _ => None,
@@ -91,7 +93,7 @@ fn tuples_of_same_length<'a>(types: &[&'a Type]) -> Option<Vec<&'a [Type]>> {
     alike.then_some(tuples)
 }
 
-fn unify_attributes(objects: &[&BTreeMap<Text, Field>]) -> Option<Type> {
+fn unify_attributes(objects: &[&BTreeMap<Text, AttributeType>]) -> Option<Type> {
     let fields = objects.first()?.keys().map(|name| {
         let types: Vec<Type> = objects
             .iter()

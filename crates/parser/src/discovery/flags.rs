@@ -51,7 +51,7 @@ fn variable_takers(
         let module = project.root_module(root);
         let variable = module.variable(name);
         let refusal =
-            variable.and_then(|it| Evaluator::new(&ConstantsOnly).refuses_text(it, &given.text));
+            variable.and_then(|it| Evaluator::new(&ConstantsOnly).var_flag_error(it, &given.text));
         if let (Some(variable), Some(why)) = (variable, refusal) {
             let place = variable.header();
             return Err(Error::usage(format!(

@@ -64,21 +64,24 @@ impl EvalHost for RunHost<'_, '_> {
 
     /// A remote state that is found in the repository wins over the plan, because its ids are links
     /// and the plan's are only text.
-    fn provide<'w>(
+    fn provider_attribute<'w>(
         &'w self,
         evaluator: &Evaluator<'w>,
         instance: InstanceId,
         name: &str,
         configured: Option<&Value>,
     ) -> Option<Value> {
-        let remote = remote_state::provide(
+        let remote = remote_state::provider_attribute(
             &self.upstream,
             &self.context.states,
             evaluator,
             instance,
             name,
         );
-        let planned = || self.plan?.provide(evaluator, instance, name, configured);
+        let planned = || {
+            self.plan?
+                .provider_attribute(evaluator, instance, name, configured)
+        };
         (remote
             .clone()
             .filter(|outputs| outputs.as_unknown().is_none()))
@@ -87,7 +90,7 @@ impl EvalHost for RunHost<'_, '_> {
         .or_else(|| providers::exported_attribute(evaluator, instance, name, configured))
     }
 
-    fn amend<'w>(
+    fn override_argument<'w>(
         &'w self,
         evaluator: &Evaluator<'w>,
         instance: InstanceId,
@@ -95,7 +98,7 @@ impl EvalHost for RunHost<'_, '_> {
         written: Option<Argument>,
     ) -> Option<Argument> {
         match self.plan {
-            Some(plan) => plan.amend(evaluator, instance, name, written),
+            Some(plan) => plan.override_argument(evaluator, instance, name, written),
             None => written,
         }
     }

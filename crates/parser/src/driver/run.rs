@@ -45,12 +45,16 @@ pub(super) fn evaluate_batch(
         let host = RunHost::new(context, None);
         let evaluator = Rc::new(Evaluator::new(&host));
         let mut is_first = true;
-        while let Some(&&(run, spec)) = jobs.peek().filter(|_| evaluator.exhausted().is_none()) {
+        while let Some(&&(run, spec)) = jobs.peek().filter(|_| evaluator.exceeded_limit().is_none())
+        {
             if !is_wanted(run) {
                 return;
             }
             let outcome = evaluate(&host, &evaluator, (run, spec));
-            if std::mem::take(&mut is_first) || outcome.is_ok() || evaluator.exhausted().is_none() {
+            if std::mem::take(&mut is_first)
+                || outcome.is_ok()
+                || evaluator.exceeded_limit().is_none()
+            {
                 finish(run, outcome);
                 jobs.next();
             }
@@ -94,7 +98,7 @@ fn evaluate<'w>(
         return Ok(Outcome::default());
     }
     context.budget.check()?;
-    let steps_before = evaluator.effort();
+    let steps_before = evaluator.steps_spent();
     let unit = project.units.get(&spec.root);
     let root = upstream.add_root(evaluator, spec.clone());
     let mut reader = Reader::new(Rc::clone(evaluator), run);
@@ -115,11 +119,11 @@ fn evaluate<'w>(
         None => walk.read(spec),
     };
 
-    let exhausted = unit.and_then(|unit| unit.exhausted.as_ref());
-    if let Some((limit, place)) = exhausted.or(evaluator.exhausted()) {
+    let exceeded_limit = unit.and_then(|unit| unit.exceeded_limit.as_ref());
+    if let Some((limit, place)) = exceeded_limit.or(evaluator.exceeded_limit()) {
         return Err(Error::limit(place, format!("this passes {limit}")));
     }
-    context.budget.add(evaluator.effort() - steps_before);
+    context.budget.add(evaluator.steps_spent() - steps_before);
     resources.key = spec.key();
     resources.upstream = upstream.read_by(&resources.key);
     let mut seen = FxHashSet::default();

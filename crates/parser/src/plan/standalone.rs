@@ -31,7 +31,7 @@ pub(crate) fn evaluate(
         inputs: Vec::new(),
     }));
     let resources = super::read(&join, &reader, &[]);
-    match reader.evaluator.exhausted() {
+    match reader.evaluator.exceeded_limit() {
         Some((limit, _)) => Err(Error::limit(&plan.name(), format!("this passes {limit}"))),
         None => Ok(resources),
     }
@@ -82,7 +82,7 @@ impl EvalHost for Join<'_> {
         ConstantsOnly.list_files(folder)
     }
 
-    fn provide<'w>(
+    fn provider_attribute<'w>(
         &'w self,
         evaluator: &Evaluator<'w>,
         instance: InstanceId,
@@ -92,13 +92,13 @@ impl EvalHost for Join<'_> {
         providers::exported_attribute(evaluator, instance, name, configured)
     }
 
-    fn amend<'w>(
+    fn override_argument<'w>(
         &'w self,
         evaluator: &Evaluator<'w>,
         instance: InstanceId,
         name: &str,
         written: Option<Argument>,
     ) -> Option<Argument> {
-        Join::amend(self, evaluator, instance, name, written)
+        Join::override_argument(self, evaluator, instance, name, written)
     }
 }

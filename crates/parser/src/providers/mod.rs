@@ -34,7 +34,7 @@ pub(crate) fn read(
     let mut azapi = Vec::new();
     for &instance in instances {
         // The run has passed a limit and will be refused, so the rest is not worth reading.
-        if reader.evaluator.exhausted().is_some() {
+        if reader.evaluator.exceeded_limit().is_some() {
             return;
         }
         let block = ResourceBlock::new(reader, instance);

@@ -52,7 +52,7 @@ pub(crate) fn duplicates<'a>(
     let is_aks = |block: &&Declaration| {
         resource_types::is_aks(block) || block.keyword() == "module" && looks_like_aks(block)
     };
-    module.repeated().iter().filter(is_aks).map(move |block| {
+    module.duplicates().iter().filter(is_aks).map(move |block| {
         let mut resource = reader.resource(owner);
         resource.address = resource.typed_address().join(block.key());
         resource.location = block.header();

@@ -176,7 +176,9 @@ impl<'s> Functions<'s, '_> {
         }
         let evaluator = session.evaluator;
         Ok(match session.parsed(&path, Usage::Parsed, at) {
-            Ok(file) => evaluator.apply("jsonencode", &[evaluator.settings(file)], at),
+            Ok(file) => {
+                evaluator.call_function("jsonencode", &[evaluator.evaluate_var_file(file)], at)
+            }
             Err(unknown) => unknown,
         })
     }
@@ -195,11 +197,11 @@ impl<'s> Functions<'s, '_> {
             let cause = cause.with_help("Give `get_env` a default, or set the input with --var.");
             return akslint_eval::Unknown::new(cause).derive(Type::String, Shape::NotNull);
         };
-        let text = self
-            .0
-            .session()
-            .evaluator
-            .apply("tostring", std::slice::from_ref(default), at);
+        let text =
+            self.0
+                .session()
+                .evaluator
+                .call_function("tostring", std::slice::from_ref(default), at);
         default.recast(text).marked(Marks::ENVIRONMENT)
     }
 }

@@ -60,7 +60,9 @@ impl Session<'_, '_> {
             None => Err(text.clone()),
         };
         Some(match parsed {
-            Ok(file) if role.is_var_file() => Contents::Values(self.evaluator.settings(&file)),
+            Ok(file) if role.is_var_file() => {
+                Contents::Values(self.evaluator.evaluate_var_file(&file))
+            }
             Ok(file) => Contents::Configuration(file.into()),
             Err(unknown) if role.is_var_file() => Contents::Values(unknown),
             Err(unknown) => {

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use akslint_eval::syntax::Block;
-use akslint_eval::{Eval, Fault, Kind, Members, Names, Text, Value};
+use akslint_eval::{Eval, ExternalScope, Fault, Kind, Members, Text, Value};
 use akslint_model::Location;
 
 use super::config::{Scope, label, member};
@@ -21,7 +21,7 @@ const OPTIONAL_SECTIONS: [&str; 2] = ["terraform", "remote_state"];
 /// A value, and how many of a reference's members led to it.
 type Found = Eval<(Value, usize)>;
 
-impl Names for Scope<'_, '_> {
+impl ExternalScope for Scope<'_, '_> {
     fn directory(&self) -> &Path {
         &self.part.directory
     }
@@ -263,7 +263,7 @@ impl<'s> Scope<'s, '_> {
     fn stack_values(self, location: &Location) -> Value {
         let (session, path) = (self.session(), self.config.resolve("terragrunt.values.hcl"));
         match session.parsed(&path, Usage::Parsed, location) {
-            Ok(file) => session.evaluator.settings(file),
+            Ok(file) => session.evaluator.evaluate_var_file(file),
             Err(unknown) => unknown,
         }
     }

@@ -125,7 +125,7 @@ impl<'s> Session<'s, '_> {
         })?;
         let is_common = is_fresh && particulars == self.reads.particulars.get();
         match value {
-            Some(value) if is_common && self.evaluator.exhausted().is_none() => {
+            Some(value) if is_common && self.evaluator.exceeded_limit().is_none() => {
                 let result = (value, self.log.since(logged));
                 let mut shared = self.shared.lock();
                 Ok(shared.entry(path.to_owned()).or_insert(result).0.clone())
@@ -151,7 +151,7 @@ impl<'s> Session<'s, '_> {
             return value;
         };
         let header = self.evaluator.instance(instance).header();
-        self.evaluator.apply("merge", &[value], &header)
+        self.evaluator.call_function("merge", &[value], &header)
     }
 }
 

@@ -34,7 +34,7 @@ pub(crate) struct Unit {
     /// A choice of module or file that rests on the default of `get_env`.
     pub(crate) assumed: Option<Location>,
     /// The limit that reading it passed, and where.
-    pub(crate) exhausted: Option<(Limit, Location)>,
+    pub(crate) exceeded_limit: Option<(Limit, Location)>,
     /// The folders of the units whose outputs it reads.
     pub(super) dependencies: Vec<PathBuf>,
     pub(super) files: Vec<UsedFile>,
@@ -83,7 +83,7 @@ impl Unit {
             inputs,
             remote_state,
             assumed: assumed.or(arguments.assumed.take()),
-            exhausted: session.evaluator.exhausted().cloned(),
+            exceeded_limit: session.evaluator.exceeded_limit().cloned(),
             dependencies: Vec::new(),
             files: session.log.since(0),
             arguments,

@@ -116,7 +116,7 @@ mod tests {
                     };
                     let (module, place) = (load(&edition), edition.display());
                     assert!(!module.files().is_empty(), "{place} does not parse");
-                    assert!(module.repeated().is_empty(), "{place} repeats a block");
+                    assert!(module.duplicates().is_empty(), "{place} repeats a block");
                     for found in reference.captures_iter(&text) {
                         let name = &found[1];
                         assert!(module.variable(name).is_some(), "{place} lacks {name}");

@@ -59,7 +59,7 @@ impl<'p> Join<'p> {
     }
 
     /// The argument `name` of `id` as the plan has it, given what the block says.
-    pub(crate) fn amend<'w>(
+    pub(crate) fn override_argument<'w>(
         &'w self,
         evaluator: &Evaluator<'w>,
         id: InstanceId,
@@ -84,7 +84,7 @@ impl<'p> Join<'p> {
     }
 
     /// What a reference to `name` of `id` gives, if the plan knows more than the block.
-    pub(crate) fn provide<'w>(
+    pub(crate) fn provider_attribute<'w>(
         &'w self,
         evaluator: &Evaluator<'w>,
         id: InstanceId,

@@ -67,7 +67,7 @@ impl<'p> Places<'p> {
             return Some(id);
         }
         let (address, entry) = self.plan.entries.get(address)?;
-        let block = self.plan.blocks.addressed(&entry.block_address())?;
+        let block = self.plan.blocks.by_address(&entry.block_address())?;
         let place = self.place(evaluator, address)?;
         let nearest = evaluator.instance(place.instance);
         let owner = if place.is_exact {
@@ -128,7 +128,7 @@ impl<'p> Places<'p> {
         let module = owner.module().and_then(Result::ok);
         let module =
             module.filter(|it| outer.is_exact && !std::ptr::eq(*it, &raw const self.plan.blocks));
-        let Some(declaration) = module.and_then(|module| module.addressed(block)) else {
+        let Some(declaration) = module.and_then(|module| module.by_address(block)) else {
             return Place {
                 is_exact: false,
                 is_ruled_out: outer.is_ruled_out || module.is_some_and(Module::is_complete),

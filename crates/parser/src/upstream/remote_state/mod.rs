@@ -21,7 +21,7 @@ pub(crate) const TYPE: &str = "terraform_remote_state";
 const ARGUMENTS: [&str; 4] = ["backend", "config", "defaults", "workspace"];
 
 /// The attribute `name` of `instance`, if that is a remote state.
-pub(crate) fn provide<'w>(
+pub(crate) fn provider_attribute<'w>(
     upstream: &'w UpstreamRoots<'_>,
     states: &StateIndex<'_>,
     evaluator: &Evaluator<'w>,
@@ -62,7 +62,7 @@ pub(crate) fn provide<'w>(
         }
     };
     let outputs = match defaults {
-        Some(defaults) => evaluator.apply("merge", &[defaults, outputs], &header),
+        Some(defaults) => evaluator.call_function("merge", &[defaults, outputs], &header),
         None => outputs,
     };
     Some(outputs.marked(state.marks()))

@@ -108,8 +108,8 @@ impl Checker {
 
     /// Sets a variable as `TF_VAR_name` does: every var file overrides it.
     pub fn ambient_var(mut self, name: &str, value: &str) -> Self {
-        let variable = Variable::ambient(name, value);
-        self.options.ambient_variables.push(variable);
+        let variable = Variable::from_env(name, value);
+        self.options.env_variables.push(variable);
         self
     }
 

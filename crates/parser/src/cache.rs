@@ -1,4 +1,4 @@
-//! Results by path, shared between threads.
+//! A thread-safe cache keyed by path.
 
 use std::ffi::OsString;
 use std::path::Path;
@@ -6,11 +6,12 @@ use std::sync::OnceLock;
 
 use elsa::sync::FrozenMap;
 
-/// Computes each path's result once, and lends it for as long as the cache lives.
+/// Computes each path's result once. A reference to a result is valid as long as the cache lives.
 pub(crate) struct Cache<T>(FrozenMap<OsString, Box<OnceLock<T>>>);
 
 impl<T> Cache<T> {
-    /// Other threads wait for `compute`, so it must not use the thread pool or ask for `path`.
+    /// The result for `path`. Other threads that ask for `path` block until `compute` returns, so
+    /// `compute` must not use the thread pool or ask for `path` itself.
     pub(crate) fn get(&self, path: &Path, compute: impl FnOnce() -> T) -> &T {
         let key = path.as_os_str();
         let slot = self.0.get(key);

@@ -13,7 +13,7 @@ pub enum Error {
     Unreadable {
         /// The file or folder.
         path: String,
-        /// What the system said.
+        /// The operating system's error.
         cause: Arc<io::Error>,
     },
     /// A folder that was named holds no Terraform.

@@ -12,13 +12,13 @@ mod version;
 // Reads and parses files, from a disk, from memory or from a git revision.
 mod fs;
 
-// What the caller asks for.
+// The caller's options: paths, variables, and settings from `akslint.toml`.
 mod options;
 
 // Finds the module that a `source` names.
 mod modules;
 
-// Tells which resources and modules are worth evaluating.
+// Decides which resources and modules can affect a check, so that the rest is not evaluated.
 mod relevance;
 
 // Reads Terragrunt units.
@@ -33,7 +33,7 @@ mod upstream;
 // Reads the evaluated azurerm and azapi resources into the model.
 mod providers;
 
-// Lays a plan's values over those of the configuration.
+// Reads a plan's JSON, and uses its values in place of the configuration's.
 mod plan;
 
 // Evaluates the runs, and links their resources into one inventory.
@@ -41,6 +41,6 @@ mod driver;
 
 pub use driver::{Candidates, Parser, parse_base};
 pub use error::Error;
-pub use fs::{Disk, Entry, EntryKind, Memory, Sources, git_top_level, top_of};
+pub use fs::{Disk, Entry, EntryKind, Memory, Sources, git_top_level, top_level_of};
 pub use options::{Checkout, Environment, Excludes, Options, Override, PathsMode, Variable};
 pub use plan::{Plan, PlanInput};

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use akslint_model::Release;
 
-/// A release. What follows a `-` or a `+` is left out.
+/// A major, minor and patch number. A suffix such as `-pre1` or `+build` is dropped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Version([u32; 3]);
 
@@ -22,7 +22,7 @@ impl Version {
         Self::parse(tag).filter(|_| tag.contains('.'))
     }
 
-    /// With how many of its numbers are written.
+    /// Parses `text`, and also returns how many numbers it has: 2 for `9.4`.
     fn with_length(text: &str) -> Option<(Self, usize)> {
         let text = text.trim().trim_start_matches('v');
         let (mut numbers, mut length) = ([0; 3], 0);
@@ -33,7 +33,7 @@ impl Version {
         Some((Self(numbers), length))
     }
 
-    /// The first version that differs in the number at `position`.
+    /// Increments the number at `position` and zeroes the rest: `9.4.1` becomes `9.5.0` for 1.
     fn next(mut self, position: usize) -> Self {
         self.0[position] = self.0[position].saturating_add(1);
         self.0[position + 1..].fill(0);
@@ -48,7 +48,7 @@ impl std::fmt::Display for Version {
     }
 }
 
-/// The versions that a call accepts.
+/// A version constraint, such as `>= 7, != 7.3.1`.
 #[derive(Clone, Debug)]
 pub(crate) struct Constraint {
     pub(crate) range: Range<Version>,
@@ -90,7 +90,11 @@ impl Constraint {
     /// `end_of_major` gives the upper bound of `~>` with a single number.
     fn parse_with(text: &str, end_of_major: fn(Version) -> Version) -> Option<Self> {
         let mut constraint = Self::ANY;
-        for clause in text.split(',').map(str::trim).filter(|it| !it.is_empty()) {
+        for clause in text
+            .split(',')
+            .map(str::trim)
+            .filter(|clause| !clause.is_empty())
+        {
             let (operator, version) = clause.split_at(clause.find(char::is_alphanumeric)?);
             let (version, length) = Version::with_length(version)?;
             let range = match (operator.trim(), length) {
@@ -107,7 +111,7 @@ impl Constraint {
                 }
                 _ => return None,
             };
-            constraint.range = constraint.shared_with(&range);
+            constraint.range = constraint.intersection(&range);
         }
         Some(constraint)
     }
@@ -117,10 +121,10 @@ impl Constraint {
     }
 
     pub(crate) fn allows_any(&self, versions: &Range<Version>) -> bool {
-        !self.shared_with(versions).is_empty()
+        !self.intersection(versions).is_empty()
     }
 
-    fn shared_with(&self, other: &Range<Version>) -> Range<Version> {
+    fn intersection(&self, other: &Range<Version>) -> Range<Version> {
         self.range.start.max(other.start)..self.range.end.min(other.end)
     }
 }

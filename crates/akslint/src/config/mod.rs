@@ -18,7 +18,7 @@ use std::sync::Arc;
 
 use akslint_model::{Inventory, Quota, SourceFile, paths};
 use akslint_parser::{
-    Checkout, Excludes, Memory, Options, Parser, PathsMode, PlanInput, Sources, top_of,
+    Checkout, Excludes, Memory, Options, Parser, PathsMode, PlanInput, Sources, top_level_of,
 };
 use akslint_rules::Settings;
 
@@ -154,7 +154,7 @@ impl Loader<'_> {
             return Ok(config);
         }
         let is_trusted = is_named && search.lies_apart(&place);
-        let bound = (!is_trusted).then(|| top_of(self.sources, folder));
+        let bound = (!is_trusted).then(|| top_level_of(self.sources, folder));
         config.apply(&Document::read(self.sources, &place, bound)?)
     }
 }

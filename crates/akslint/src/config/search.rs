@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use akslint_model::{Inventory, paths};
-use akslint_parser::{EntryKind, Sources, top_of};
+use akslint_parser::{EntryKind, Sources, top_level_of};
 
 use super::FILE_NAME;
 use crate::Error;
@@ -141,7 +141,7 @@ impl<'s> Search<'s> {
             .starts
             .first()
             .map_or(self.sources.directory(), PathBuf::as_path);
-        top_of(self.sources, start).join(FILE_NAME)
+        top_level_of(self.sources, start).join(FILE_NAME)
     }
 
     /// Whether `file` is in none of the repositories that are checked.
@@ -149,7 +149,7 @@ impl<'s> Search<'s> {
         !self
             .starts
             .iter()
-            .any(|start| file.starts_with(top_of(self.sources, start)))
+            .any(|start| file.starts_with(top_level_of(self.sources, start)))
     }
 
     fn nearest_to(&mut self, folder: &Path) -> Option<PathBuf> {

@@ -1,4 +1,5 @@
-//! The `[[environments]]` of `akslint.toml`. A root that has any gets no discovered ones.
+//! The explicit environments: the `[[environments]]` of `akslint.toml`. No environments are
+//! discovered for a root that has one.
 
 use std::path::Path;
 
@@ -25,8 +26,8 @@ pub(super) fn roots_loading<'p>(
     roots
 }
 
-/// A run for each explicit environment of `root`. Its variables override `base`, and `flags`
-/// override them.
+/// A run for each explicit environment of `root`. The environment's variables override `base`, and
+/// are overridden by `flags`.
 pub(super) fn runs(
     project: &Project<'_>,
     root: &Path,
@@ -36,7 +37,7 @@ pub(super) fn runs(
     let run = |environment: &Environment| {
         let files = environment.var_files.iter().cloned().map(VarSource::File);
         let variables = Inputs::Object(Value::object(environment.variables.clone()));
-        let own: Vec<_> = files.chain([VarSource::Given(variables)]).collect();
+        let own: Vec<_> = files.chain([VarSource::Values(variables)]).collect();
         RunSpec {
             root: root.to_owned(),
             environment: Some(environment.name.clone()),
@@ -47,7 +48,7 @@ pub(super) fn runs(
     project.options.environments_of(root).map(run).collect()
 }
 
-/// How to have `run` checked in other workspaces than `default`.
+/// The help for a `run` that depends on `terraform.workspace`: how to check other workspaces.
 pub(crate) fn workspace_help(project: &Project<'_>, run: &RunSpec) -> Help {
     let config = &project.options.descriptions;
     let advice = |action| {
@@ -70,8 +71,9 @@ pub(crate) fn workspace_help(project: &Project<'_>, run: &RunSpec) -> Help {
     Help::new(advice("list each"), snippet)
 }
 
-/// Refuses an environment whose root holds no Terraform, or that sets a variable which its root
-/// does not declare. Only the `selected` roots, which are in path order, are parsed for that.
+/// Returns an error for an environment whose root holds no Terraform, or that sets a variable which
+/// its root does not declare. To avoid parsing other roots, variables are checked only for the
+/// `selected` ones, which must be sorted.
 pub(super) fn validate(project: &Project<'_>, selected: &[&Path]) -> Result<(), Error> {
     for environment in &project.options.environments {
         let root = environment.root.as_path();

@@ -1,6 +1,6 @@
 //! Finds the roots and environments of a repository, and the runs that the options select.
 //!
-//! Each type builds on the one before it, and works on demand:
+//! Each type uses the ones before it, and computes its results on demand:
 //!
 //! 1. [`Project`]: the folders, modules and Terragrunt units.
 //! 2. [`Roots`]: which folders are roots, and which roots use a module.

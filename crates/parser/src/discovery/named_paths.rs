@@ -1,4 +1,4 @@
-//! The paths that the options name, and how far around them to look.
+//! The paths on the command line, and the repositories to search around them.
 
 use std::path::{Path, PathBuf};
 
@@ -6,21 +6,22 @@ use akslint_model::paths;
 use rustc_hash::FxHashMap;
 
 use crate::error::Error;
-use crate::fs::{EntryKind, Sources, below, top_of};
+use crate::fs::{EntryKind, Sources, below, top_level_of};
 use crate::options::{Options, Override, PathsMode};
 
 /// The paths that the options name, absolute and with their symlinks followed.
 #[derive(Debug, Default)]
 pub(crate) struct NamedPaths {
     pub(crate) folders: Vec<PathBuf>,
-    /// In path order, since a hook may name thousands.
+    /// Sorted for binary search, since a git hook may name thousands.
     pub(crate) files: Vec<PathBuf>,
     /// Those of `files` that no longer exist.
-    pub(crate) gone: Vec<PathBuf>,
-    /// Where each [`Override::File`] leads.
+    pub(crate) deleted: Vec<PathBuf>,
+    /// The resolved path of each [`Override::File`], by the path as given.
     pub(crate) var_files: FxHashMap<PathBuf, PathBuf>,
-    /// Where callers, var files and linked roots are looked for. None lies within another.
-    pub(crate) tops: Vec<PathBuf>,
+    /// The folders to search for module callers, var files and linked roots: usually the git top
+    /// levels of the named paths. None lies within another.
+    pub(crate) top_levels: Vec<PathBuf>,
 }
 
 impl NamedPaths {
@@ -44,30 +45,36 @@ impl NamedPaths {
             }
         }
         named.files.sort_unstable();
-        for given in &options.overrides {
-            if let Override::File(path) = given {
+        for flag in &options.overrides {
+            if let Override::File(path) = flag {
                 named.var_files.insert(path.clone(), resolve(path)?.0);
             }
         }
         let parents = named.files.iter().filter_map(|file| file.parent());
         let mut starts: Vec<_> = parents
-            .chain(named.folders.iter().map(|it| &**it))
+            .chain(named.folders.iter().map(|folder| &**folder))
             .collect();
         if starts.is_empty() {
             starts.push(sources.directory());
         }
         starts.sort_unstable();
         starts.dedup();
-        let mut tops: Vec<_> = starts.iter().map(|start| top_of(sources, start)).collect();
-        tops.sort_unstable();
-        tops.dedup_by(|inner, outer| inner.starts_with(outer));
-        named.tops = tops;
+        let mut top_levels: Vec<_> = starts
+            .iter()
+            .map(|start| top_level_of(sources, start))
+            .collect();
+        top_levels.sort_unstable();
+        top_levels.dedup_by(|inner, outer| inner.starts_with(outer));
+        named.top_levels = top_levels;
         Ok(named)
     }
 
-    /// A changed symlink is not followed: it is what changed, and not the file that it leads to.
+    /// Adds a path that a commit changes. If `path` itself is a symlink it is not followed, because
+    /// the link changed and not its target.
     fn add_change(&mut self, sources: &dyn Sources, path: &Path) {
-        let parent = path.parent().and_then(|it| sources.resolve(it).ok());
+        let parent = path
+            .parent()
+            .and_then(|parent| sources.resolve(parent).ok());
         let path = match (parent, path.file_name()) {
             (Some((parent, _)), Some(name)) => parent.join(name),
             _ => path.to_owned(),
@@ -75,7 +82,7 @@ impl NamedPaths {
         match sources.resolve(&path) {
             Ok((folder, EntryKind::Folder)) if folder == path => return self.folders.push(folder),
             Ok(_) => {}
-            Err(_) => self.gone.push(path.clone()),
+            Err(_) => self.deleted.push(path.clone()),
         }
         self.files.push(path);
     }
@@ -85,13 +92,16 @@ impl NamedPaths {
     }
 
     /// Whether a file that was named lies below `folder`.
-    pub(crate) fn name_file_below(&self, folder: &Path) -> bool {
+    pub(crate) fn has_file_below(&self, folder: &Path) -> bool {
         !below(&self.files, folder, |file| file).is_empty()
     }
 
     /// Whether `path` was named, or lies in a folder that was.
-    pub(crate) fn cover(&self, path: &Path) -> bool {
+    pub(crate) fn covers(&self, path: &Path) -> bool {
         self.folders.iter().any(|folder| path.starts_with(folder))
-            || self.files.binary_search_by(|it| (**it).cmp(path)).is_ok()
+            || self
+                .files
+                .binary_search_by(|file| (**file).cmp(path))
+                .is_ok()
     }
 }

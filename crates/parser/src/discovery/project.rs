@@ -1,4 +1,4 @@
-//! What a repository holds, before anything is known of its roots.
+//! The folders, modules and Terragrunt units of a repository: the first step of discovery.
 
 use std::path::Path;
 
@@ -6,7 +6,7 @@ use akslint_eval::Module;
 use akslint_eval::syntax::File;
 
 use super::named_paths::NamedPaths;
-use super::tree::Tree;
+use super::tree::FolderTree;
 use super::walk;
 use crate::error::Error;
 use crate::fs::{FileRole, Folder, FolderFile, Repository};
@@ -23,7 +23,7 @@ pub(crate) struct Project<'p> {
     pub(crate) modules: &'p Modules<'p>,
     pub(crate) relevance: Relevance<'p>,
     pub(crate) units: Units<'p>,
-    pub(crate) tree: Tree,
+    pub(crate) tree: FolderTree,
 }
 
 impl<'p> Project<'p> {
@@ -34,7 +34,7 @@ impl<'p> Project<'p> {
         repository: &'p Repository<'p>,
         modules: &'p Modules<'p>,
     ) -> Result<Self, Error> {
-        let tree = Tree(walk::folders(repository, options, named)?);
+        let tree = FolderTree(walk::folders(repository, options, named)?);
         Ok(Self {
             options,
             named,
@@ -54,7 +54,7 @@ impl<'p> Project<'p> {
         }
     }
 
-    /// The folders whose files make up that module: a unit's source, then `root` itself.
+    /// The folders whose files make up [`Self::root_module`]: a unit's source, then `root` itself.
     pub(crate) fn module_folders<'a>(&'a self, root: &'a Path) -> impl Iterator<Item = &'a Path> {
         let source = self
             .units
@@ -94,7 +94,8 @@ impl<'p> Project<'p> {
         Some(self.repository.parsed(self.var_file_target(path)?).ok()?)
     }
 
-    /// Where the var file at `path` leads, if it is a symlink; `None` if that is out of reach.
+    /// The resolved path of the var file at `path`. `None` if it is a symlink that is broken or
+    /// leads out of the repository.
     pub(crate) fn var_file_target<'a>(&'a self, path: &'a Path) -> Option<&'a Path> {
         self.tree
             .file(path)

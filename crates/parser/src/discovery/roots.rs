@@ -13,28 +13,31 @@ use crate::cache::Cache;
 use crate::fs::{FileRole, Folder};
 use crate::modules::is_local;
 
-/// Who may call whom, going by text alone, so that one changed file does not parse a monorepo.
+/// An index of which folders may call which as modules. It is built by searching the text for
+/// `source`, so that checking one changed file does not parse a whole monorepo.
 pub(crate) struct Roots<'r> {
     project: &'r Project<'r>,
-    by_path: Mentioners,
-    /// By the repository's own address. The module may be meant in another version, so such a call
-    /// does not keep it from being a root.
-    by_address: Mentioners,
+    /// Sources that name a folder, such as `../modules/aks`.
+    by_path: CallerIndex,
+    /// Sources that name this repository by its remote address, such as
+    /// `git::https://example.com/this-repo//aks?ref=v1`. They may mean another version of the
+    /// folder, so they do not keep it from being a root.
+    by_address: CallerIndex,
     is_root: Cache<bool>,
 }
 
-/// For each folder, the positions of the folders whose text has it as a `source`.
-type Mentioners = FxHashMap<PathBuf, Vec<usize>>;
+/// For each folder, the indexes in `FolderTree::folders` of the folders that name it in a `source`.
+type CallerIndex = FxHashMap<PathBuf, Vec<usize>>;
 
-/// Inverts the list of what each folder mentions.
-fn mentioners(mentioned: Vec<Vec<PathBuf>>) -> Mentioners {
-    let mut of = Mentioners::default();
+/// Builds the index from `mentioned`, which has for each folder the folders that its sources name.
+fn caller_index(mentioned: Vec<Vec<PathBuf>>) -> CallerIndex {
+    let mut index = CallerIndex::default();
     for (caller, called) in mentioned.into_iter().enumerate() {
         for folder in called {
-            of.entry(folder).or_default().push(caller);
+            index.entry(folder).or_default().push(caller);
         }
     }
-    of
+    index
 }
 
 /// Every string in `text` that is written as a `source`, in comments too.
@@ -62,14 +65,15 @@ impl<'r> Roots<'r> {
                 .iter()
                 .filter_map(|source| modules.named_folder(&folder.path, source));
             let remote = sources.iter().filter(|source| !is_local(source));
-            let by_address = remote.filter_map(|it| modules.remotes.own_path(it, &folder.path));
+            let by_address =
+                remote.filter_map(|source| modules.remotes.own_path(source, &folder.path));
             (by_path.map(Path::to_owned).collect(), by_address.collect())
         };
         let (by_path, by_address) = project.tree.folders().par_iter().map(mentioned_by).unzip();
         Self {
             project,
-            by_path: mentioners(by_path),
-            by_address: mentioners(by_address),
+            by_path: caller_index(by_path),
+            by_address: caller_index(by_address),
             is_root: Cache::default(),
         }
     }
@@ -85,18 +89,20 @@ impl<'r> Roots<'r> {
             .chain(units.filter_map(|unit| self.project.tree.folder(unit)))
     }
 
+    /// The folders that `caller_index` lists for `folder` and that, once parsed, do call it. A
+    /// folder with a file that does not parse is assumed to.
     fn callers_among<'p>(
         &'p self,
-        mentioners: &'p Mentioners,
+        caller_index: &'p CallerIndex,
         folder: &'p Path,
     ) -> impl Iterator<Item = &'p Folder> {
-        let mentions = mentioners.get(folder).into_iter().flatten();
+        let mentions = caller_index.get(folder).into_iter().flatten();
         let calls_it = move |caller: &&Folder| {
             let module = &self.project.modules.load(&caller.path).module;
             let mut called = module
                 .calls()
                 .iter()
-                .map(|it| self.project.modules.called_folder(module, it));
+                .map(|call| self.project.modules.called_folder(module, call));
             !module.is_complete() || called.any(|called| called == Some(folder))
         };
         mentions
@@ -122,10 +128,11 @@ impl<'r> Roots<'r> {
             if self.project.units.get(&folder.path).is_some() {
                 return true;
             }
-            // A unit loads its source's var files, and fills in a backend that names no state.
+            // A unit loads the var files of its source and fills in its empty `backend` block, so
+            // neither makes the source a root.
             if self.project.units.using(&folder.path).next().is_some() {
                 return self.project.options.has_explicit_environments(&folder.path)
-                    || backends().any(|it| it.body.attribute("key").is_some());
+                    || backends().any(|backend| backend.body.attribute("key").is_some());
             }
             folder.has(FileRole::Configuration)
                 && (folder.auto_var_files().next().is_some()
@@ -136,8 +143,9 @@ impl<'r> Roots<'r> {
         })
     }
 
-    /// Whether `folder` has var files that it is run with, although a test or an example calls it:
-    /// one is named by `--var-file`, or it configures a provider, which is a root's job.
+    /// Whether `folder` is run with var files of its own, although a test or an example calls it as
+    /// a module. That is so if `--var-file` names one of them, or if `folder` has both var files
+    /// and a `provider` block, which only roots should have.
     fn is_run_with_var_files(&self, folder: &Folder) -> bool {
         let has_code = |path: &&Path| {
             self.project
@@ -157,7 +165,7 @@ impl<'r> Roots<'r> {
             files.any(|file| file.body.blocks_of("provider").next().is_some())
         };
         let mut beside = (self.project.tree.below(&folder.path).iter())
-            .flat_map(|it| it.with_role(FileRole::VarFile))
+            .flat_map(|below| below.with_role(FileRole::VarFile))
             .filter(|file| !is_template(&file.path, &folder.path));
         self.project
             .named
@@ -167,15 +175,15 @@ impl<'r> Roots<'r> {
             || beside.any(|file| is_own(&file.path)) && has_provider()
     }
 
-    /// The roots that use any of `folders`, in path order. A folder that only a cycle of calls
-    /// reaches counts as a root, so that it is not passed over.
+    /// The roots that use any of `folders`, in path order. A folder that only a cycle of module
+    /// calls reaches counts as a root, so that it is still checked.
     pub(crate) fn using<'p>(
         &'p self,
         folders: impl IntoIterator<Item = &'p Folder>,
     ) -> Vec<&'p Folder> {
         let start: Vec<_> = folders
             .into_iter()
-            .filter(|it| it.has_configuration())
+            .filter(|folder| folder.has_configuration())
             .collect();
         let mut seen: FxHashSet<_> = start.iter().map(|folder| &*folder.path).collect();
         let (mut pending, mut roots) = (start.clone(), Vec::new());
@@ -185,19 +193,23 @@ impl<'r> Roots<'r> {
             }
             let by_address = self.callers_among(&self.by_address, &folder.path);
             let callers = self.callers(&folder.path).chain(by_address);
-            pending.extend(callers.filter(|it| seen.insert(&it.path)));
+            pending.extend(callers.filter(|caller| seen.insert(&caller.path)));
         }
-        let called: Vec<_> = start.into_iter().filter(|it| !self.is_root(it)).collect();
+        let called: Vec<_> = start
+            .into_iter()
+            .filter(|folder| !self.is_root(folder))
+            .collect();
         if !called.is_empty() {
             let used = self.project.modules.closure(
                 roots
                     .iter()
-                    .flat_map(|it| self.project.module_folders(&it.path)),
+                    .flat_map(|root| self.project.module_folders(&root.path)),
             );
             let used: FxHashSet<_> = used.map(|loaded| &*loaded.folder.path).collect();
-            let is_stranded =
-                |it: &&Folder| it.has(FileRole::Configuration) && !used.contains(&*it.path);
-            roots.extend(called.into_iter().filter(is_stranded));
+            let is_unreached = |folder: &&Folder| {
+                folder.has(FileRole::Configuration) && !used.contains(&*folder.path)
+            };
+            roots.extend(called.into_iter().filter(is_unreached));
         }
         roots.sort_unstable_by_key(|root| &root.path);
         roots.dedup_by_key(|root| &root.path);
@@ -210,7 +222,7 @@ pub(crate) fn backend_blocks(file: &File) -> impl Iterator<Item = &Block> {
     let blocks = file
         .body
         .blocks_of("terraform")
-        .flat_map(|it| &it.body.blocks);
+        .flat_map(|block| &block.body.blocks);
     blocks.filter(|block| matches!(&*block.kind, "backend" | "cloud"))
 }
 

@@ -23,7 +23,7 @@ pub(crate) struct RunSpec {
     pub(crate) root: PathBuf,
     pub(crate) environment: Option<String>,
     pub(crate) workspace: Option<String>,
-    /// Weakest first.
+    /// Later sources override earlier ones.
     pub(crate) var_sources: Vec<VarSource>,
 }
 
@@ -42,7 +42,7 @@ impl RunSpec {
         })
     }
 
-    /// Whether `--environment name` means this run.
+    /// Whether `--environment name` selects this run.
     pub(crate) fn is_called(&self, name: &str) -> bool {
         (self.environment.as_ref()).is_some_and(|environment| is_called(environment, name))
     }
@@ -64,7 +64,7 @@ impl RunSpec {
 pub(crate) struct Runs<'p> {
     project: &'p Project<'p>,
     var_files: &'p VarFiles<'p>,
-    /// The `--var-file` and `--var` flags of each root that takes any.
+    /// The `--var-file` and `--var` flags that apply to each root.
     flags: OnceLock<FxHashMap<PathBuf, Vec<VarSource>>>,
 }
 
@@ -78,21 +78,21 @@ impl<'p> Runs<'p> {
         }
     }
 
-    /// Hands each `--var` and `--var-file` to those of the selected `roots` that take it. Call it
-    /// once, before [`Self::of`].
+    /// Assigns each `--var` and `--var-file` to the selected `roots` that declare its variables.
+    /// Call it once, before [`Self::of`].
     pub(super) fn apply_flags(&self, roots: &[&Path]) -> Result<(), Error> {
-        let each = roots.iter().zip(flags::for_roots(self.project, roots)?);
-        let takers = each.filter(|(_, flags)| !flags.is_empty());
+        let per_root = roots.iter().zip(flags::for_roots(self.project, roots)?);
+        let with_flags = per_root.filter(|(_, flags)| !flags.is_empty());
         self.flags.get_or_init(|| {
-            takers
+            with_flags
                 .map(|(&root, flags)| (root.to_owned(), flags))
                 .collect()
         });
         Ok(())
     }
 
-    /// The runs of `root`: the plain run, unless it would lack a variable that an environment
-    /// sets, and then one for each environment.
+    /// The runs of `root`: the plain run, and then one for each environment. The plain run is left
+    /// out if it lacks a required variable that an environment sets.
     pub(crate) fn of(&self, root: &Path) -> Vec<RunSpec> {
         let (project, options) = (self.project, self.project.options);
         let flags = self.flags.get().and_then(|flags| flags.get(root));
@@ -132,7 +132,8 @@ impl<'p> Runs<'p> {
         plain.into_iter().chain(environments).collect()
     }
 
-    /// What every run of `root` loads: `TF_VAR_*`, then `terraform.tfvars` and the like.
+    /// The sources that every run of `root` loads: `TF_VAR_*`, then `terraform.tfvars` and
+    /// `*.auto.tfvars`.
     fn automatic_sources(&self, root: &Path) -> Vec<VarSource> {
         let Project {
             options,
@@ -140,16 +141,12 @@ impl<'p> Runs<'p> {
             units,
             ..
         } = self.project;
-        let ambient = options
-            .ambient_variables
-            .iter()
-            .cloned()
-            .map(VarSource::Text);
+        let from_env = options.env_variables.iter().cloned().map(VarSource::Text);
         if let Some(unit) = units.get(root) {
-            return ambient.chain(unit.var_sources(modules)).collect();
+            return from_env.chain(unit.var_sources(modules)).collect();
         }
         let files = modules.load(root).folder.auto_var_files();
-        ambient
+        from_env
             .chain(files.map(|file| VarSource::File(file.path.clone())))
             .collect()
     }
@@ -171,18 +168,18 @@ impl<'p> Runs<'p> {
 
     fn var_file<'a>(&'a self, path: &'a Path) -> VarFile<'a> {
         let file = self.project.var_file(path).into_iter();
-        let settings = file.flat_map(|file| &file.body.attributes);
-        let sets = settings.map(|setting| &*setting.name).collect();
+        let attributes = file.flat_map(|file| &file.body.attributes);
+        let sets = attributes.map(|attribute| &*attribute.name).collect();
         VarFile { path, sets }
     }
 
     fn sets(&self, source: &VarSource, name: &str) -> bool {
         match source {
             VarSource::Text(variable) => variable.name == name,
-            VarSource::Given(Inputs::Object(object) | Inputs::Exported(object)) => object
+            VarSource::Values(Inputs::Object(object) | Inputs::Exported(object)) => object
                 .as_mapping()
                 .is_some_and(|members| members.contains_key(name)),
-            VarSource::Given(_) => false,
+            VarSource::Values(_) => false,
             VarSource::File(path) => {
                 let file = self.project.var_file(path);
                 file.is_some_and(|file| file.body.attribute(name).is_some())

@@ -16,14 +16,15 @@ use crate::error::Error;
 use crate::fs::{FileRole, Folder, FolderFile};
 use crate::options::PathsMode;
 
-/// Text by which a folder may use a network or cluster that it does not create.
+/// Matches text that may refer to a network or cluster which another root creates: a data source, a
+/// remote state, or a literal id or name.
 const LOOKUP: &str = r#"(?x-u)
       data\.(azurerm_(subnet|virtual_network|kubernetes_cluster)|azapi_resource)
     | terraform_remote_state
     | /(subnets|virtual[Nn]etworks/|managed[Cc]lusters/(?u:[^aA]))
     | virtual_network_name"?\s*[=:]\s*("|var\.|local\.|each\.)"#;
 
-/// Text by which a folder may read a data file.
+/// Matches a call that may read a data file, such as `file(`, `fileset(` or `templatefile(`.
 const FILE_READ: &str = r"(?-u)file\w*\s*\(";
 
 /// The roots that the paths select, each list in path order.
@@ -40,7 +41,7 @@ pub(crate) struct SelectedRuns {
     pub(crate) possible_readers: Vec<RunSpec>,
 }
 
-/// Goes from paths and files to the roots that use them.
+/// Finds the roots and runs that use given paths.
 #[derive(Clone, Copy)]
 pub(crate) struct Selector<'p> {
     pub(crate) project: &'p Project<'p>,
@@ -59,16 +60,16 @@ impl Selector<'_> {
             ..
         } = self.project;
         let files = self.named_files();
-        // They will all be needed, and here they can be parsed in parallel.
+        // Parse them in parallel now. They are all needed later, one at a time.
         files.par_iter().for_each(|(_, file)| {
             if let (Ok(target), false) = (file.target(), file.role == FileRole::VarFileTemplate) {
                 repository.parsed(target).ok();
             }
         });
         let mut roots = self.roots_with(&files);
-        roots.extend(self.roots_losing_files());
-        roots.extend(roots_loading(self.project, |file| named.cover(file)));
-        let used_by_units = units.used().filter(|path| named.cover(path));
+        roots.extend(self.roots_of_deleted_files());
+        roots.extend(roots_loading(self.project, |file| named.covers(file)));
+        let used_by_units = units.used().filter(|path| named.covers(path));
         roots.extend(used_by_units.flat_map(|path| units.using(path)));
         roots.sort_unstable();
         roots.dedup();
@@ -86,8 +87,8 @@ impl Selector<'_> {
         }
     }
 
-    /// The runs of `selected` under `--var`, `--var-file` and `--environment`, or the usage error
-    /// of an option that suits none of them.
+    /// The runs of `selected`, after `--var`, `--var-file` and `--environment` are applied. A flag
+    /// that applies to none of them is a usage error.
     pub(crate) fn selected_runs(
         &self,
         selected: &SelectedRoots<'_>,
@@ -112,7 +113,7 @@ impl Selector<'_> {
         })
     }
 
-    /// Refuses a named folder that holds nothing to check.
+    /// Returns an error if a named folder holds nothing to check.
     fn require_terraform(&self) -> Result<(), Error> {
         let Project {
             named,
@@ -133,10 +134,11 @@ impl Selector<'_> {
         Ok(())
     }
 
-    /// The runs of `roots` under the flags.
+    /// The runs of `roots`, after `--var`, `--var-file` and `--environment` are applied.
     ///
-    /// A hook has the same flags whichever files changed, so `--environment prod` must not fail
-    /// because the changed root has no `prod`. There the flags need only suit some root.
+    /// A git hook passes the same flags whichever files changed, so `--environment prod` must not
+    /// fail because the changed root has no `prod`. For a hook, a flag only has to apply to some
+    /// root of the repository.
     fn narrowed_runs(&self, roots: &[&Path]) -> Result<Vec<RunSpec>, Error> {
         let options = self.project.options;
         let has_flags = options.environment.is_some() || !options.overrides.is_empty();
@@ -154,31 +156,35 @@ impl Selector<'_> {
         Ok(runs)
     }
 
-    /// The roots that may have used a file which is gone: those of its folder, and the units that
-    /// would have found it in a parent folder.
-    fn roots_losing_files(&self) -> impl Iterator<Item = &Path> {
-        let gone = self.project.named.gone.iter();
-        let loaded = gone.filter(|file| role_of(file).is_some());
+    /// The roots that may have used a deleted file: those that use its folder, and the units below
+    /// that folder, which may have found it with `find_in_parent_folders`.
+    fn roots_of_deleted_files(&self) -> impl Iterator<Item = &Path> {
+        let deleted = self.project.named.deleted.iter();
+        let loaded = deleted.filter(|file| role_of(file).is_some());
         let folders = loaded.filter_map(|file| self.project.tree.folder(file.parent()?));
-        let roots = self.roots.using(folders).into_iter().map(|it| &*it.path);
+        let roots = self
+            .roots
+            .using(folders)
+            .into_iter()
+            .map(|root| &*root.path);
 
         let is_shared = |file: &&PathBuf| {
             role_of(file).is_some_and(FileRole::is_var_file)
-                || file.extension().is_some_and(|it| it == "hcl")
+                || file.extension().is_some_and(|extension| extension == "hcl")
         };
-        let shared = self.project.named.gone.iter().filter(is_shared);
+        let shared = self.project.named.deleted.iter().filter(is_shared);
         let parents: FxHashSet<_> = shared.filter_map(|file| file.parent()).collect();
-        let is_below = move |unit: &&Path| unit.ancestors().any(|it| parents.contains(it));
+        let is_below = move |unit: &&Path| unit.ancestors().any(|parent| parents.contains(parent));
         roots.chain(self.project.units.folders().filter(is_below))
     }
 
     /// The files that were named or lie in a folder that was, and the symlinks to them.
     pub(crate) fn named_files(&self) -> Vec<(&Folder, &FolderFile)> {
         let is_named = |(_, file): &(_, &FolderFile)| {
-            self.project.named.cover(&file.path)
+            self.project.named.covers(&file.path)
                 || file
                     .target()
-                    .is_ok_and(|it| it != file.path && self.project.named.cover(it))
+                    .is_ok_and(|target| target != file.path && self.project.named.covers(target))
         };
         self.project.tree.files().filter(is_named).collect()
     }
@@ -208,7 +214,7 @@ impl Selector<'_> {
         let users = users.into_iter().map(|root| &root.path);
         let mut roots: Vec<_> = users
             .chain(claimants.into_iter().flatten())
-            .map(|it| &**it)
+            .map(|root| &**root)
             .collect();
         roots.sort_unstable();
         roots.dedup();
@@ -230,11 +236,11 @@ impl Selector<'_> {
         self.roots_matching(None)
     }
 
-    /// The roots that may use what another creates.
+    /// The roots that may use a resource which another root creates.
     pub(crate) fn roots_with_lookups(&self) -> Vec<&Path> {
         static PATTERN: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(LOOKUP).ok());
         let mut roots = self.roots_matching(PATTERN.as_ref());
-        // What a unit is given may be written in any file.
+        // A unit's inputs may come from any file, so its own text proves nothing.
         roots.extend(self.project.units.folders());
         roots.sort_unstable();
         roots.dedup();
@@ -247,9 +253,10 @@ impl Selector<'_> {
             .tree
             .folders()
             .iter()
-            .all(|folder| self.project.named.cover(&folder.path))
+            .all(|folder| self.project.named.covers(&folder.path))
     }
 
+    /// Drops the runs that `--environment` does not select.
     fn keep_environment(&self, runs: &mut Vec<RunSpec>) -> Result<(), Error> {
         let Some(name) = &self.project.options.environment else {
             return Ok(());

@@ -5,9 +5,9 @@ use std::path::Path;
 use crate::fs::{Folder, FolderFile, below};
 
 /// The folders that hold Terraform or var files, in path order.
-pub(crate) struct Tree(pub(super) Vec<Folder>);
+pub(crate) struct FolderTree(pub(super) Vec<Folder>);
 
-impl Tree {
+impl FolderTree {
     pub(crate) fn folders(&self) -> &[Folder] {
         &self.0
     }

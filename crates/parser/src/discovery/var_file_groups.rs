@@ -1,7 +1,8 @@
-//! Var files that make an environment only together.
+//! Groups the var files that make an environment only together, such as `common.tfvars` and
+//! `prod.tfvars`.
 //!
-//! Merging files that are alternatives would raise false alarms, so a file stays by itself unless
-//! the layout leaves no other reading.
+//! Merging files that are alternatives would give false findings, so each file is an environment of
+//! its own unless the layout clearly says otherwise.
 
 use std::path::Path;
 
@@ -13,44 +14,47 @@ pub(super) struct VarFile<'p> {
     pub(super) sets: Vec<&'p str>,
 }
 
-/// One environment.
+/// The var files of one environment.
 #[derive(Debug, PartialEq, Eq)]
 pub(super) struct Group<'p> {
     /// The file or folder that it is named after.
     pub(super) name: &'p Path,
-    /// Weakest first.
+    /// Later files override earlier ones.
     pub(super) files: Vec<&'p Path>,
 }
 
-/// The environments that a root's var files make, given the variables that it still `missing`.
-pub(super) fn group<'p>(parts: &[VarFile<'p>], missing: &[&str]) -> Vec<Group<'p>> {
-    let shared = shared_file(parts, missing);
+/// Groups a root's `var_files` into environments. `missing` are the root's required variables that
+/// nothing else sets.
+pub(super) fn group<'p>(var_files: &[VarFile<'p>], missing: &[&str]) -> Vec<Group<'p>> {
+    let shared = shared_file(var_files, missing);
     let mut folders = FxHashMap::<_, Vec<_>>::default();
     let mut same_name = FxHashMap::<_, usize>::default();
-    let own = || parts.iter().filter(|part| Some(part.path) != shared);
-    for part in own() {
-        folders.entry(part.path.parent()).or_default().push(part);
-        *same_name.entry(part.path.file_name()).or_default() += 1;
+    let own = || var_files.iter().filter(|file| Some(file.path) != shared);
+    for file in own() {
+        folders.entry(file.path.parent()).or_default().push(file);
+        *same_name.entry(file.path.file_name()).or_default() += 1;
     }
-    // `dev/aks.tfvars` and `dev/network.tfvars`, where `prod/aks.tfvars` shows that folders are
-    // the environments.
-    folders.retain(|_, parts| {
+    // Keep the folders that are one environment each. `dev/` is one if `dev/aks.tfvars` and
+    // `dev/network.tfvars` set different variables, and another folder has a file of the same name,
+    // such as `prod/aks.tfvars`.
+    folders.retain(|_, var_files| {
         let mut seen = FxHashSet::default();
-        parts.len() > 1
-            && parts
+        var_files.len() > 1
+            && var_files
                 .iter()
-                .any(|part| same_name[&part.path.file_name()] > 1)
-            && parts
+                .any(|file| same_name[&file.path.file_name()] > 1)
+            && var_files
                 .iter()
-                .flat_map(|part| &part.sets)
+                .flat_map(|file| &file.sets)
                 .all(|name| seen.insert(name))
     });
-    let environment = |part: &VarFile<'p>| {
-        let (name, files) = match folders.get(&part.path.parent()) {
-            None => (part.path, vec![part.path]),
-            Some(all) if all[0].path == part.path => {
-                (part.path.parent()?, all.iter().map(|it| it.path).collect())
-            }
+    let environment = |file: &VarFile<'p>| {
+        let (name, files) = match folders.get(&file.path.parent()) {
+            None => (file.path, vec![file.path]),
+            Some(siblings) if siblings[0].path == file.path => (
+                file.path.parent()?,
+                siblings.iter().map(|file| file.path).collect(),
+            ),
             Some(_) => return None,
         };
         let files = shared.into_iter().chain(files).collect();
@@ -59,37 +63,41 @@ pub(super) fn group<'p>(parts: &[VarFile<'p>], missing: &[&str]) -> Vec<Group<'p
     own().filter_map(environment).collect()
 }
 
-/// The `common.tfvars` of a root: the only file to set some required variable, which lies at or
-/// above all the others and lacks a required variable that they set.
-fn shared_file<'p>(parts: &[VarFile<'p>], missing: &[&str]) -> Option<&'p Path> {
+/// Finds a file like `common.tfvars`, which every environment loads. It is the one file that alone
+/// sets some `missing` variable. It must also lack a `missing` variable that other files set, and
+/// lie in or above the folders of all the others.
+fn shared_file<'p>(var_files: &[VarFile<'p>], missing: &[&str]) -> Option<&'p Path> {
     let mut setters: FxHashMap<_, Vec<_>> =
         missing.iter().map(|&name| (name, Vec::new())).collect();
-    for (index, part) in parts.iter().enumerate() {
-        for name in &part.sets {
-            setters.entry(name).and_modify(|all| all.push(index));
+    for (index, file) in var_files.iter().enumerate() {
+        for name in &file.sets {
+            setters
+                .entry(name)
+                .and_modify(|indexes| indexes.push(index));
         }
     }
     let sole = setters
         .values()
-        .filter(|all| all.len() == 1)
-        .map(|all| all[0]);
+        .filter(|indexes| indexes.len() == 1)
+        .map(|indexes| indexes[0]);
     let mut sole: Vec<_> = sole.collect::<FxHashSet<_>>().into_iter().collect();
     let index = sole.pop().filter(|_| sole.is_empty())?;
     let needs_others = setters
         .values()
-        .any(|all| !all.is_empty() && !all.contains(&index));
-    let folder = parts[index].path.parent()?;
-    (needs_others && parts.iter().all(|part| part.path.starts_with(folder)))
-        .then_some(parts[index].path)
+        .any(|indexes| !indexes.is_empty() && !indexes.contains(&index));
+    let folder = var_files[index].path.parent()?;
+    (needs_others && var_files.iter().all(|file| file.path.starts_with(folder)))
+        .then_some(var_files[index].path)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    /// Each file is its path and what it sets; each environment comes back as its name and files.
+    /// Each of `files` is a path and then its variables, as in `dev nodes key`. Each environment is
+    /// returned as `name: file file`.
     fn environments(files: &[&str], missing: &[&str]) -> Vec<String> {
-        let parts = files.iter().map(|file| {
+        let var_files = files.iter().map(|file| {
             let mut words = file.split(' ');
             let path = Path::new(words.next().unwrap());
             VarFile {
@@ -97,17 +105,17 @@ mod tests {
                 sets: words.collect(),
             }
         });
-        let spell = |environment: Group<'_>| {
+        let describe = |environment: Group<'_>| {
             let files: Vec<_> = environment
                 .files
                 .iter()
-                .map(|it| it.to_str().unwrap())
+                .map(|file| file.to_str().unwrap())
                 .collect();
             format!("{}: {}", environment.name.display(), files.join(" "))
         };
-        group(&parts.collect::<Vec<_>>(), missing)
+        group(&var_files.collect::<Vec<_>>(), missing)
             .into_iter()
-            .map(spell)
+            .map(describe)
             .collect()
     }
 

@@ -16,7 +16,7 @@ const TEMPLATE_WORDS: &[&str] = &[
     "tpl",
 ];
 
-/// The settings of the azurerm backend and the commonest of the others.
+/// The settings of the azurerm backend, and the most common ones of other backends.
 const BACKEND_SETTINGS: &[&str] = &[
     "access_key",
     "bucket",
@@ -41,11 +41,12 @@ const BACKEND_SETTINGS: &[&str] = &[
     "use_oidc",
 ];
 
-/// Whether the way from `root` to `file` calls it an example or a template.
+/// Whether the path from `root` to `file` has one of [`TEMPLATE_WORDS`], as `examples/dev.tfvars`
+/// does.
 pub(super) fn is_template(file: &Path, root: &Path) -> bool {
-    let own_steps = file.iter().skip(paths::shared_depth(file, root));
-    own_steps
-        .flat_map(|step| words(&step.to_string_lossy()).collect::<Vec<_>>())
+    let components = file.iter().skip(paths::shared_depth(file, root));
+    components
+        .flat_map(|component| words(&component.to_string_lossy()).collect::<Vec<_>>())
         .any(|word| TEMPLATE_WORDS.contains(&word.as_str()))
 }
 

@@ -16,17 +16,21 @@ use super::var_file_kinds::{is_backend_config, is_template};
 use crate::cache::Cache;
 use crate::fs::{FileRole, Folder, FolderFile, below};
 
-/// A var file's *territory* is the nearest root at or above it, else the top of the repository.
-/// Only roots within it can claim the file, so one root's environments are found without the rest.
+/// Matches var files with roots. A root *claims* a var file if that is one of its environments.
+///
+/// A var file's *scope* is the nearest root at or above it, or else the repository's top level.
+/// Only roots in that scope can claim the file, so one root's environments are found without
+/// parsing the whole repository.
 pub(crate) struct VarFiles<'p> {
     project: &'p Project<'p>,
     roots: &'p Roots<'p>,
-    /// For each territory, the positions of its folders with var files.
-    territories: OnceLock<FxHashMap<PathBuf, Vec<usize>>>,
-    /// The positions of the folders with configuration, by their lowercase name.
+    /// For each scope, the indexes of its folders that hold var files.
+    scopes: OnceLock<FxHashMap<PathBuf, Vec<usize>>>,
+    /// The indexes of the folders with configuration, by their lowercase name.
     by_name: OnceLock<FxHashMap<OsString, Vec<usize>>>,
-    /// For each territory, the var files that each root claims.
+    /// For each scope, the var files that each root claims.
     claimed: Cache<FxHashMap<PathBuf, Vec<PathBuf>>>,
+    /// For each var file, the roots that claim it.
     claims: Cache<Result<Vec<PathBuf>, Unclaimed>>,
 }
 
@@ -38,15 +42,15 @@ pub(crate) enum Unclaimed {
     #[error("it holds backend settings")]
     Backend,
     #[error("it cannot be read")]
-    Unread,
+    Unreadable,
     #[error("it sets no variable")]
     Empty,
     #[error("it lies beside a module that others call")]
     BesideModule,
     #[error("no root declares most of its variables with types that fit")]
-    Unfit,
+    NoMatchingRoot,
     #[error("the environments of its root are spelled out, and none loads it")]
-    LeftOut,
+    NotListed,
 }
 
 impl<'p> VarFiles<'p> {
@@ -54,7 +58,7 @@ impl<'p> VarFiles<'p> {
         Self {
             project,
             roots,
-            territories: OnceLock::new(),
+            scopes: OnceLock::new(),
             by_name: OnceLock::new(),
             claimed: Cache::default(),
             claims: Cache::default(),
@@ -63,10 +67,10 @@ impl<'p> VarFiles<'p> {
 
     /// The var files that are environments of `root`, in path order.
     pub(crate) fn environments_of(&self, root: &Path) -> Vec<&Path> {
-        let territories = self.territories.get_or_init(|| self.index_territories());
-        let claimed = root.ancestors().filter_map(|territory| {
-            let folders = territories.get(territory)?;
-            let claimed = self.claimed.get(territory, || self.claims_in(folders));
+        let scopes = self.scopes.get_or_init(|| self.index_scopes());
+        let claimed = root.ancestors().filter_map(|scope| {
+            let folders = scopes.get(scope)?;
+            let claimed = self.claimed.get(scope, || self.claims_in(folders));
             claimed.get(root)
         });
         let mut files: Vec<_> = claimed.flatten().map(PathBuf::as_path).collect();
@@ -74,7 +78,8 @@ impl<'p> VarFiles<'p> {
         files
     }
 
-    /// The roots that take `file`, of `folder`, as an environment; none if it is loaded anyway.
+    /// The roots that have `file`, which is in `folder`, as an environment. The list is empty for a
+    /// file that is loaded automatically, such as `terraform.tfvars`.
     pub(crate) fn claimants(
         &self,
         folder: &Folder,
@@ -85,12 +90,12 @@ impl<'p> VarFiles<'p> {
             {
                 return Ok(Vec::new());
             }
-            let mut roots = roots_loading(self.project, |it| file.target() == Ok(it));
-            // A file that one unit loads is no environment of any.
+            let mut roots = roots_loading(self.project, |loaded| file.target() == Ok(loaded));
+            // A file that some unit already loads is not also an environment of a unit.
             let is_loaded = file
                 .target()
-                .is_ok_and(|it| self.project.units.using(it).next().is_some());
-            let takes_it = |root: &&Path| {
+                .is_ok_and(|target| self.project.units.using(target).next().is_some());
+            let may_claim = |root: &&Path| {
                 !(self.project.options.has_explicit_environments(root)
                     || is_loaded && self.project.units.get(root).is_some())
             };
@@ -98,51 +103,55 @@ impl<'p> VarFiles<'p> {
                 Err(why) if roots.is_empty() && !is_loaded => return Err(why),
                 found => {
                     let found = found.into_iter().flatten().map(|root| &*root.path);
-                    roots.extend(found.filter(takes_it));
+                    roots.extend(found.filter(may_claim));
                 }
             }
             if roots.is_empty() && !is_loaded {
-                return Err(Unclaimed::LeftOut);
+                return Err(Unclaimed::NotListed);
             }
             Ok(roots.into_iter().map(Path::to_owned).collect())
         });
         claims.as_deref().map_err(|why| *why)
     }
 
-    /// The root around `file`, if that has a cluster or a pool and declares any of its variables.
+    /// The root that the unclaimed `file` was probably meant for: the one at or above it, if that
+    /// has a cluster or a pool and declares at least one of the file's variables.
     pub(crate) fn near_miss<'a>(&self, file: &'a Path) -> Option<&'a Path> {
-        let root = self.territory_of(file.parent()?);
+        let root = self.scope_of(file.parent()?);
         let module = self.project.root_module(root);
-        let mut settings = self.project.var_file(file)?.body.attributes.iter();
+        let mut attributes = self.project.var_file(file)?.body.attributes.iter();
         let is_near = !self.project.options.has_explicit_environments(root)
-            && settings.any(|it| module.variable(&it.name).is_some())
+            && attributes.any(|attribute| module.variable(&attribute.name).is_some())
             && self
                 .project
                 .module_folders(root)
-                .any(|it| self.project.relevance.holds_aks(it));
+                .any(|folder| self.project.relevance.holds_aks(folder));
         is_near.then_some(root)
     }
 
-    fn index_territories(&self) -> FxHashMap<PathBuf, Vec<usize>> {
-        let mut territories = FxHashMap::<_, Vec<_>>::default();
+    fn index_scopes(&self) -> FxHashMap<PathBuf, Vec<usize>> {
+        let mut scopes = FxHashMap::<_, Vec<_>>::default();
         for (index, folder) in self.project.tree.folders().iter().enumerate() {
             if folder.files.iter().any(|file| file.role.is_var_file()) {
-                let territory = self.territory_of(&folder.path).to_owned();
-                territories.entry(territory).or_default().push(index);
+                let scope = self.scope_of(&folder.path).to_owned();
+                scopes.entry(scope).or_default().push(index);
             }
         }
-        territories
+        scopes
     }
 
-    fn territory_of<'a>(&self, folder: &'a Path) -> &'a Path {
-        let is_territory =
-            |path: &&Path| {
-                self.project.repository.tops().iter().any(|top| top == path)
-                    || self.project.tree.folder(path).is_some_and(|it| {
-                        self.project.takes_variables(it) && self.roots.is_root(it)
-                    })
-            };
-        folder.ancestors().find(is_territory).unwrap_or(folder)
+    fn scope_of<'a>(&self, folder: &'a Path) -> &'a Path {
+        let is_scope = |path: &&Path| {
+            self.project
+                .repository
+                .top_levels()
+                .iter()
+                .any(|top| top == path)
+                || self.project.tree.folder(path).is_some_and(|folder| {
+                    self.project.takes_variables(folder) && self.roots.is_root(folder)
+                })
+        };
+        folder.ancestors().find(is_scope).unwrap_or(folder)
     }
 
     fn claims_in(&self, folders: &[usize]) -> FxHashMap<PathBuf, Vec<PathBuf>> {
@@ -168,59 +177,54 @@ impl<'p> VarFiles<'p> {
         folder: &Folder,
         file: &FolderFile,
     ) -> Result<Vec<&Folder>, Unclaimed> {
-        let territory = self.territory_of(&folder.path);
-        let way_there = paths::relative(territory, &file.path);
+        let scope = self.scope_of(&folder.path);
+        let relative_path = paths::relative(scope, &file.path);
         if file.role == FileRole::VarFileTemplate
             || is_template(&file.path, &file.path.with_file_name(""))
         {
             return Err(Unclaimed::Template);
         }
-        if self.project.takes_variables(folder) && territory != folder.path {
+        if self.project.takes_variables(folder) && scope != folder.path {
             return Err(Unclaimed::BesideModule);
         }
         let unless_template = |why| {
-            if is_template(&file.path, territory) {
+            if is_template(&file.path, scope) {
                 return Unclaimed::Template;
             }
             why
         };
-        let target = file.target().map_err(|_| Unclaimed::Unread)?;
+        let target = file.target().map_err(|_| Unclaimed::Unreadable)?;
         let values = self.project.repository.parsed(target);
-        let values = values.map_err(|_| unless_template(Unclaimed::Unread))?;
+        let values = values.map_err(|_| unless_template(Unclaimed::Unreadable))?;
         if values.body.attributes.is_empty() {
             return Err(Unclaimed::Empty);
         }
         if is_backend_config(values) {
             return Err(Unclaimed::Backend);
         }
-        let nearest = |sorted: &[&Folder]| self.nearest_fits(sorted, &file.path, territory, values);
-        let own: Vec<_> = self.project.tree.folder(territory).into_iter().collect();
+        let nearest = |sorted: &[&Folder]| self.nearest_matches(sorted, &file.path, scope, values);
+        let own: Vec<_> = self.project.tree.folder(scope).into_iter().collect();
+        // Try the roots that the path names, then the scope's own root, then all in the scope.
         let mut found = if self.project.takes_variables(folder) {
             nearest(&own)
         } else {
-            let mut found = nearest(&self.named_in(&way_there, territory));
+            let mut found = nearest(&self.named_in(&relative_path, scope));
             if found.is_empty() {
                 found = nearest(&own);
             }
             if found.is_empty() {
-                found = nearest(
-                    &self
-                        .project
-                        .tree
-                        .below(territory)
-                        .iter()
-                        .collect::<Vec<_>>(),
-                );
+                found = nearest(&self.project.tree.below(scope).iter().collect::<Vec<_>>());
             }
             found
         };
-        // Beside a root that has its values, a folder with some code is another root in the making.
+        // If `dev/` is a root with a `terraform.tfvars`, then a sibling `prod/` with `.tf` files is
+        // probably an unfinished root. The var files in `prod/` are not environments of `dev/`.
         let is_peer = |root: &PathBuf| {
             let has_values = self
                 .project
                 .tree
                 .folder(root)
-                .is_some_and(|it| it.auto_var_files().next().is_some());
+                .is_some_and(|root| root.auto_var_files().next().is_some());
             folder.has(FileRole::Configuration)
                 && root.parent() == folder.path.parent()
                 && *root != folder.path
@@ -228,16 +232,17 @@ impl<'p> VarFiles<'p> {
         };
         found.retain(|root| !is_peer(root));
         if found.is_empty() {
-            return Err(unless_template(Unclaimed::Unfit));
+            return Err(unless_template(Unclaimed::NoMatchingRoot));
         }
         Ok(found
             .iter()
-            .filter_map(|it| self.project.tree.folder(it))
+            .filter_map(|root| self.project.tree.folder(root))
             .collect())
     }
 
-    /// The folders in `territory` that have the name of a step of `way`, in path order.
-    fn named_in(&self, way: &str, territory: &Path) -> Vec<&Folder> {
+    /// The folders in `scope` that are named like a component of `relative_path`, in path order.
+    /// For `vars/aks/prod.tfvars`, those are the folders called `vars`, `aks` or `prod`.
+    fn named_in(&self, relative_path: &str, scope: &Path) -> Vec<&Folder> {
         let by_name = self.by_name.get_or_init(|| {
             let mut by_name = FxHashMap::<_, Vec<_>>::default();
             for (index, folder) in self.project.tree.folders().iter().enumerate() {
@@ -250,16 +255,16 @@ impl<'p> VarFiles<'p> {
             }
             by_name
         });
-        let names = way
+        let names = relative_path
             .split('/')
-            .filter_map(|step| step.split('.').find(|it| !it.is_empty()));
-        let namesakes =
+            .filter_map(|component| component.split('.').find(|stem| !stem.is_empty()));
+        let same_name =
             names.filter_map(|name| by_name.get(&OsString::from(name.to_ascii_lowercase())));
         let path = |index: &usize| self.project.tree.folders()[*index].path.as_path();
-        let within = namesakes.flat_map(|all| {
-            let rest = &all[all.partition_point(|index| path(index) < territory)..];
+        let within = same_name.flat_map(|indexes| {
+            let rest = &indexes[indexes.partition_point(|index| path(index) < scope)..];
             rest.iter()
-                .take_while(|index| path(index).starts_with(territory))
+                .take_while(|index| path(index).starts_with(scope))
         });
         let mut indexes: Vec<_> = within.copied().collect();
         indexes.sort_unstable();
@@ -270,54 +275,57 @@ impl<'p> VarFiles<'p> {
             .collect()
     }
 
-    /// The roots among `sorted` that `values` fits and that lie nearest to `file`.
-    fn nearest_fits(
+    /// The roots among `sorted` that [accept](Self::declared_count) `values`, the contents of
+    /// `file`, and that lie nearest to `file`.
+    fn nearest_matches(
         &self,
         sorted: &[&Folder],
         file: &Path,
-        territory: &Path,
+        scope: &Path,
         values: &File,
     ) -> Vec<PathBuf> {
         let levels = file
             .ancestors()
             .skip(1)
-            .take_while(|level| level.starts_with(territory));
+            .take_while(|level| level.starts_with(scope));
         for level in levels {
-            let fits: Vec<_> = below(sorted, level, |folder| &folder.path)
+            let candidates: Vec<_> = below(sorted, level, |folder| &folder.path)
                 .iter()
                 .filter(|root| self.roots.is_root(root) && !is_template(file, &root.path))
-                .filter_map(|root| Some((root.path.iter().count(), self.fit(root, values)?, root)))
+                .filter_map(|root| {
+                    let declared = self.declared_count(root, values)?;
+                    Some((root.path.iter().count(), declared, root))
+                })
                 .collect();
-            let Some(depth) = fits.iter().map(|fit| fit.0).min() else {
+            let Some(min_depth) = candidates.iter().map(|&(depth, ..)| depth).min() else {
                 continue;
             };
-            // A root that is deeper down shares the file if it declares more of it.
-            let bar = fits
-                .iter()
-                .filter(|fit| fit.0 == depth)
-                .map(|fit| fit.1)
-                .max();
-            let winners = fits
-                .iter()
-                .filter(|fit| fit.0 == depth || Some(fit.1) > bar);
-            return winners.map(|fit| fit.2.path.clone()).collect();
+            // A deeper root claims the file too if it declares more of its variables.
+            let shallowest = candidates.iter().filter(|&&(depth, ..)| depth == min_depth);
+            let most_declared = shallowest.map(|&(_, declared, _)| declared).max();
+            let winners = candidates.iter().filter(|&&(depth, declared, _)| {
+                depth == min_depth || Some(declared) > most_declared
+            });
+            return winners.map(|(.., root)| root.path.clone()).collect();
         }
         Vec::new()
     }
 
-    /// How many of the variables in `values` the root declares, if that is most and all of them fit.
-    fn fit(&self, root: &Folder, values: &File) -> Option<usize> {
+    /// How many of the variables in `values` the root declares. `None` unless that is more than
+    /// half, and each of those values suits its variable's type.
+    fn declared_count(&self, root: &Folder, values: &File) -> Option<usize> {
         let module = self.project.root_module(&root.path);
-        let settings = &values.body.attributes;
+        let attributes = &values.body.attributes;
         let declared = || {
-            settings
+            attributes
                 .iter()
-                .filter_map(|it| Some((module.variable(&it.name)?, it)))
+                .filter_map(|attribute| Some((module.variable(&attribute.name)?, attribute)))
         };
         let count = declared().count();
         let evaluator = Evaluator::new(&ConstantsOnly);
-        let fits = count * 2 > settings.len()
-            && declared().all(|(variable, setting)| evaluator.accepts(variable, values, setting));
+        let fits = count * 2 > attributes.len()
+            && declared()
+                .all(|(variable, attribute)| evaluator.accepts(variable, values, attribute));
         fits.then_some(count)
     }
 }

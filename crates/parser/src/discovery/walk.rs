@@ -10,75 +10,85 @@ use crate::error::Error;
 use crate::fs::{Entry, EntryKind, FileRole, Folder, Repository};
 use crate::options::Options;
 
-/// The folders with files that matter, in path order. Hidden and git-ignored folders are entered
-/// only on the way to a path that was named, or for the latter to a file that git tracks all the
-/// same. Excluded ones are entered only if they were named.
+/// The folders that hold Terraform, Terragrunt or var files, in path order.
+///
+/// Some folders are skipped:
+///
+/// - a hidden one, unless a named path lies in it;
+/// - a git-ignored one, unless a named path or a tracked file lies in it;
+/// - an excluded one, unless it was named.
 pub(super) fn folders(
     repository: &Repository<'_>,
     options: &Options,
     named: &NamedPaths,
 ) -> Result<Vec<Folder>, Error> {
-    let is_excluded = |it: &&Path| options.excludes.as_ref().is_some_and(|all| all.empty(it));
+    let is_excluded = |folder: &&Path| {
+        options
+            .excludes
+            .as_ref()
+            .is_some_and(|excludes| excludes.matches_all_in(folder))
+    };
     let walk = Walk {
         repository,
         options,
         exempt: named
             .folders
             .iter()
-            .map(|it| &**it)
+            .map(|folder| &**folder)
             .filter(is_excluded)
             .collect(),
         named,
     };
     let mut folders = Vec::new();
-    for top in repository.tops() {
+    for top in repository.top_levels() {
         folders.extend(walk.visit(top, None, false)?);
     }
     Ok(folders)
 }
 
-/// Patterns are compiled. Leaving out the rest of an absurd file only means that more is checked.
-const MOST_PATTERNS: usize = 2_000;
+/// Bounds the time to compile a `.gitignore`. Dropping the rest only means that more is checked.
+const MAX_PATTERNS: usize = 2_000;
 
 struct Walk<'w> {
     repository: &'w Repository<'w>,
     options: &'w Options,
     named: &'w NamedPaths,
-    /// The named folders that would be excluded.
+    /// The named folders that the `exclude` patterns match. They are walked anyway.
     exempt: Vec<&'w Path>,
 }
 
-/// The `.gitignore` files from a folder upward. They apply to folders alone, because var files
-/// are often ignored and still read.
-struct Ignores<'i> {
+/// The `.gitignore` files from a folder upward. They are applied only to folders, because var files
+/// are often git-ignored and still used.
+struct GitignoreChain<'i> {
     patterns: Gitignore,
-    outer: Option<&'i Ignores<'i>>,
+    outer: Option<&'i GitignoreChain<'i>>,
 }
 
 impl Walk<'_> {
-    /// With `tracked_only`, `path` is git-ignored, and so is all below it that git does not track.
+    /// The folders at and below `path`. `tracked_only` means that `path` is git-ignored, so only
+    /// the subfolders with tracked files are entered.
     fn visit(
         &self,
         path: &Path,
-        outer: Option<&Ignores<'_>>,
+        outer: Option<&GitignoreChain<'_>>,
         tracked_only: bool,
     ) -> Result<Vec<Folder>, Error> {
         let entries = match self.repository.listing(path) {
             Ok(entries) => entries,
-            Err(error) if self.named.cover(path) => return Err(error.clone()),
+            Err(error) if self.named.covers(path) => return Err(error.clone()),
             Err(_) => return Ok(Vec::new()),
         };
         let subfolders: Vec<_> = entries
             .iter()
-            .filter(|it| it.kind == EntryKind::Folder)
+            .filter(|entry| entry.kind == EntryKind::Folder)
             .collect();
         let patterns = subfolders
             .iter()
-            .any(|it| !is_hidden(it))
+            .any(|entry| !is_hidden(entry))
             .then(|| self.gitignore(path, entries));
         let own = patterns
             .flatten()
-            .map(|patterns| Ignores { patterns, outer });
+            .map(|patterns| GitignoreChain { patterns, outer });
         let ignores = own.as_ref().or(outer);
         let below: Vec<_> = subfolders
             .into_par_iter()
@@ -89,7 +99,8 @@ impl Walk<'_> {
                 if (is_hidden(entry) || is_untracked()) && !self.leads_to_named(&path) {
                     return Ok(Vec::new());
                 }
-                if self.excludes(&path, true) && !self.exempt.iter().any(|it| it.starts_with(&path))
+                if self.excludes(&path, true)
+                    && !self.exempt.iter().any(|exempt| exempt.starts_with(&path))
                 {
                     return Ok(Vec::new());
                 }
@@ -110,17 +121,23 @@ impl Walk<'_> {
 
     fn leads_to_named(&self, path: &Path) -> bool {
         let named = self.named.folders.iter().chain(&self.named.files);
-        let roots = self.options.environments.iter().map(|it| &it.root);
+        let roots = self
+            .options
+            .environments
+            .iter()
+            .map(|environment| &environment.root);
         named.chain(roots).any(|target| target.starts_with(path))
     }
 
     fn excludes(&self, path: &Path, is_folder: bool) -> bool {
         let excludes = self.options.excludes.as_ref();
-        excludes.is_some_and(|it| it.cover(path, is_folder))
+        excludes.is_some_and(|excludes| excludes.matches(path, is_folder))
             && !self.exempt.iter().any(|folder| path.starts_with(folder))
     }
 
-    /// Terraform reads a module whole, so while any of it is left, what it loads by itself stays.
+    /// Drops the excluded files of `folder`. Terraform reads a module as a whole, so if any
+    /// configuration file is left, all of them stay, and so do the var files that load
+    /// automatically.
     fn without_excluded(&self, mut folder: Folder) -> Folder {
         let is_code = |role| matches!(role, FileRole::Configuration | FileRole::Unit);
         let mut files = folder.files.iter();
@@ -133,8 +150,9 @@ impl Walk<'_> {
     }
 
     fn gitignore(&self, folder: &Path, entries: &[Entry]) -> Option<Gitignore> {
-        let is_it = |entry: &&Entry| entry.name == ".gitignore" && entry.kind == EntryKind::File;
-        let file = folder.join(&entries.iter().find(is_it)?.name);
+        let is_gitignore =
+            |entry: &&Entry| entry.name == ".gitignore" && entry.kind == EntryKind::File;
+        let file = folder.join(&entries.iter().find(is_gitignore)?.name);
         let mut builder = GitignoreBuilder::new(folder);
         for line in self
             .repository
@@ -142,9 +160,9 @@ impl Walk<'_> {
             .ok()?
             .text()
             .lines()
-            .take(MOST_PATTERNS)
+            .take(MAX_PATTERNS)
         {
-            // Like git, pass over a malformed pattern.
+            // Like git, skip a malformed pattern.
             builder.add_line(None, line).ok();
         }
         builder.build().ok()
@@ -155,9 +173,9 @@ fn is_hidden(entry: &Entry) -> bool {
     entry.name.as_encoded_bytes().starts_with(b".")
 }
 
-fn is_ignored(ignores: Option<&Ignores<'_>>, folder: &Path) -> bool {
+fn is_ignored(ignores: Option<&GitignoreChain<'_>>, folder: &Path) -> bool {
     std::iter::successors(ignores, |ignores| ignores.outer)
         .map(|ignores| ignores.patterns.matched(folder, true))
-        .find(|verdict| !verdict.is_none())
-        .is_some_and(|verdict| verdict.is_ignore())
+        .find(|matched| !matched.is_none())
+        .is_some_and(|matched| matched.is_ignore())
 }

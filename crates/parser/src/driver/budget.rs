@@ -5,7 +5,8 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use crate::error::Error;
 
-/// What a run may spend without it counting. No number of ordinary roots can pass the limit.
+/// The steps of each run that are free. An ordinary root stays below this, so no number of them
+/// reaches [`LIMIT`].
 const ALLOWANCE: usize = 200_000;
 const LIMIT: usize = 20_000_000;
 

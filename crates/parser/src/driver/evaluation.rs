@@ -54,7 +54,7 @@ pub(super) fn inventory(
     // An entry of `akslint.toml` may be for a root or an environment that was not checked.
     if !context.is_narrowed()
         && options.workspace.is_none()
-        && named.cover(&options.descriptions.folder)
+        && named.covers(&options.descriptions.folder)
     {
         inventory.extraction.unused_entries = unused;
     }
@@ -64,7 +64,7 @@ pub(super) fn inventory(
 /// The runs that have been evaluated so far.
 struct Evaluation<'c> {
     context: &'c Context<'c>,
-    /// It has only the runs until they are linked.
+    /// Holds only the runs. Linking adds the resources.
     inventory: Inventory,
     specs: Vec<(RunId, RunSpec)>,
     outcomes: Vec<(RunId, Outcome)>,
@@ -77,7 +77,7 @@ enum Purpose {
     Selected,
     /// It is selected if it reads a data file that was named.
     PossibleReader,
-    /// It may share a resource with a selected run. Its own faults are not reported.
+    /// It may share a resource with a selected run. Its own errors are not reported.
     Linked,
 }
 
@@ -95,7 +95,8 @@ impl Evaluation<'_> {
         Ok(())
     }
 
-    /// A plan is one run: of the root that it was made from, or else by itself.
+    /// Adds the one run of `plan`. It is evaluated with the root that it was made from, if that is
+    /// selected, and otherwise standalone.
     fn add_plan(&mut self, plan: &Plan, selected: &SelectedRoots<'_>) -> Result<(), Error> {
         let (project, run) = (self.context.project, self.inventory.add_run(Run::new(".")));
         let (spec, outcome) = plan_run::evaluate(self.context, plan, selected, run)?;
@@ -119,8 +120,8 @@ impl Evaluation<'_> {
         };
         let runs: Vec<_> = specs.iter().map(add).collect();
         let jobs = runs.iter().copied().zip(&specs).collect();
-        // Only the runs after the first that fails are skipped, so every thread count gives the
-        // same error.
+        // Skip only the runs that come after the first failure in path order, so that the error
+        // does not depend on the number of threads.
         let first_failure = AtomicUsize::new(usize::MAX);
         let evaluate = |batch: Vec<Job<'_>>| {
             let mut outcomes = Vec::new();
@@ -225,11 +226,11 @@ impl Evaluation<'_> {
     }
 }
 
-/// Puts the runs that have upstream roots into batches, which share an evaluator. Every other run
-/// is a batch of its own.
+/// Splits `jobs` into batches, each of which shares an evaluator. Only runs that have upstream
+/// roots are batched together; every other run is a batch of its own.
 ///
-/// So is every [`Purpose::PossibleReader`]. In a batch only the first run would be seen to read an
-/// upstream root's data file, since the others get the value from the evaluator's cache.
+/// A [`Purpose::PossibleReader`] is never batched. Only the first run of a batch would be seen to
+/// read an upstream root's data file, since the others get the value from the evaluator's cache.
 fn batches<'j>(project: &Project<'_>, jobs: Vec<Job<'j>>, purpose: Purpose) -> Vec<Vec<Job<'j>>> {
     let has_upstream = |(_, spec): &Job<'_>| {
         let mut resources = project.root_module(&spec.root).resources().iter();
@@ -245,7 +246,7 @@ fn batches<'j>(project: &Project<'_>, jobs: Vec<Job<'j>>, purpose: Purpose) -> V
     shared.chain(others.chunks(1)).map(<[_]>::to_vec).collect()
 }
 
-/// The resources that `resources` link to by name, and do not create themselves.
+/// The ids that `resources` refer to by name, without creating them in the same run.
 fn lookups(resources: &UnlinkedResources) -> impl Iterator<Item = &IdPath> {
     let own: FxHashSet<_> = resources.ids().map(|id| (&id.group, &id.path)).collect();
     resources.targets().filter_map(move |target| match target {

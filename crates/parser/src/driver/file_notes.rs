@@ -1,5 +1,5 @@
-//! What is to be said of files rather than of resources: syntax errors, ignore comments, and var
-//! files that no root uses.
+//! Collects the facts that are about files and not resources: syntax errors, ignore comments, and
+//! var files that no root uses.
 
 use std::path::Path;
 
@@ -14,7 +14,7 @@ use crate::error::Error;
 use crate::fs::{FileError, FileRole};
 use crate::terragrunt::Unit;
 
-/// Goes through the files of every run, each once, and the var files that the options name.
+/// Adds the notes on the files of `runs`, and on the named var files, to `inventory`.
 pub(super) fn collect(
     context: &Context<'_>,
     runs: &[(RunId, RunSpec)],
@@ -22,7 +22,7 @@ pub(super) fn collect(
 ) -> Result<(), Error> {
     let project = context.project;
     let selected = runs.iter().filter(|(run, _)| inventory[*run].selected);
-    let mut notes = Notes {
+    let mut notes = FileNotes {
         project,
         selector: &context.selector,
         fully_checked: selected
@@ -35,9 +35,9 @@ pub(super) fn collect(
     let mut modules = FxHashSet::default();
     for (run, spec) in runs {
         let folders = project.module_folders(&spec.root);
-        let unvisited: Vec<_> = folders.filter(|it| modules.insert(*it)).collect();
-        let downloads = unvisited.last().filter(|_| notes.inventory[*run].selected);
-        let broken = downloads.and_then(|_| project.modules.remotes.broken_manifest(&spec.root));
+        let unvisited: Vec<_> = folders.filter(|folder| modules.insert(*folder)).collect();
+        let first_visit = unvisited.last().filter(|_| notes.inventory[*run].selected);
+        let broken = first_visit.and_then(|_| project.modules.remotes.broken_manifest(&spec.root));
         notes
             .inventory
             .extraction
@@ -62,7 +62,7 @@ pub(super) fn collect(
     notes.unclaimed()
 }
 
-struct Notes<'n> {
+struct FileNotes<'n> {
     project: &'n Project<'n>,
     selector: &'n Selector<'n>,
     /// The roots that were checked in every environment, each with one of its runs.
@@ -71,8 +71,9 @@ struct Notes<'n> {
     inventory: &'n mut Inventory,
 }
 
-impl<'n> Notes<'n> {
-    /// Takes the notes on the file at `path`, whose text is at `target` if that is within reach.
+impl<'n> FileNotes<'n> {
+    /// Records the ignore comments or the error of the file at `path`. `target` is its resolved
+    /// path, or `None` if it is a symlink that is broken or leads out of the repository.
     fn visit(&mut self, run: RunId, path: &'n Path, target: Option<&'n Path>) -> Result<(), Error> {
         if !self.seen.insert(target.unwrap_or(path)) {
             return Ok(());
@@ -92,7 +93,7 @@ impl<'n> Notes<'n> {
                     .extraction
                     .ignores
                     .extend(file.ignores.iter().cloned().map(|mut comment| {
-                        comment.fully_checked = fully_checked && self.project.named.cover(path);
+                        comment.fully_checked = fully_checked && self.project.named.covers(path);
                         comment
                     }));
             }
@@ -107,7 +108,8 @@ impl<'n> Notes<'n> {
         Ok(())
     }
 
-    /// A root that was read only for its links must not stop the check.
+    /// Returns `error` if `run` is selected. A run that is read only for its links must not stop
+    /// the check.
     fn fail(&self, run: RunId, error: &Error) -> Result<(), Error> {
         if self.inventory[run].selected {
             return Err(error.clone());
@@ -116,13 +118,14 @@ impl<'n> Notes<'n> {
     }
 
     fn unreachable(&mut self, run: RunId, path: &Path) {
-        let shown = self.project.repository.display_path(path);
-        let reason = format!("{shown} is a symlink to nothing inside the repository");
-        self.add_gap(run, Unknown::new(reason, Location::opaque(shown)));
+        let display_path = self.project.repository.display_path(path);
+        let reason = format!("{display_path} is a symlink to nothing inside the repository");
+        self.add_gap(run, Unknown::new(reason, Location::opaque(display_path)));
     }
 
-    /// A var file that all but fits the root around it is likely to be an environment gone stale.
-    fn unfit(&mut self, path: &Path) {
+    /// Adds a gap if the unclaimed var file at `path` nearly matches the root around it. It is then
+    /// probably an environment that is out of date.
+    fn report_near_miss(&mut self, path: &Path) {
         let root = self.selector.var_files.near_miss(path);
         if let Some(&run) = root.and_then(|root| self.fully_checked.get(root)) {
             let reason =
@@ -143,6 +146,7 @@ impl<'n> Notes<'n> {
             .push(Gap::new(resource, cause.into()));
     }
 
+    /// Records each named var file that no run loaded, and why.
     fn unclaimed(mut self) -> Result<(), Error> {
         let repository = self.project.repository;
         for (folder, file) in self.selector.named_files() {
@@ -153,8 +157,8 @@ impl<'n> Notes<'n> {
             let Err(why) = self.selector.var_files.claimants(folder, file) else {
                 continue;
             };
-            let is_unread = why == Unclaimed::Unread && file.target().is_ok();
-            match is_unread.then(|| repository.parsed(target)) {
+            let is_unreadable = why == Unclaimed::Unreadable && file.target().is_ok();
+            match is_unreadable.then(|| repository.parsed(target)) {
                 Some(Err(FileError::Failed(error))) => return Err(error.clone()),
                 Some(Err(FileError::Syntax(error))) => {
                     let folder = repository.display_path(&folder.path);
@@ -165,8 +169,8 @@ impl<'n> Notes<'n> {
                 }
                 _ => {}
             }
-            if why == Unclaimed::Unfit {
-                self.unfit(&file.path);
+            if why == Unclaimed::NoMatchingRoot {
+                self.report_near_miss(&file.path);
             }
             let unclaimed =
                 UnclaimedFile::new(repository.display_path(&file.path), why.to_string());

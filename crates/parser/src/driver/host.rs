@@ -1,4 +1,4 @@
-//! What the evaluator of a run may ask for: modules, files, and what providers export.
+//! The [`EvalHost`] of a run: it supplies modules, files, and the attributes that providers export.
 
 use std::cell::Cell;
 use std::path::Path;
@@ -42,10 +42,10 @@ impl EvalHost for RunHost<'_, '_> {
         let Project {
             named, repository, ..
         } = self.context.project;
-        if named.cover(path)
+        if named.covers(path)
             || repository
                 .target(path)
-                .is_ok_and(|(file, _)| named.cover(file))
+                .is_ok_and(|(file, _)| named.covers(file))
         {
             self.read_named_file.set(true);
         }
@@ -56,14 +56,14 @@ impl EvalHost for RunHost<'_, '_> {
         let Project {
             named, repository, ..
         } = self.context.project;
-        if named.name_file_below(folder) {
+        if named.has_file_below(folder) {
             self.read_named_file.set(true);
         }
         repository.files_below(folder)
     }
 
-    /// A remote state that is found in the repository wins over the plan, because its ids are links
-    /// and the plan's are only text.
+    /// A remote state that is found in the repository wins over the plan, because its ids link to
+    /// resources, while the plan has them only as text.
     fn provider_attribute<'w>(
         &'w self,
         evaluator: &Evaluator<'w>,

@@ -26,7 +26,8 @@ use crate::modules::{Checkouts, Modules};
 use crate::options::Options;
 use crate::plan::{Plan, PlanInput};
 
-/// Reads one set of files. Each is read and parsed once, however often the options change.
+/// Parses the files of one [`Sources`]. Each file is read and parsed once, even across calls with
+/// different options.
 pub struct Parser<'s> {
     sources: &'s dyn Sources,
     plan_input: Option<&'s PlanInput>,
@@ -79,7 +80,7 @@ impl<'s> Parser<'s> {
             let repository = Repository::new(
                 self.sources,
                 &self.files,
-                named.tops.clone(),
+                named.top_levels.clone(),
                 checkouts.folders(),
             );
             let modules = Modules::new(&repository, checkouts);

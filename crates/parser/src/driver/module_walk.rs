@@ -1,4 +1,4 @@
-//! Goes down the module calls of one run, and collects the resources that providers read.
+//! Walks the module calls of one run, and collects the resources that `providers` can read.
 
 use std::sync::Arc;
 
@@ -21,7 +21,7 @@ pub(super) struct ModuleWalk<'a, 'w> {
     moves: Moves,
     resources: UnlinkedResources,
     /// Whether the `count` of a cluster or pool depends on an assumption, such as the workspace.
-    /// There may then be one elsewhere although this run has none.
+    /// Another workspace may then have a cluster although this run has none.
     has_optional_aks: bool,
 }
 
@@ -38,7 +38,7 @@ impl<'a, 'w> ModuleWalk<'a, 'w> {
         }
     }
 
-    /// Records what is uncertain about the source and the var files of `unit`.
+    /// Records the gaps and assumptions in the `terraform.source` and the var files of `unit`.
     pub(super) fn enter(&mut self, unit: &Unit) {
         if let Some(cause) = unit.hidden_aks(&self.project.relevance) {
             self.add_gap("terraform.source", cause);
@@ -106,7 +106,7 @@ impl<'a, 'w> ModuleWalk<'a, 'w> {
         self.resources
     }
 
-    /// Adds a gap that is no resource or module call. Reports show `name` in place of an address.
+    /// Adds a gap that belongs to no resource or module call. Reports show `name` as its address.
     fn add_gap(&mut self, name: &str, cause: Arc<Unknown>) {
         let mut resource = Resource::new(self.run, name);
         resource.location = cause.location.clone();

@@ -17,7 +17,7 @@ use crate::plan::{self, Join};
 use crate::providers::Reader;
 use crate::terragrunt::Unit;
 
-/// What evaluating a run gives.
+/// The result of evaluating one run.
 #[derive(Default)]
 pub(super) struct Outcome {
     pub(super) resources: UnlinkedResources,
@@ -31,9 +31,9 @@ pub(super) type Job<'j> = (RunId, &'j RunSpec);
 
 /// Evaluates `jobs` in order while `is_wanted` holds, and hands each outcome to `finish`.
 ///
-/// They share an evaluator, so that an upstream root is evaluated once for all of them. The
-/// evaluator's limits are meant for one run. A job that passes one after other jobs have used some
-/// of it is therefore tried again with a new evaluator.
+/// The jobs share an evaluator, so that an upstream root is evaluated once for all of them. But the
+/// evaluator's limits are meant for one run, so a job that exceeds a limit is retried with a new
+/// evaluator, unless it was the first to use this one.
 pub(super) fn evaluate_batch(
     context: &Context<'_>,
     jobs: &[Job<'_>],
@@ -62,7 +62,7 @@ pub(super) fn evaluate_batch(
     }
 }
 
-/// Evaluates `job` with a `plan` laid over it.
+/// Evaluates `job`, using the values of `plan` in place of the configuration's.
 pub(super) fn evaluate_with_plan(
     context: &Context<'_>,
     job: Job<'_>,

@@ -33,8 +33,8 @@ pub(crate) struct Repository<'s> {
     sources: &'s dyn Sources,
     cache: &'s FileCache,
     /// The git top levels of the checked paths. Everything below them is within reach.
-    tops: Vec<PathBuf>,
-    /// The checkouts of remote modules, which may lie outside [`Self::tops`].
+    top_levels: Vec<PathBuf>,
+    /// The checkouts of remote modules, which may lie outside [`Self::top_levels`].
     checkouts: Vec<PathBuf>,
     targets: Cache<Result<(PathBuf, EntryKind), Unreachable>>,
 }
@@ -61,20 +61,20 @@ impl<'s> Repository<'s> {
     pub(crate) fn new(
         sources: &'s dyn Sources,
         cache: &'s FileCache,
-        tops: Vec<PathBuf>,
+        top_levels: Vec<PathBuf>,
         checkouts: Vec<PathBuf>,
     ) -> Self {
         Self {
             sources,
             cache,
-            tops,
+            top_levels,
             checkouts,
             targets: Cache::default(),
         }
     }
 
-    pub(crate) fn tops(&self) -> &[PathBuf] {
-        &self.tops
+    pub(crate) fn top_levels(&self) -> &[PathBuf] {
+        &self.top_levels
     }
 
     /// Whether git tracks a Terraform file or a var file below `folder`.
@@ -116,7 +116,7 @@ impl<'s> Repository<'s> {
 
     /// Where `path` leads once its symlinks are followed.
     pub(crate) fn target(&self, path: &Path) -> Result<(&Path, EntryKind), Unreachable> {
-        let is_inside = |path: &Path| self.tops.iter().any(|top| path.starts_with(top));
+        let is_inside = |path: &Path| self.top_levels.iter().any(|top| path.starts_with(top));
         let target = self.targets.get(path, || match self.sources.resolve(path) {
             Ok(found) if is_inside(&found.0) || self.is_module_in_checkout(&found.0, found.1) => {
                 Ok(found)
@@ -140,7 +140,7 @@ impl<'s> Repository<'s> {
     fn is_behind_link(&self, missing: &Path) -> bool {
         let parent = missing.parent();
         parent.is_some_and(|parent| {
-            !self.tops.iter().any(|top| top == missing)
+            !self.top_levels.iter().any(|top| top == missing)
                 && self.target(parent) == Err(Unreachable::Outside)
         })
     }
@@ -214,7 +214,11 @@ impl<'s> Repository<'s> {
     /// Every file below `folder`, relative to it and sorted. Symlinks to folders are not followed.
     pub(crate) fn files_below(&self, folder: &Path) -> Option<Vec<String>> {
         let top = match self.target(folder) {
-            Ok((top, EntryKind::Folder)) if self.tops.iter().any(|it| top.starts_with(it)) => top,
+            Ok((top, EntryKind::Folder))
+                if self.top_levels.iter().any(|it| top.starts_with(it)) =>
+            {
+                top
+            }
             Ok((_, EntryKind::Folder)) | Err(Unreachable::Outside) => return None,
             _ => return Some(Vec::new()),
         };

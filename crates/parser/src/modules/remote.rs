@@ -143,8 +143,8 @@ impl<'r> Remotes<'r> {
     }
 
     fn own_folder(&self, address: &RemoteSource, from: &Path) -> Option<PathBuf> {
-        let tops = self.repository.tops();
-        let top = tops.iter().find(|top| from.starts_with(top))?;
+        let top_levels = self.repository.top_levels();
+        let top = top_levels.iter().find(|top| from.starts_with(top))?;
         let identity = self
             .identities
             .get(top, || Identity::of(self.repository, top));

@@ -23,7 +23,7 @@ impl Excludes {
         for (pattern, location) in patterns {
             place = location;
             let pattern = pattern.trim().replace('\\', "/");
-            // These would match nothing, without a word.
+            // Such a pattern would silently match nothing.
             if pattern.is_empty() || pattern.split('/').any(|step| step == "..") {
                 let message = "a pattern must name something in or below this file's folder";
                 return Err(Error::invalid(&place, message));
@@ -40,14 +40,16 @@ impl Excludes {
     }
 
     /// Whether `path`, or a folder above it, is excluded.
-    pub(crate) fn cover(&self, path: &Path, is_folder: bool) -> bool {
+    pub(crate) fn matches(&self, path: &Path, is_folder: bool) -> bool {
         let below = path.strip_prefix(self.0.path()).ok();
         let below = below.filter(|below| !below.as_os_str().is_empty());
-        below.is_some_and(|it| (self.0.matched_path_or_any_parents(it, is_folder)).is_ignore())
+        below.is_some_and(|relative| {
+            (self.0.matched_path_or_any_parents(relative, is_folder)).is_ignore()
+        })
     }
 
-    /// Whether whatever `folder` may hold is excluded.
-    pub(crate) fn empty(&self, folder: &Path) -> bool {
-        folder != self.0.path() && self.cover(&folder.join("*"), false)
+    /// Whether everything in `folder` is excluded, as by `folder` or `folder/*`.
+    pub(crate) fn matches_all_in(&self, folder: &Path) -> bool {
+        folder != self.0.path() && self.matches(&folder.join("*"), false)
     }
 }

@@ -11,7 +11,8 @@ use akslint_model::{FileKind, Location, SourceFile};
 
 pub use self::excludes::Excludes;
 
-/// What to read, and with which variables. Paths are relative to [`crate::Sources::directory`].
+/// The paths to check and the variables to check them with. Paths are relative to
+/// [`crate::Sources::directory`].
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     /// The files and folders whose roots are checked; the whole directory if there are none.
@@ -20,8 +21,8 @@ pub struct Options {
     pub paths_mode: PathsMode,
     /// Whether to read the attributes that matter only to a comparison with `--base`.
     pub has_base: bool,
-    /// `TF_VAR_*` variables, which every file overrides.
-    pub ambient_variables: Vec<Variable>,
+    /// `TF_VAR_*` variables. Every var file overrides them.
+    pub env_variables: Vec<Variable>,
     /// `--var-file` and `--var`, in the order given.
     pub overrides: Vec<Override>,
     /// The only environment to check.
@@ -30,11 +31,12 @@ pub struct Options {
     pub workspace: Option<String>,
     /// Local copies of remote modules.
     pub checkouts: Vec<Checkout>,
-    /// What discovery passes over.
+    /// The `exclude` patterns of `akslint.toml`.
     pub excludes: Option<Excludes>,
     /// The explicit environments: the `[[environments]]` of `akslint.toml`.
     pub environments: Vec<Environment>,
-    /// Facts about subnets and clusters that Terraform does not hold.
+    /// The `[[subnets]]` and `[[clusters]]` of `akslint.toml`: facts that the Terraform does not
+    /// hold.
     pub descriptions: Descriptions,
 }
 
@@ -62,18 +64,19 @@ pub enum PathsMode {
     /// A git hook: they are the files that a commit changes. Any may have been deleted, and an
     /// empty list selects nothing.
     Changed,
-    /// akslint, to read the base revision. A flag that suits no root of that revision is ignored.
+    /// akslint itself, to read the `--base` revision. A flag that applies to no root there is
+    /// ignored.
     AtBase,
 }
 
-/// One way to run a root. Its paths are absolute, with their symlinks followed.
+/// An explicit environment. Its paths are absolute, with their symlinks followed.
 #[derive(Clone, Debug)]
 pub struct Environment {
-    /// What reports and `--environment` call it.
+    /// Its name in reports and for `--environment`.
     pub name: String,
     /// The root's folder.
     pub root: PathBuf,
-    /// Loaded after the files that Terraform loads by itself, weakest first.
+    /// Loaded after the automatic var files. Later ones override earlier ones.
     pub var_files: Vec<PathBuf>,
     /// Variables that override those files.
     pub variables: Members,
@@ -94,7 +97,7 @@ pub struct Checkout {
     pub location: Option<Location>,
 }
 
-/// A source of variables that is stronger than any file that Terraform loads by itself.
+/// A command-line flag that overrides the automatic var files.
 #[derive(Clone, Debug)]
 pub enum Override {
     /// `--var-file`
@@ -117,14 +120,14 @@ impl Variable {
     }
 
     /// As given by the environment variable `TF_VAR_name`.
-    pub fn ambient(name: &str, value: &str) -> Self {
+    pub fn from_env(name: &str, value: &str) -> Self {
         Self::new(name, format!("TF_VAR_{name}"), value)
     }
 
-    fn new(name: &str, shown_as: String, value: &str) -> Self {
+    fn new(name: &str, display_path: String, value: &str) -> Self {
         Self {
             name: name.to_owned(),
-            text: SourceFile::new(shown_as, FileKind::Argument, value),
+            text: SourceFile::new(display_path, FileKind::Argument, value),
         }
     }
 }
@@ -137,5 +140,5 @@ pub(crate) enum VarSource {
     /// `--var` or `TF_VAR_*`.
     Text(Variable),
     /// The members of an object, from `akslint.toml`, Terragrunt or a plan.
-    Given(Inputs<'static>),
+    Values(Inputs<'static>),
 }

@@ -114,14 +114,14 @@ impl Collector<'_, '_> {
     fn variable(&mut self, start: &str, assignment: &Value) {
         self.found.given.push(match start.split_once('=') {
             Some((name, _)) => setting(name, assigned(assignment)),
-            None => VarSource::Given(Inputs::Object(assignment.clone())),
+            None => VarSource::Values(Inputs::Object(assignment.clone())),
         });
     }
 
     fn var_file(&mut self, path: &Value, is_required: bool) {
         let session = self.session;
         let location = path.location().cloned().unwrap_or_default();
-        let object = |value| VarSource::Given(Inputs::Object(value));
+        let object = |value| VarSource::Values(Inputs::Object(value));
         let Some(text) = path.as_str() else {
             let layer = path.as_unknown().map(|_| object(path.clone()));
             return self.found.given.extend(layer);
@@ -150,7 +150,7 @@ impl Collector<'_, '_> {
 }
 
 fn setting(name: &str, value: Value) -> VarSource {
-    VarSource::Given(Inputs::Exported(Value::object(
+    VarSource::Values(Inputs::Exported(Value::object(
         [(name.into(), value)].into(),
     )))
 }

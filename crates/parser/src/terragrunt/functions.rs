@@ -125,7 +125,7 @@ impl<'s> Functions<'s, '_> {
     fn top_level(self) -> &'s Path {
         let (repository, here) = (self.0.session().repository, &self.0.config.own.directory);
         let is_top = |folder: &&Path| {
-            repository.tops().iter().any(|top| top == folder)
+            repository.top_levels().iter().any(|top| top == folder)
                 || repository.target(&folder.join(".git")).is_ok()
         };
         here.ancestors().find(is_top).unwrap_or(here)
@@ -187,7 +187,7 @@ impl<'s> Functions<'s, '_> {
     /// that a figure that rests on it is checked but never passes in silence.
     fn get_env(self, name: &Value, default: Option<&Value>, at: &Location) -> Value {
         let variable = name.as_str().and_then(|it| it.strip_prefix("TF_VAR_"));
-        let ambient = &self.0.session().options.ambient_variables;
+        let ambient = &self.0.session().options.env_variables;
         if let Some(given) = ambient.iter().rfind(|it| Some(&*it.name) == variable) {
             let text = given.text.text();
             return Value::from(text).written_at(Location::new(&given.text, 0..text.len()));

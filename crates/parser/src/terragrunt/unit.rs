@@ -189,7 +189,7 @@ impl Unit {
         if let Some(nulls) = self.inputs.nulls() {
             automatic.insert(
                 (true, NULLS_FILE.as_ref()),
-                VarSource::Given(Inputs::Object(nulls)),
+                VarSource::Values(Inputs::Object(nulls)),
             );
         }
         for generated in &self.generated {
@@ -200,7 +200,7 @@ impl Unit {
             {
                 automatic.insert(
                     (rank(role), name),
-                    VarSource::Given(Inputs::Object(values.clone())),
+                    VarSource::Values(Inputs::Object(values.clone())),
                 );
             }
         }

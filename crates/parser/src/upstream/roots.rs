@@ -169,7 +169,7 @@ impl<'p> UpstreamRoots<'p> {
 fn inputs_of<'w>(project: &'w Project<'_>, layer: &'w VarSource) -> Inputs<'w> {
     match layer {
         VarSource::Text(variable) => Inputs::Text(&variable.name, &variable.text),
-        VarSource::Given(inputs) => inputs.clone(),
+        VarSource::Values(inputs) => inputs.clone(),
         VarSource::File(path) => project.var_file(path).map_or_else(
             || {
                 let file = project.repository.display_path(path);

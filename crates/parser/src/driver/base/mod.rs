@@ -1,6 +1,6 @@
 //! Reads the git revision that the work tree is compared with.
 
-mod fork;
+mod merge_base;
 mod renames;
 
 use std::fmt::Display;
@@ -15,7 +15,8 @@ use crate::error::Error;
 use crate::fs::{EntryKind, FileRole, Git, Revision, Sources, git_top_level};
 use crate::options::{Environment, Options, Override, PathsMode};
 
-/// Reads what `options` selects, and the roots of `now`, as they were where HEAD left `reference`.
+/// Reads the repository at the merge base of `reference` and HEAD. It covers the paths in
+/// `options`, and the selected roots of `now`, which is the work tree's inventory.
 pub fn parse_base(
     disk: &dyn Sources,
     options: &Options,
@@ -23,13 +24,13 @@ pub fn parse_base(
     now: &Inventory,
 ) -> Result<Base, Error> {
     if reference.trim().is_empty() {
-        let cure = "name a branch, tag or commit, such as origin/main";
-        return Err(Error::usage(format!("--base is empty; {cure}")));
+        let advice = "name a branch, tag or commit, such as origin/main";
+        return Err(Error::usage(format!("--base is empty; {advice}")));
     }
     let refuse = |why: &dyn Display| Error::usage(format!("--base {reference}: {why}"));
     let named = NamedPaths::resolve(disk, options)?;
     let git = repository(disk, &named).map_err(|why| refuse(&why))?;
-    let commit = fork::find(git, reference).map_err(|why| refuse(&why))?;
+    let commit = merge_base::find(git, reference).map_err(|why| refuse(&why))?;
     let revision = Revision::open(disk, git, &commit, &named_inputs(disk, options, &named));
     let revision = revision.map_err(|why| refuse(&why))?;
 
@@ -57,12 +58,12 @@ pub fn parse_base(
 
 /// The one repository that holds all of `named`.
 fn repository<'t>(disk: &dyn Sources, named: &'t NamedPaths) -> Result<Git<'t>, String> {
-    let shown = |path| paths::relative(disk.directory(), path);
-    match named.tops.as_slice() {
+    let display_path = |path| paths::relative(disk.directory(), path);
+    match named.top_levels.as_slice() {
         [top] if git_top_level(disk, top).is_some() => Ok(Git(top)),
         [top] => Err(format!(
             "`{}` is in no git repository; run akslint in a clone, or leave --base out",
-            shown(top)
+            display_path(top)
         )),
         _ => Err("the paths are not all in one git repository; check each by itself".to_owned()),
     }
@@ -71,31 +72,47 @@ fn repository<'t>(disk: &dyn Sources, named: &'t NamedPaths) -> Result<Git<'t>, 
 /// The var files and checkouts that `options` names.
 fn named_inputs(disk: &dyn Sources, options: &Options, named: &NamedPaths) -> Vec<PathBuf> {
     let checkouts = options.checkouts.iter().map(|checkout| &checkout.path);
-    let spelled = options.environments.iter().flat_map(|it| &it.var_files);
-    let written = named.var_files.keys().chain(checkouts).chain(spelled);
+    let of_environments = options
+        .environments
+        .iter()
+        .flat_map(|environment| &environment.var_files);
+    let written = named
+        .var_files
+        .keys()
+        .chain(checkouts)
+        .chain(of_environments);
     let written = written.map(|path| paths::resolve(disk.directory(), path));
     written.chain(named.var_files.values().cloned()).collect()
 }
 
-/// `options` for `paths`, without whatever names a file that `revision` lacks.
+/// `options` with other `paths`, and without the var files, checkouts and environments whose files
+/// `revision` lacks.
 fn options_at(revision: &Revision<'_>, options: &Options, paths: Vec<PathBuf>) -> Options {
     let mut options = Options {
         paths,
         paths_mode: PathsMode::AtBase,
         ..options.clone()
     };
-    options.overrides.retain(|given| match given {
+    options.overrides.retain(|flag| match flag {
         Override::File(path) => exists(revision, path),
         Override::Variable(_) => true,
     });
-    options.checkouts.retain(|it| exists(revision, &it.path));
-    let is_whole = |it: &Environment| it.var_files.iter().all(|file| exists(revision, file));
-    options.environments.retain(is_whole);
+    options
+        .checkouts
+        .retain(|checkout| exists(revision, &checkout.path));
+    let has_all_files = |environment: &Environment| {
+        environment
+            .var_files
+            .iter()
+            .all(|file| exists(revision, file))
+    };
+    options.environments.retain(has_all_files);
     options
 }
 
-/// The paths to name at `revision`. A file that is new, or newly used by a root, selects nothing
-/// there, so the roots that it selects now are named as well.
+/// The paths to check at `revision`: the named ones that exist there, and one file of each root
+/// that is selected `now`. A file that is new, or newly used by a root, would select nothing at
+/// `revision`.
 fn selection(
     disk: &dyn Sources,
     revision: &Revision<'_>,
@@ -103,20 +120,27 @@ fn selection(
     now: &Inventory,
 ) -> Vec<PathBuf> {
     let given = named.folders.iter().chain(&named.files);
-    let mut selection: Vec<_> = given.filter(|it| exists(revision, it)).cloned().collect();
+    let mut selection: Vec<_> = given
+        .filter(|path| exists(revision, path))
+        .cloned()
+        .collect();
     let roots = now.runs.iter().filter(|run| run.selected);
     let roots = roots.map(|run| paths::resolve(disk.directory(), &run.root));
     let mut has_new_root = false;
     for root in roots.collect::<FxHashSet<_>>() {
         let files = configuration(revision, &root);
         has_new_root |= files.is_empty();
-        selection.extend(files.into_iter().filter(|file| !named.cover(file)).take(1));
+        selection.extend(files.into_iter().filter(|file| !named.covers(file)).take(1));
     }
     if has_new_root {
-        // It may be one that is gone, under another name.
+        // The new root may be an old one that was renamed, so read the deleted roots too.
         let files = revision.files().filter(|file| is_configuration(file));
-        let gone = files.filter(|file| !named.cover(file) && !exists(disk, file));
-        selection.extend(gone.filter(|it| exists(revision, it)).map(Path::to_owned));
+        let deleted = files.filter(|file| !named.covers(file) && !exists(disk, file));
+        selection.extend(
+            deleted
+                .filter(|file| exists(revision, file))
+                .map(Path::to_owned),
+        );
     }
     selection.sort_unstable();
     selection

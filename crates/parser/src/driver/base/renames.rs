@@ -5,15 +5,16 @@ use std::collections::VecDeque;
 use akslint_model::{Inventory, Run, RunId, Setting};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-/// What else two runs with the same resources have in common, from the best sign to none.
-const LIKENESSES: [fn(&Run) -> Option<&str>; 3] = [
+/// Tie-breakers for pairing runs that have the same resources, tried in order: the same var file
+/// name, the same root, and then any.
+const TIE_BREAKERS: [fn(&Run) -> Option<&str>; 3] = [
     |run| run.environment.as_deref()?.rsplit('/').next(),
     |run| Some(&run.root),
     |_| None,
 ];
 
-/// Gives each run of `earlier` that `is_gone` the root and environment of a new run of `now` that
-/// has the same resources.
+/// Renames the runs of `earlier` to match `now`. A run for which `is_gone` holds gets the root and
+/// environment of a new run that has the same resources.
 pub(super) fn follow(earlier: &mut Inventory, now: &Inventory, is_gone: impl Fn(&Run) -> bool) {
     let mut gone = only_in(earlier, now);
     gone.retain(|&run| is_gone(&earlier[run]));
@@ -21,16 +22,19 @@ pub(super) fn follow(earlier: &mut Inventory, now: &Inventory, is_gone: impl Fn(
     if gone.is_empty() || new.is_empty() {
         return;
     }
-    let (had, has) = (resources(earlier), resources(now));
+    let (old_resources, new_resources) = (fingerprints(earlier), fingerprints(now));
     let mut pairs = Vec::new();
-    for likeness in LIKENESSES {
+    for tie_breaker in TIE_BREAKERS {
         let mut waiting: FxHashMap<_, VecDeque<_>> = FxHashMap::default();
-        for &run in new.iter().filter(|run| !has[run.index()].is_empty()) {
-            let key = (&has[run.index()], likeness(&now[run]));
+        for &run in new
+            .iter()
+            .filter(|run| !new_resources[run.index()].is_empty())
+        {
+            let key = (&new_resources[run.index()], tie_breaker(&now[run]));
             waiting.entry(key).or_default().push_back(run);
         }
         gone.retain(|&run| {
-            let key = (&had[run.index()], likeness(&earlier[run]));
+            let key = (&old_resources[run.index()], tie_breaker(&earlier[run]));
             let successor = waiting.get_mut(&key).and_then(VecDeque::pop_front);
             pairs.extend(successor.map(|successor| (run, successor)));
             successor.is_none()
@@ -62,8 +66,8 @@ fn only_in(one: &Inventory, other: &Inventory) -> Vec<RunId> {
     own.map(|(id, _)| id).collect()
 }
 
-/// For each run, the names and ranges that tell its resources from those of another.
-fn resources(inventory: &Inventory) -> Vec<Vec<Option<&String>>> {
+/// For each run, a sorted list of its resources' names and address ranges, to compare runs by.
+fn fingerprints(inventory: &Inventory) -> Vec<Vec<Option<&String>>> {
     let mut runs = vec![Vec::new(); inventory.runs.len()];
     for cluster in &inventory.clusters {
         let names = [&cluster.name, &cluster.resource_group, &cluster.region];
@@ -74,14 +78,14 @@ fn resources(inventory: &Inventory) -> Vec<Vec<Option<&String>>> {
     }
     for subnet in &inventory.subnets {
         let prefixes = subnet.prefixes.value().into_iter().flatten();
-        let facts = prefixes.chain([&subnet.name]).map(Setting::value);
-        runs[subnet.resource.run.index()].extend(facts);
+        let values = prefixes.chain([&subnet.name]).map(Setting::value);
+        runs[subnet.resource.run.index()].extend(values);
     }
     for gap in &inventory.extraction.gaps {
         runs[gap.resource.run.index()].push(Some(&gap.resource.address));
     }
-    for facts in &mut runs {
-        facts.sort_unstable();
+    for values in &mut runs {
+        values.sort_unstable();
     }
     runs
 }

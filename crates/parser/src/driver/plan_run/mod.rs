@@ -13,15 +13,17 @@ use crate::error::Error;
 use crate::plan::fit::RootBlocks;
 use crate::plan::{Join, Plan, Side, standalone};
 
-/// The plan as one of the runs at hand.
+/// One candidate run, evaluated with the plan.
 struct Attempt {
     spec: RunSpec,
     outcome: Outcome,
-    /// The lower the better: its differences, its variables' fit, and whether the plan is elsewhere.
+    /// Lower is better. It has the number of differences from the plan, the score of the variables,
+    /// and whether the plan file lies outside the root's folder.
     rank: (usize, Reverse<isize>, bool),
 }
 
-/// Evaluates `plan` as `run`, with the selected root that it fits best, or else alone.
+/// Evaluates `plan` as `run`, with the selected root that matches it best. If none matches, the
+/// plan is read standalone and no [`RunSpec`] is returned.
 pub(super) fn evaluate(
     context: &Context<'_>,
     plan: &Plan,
@@ -34,19 +36,23 @@ pub(super) fn evaluate(
         Err(Error::NoTerraform { .. }) => Vec::new(),
         Err(error) => return Err(error),
     };
-    let (mut best, mut rival) = (None::<Attempt>, None);
+    let (mut best, mut tied_root) = (None::<Attempt>, None);
     let blocks = RootBlocks::of(plan);
     for specs in specs.chunk_by(|one, other| one.root == other.root) {
         let root = &specs[0].root;
         let Some(distance) = blocks.distance(project.root_module(root)) else {
             continue;
         };
-        let shown = project.repository.display_path(root);
-        let is_elsewhere = plan.name().rsplit_once('/').map_or(".", |it| it.0) != shown;
-        for fit in variables::fits(context, plan, specs) {
+        let display_path = project.repository.display_path(root);
+        let is_elsewhere = plan
+            .name()
+            .rsplit_once('/')
+            .map_or(".", |(folder, _)| folder)
+            != display_path;
+        for candidate in variables::candidates(context, plan, specs) {
             let join = Join::new(plan, Side::After, &project.options.descriptions);
-            let mut outcome = run::evaluate_with_plan(context, (run, &fit.spec), &join)?;
-            let overruled = fit.overruled.into_iter();
+            let mut outcome = run::evaluate_with_plan(context, (run, &candidate.spec), &join)?;
+            let overruled = candidate.overruled.into_iter();
             outcome
                 .resources
                 .mismatches
@@ -57,15 +63,17 @@ pub(super) fn evaluate(
                 }));
             let rank = (
                 distance + outcome.resources.mismatches.len(),
-                Reverse(fit.score),
+                Reverse(candidate.score),
                 is_elsewhere,
             );
             match &best {
-                Some(best) if best.rank == rank && best.spec.root != *root => rival = Some(root),
+                Some(best) if best.rank == rank && best.spec.root != *root => {
+                    tied_root = Some(root)
+                }
                 Some(best) if best.rank <= rank => {}
                 _ => {
-                    let spec = fit.spec;
-                    (best, rival) = (
+                    let spec = candidate.spec;
+                    (best, tied_root) = (
                         Some(Attempt {
                             spec,
                             outcome,
@@ -77,10 +85,10 @@ pub(super) fn evaluate(
             }
         }
     }
-    match (best, rival) {
-        (Some(best), Some(rival)) => {
+    match (best, tied_root) {
+        (Some(best), Some(tied_root)) => {
             let [one, other] =
-                [&best.spec.root, rival].map(|it| project.repository.display_path(it));
+                [&best.spec.root, tied_root].map(|root| project.repository.display_path(root));
             Err(Error::usage(format!(
                 "{} fits the roots {one} and {other} equally well; name its folder, as in \
                  `akslint check {one} --plan FILE`",

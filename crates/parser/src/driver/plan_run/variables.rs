@@ -1,4 +1,5 @@
-//! The variables that a plan was made with, and the lines that say the same.
+//! Matches the variables that a plan recorded with the var files of a root, so that findings point
+//! at the lines that set them.
 
 use akslint_eval::{Inputs, Kind, Members, Text, Value};
 use akslint_model::Location;
@@ -9,40 +10,51 @@ use crate::driver::run;
 use crate::options::{Override, VarSource};
 use crate::plan::{self, Plan, identified};
 
-/// A run whose variables are the plan's.
-pub(super) struct Fit {
+/// A run of a root, with its variables set to the plan's values.
+pub(super) struct CandidateRun {
     pub(super) spec: RunSpec,
-    /// How many variables the run's own inputs give as the plan does, less those that differ.
+    /// How many variables the run itself sets to the plan's value, minus how many it sets to
+    /// another.
     pub(super) score: isize,
-    /// The variables that `--var` or `--var-file` sets to something else.
+    /// The variables that `--var` or `--var-file` sets to another value than the plan's.
     pub(super) overruled: Vec<(Text, Location)>,
 }
 
-/// The runs to try of one root, whose own are `specs`: the one whose variables are nearest to the
-/// plan's. A state has no variables, so each must be tried.
-pub(super) fn fits(context: &Context<'_>, plan: &Plan, specs: &[RunSpec]) -> Vec<Fit> {
+/// Picks from `specs`, the runs of one root, the one whose variables are closest to the plan's. A
+/// state file records no variables, so for one of those every run is a candidate.
+pub(super) fn candidates(
+    context: &Context<'_>,
+    plan: &Plan,
+    specs: &[RunSpec],
+) -> Vec<CandidateRun> {
     let project = context.project;
-    let fit = |spec: &RunSpec, score, overruled| Fit {
+    let candidate = |spec: &RunSpec, score, overruled| CandidateRun {
         spec: spec.clone(),
         score,
         overruled,
     };
     let Some(recorded) = plan::fit::variables(plan, project.root_module(&specs[0].root)) else {
-        return specs.iter().map(|spec| fit(spec, 0, Vec::new())).collect();
+        return specs
+            .iter()
+            .map(|spec| candidate(spec, 0, Vec::new()))
+            .collect();
     };
     let recorded = converted(context, &specs[0], &recorded);
-    // The run with no var file comes first, to win a tie. Discovery may have left it out.
-    let lacks_bare = specs.iter().all(|it| it.environment.is_some()) && !is_narrowed(project);
-    let bare = lacks_bare.then(|| without_environment(project, &specs[0]));
-    let specs: Vec<_> = bare.iter().chain(specs).collect();
-    let inputs: Vec<_> = specs.iter().map(|it| run::variables(context, it)).collect();
+    // The plain run comes first, so that it wins a tie. Discovery may have left it out.
+    let lacks_plain = specs.iter().all(|spec| spec.environment.is_some()) && !is_narrowed(project);
+    let plain = lacks_plain.then(|| without_environment(project, &specs[0]));
+    let specs: Vec<_> = plain.iter().chain(specs).collect();
+    let inputs: Vec<_> = specs
+        .iter()
+        .map(|spec| run::variables(context, spec))
+        .collect();
     let score = |own: &Members| {
         let pairs = recorded
             .iter()
-            .filter_map(|(name, it)| Some((own.get(name)?, it)));
+            .filter_map(|(name, planned)| Some((own.get(name)?, planned)));
         let known = pairs.filter(|(own, _)| own.is_wholly_known());
         known
-            .map(|(own, it)| if same(own, it) { 1 } else { -1 })
+            .map(|(own, planned)| if same(own, planned) { 1 } else { -1 })
             .sum::<isize>()
     };
     let scored = specs
@@ -55,7 +67,8 @@ pub(super) fn fits(context: &Context<'_>, plan: &Plan, specs: &[RunSpec]) -> Vec
 
     let (mut supplied, mut overruled) = (Members::new(), Vec::new());
     for (name, value) in &recorded {
-        let alike = |inputs: &Members| inputs.get(name).filter(|it| same(it, value)).cloned();
+        let same_in =
+            |inputs: &Members| inputs.get(name).filter(|input| same(input, value)).cloned();
         let is_described = || {
             project
                 .options
@@ -63,17 +76,17 @@ pub(super) fn fits(context: &Context<'_>, plan: &Plan, specs: &[RunSpec]) -> Vec
                 .use_reference(&format!("var.{name}"))
         };
         let is_link = |own: &Value| holds_link(own) || own.as_unknown().is_some() && is_described();
-        if alike(own).is_none() && !own.get(name).is_some_and(is_link) {
-            let written = inputs.iter().find_map(alike);
+        if same_in(own).is_none() && !own.get(name).is_some_and(is_link) {
+            let written = inputs.iter().find_map(same_in);
             supplied.insert(name.clone(), written.unwrap_or_else(|| value.clone()));
             let place = own.get(name).and_then(Value::location);
-            let place = place.filter(|it| is_flag(project, it));
-            overruled.extend(place.map(|it| (name.clone(), it.clone())));
+            let place = place.filter(|location| is_flag(project, location));
+            overruled.extend(place.map(|location| (name.clone(), location.clone())));
         }
     }
-    let mut fit = fit(spec, score, overruled);
-    fit.spec.var_sources.push(var_source(supplied));
-    vec![fit]
+    let mut candidate = candidate(spec, score, overruled);
+    candidate.spec.var_sources.push(var_source(supplied));
+    vec![candidate]
 }
 
 /// The `given` variables of the root of `spec`, converted to their declared types.
@@ -86,10 +99,11 @@ fn converted(context: &Context<'_>, spec: &RunSpec, given: &Members) -> Members 
 }
 
 fn var_source(variables: Members) -> VarSource {
-    VarSource::Given(Inputs::Object(Value::object(variables)))
+    VarSource::Values(Inputs::Object(Value::object(variables)))
 }
 
-/// Whether `value` holds the id of another root's resource, which a plan may have only a mock of.
+/// Whether `value` holds the id of another root's resource. The plan may have only a Terragrunt
+/// mock in its place, so `value` is kept.
 fn holds_link(value: &Value) -> bool {
     let named = value.as_mapping().into_iter().flat_map(Members::values);
     let mut members = named.chain(value.as_sequence().unwrap_or_default());
@@ -97,10 +111,11 @@ fn holds_link(value: &Value) -> bool {
 }
 
 fn is_narrowed(project: &Project<'_>) -> bool {
-    let names_file = |it: &Override| matches!(it, Override::File(_));
+    let names_file = |flag: &Override| matches!(flag, Override::File(_));
     project.options.environment.is_some() || project.options.overrides.iter().any(names_file)
 }
 
+/// `spec` without the var file that names its environment.
 fn without_environment(project: &Project<'_>, spec: &RunSpec) -> RunSpec {
     let is_its_file = |source: &VarSource| match source {
         VarSource::File(path) => Some(project.repository.display_path(path)) == spec.environment,
@@ -116,7 +131,7 @@ fn without_environment(project: &Project<'_>, spec: &RunSpec) -> RunSpec {
 
 /// Whether `location` is in a `--var` or a `--var-file`.
 fn is_flag(project: &Project<'_>, location: &Location) -> bool {
-    project.options.overrides.iter().any(|given| match given {
+    project.options.overrides.iter().any(|flag| match flag {
         Override::Variable(variable) => variable.text.path() == location.path(),
         Override::File(path) => {
             project
@@ -127,7 +142,7 @@ fn is_flag(project: &Project<'_>, location: &Location) -> bool {
     })
 }
 
-/// Whether both have the same JSON.
+/// Whether the two values would encode to the same JSON.
 fn same(one: &Value, other: &Value) -> bool {
     let alike = |(one, other)| same(one, other);
     if let (Some(one), Some(other)) = (one.as_sequence(), other.as_sequence()) {

@@ -67,7 +67,7 @@ pub fn git_top_level<'p>(sources: &dyn Sources, folder: &'p Path) -> Option<&'p 
 }
 
 /// The git top level above `folder`, else the current directory if that is, else `folder` itself.
-pub fn top_of(sources: &dyn Sources, folder: &Path) -> PathBuf {
+pub fn top_level_of(sources: &dyn Sources, folder: &Path) -> PathBuf {
     let current = Some(sources.directory()).filter(|current| folder.starts_with(current));
     let top = git_top_level(sources, folder).or(current);
     top.unwrap_or(folder).to_owned()

@@ -64,8 +64,8 @@ impl Stub {
         let ends = starts.iter().skip(1).chain([&Version::HIGHEST]);
         let spans = starts.iter().zip(ends).map(|(&start, &end)| start..end);
         let top = |span: Range<Version>| Path::new(self.name).join(span.start.to_string());
-        let tops = spans.filter(|span| accepted.allows_any(span)).map(top);
-        tops.map(|top| paths::resolve(&top, folder)).collect()
+        let top_levels = spans.filter(|span| accepted.allows_any(span)).map(top);
+        top_levels.map(|top| paths::resolve(&top, folder)).collect()
     }
 
     /// The first version that it does not describe, if the call accepts no earlier one.

@@ -1,4 +1,4 @@
-//! Finds the commit at which the work tree's branch left the one that it is compared with.
+//! Finds the merge base of HEAD and the revision that `--base` names.
 
 use crate::fs::{Git, GitError};
 
@@ -8,7 +8,7 @@ const DEEPEN: &str = "run `git fetch --unshallow origin '+refs/heads/*:refs/remo
 
 /// Why there is no commit to compare with.
 #[derive(Debug, thiserror::Error)]
-pub(super) enum NoFork {
+pub(super) enum NoMergeBase {
     #[error(transparent)]
     Git(#[from] GitError),
     #[error("no branch, tag or commit has that name, but {0} does; pass --base {0}")]
@@ -26,16 +26,17 @@ pub(super) enum NoFork {
     Unrelated,
 }
 
-/// The merge base of `reference` and HEAD, so that what `reference` gained since is no change.
-pub(super) fn find(git: Git<'_>, reference: &str) -> Result<String, NoFork> {
-    // This also fails, with git's own cure, in a repository that git will not read.
+/// The merge base of `reference` and HEAD. Comparing with it keeps the later commits of `reference`
+/// from counting as changes.
+pub(super) fn find(git: Git<'_>, reference: &str) -> Result<String, NoMergeBase> {
+    // In a repository that git refuses to read, this fails with git's own advice.
     let is_shallow = git.text(&["rev-parse", "--is-shallow-repository"])? == "true";
     let Some(target) = commit(git, reference) else {
         let remote = format!("origin/{}", reference.trim_start_matches("refs/heads/"));
         return Err(match commit(git, &remote) {
-            Some(_) => NoFork::OnlyRemote(remote),
-            None if is_shallow => NoFork::NotFetched,
-            None => NoFork::Missing,
+            Some(_) => NoMergeBase::OnlyRemote(remote),
+            None if is_shallow => NoMergeBase::NotFetched,
+            None => NoMergeBase::Missing,
         });
     };
     // In the middle of a merge, the work tree already holds both sides.
@@ -43,16 +44,16 @@ pub(super) fn find(git: Git<'_>, reference: &str) -> Result<String, NoFork> {
     let mut arguments = vec!["merge-base", &target, "HEAD"];
     arguments.extend(merging.as_deref());
     match git.text(&arguments) {
-        Ok(fork) => Ok(fork),
+        Ok(merge_base) => Ok(merge_base),
         Err(_) if is_parent_of_head(git, &target) => Ok(target),
-        Err(_) if is_shallow => Err(NoFork::TooShallow),
-        Err(_) => Err(NoFork::Unrelated),
+        Err(_) if is_shallow => Err(NoMergeBase::TooShallow),
+        Err(_) => Err(NoMergeBase::Unrelated),
     }
 }
 
 /// The id of the commit that `name` names.
 fn commit(git: Git<'_>, name: &str) -> Option<String> {
-    // Git would take the first for an option, and the second for the start of a range.
+    // Git would read `-x` as an option, and `^x` as the start of a range.
     if name.starts_with(['-', '^']) {
         return None;
     }

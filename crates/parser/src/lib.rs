@@ -41,6 +41,6 @@ mod driver;
 
 pub use driver::{Candidates, Parser, parse_base};
 pub use error::Error;
-pub use fs::{Disk, Entry, EntryKind, Memory, Sources, git_top_level, top_level_of};
+pub use fs::{DirEntry, Disk, EntryKind, Memory, Sources, git_top_level, top_level_of};
 pub use options::{Checkout, Environment, Excludes, Options, Override, PathsMode, Variable};
 pub use plan::{Plan, PlanInput};

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::NamedPaths;
 use crate::error::Error;
-use crate::fs::{Entry, EntryKind, FileRole, Folder, Repository};
+use crate::fs::{DirEntry, EntryKind, FileRole, Folder, Repository};
 use crate::options::Options;
 
 /// The folders that hold Terraform, Terragrunt or var files, in path order.
@@ -149,9 +149,9 @@ impl Walk<'_> {
         folder
     }
 
-    fn gitignore(&self, folder: &Path, entries: &[Entry]) -> Option<Gitignore> {
+    fn gitignore(&self, folder: &Path, entries: &[DirEntry]) -> Option<Gitignore> {
         let is_gitignore =
-            |entry: &&Entry| entry.name == ".gitignore" && entry.kind == EntryKind::File;
+            |entry: &&DirEntry| entry.name == ".gitignore" && entry.kind == EntryKind::File;
         let file = folder.join(&entries.iter().find(is_gitignore)?.name);
         let mut builder = GitignoreBuilder::new(folder);
         for line in self
@@ -169,7 +169,7 @@ impl Walk<'_> {
     }
 }
 
-fn is_hidden(entry: &Entry) -> bool {
+fn is_hidden(entry: &DirEntry) -> bool {
     entry.name.as_encoded_bytes().starts_with(b".")
 }
 

@@ -40,7 +40,7 @@ impl<'a, 'w> ModuleWalk<'a, 'w> {
 
     /// Records the gaps and assumptions in the `terraform.source` and the var files of `unit`.
     pub(super) fn enter(&mut self, unit: &Unit) {
-        if let Some(cause) = unit.hidden_aks(&self.project.relevance) {
+        if let Some(cause) = unit.unreadable_aks(&self.project.relevance) {
             self.add_gap("terraform.source", cause);
         }
         if let Some(location) = &unit.assumed {
@@ -55,7 +55,9 @@ impl<'a, 'w> ModuleWalk<'a, 'w> {
         self.moves.visit(instance);
         let module = match instance.module() {
             Some(Ok(module)) => module,
-            Some(Err(cause)) => return gaps.extend(unresolved_modules::unread(reader, id, cause)),
+            Some(Err(cause)) => {
+                return gaps.extend(unresolved_modules::unreadable(reader, id, cause));
+            }
             None => return,
         };
         gaps.extend(unresolved_modules::duplicates(reader, id, module));

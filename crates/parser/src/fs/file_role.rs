@@ -1,4 +1,4 @@
-//! What a file is to Terraform, going by its name. Letter case is forgiven.
+//! Classifies files by name, as Terraform does, but ignoring letter case.
 
 use std::ffi::OsStr;
 use std::path::Path;
@@ -9,7 +9,7 @@ pub(crate) enum FileRole {
     Configuration,
     /// A var file that Terraform loads by itself. The lower rank is loaded first.
     AutoVarFile(u8),
-    /// A var file that has to be named.
+    /// A var file that is loaded only with `-var-file`.
     VarFile,
     /// A var file with something after its extension, such as `terraform.tfvars.example`.
     VarFileTemplate,
@@ -27,7 +27,11 @@ impl FileRole {
         Some(match plain.rsplit_once('.')? {
             (_, "tf" | "tofu") => Self::Configuration,
             ("terraform", "tfvars") => Self::AutoVarFile(0),
-            (stem, "tfvars") if stem.rsplit_once('.').is_some_and(|it| it.1 == "auto") => {
+            (stem, "tfvars")
+                if stem
+                    .rsplit_once('.')
+                    .is_some_and(|(_, last)| last == "auto") =>
+            {
                 Self::AutoVarFile(1)
             }
             (_, "tfvars") => Self::VarFile,
@@ -50,17 +54,17 @@ pub(crate) fn is_json(path: &Path) -> bool {
         .is_some_and(|extension| extension.eq_ignore_ascii_case("json"))
 }
 
-/// Whether it holds a Terragrunt configuration in JSON.
+/// Whether `path` is a Terragrunt configuration in JSON: `*.hcl.json`.
 pub(crate) fn is_terragrunt_json(path: &Path) -> bool {
     let stem = path.file_stem().map(Path::new);
     is_json(path)
         && stem
             .and_then(Path::extension)
-            .is_some_and(|it| it.eq_ignore_ascii_case("hcl"))
+            .is_some_and(|extension| extension.eq_ignore_ascii_case("hcl"))
 }
 
 /// The `.tofu` file that OpenTofu reads instead of this `.tf` file.
-pub(crate) fn tofu_twin(name: &OsStr) -> Option<String> {
+pub(crate) fn tofu_counterpart(name: &OsStr) -> Option<String> {
     let name = name.to_str()?;
     let twin = |from, to| Some(format!("{}{to}", name.strip_suffix(from)?));
     twin(".tf", ".tofu").or_else(|| twin(".tf.json", ".tofu.json"))

@@ -1,10 +1,10 @@
-//! The files of one folder that matter to Terraform.
+//! The Terraform, Terragrunt and var files of one folder.
 
 use std::path::{Path, PathBuf};
 
-use super::file_role::{FileRole, tofu_twin};
+use super::file_role::{FileRole, tofu_counterpart};
 use super::repository::{Repository, Unreachable};
-use super::sources::{Entry, EntryKind};
+use super::sources::{DirEntry, EntryKind};
 
 #[derive(Debug)]
 pub(crate) struct Folder {
@@ -16,22 +16,22 @@ pub(crate) struct Folder {
 #[derive(Debug)]
 pub(crate) struct FolderFile {
     pub(crate) role: FileRole,
-    /// Where the folder has it.
+    /// Its path in the folder, even if it is a symlink.
     pub(crate) path: PathBuf,
-    /// Where that leads, if it is a symlink.
+    /// Its resolved target, if it is a symlink.
     link: Option<Result<PathBuf, Unreachable>>,
 }
 
 impl Folder {
-    pub(crate) fn new(repository: &Repository<'_>, path: &Path, entries: &[Entry]) -> Self {
+    pub(crate) fn new(repository: &Repository<'_>, path: &Path, entries: &[DirEntry]) -> Self {
         let has = |name: String| {
             entries
-                .binary_search_by(|it| (*it.name).cmp(name.as_ref()))
+                .binary_search_by(|entry| (*entry.name).cmp(name.as_ref()))
                 .is_ok()
         };
-        let file = |entry: &Entry| {
+        let file = |entry: &DirEntry| {
             let role = FileRole::of(&entry.name)?;
-            if entry.kind == EntryKind::Folder || tofu_twin(&entry.name).is_some_and(has) {
+            if entry.kind == EntryKind::Folder || tofu_counterpart(&entry.name).is_some_and(has) {
                 return None;
             }
             let path = path.join(&entry.name);
@@ -60,7 +60,7 @@ impl Folder {
         self.has(FileRole::Configuration) || self.has(FileRole::Unit)
     }
 
-    /// The var files that Terraform loads by itself, weakest first.
+    /// The var files that Terraform loads automatically, in the order that it loads them.
     pub(crate) fn auto_var_files(&self) -> impl Iterator<Item = &FolderFile> {
         self.with_role(FileRole::AutoVarFile(0))
             .chain(self.with_role(FileRole::AutoVarFile(1)))
@@ -68,7 +68,7 @@ impl Folder {
 }
 
 impl FolderFile {
-    /// The file that holds its text.
+    /// The path to read: the file's own, or its target if it is a symlink.
     pub(crate) fn target(&self) -> Result<&Path, Unreachable> {
         match &self.link {
             None => Ok(&self.path),

@@ -1,4 +1,4 @@
-//! Files: where they come from, which of them are within reach, and what each is to Terraform.
+//! File access: where files come from, which of them a configuration may read, and their roles.
 
 mod file_role;
 mod folder;
@@ -10,7 +10,7 @@ use std::path::Path;
 pub(crate) use file_role::{FileRole, is_json, is_terragrunt_json};
 pub(crate) use folder::{Folder, FolderFile};
 pub(crate) use repository::{FileCache, FileError, Repository, Unreachable};
-pub use sources::{Disk, Entry, EntryKind, Memory, Sources, git_top_level, top_level_of};
+pub use sources::{DirEntry, Disk, EntryKind, Memory, Sources, git_top_level, top_level_of};
 pub(crate) use sources::{Git, GitError, Revision};
 
 /// The items at or below `top`, out of `sorted`, which is in path order.

@@ -1,4 +1,4 @@
-//! The files within reach, each listed, read and parsed at most once.
+//! Lists, reads and parses files, each at most once, and keeps paths inside the repository.
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -10,17 +10,17 @@ use akslint_model::{FileKind, Location, SourceFile, paths};
 use rustc_hash::FxHashSet;
 
 use super::file_role::{FileRole, is_json, is_terragrunt_json};
-use super::sources::{Entry, EntryKind, Sources, git_top_level};
+use super::sources::{DirEntry, EntryKind, Sources, git_top_level};
 use crate::cache::Cache;
 use crate::error::Error;
 
 const MAX_FILE_MIB: u64 = 16;
 
-/// What has been read from one [`Sources`]. No option bears on it, so it outlives a [`Repository`]
-/// and serves the next.
+/// The files that have been read from one [`Sources`]. It does not depend on the options, so
+/// several [`Repository`]s can share it.
 #[derive(Default)]
 pub(crate) struct FileCache {
-    listings: Cache<Result<Vec<Entry>, Error>>,
+    listings: Cache<Result<Vec<DirEntry>, Error>>,
     texts: Cache<Result<Arc<SourceFile>, FileError>>,
     files: Cache<Result<Arc<File>, FileError>>,
     data: Cache<FileRead>,
@@ -32,14 +32,14 @@ pub(crate) struct FileCache {
 pub(crate) struct Repository<'s> {
     sources: &'s dyn Sources,
     cache: &'s FileCache,
-    /// The git top levels of the checked paths. Everything below them is within reach.
+    /// The git top levels of the checked paths. Everything below them may be read.
     top_levels: Vec<PathBuf>,
     /// The checkouts of remote modules, which may lie outside [`Self::top_levels`].
     checkouts: Vec<PathBuf>,
     targets: Cache<Result<(PathBuf, EntryKind), Unreachable>>,
 }
 
-/// Why a path that a configuration names leads nowhere.
+/// Why a path that a configuration names cannot be read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub(crate) enum Unreachable {
     #[error("does not exist")]
@@ -48,12 +48,12 @@ pub(crate) enum Unreachable {
     Outside,
 }
 
-/// Why a file gives no syntax tree.
+/// Why a file cannot be parsed.
 #[derive(Clone, Debug)]
 pub(crate) enum FileError {
     /// Terraform would refuse it too.
     Syntax(ParseError),
-    /// The check cannot go on without it.
+    /// It is unreadable or over a limit, which stops the check.
     Failed(Error),
 }
 
@@ -81,7 +81,7 @@ impl<'s> Repository<'s> {
     pub(crate) fn is_tracked(&self, folder: &Path) -> bool {
         let Some(top) = folder
             .parent()
-            .and_then(|it| git_top_level(self.sources, it))
+            .and_then(|parent| git_top_level(self.sources, parent))
         else {
             return false;
         };
@@ -102,8 +102,8 @@ impl<'s> Repository<'s> {
         paths::relative(self.sources.directory(), path)
     }
 
-    /// What a folder holds, in name order.
-    pub(crate) fn listing(&self, folder: &Path) -> Result<&[Entry], &Error> {
+    /// The entries of `folder`, in name order.
+    pub(crate) fn listing(&self, folder: &Path) -> Result<&[DirEntry], &Error> {
         let listing = self.cache.listings.get(folder, || {
             let entries = self.sources.entries(folder);
             let mut entries =
@@ -114,14 +114,15 @@ impl<'s> Repository<'s> {
         listing.as_deref()
     }
 
-    /// Where `path` leads once its symlinks are followed.
+    /// Resolves the symlinks in `path`, and checks that the result may be read.
     pub(crate) fn target(&self, path: &Path) -> Result<(&Path, EntryKind), Unreachable> {
         let is_inside = |path: &Path| self.top_levels.iter().any(|top| path.starts_with(top));
         let target = self.targets.get(path, || match self.sources.resolve(path) {
             Ok(found) if is_inside(&found.0) || self.is_module_in_checkout(&found.0, found.1) => {
                 Ok(found)
             }
-            // Whether something exists outside is not for the configuration to learn.
+            // A path outside the repository gets the same error whether or not it exists, so a pull
+            // request cannot use `fileexists` to probe the runner's files.
             Err(_) if is_inside(path) && !self.is_behind_link(path) => Err(Unreachable::Missing),
             _ => Err(Unreachable::Outside),
         });
@@ -129,14 +130,15 @@ impl<'s> Repository<'s> {
         Ok((path, *kind))
     }
 
-    /// Of a checkout only the Terraform files can be read, so that `file()` in a pull request
-    /// reaches no further than the repository.
+    /// In a checkout only folders and Terraform files may be read, so that `file()` in a pull
+    /// request reaches no further than the repository.
     fn is_module_in_checkout(&self, path: &Path, kind: EntryKind) -> bool {
         let role = path.file_name().and_then(FileRole::of);
         (kind == EntryKind::Folder || role == Some(FileRole::Configuration))
             && self.checkouts.iter().any(|folder| path.starts_with(folder))
     }
 
+    /// Whether an ancestor of the path `missing` is a symlink that leads out of the repository.
     fn is_behind_link(&self, missing: &Path) -> bool {
         let parent = missing.parent();
         parent.is_some_and(|parent| {
@@ -148,7 +150,7 @@ impl<'s> Repository<'s> {
     /// The decoded text of a file.
     pub(crate) fn text(&self, path: &Path) -> Result<&Arc<SourceFile>, &FileError> {
         let text = self.cache.texts.get(path, || {
-            let shown = self.display_path(path);
+            let display_path = self.display_path(path);
             let bytes = self.bytes(path).map_err(FileError::Failed)?;
             let kind = match path.file_name().and_then(FileRole::of) {
                 Some(FileRole::Configuration) => FileKind::Configuration,
@@ -156,10 +158,10 @@ impl<'s> Repository<'s> {
                 _ => FileKind::Values,
             };
             match syntax::decode(bytes) {
-                Ok(text) => Ok(SourceFile::new(shown, kind, text)),
+                Ok(text) => Ok(SourceFile::new(display_path, kind, text)),
                 Err(cause) => Err(FileError::Syntax(ParseError {
                     message: cause.to_string(),
-                    location: Location::opaque(shown),
+                    location: Location::opaque(display_path),
                     is_limit: false,
                 })),
             }
@@ -188,7 +190,7 @@ impl<'s> Repository<'s> {
         file.as_ref()
     }
 
-    /// A file as `file()` sees it: byte for byte.
+    /// The contents of a file for `file()`, without decoding a byte order mark or UTF-16.
     pub(crate) fn data(&self, path: &Path) -> FileRead {
         let path = match self.target(path) {
             Ok((_, EntryKind::Folder)) => return FileRead::OutOfReach("it is a folder".into()),
@@ -215,7 +217,10 @@ impl<'s> Repository<'s> {
     pub(crate) fn files_below(&self, folder: &Path) -> Option<Vec<String>> {
         let top = match self.target(folder) {
             Ok((top, EntryKind::Folder))
-                if self.top_levels.iter().any(|it| top.starts_with(it)) =>
+                if self
+                    .top_levels
+                    .iter()
+                    .any(|top_level| top.starts_with(top_level)) =>
             {
                 top
             }

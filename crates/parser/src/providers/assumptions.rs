@@ -1,15 +1,16 @@
-//! The defaults that a run's figures depend on.
+//! The assumed values that a run's checks depend on.
 //!
-//! Without `--workspace`, `terraform.workspace` is `default`, and Terragrunt's `get_env("X", "a")`
-//! is `a`. The evaluator marks each value that is derived from those. If such a value reaches a
-//! figure, the run gets an undecided check, so that it cannot pass in silence.
+//! Without `--workspace`, `terraform.workspace` is assumed to be `default`, and Terragrunt's
+//! `get_env("X", "a")` to be `a`. The evaluator marks each value that is derived from those. If a
+//! marked value reaches an attribute that rules check, such as `max_count`, the run gets an
+//! undecided check, so that it does not pass silently.
 
 use std::cell::OnceCell;
 
 use akslint_eval::Marks;
 use akslint_model::Location;
 
-/// For each default, the first figure that depends on it.
+/// For each assumption, the first checked value that depends on it.
 #[derive(Default)]
 pub(crate) struct Assumptions {
     pub(crate) workspace: OnceCell<Location>,

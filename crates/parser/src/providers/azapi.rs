@@ -122,7 +122,7 @@ fn body<'r, 'w>(block: &ResourceBlock<'r, 'w>, is_patch: bool) -> ValueNode<'r, 
     }
 }
 
-/// `decoded` with every member at the place of the `text` that it came from.
+/// `decoded`, with the JSON string `text` as the origin of every value in it.
 fn placed_at(decoded: &Value, text: &Value) -> Value {
     let location = text.location().cloned().unwrap_or_default();
     map_leaves(decoded, &|leaf| {
@@ -150,7 +150,8 @@ fn map_leaves(value: &Value, change: &impl Fn(&Value) -> Value) -> Value {
     }
 }
 
-/// The lifecycle of `block`, with the ignored parts of its body under azurerm's names.
+/// The lifecycle of `block`. An ignored part of the body, such as `body.properties.networkProfile`,
+/// is also listed under azurerm's name for it.
 fn lifecycle(block: &ResourceBlock<'_, '_>) -> Lifecycle {
     let mut lifecycle = block.lifecycle();
     let in_body = lifecycle

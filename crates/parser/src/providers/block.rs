@@ -41,7 +41,7 @@ impl<'r, 'w> ResourceBlock<'r, 'w> {
         lifecycle
     }
 
-    /// The names that it has in Azure.
+    /// Its Azure id, built from its name arguments.
     pub(super) fn azure_id(&self) -> Option<AzureId> {
         AzureId::parse(&ids::of_block(self, 0)?)
     }

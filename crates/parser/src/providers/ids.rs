@@ -1,7 +1,7 @@
 //! Azure ids: which resource a value names, and which id a block will get.
 //!
 //! To the evaluator, `azurerm_subnet.nodes.id` is an unknown that remembers its instance. If that
-//! instance creates the subnet, the link is to its address. Otherwise the id is written out from
+//! instance creates the subnet, the link is to its address. Otherwise the id is built from
 //! the block's names, so that the linker can match it with a resource of any run.
 
 use akslint_azure::{AzureId, PartialText, Target};
@@ -59,10 +59,10 @@ pub(super) fn of_block(block: &ResourceBlock<'_, '_>, depth: usize) -> Option<Pa
     }
 }
 
-/// The id in `value`. If that starts with another block's id, as
-/// `"${azurerm_virtual_network.main.id}/subnets/nodes"` does, that part is written out too.
+/// The id in `value`, as text. If it starts with another block's id, as
+/// `"${azurerm_virtual_network.main.id}/subnets/nodes"` does, that part is expanded too.
 pub(super) fn of_value(reader: &Reader<'_>, value: &Value, depth: usize) -> Option<PartialText> {
-    let written_out = |unknown: &Unknown| match unknown.shape {
+    let expanded = |unknown: &Unknown| match unknown.shape {
         Shape::Id(instance) if depth < MAX_PARENTS => {
             of_block(&ResourceBlock::new(reader, instance), depth + 1)
         }
@@ -70,10 +70,10 @@ pub(super) fn of_value(reader: &Reader<'_>, value: &Value, depth: usize) -> Opti
     };
     let built_on_id = value.as_unknown().and_then(|unknown| match &unknown.shape {
         Shape::Text(parts) => match parts.split_first()? {
-            (Part::Hole(first), rest) => Some(written_out(first)?.followed_by(&reader.join(rest))),
+            (Part::Hole(first), rest) => Some(expanded(first)?.followed_by(&reader.join(rest))),
             _ => None,
         },
-        _ => written_out(unknown),
+        _ => expanded(unknown),
     });
     built_on_id.or_else(|| reader.partial_text(value))
 }

@@ -1,4 +1,4 @@
-//! The evaluator's values as [`Node`]s.
+//! Implements [`Node`] for the evaluator's values.
 
 use std::rc::Rc;
 use std::sync::Arc;
@@ -8,17 +8,17 @@ use akslint_eval::{InstanceId, Kind, Marks, Number, Shape, Type, Value};
 use akslint_model::{Dialect, Field, Location, Origin, OriginKind, Setting, Unknown};
 
 use super::ids;
-use super::reader::{LONGEST_TEXT, Reader};
-use super::remote_callers::{RemoteCaller, adopt_output, relocated};
+use super::reader::{MAX_TEXT_BYTES, Reader};
+use super::remote_callers::{RemoteCaller, relocate_output, relocated};
 use crate::modules::is_remote;
 
-/// What `azurerm_public_ip_prefix` has if it sets no `prefix_length`.
+/// The default `prefix_length` of `azurerm_public_ip_prefix`.
 const DEFAULT_PUBLIC_PREFIX_LENGTH: i64 = 28;
 
 /// A place in a resource's arguments: a block, an object, or a member of one.
 ///
-/// Reading a figure from it records the run's [`Assumptions`](super::assumptions::Assumptions).
-/// Only [`Node::label`] and [`Node::items`] do not.
+/// Reading a value from it records the run's [`Assumptions`](super::assumptions::Assumptions),
+/// except through [`Node::label`] and [`Node::items`].
 #[derive(Clone)]
 pub(super) struct ValueNode<'r, 'w> {
     reader: &'r Reader<'w>,
@@ -37,7 +37,7 @@ pub(super) struct ValueNode<'r, 'w> {
 }
 
 impl Node for ValueNode<'_, '_> {
-    /// A list of blocks counts as its first block, as `default_node_pool` should.
+    /// On a list of blocks, such as `default_node_pool`, it reads from the first block.
     fn get(&self, name: &'static str) -> Self {
         let container = self
             .value
@@ -63,12 +63,15 @@ impl Node for ValueNode<'_, '_> {
                 _ => {
                     // Azure's API ignores the case of keys.
                     let members = container.possible_members()?;
-                    let alike = || {
+                    let ignoring_case = || {
                         members
                             .iter()
                             .find(|(key, _)| key.eq_ignore_ascii_case(name))
                     };
-                    members.get(name).or_else(|| Some(alike()?.1))?.clone()
+                    members
+                        .get(name)
+                        .or_else(|| Some(ignoring_case()?.1))?
+                        .clone()
                 }
             };
             Some(member.taken_from(&container))
@@ -131,16 +134,16 @@ impl Node for ValueNode<'_, '_> {
     }
 
     fn text(&self) -> Setting<String> {
-        self.as_figure().label()
+        self.as_checked().label()
     }
 
     fn texts(&self) -> Setting<Vec<Setting<String>>> {
-        let items = self.as_figure().items();
+        let items = self.as_checked().items();
         items.map(|items| items.iter().map(Self::text).collect())
     }
 
     fn number(&self) -> Setting<i64> {
-        self.as_figure()
+        self.as_checked()
             .convert("a whole number", |value| match value.kind() {
                 Kind::Number(number) => number.to_i64(),
                 Kind::String(text) => Number::parse(text)?.to_i64(),
@@ -149,7 +152,7 @@ impl Node for ValueNode<'_, '_> {
     }
 
     fn flag(&self) -> Setting<bool> {
-        self.as_figure()
+        self.as_checked()
             .convert("true or false", |value| match value.kind() {
                 Kind::Bool(on) => Some(*on),
                 Kind::String(text) if matches!(&**text, "1" | "0") => Some(&**text == "1"),
@@ -159,7 +162,7 @@ impl Node for ValueNode<'_, '_> {
     }
 
     fn choice<T: Copy>(&self, choices: &[(&str, T)]) -> Setting<T> {
-        self.as_figure()
+        self.as_checked()
             .convert("a value that akslint knows", |value| {
                 let text = value.as_str()?;
                 let found = choices
@@ -170,7 +173,7 @@ impl Node for ValueNode<'_, '_> {
     }
 
     fn link(&self) -> Link {
-        let Some(value) = self.as_figure().value() else {
+        let Some(value) = self.as_checked().value() else {
             return Setting::Unset;
         };
         match ids::target_of(self.reader, value, self.location()) {
@@ -227,7 +230,7 @@ impl<'r, 'w> ValueNode<'r, 'w> {
         self.value.as_ref()
     }
 
-    /// This node, or `other` if only that is set. It is for an attribute that azurerm has renamed.
+    /// This node, or `other` if only that is set. Use it for an attribute that azurerm has renamed.
     pub(super) fn or(self, other: impl FnOnce() -> Self) -> Self {
         if self.is_set() {
             return self;
@@ -265,7 +268,8 @@ impl<'r, 'w> ValueNode<'r, 'w> {
         }
     }
 
-    /// A string, number or bool as text, for a value that is only compared with its value before a change.
+    /// A string, number or bool as text, for a watched attribute that is only compared with its
+    /// earlier value.
     pub(super) fn primitive(&self) -> Setting<String> {
         match self.value().map(Value::kind) {
             Some(Kind::Bool(on)) => self.convert("", |_| Some(on.to_string())),
@@ -291,12 +295,13 @@ impl<'r, 'w> ValueNode<'r, 'w> {
     }
 
     /// Records that a check depends on this value.
-    fn as_figure(&self) -> &Self {
+    fn as_checked(&self) -> &Self {
         self.reader.assumptions.record(self.marks, self.location());
         self
     }
 
-    /// The value as `read` converts it. If that fails, it is unknown for not being `expected`.
+    /// Converts the value with `read`. If that fails, the setting is unknown, and the reason says
+    /// that it is not `expected`.
     fn convert<T>(&self, expected: &str, read: impl FnOnce(&Value) -> Option<T>) -> Setting<T> {
         let Some(value) = self.value() else {
             return Setting::Unset;
@@ -304,7 +309,10 @@ impl<'r, 'w> ValueNode<'r, 'w> {
         if let Some(unknown) = value.as_unknown() {
             return Setting::Unknown(relocated(&unknown.cause, self.location()));
         }
-        if value.as_str().is_some_and(|text| text.len() > LONGEST_TEXT) {
+        if value
+            .as_str()
+            .is_some_and(|text| text.len() > MAX_TEXT_BYTES)
+        {
             return self.unknown(format!("`{}` is longer than Azure allows", self.name));
         }
         match read(value) {
@@ -321,7 +329,7 @@ impl<'r, 'w> ValueNode<'r, 'w> {
         self.received(first.unwrap_or(value).origin(&self.receiver))
     }
 
-    /// Completes `origin` with this attribute, and moves its places out of any remote module.
+    /// Records this attribute in `origin`, and moves its locations out of any remote module.
     fn received(&self, mut origin: Origin) -> Arc<Origin> {
         origin.attribute = Some(self.name.into());
         origin.provider_attribute = Some(self.name);
@@ -329,8 +337,8 @@ impl<'r, 'w> ValueNode<'r, 'w> {
         origin.field = self.field;
         origin.receiver = Some(self.receiver.clone());
         match &self.caller {
-            Some(caller) => caller.adopt_origin(&mut origin),
-            None => adopt_output(&mut origin, &self.receiver),
+            Some(caller) => caller.relocate_origin(&mut origin),
+            None => relocate_output(&mut origin, &self.receiver),
         }
         Arc::new(origin)
     }

@@ -1,4 +1,5 @@
-//! Pool names that end in random characters, so that a pool can be made before the old one is destroyed.
+//! Pool names with a random suffix, which lets Terraform create a new pool before it destroys the
+//! old one.
 
 use std::sync::LazyLock;
 
@@ -9,12 +10,12 @@ use regex::Regex;
 
 use super::node::ValueNode;
 
-/// The end of a template such as `"${var.name}${substr(md5(uuid()), 0, 4)}"`.
-static RANDOM_END: LazyLock<Option<Regex>> = LazyLock::new(|| {
+/// Matches the suffix of a template such as `"${var.name}${substr(md5(uuid()), 0, 4)}"`.
+static RANDOM_SUFFIX: LazyLock<Option<Regex>> = LazyLock::new(|| {
     Regex::new(r#"\$\{substr\((?:md5|sha[0-9]+|uuid)\(.*\), *0, *([0-9]+)\)\}"$"#).ok()
 });
 
-/// The name without its random end, and the length of that end.
+/// The name without its random suffix, and the length of the suffix.
 pub(super) fn read(name: &ValueNode<'_, '_>) -> (Setting<String>, usize) {
     match name.value().and_then(split) {
         Some((stem, length)) => (name.with(Some(stem)).label(), length),
@@ -27,6 +28,6 @@ fn split(name: &Value) -> Option<(Value, usize)> {
     let [Part::Known(stem), Part::Hole(_)] = name.as_unknown()?.parts() else {
         return None;
     };
-    let end = RANDOM_END.as_ref()?.captures(name.location()?.text())?;
+    let end = RANDOM_SUFFIX.as_ref()?.captures(name.location()?.text())?;
     Some((name.recast(Value::from(&**stem)), end[1].parse().ok()?))
 }

@@ -14,22 +14,23 @@ use super::remote_callers::RemoteCallers;
 use crate::relevance::resource_types::is_azapi;
 use crate::upstream::UpstreamRoots;
 
-/// No name or id in Azure is longer. Longer text is not copied into each resource that uses it.
-pub(super) const LONGEST_TEXT: usize = 2_048;
+/// No name or id in Azure is longer. A longer text is treated as unknown, so that it is not copied
+/// into each resource that uses it.
+pub(super) const MAX_TEXT_BYTES: usize = 2_048;
 
 pub(crate) struct Reader<'w> {
     pub(crate) evaluator: Rc<Evaluator<'w>>,
     pub(super) run: RunId,
     /// The release of azurerm that the root uses.
     pub(crate) azurerm: Release,
-    /// Whether to read the attributes that matter only when they change.
+    /// Whether to read the watched attributes, which matter only to `--base` and `--plan`.
     pub(crate) is_compared: bool,
     pub(crate) assumptions: Assumptions,
     pub(super) callers: RemoteCallers<'w>,
     /// `None` for a plan that is read without its configuration.
     root: Option<RunRoot<'w>>,
-    /// A number for each unknown that is part of a name. The `Arc` keeps its address from being
-    /// reused for another.
+    /// An id for each unknown that is part of a name, keyed by its pointer. Holding the `Arc` keeps
+    /// the pointer from being reused.
     holes: RefCell<FxHashMap<*const Unknown, (usize, Arc<Unknown>)>>,
 }
 
@@ -55,7 +56,7 @@ impl<'w> Reader<'w> {
         }
     }
 
-    /// Makes `instance` the run's own root module. For a unit, `source` is what brings it in.
+    /// Makes `instance` the run's own root module. For a unit, `source` is its `terraform.source`.
     pub(crate) fn set_root(
         &mut self,
         upstream: &'w UpstreamRoots<'w>,
@@ -73,7 +74,7 @@ impl<'w> Reader<'w> {
         });
     }
 
-    /// The address and the places of the instance `id`.
+    /// The address and the locations of the instance `id`.
     pub(crate) fn resource(&self, id: InstanceId) -> Resource {
         let instance = self.evaluator.instance(id);
         let mut resource = Resource::new(self.run, instance.address());
@@ -87,7 +88,7 @@ impl<'w> Reader<'w> {
         resource.calls = calls.map(Declaration::header).chain(source).collect();
         resource.calls.reverse();
         if let Some(caller) = self.callers.of(&self.evaluator, id) {
-            caller.adopt_resource(&mut resource);
+            caller.relocate_resource(&mut resource);
         }
         resource
     }
@@ -109,7 +110,7 @@ impl<'w> Reader<'w> {
     /// A string or a number as text, with a hole for each part that is unknown.
     pub(super) fn partial_text(&self, value: &Value) -> Option<PartialText> {
         match value.kind() {
-            _ if value.weight() * Value::BYTES_PER_WEIGHT > LONGEST_TEXT => None,
+            _ if value.weight() * Value::BYTES_PER_WEIGHT > MAX_TEXT_BYTES => None,
             Kind::String(text) => Some((&**text).into()),
             Kind::Number(number) => Some(number.to_string().into()),
             Kind::Unknown(unknown) => Some(match &unknown.shape {
@@ -128,7 +129,8 @@ impl<'w> Reader<'w> {
         parts.iter().map(text).collect()
     }
 
-    /// The same hole for every use of `unknown` in this run, and unlike any hole of another run.
+    /// A hole that is equal for every use of `unknown` in this run, and differs from those of other
+    /// runs.
     fn hole(&self, unknown: &Arc<Unknown>) -> PartialText {
         let mut holes = self.holes.borrow_mut();
         let next = holes.len();

@@ -1,4 +1,5 @@
-//! Moves places inside a remote module, which nobody can edit, to the call that brings it in.
+//! Moves locations inside a remote module, which the user cannot edit, to the user's `module`
+//! block.
 
 use std::borrow::Cow;
 use std::cell::{OnceCell, RefCell};
@@ -23,7 +24,7 @@ pub(super) struct RemoteCaller<'w> {
 }
 
 impl<'w> RemoteCallers<'w> {
-    /// Makes `source`, of a Terragrunt unit, the call of the root module instance `root`.
+    /// Registers the `terraform.source` of a Terragrunt unit as the call of the root module `root`.
     pub(super) fn enter(&self, evaluator: &Evaluator<'w>, root: InstanceId, source: Location) {
         let module = evaluator.instance(root).module().and_then(Result::ok);
         let caller = module.and_then(|module| RemoteCaller::new(source, module));
@@ -36,8 +37,9 @@ impl<'w> RemoteCallers<'w> {
         evaluator: &Evaluator<'w>,
         id: InstanceId,
     ) -> Option<Rc<RemoteCaller<'w>>> {
-        // A unit's own files join those of its source.
-        let block = Some(evaluator.instance(id)).filter(|it| is_remote(&it.header()))?;
+        // Go by the block's file, because a unit's module mixes remote files with the unit's own.
+        let block =
+            Some(evaluator.instance(id)).filter(|instance| is_remote(&instance.header()))?;
         let owner = block.owner();
         if let Some(known) = self.0.borrow().get(&owner) {
             return known.clone();
@@ -57,9 +59,9 @@ impl<'w> RemoteCaller<'w> {
         let mut starts = module
             .files()
             .iter()
-            .map(|it| Location::new(&it.source, 0..0));
+            .map(|file| Location::new(&file.source, 0..0));
         let inputs = OnceCell::new();
-        (starts.any(|it| is_remote(&it)) && !is_remote(&header)).then(|| {
+        (starts.any(|start| is_remote(&start)) && !is_remote(&header)).then(|| {
             Rc::new(Self {
                 header,
                 module,
@@ -68,30 +70,39 @@ impl<'w> RemoteCaller<'w> {
         })
     }
 
-    pub(super) fn adopt_resource(&self, resource: &mut Resource) {
+    /// Points `resource` at the user's `module` block.
+    pub(super) fn relocate_resource(&self, resource: &mut Resource) {
         resource.location = self.header.clone();
         resource.calls.retain(|call| !is_remote(call));
         resource.uncertain = resource
             .uncertain
             .as_ref()
-            .map(|it| relocated(it, &self.header));
+            .map(|cause| relocated(cause, &self.header));
     }
 
-    /// What the module chooses by itself is implied by the call, and goes by its input's name.
-    pub(super) fn adopt_origin(&self, origin: &mut Origin) {
+    /// Points `origin` at the user's files, and names it after the module's input, such as
+    /// `agents_max_pods`. A value that the module chooses by itself becomes
+    /// [`OriginKind::Implied`], at the `module` block.
+    pub(super) fn relocate_origin(&self, origin: &mut Origin) {
         if let Some(attribute) = origin.provider_attribute {
-            let (inner, outer): (Vec<_>, Vec<_>) =
-                origin.arguments.iter().partition(|it| is_remote(it));
-            let way = inner
+            let (inner, outer): (Vec<_>, Vec<_>) = origin
+                .arguments
+                .iter()
+                .partition(|argument| is_remote(argument));
+            let names = inner
                 .into_iter()
                 .chain(&origin.receiver)
                 .flat_map(names_read);
-            let way = way.chain(outer.last().and_then(|it| identifiers(it.text()).next()));
-            if let Some(input) = self.input(attribute, way) {
+            let names = names.chain(
+                outer
+                    .last()
+                    .and_then(|argument| identifiers(argument.text()).next()),
+            );
+            if let Some(input) = self.input(attribute, names) {
                 origin.attribute = Some(Cow::Owned(input.to_owned()));
             }
         }
-        origin.arguments.retain(|it| !is_remote(it));
+        origin.arguments.retain(|argument| !is_remote(argument));
         let argument = origin.arguments.pop();
         if !leave_remote(origin) {
             (origin.location, origin.choice) = match (&argument, origin.choice) {
@@ -102,21 +113,22 @@ impl<'w> RemoteCaller<'w> {
         origin.receiver = argument.filter(|_| origin.choice != OriginKind::Implied);
     }
 
-    /// The input that feeds `attribute`, which stands at `receiver`.
+    /// The module's input that sets `attribute`, which is written at `receiver`.
     pub(super) fn input_at(&self, attribute: &str, receiver: &Location) -> Option<&'w str> {
         self.input(attribute, names_read(receiver))
     }
 
-    /// The input that feeds `attribute`: the first that is named on the value's `way`, or else one
-    /// that is spelled alike.
+    /// The module's input that sets `attribute`. It is the first input among `names`, the
+    /// identifiers that the value passed through. Failing that, it is one whose name equals
+    /// `attribute`, ignoring case and underscores.
     fn input<'a>(
         &self,
         attribute: &str,
-        mut way: impl Iterator<Item = &'a str>,
+        mut names: impl Iterator<Item = &'a str>,
     ) -> Option<&'w str> {
-        let inputs = self.inputs.get_or_init(|| plain_inputs(self.module));
+        let inputs = self.inputs.get_or_init(|| scalar_inputs(self.module));
         let letters = |name: &str| name.replace('_', "").to_ascii_lowercase();
-        let named = way.find_map(|name| inputs.iter().find(|input| **input == name));
+        let named = names.find_map(|name| inputs.iter().find(|input| **input == name));
         let attribute = letters(attribute);
         named
             .or_else(|| inputs.iter().find(|input| letters(input) == attribute))
@@ -124,7 +136,7 @@ impl<'w> RemoteCaller<'w> {
     }
 }
 
-/// `cause` at `place`, if it starts in a remote module.
+/// `cause`, moved to `place` if its location is in a remote module.
 pub(super) fn relocated(cause: &Arc<Unknown>, place: &Location) -> Arc<Unknown> {
     let mut cause = Arc::clone(cause);
     if is_remote(&cause.location) {
@@ -133,26 +145,28 @@ pub(super) fn relocated(cause: &Arc<Unknown>, place: &Location) -> Arc<Unknown> 
     cause
 }
 
-/// Makes a value that a remote module hands out one that the user's `receiver` computes.
-pub(super) fn adopt_output(origin: &mut Origin, receiver: &Location) {
-    origin.arguments.retain(|it| !is_remote(it));
+/// For a value that comes from a remote module's output: points `origin` at the user's own input,
+/// or else at the `receiver` that reads the output.
+pub(super) fn relocate_output(origin: &mut Origin, receiver: &Location) {
+    origin.arguments.retain(|argument| !is_remote(argument));
     if !leave_remote(origin) {
         (origin.location, origin.choice) = (receiver.clone(), OriginKind::Computed);
     }
 }
 
-/// Takes `origin` back to the user's value that a remote module computes it from, and says whether
-/// it is now in the user's files.
+/// If `origin` is in a remote module, moves it to the first of the user's values that it is
+/// computed from. Returns whether it is now in the user's files.
 fn leave_remote(origin: &mut Origin) -> bool {
-    origin.inputs.retain(|it| !is_remote(it));
+    origin.inputs.retain(|input| !is_remote(input));
     if is_remote(&origin.location) && !origin.inputs.is_empty() {
         origin.location = origin.inputs.remove(0);
     }
     !is_remote(&origin.location)
 }
 
-/// The variables, and the fields of their types, that take one value. `{ id = … }` counts as one.
-fn plain_inputs(module: &Module) -> Vec<&str> {
+/// The names of the module's scalar inputs: its variables, and the attributes of its object
+/// variables. An object with only an `id` counts as a scalar.
+fn scalar_inputs(module: &Module) -> Vec<&str> {
     let mut inputs = Vec::new();
     for variable in module.variables() {
         let fields = || inputs::fields_of(variable).filter(|(name, _)| *name != "id");
@@ -163,7 +177,7 @@ fn plain_inputs(module: &Module) -> Vec<&str> {
     inputs
 }
 
-/// The names on the right of `a = b.c`, last first.
+/// The identifiers on the right of an attribute, last first: `c` and `b` for `a = b.c`.
 fn names_read(attribute: &Location) -> impl Iterator<Item = &str> {
     let value = attribute.text().split_once('=');
     identifiers(value.map_or("", |(_, value)| value)).rev()

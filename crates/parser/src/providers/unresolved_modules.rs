@@ -1,4 +1,4 @@
-//! Gaps: the clusters and pools that a module may make, but that cannot be read.
+//! Reports a [`Gap`] for each module that may create a cluster or a pool, but cannot be read.
 
 use std::sync::Arc;
 
@@ -12,7 +12,11 @@ use crate::relevance::{Relevance, looks_like_aks, resource_types};
 
 /// A gap for the module instance `call`, whose source cannot be read because of `cause`, if its
 /// source, name or inputs suggest a cluster or a pool.
-pub(crate) fn unread(reader: &Reader<'_>, call: InstanceId, cause: &Arc<Unknown>) -> Option<Gap> {
+pub(crate) fn unreadable(
+    reader: &Reader<'_>,
+    call: InstanceId,
+    cause: &Arc<Unknown>,
+) -> Option<Gap> {
     let declaration = reader.evaluator.instance(call).declaration()?;
     looks_like_aks(declaration).then(|| gap(reader, call, cause))
 }

@@ -5,38 +5,43 @@ use std::path::Path;
 use akslint_eval::{Inputs, Marks, Shape, Text, Type, Value};
 use akslint_model::{Location, paths};
 
-use super::config::{Scope, label, member};
+use super::config::{FileScope, label, member};
+use super::context::{FileUse, UnitContext};
 use super::functions::COMMAND;
-use super::generated::{Contents, Generated};
-use super::session::{Session, Usage};
+use super::generated::{GeneratedContents, GeneratedFile};
 use crate::fs::Unreachable;
 use crate::options::VarSource;
 
-/// What the `extra_arguments` blocks of a unit amount to.
+/// The variable sources that a unit's `extra_arguments` blocks add.
 #[derive(Default)]
-pub(super) struct Arguments {
-    /// From `env_vars`, which every var file overrides.
+pub(super) struct ExtraArguments {
+    /// The `TF_VAR_*` entries of `env_vars`. Every var file overrides them.
     pub(super) exported: Vec<VarSource>,
-    /// From the command line, weakest first.
+    /// From `-var`, `-var-file` and the lists of var files. Later ones override earlier ones.
     pub(super) given: Vec<VarSource>,
-    /// A var file's path that rests on the default of `get_env`.
+    /// The first var file whose path depends on the default of `get_env`.
     pub(super) assumed: Option<Location>,
 }
 
-/// Gathers the [`Arguments`] of one unit.
-struct Collector<'c, 'w> {
-    session: &'c Session<'c, 'w>,
-    /// The folder of the unit's module, where relative paths may lead too.
+/// Gathers the [`ExtraArguments`] of one unit.
+struct ArgumentCollector<'c, 'w> {
+    context: &'c UnitContext<'c, 'w>,
+    /// The folder of the unit's module. A relative path is tried here if the unit's folder lacks
+    /// it.
     module: &'c Path,
-    generated: &'c [Generated],
-    found: Arguments,
+    generated: &'c [GeneratedFile],
+    found: ExtraArguments,
 }
 
-impl Arguments {
+impl ExtraArguments {
     /// Reads the blocks of the unit at `scope`, which runs `module` with the `generated` files.
-    pub(super) fn read(scope: Scope<'_, '_>, module: &Path, generated: &[Generated]) -> Self {
-        let mut collector = Collector {
-            session: scope.session(),
+    pub(super) fn read(
+        scope: FileScope<'_, '_>,
+        module: &Path,
+        generated: &[GeneratedFile],
+    ) -> Self {
+        let mut collector = ArgumentCollector {
+            context: scope.context(),
             module,
             generated,
             found: Self::default(),
@@ -50,16 +55,17 @@ impl Arguments {
     }
 }
 
-/// The `extra_arguments` blocks in order. One with the label of an included one takes its place.
-fn extra_arguments(unit: Scope<'_, '_>) -> Vec<(Text, Value)> {
+/// The `extra_arguments` blocks, by label and in order. A block replaces an included one that has
+/// the same label.
+fn extra_arguments(unit: FileScope<'_, '_>) -> Vec<(Text, Value)> {
     let mut all: Vec<(Text, Value)> = Vec::new();
     for scope in unit.merged().rev() {
         let included = all.len();
         let blocks = scope.blocks("terraform");
-        for block in blocks.flat_map(|it| it.body.blocks_of("extra_arguments")) {
+        for block in blocks.flat_map(|terraform| terraform.body.blocks_of("extra_arguments")) {
             let (name, value) = (label(block), scope.block_value(block));
-            match all[..included].iter_mut().find(|it| it.0 == name) {
-                Some(weaker) => weaker.1 = value,
+            match all[..included].iter_mut().find(|(other, _)| *other == name) {
+                Some((_, included)) => *included = value,
                 None => all.push((name, value)),
             }
         }
@@ -67,27 +73,33 @@ fn extra_arguments(unit: Scope<'_, '_>) -> Vec<(Text, Value)> {
     all
 }
 
+/// Whether the block's `commands` may include `apply` or `plan`.
 fn is_for_apply(block: &Value) -> bool {
     let commands = member(block, "commands").and_then(Value::as_sequence);
-    let counts = |it: &Value| it.as_str().is_none_or(|it| [COMMAND, "plan"].contains(&it));
+    let counts = |command: &Value| {
+        command
+            .as_str()
+            .is_none_or(|name| [COMMAND, "plan"].contains(&name))
+    };
     commands.is_none_or(|all| all.iter().any(counts))
 }
 
-impl Collector<'_, '_> {
+impl ArgumentCollector<'_, '_> {
     fn block(&mut self, block: &Value) {
-        // An unknown list stands for its members.
+        // An unknown list is treated as a list of one unknown item.
         let list = |name| {
             let given = member(block, name);
-            let members = given.map(|it| it.as_sequence().unwrap_or(std::slice::from_ref(it)));
+            let members =
+                given.map(|list| list.as_sequence().unwrap_or(std::slice::from_ref(list)));
             let each = members.into_iter().flatten();
-            each.map(move |it| it.clone().taken_from(given.unwrap_or(it)))
+            each.map(move |item| item.clone().taken_from(given.unwrap_or(item)))
         };
         let variables = member(block, "env_vars").and_then(Value::as_mapping);
         for (name, value) in variables.into_iter().flatten() {
-            let layer = name
+            let source = name
                 .strip_prefix("TF_VAR_")
-                .map(|it| setting(it, value.clone()));
-            self.found.exported.extend(layer);
+                .map(|name| exported_variable(name, value.clone()));
+            self.found.exported.extend(source);
         }
         let mut arguments = list("arguments");
         while let Some(argument) = arguments.next() {
@@ -101,7 +113,7 @@ impl Collector<'_, '_> {
                 None if start == "var" => {
                     arguments
                         .next()
-                        .inspect(|it| self.variable(known_start(it), it));
+                        .inspect(|assignment| self.variable(known_start(assignment), assignment));
                 }
                 _ => {}
             }
@@ -110,34 +122,34 @@ impl Collector<'_, '_> {
         list("optional_var_files").for_each(|path| self.var_file(&path, false));
     }
 
-    /// Takes the `name=value` of a `-var`, which is known to begin with `start`.
+    /// Adds the `name=value` of a `-var`. `start` is the known prefix of `assignment`.
     fn variable(&mut self, start: &str, assignment: &Value) {
         self.found.given.push(match start.split_once('=') {
-            Some((name, _)) => setting(name, assigned(assignment)),
+            Some((name, _)) => exported_variable(name, assigned(assignment)),
             None => VarSource::Values(Inputs::Object(assignment.clone())),
         });
     }
 
     fn var_file(&mut self, path: &Value, is_required: bool) {
-        let session = self.session;
+        let context = self.context;
         let location = path.location().cloned().unwrap_or_default();
         let object = |value| VarSource::Values(Inputs::Object(value));
         let Some(text) = path.as_str() else {
-            let layer = path.as_unknown().map(|_| object(path.clone()));
-            return self.found.given.extend(layer);
+            let source = path.as_unknown().map(|_| object(path.clone()));
+            return self.found.given.extend(source);
         };
         if path.marks().has(Marks::ENVIRONMENT) {
             self.found.assumed.get_or_insert_with(|| location.clone());
         }
         let name = text.trim_start_matches("./");
-        let generated = self.generated.iter().find(|it| it.name == name);
-        if let Some(Contents::Values(values)) = generated.map(|it| &it.contents) {
+        let generated = self.generated.iter().find(|file| file.name == name);
+        if let Some(GeneratedContents::Values(values)) = generated.map(|file| &file.contents) {
             return self.found.given.push(object(values.clone()));
         }
-        let from = |folder| session.file(&paths::resolve(folder, text));
-        match from(session.folder).or_else(|_| from(self.module)) {
+        let from = |folder| context.file(&paths::resolve(folder, text));
+        match from(context.folder).or_else(|_| from(self.module)) {
             Ok(target) => {
-                session.log.note(target, Usage::Parsed);
+                context.log.record(target, FileUse::Parsed);
                 self.found.given.push(VarSource::File(target.to_owned()));
             }
             Err(Unreachable::Missing) if !is_required => {}
@@ -149,19 +161,19 @@ impl Collector<'_, '_> {
     }
 }
 
-fn setting(name: &str, value: Value) -> VarSource {
+fn exported_variable(name: &str, value: Value) -> VarSource {
     VarSource::Values(Inputs::Exported(Value::object(
         [(name.into(), value)].into(),
     )))
 }
 
-/// The text that a string certainly starts with.
+/// The known prefix of a string: `-var=` for `"-var=${unknown}"`.
 fn known_start(text: &Value) -> &str {
     let start = || text.as_unknown()?.parts().first()?.as_known();
     text.as_str().or_else(start).unwrap_or_default()
 }
 
-/// What follows the first `=` of `text`.
+/// The part of `text` after its first `=`.
 fn assigned(text: &Value) -> Value {
     match (text.as_str(), text.as_unknown()) {
         (Some(whole), _) => text.recast(whole.split_once('=').unwrap_or_default().1),

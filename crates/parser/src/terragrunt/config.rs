@@ -7,53 +7,55 @@ use akslint_eval::{Marks, Members, Memo, Text, Value};
 use akslint_model::{Location, paths};
 use rustc_hash::FxHashMap;
 
-use super::session::{Session, Usage};
+use super::context::{FileUse, UnitContext};
 
+/// A `terragrunt.hcl`, or a file that it reads, with its includes resolved.
 pub(super) struct Config<'c, 'w> {
-    pub(super) session: &'c Session<'c, 'w>,
-    pub(super) own: Part<'c>,
-    includes: Vec<Part<'c>>,
+    pub(super) context: &'c UnitContext<'c, 'w>,
+    pub(super) own: ConfigFile<'c>,
+    includes: Vec<ConfigFile<'c>>,
 }
 
 /// One file of a configuration.
-pub(super) struct Part<'p> {
+pub(super) struct ConfigFile<'p> {
     pub(super) directory: PathBuf,
-    /// Its syntax tree, or the unknown that stands for all that it might say.
+    /// Its syntax tree. If it cannot be read, the unknown that every lookup in it returns.
     pub(super) file: Result<&'p File, Value>,
     /// The label of its `include` block, which may be empty; `None` if it is not included.
     pub(super) label: Option<Text>,
-    pub(super) merge: Merge,
-    /// The marks of the path that it was included by.
+    pub(super) merge: MergeStrategy,
+    /// The marks of the `include` block. They are added to every value of the file.
     pub(super) marks: Marks,
     pub(super) locals: FxHashMap<&'p str, &'p Expr>,
+    /// The locals and other members that have been evaluated.
     pub(super) results: Memo<Value>,
 }
 
 /// An include's `merge_strategy`.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Merge {
+pub(super) enum MergeStrategy {
     None,
     Shallow,
     Deep,
 }
 
-/// A configuration as one of its files sees it.
+/// The scope in which the expressions of one file of a [`Config`] are evaluated.
 #[derive(Clone, Copy)]
-pub(super) struct Scope<'s, 'w> {
+pub(super) struct FileScope<'s, 'w> {
     pub(super) config: &'s Config<'s, 'w>,
-    pub(super) part: &'s Part<'s>,
+    pub(super) config_file: &'s ConfigFile<'s>,
 }
 
-impl<'p> Part<'p> {
+impl<'p> ConfigFile<'p> {
     fn new(path: &Path, file: Result<&'p File, Value>) -> Self {
         let blocks = file.iter().flat_map(|file| file.body.blocks_of("locals"));
         let locals = blocks.flat_map(|block| &block.body.attributes);
         Self {
             directory: path.parent().unwrap_or(path).to_owned(),
-            locals: locals.map(|it| (&*it.name, &it.value)).collect(),
+            locals: locals.map(|local| (&*local.name, &local.value)).collect(),
             file,
             label: None,
-            merge: Merge::Shallow,
+            merge: MergeStrategy::Shallow,
             marks: Marks::NONE,
             results: Memo::default(),
         }
@@ -61,11 +63,11 @@ impl<'p> Part<'p> {
 }
 
 impl<'c, 'w> Config<'c, 'w> {
-    /// The configuration at `path`, which is asked for at `location`.
-    pub(super) fn new(session: &'c Session<'c, 'w>, path: &Path, location: &Location) -> Self {
+    /// Loads the configuration at `path`. If that fails, the unknown points at `location`.
+    pub(super) fn new(context: &'c UnitContext<'c, 'w>, path: &Path, location: &Location) -> Self {
         let config = Self {
-            session,
-            own: Part::new(path, session.parsed(path, Usage::Parsed, location)),
+            context,
+            own: ConfigFile::new(path, context.parsed(path, FileUse::Parsed, location)),
             includes: Vec::new(),
         };
         let blocks = config.own().include_blocks().into_iter();
@@ -74,30 +76,34 @@ impl<'c, 'w> Config<'c, 'w> {
         Self { includes, ..config }
     }
 
-    pub(super) fn own(&self) -> Scope<'_, 'w> {
-        Scope {
+    pub(super) fn own(&self) -> FileScope<'_, 'w> {
+        FileScope {
             config: self,
-            part: &self.own,
+            config_file: &self.own,
         }
     }
 
     /// The included files, in the order of their blocks.
-    pub(super) fn includes(&self) -> impl DoubleEndedIterator<Item = Scope<'_, 'w>> {
+    pub(super) fn includes(&self) -> impl DoubleEndedIterator<Item = FileScope<'_, 'w>> {
         let parts = self.includes.iter();
-        parts.map(|part| Scope { config: self, part })
+        parts.map(|config_file| FileScope {
+            config: self,
+            config_file,
+        })
     }
 
-    /// `path` as seen from the including file, which is where most paths start, whoever names them.
+    /// Resolves `path` from the folder of the including file. Terragrunt resolves most paths from
+    /// there, even those that an included file names.
     pub(super) fn resolve(&self, path: &str) -> PathBuf {
         paths::resolve(&self.own.directory, path)
     }
 
-    fn included(&self, label: Text, block: &Value) -> Part<'c> {
+    fn included(&self, label: Text, block: &Value) -> ConfigFile<'c> {
         let location = block.location().cloned().unwrap_or_default();
         let given = member(block, "path");
-        let path = given.and_then(Value::as_str).map(|it| self.resolve(it));
-        let file = match (&path, given.filter(|it| it.as_unknown().is_some())) {
-            (Some(path), _) => self.session.parsed(path, Usage::Included, &location),
+        let path = given.and_then(Value::as_str).map(|path| self.resolve(path));
+        let file = match (&path, given.filter(|path| path.as_unknown().is_some())) {
+            (Some(path), _) => self.context.parsed(path, FileUse::Included, &location),
             (None, Some(unknown)) => Err(unknown.clone()),
             (None, None) => Err(Value::unknown(
                 "this `include` has no `path`",
@@ -107,7 +113,10 @@ impl<'c, 'w> Config<'c, 'w> {
         let strategy = member(block, "merge_strategy");
         let file = file.and_then(|file| {
             let nested = file.body.blocks_of("include").next();
-            match (nested, strategy.filter(|it| it.as_unknown().is_some())) {
+            match (
+                nested,
+                strategy.filter(|strategy| strategy.as_unknown().is_some()),
+            ) {
                 (Some(nested), _) => Err(Value::unknown(
                     "an included file includes another, which Terragrunt refuses",
                     nested.header.locate(&file.source),
@@ -116,63 +125,66 @@ impl<'c, 'w> Config<'c, 'w> {
                 (None, None) => Ok(file),
             }
         });
-        Part {
+        ConfigFile {
             label: Some(label),
             marks: block.deep_marks(),
             merge: match strategy.and_then(Value::as_str) {
-                Some("no_merge") => Merge::None,
-                Some("deep") => Merge::Deep,
-                _ => Merge::Shallow,
+                Some("no_merge") => MergeStrategy::None,
+                Some("deep") => MergeStrategy::Deep,
+                _ => MergeStrategy::Shallow,
             },
-            ..Part::new(path.as_deref().unwrap_or(&self.own.directory), file)
+            ..ConfigFile::new(path.as_deref().unwrap_or(&self.own.directory), file)
         }
     }
 }
 
-impl<'s, 'w> Scope<'s, 'w> {
-    pub(super) fn session(self) -> &'s Session<'s, 'w> {
-        self.config.session
+impl<'s, 'w> FileScope<'s, 'w> {
+    pub(super) fn context(self) -> &'s UnitContext<'s, 'w> {
+        self.config.context
     }
 
-    /// This file and those that are merged into it, strongest first.
+    /// This file and the includes that are merged into it. Earlier ones override later ones.
     pub(super) fn merged(self) -> impl DoubleEndedIterator<Item = Self> {
-        let is_merged = move |it: &Self| self.part.label.is_none() && it.part.merge != Merge::None;
+        let is_merged = move |included: &Self| {
+            self.config_file.label.is_none() && included.config_file.merge != MergeStrategy::None
+        };
         std::iter::once(self).chain(self.config.includes().rev().filter(is_merged))
     }
 
     pub(super) fn evaluate(self, expr: &Expr) -> Value {
-        match &self.part.file {
+        match &self.config_file.file {
             Ok(file) => {
-                let evaluator = self.session().evaluator;
+                let evaluator = self.context().evaluator;
                 let value = evaluator.evaluate_with(&self, &file.source, expr);
-                value.marked(self.part.marks)
+                value.marked(self.config_file.marks)
             }
             Err(unknown) => unknown.clone(),
         }
     }
 
     pub(super) fn locate(self, span: akslint_eval::syntax::Span) -> Location {
-        let file = self.part.file.as_ref();
+        let file = self.config_file.file.as_ref();
         file.map_or_else(|_| Location::default(), |file| span.locate(&file.source))
     }
 
     pub(super) fn attribute(self, name: &str) -> Option<&'s Attribute> {
-        self.part.file.as_ref().ok()?.body.attribute(name)
+        self.config_file.file.as_ref().ok()?.body.attribute(name)
     }
 
     pub(super) fn blocks(self, kind: &'static str) -> impl Iterator<Item = &'s Block> {
-        let file = self.part.file.iter();
+        let file = self.config_file.file.iter();
         file.flat_map(move |file| file.body.blocks_of(kind))
     }
 
     /// The attributes of `block`, as an object.
     pub(super) fn block_value(self, block: &Block) -> Value {
         let attributes = block.body.attributes.iter();
-        let members = attributes.map(|it| (it.name.clone(), self.evaluate(&it.value)));
+        let members =
+            attributes.map(|attribute| (attribute.name.clone(), self.evaluate(&attribute.value)));
         Value::object(members.collect()).written_at(self.locate(block.header))
     }
 
-    /// The strongest `terraform.source`, and its attribute.
+    /// The `terraform.source` that wins the merge, and the location of its attribute.
     pub(super) fn source(self) -> Option<(Value, Location)> {
         self.merged().find_map(|scope| {
             let mut blocks = scope.blocks("terraform");
@@ -182,12 +194,14 @@ impl<'s, 'w> Scope<'s, 'w> {
         })
     }
 
-    /// The strongest `remote_state`, which may be a block or an attribute.
+    /// The `remote_state` that wins the merge. It may be a block or an attribute.
     pub(super) fn remote_state(self) -> Option<Value> {
         self.merged().find_map(|scope| {
             let attribute = || Some(scope.evaluate(&scope.attribute("remote_state")?.value));
             let block = scope.blocks("remote_state").next();
-            block.map(|it| scope.block_value(it)).or_else(attribute)
+            block
+                .map(|block| scope.block_value(block))
+                .or_else(attribute)
         })
     }
 
@@ -196,7 +210,7 @@ impl<'s, 'w> Scope<'s, 'w> {
         let mut all = Members::new();
         for scope in self.merged().rev() {
             let given = scope.attribute("generate");
-            let given = given.map(|it| scope.evaluate(&it.value));
+            let given = given.map(|attribute| scope.evaluate(&attribute.value));
             all.extend(
                 given
                     .iter()
@@ -213,18 +227,23 @@ impl<'s, 'w> Scope<'s, 'w> {
     /// Each `include` with its label. JSON holds them in an attribute, with or without labels.
     fn include_blocks(self) -> Vec<(Text, Value)> {
         let blocks = self.blocks("include");
-        let mut all: Vec<_> = blocks.map(|it| (label(it), self.block_value(it))).collect();
+        let mut all: Vec<_> = blocks
+            .map(|block| (label(block), self.block_value(block)))
+            .collect();
         let Some(given) = self.attribute("include") else {
             return all;
         };
         let given = self.evaluate(&given.value);
         for group in given.as_sequence().unwrap_or(std::slice::from_ref(&given)) {
-            match group.as_mapping().filter(|it| !it.contains_key("path")) {
+            match group
+                .as_mapping()
+                .filter(|members| !members.contains_key("path"))
+            {
                 Some(labelled) => all.extend(labelled.iter().map(cloned)),
                 None => all.push((Text::default(), group.clone())),
             }
         }
-        all.sort_by_key(|(_, block)| block.location().map(|it| it.range().start));
+        all.sort_by_key(|(_, block)| block.location().map(|location| location.range().start));
         all
     }
 }
@@ -236,7 +255,10 @@ pub(super) fn label(block: &Block) -> Text {
 
 /// The member of `object` called `name`, unless it is null.
 pub(super) fn member<'v>(object: &'v Value, name: &str) -> Option<&'v Value> {
-    object.as_mapping()?.get(name).filter(|it| !it.is_null())
+    object
+        .as_mapping()?
+        .get(name)
+        .filter(|value| !value.is_null())
 }
 
 fn cloned((name, value): (&Text, &Value)) -> (Text, Value) {

@@ -3,11 +3,11 @@
 use akslint_eval::syntax::{Expr, ExprKind};
 use akslint_eval::{Inputs, Members, Module, Shape, Type, Value};
 
-use super::config::{Merge, Scope};
-use super::session::Session;
+use super::config::{FileScope, MergeStrategy};
+use super::context::UnitContext;
 use crate::modules::stubs;
 
-/// A unit's inputs. What is set on top of an unknown object stays known.
+/// A unit's `inputs`. In `merge(unknown, { a = 1 })`, `a` stays known.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct UnitInputs {
     known: Members,
@@ -20,22 +20,25 @@ impl UnitInputs {
         self.known.contains_key(name)
     }
 
-    /// As sources of the variables of `module`, weakest first.
+    /// The inputs as sources of the variables of `module`. Later ones override earlier ones.
     pub(crate) fn into_inputs<'w>(self, module: &Module) -> Vec<Inputs<'w>> {
-        // A stub leaves out the types that tell Terraform how to read a variable's text.
-        let layer = if stubs::is_stub(module.directory()) {
+        // Terraform needs a variable's `type` to parse it from `TF_VAR_*`. Stubs leave the types
+        // out, so they get the values directly.
+        let to_inputs = if stubs::is_stub(module.directory()) {
             Inputs::Object
         } else {
             Inputs::Exported
         };
         let objects = self.rest.into_iter().chain([Value::object(self.known)]);
-        objects.map(layer).collect()
+        objects.map(to_inputs).collect()
     }
 
     /// The inputs that are null, as an object, if there are any.
     pub(super) fn nulls(&self) -> Option<Value> {
         let nulls = self.known.iter().filter(|(_, value)| value.is_null());
-        let nulls: Members = nulls.map(|(name, it)| (name.clone(), it.clone())).collect();
+        let nulls: Members = nulls
+            .map(|(name, value)| (name.clone(), value.clone()))
+            .collect();
         (!nulls.is_empty()).then(|| Value::object(nulls))
     }
 
@@ -57,8 +60,8 @@ impl UnitInputs {
         }
     }
 
-    /// These with `stronger` on top.
-    fn under(mut self, stronger: Self) -> Self {
+    /// Merges the two. An input of `stronger` replaces that of `self`.
+    fn overridden_by(mut self, stronger: Self) -> Self {
         if stronger.rest.is_some() {
             return stronger;
         }
@@ -66,42 +69,46 @@ impl UnitInputs {
         self
     }
 
-    fn deeply_under(self, mut stronger: Self, session: &Session<'_, '_>) -> Self {
+    fn deeply_overridden_by(self, mut stronger: Self, context: &UnitContext<'_, '_>) -> Self {
         for (name, value) in &mut stronger.known {
             if let Some(weaker) = self.known.get(name).or(self.rest.as_ref()) {
-                *value = deep_merge(session, weaker.clone(), value.clone());
+                *value = deep_merge(context, weaker.clone(), value.clone());
             }
         }
-        self.under(stronger)
+        self.overridden_by(stronger)
     }
 
     /// The inputs of the file at `unit` and of those that are merged into it.
-    pub(super) fn read(unit: Scope<'_, '_>) -> Self {
+    pub(super) fn read(unit: FileScope<'_, '_>) -> Self {
         let mut all = Self::default();
         for scope in unit.merged() {
-            let own = match (&scope.part.file, scope.attribute("inputs")) {
+            let own = match (&scope.config_file.file, scope.attribute("inputs")) {
                 (Err(unknown), _) => Self::unknown(unknown.clone()),
                 (Ok(_), Some(inputs)) => Self::evaluate(scope, &inputs.value),
                 (Ok(_), None) => continue,
             };
-            all = match scope.part.merge {
-                Merge::Deep => own.deeply_under(all, unit.session()),
-                Merge::Shallow | Merge::None => own.under(all),
+            all = match scope.config_file.merge {
+                MergeStrategy::Deep => own.deeply_overridden_by(all, unit.context()),
+                MergeStrategy::Shallow | MergeStrategy::None => own.overridden_by(all),
             };
         }
         all
     }
 
-    fn evaluate(scope: Scope<'_, '_>, expr: &Expr) -> Self {
-        // Taken apart, so that decrypted secrets early in a `merge` do not hide what follows them.
+    fn evaluate(scope: FileScope<'_, '_>, expr: &Expr) -> Self {
+        // Evaluate each argument by itself, so that in `merge(local.secrets, { a = 1 })` an unknown
+        // first argument does not make `a` unknown.
         if let ExprKind::Call(call) = &expr.kind
             && &*call.name == "merge"
             && !call.expands_last
         {
-            let each = call.arguments.iter().map(|it| Self::evaluate(scope, it));
-            return each.fold(Self::default(), Self::under);
+            let each = call
+                .arguments
+                .iter()
+                .map(|argument| Self::evaluate(scope, argument));
+            return each.fold(Self::default(), Self::overridden_by);
         }
-        let object = scope.session().opened(scope.evaluate(expr));
+        let object = scope.context().expand_outputs(scope.evaluate(expr));
         let Some(members) = object.as_mapping() else {
             return match object.as_unknown() {
                 Some(_) => Self::unknown(object),
@@ -115,10 +122,10 @@ impl UnitInputs {
         let taken = |value: &Value| value.clone().taken_from(&object);
         let members = members.iter();
         let mut known: Members = members
-            .map(|(name, it)| (name.clone(), taken(it)))
+            .map(|(name, value)| (name.clone(), taken(value)))
             .collect();
         if let ExprKind::Object(items) = &expr.kind {
-            // Each key is to a unit what an argument is to a module call.
+            // Record each key in the value's origin, as for an argument of a `module` block.
             for (key, _) in items {
                 if let ExprKind::String(name) = &key.kind
                     && let Some(value) = known.get_mut(name)
@@ -132,13 +139,20 @@ impl UnitInputs {
 }
 
 /// Maps are merged at every depth and lists are joined. Anything else is replaced.
-pub(super) fn deep_merge(session: &Session<'_, '_>, weaker: Value, stronger: Value) -> Value {
-    let is_collection = |it: &Value| it.as_mapping().is_some() || it.as_sequence().is_some();
+pub(super) fn deep_merge(context: &UnitContext<'_, '_>, weaker: Value, stronger: Value) -> Value {
+    let is_collection =
+        |value: &Value| value.as_mapping().is_some() || value.as_sequence().is_some();
     if !is_collection(&stronger) && (stronger.as_instance().is_none() || !is_collection(&weaker)) {
         return stronger;
     }
-    let (weaker, stronger) = (session.opened(weaker), session.opened(stronger));
-    if let Some(unknown) = weaker.as_unknown().filter(|it| it.ty != Type::String) {
+    let (weaker, stronger) = (
+        context.expand_outputs(weaker),
+        context.expand_outputs(stronger),
+    );
+    if let Some(unknown) = weaker
+        .as_unknown()
+        .filter(|unknown| unknown.ty != Type::String)
+    {
         return unknown.derive(Type::Any, Shape::NotNull);
     }
     let old = |value: &Value| value.clone().taken_from(&weaker);
@@ -151,11 +165,11 @@ pub(super) fn deep_merge(session: &Session<'_, '_>, weaker: Value, stronger: Val
     };
     let mut merged: Members = first
         .iter()
-        .map(|(name, it)| (name.clone(), old(it)))
+        .map(|(name, value)| (name.clone(), old(value)))
         .collect();
     for (name, value) in second {
         let value = match merged.remove(name) {
-            Some(weaker) => deep_merge(session, weaker, value.clone()),
+            Some(weaker) => deep_merge(context, weaker, value.clone()),
             None => value.clone(),
         };
         merged.insert(name.clone(), value);

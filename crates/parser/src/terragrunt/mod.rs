@@ -1,16 +1,16 @@
 //! Terragrunt units. Nothing that they name is ever executed.
 //!
-//! Every unit is read once during discovery, with the outputs of its dependencies unknown: that
-//! tells which module and files it uses. Only the `inputs` of a unit with dependencies are read
-//! again, when it runs.
+//! Every unit is read once during discovery, with the outputs of its dependencies unknown, to learn
+//! which module and files it uses. If it has dependencies, its `inputs` are read again when its run
+//! is evaluated.
 
 mod arguments;
 mod config;
+mod context;
 mod functions;
 mod generated;
 mod inputs;
 mod references;
-mod session;
 mod source;
 mod unit;
 
@@ -23,8 +23,8 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use config::Config;
+use context::{FileLog, FileUse, Outputs, SharedReads, UnitContext, UnitReads};
 use inputs::UnitInputs;
-use session::{Log, Outputs, OwnReads, Session, SharedReads, Usage};
 pub(crate) use unit::Unit;
 
 use crate::fs::{FileRole, Folder, Repository};
@@ -57,9 +57,9 @@ impl<'u> Units<'u> {
         };
         let found = folders
             .par_iter()
-            .filter_map(|it| Some((it, units.read(modules, it)?)));
+            .filter_map(|folder| Some((folder, units.read(modules, folder)?)));
         for unit in without_fragments(repository, found.collect()) {
-            let files = unit.files.iter().map(|it| &*it.path);
+            let files = unit.files.iter().map(|file| &*file.path);
             for used in files.chain(unit.source_folder(modules)) {
                 let users = units.users.entry(used.to_owned()).or_default();
                 users.push(unit.folder.clone());
@@ -102,10 +102,10 @@ impl<'u> Units<'u> {
         if !unit.has_dependencies() {
             return unit.inputs.clone();
         }
-        let log = Log::new(self.repository);
-        let session = self.session(&unit.folder, evaluator, &log, outputs);
+        let log = FileLog::new(self.repository);
+        let context = self.context(&unit.folder, evaluator, &log, outputs);
         let whole = Location::opaque(self.repository.display_path(&unit.file));
-        UnitInputs::read(Config::new(&session, &unit.file, &whole).own())
+        UnitInputs::read(Config::new(&context, &unit.file, &whole).own())
     }
 
     fn read(&self, modules: &Modules<'_>, folder: &Folder) -> Option<Unit> {
@@ -117,22 +117,22 @@ impl<'u> Units<'u> {
             let reason = "the outputs of a dependency are followed only into `inputs`";
             Value::unknown(reason, location.clone())
         };
-        let log = Log::new(self.repository);
+        let log = FileLog::new(self.repository);
         let evaluator = Evaluator::new(&log);
-        let session = self.session(&folder.path, &evaluator, &log, &outputs);
-        let mut unit = Unit::read(&session, modules, folder, &file.path);
+        let context = self.context(&folder.path, &evaluator, &log, &outputs);
+        let mut unit = Unit::read(&context, modules, folder, &file.path);
         unit.dependencies = dependencies.take();
         Some(unit)
     }
 
-    fn session<'s, 'w>(
+    fn context<'s, 'w>(
         &'s self,
         folder: &'s Path,
         evaluator: &'s Evaluator<'w>,
-        log: &'s Log<'s>,
+        log: &'s FileLog<'s>,
         outputs: Outputs<'s>,
-    ) -> Session<'s, 'w> {
-        Session {
+    ) -> UnitContext<'s, 'w> {
+        UnitContext {
             evaluator,
             repository: self.repository,
             options: self.options,
@@ -140,14 +140,15 @@ impl<'u> Units<'u> {
             shared: &self.shared,
             folder,
             outputs,
-            reads: OwnReads::default(),
+            reads: UnitReads::default(),
         }
     }
 }
 
-/// Leaves out each `terragrunt.hcl` that is only there for others to include or read.
+/// Drops each `terragrunt.hcl` that is not a unit, because it only exists for others to include or
+/// read.
 fn without_fragments(repository: &Repository<'_>, found: Vec<(&Folder, Unit)>) -> Vec<Unit> {
-    let own_file = |unit: &Unit| repository.target(&unit.file).ok().map(|it| it.0);
+    let own_file = |unit: &Unit| repository.target(&unit.file).ok().map(|(path, _)| path);
     let (mut included, mut read, mut needed) = (
         FxHashSet::default(),
         FxHashSet::default(),
@@ -158,9 +159,9 @@ fn without_fragments(repository: &Repository<'_>, found: Vec<(&Folder, Unit)>) -
         for file in unit
             .files
             .iter()
-            .filter(|it| Some(&*it.path) != own_file(unit))
+            .filter(|file| Some(&*file.path) != own_file(unit))
         {
-            let users = if file.usage == Usage::Included {
+            let users = if file.usage == FileUse::Included {
                 &mut included
             } else {
                 &mut read
@@ -173,5 +174,9 @@ fn without_fragments(repository: &Repository<'_>, found: Vec<(&Folder, Unit)>) -
         needed.contains(&unit.folder)
             || !included.contains(&unit.file) && (runs_something || !read.contains(&unit.file))
     };
-    found.into_iter().filter(is_unit).map(|it| it.1).collect()
+    found
+        .into_iter()
+        .filter(is_unit)
+        .map(|(_, unit)| unit)
+        .collect()
 }

@@ -1,4 +1,4 @@
-//! `local`, `include`, `dependency`, `feature` and `values`, and a configuration as an object.
+//! Resolves the references `local`, `include`, `dependency`, `feature` and `values`.
 
 use std::path::Path;
 
@@ -6,29 +6,30 @@ use akslint_eval::syntax::Block;
 use akslint_eval::{Eval, ExternalScope, Fault, Kind, Members, Text, Value};
 use akslint_model::Location;
 
-use super::config::{Scope, label, member};
+use super::config::{FileScope, label, member};
+use super::context::FileUse;
 use super::functions::Functions;
 use super::inputs::UnitInputs;
-use super::session::Usage;
 use crate::fs::EntryKind;
 
-/// What `include.NAME` and `read_terragrunt_config` always show, besides the plain attributes.
+/// The members that `include.NAME` and `read_terragrunt_config` always have, besides the file's
+/// attributes.
 const SECTIONS: [&str; 4] = ["locals", "inputs", "dependency", "generate"];
 
-/// What they show only if the configuration has it.
+/// The members that they have only if the configuration has that block.
 const OPTIONAL_SECTIONS: [&str; 2] = ["terraform", "remote_state"];
 
-/// A value, and how many of a reference's members led to it.
-type Found = Eval<(Value, usize)>;
+/// A value, and how many of a reference's members were used to reach it.
+type Resolved = Eval<(Value, usize)>;
 
-impl ExternalScope for Scope<'_, '_> {
+impl ExternalScope for FileScope<'_, '_> {
     fn directory(&self) -> &Path {
-        &self.part.directory
+        &self.config_file.directory
     }
 
-    fn reference(&self, root: &str, members: &[&str], location: &Location) -> Found {
+    fn reference(&self, root: &str, members: &[&str], location: &Location) -> Resolved {
         if root != "local" {
-            self.config.own().pay_for_search()?;
+            self.config.own().charge_for_search()?;
         }
         match root {
             "local" => self.section("locals", members, location),
@@ -44,7 +45,7 @@ impl ExternalScope for Scope<'_, '_> {
             // An included file sees the dependencies of the file that includes it.
             "dependency" => {
                 let (own, name) = (self.config.own(), members.first());
-                let is_merged = name.is_some_and(|it| own.dependency_blocks(it).count() > 0);
+                let is_merged = name.is_some_and(|name| own.dependency_blocks(name).count() > 0);
                 if is_merged { own } else { *self }.section(root, members, location)
             }
             _ => Err(Fault::invalid(format!("Terragrunt has no `{root}`"))),
@@ -56,17 +57,19 @@ impl ExternalScope for Scope<'_, '_> {
     }
 }
 
-impl<'s> Scope<'s, '_> {
+impl<'s> FileScope<'s, '_> {
     /// The whole configuration, as `read_terragrunt_config` gives it.
     pub(super) fn object(self, location: &Location) -> Eval {
-        if let Err(unknown) = &self.part.file {
+        if let Err(unknown) = &self.config_file.file {
             return Ok(unknown.clone());
         }
-        let files = self.merged().filter_map(|it| it.part.file.as_ref().ok());
+        let files = self
+            .merged()
+            .filter_map(|scope| scope.config_file.file.as_ref().ok());
         let attributes = files.flat_map(|file| &file.body.attributes);
         let names = SECTIONS.into_iter().chain(OPTIONAL_SECTIONS);
         let mut members = Members::new();
-        for name in names.chain(attributes.map(|it| &*it.name)) {
+        for name in names.chain(attributes.map(|attribute| &*attribute.name)) {
             match self.section(name, &[], location) {
                 Ok((value, _)) => drop(members.insert(name.into(), value)),
                 Err(Fault::Invalid(_)) => {}
@@ -76,14 +79,14 @@ impl<'s> Scope<'s, '_> {
         Ok(Value::object(members))
     }
 
-    /// One member of [`Self::object`]. Only as much of it is evaluated as `members` asks for, since
-    /// the rest may well depend on the asker.
-    pub(super) fn section(self, name: &str, members: &[&str], location: &Location) -> Found {
-        if let Err(unknown) = &self.part.file {
+    /// One member of [`Self::object`]. Only the part that `members` leads to is evaluated, because
+    /// the rest may refer back to the expression that is asking.
+    pub(super) fn section(self, name: &str, members: &[&str], location: &Location) -> Resolved {
+        if let Err(unknown) = &self.config_file.file {
             return Ok((unknown.clone(), 0));
         }
         if name != "locals" {
-            self.pay_for_search()?;
+            self.charge_for_search()?;
         }
         let whole = |names: &mut dyn Iterator<Item = Text>| {
             let one = |key: Text| Ok((key.clone(), self.section(name, &[&key], location)?.0));
@@ -97,15 +100,20 @@ impl<'s> Scope<'s, '_> {
             }
             ("dependency", [key, ..]) => return Ok((self.dependency(key, location)?, 1)),
             ("locals", []) => {
-                let mut names: Vec<_> = self.part.locals.keys().map(|&it| it.into()).collect();
+                let mut names: Vec<_> = self
+                    .config_file
+                    .locals
+                    .keys()
+                    .map(|&name| name.into())
+                    .collect();
                 names.sort_unstable();
                 whole(&mut names.into_iter())
             }
             ("dependency", []) => {
-                let blocks = self.merged().flat_map(|it| it.blocks("dependency"));
+                let blocks = self.merged().flat_map(|scope| scope.blocks("dependency"));
                 whole(&mut blocks.map(label))
             }
-            _ => self.remembered(name, location, || match name {
+            _ => self.memoized(name, location, || match name {
                 "inputs" => Ok(UnitInputs::read(self).into_value()),
                 "generate" => Ok(Value::object(self.generate())),
                 "remote_state" => self.remote_state().ok_or_else(missing),
@@ -115,48 +123,51 @@ impl<'s> Scope<'s, '_> {
                 }
                 _ => self
                     .merged()
-                    .find_map(|it| Some(it.evaluate(&it.attribute(name)?.value)))
+                    .find_map(|scope| Some(scope.evaluate(&scope.attribute(name)?.value)))
                     .ok_or_else(missing),
             }),
         };
         Ok((value?, 0))
     }
 
-    /// Blocks and attributes are looked for one by one, which a huge file must not make endless.
-    fn pay_for_search(self) -> Eval<()> {
-        let files = self.merged().filter_map(|it| it.part.file.as_ref().ok());
-        let items = files.map(|it| it.body.blocks.len() + it.body.attributes.len());
-        self.session().evaluator.spend(items.sum::<usize>() / 4)
+    /// Charges the evaluator for a linear search of the blocks and attributes, so that a huge file
+    /// hits the step limit.
+    fn charge_for_search(self) -> Eval<()> {
+        let files = self
+            .merged()
+            .filter_map(|scope| scope.config_file.file.as_ref().ok());
+        let items = files.map(|file| file.body.blocks.len() + file.body.attributes.len());
+        self.context().evaluator.spend(items.sum::<usize>() / 4)
     }
 
-    fn remembered(self, name: &str, location: &Location, compute: impl FnOnce() -> Eval) -> Eval {
-        let found = self.part.results.get(name, compute)?;
+    fn memoized(self, name: &str, location: &Location, compute: impl FnOnce() -> Eval) -> Eval {
+        let found = self.config_file.results.get(name, compute)?;
         Ok(found.unwrap_or_else(|| {
             Value::unknown(format!("`{name}` depends on itself"), location.clone())
         }))
     }
 
     fn local(self, name: &str, location: &Location) -> Eval {
-        self.remembered(&format!("local.{name}"), location, || {
+        self.memoized(&format!("local.{name}"), location, || {
             let missing = || Fault::invalid(format!("there is no local `{name}`"));
-            Ok(self.evaluate(self.part.locals.get(name).ok_or_else(missing)?))
+            Ok(self.evaluate(self.config_file.locals.get(name).ok_or_else(missing)?))
         })
     }
 
     /// `include.NAME`, or `include` by itself where the only block has no label.
-    fn exposed(self, members: &[&str], location: &Location) -> Found {
+    fn exposed(self, members: &[&str], location: &Location) -> Resolved {
         let labelled = |label: &str| {
             let mut includes = self.config.includes();
-            includes.find(|it| it.part.label.as_deref() == Some(label))
+            includes.find(|scope| scope.config_file.label.as_deref() == Some(label))
         };
         let (included, used) = match (labelled(""), members.first()) {
             (Some(bare), _) => (Some(bare), 0),
             (None, Some(label)) => (labelled(label), 1),
             (None, None) => {
-                let one = |it: Self| {
+                let one = |scope: Self| {
                     Ok((
-                        it.part.label.clone().unwrap_or_default(),
-                        it.exposed_object(location)?,
+                        scope.config_file.label.clone().unwrap_or_default(),
+                        scope.exposed_object(location)?,
                     ))
                 };
                 let all = self.config.includes().map(one).collect::<Eval<_>>()?;
@@ -172,21 +183,23 @@ impl<'s> Scope<'s, '_> {
     }
 
     fn exposed_object(self, location: &Location) -> Eval {
-        self.remembered("include", location, || self.object(location))
+        self.memoized("include", location, || self.object(location))
     }
 
-    /// The `dependency` blocks called `name`, strongest first.
+    /// The `dependency` blocks called `name`. Earlier ones override later ones.
     fn dependency_blocks(self, name: &str) -> impl Iterator<Item = (Self, &'s Block)> {
         let blocks = self.merged();
-        let blocks = blocks.flat_map(|it| it.blocks("dependency").map(move |block| (it, block)));
+        let blocks =
+            blocks.flat_map(|scope| scope.blocks("dependency").map(move |block| (scope, block)));
         blocks.filter(move |(_, block)| &*label(block) == name)
     }
 
-    /// A flag at its default. Terragrunt gives a file no usable value for that of another.
+    /// `feature.NAME`, with its default value. Only a `feature` block of this file counts, because
+    /// Terragrunt gives no usable value for one in another file.
     fn feature(self, name: &str, location: &Location) -> Eval {
-        self.remembered(&format!("feature.{name}"), location, || {
-            let block = self.blocks("feature").find(|it| &*label(it) == name);
-            let Some(default) = block.and_then(|it| it.body.attribute("default")) else {
+        self.memoized(&format!("feature.{name}"), location, || {
+            let block = self.blocks("feature").find(|block| &*label(block) == name);
+            let Some(default) = block.and_then(|block| block.body.attribute("default")) else {
                 let reason = format!("this file gives feature `{name}` no default");
                 return Ok(Value::unknown(reason, location.clone()));
             };
@@ -196,24 +209,28 @@ impl<'s> Scope<'s, '_> {
         })
     }
 
-    /// The real unit's outputs. Mocks are never evaluated.
+    /// `dependency.NAME`, with the outputs of the real unit. `mock_outputs` is never evaluated.
     fn dependency(self, name: &str, location: &Location) -> Eval {
-        self.remembered(&format!("dependency.{name}"), location, || {
+        self.memoized(&format!("dependency.{name}"), location, || {
             let mut blocks: Vec<_> = self.dependency_blocks(name).collect();
-            let has_path = |(_, it): &(_, &Block)| it.body.attribute("config_path").is_some();
+            let has_path = |(_, block): &(_, &Block)| block.body.attribute("config_path").is_some();
             let Some(last) = blocks.iter().position(has_path) else {
-                // A file that cannot be read may have it.
-                let unread = self.merged().find_map(|it| it.part.file.clone().err());
-                return unread
+                // The block may be in an included file that cannot be read.
+                let unreadable = self
+                    .merged()
+                    .find_map(|scope| scope.config_file.file.clone().err());
+                return unreadable
                     .ok_or_else(|| Fault::invalid(format!("there is no dependency `{name}`")));
             };
-            // Only a deep merge lets a block leave its path to a weaker one.
+            // Under a deep merge, a block with no `config_path` inherits it from an included one.
             blocks.truncate(last + 1);
             let setting = |name| {
                 let mut blocks = blocks.iter();
-                blocks.find_map(|(it, block)| Some(it.evaluate(&block.body.attribute(name)?.value)))
+                blocks.find_map(|(scope, block)| {
+                    Some(scope.evaluate(&block.body.attribute(name)?.value))
+                })
             };
-            let is = |name, on| setting(name).is_some_and(|it| is_bool(&it, on));
+            let is = |name, on| setting(name).is_some_and(|value| is_bool(&value, on));
             let header = blocks[last].0.locate(blocks[last].1.header);
             let path = setting("config_path").unwrap_or_else(Value::null);
             let outputs = if is("enabled", false) || is("skip_outputs", true) {
@@ -230,15 +247,15 @@ impl<'s> Scope<'s, '_> {
     }
 
     fn outputs_at(self, path: &Value, header: &Location) -> Value {
-        let session = self.session();
-        session.depends_on_unit();
+        let context = self.context();
+        context.depends_on_unit();
         let Some(text) = path.as_str() else {
-            let cause = path.as_unknown().map(|it| it.cause.clone());
+            let cause = path.as_unknown().map(|unknown| unknown.cause.clone());
             let unknown_path = cause.map(|cause| akslint_eval::Unknown::new(cause).into());
             return unknown_path
                 .unwrap_or_else(|| Value::unknown("`config_path` is no string", header.clone()));
         };
-        let folder = match session.repository.target(&self.config.resolve(text)) {
+        let folder = match context.repository.target(&self.config.resolve(text)) {
             Ok((folder, EntryKind::Folder)) => folder,
             Ok((file, _)) => file.parent().unwrap_or(file),
             Err(why) => {
@@ -248,7 +265,7 @@ impl<'s> Scope<'s, '_> {
                 );
             }
         };
-        (session.outputs)(folder, header).marked(path.marks())
+        (context.outputs)(folder, header).marked(path.marks())
     }
 
     /// `dependency.NAME.inputs`, which older versions of Terragrunt offer.
@@ -259,16 +276,16 @@ impl<'s> Scope<'s, '_> {
         Ok(member(&config, "inputs").unwrap_or(&config).clone())
     }
 
-    /// What a stack has written beside the unit.
+    /// `values`: the `terragrunt.values.hcl` that a Terragrunt stack writes beside the unit.
     fn stack_values(self, location: &Location) -> Value {
-        let (session, path) = (self.session(), self.config.resolve("terragrunt.values.hcl"));
-        match session.parsed(&path, Usage::Parsed, location) {
-            Ok(file) => session.evaluator.evaluate_var_file(file),
+        let (context, path) = (self.context(), self.config.resolve("terragrunt.values.hcl"));
+        match context.parsed(&path, FileUse::Parsed, location) {
+            Ok(file) => context.evaluator.evaluate_var_file(file),
             Err(unknown) => unknown,
         }
     }
 }
 
 pub(super) fn is_bool(value: &Value, on: bool) -> bool {
-    matches!(value.kind(), Kind::Bool(it) if *it == on)
+    matches!(value.kind(), Kind::Bool(flag) if *flag == on)
 }

@@ -7,10 +7,10 @@ use akslint_model::{Location, SourceFault, Unknown};
 
 use crate::modules::{Modules, SourceError};
 
-pub(super) struct Source {
-    /// As much of its text as is known.
+pub(super) struct UnitSource {
+    /// The source string, without any unknown parts.
     pub(super) text: String,
-    /// Its attribute.
+    /// The `source` attribute.
     pub(super) location: Location,
     pub(super) kind: Result<SourceKind, Unknown>,
 }
@@ -20,7 +20,7 @@ pub(super) enum SourceKind {
     Remote,
 }
 
-impl Source {
+impl UnitSource {
     /// The source `given` at `location`, for the unit in `folder`.
     pub(super) fn new(
         modules: &Modules<'_>,
@@ -42,7 +42,10 @@ impl Source {
             (None, Some(unknown)) => Err(Unknown::clone(&unknown.cause)),
             (None, None) => Err(because(SourceFault::NotAString)),
         };
-        let parts = given.as_unknown().into_iter().flat_map(|it| it.parts());
+        let parts = given
+            .as_unknown()
+            .into_iter()
+            .flat_map(|unknown| unknown.parts());
         let known: Vec<_> = parts.filter_map(Part::as_known).collect();
         Self {
             text: given.as_str().map_or_else(|| known.concat(), str::to_owned),
@@ -52,7 +55,7 @@ impl Source {
     }
 }
 
-/// Whether `source` starts with neither a scheme, nor a user, nor a host.
+/// Whether `source` is a local path, unlike `git::https://…`, `git@host:…` or `github.com/…`.
 fn is_path(source: &str) -> bool {
     let first = source.split(['/', '\\']).next().unwrap_or_default();
     first.starts_with('.') || !first.contains([':', '@', '.']) || Path::new(source).is_absolute()

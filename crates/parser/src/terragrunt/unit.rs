@@ -8,12 +8,12 @@ use akslint_eval::syntax::File;
 use akslint_eval::{Inputs, Limit, Marks, Module, Value};
 use akslint_model::{Location, Unknown};
 
-use super::arguments::Arguments;
+use super::arguments::ExtraArguments;
 use super::config::Config;
-use super::generated::{Contents, Generated};
+use super::context::{FileUse, UnitContext, UsedFile};
+use super::generated::{GeneratedContents, GeneratedFile};
 use super::inputs::UnitInputs;
-use super::session::{Session, Usage, UsedFile};
-use super::source::{Source, SourceKind};
+use super::source::{SourceKind, UnitSource};
 use crate::fs::{FileRole, Folder};
 use crate::modules::{Modules, SourceError, SourceRequest};
 use crate::options::VarSource;
@@ -26,51 +26,57 @@ const NULLS_FILE: &str = ".terragrunt-null-vars.auto.tfvars.json";
 pub(crate) struct Unit {
     pub(super) folder: PathBuf,
     pub(super) file: PathBuf,
-    /// Without one, it runs its own folder.
-    pub(super) source: Option<Source>,
+    /// `None` if the unit runs the Terraform files in its own folder.
+    pub(super) source: Option<UnitSource>,
     pub(crate) inputs: UnitInputs,
     /// Its `remote_state`, as an object.
     pub(crate) remote_state: Option<Value>,
-    /// A choice of module or file that rests on the default of `get_env`.
+    /// The `source` or var file path that depends on the default of `get_env`, if any.
     pub(crate) assumed: Option<Location>,
-    /// The limit that reading it passed, and where.
+    /// The evaluator limit that reading the unit exceeded, and where.
     pub(crate) exceeded_limit: Option<(Limit, Location)>,
     /// The folders of the units whose outputs it reads.
     pub(super) dependencies: Vec<PathBuf>,
     pub(super) files: Vec<UsedFile>,
-    arguments: Arguments,
-    generated: Vec<Generated>,
-    /// Its source with its own and generated files on top, if that makes another module.
+    arguments: ExtraArguments,
+    generated: Vec<GeneratedFile>,
+    /// The source module with the unit's own and generated files added. `None` if they add nothing.
     composed: OnceLock<Option<Module>>,
 }
 
 impl Unit {
     /// Reads the unit whose configuration is `file`, in `folder`.
     pub(super) fn read(
-        session: &Session<'_, '_>,
+        context: &UnitContext<'_, '_>,
         modules: &Modules<'_>,
         folder: &Folder,
         file: &Path,
     ) -> Self {
-        let whole = Location::opaque(session.repository.display_path(file));
-        let config = Config::new(session, file, &whole);
+        let whole = Location::opaque(context.repository.display_path(file));
+        let config = Config::new(context, file, &whole);
         let own = config.own();
-        // A file that cannot be read may name the source, and must if there is no module here.
-        let unread = || {
-            let unknown = own.merged().find_map(|it| it.part.file.clone().err())?;
+        // If the folder has no Terraform, the source must be in an included file that cannot be
+        // read. The source is then that file's unknown.
+        let unreadable = || {
+            let unknown = own
+                .merged()
+                .find_map(|scope| scope.config_file.file.clone().err())?;
             let location = unknown.as_unknown()?.cause.location.clone();
             (!folder.has(FileRole::Configuration)).then_some((unknown, location))
         };
-        let given = own.source().or_else(unread);
+        let given = own.source().or_else(unreadable);
         let is_assumed = |(value, _): &&(Value, _)| value.marks().has(Marks::ENVIRONMENT);
-        let assumed = given.as_ref().filter(is_assumed).map(|it| it.1.clone());
-        let source = given.map(|(value, at)| Source::new(modules, &folder.path, &value, at));
-        let generated = session.generated(&own.generate());
-        let module = match source.as_ref().map(|it| &it.kind) {
+        let assumed = given
+            .as_ref()
+            .filter(is_assumed)
+            .map(|(_, location)| location.clone());
+        let source = given.map(|(value, at)| UnitSource::new(modules, &folder.path, &value, at));
+        let generated = context.generated(&own.generate());
+        let module = match source.as_ref().map(|source| &source.kind) {
             Some(Ok(SourceKind::Folder(module))) => module,
             _ => &folder.path,
         };
-        let mut arguments = Arguments::read(own, module, &generated);
+        let mut arguments = ExtraArguments::read(own, module, &generated);
         let (inputs, remote_state) = (UnitInputs::read(own), own.remote_state());
         // Terragrunt fails on a malformed file even if the local that reads it is never used.
         for scope in config.includes().chain([own]) {
@@ -83,16 +89,16 @@ impl Unit {
             inputs,
             remote_state,
             assumed: assumed.or(arguments.assumed.take()),
-            exceeded_limit: session.evaluator.exceeded_limit().cloned(),
+            exceeded_limit: context.evaluator.exceeded_limit().cloned(),
             dependencies: Vec::new(),
-            files: session.log.since(0),
+            files: context.log.since(0),
             arguments,
             generated,
             composed: OnceLock::new(),
         }
     }
 
-    /// The `source` attribute that brings its module in.
+    /// The location of `terraform.source`, which reports treat as a module call.
     pub(crate) fn call(&self) -> Option<&Location> {
         Some(&self.source.as_ref()?.location)
     }
@@ -103,8 +109,8 @@ impl Unit {
 
     /// The files that it parses: its own, and those that it includes, reads or loads.
     pub(crate) fn parsed_files(&self) -> impl Iterator<Item = &Path> {
-        let parsed = self.files.iter().filter(|it| it.usage != Usage::Data);
-        parsed.map(|it| &*it.path)
+        let parsed = self.files.iter().filter(|file| file.usage != FileUse::Data);
+        parsed.map(|file| &*file.path)
     }
 
     /// The folder that its source names, found without parsing it if it is local.
@@ -131,7 +137,7 @@ impl Unit {
         found.map_err(|why| why.of_unit(given.location.clone()))
     }
 
-    /// What Terraform finds once Terragrunt has copied and generated its files.
+    /// The module that Terraform sees once Terragrunt has copied and generated its files.
     pub(crate) fn module<'m>(&'m self, modules: &'m Modules<'_>) -> &'m Module {
         let (own, base) = (
             &modules.load(&self.folder).module,
@@ -144,9 +150,9 @@ impl Unit {
                 return None;
             }
             let copied = base.into_iter().chain([own]).flat_map(Module::files);
-            let mut files: BTreeMap<_, _> = copied.map(|it| (file_name(it), it)).collect();
+            let mut files: BTreeMap<_, _> = copied.map(|file| (file_name(file), file)).collect();
             for generated in &self.generated {
-                if let Contents::Configuration(file) = &generated.contents
+                if let GeneratedContents::Configuration(file) = &generated.contents
                     && (generated.overwrites || !files.contains_key(&*generated.name))
                 {
                     files.insert(&generated.name, file);
@@ -163,18 +169,19 @@ impl Unit {
 
     /// Whether it may hold something that akslint reads.
     pub(crate) fn is_relevant(&self, relevance: &Relevance<'_>) -> bool {
-        let generates = |it: &Generated| match &it.contents {
-            Contents::Configuration(file) => declares_something(file),
-            Contents::HiddenAks(_) => true,
-            Contents::Values(_) => false,
+        let generates = |generated: &GeneratedFile| match &generated.contents {
+            GeneratedContents::Configuration(file) => declares_something(file),
+            GeneratedContents::UnreadableAks(_) => true,
+            GeneratedContents::Values(_) => false,
         };
         let source = self.source_module(relevance.modules);
-        source.map_or(true, |it| relevance.is_relevant(it.directory()))
+        source.map_or(true, |module| relevance.is_relevant(module.directory()))
             || relevance.is_relevant(&self.folder)
             || self.generated.iter().any(generates)
     }
 
-    /// The sources of variables that Terragrunt and Terraform add to its inputs, weakest first.
+    /// The variable sources that override the unit's `inputs`: `env_vars`, the automatic var files,
+    /// and then `extra_arguments`.
     pub(crate) fn var_sources(&self, modules: &Modules<'_>) -> Vec<VarSource> {
         let folders = self
             .source_folder(modules)
@@ -182,7 +189,7 @@ impl Unit {
             .chain([&*self.folder]);
         let mut automatic = BTreeMap::new();
         let rank = |role| role != FileRole::AutoVarFile(0);
-        for file in folders.flat_map(|it| modules.load(it).folder.auto_var_files()) {
+        for file in folders.flat_map(|folder| modules.load(folder).folder.auto_var_files()) {
             let name = file.path.file_name().unwrap_or_default();
             automatic.insert((rank(file.role), name), VarSource::File(file.path.clone()));
         }
@@ -194,7 +201,7 @@ impl Unit {
         }
         for generated in &self.generated {
             let name = generated.name.as_ref();
-            if let (Contents::Values(values), Some(role @ FileRole::AutoVarFile(_))) =
+            if let (GeneratedContents::Values(values), Some(role @ FileRole::AutoVarFile(_))) =
                 (&generated.contents, FileRole::of(name))
                 && (generated.overwrites || !automatic.contains_key(&(rank(role), name)))
             {
@@ -204,33 +211,38 @@ impl Unit {
                 );
             }
         }
-        let Arguments {
+        let ExtraArguments {
             exported, given, ..
         } = &self.arguments;
-        let layers = exported.iter().chain(automatic.values()).chain(given);
-        layers.cloned().collect()
+        let sources = exported.iter().chain(automatic.values()).chain(given);
+        sources.cloned().collect()
     }
 
     /// The configuration files that it generates.
     pub(crate) fn generated_files(&self) -> impl Iterator<Item = &File> {
-        self.generated.iter().filter_map(|it| match &it.contents {
-            Contents::Configuration(file) => Some(&**file),
-            _ => None,
-        })
-    }
-
-    /// What hides a cluster or pool that it seems to make.
-    pub(crate) fn hidden_aks(&self, relevance: &Relevance<'_>) -> Option<Arc<Unknown>> {
-        let generated = || {
-            self.generated.iter().find_map(|it| match &it.contents {
-                Contents::HiddenAks(cause) => Some(Arc::clone(cause)),
+        self.generated
+            .iter()
+            .filter_map(|generated| match &generated.contents {
+                GeneratedContents::Configuration(file) => Some(&**file),
                 _ => None,
             })
+    }
+
+    /// Why a cluster or pool that the unit probably creates cannot be read, if that is so.
+    pub(crate) fn unreadable_aks(&self, relevance: &Relevance<'_>) -> Option<Arc<Unknown>> {
+        let generated = || {
+            self.generated
+                .iter()
+                .find_map(|generated| match &generated.contents {
+                    GeneratedContents::UnreadableAks(cause) => Some(Arc::clone(cause)),
+                    _ => None,
+                })
         };
         self.source_gap(relevance).map(Arc::new).or_else(generated)
     }
 
-    /// Why its source, which seems to make a cluster or a pool, is not read as Terraform will be.
+    /// If the source probably creates a cluster or a pool, and cannot be read or is read at another
+    /// version than the unit asks for: the reason.
     fn source_gap(&self, relevance: &Relevance<'_>) -> Option<Unknown> {
         let modules = relevance.modules;
         let source = self.source.as_ref()?;
@@ -239,14 +251,14 @@ impl Unit {
             .file_name()
             .unwrap_or_default()
             .to_string_lossy();
-        let seems_so = || resembles_aks(&source.text, &name, &self.inputs.names());
+        let looks_like_aks = || resembles_aks(&source.text, &name, &self.inputs.names());
         match (self.source_module(modules), &source.kind) {
-            (Err(cause), _) => seems_so().then_some(cause),
+            (Err(cause), _) => looks_like_aks().then_some(cause),
             (Ok(module), Ok(SourceKind::Remote)) => {
                 let mismatch = modules
                     .remotes
                     .version_mismatch(&SourceRequest::new(&self.folder, &source.text), module)?;
-                let is_aks = seems_so() || relevance.holds_aks(module.directory());
+                let is_aks = looks_like_aks() || relevance.holds_aks(module.directory());
                 is_aks.then(|| mismatch.of_unit(source.location.clone()))
             }
             (Ok(_), _) => None,

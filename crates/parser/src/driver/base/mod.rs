@@ -39,7 +39,7 @@ pub fn parse_base(
         [] => Ok(Inventory::default()),
         _ => Parser::new(&revision, None).parse(&options),
     };
-    if let Some(file) = revision.lost() {
+    if let Some(file) = revision.missing_file() {
         let file = paths::relative(disk.directory(), file);
         return Err(refuse(&format_args!(
             "this clone lacks that revision's {file}; if it is a partial clone, run \

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
-use super::{Entry, EntryKind, Sources};
+use super::{DirEntry, EntryKind, Sources};
 
 /// The file system, seen from one folder.
 #[derive(Clone, Debug)]
@@ -27,16 +27,16 @@ impl Sources for Disk {
         &self.directory
     }
 
-    fn entries(&self, folder: &Path) -> io::Result<Vec<Entry>> {
+    fn entries(&self, folder: &Path) -> io::Result<Vec<DirEntry>> {
         let entries = WalkDir::new(folder).min_depth(1).max_depth(1).into_iter();
         entries
             .map(|entry| {
-                // The caller names the folder, and walkdir's own error would again.
+                // Drop walkdir's wrapper, whose message repeats the folder that the caller names.
                 let entry = entry.map_err(|error| {
                     let cause = error.into_io_error();
                     cause.unwrap_or_else(|| io::Error::other("symlinks form a loop"))
                 })?;
-                Ok(Entry {
+                Ok(DirEntry {
                     name: entry.file_name().to_owned(),
                     kind: kind_of(entry.file_type()),
                 })

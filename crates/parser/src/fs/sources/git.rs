@@ -1,12 +1,12 @@
-//! Runs git so that it only reads: it fetches nothing, asks nothing and runs nothing else.
+//! Runs git read-only: it fetches nothing, prompts for nothing and starts no other program.
 
 use std::ffi::OsStr;
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::{Component, Path, PathBuf};
 use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
 
-/// Hooks inherit these, and they would lead git to another repository than the one around a path.
-const REDIRECTIONS: [&str; 4] = [
+/// Git hooks inherit these variables, which would point git at another repository than `-C` does.
+const REPOSITORY_VARIABLES: [&str; 4] = [
     "GIT_DIR",
     "GIT_WORK_TREE",
     "GIT_COMMON_DIR",
@@ -20,25 +20,25 @@ pub(crate) struct Git<'t>(pub(crate) &'t Path);
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum GitError {
     #[error("git is not installed, or not on the PATH; install it, or leave --base out")]
-    Absent,
+    NotInstalled,
     #[error("cannot run git: {0}")]
-    Broken(io::Error),
-    /// Git ran, and said this.
+    CannotRun(io::Error),
+    /// Git exited with an error, and this is its stderr.
     #[error("git failed: {0}")]
-    Refused(String),
+    Failed(String),
 }
 
 impl From<io::Error> for GitError {
     fn from(cause: io::Error) -> Self {
         match cause.kind() {
-            io::ErrorKind::NotFound => Self::Absent,
-            _ => Self::Broken(cause),
+            io::ErrorKind::NotFound => Self::NotInstalled,
+            _ => Self::CannotRun(cause),
         }
     }
 }
 
 impl Git<'_> {
-    /// What the command prints.
+    /// Runs git, and returns its stdout.
     pub(crate) fn output(
         self,
         arguments: impl IntoIterator<Item = impl AsRef<OsStr>>,
@@ -47,12 +47,12 @@ impl Git<'_> {
         if output.status.success() {
             return Ok(output.stdout);
         }
-        let complaint = String::from_utf8_lossy(&output.stderr);
-        let words: Vec<_> = complaint.split_whitespace().collect();
-        Err(GitError::Refused(words.join(" ")))
+        let stderr = String::from_utf8_lossy(&output.stderr);
+        let words: Vec<_> = stderr.split_whitespace().collect();
+        Err(GitError::Failed(words.join(" ")))
     }
 
-    /// What the command prints, trimmed.
+    /// Runs git, and returns its stdout as trimmed text.
     pub(crate) fn text(self, arguments: &[&str]) -> Result<String, GitError> {
         let output = self.output(arguments)?;
         Ok(String::from_utf8_lossy(&output).trim().to_owned())
@@ -84,12 +84,12 @@ impl Git<'_> {
         let mut command = Command::new("git");
         command.arg("-C").arg(self.0);
         command.args(["--literal-pathspecs", "-c", "core.fsmonitor=false"]);
-        for name in REDIRECTIONS {
+        for name in REPOSITORY_VARIABLES {
             command.env_remove(name);
         }
         command.envs([
             ("GIT_NO_LAZY_FETCH", "1"),
-            // Git before 2.44 does not know the first, but fetches by no protocol that is not listed.
+            // Git before 2.44 ignores `GIT_NO_LAZY_FETCH`, so also allow no protocol.
             ("GIT_ALLOW_PROTOCOL", "none"),
             ("GIT_TERMINAL_PROMPT", "0"),
             ("GIT_OPTIONAL_LOCKS", "0"),
@@ -136,13 +136,13 @@ impl Blobs {
 
 impl Drop for Blobs {
     fn drop(&mut self) {
-        // Git ends when its input does.
+        // Closing its stdin makes git exit.
         self.pipes = None;
         self.child.wait().ok();
     }
 }
 
-/// Git keeps a path as bytes, which are UTF-8 where the system's paths are not bytes.
+/// Converts a path that git printed. Git prints raw bytes on Unix, and UTF-8 on Windows.
 pub(crate) fn path_from(bytes: &[u8]) -> PathBuf {
     #[cfg(unix)]
     return <OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(bytes).into();

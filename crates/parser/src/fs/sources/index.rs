@@ -9,12 +9,13 @@ const MAX_INDEX_BYTES: u64 = 256 << 20;
 const MAX_PATH_BYTES: usize = 4096;
 /// The times, owner, mode and size that open an entry.
 const STAT_BYTES: usize = 40;
-/// Those of SHA-1 and SHA-256. The index does not say which it has.
+/// The lengths of a SHA-1 and a SHA-256 object id. The index does not say which it uses.
 const ID_BYTES: [usize; 2] = [20, 32];
 const EXTENDED: u16 = 0x4000;
 const PATH_LENGTH: u16 = 0x0fff;
 
-/// Hands `visit` each tracked path of the work tree at `top`; none if the index cannot be read.
+/// Calls `visit` with each tracked path of the work tree at `top`. It does nothing if the index
+/// cannot be read.
 pub(super) fn tracked(sources: &(impl Sources + ?Sized), top: &Path, visit: &mut dyn FnMut(&Path)) {
     let index = git_folder(sources, top).join("index");
     let index = sources.read(&index, MAX_INDEX_BYTES).unwrap_or_default();
@@ -31,10 +32,11 @@ fn git_folder(sources: &(impl Sources + ?Sized), top: &Path) -> PathBuf {
         .read(&own, MAX_PATH_BYTES as u64)
         .unwrap_or_default();
     let named = text.strip_prefix(b"gitdir:");
-    named.map_or(own, |it| top.join(path_from(it.trim_ascii())))
+    named.map_or(own, |folder| top.join(path_from(folder.trim_ascii())))
 }
 
-/// Goes through an index of version 2, 3 or 4. Gives `None` where it is malformed.
+/// Calls `visit` with each path in an index of version 2, 3 or 4. Returns `None` if the index is
+/// malformed.
 fn entries(index: &[u8], id_bytes: usize, mut visit: impl FnMut(&[u8])) -> Option<()> {
     let mut rest = index.strip_prefix(b"DIRC")?;
     let version = u32::from_be_bytes(take(&mut rest)?);
@@ -68,7 +70,7 @@ fn take<const N: usize>(bytes: &mut &[u8]) -> Option<[u8; N]> {
     bytes.split_off(..N)?.try_into().ok()
 }
 
-/// Git's own encoding, in which each further byte also adds one to what came before.
+/// Reads git's offset varint: seven bits a byte, with one added before each shift.
 fn varint(bytes: &mut &[u8]) -> Option<usize> {
     let mut number = 0_usize;
     loop {

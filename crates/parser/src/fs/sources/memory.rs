@@ -1,4 +1,4 @@
-//! Files that are on no disk.
+//! In-memory files.
 
 use std::collections::BTreeMap;
 use std::io;
@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 
 use akslint_model::paths;
 
-use super::{Entry, EntryKind, Sources};
+use super::{DirEntry, EntryKind, Sources};
 
-/// Files that are on no disk.
+/// A file tree in memory, rooted at `/`.
 #[derive(Clone, Debug, Default)]
 pub struct Memory {
     files: BTreeMap<PathBuf, Vec<u8>>,
@@ -33,12 +33,12 @@ impl Sources for Memory {
         Path::new("/")
     }
 
-    fn entries(&self, folder: &Path) -> io::Result<Vec<Entry>> {
+    fn entries(&self, folder: &Path) -> io::Result<Vec<DirEntry>> {
         let entry = |path: &Path| {
             let mut names = path.iter();
             let name = names.next()?.to_owned();
             let kind = names.next().map_or(EntryKind::File, |_| EntryKind::Folder);
-            Some(Entry { name, kind })
+            Some(DirEntry { name, kind })
         };
         let mut entries: Vec<_> = self.below(folder).filter_map(entry).collect();
         entries.dedup_by(|one, other| one.name == other.name);

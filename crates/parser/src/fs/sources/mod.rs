@@ -20,8 +20,8 @@ pub trait Sources: Sync {
     /// The folder that relative paths start from, with no symlink in it.
     fn directory(&self) -> &Path;
 
-    /// What a folder holds, in any order.
-    fn entries(&self, folder: &Path) -> io::Result<Vec<Entry>>;
+    /// The entries of `folder`, in any order.
+    fn entries(&self, folder: &Path) -> io::Result<Vec<DirEntry>>;
 
     /// The bytes of a file, or [`io::ErrorKind::FileTooLarge`] if there are more than `limit`.
     fn read(&self, file: &Path, limit: u64) -> io::Result<Vec<u8>>;
@@ -31,25 +31,25 @@ pub trait Sources: Sync {
         Ok(Box::new(io::Cursor::new(self.read(file, limit)?)))
     }
 
-    /// Where `path` leads once its symlinks are followed, and what is there.
+    /// Resolves the symlinks in `path`, and returns the result and its kind.
     fn resolve(&self, path: &Path) -> io::Result<(PathBuf, EntryKind)>;
 
-    /// Hands `visit` each file that git tracks in the work tree at `top`.
+    /// Calls `visit` with each file that git tracks in the work tree at `top`.
     fn tracked(&self, top: &Path, visit: &mut dyn FnMut(&Path)) {
         index::tracked(self, top, visit);
     }
 }
 
-/// Something in a folder.
+/// An entry of a folder.
 #[derive(Clone, Debug)]
-pub struct Entry {
+pub struct DirEntry {
     /// Its name.
     pub name: OsString,
-    /// What it is.
+    /// Whether it is a file, a folder or a symlink.
     pub kind: EntryKind,
 }
 
-/// What an entry is.
+/// The kind of a [`DirEntry`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum EntryKind {
     /// Anything that is not a folder or a symlink.
@@ -66,7 +66,8 @@ pub fn git_top_level<'p>(sources: &dyn Sources, folder: &'p Path) -> Option<&'p 
     folders.find(|folder| sources.resolve(&folder.join(".git")).is_ok())
 }
 
-/// The git top level above `folder`, else the current directory if that is, else `folder` itself.
+/// The outermost folder that is read for `folder`: its git top level, else the current directory if
+/// that contains `folder`, else `folder` itself.
 pub fn top_level_of(sources: &dyn Sources, folder: &Path) -> PathBuf {
     let current = Some(sources.directory()).filter(|current| folder.starts_with(current));
     let top = git_top_level(sources, folder).or(current);

@@ -44,24 +44,25 @@ pub(super) fn read_automatic(block: &ResourceBlock<'_, '_>, resources: &mut Unli
     found.cluster.network.overlay = node.implied(true);
     found.api_server_subnet = node.get("api_server_access").get("subnet_id").link();
     let hosted =
-        ["node_subnet_id", "system_node_subnet_id"].map(|it| node.get("hosted_system").get(it));
+        ["node_subnet_id", "system_node_subnet_id"].map(|name| node.get("hosted_system").get(name));
     found.hosted_subnets = hosted
         .iter()
-        .filter(|it| it.is_set())
+        .filter(|subnet| subnet.is_set())
         .map(ValueNode::link)
         .collect();
     resources.clusters.push(found);
 }
 
-/// The data source has no `network_plugin_mode`, but only an overlay gives Azure CNI a pod range.
+/// The data source has no `network_plugin_mode`. Azure CNI with a pod range must be an overlay, so
+/// the mode is inferred from that.
 pub(super) fn read_data_source(block: &ResourceBlock<'_, '_>, found: &mut UnlinkedResources) {
-    let mut it = named(block);
-    let profile = &mut it.cluster.network;
+    let mut cluster = named(block);
+    let profile = &mut cluster.cluster.network;
     *profile = network_profile(&block.arguments.get("network_profile"));
     if let Some(&plugin) = profile.plugin.value() {
         let is_overlay = |_| plugin == NetworkPlugin::Azure;
         profile.overlay = profile.pod_cidrs.clone().map(is_overlay);
-        found.clusters.push(it);
+        found.clusters.push(cluster);
     }
 }
 
@@ -75,9 +76,12 @@ fn named(block: &ResourceBlock<'_, '_>) -> UnlinkedCluster {
 }
 
 fn network_profile(node: &ValueNode<'_, '_>) -> NetworkProfile {
-    // Azure fills in the list from the single range, which is then the one to edit.
+    // A plan has both `pod_cidr` and the `pod_cidrs` that Azure fills in from it. Prefer the single
+    // range then, since that is the one to edit.
     let ranges = |many, one| match (node.field(many).texts(), node.field(one).texts()) {
-        (many, one @ Setting::Known(..)) if many.value().is_none_or(|it| it.len() == 1) => one,
+        (many, one @ Setting::Known(..)) if many.value().is_none_or(|ranges| ranges.len() == 1) => {
+            one
+        }
         (many, one) => many.or_else(|| one),
     };
     let balancer = node.get("load_balancer_profile");

@@ -1,4 +1,5 @@
-//! What decides how azurerm carries out a change, and the attributes that matter only then.
+//! Reads the [`Lifecycle`] of an azurerm resource: its `ignore_changes`, the provider's release,
+//! and the *watched* attributes, which matter only because changing them can replace or rotate it.
 
 use akslint_azure::Node;
 use akslint_model::{Lifecycle, Release, Setting};
@@ -6,6 +7,7 @@ use akslint_model::{Lifecycle, Release, Setting};
 use crate::providers::block::ResourceBlock;
 use crate::providers::node::ValueNode;
 
+/// The watched attributes of a cluster.
 pub(super) const CLUSTER: &[&str] = &[
     "disk_encryption_set_id",
     "dns_prefix",
@@ -17,8 +19,10 @@ pub(super) const CLUSTER: &[&str] = &[
     "private_dns_zone_id",
 ];
 
+/// The watched attributes of a subnet.
 pub(super) const SUBNET: &[&str] = &["resource_group_name", "virtual_network_name"];
 
+/// The watched attributes of a pool.
 pub(super) const POOL: &[&str] = &[
     "capacity_reservation_group_id",
     "eviction_policy",
@@ -82,8 +86,8 @@ pub(super) const POOL: &[&str] = &[
     "linux_os_config.sysctl_config.vm_vfs_cache_pressure",
 ];
 
-/// Each attribute's name in azurerm 4, and another that it goes by.
-const SPELLINGS: [[&str; 2]; 9] = [
+/// Pairs of an attribute's name in azurerm 4 and an older or alternative name.
+const ALIASES: [[&str; 2]; 9] = [
     ["address_prefixes", "address_prefix"],
     ["container_log_max_files", "container_log_max_line"],
     ["host_encryption_enabled", "enable_host_encryption"],
@@ -95,12 +99,13 @@ const SPELLINGS: [[&str; 2]; 9] = [
     ["zones", "availability_zones"],
 ];
 
-/// The lifecycle of `block`'s own block.
+/// The lifecycle of the resource `block`, with the values of its `watched` attributes.
 pub(super) fn of(block: &ResourceBlock<'_, '_>, watched: &[&'static str]) -> Lifecycle {
     within(block, None, &block.arguments, watched)
 }
 
-/// The lifecycle of `node`, which is the one of that `kind` in `block`, or else its own.
+/// The lifecycle of `node`. That is a nested block of `block` whose type is `kind`, such as
+/// `default_node_pool`, or `block` itself if `kind` is `None`.
 pub(super) fn within(
     block: &ResourceBlock<'_, '_>,
     kind: Option<&str>,
@@ -112,11 +117,12 @@ pub(super) fn within(
         .ignored
         .iter()
         .filter_map(|path| below(path, kind));
-    lifecycle.ignored = ignored.map(respelled).collect();
+    lifecycle.ignored = ignored.map(with_current_names).collect();
 
-    // azurerm 4 dropped this spelling, which dates a configuration that pins nothing.
-    let is_dated = |pool: &ValueNode<'_, '_>| pool.get("enable_auto_scaling").is_set();
-    let is_old = is_dated(node) || is_dated(&block.arguments.get("default_node_pool"));
+    // azurerm 4 renamed `enable_auto_scaling`, so a configuration that has it uses version 3 or
+    // older even if it pins no version.
+    let has_old_name = |pool: &ValueNode<'_, '_>| pool.get("enable_auto_scaling").is_set();
+    let is_old = has_old_name(node) || has_old_name(&block.arguments.get("default_node_pool"));
     let newest = if is_old {
         Release::last_of(3)
     } else {
@@ -127,8 +133,8 @@ pub(super) fn within(
         return lifecycle;
     }
 
-    // Most paths lie in a block that is absent, so that is looked for once.
-    let first_step = |path: &'static str| path.split_once('.').map_or(path, |it| it.0);
+    // Most paths are in a nested block that is absent, so look for each block only once.
+    let first_step = |path: &'static str| path.split_once('.').map_or(path, |(first, _)| first);
     let groups = watched.chunk_by(|one, other| first_step(one) == first_step(other));
     let present = groups.filter(|paths| at(node, first_step(paths[0])).is_set());
     let values = present.flatten().map(|&path| (path, text(&at(node, path))));
@@ -136,7 +142,8 @@ pub(super) fn within(
     lifecycle
 }
 
-/// An ignored `path` as seen from the block of that `kind`, if it reaches into that.
+/// Makes the `ignore_changes` entry `path` relative to the nested block `kind`, so that
+/// `default_node_pool.zones` becomes `zones`. `None` if `path` is outside that block.
 fn below<'p>(path: &'p str, kind: Option<&str>) -> Option<&'p str> {
     let (first, rest) = path.split_once('.').unwrap_or((path, ""));
     match kind {
@@ -145,27 +152,28 @@ fn below<'p>(path: &'p str, kind: Option<&str>) -> Option<&'p str> {
     }
 }
 
-fn respelled(path: &str) -> String {
+/// `path` with each attribute under its name in azurerm 4.
+fn with_current_names(path: &str) -> String {
     let usual = |name| {
-        SPELLINGS
+        ALIASES
             .iter()
-            .find(|it| it[1] == name)
-            .map_or(name, |it| it[0])
+            .find(|&&[_, alias]| alias == name)
+            .map_or(name, |&[current, _]| current)
     };
     path.split('.').map(usual).collect::<Vec<_>>().join(".")
 }
 
 fn at<'r, 'w>(node: &ValueNode<'r, 'w>, path: &'static str) -> ValueNode<'r, 'w> {
     path.split('.').fold(node.clone(), |node, name| {
-        let spellings = SPELLINGS.iter().find(|it| it[0] == name);
-        spellings.map_or_else(
+        let aliases = ALIASES.iter().find(|&&[current, _]| current == name);
+        aliases.map_or_else(
             || node.get(name),
             |&[name, other]| node.get(name).or(|| node.get(other)),
         )
     })
 }
 
-/// A value or a list as text. A list counts as a set.
+/// A value or a list as text, for comparison. A list is sorted and deduplicated first.
 fn text(node: &ValueNode<'_, '_>) -> Setting<String> {
     let Setting::Known(members, origin) = node.items() else {
         return node.items().map(|_| String::new());

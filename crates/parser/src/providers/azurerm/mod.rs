@@ -37,7 +37,7 @@ pub(super) fn read(
     read(block, resources);
 }
 
-/// A data source has much the same attributes as the resource of its name.
+/// Adds the data source `block`, which has nearly the same attributes as the resource of its type.
 pub(super) fn read_data_source(block: &ResourceBlock<'_, '_>, found: &mut UnlinkedResources) {
     match AzurermType::parse(block.ty()) {
         Some(AzurermType::Network) => network::read_network(block, found),
@@ -47,7 +47,8 @@ pub(super) fn read_data_source(block: &ResourceBlock<'_, '_>, found: &mut Unlink
     }
 }
 
-/// The id that the names in `block` make. For a peering it is that of its own network.
+/// Builds the Azure id of `block` from its name arguments. For a peering, it is the id of its own
+/// network.
 pub(super) fn id_text(block: &ResourceBlock<'_, '_>, depth: usize) -> Option<PartialText> {
     let name = |attribute| block.arguments.get(attribute).partial_text();
     let group = |attribute| {
@@ -80,8 +81,8 @@ pub(super) fn id_text(block: &ResourceBlock<'_, '_>, depth: usize) -> Option<Par
     }
 }
 
-/// The value of a reference to the attribute `name` of `instance`, where the provider is known to
-/// export something else than the `configured` argument.
+/// The value of a reference to the attribute `name` of `instance`, in the cases where the provider
+/// exports something other than the `configured` argument.
 pub(crate) fn exported_attribute(
     evaluator: &Evaluator<'_>,
     instance: InstanceId,

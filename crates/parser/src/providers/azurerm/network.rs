@@ -113,7 +113,8 @@ pub(in crate::providers) fn inline_subnet_address(
     Some(network.join(format_args!("subnet[{name:?}]")))
 }
 
-/// Inline subnets are a set, which Terraform orders by their first attribute: the prefix.
+/// Sorts inline `subnet` blocks as `azurerm_virtual_network.x.subnet` lists them. They are a set,
+/// which Terraform orders by the first attribute: the address prefix.
 pub(super) fn in_set_order(evaluator: &Evaluator<'_>, blocks: &Value) -> Option<Value> {
     let prefix = |node: &Value| {
         let argument = |name| evaluator.argument(node.as_instance()?, name);

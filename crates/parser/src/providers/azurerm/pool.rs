@@ -23,7 +23,7 @@ pub(super) fn read_extra(block: &ResourceBlock<'_, '_>, resources: &mut Unlinked
     resources.pools.push(found);
 }
 
-/// The pools that are blocks of their cluster.
+/// Adds the pools that are nested blocks of `cluster`.
 pub(super) fn read_inline(cluster: &ResourceBlock<'_, '_>, resources: &mut UnlinkedResources) {
     let mut resource = cluster.resource();
     let parent = Target::parent(&resource);
@@ -49,7 +49,8 @@ pub(super) fn read_inline(cluster: &ResourceBlock<'_, '_>, resources: &mut Unlin
     }
 }
 
-/// `fallback` is what the provider sends for `count` if that is unset and the autoscaler is off.
+/// `fallback` is the node count that the provider sends if `count` is unset and the autoscaler is
+/// off.
 fn pool(
     resource: Resource,
     cluster: Link,

@@ -1,4 +1,5 @@
-//! What Terraform goes by when it turns one configuration into the next.
+//! The facts that decide how Terraform applies a change: `ignore_changes`, `moved` blocks and the
+//! provider's release.
 
 mod moves;
 mod release;

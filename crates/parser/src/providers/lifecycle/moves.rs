@@ -1,24 +1,24 @@
-//! The earlier addresses that `moved` blocks give an instance.
+//! Uses `moved` blocks to find the addresses that an instance may have had before.
 
 use akslint_eval::Instance;
 use akslint_eval::syntax::{Expr, ExprKind, Step};
 use akslint_model::{Address, Move, RunId};
 use rustc_hash::FxHashMap;
 
-/// Far above any real chain. Terraform refuses a cycle, which would give addresses without end.
+/// Far above any real chain of moves. It ends a cycle, which Terraform refuses.
 const MAX_EARLIER_ADDRESSES: usize = 64;
 
 /// The `moved` blocks of a run.
 #[derive(Default)]
 pub(crate) struct Moves {
-    /// Each `from` by its `to`, both from the root down.
+    /// The `from` addresses of each `to` address. Both include the module path.
     sources: FxHashMap<String, Vec<String>>,
     /// The addresses of the module instances.
     calls: Vec<String>,
 }
 
 impl Moves {
-    /// Adds a module instance, and the blocks in it.
+    /// Records a module instance and its `moved` blocks.
     pub(crate) fn visit(&mut self, instance: &Instance<'_>) {
         let address = instance.address();
         self.calls.push(address.to_owned());
@@ -37,7 +37,7 @@ impl Moves {
         }
     }
 
-    /// Where each of `resources` and each module instance may have been.
+    /// A [`Move`] for each earlier address of each of `resources` and of each module instance.
     pub(crate) fn resolve<'a>(
         &'a self,
         run: RunId,
@@ -52,7 +52,7 @@ impl Moves {
         moves.collect()
     }
 
-    /// Where the instance at `address` may have been, latest first.
+    /// The addresses that the instance at `address` may have had, most recent first.
     fn earlier_addresses(&self, address: &str, is_resource: bool) -> Vec<String> {
         let mut found = vec![address.to_owned()];
         let mut next = 0;
@@ -70,8 +70,8 @@ impl Moves {
         found.split_off(1)
     }
 
-    /// The addresses that one `moved` block turns into `address`. Its `to` may be any module
-    /// around the instance, or its block, with or without a key.
+    /// The addresses that a single `moved` block turns into `address`. For `module.a[0].b.c[1]`,
+    /// the block's `to` may be `module.a`, `module.a[0]`, `module.a[0].b.c` or the whole address.
     fn one_step_back<'m>(&'m self, address: &'m str) -> impl Iterator<Item = String> {
         let address = Address::new(address);
         let mut targets: Vec<_> = address

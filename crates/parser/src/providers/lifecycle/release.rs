@@ -44,7 +44,8 @@ fn locked<'p>(project: &'p Project<'_>, root: &Path) -> Option<&'p str> {
         .ok()?
         .body
         .blocks_of("provider");
-    let azurerm = providers.find(|it| it.labels.iter().any(|name| name.ends_with("/azurerm")))?;
+    let azurerm =
+        providers.find(|block| block.labels.iter().any(|name| name.ends_with("/azurerm")))?;
     constraint(azurerm.body.attribute("version")?)
 }
 
@@ -54,7 +55,8 @@ fn constraints_of(module: &Module) -> impl Iterator<Item = &str> {
         let required = settings.flat_map(|block| block.body.blocks_of("required_providers"));
         let required = required.filter_map(|block| block.body.attribute("azurerm"));
         let providers = file.body.blocks_of("provider");
-        let providers = providers.filter(|it| it.labels.iter().any(|name| &**name == "azurerm"));
+        let providers =
+            providers.filter(|block| block.labels.iter().any(|name| &**name == "azurerm"));
         let legacy = providers.filter_map(|block| block.body.attribute("version"));
         required.chain(legacy).filter_map(constraint)
     })

@@ -7,24 +7,25 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::{OnceLock, PoisonError};
 
 use super::git::{Git, GitError, path_from};
-use super::{Entry, EntryKind, Sources};
-use tree::{Blob, Node, Tree};
+use super::{DirEntry, EntryKind, Sources};
+use tree::{Blob, CommitTree, TreeNode};
 
-/// As many as Linux follows.
+/// The most symlinks that are followed for one path, as on Linux.
 const MAX_LINKS: usize = 40;
 const MAX_LINK_BYTES: u64 = 4096;
 
-/// A commit's files, at the paths that they have in the work tree. What git ignores, and whatever
-/// lies outside the repository, is read from the disk.
+/// A commit's files, at the paths that they have in the work tree. Git-ignored files, such as
+/// `.terraform`, and files outside the repository are read from the disk.
 pub(crate) struct Revision<'d> {
     disk: &'d dyn Sources,
     top: &'d Path,
-    tree: Tree,
-    lost: OnceLock<PathBuf>,
+    tree: CommitTree,
+    missing_file: OnceLock<PathBuf>,
 }
 
 impl<'d> Revision<'d> {
-    /// `named` are inputs to read from the disk if they are untracked, whether ignored or not.
+    /// `named` are paths that the options name. If untracked, they are read from the disk even if
+    /// git does not ignore them.
     pub(crate) fn open(
         disk: &'d dyn Sources,
         git: Git<'d>,
@@ -34,8 +35,8 @@ impl<'d> Revision<'d> {
         Ok(Self {
             disk,
             top: git.0,
-            tree: Tree::new(disk, git, commit, named)?,
-            lost: OnceLock::new(),
+            tree: CommitTree::new(disk, git, commit, named)?,
+            missing_file: OnceLock::new(),
         })
     }
 
@@ -44,19 +45,20 @@ impl<'d> Revision<'d> {
         self.tree.files()
     }
 
-    /// A file that was asked for, and that the commit lists but git does not have.
-    pub(crate) fn lost(&self) -> Option<&Path> {
-        self.lost.get().map(PathBuf::as_path)
+    /// The first file that could not be read because the clone lacks its blob, as a partial clone
+    /// may.
+    pub(crate) fn missing_file(&self) -> Option<&Path> {
+        self.missing_file.get().map(PathBuf::as_path)
     }
 
-    /// What is at `path`, which has no symlink before its last step.
-    fn node(&self, path: &Path) -> io::Result<&Node> {
+    /// The node at `path`. Only the last component of `path` may be a symlink.
+    fn node(&self, path: &Path) -> io::Result<&TreeNode> {
         match path
             .ancestors()
-            .find_map(|it| Some((it, self.tree.get(it)?)))
+            .find_map(|ancestor| Some((ancestor, self.tree.get(ancestor)?)))
         {
             Some((found, node)) if found == path => Ok(node),
-            Some((_, Node::Untracked)) | None => Ok(&Node::Untracked),
+            Some((_, TreeNode::Untracked)) | None => Ok(&TreeNode::Untracked),
             Some(_) => Err(io::ErrorKind::NotFound.into()),
         }
     }
@@ -65,12 +67,12 @@ impl<'d> Revision<'d> {
         let mut store = blob.store.lock().unwrap_or_else(PoisonError::into_inner);
         store.read(&blob.id, limit).inspect_err(|cause| {
             if cause.kind() != io::ErrorKind::FileTooLarge {
-                self.lost.get_or_init(|| path.to_owned());
+                self.missing_file.get_or_init(|| path.to_owned());
             }
         })
     }
 
-    /// Where `path` leads from the folder `start`, with `links` symlinks followed so far.
+    /// Resolves `path` from the folder `start`. `links` counts the symlinks followed so far.
     fn follow(
         &self,
         start: &Path,
@@ -89,13 +91,13 @@ impl<'d> Revision<'d> {
                 Component::Normal(name) => {
                     let next = here.join(name);
                     (here, kind) = match self.node(&next)? {
-                        Node::Folder(_) => (next, EntryKind::Folder),
-                        Node::File(_) => (next, EntryKind::File),
-                        Node::Untracked => self.disk.resolve(&next)?,
-                        Node::Link(_) if *links == MAX_LINKS => {
+                        TreeNode::Folder(_) => (next, EntryKind::Folder),
+                        TreeNode::File(_) => (next, EntryKind::File),
+                        TreeNode::Untracked => self.disk.resolve(&next)?,
+                        TreeNode::Link(_) if *links == MAX_LINKS => {
                             return Err(io::Error::other("symlinks form a loop"));
                         }
-                        Node::Link(blob) => {
+                        TreeNode::Link(blob) => {
                             *links += 1;
                             let target = self.contents(&next, blob, MAX_LINK_BYTES)?;
                             self.follow(&here, &path_from(&target), links)?
@@ -113,11 +115,11 @@ impl Sources for Revision<'_> {
         self.disk.directory()
     }
 
-    fn entries(&self, folder: &Path) -> io::Result<Vec<Entry>> {
+    fn entries(&self, folder: &Path) -> io::Result<Vec<DirEntry>> {
         let (folder, _) = self.resolve(folder)?;
         match self.node(&folder)? {
-            Node::Folder(entries) => Ok(entries.clone()),
-            Node::Untracked => self.disk.entries(&folder),
+            TreeNode::Folder(entries) => Ok(entries.clone()),
+            TreeNode::Untracked => self.disk.entries(&folder),
             _ => Err(io::ErrorKind::NotADirectory.into()),
         }
     }
@@ -125,8 +127,8 @@ impl Sources for Revision<'_> {
     fn read(&self, file: &Path, limit: u64) -> io::Result<Vec<u8>> {
         let (file, _) = self.resolve(file)?;
         match self.node(&file)? {
-            Node::File(blob) => self.contents(&file, blob, limit),
-            Node::Untracked => self.disk.read(&file, limit),
+            TreeNode::File(blob) => self.contents(&file, blob, limit),
+            TreeNode::Untracked => self.disk.read(&file, limit),
             _ => Err(io::ErrorKind::IsADirectory.into()),
         }
     }
@@ -141,7 +143,7 @@ impl Sources for Revision<'_> {
 
     fn tracked(&self, top: &Path, visit: &mut dyn FnMut(&Path)) {
         self.files()
-            .filter(|it| it.starts_with(top))
+            .filter(|file| file.starts_with(top))
             .for_each(visit);
     }
 }

@@ -1,4 +1,4 @@
-//! The listing of a commit, with the untracked inputs of the work tree grafted on.
+//! The file tree of a commit, plus the untracked files of the work tree that evaluation needs.
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
@@ -7,9 +7,10 @@ use std::sync::{Arc, Mutex};
 use rustc_hash::FxHashMap;
 
 use crate::fs::sources::git::{Blobs, Git, GitError};
-use crate::fs::sources::{Entry, EntryKind, Sources};
+use crate::fs::sources::{DirEntry, EntryKind, Sources};
 
-/// Lists what git ignores, and what Terraform and Terragrunt download even if it does not.
+/// The git arguments that list ignored files, and the downloads of Terraform and Terragrunt even if
+/// they are not ignored.
 const IGNORED: [&str; 9] = [
     "ls-files",
     "-z",
@@ -23,16 +24,16 @@ const IGNORED: [&str; 9] = [
 ];
 
 #[derive(Debug)]
-pub(super) struct Tree {
-    nodes: FxHashMap<PathBuf, Node>,
+pub(super) struct CommitTree {
+    nodes: FxHashMap<PathBuf, TreeNode>,
 }
 
 #[derive(Debug)]
-pub(super) enum Node {
-    Folder(Vec<Entry>),
+pub(super) enum TreeNode {
+    Folder(Vec<DirEntry>),
     File(Blob),
     Link(Blob),
-    /// It has no history, so the work tree's stands for it, with all that it holds.
+    /// Git has no history of it, so it is read from the work tree, with everything below it.
     Untracked,
 }
 
@@ -42,15 +43,15 @@ pub(super) struct Blob {
     pub(super) store: Arc<Mutex<Blobs>>,
 }
 
-impl Tree {
-    /// `named` are inputs that count as untracked even if git does not ignore them.
+impl CommitTree {
+    /// `named` are paths to add if they are untracked, even if git does not ignore them.
     pub(super) fn new(
         disk: &dyn Sources,
         git: Git<'_>,
         commit: &str,
         named: &[PathBuf],
     ) -> Result<Self, GitError> {
-        let nodes = FxHashMap::from_iter([(git.0.to_owned(), Node::Folder(Vec::new()))]);
+        let nodes = FxHashMap::from_iter([(git.0.to_owned(), TreeNode::Folder(Vec::new()))]);
         let mut tree = Self { nodes };
         tree.add_repository(disk, git, commit)?;
         let named = named
@@ -58,7 +59,7 @@ impl Tree {
             .filter_map(|path| path.strip_prefix(git.0).ok());
         let named: Vec<_> = named
             .map(Path::as_os_str)
-            .filter(|it| !it.is_empty())
+            .filter(|path| !path.is_empty())
             .collect();
         if !named.is_empty() {
             let listing = ["ls-files", "-z", "--others", "--"].map(OsStr::new);
@@ -67,14 +68,14 @@ impl Tree {
         Ok(tree)
     }
 
-    pub(super) fn get(&self, path: &Path) -> Option<&Node> {
+    pub(super) fn get(&self, path: &Path) -> Option<&TreeNode> {
         self.nodes.get(path)
     }
 
     /// The commit's files and symlinks, in any order.
     pub(super) fn files(&self) -> impl Iterator<Item = &Path> {
         let nodes = self.nodes.iter();
-        let files = nodes.filter(|(_, node)| matches!(node, Node::File(_) | Node::Link(_)));
+        let files = nodes.filter(|(_, node)| matches!(node, TreeNode::File(_) | TreeNode::Link(_)));
         files.map(|(path, _)| path.as_path())
     }
 
@@ -93,15 +94,15 @@ impl Tree {
                 store: Arc::clone(&store),
             };
             match mode {
-                "120000" => self.add(&path, EntryKind::Link, Node::Link(blob())),
+                "120000" => self.add(&path, EntryKind::Link, TreeNode::Link(blob())),
                 "160000" => {
-                    self.add(&path, EntryKind::Folder, Node::Folder(Vec::new()));
+                    self.add(&path, EntryKind::Folder, TreeNode::Folder(Vec::new()));
                     // A submodule that lacks the commit stays empty, so its findings count as new.
                     if disk.resolve(&path.join(".git")).is_ok() {
                         self.add_repository(disk, Git(&path), id).ok();
                     }
                 }
-                _ => self.add(&path, EntryKind::File, Node::File(blob())),
+                _ => self.add(&path, EntryKind::File, TreeNode::File(blob())),
             }
         }
         self.add_untracked(disk, git, b".git");
@@ -113,28 +114,29 @@ impl Tree {
         let paths = listing.split(|&byte| byte == 0);
         for path in paths.filter_map(|path| git.path(path)) {
             match disk.resolve(&path) {
-                Ok((target, kind)) if target == path => self.add(&path, kind, Node::Untracked),
-                _ => self.add(&path, EntryKind::Link, Node::Untracked),
+                Ok((target, kind)) if target == path => self.add(&path, kind, TreeNode::Untracked),
+                _ => self.add(&path, EntryKind::Link, TreeNode::Untracked),
             }
         }
     }
 
     /// Adds `node` and the folders above it, unless something is in its place.
-    fn add(&mut self, path: &Path, kind: EntryKind, node: Node) {
+    fn add(&mut self, path: &Path, kind: EntryKind, node: TreeNode) {
         if self.nodes.contains_key(path) {
             return;
         }
         let mut missing = vec![(path, kind, node)];
         let above = path.ancestors().skip(1);
         let above = above.take_while(|folder| !self.nodes.contains_key(*folder));
-        missing.extend(above.map(|folder| (folder, EntryKind::Folder, Node::Folder(Vec::new()))));
+        missing
+            .extend(above.map(|folder| (folder, EntryKind::Folder, TreeNode::Folder(Vec::new()))));
         for (path, kind, node) in missing.into_iter().rev() {
             let parent = path.parent().and_then(|parent| self.nodes.get_mut(parent));
-            let (Some(Node::Folder(entries)), Some(name)) = (parent, path.file_name()) else {
+            let (Some(TreeNode::Folder(entries)), Some(name)) = (parent, path.file_name()) else {
                 return;
             };
             let name = name.to_owned();
-            entries.push(Entry { name, kind });
+            entries.push(DirEntry { name, kind });
             self.nodes.insert(path.to_owned(), node);
         }
     }

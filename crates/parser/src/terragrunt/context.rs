@@ -1,4 +1,5 @@
-//! One reading of one unit: the files that it touches, and the other configurations that it reads.
+//! The state of evaluating one unit: the files that it uses, and the results of
+//! `read_terragrunt_config`.
 
 use std::cell::{Cell, RefCell};
 use std::path::{Path, PathBuf};
@@ -18,35 +19,38 @@ use crate::options::{Options, PathsMode};
 /// The names of a unit's file. Terragrunt takes the first that exists.
 pub(super) const UNIT_FILES: [&str; 2] = ["terragrunt.hcl.json", "terragrunt.hcl"];
 
-/// Gives the outputs of the unit in a folder to the `dependency` block at a location.
+/// Returns the outputs of the unit in a folder, for the `dependency` block at a location.
 pub(crate) type Outputs<'o> = &'o dyn Fn(&Path, &Location) -> Value;
 
-pub(super) struct Session<'s, 'w> {
+/// Everything that the expressions of one unit can reach.
+pub(super) struct UnitContext<'s, 'w> {
     pub(super) evaluator: &'s Evaluator<'w>,
     pub(super) repository: &'s Repository<'s>,
     pub(super) options: &'s Options,
-    pub(super) log: &'s Log<'s>,
+    pub(super) log: &'s FileLog<'s>,
     pub(super) shared: &'s SharedReads,
+    /// The unit's folder.
     pub(super) folder: &'s Path,
     pub(super) outputs: Outputs<'s>,
-    pub(super) reads: OwnReads,
+    pub(super) reads: UnitReads,
 }
 
-/// What `read_terragrunt_config` gives, with the files behind it, where that is the same for every
-/// unit. A thousand units may read one large `env.hcl`.
+/// Caches the results of `read_terragrunt_config` that are the same for every unit, each with the
+/// files that it used. A thousand units may read one large `env.hcl`.
 #[derive(Default)]
 pub(super) struct SharedReads(Mutex<FxHashMap<PathBuf, (Value, Vec<UsedFile>)>>);
 
-/// What `read_terragrunt_config` gives where that depends on the unit that asks.
+/// Caches the results of `read_terragrunt_config` for one unit.
 #[derive(Default)]
-pub(super) struct OwnReads {
+pub(super) struct UnitReads {
     results: Memo<Value>,
-    /// Goes up whenever a result may differ between units.
-    particulars: Cell<usize>,
+    /// Counts the calls of [`UnitContext::depends_on_unit`]. A result during which it did not change
+    /// can go into [`SharedReads`].
+    unit_dependencies: Cell<usize>,
 }
 
 /// The files that a unit has used so far.
-pub(super) struct Log<'l> {
+pub(super) struct FileLog<'l> {
     repository: &'l Repository<'l>,
     files: RefCell<Vec<UsedFile>>,
 }
@@ -55,22 +59,25 @@ pub(super) struct Log<'l> {
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct UsedFile {
     pub(super) path: PathBuf,
-    pub(super) usage: Usage,
+    pub(super) usage: FileUse,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Usage {
+pub(super) enum FileUse {
+    /// By an `include` block.
     Included,
+    /// By `read_terragrunt_config`, or as a var file.
     Parsed,
+    /// By a function such as `file`.
     Data,
 }
 
-impl<'s> Session<'s, '_> {
+impl<'s> UnitContext<'s, '_> {
     /// The syntax tree of the file at `path`, or else an unknown at `location` that says why not.
     pub(super) fn parsed(
         &self,
         path: &Path,
-        usage: Usage,
+        usage: FileUse,
         location: &Location,
     ) -> Result<&'s File, Value> {
         let because = |why: &dyn std::fmt::Display| {
@@ -78,21 +85,22 @@ impl<'s> Session<'s, '_> {
             Value::unknown(format!("{name} {why}"), location.clone())
         };
         let target = self.file(path).map_err(|why| because(&why))?;
-        self.log.note(target, usage);
+        self.log.record(target, usage);
         let file = self.repository.parsed(target);
         Ok(file.map_err(|_| because(&"cannot be read"))?)
     }
 
-    /// Where `path` leads. A change that deletes what was there concerns this unit too.
+    /// Resolves `path`. For a git hook a missing path is logged too, so that the commit which
+    /// deletes a file selects the units that looked for it.
     pub(super) fn target(&self, path: &Path) -> Result<(&'s Path, EntryKind), Unreachable> {
         let target = self.repository.target(path);
         if target == Err(Unreachable::Missing) && self.options.paths_mode == PathsMode::Changed {
-            self.log.note(path, Usage::Data);
+            self.log.record(path, FileUse::Data);
         }
         target
     }
 
-    /// Where the file at `path` leads.
+    /// As [`Self::target`], but a folder counts as missing.
     pub(super) fn file(&self, path: &Path) -> Result<&'s Path, Unreachable> {
         match self.target(path)? {
             (_, EntryKind::Folder) => Err(Unreachable::Missing),
@@ -106,7 +114,7 @@ impl<'s> Session<'s, '_> {
             return path;
         }
         let mut files = UNIT_FILES.iter().map(|name| path.join(name));
-        files.find(|it| self.file(it).is_ok()).unwrap_or(path)
+        files.find(|file| self.file(file).is_ok()).unwrap_or(path)
     }
 
     /// The configuration at `path` as an object, for the call at `location`.
@@ -116,16 +124,19 @@ impl<'s> Session<'s, '_> {
             self.log.files.borrow_mut().extend_from_slice(files);
             return Ok(value.clone());
         }
-        let (particulars, logged) = (self.reads.particulars.get(), self.log.files.borrow().len());
+        let (unit_dependencies, logged) = (
+            self.reads.unit_dependencies.get(),
+            self.log.files.borrow().len(),
+        );
         let mut is_fresh = false;
         let value = self.reads.results.get(&path.to_string_lossy(), || {
             let config = Config::new(self, path, location);
             is_fresh = config.own.file.is_ok();
             config.own().object(location)
         })?;
-        let is_common = is_fresh && particulars == self.reads.particulars.get();
+        let is_shareable = is_fresh && unit_dependencies == self.reads.unit_dependencies.get();
         match value {
-            Some(value) if is_common && self.evaluator.exceeded_limit().is_none() => {
+            Some(value) if is_shareable && self.evaluator.exceeded_limit().is_none() => {
                 let result = (value, self.log.since(logged));
                 let mut shared = self.shared.lock();
                 Ok(shared.entry(path.to_owned()).or_insert(result).0.clone())
@@ -141,12 +152,13 @@ impl<'s> Session<'s, '_> {
 
     /// Notes that what is being evaluated may differ between units.
     pub(super) fn depends_on_unit(&self) {
-        let particulars = &self.reads.particulars;
-        particulars.set(particulars.get() + 1);
+        let unit_dependencies = &self.reads.unit_dependencies;
+        unit_dependencies.set(unit_dependencies.get() + 1);
     }
 
-    /// `value`, with the outputs of a unit spelled out as an object.
-    pub(super) fn opened(&self, value: Value) -> Value {
+    /// If `value` is a dependency's `outputs`, which is a lazy module instance, evaluates it into
+    /// an object. Any other value is returned as it is.
+    pub(super) fn expand_outputs(&self, value: Value) -> Value {
         let Some(instance) = value.as_instance() else {
             return value;
         };
@@ -161,18 +173,18 @@ impl SharedReads {
     }
 }
 
-impl<'l> Log<'l> {
+impl<'l> FileLog<'l> {
     pub(super) fn new(repository: &'l Repository<'l>) -> Self {
         let files = RefCell::default();
         Self { repository, files }
     }
 
-    pub(super) fn note(&self, target: &Path, usage: Usage) {
+    pub(super) fn record(&self, target: &Path, usage: FileUse) {
         let path = target.to_owned();
         self.files.borrow_mut().push(UsedFile { path, usage });
     }
 
-    /// The files that were used after the first `count`, each way once.
+    /// The files that were logged after the first `count`, sorted and deduplicated.
     pub(super) fn since(&self, count: usize) -> Vec<UsedFile> {
         let mut files = self.files.borrow()[count..].to_vec();
         files.sort_unstable();
@@ -181,14 +193,14 @@ impl<'l> Log<'l> {
     }
 }
 
-impl EvalHost for Log<'_> {
+impl EvalHost for FileLog<'_> {
     fn module(&self, call: &ModuleCall<'_>) -> Result<&Module, Unknown> {
         ConstantsOnly.module(call)
     }
 
     fn read_file(&self, path: &Path) -> FileRead {
         if let Ok((target, _)) = self.repository.target(path) {
-            self.note(target, Usage::Data);
+            self.record(target, FileUse::Data);
         }
         self.repository.data(path)
     }

@@ -21,7 +21,8 @@
 //! # Ok::<(), akslint::Error>(())
 //! ```
 //!
-//! A [`Checker`] takes every option of the command line, and gives the three stages by themselves:
+//! A [`Checker`] takes every option of the command line, and lets you run the three stages
+//! (parse, check, report) one by one:
 //!
 //! ```
 //! use akslint::{Checker, Format, Reporter};
@@ -34,7 +35,9 @@
 //! # Ok::<(), akslint::Error>(())
 //! ```
 //!
-//! The library never prints, exits, opens a socket or reads environment variables.
+//! The library never prints, exits or opens a socket, and takes no input from environment variables:
+//! pass `TF_VAR_*` values with [`Checker::ambient_var`]. Only its thread pool reads one,
+//! `RAYON_NUM_THREADS`. [`Checker::base`] runs `git`, which inherits the process's environment.
 
 mod checker;
 mod config;
@@ -52,7 +55,8 @@ pub use akslint_model::{
 };
 pub use akslint_parser::Error;
 pub use akslint_reporter::{
-    CapacityFormat, CapacityReporter, Diagnostic, Format, Reporter, UnknownFormat,
+    CapacityFormat, CapacityReporter, Diagnostic, Format, Reporter, SizeFormat, SizeReporter,
+    UnknownFormat,
 };
 pub use akslint_rules::rules;
 pub use checker::Checker;

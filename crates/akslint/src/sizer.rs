@@ -6,21 +6,28 @@ use akslint_rules::sizing::{Request, size};
 use crate::Error;
 
 /// A planned pool, for which the smallest ranges are wanted. Each option is the flag of the same
-/// name of `akslint size`.
+/// name of `akslint size`, and a [`SizeReporter`](crate::SizeReporter) writes the answers as that
+/// command does.
 ///
 /// ```
-/// use akslint::{Sizer, model::NetworkMode};
+/// use akslint::{SizeFormat, SizeReporter, Sizer, model::NetworkMode};
 ///
 /// let sizer = Sizer::new(50).max_pods(250).max_surge("1");
-/// let subnet = sizer.size(NetworkMode::NodeSubnet)?.subnet;
-/// assert_eq!((subnet.required, subnet.prefix_length), (12_801, 18));
+/// let flat = sizer.size(NetworkMode::NodeSubnet)?;
+/// assert_eq!((flat.subnet.required, flat.subnet.prefix_length), (12_801, 18));
+///
+/// let reporter = SizeReporter::new(SizeFormat::Human);
+/// assert!(reporter.render(&flat).contains("/18"));
+///
+/// let overlay = sizer.size(NetworkMode::Overlay)?;
+/// assert!(reporter.render_comparison(&[flat, overlay]).contains("/26"));
 /// # Ok::<(), akslint::Error>(())
 /// ```
 #[derive(Clone, Debug)]
 pub struct Sizer(Request);
 
 impl Sizer {
-    /// A pool of `nodes` at full autoscale, with AKS's `max_pods` and `max_surge`.
+    /// A pool of `nodes` at full autoscale, with AKS's default `max_pods` and `max_surge`.
     pub fn new(nodes: u64) -> Self {
         Self(Request {
             nodes,
@@ -42,8 +49,9 @@ impl Sizer {
 
     /// The smallest ranges in the mode `network`.
     ///
-    /// Breaking a limit of AKS is no error: see [`Sizing::broken_limits`]. No nodes, no pods, a
-    /// malformed surge and more than any range holds are [`Error::Usage`].
+    /// Breaking a limit of AKS is no error: see [`Sizing::broken_limits`]. It is an
+    /// [`Error::Usage`] to ask for zero nodes or pods, a malformed surge, or more addresses than
+    /// any range holds.
     pub fn size(&self, network: NetworkMode) -> Result<Sizing, Error> {
         size(&self.0, network).map_err(Error::usage)
     }

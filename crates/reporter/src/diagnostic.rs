@@ -5,12 +5,12 @@ use std::fmt;
 use akslint_model::{Finding, Severity};
 use miette::{LabeledSpan, SourceCode};
 
-use crate::describe::{advice, plain, scope};
+use crate::describe::finding::{help_lines, scope};
 use crate::quote::Quotation;
-use crate::reporter::DEFAULT_WIDTH;
-use crate::text::escape::defuse_commands;
+use crate::text::escape::{defuse_commands, inline_owned};
+use crate::text::terminal::DEFAULT_WIDTH;
 
-/// A [`Finding`] that any miette handler can render, with its places in every file.
+/// A [`Finding`] that any miette handler can render, with its locations in every file.
 ///
 /// It owns the few lines that it quotes. They are escaped, clipped, and stripped of whatever may be
 /// secret, so the offsets of its labels refer to its own source code and not to the files.
@@ -26,18 +26,23 @@ pub struct Diagnostic {
 impl From<&Finding> for Diagnostic {
     fn from(finding: &Finding) -> Self {
         let quotation = Quotation::new(finding, DEFAULT_WIDTH, true);
-        let scope = scope(finding, &finding.root, plain);
-        let mut help: Vec<_> = advice(finding).map(String::from).collect();
-        help.extend(quotation.unquoted.iter().map(|place| format!("at {place}")));
+        let scope = scope(finding, &finding.root, inline_owned);
+        let mut help: Vec<_> = help_lines(finding).map(String::from).collect();
+        help.extend(
+            quotation
+                .unquoted
+                .iter()
+                .map(|location| format!("at {location}")),
+        );
         help.extend((!scope.is_empty()).then(|| format!("in {scope}")));
         Self {
-            rule: defuse_commands(&plain(&finding.rule)),
+            rule: defuse_commands(&inline_owned(&finding.rule)),
             severity: match finding.severity {
                 Severity::Error => miette::Severity::Error,
                 Severity::Warning => miette::Severity::Warning,
                 _ => miette::Severity::Advice,
             },
-            message: defuse_commands(&plain(&finding.message)),
+            message: defuse_commands(&inline_owned(&finding.message)),
             help: defuse_commands(&help.join("\n")),
             quotation,
         }

@@ -1,14 +1,14 @@
-//! What the rules say about themselves, for the terminal and for the manual.
+//! The rules' documentation, for `akslint explain` and for `docs/rules.md`.
 //!
-//! This text is the rules' own, not a user's, so its Markdown is kept.
+//! This text comes from [`RuleInfo`] and not from a user's files, so it is not escaped.
 
 use std::fmt::Write;
 
 use akslint_model::RuleInfo;
+use akslint_model::text::listed;
 
-use crate::reporter::MIN_WIDTH;
 use crate::text::layout::{columns, wrap};
-use crate::text::words::list;
+use crate::text::terminal::MIN_WIDTH;
 
 /// The most columns of an explanation: longer lines of prose are hard to read.
 pub(crate) const PROSE_WIDTH: usize = 80;
@@ -32,7 +32,7 @@ pub fn rule_list(rules: &[RuleInfo], width: usize) -> String {
     rules.iter().map(line).collect()
 }
 
-/// All that `rule` says about itself, as plain text in at most `width` columns.
+/// The documentation of `rule`, as plain text in at most `width` columns.
 pub fn explanation(rule: &RuleInfo, width: usize) -> String {
     let reflow = |text: &str| reflow(text, width.clamp(MIN_WIDTH, PROSE_WIDTH));
     let mut parts = vec![
@@ -41,7 +41,7 @@ pub fn explanation(rule: &RuleInfo, width: usize) -> String {
         reflow(rule.explanation),
     ];
     parts.extend(examples(rule).map(|(title, code)| format!("{title}:\n\n{}", indent(code))));
-    parts.extend(refusal(rule).map(|sentence| reflow(&sentence)));
+    parts.extend(azure_codes_sentence(rule).map(|sentence| reflow(&sentence)));
     if !rule.sources.is_empty() {
         parts.push(format!("Sources:\n\n{}", indent(&rule.sources.join("\n"))));
     }
@@ -69,11 +69,11 @@ pub fn rule_reference(rules: &[RuleInfo]) -> String {
     paragraphs(parts)
 }
 
-/// All that `rule` says about itself, in Markdown and without a heading.
+/// The documentation of `rule`, in Markdown and without a heading.
 pub(crate) fn rule_markdown(rule: &RuleInfo) -> String {
     let mut parts = vec![rule.summary.to_owned(), rule.explanation.trim().to_owned()];
     parts.extend(examples(rule).map(|(title, code)| format!("{title}:\n\n```hcl\n{code}\n```")));
-    parts.extend(refusal(rule));
+    parts.extend(azure_codes_sentence(rule));
     if !rule.sources.is_empty() {
         parts.push(format!("Sources:\n\n- {}", rule.sources.join("\n- ")));
     }
@@ -87,9 +87,13 @@ fn examples(rule: &RuleInfo) -> impl Iterator<Item = (&'static str, &'static str
         .filter(|(_, code)| !code.is_empty())
 }
 
-fn refusal(rule: &RuleInfo) -> Option<String> {
-    let codes: Vec<_> = rule.azure_codes.iter().map(|c| format!("`{c}`")).collect();
-    (!codes.is_empty()).then(|| format!("Azure reports this as {}.", list(&codes)))
+fn azure_codes_sentence(rule: &RuleInfo) -> Option<String> {
+    let codes: Vec<_> = rule
+        .azure_codes
+        .iter()
+        .map(|code| format!("`{code}`"))
+        .collect();
+    (!codes.is_empty()).then(|| format!("Azure reports this as {}.", listed(&codes, "and")))
 }
 
 fn paragraphs(parts: Vec<String>) -> String {

@@ -2,24 +2,36 @@
 //!
 //! Reports hold text from strangers' pull requests and are printed into CI logs, so every format
 //! escapes what it is given. This crate is an implementation detail: use it through `akslint`.
+//!
+//! The modules are layers, declared in this order, and each imports only earlier ones: `text`,
+//! `describe`, `quote`, `diagnostic`, `ci`, and then one for each command: `explain`, `check`,
+//! `capacity` and `size`.
 
-mod capacity;
-mod cause;
-mod ci;
-mod comparison;
-mod describe;
-mod diagnostic;
-mod explain;
-mod format;
-mod formats;
-mod quote;
-mod reporter;
-mod summary;
+// Escapes, wraps and colours text, and lays out tables.
 mod text;
 
+// The wording that several formats share: of a finding, an undecided check or a whole report.
+mod describe;
+
+// Chooses the source lines that a finding shows, and leaves out what may be secret.
+mod quote;
+
+mod diagnostic;
+
+// Paths from the git top level, and fingerprints.
+mod ci;
+
+mod explain;
+
+mod check;
+
+mod capacity;
+
+mod size;
+
 pub use capacity::{CapacityFormat, CapacityReporter};
+pub use check::{Format, Reporter, UnknownFormat};
 pub use diagnostic::Diagnostic;
 pub use explain::{explanation, rule_list, rule_reference};
-pub use format::{Format, UnknownFormat};
-pub use reporter::Reporter;
+pub use size::{SizeFormat, SizeReporter};
 pub use text::escape::printable;

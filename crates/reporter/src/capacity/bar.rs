@@ -2,26 +2,25 @@
 
 use akslint_model::{Count, Fit, Usage};
 
-use crate::text::words::grouped;
-
-/// The parts of a bar, in steps.
+/// The parts of a bar, in steps: characters on a terminal, and finer ones in HTML.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) struct Bar {
     pub(super) steady: usize,
     pub(super) surge: usize,
-    /// What is free, unless [`Self::is_open`].
+    /// What is free, unless [`Self::is_rest_unknown`].
     pub(super) rest: usize,
-    /// Whether the rest may be taken too, by what is unknown or hidden.
-    pub(super) is_open: bool,
+    /// Whether `rest` may be taken too, because [`Usage::required`] is unknown or sensitive.
+    pub(super) is_rest_unknown: bool,
 }
 
 impl Bar {
-    /// Whatever is not nothing gets a step, if there is one to give.
+    /// Divides `steps` among the parts. Any part above zero gets at least one step, so that a surge
+    /// of 1 in 1,000 is still seen.
     pub(super) fn of(usage: &Usage, steps: usize) -> Self {
         let Some(usable) = usage.usable.value() else {
             return Self {
                 rest: steps,
-                is_open: true,
+                is_rest_unknown: true,
                 ..Self::default()
             };
         };
@@ -39,16 +38,16 @@ impl Bar {
             steady,
             surge: taken - steady,
             rest: steps - taken,
-            is_open: usage.required.value().is_none(),
+            is_rest_unknown: usage.required.value().is_none(),
         }
     }
 }
 
 /// `███▒······`, with `?` for what is unknown and a last `>` if the limit is passed.
-pub(super) fn drawn(usage: &Usage, width: usize) -> String {
+pub(super) fn draw(usage: &Usage, width: usize) -> String {
     let is_over = usage.fit > Fit::Unknown;
     let bar = Bar::of(usage, width - usize::from(is_over));
-    let rest = if bar.is_open { "?" } else { "·" };
+    let rest = if bar.is_rest_unknown { "?" } else { "·" };
     let parts = [
         ("█", bar.steady),
         ("▒", bar.surge),
@@ -59,12 +58,12 @@ pub(super) fn drawn(usage: &Usage, width: usize) -> String {
 }
 
 /// The known part of what is required, in millionths of the limit.
-pub(super) fn fill(usage: &Usage) -> Option<u128> {
+pub(super) fn fill_ppm(usage: &Usage) -> Option<u128> {
     let usable = u128::from(usage.usable.value()?.max(1));
     Some((u128::from(usage.required.at_least()) * 1_000_000).div_ceil(usable))
 }
 
-/// It is `100%` only if the limit is met exactly.
+/// `42%`, `≥42%`, `<1%` or `?`. It is `100%` only if the limit is met exactly.
 pub(super) fn percentage(usage: &Usage) -> String {
     let (Some(usable), required) = (usage.usable.value(), usage.required) else {
         return "?".to_owned();
@@ -79,9 +78,9 @@ pub(super) fn percentage(usage: &Usage) -> String {
     match (required, u64::try_from(percent)) {
         (_, Err(_) | Ok(1_000..)) => ">999%".to_owned(),
         (Count::Exact(1..), Ok(0)) => "<1%".to_owned(),
-        (Count::Exact(_), Ok(percent)) => format!("{}%", grouped(percent)),
+        (Count::Exact(_), Ok(percent)) => format!("{percent}%"),
         (_, Ok(0)) => "?".to_owned(),
-        (_, Ok(percent)) => format!("≥{}%", grouped(percent)),
+        (_, Ok(percent)) => format!("≥{percent}%"),
     }
 }
 
@@ -101,19 +100,19 @@ mod tests {
         usage
     }
 
-    fn shown(usage: &Usage) -> String {
-        format!("{} {}", drawn(usage, 10), percentage(usage))
+    fn gauge(usage: &Usage) -> String {
+        format!("{} {}", draw(usage, 10), percentage(usage))
     }
 
     #[test]
     fn rounding_hides_no_part_and_crosses_no_limit() {
-        assert_eq!(shown(&usage(0, 0, 1000)), "·········· 0%");
-        assert_eq!(shown(&usage(1, 1, 1000)), "█▒········ <1%");
-        assert_eq!(shown(&usage(998, 1, 1000)), "████████▒· 99%");
-        assert_eq!(shown(&usage(999, 1, 1000)), "█████████▒ 100%");
-        assert_eq!(shown(&usage(1000, 1, 1000)), "████████▒> 101%");
-        assert_eq!(shown(&usage(1330, 1, 1000)), "█████████> 133%");
-        assert_eq!(shown(&usage(u64::MAX, 0, 0)), "█████████> >999%");
+        assert_eq!(gauge(&usage(0, 0, 1000)), "·········· 0%");
+        assert_eq!(gauge(&usage(1, 1, 1000)), "█▒········ <1%");
+        assert_eq!(gauge(&usage(998, 1, 1000)), "████████▒· 99%");
+        assert_eq!(gauge(&usage(999, 1, 1000)), "█████████▒ 100%");
+        assert_eq!(gauge(&usage(1000, 1, 1000)), "████████▒> 101%");
+        assert_eq!(gauge(&usage(1330, 1, 1000)), "█████████> 133%");
+        assert_eq!(gauge(&usage(u64::MAX, 0, 0)), "█████████> >999%");
     }
 
     #[test]
@@ -123,8 +122,8 @@ mod tests {
             at_least: 40,
             at_most: None,
         };
-        assert_eq!(shown(&usage), "███▒?????? ≥40%");
+        assert_eq!(gauge(&usage), "███▒?????? ≥40%");
         usage.usable = Count::Hidden;
-        assert_eq!(shown(&usage), "?????????? ?");
+        assert_eq!(gauge(&usage), "?????????? ?");
     }
 }

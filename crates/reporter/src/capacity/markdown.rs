@@ -2,21 +2,19 @@
 
 use std::fmt::{self, Write};
 
+use akslint_model::text::counted;
 use akslint_model::{ClusterCapacity, RegionVcpus, SubnetCapacity, Usage};
 
 use super::merged::Merged;
-use super::outline::{Outline, leading, name};
+use super::outline::{Outline, address, leading_limit, name};
 use super::{bar, phrases, tables};
-use crate::formats::markdown::LONGEST;
-use crate::text::escape::defuse_commands;
-use crate::text::markdown::{code, prose};
-use crate::text::table::Content::{Figure, Name, Words};
+use crate::text::markdown::{code, prose, push_if_it_fits};
+use crate::text::table::Content::{Name, Number, Prose};
 use crate::text::table::Table;
-use crate::text::words::count;
 
-const BAR: usize = 10;
+const BAR_WIDTH: usize = 10;
 /// Leaves most of a comment to the sections below the overview.
-const MOST_ROWS: usize = 100;
+const MAX_OVERVIEW_ROWS: usize = 100;
 
 type Section = Result<String, fmt::Error>;
 
@@ -24,7 +22,7 @@ pub(super) fn render(outline: &Outline<'_>) -> Section {
     let report = &outline.capacity.report;
     let omissions = phrases::omissions(report).into_iter();
     let sections: Vec<_> = omissions
-        .map(|it| Ok(format!("\n**Not counted:** {}\n", prose(&it))))
+        .map(|omission| Ok(format!("\n**Not counted:** {}\n", prose(&omission))))
         .chain((outline.clusters.len() > 1).then(|| overview(outline)))
         .chain(outline.clusters.iter().map(cluster))
         .chain(outline.shared_subnets.iter().map(subnet))
@@ -33,63 +31,59 @@ pub(super) fn render(outline: &Outline<'_>) -> Section {
 
     let mut out = format!(
         "## akslint capacity\n\n{}\n",
-        phrases::closing(report).join(" ")
+        phrases::closing_lines(report).join(" ")
     );
     if !outline.clusters.is_empty() || !outline.shared_subnets.is_empty() {
         let legend = "`█` at full autoscale, `▒` surge, `·` free, `?` unknown, `>` past the limit.";
         writeln!(out, "\n{legend} {}", phrases::MORE_NODES)?;
     }
     for (at, section) in sections.iter().enumerate() {
-        let section = defuse_commands(section);
-        if out.len() + section.len() > LONGEST {
-            let left = count(sections.len() - at, "more section");
+        if !push_if_it_fits(&mut out, section) {
+            let remaining = counted((sections.len() - at) as u64, "more section");
             writeln!(
                 out,
-                "\n{left} did not fit; run `akslint capacity` to see all."
+                "\n{remaining} did not fit; run `akslint capacity` to see all."
             )?;
             break;
         }
-        out += &section;
     }
     Ok(out)
 }
 
 fn overview(outline: &Outline<'_>) -> Section {
     let rows: Vec<_> = (outline.clusters.iter().zip(outline.labels()))
-        .filter_map(|(cluster, label)| Some((label, leading(cluster)?)))
+        .filter_map(|(cluster, label)| Some((label, leading_limit(cluster)?)))
         .collect();
     let mut out = "\n".to_owned();
-    Table::of(&rows[..rows.len().min(MOST_ROWS)])
+    Table::of(&rows[..rows.len().min(MAX_OVERVIEW_ROWS)])
         .with("cluster", Name, |(label, _)| label.clone())
-        .with("meets first", Words, |(_, it)| phrases::short_title(it))
-        .with("fill", Name, |(_, it)| bar::drawn(it, BAR))
-        .with("used", Figure, |(_, it)| bar::percentage(it))
-        .with("room", Words, |(_, it)| phrases::room(it))
+        .with("meets first", Prose, |(_, usage)| {
+            phrases::short_title(usage)
+        })
+        .with("fill", Name, |(_, usage)| bar::draw(usage, BAR_WIDTH))
+        .with("used", Number, |(_, usage)| bar::percentage(usage))
+        .with("room", Prose, |(_, usage)| phrases::room(usage))
         .finish()
         .write_markdown(&mut out)?;
-    if let more @ 1.. = rows.len().saturating_sub(MOST_ROWS) {
-        writeln!(out, "\nAnd {}.", count(more, "more cluster"))?;
+    if let more @ 1.. = rows.len().saturating_sub(MAX_OVERVIEW_ROWS) {
+        writeln!(out, "\nAnd {}.", counted(more as u64, "more cluster"))?;
     }
     Ok(out)
 }
 
 fn cluster(cluster: &Merged<ClusterCapacity>) -> Section {
-    let resource = cluster
-        .resource
-        .as_deref()
-        .filter(|_| cluster.name.is_some());
     let mut out = heading(
         &format!("Cluster {}", code(name(cluster))),
-        &cluster.scope(resource, code),
+        &cluster.scope(address(cluster), code),
     );
     let facts = [
-        ("Setup", phrases::traits(cluster)),
+        ("Setup", phrases::setup(cluster)),
         ("Meets first", phrases::first_limit(cluster)),
         ("Pods", phrases::pod_ceiling(cluster)),
     ];
-    let unknowns = phrases::unknowns(cluster).into_iter();
-    let unknowns = unknowns.map(|reason| ("Unknown", reason.to_owned()));
-    for (name, fact) in facts.into_iter().chain(unknowns) {
+    let unknown_reasons = phrases::unknown_reasons(cluster).into_iter();
+    let unknown_reasons = unknown_reasons.map(|reason| ("Unknown", reason.to_owned()));
+    for (name, fact) in facts.into_iter().chain(unknown_reasons) {
         if !fact.is_empty() {
             writeln!(out, "- **{name}:** {}", prose(&fact))?;
         }
@@ -129,9 +123,9 @@ fn heading(title: &str, scope: &str) -> String {
 
 fn gauges(usages: &[Usage]) -> Table {
     Table::of(usages)
-        .with("limit", Words, phrases::title)
-        .with("fill", Name, |it| bar::drawn(it, BAR))
-        .with("used", Figure, bar::percentage)
-        .with("figures", Words, phrases::figures)
+        .with("limit", Prose, phrases::title)
+        .with("fill", Name, |usage| bar::draw(usage, BAR_WIDTH))
+        .with("used", Number, bar::percentage)
+        .with("figures", Prose, phrases::breakdown)
         .finish()
 }

@@ -1,4 +1,4 @@
-//! Showing once what several environments have in common.
+//! Merges the environments in which a cluster, subnet or network has the same numbers.
 
 use std::collections::{HashMap, HashSet};
 use std::hash::Hash;
@@ -6,9 +6,10 @@ use std::ops::Deref;
 
 use akslint_model::{ClusterCapacity, NetworkMap, RegionVcpus, SubnetCapacity, Usage};
 
-use crate::text::words::{plural, short_list};
+use crate::text::lists::labelled_list;
 
-/// An item that stands for several environments. Where their names for a thing differ, it has all.
+/// An item that stands for several environments. Where a name differs between them, it lists
+/// each: `aks-dev, aks-prod`.
 pub(super) struct Merged<T> {
     item: T,
     root: String,
@@ -17,37 +18,39 @@ pub(super) struct Merged<T> {
 
 /// Something that a report has once for each run.
 pub(super) trait PerRun: Clone + Eq + Hash {
+    /// Its root and environment.
     fn run(&mut self) -> (&str, &mut Option<String>);
 
-    /// The names that may differ between environments with the same figures.
+    /// The names that may differ between environments with the same numbers.
     fn names(&mut self) -> Vec<&mut Option<String>>;
 
-    /// The runs of its parts, which may come from other roots.
+    /// The root and environment of each of its pools or ranges, which may come from other roots.
     fn parts(&mut self) -> Vec<(&str, &mut Option<String>)> {
         Vec::new()
     }
 }
 
 impl<T> Merged<T> {
-    /// [`Self::place`] on one line.
-    pub(super) fn scope(&self, resource: Option<&str>, style: fn(&str) -> String) -> String {
-        self.place(resource, style).join(", ")
+    /// [`Self::scope_parts`] on one line.
+    pub(super) fn scope(&self, resource: Option<&str>, escape: fn(&str) -> String) -> String {
+        self.scope_parts(resource, escape).join(", ")
     }
 
-    /// `resource`, the root and the environments, each name passed through `style`. It may be empty.
-    pub(super) fn place(&self, resource: Option<&str>, style: fn(&str) -> String) -> Vec<String> {
-        let mut parts = Vec::from_iter(resource.map(style));
+    /// `resource`, the root and the environments, each name passed through `escape`. It may be empty.
+    pub(super) fn scope_parts(
+        &self,
+        resource: Option<&str>,
+        escape: fn(&str) -> String,
+    ) -> Vec<String> {
+        let mut parts = Vec::from_iter(resource.map(escape));
         if self.root != "." {
-            parts.push(format!("root {}", style(&self.root)));
+            parts.push(format!("root {}", escape(&self.root)));
         }
         let environments = self.environments.iter().flatten();
-        let names: Vec<_> = environments.map(|name| style(name)).collect();
-        if !names.is_empty() {
-            let noun = plural(names.len(), "environment");
-            parts.push(format!("{noun} {}", short_list(&names)));
-            if names.len() < self.environments.len() {
-                parts.push("and with no environment".to_owned());
-            }
+        let names: Vec<_> = environments.map(|name| escape(name)).collect();
+        parts.extend(labelled_list("environment", &names));
+        if !names.is_empty() && names.len() < self.environments.len() {
+            parts.push("and with no environment".to_owned());
         }
         parts
     }
@@ -61,18 +64,18 @@ impl<T> Deref for Merged<T> {
     }
 }
 
-/// `item`, in which only the parts from other roots still name their environment.
-fn localised<T: PerRun>(mut item: T) -> T {
-    let home = item.run().0.to_owned();
+/// Clears the environment of each of [`PerRun::parts`] that is from the root of `item` itself.
+fn without_own_environment<T: PerRun>(mut item: T) -> T {
+    let own_root = item.run().0.to_owned();
     for (root, environment) in item.parts() {
-        environment.take_if(|_| root == home);
+        environment.take_if(|_| root == own_root);
     }
     item
 }
 
-/// `item` without what may differ between environments that are shown once.
-pub(super) fn figures<T: PerRun>(item: T) -> T {
-    let mut item = localised(item);
+/// `item` without its environment and names. Items with equal keys are merged.
+pub(super) fn merge_key<T: PerRun>(item: T) -> T {
+    let mut item = without_own_environment(item);
     *item.run().1 = None;
     item.names().into_iter().for_each(|name| *name = None);
     item
@@ -80,13 +83,17 @@ pub(super) fn figures<T: PerRun>(item: T) -> T {
 
 pub(super) fn merge<T: PerRun>(items: impl Iterator<Item = T>) -> Vec<Merged<T>> {
     let mut groups: Vec<Vec<T>> = Vec::new();
-    // An item joins the first group that does not have its environment yet.
+    // Two clusters of one environment may have the same key, and must not be merged. So the nth
+    // item with some key in one environment joins the nth with that key in the others.
     let (mut positions, mut repeats) = (HashMap::new(), HashMap::new());
-    for mut item in items.map(localised) {
-        let figures = figures(item.clone());
-        let seen = (figures.clone(), item.run().1.clone());
-        let repeat = repeats.entry(seen).and_modify(|n| *n += 1).or_insert(0_u64);
-        let at = *positions.entry((figures, *repeat)).or_insert(groups.len());
+    for mut item in items.map(without_own_environment) {
+        let key = merge_key(item.clone());
+        let seen = (key.clone(), item.run().1.clone());
+        let repeat = repeats
+            .entry(seen)
+            .and_modify(|count| *count += 1)
+            .or_insert(0_u64);
+        let at = *positions.entry((key, *repeat)).or_insert(groups.len());
         match groups.get_mut(at) {
             Some(group) => group.push(item),
             None => groups.push(vec![item]),
@@ -96,14 +103,20 @@ pub(super) fn merge<T: PerRun>(items: impl Iterator<Item = T>) -> Vec<Merged<T>>
 }
 
 fn combine<T: PerRun>(mut group: Vec<T>) -> Option<Merged<T>> {
-    let environments = group.iter_mut().map(|it| it.run().1.clone()).collect();
+    let environments = group
+        .iter_mut()
+        .map(|member| member.run().1.clone())
+        .collect();
     let mut item = group.first()?.clone();
-    let mut alternatives: Vec<_> = group.iter_mut().map(|it| it.names().into_iter()).collect();
+    let mut alternatives: Vec<_> = group
+        .iter_mut()
+        .map(|member| member.names().into_iter())
+        .collect();
     for name in item.names() {
         let mut seen = HashSet::new();
         let given = alternatives
             .iter_mut()
-            .filter_map(|it| it.next()?.as_deref());
+            .filter_map(|names| names.next()?.as_deref());
         let distinct: Vec<_> = given.filter(|&name| seen.insert(name)).collect();
         *name = match distinct.as_slice() {
             [] => None,
@@ -125,8 +138,8 @@ impl PerRun for ClusterCapacity {
 
     fn names(&mut self) -> Vec<&mut Option<String>> {
         let subnets = self.limits.iter_mut();
-        let subnets = subnets.filter(|it| it.kind.is_subnet());
-        let names = subnets.map(|it| &mut it.name);
+        let subnets = subnets.filter(|limit| limit.kind.is_subnet());
+        let names = subnets.map(|limit| &mut limit.name);
         names.chain([&mut self.name]).collect()
     }
 
@@ -134,9 +147,9 @@ impl PerRun for ClusterCapacity {
         let pools = self
             .pools
             .iter_mut()
-            .map(|it| (&*it.root, &mut it.environment));
+            .map(|pool| (&*pool.root, &mut pool.environment));
         pools
-            .chain(self.limits.iter_mut().flat_map(runs_of))
+            .chain(self.limits.iter_mut().flat_map(runs_of_shares))
             .collect()
     }
 }
@@ -151,13 +164,13 @@ impl PerRun for SubnetCapacity {
     }
 
     fn parts(&mut self) -> Vec<(&str, &mut Option<String>)> {
-        runs_of(&mut self.usage).collect()
+        runs_of_shares(&mut self.usage).collect()
     }
 }
 
-fn runs_of(usage: &mut Usage) -> impl Iterator<Item = (&str, &mut Option<String>)> {
+fn runs_of_shares(usage: &mut Usage) -> impl Iterator<Item = (&str, &mut Option<String>)> {
     let shares = usage.shares.iter_mut();
-    shares.map(|it| (&*it.root, &mut it.environment))
+    shares.map(|share| (&*share.root, &mut share.environment))
 }
 
 impl PerRun for RegionVcpus {
@@ -176,12 +189,14 @@ impl PerRun for NetworkMap {
     }
 
     fn names(&mut self) -> Vec<&mut Option<String>> {
-        let names = self.ranges.iter_mut().map(|it| &mut it.name);
+        let names = self.ranges.iter_mut().map(|range| &mut range.name);
         names.chain([&mut self.name]).collect()
     }
 
     fn parts(&mut self) -> Vec<(&str, &mut Option<String>)> {
         let ranges = self.ranges.iter_mut();
-        ranges.map(|it| (&*it.root, &mut it.environment)).collect()
+        ranges
+            .map(|range| (&*range.root, &mut range.environment))
+            .collect()
     }
 }

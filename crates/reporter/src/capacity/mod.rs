@@ -1,7 +1,7 @@
-//! Renders how much room is left, and how much to allocate.
+//! The report of `akslint capacity`: how much room is left.
 //!
-//! An [`outline::Outline`] decides what is shown and in which order. [`phrases`] and [`tables`] put
-//! it into words, in which backticks set names apart, and each format escapes and lays out those.
+//! An [`Outline`] decides what is shown and in which order. [`phrases`] and [`tables`] word it,
+//! with names in backticks and nothing escaped. Each format then escapes that text and lays it out.
 
 mod bar;
 mod html;
@@ -10,14 +10,14 @@ mod markdown;
 mod merged;
 mod outline;
 mod phrases;
-mod sizes;
 mod tables;
 
 use akslint_model::Capacity;
 
 use self::outline::Outline;
-use crate::formats::json;
-use crate::{Format, Reporter};
+use crate::text::json;
+use crate::text::paint::Palette;
+use crate::text::terminal::Terminal;
 
 /// A way to write a capacity report.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -39,37 +39,37 @@ pub enum CapacityFormat {
 #[derive(Clone, Debug)]
 pub struct CapacityReporter {
     format: CapacityFormat,
-    terminal: Reporter,
+    terminal: Terminal,
 }
 
 impl CapacityReporter {
     /// A reporter without colour, 100 columns wide.
     pub fn new(format: CapacityFormat) -> Self {
-        let terminal = Reporter::new(Format::Human);
+        let terminal = Terminal::default();
         Self { format, terminal }
     }
 
     /// Whether [`CapacityFormat::Human`] uses ANSI colours.
     pub fn color(mut self, color: bool) -> Self {
-        self.terminal = self.terminal.color(color);
+        self.terminal.palette = Palette::new(color);
         self
     }
 
     /// The columns that [`CapacityFormat::Human`] fills, kept between 40 and 1,000.
     pub fn width(mut self, width: usize) -> Self {
-        self.terminal = self.terminal.width(width);
+        self.terminal.set_width(width);
         self
     }
 
     /// The text of `capacity`, which ends with a newline.
     pub fn render(&self, capacity: &Capacity) -> String {
         let text = match self.format {
-            CapacityFormat::Human => human::render(&Outline::of(capacity), &self.terminal),
+            CapacityFormat::Human => human::render(&Outline::of(capacity), self.terminal),
             CapacityFormat::Json => json::render(capacity),
             CapacityFormat::Markdown => markdown::render(&Outline::of(capacity)),
             CapacityFormat::Html => Ok(html::render(&Outline::of(capacity))),
         };
-        // Only a writer can fail, and a `String` does not.
+        // Writing to a `String` cannot fail.
         text.unwrap_or_default()
     }
 }

@@ -1,39 +1,36 @@
-//! The figures in words. Nothing here is escaped yet.
+//! A capacity report in words. Nothing here is escaped yet.
 
+use akslint_model::text::{Grouped, plural};
 use akslint_model::{ClusterCapacity, Count, Fit, LimitKind, Quota, RegionVcpus, Report, Usage};
 
-use crate::cause::Cause;
-use crate::summary::plain_summary;
-use crate::text::words::grouped;
+use crate::describe::finding::is_syntax_error;
+use crate::describe::summary::plain_summary;
+use crate::describe::undecided::UndecidedGroup;
 
 pub(super) const MORE_NODES: &str =
     "\"More nodes\" is what one pool can gain, with the others as they are, and still upgrade.";
 
 /// `1,019`, `at least 124`, `3 to 10`, `unknown` or `hidden`.
-pub(super) fn figure(count: Count) -> String {
+pub(super) fn count_text(count: Count) -> String {
     match (count, count.at_least(), count.at_most()) {
         (Count::Hidden, ..) => "hidden".to_owned(),
-        (Count::Exact(value), ..) => grouped(value),
+        (Count::Exact(value), ..) => Grouped(value).to_string(),
         (_, 0, None) => "unknown".to_owned(),
-        (_, 0, Some(most)) => format!("at most {}", grouped(most)),
-        (_, least, None) => format!("at least {}", grouped(least)),
-        (_, least, Some(most)) => format!("{} to {}", grouped(least), grouped(most)),
+        (_, 0, Some(most)) => format!("at most {}", Grouped(most)),
+        (_, least, None) => format!("at least {}", Grouped(least)),
+        (_, least, Some(most)) => format!("{} to {}", Grouped(least), Grouped(most)),
     }
 }
 
 /// `1 node`, `at least 3 nodes`, `an unknown number of nodes`.
-pub(super) fn amount(count: Count, noun: &str) -> String {
+pub(super) fn count_with_noun(count: Count, noun: &str) -> String {
     let number = match count {
         Count::Exact(1) => return format!("1 {noun}"),
         Count::Hidden => "a hidden number of".to_owned(),
         Count::UNKNOWN => "an unknown number of".to_owned(),
-        _ => figure(count),
+        _ => count_text(count),
     };
-    format!("{number} {}", plural(noun))
-}
-
-fn plural(noun: &str) -> String {
-    format!("{noun}{}", if noun.ends_with('s') { "es" } else { "s" })
+    format!("{number} {}", plural(2, noun))
 }
 
 pub(super) fn kind(kind: LimitKind) -> &'static str {
@@ -59,7 +56,8 @@ fn unit(kind: LimitKind) -> &'static str {
     }
 }
 
-/// What `az` calls a quota, and what that means if it is no family.
+/// A quota's name for a table: a VM family as `az` names it, or words for `cores` and
+/// `lowPriorityCores`.
 pub(super) fn quota(name: Option<&str>) -> &str {
     match name {
         Some(Quota::REGIONAL) => "regional total",
@@ -70,18 +68,18 @@ pub(super) fn quota(name: Option<&str>) -> &str {
 
 /// ``subnet `nodes` 10.0.0.0/22``
 pub(super) fn title(usage: &Usage) -> String {
-    titled(usage, usage.name.as_deref().or(usage.resource.as_deref()))
+    title_with_name(usage, usage.name.as_deref().or(usage.resource.as_deref()))
 }
 
 /// [`title`], without a subnet's name where its range will do.
 pub(super) fn short_title(usage: &Usage) -> String {
     match usage.prefixes.as_slice() {
         [] => title(usage),
-        _ => titled(usage, None),
+        _ => title_with_name(usage, None),
     }
 }
 
-fn titled(usage: &Usage, name: Option<&str>) -> String {
+fn title_with_name(usage: &Usage, name: Option<&str>) -> String {
     let prefixes = usage.prefixes.iter().map(ToString::to_string);
     let details = name
         .map(|name| format!("`{name}`"))
@@ -91,7 +89,7 @@ fn titled(usage: &Usage, name: Option<&str>) -> String {
     match (usage.kind, name) {
         (LimitKind::Quota, Some(Quota::REGIONAL)) => "regional quota".to_owned(),
         (LimitKind::Quota, Some(Quota::SPOT)) => "Spot quota".to_owned(),
-        (LimitKind::ClusterNodes, Some(cause)) => format!("node limit of {cause}"),
+        (LimitKind::ClusterNodes, Some(name)) => format!("node limit of {name}"),
         (LimitKind::PoolNodes, _) => format!("size of pool {details}"),
         (limit, _) if details.is_empty() => kind(limit).to_owned(),
         (LimitKind::FullPodSubnet, _) => format!("pod subnet {details} at max_pods"),
@@ -100,36 +98,42 @@ fn titled(usage: &Usage, name: Option<&str>) -> String {
 }
 
 /// `124 + 31 surge of 251 addresses; 96 free`
-pub(super) fn figures(usage: &Usage) -> String {
+pub(super) fn breakdown(usage: &Usage) -> String {
     let unit = unit(usage.kind);
     let sum = match (usage.steady, usage.surge) {
         (Count::Exact(steady), Count::Exact(surge @ 1..)) => {
-            Some(format!("{} + {} surge", grouped(steady), grouped(surge)))
+            Some(format!("{} + {} surge", Grouped(steady), Grouped(surge)))
         }
         _ => None,
     };
     let mut parts = Vec::new();
     if matches!(usage.usable, Count::Hidden | Count::UNKNOWN) {
         let sum = sum.map_or_else(String::new, |sum| format!("{sum} = "));
-        parts.push(format!("takes {sum}{}", amount(usage.required, unit)));
-        parts.push(format!("the limit is {}", figure(usage.usable)));
+        parts.push(format!(
+            "takes {sum}{}",
+            count_with_noun(usage.required, unit)
+        ));
+        parts.push(format!("the limit is {}", count_text(usage.usable)));
     } else {
         let taken = sum.unwrap_or_else(|| match usage.required {
             Count::Hidden => "a hidden share".to_owned(),
             Count::UNKNOWN => "an unknown share".to_owned(),
-            required => figure(required),
+            required => count_text(required),
         });
-        parts.push(format!("{taken} of {}", amount(usage.usable, unit)));
+        parts.push(format!(
+            "{taken} of {}",
+            count_with_noun(usage.usable, unit)
+        ));
     }
     if usage.others.at_least() > 0 {
-        parts.push(format!("others take {}", figure(usage.others)));
+        parts.push(format!("others take {}", count_text(usage.others)));
     }
     if let Some(shortfall) = shortfall(usage) {
         parts.push(shortfall);
     } else if usage.required != Count::UNKNOWN
         && !matches!(usage.free, Count::Hidden | Count::UNKNOWN)
     {
-        parts.push(format!("{} free", figure(usage.free)));
+        parts.push(format!("{} free", count_text(usage.free)));
     }
     if let Some(length) = usage
         .smallest_prefix_length
@@ -140,48 +144,48 @@ pub(super) fn figures(usage: &Usage) -> String {
     parts.join("; ")
 }
 
-/// `too small by 5,377 addresses`, if the limit is passed.
+/// `too small, 5,377 short`, if the limit is passed.
 fn shortfall(usage: &Usage) -> Option<String> {
-    let fault = match usage.fit {
+    let problem = match usage.fit {
         Fit::Exceeded => "too small",
         Fit::NoRoomToUpgrade => "no room to upgrade",
         _ => return None,
     };
     let usable = usage.usable.at_most();
-    let short = usable.map_or(0, |it| usage.required.at_least().saturating_sub(it));
+    let short = usable.map_or(0, |usable| usage.required.at_least().saturating_sub(usable));
     let is_exact = usage.required.value().and(usage.usable.value()).is_some();
     let bound = if is_exact { "" } else { "at least " };
     Some(match short {
-        0 => fault.to_owned(),
-        _ => format!("{fault}, {bound}{} short", grouped(short)),
+        0 => problem.to_owned(),
+        _ => format!("{problem}, {bound}{} short", Grouped(short)),
     })
 }
 
-/// `room for 12 more nodes`, or what is wrong.
+/// `room for 12 more nodes`, or the [`shortfall`].
 pub(super) fn room(usage: &Usage) -> String {
     shortfall(usage).unwrap_or_else(|| match usage.more_nodes {
         Count::Exact(0) => "no room for more nodes".to_owned(),
-        more @ (Count::Hidden | Count::UNKNOWN) => format!("room {}", figure(more)),
-        more => format!("room for {}", amount(more, "more node")),
+        more @ (Count::Hidden | Count::UNKNOWN) => format!("room {}", count_text(more)),
+        more => format!("room for {}", count_with_noun(more, "more node")),
     })
 }
 
-/// `96 of 251 free`, or what is wrong.
-pub(super) fn spare(usage: &Usage) -> String {
+/// `96 of 251 free`, or the [`shortfall`].
+pub(super) fn free_of_usable(usage: &Usage) -> String {
     shortfall(usage).unwrap_or_else(|| match (usage.free, usage.usable) {
-        (Count::Hidden | Count::UNKNOWN, _) => format!("room {}", figure(usage.free)),
-        (free, usable) => format!("{} of {} free", figure(free), figure(usable)),
+        (Count::Hidden | Count::UNKNOWN, _) => format!("room {}", count_text(usage.free)),
+        (free, usable) => format!("{} of {} free", count_text(free), count_text(usable)),
     })
 }
 
 /// `overlay, westeurope`; it may be empty.
-pub(super) fn traits(cluster: &ClusterCapacity) -> String {
+pub(super) fn setup(cluster: &ClusterCapacity) -> String {
     let mode = cluster.network_mode.map(|mode| mode.to_string());
-    let region = cluster.region.as_ref().map(|it| format!("`{it}`"));
+    let region = cluster.region.as_ref().map(|region| format!("`{region}`"));
     let added = cluster.elsewhere && cluster.resource.is_some();
     let added = added.then(|| "pools that this run adds".to_owned());
-    let traits: Vec<_> = [mode, region, added].into_iter().flatten().collect();
-    traits.join(", ")
+    let setup: Vec<_> = [mode, region, added].into_iter().flatten().collect();
+    setup.join(", ")
 }
 
 /// Which limit a cluster meets first.
@@ -198,28 +202,29 @@ pub(super) fn first_limit(cluster: &ClusterCapacity) -> String {
 
 /// `20,460 on 186 nodes; AKS's maximum is 1,250,000`
 pub(super) fn pod_ceiling(cluster: &ClusterCapacity) -> String {
-    let (pods, limit) = (figure(cluster.pod_ceiling), grouped(cluster.pod_limit));
+    let (pods, limit) = (count_text(cluster.pod_ceiling), Grouped(cluster.pod_limit));
     let nodes = match cluster.max_nodes {
         Count::Hidden | Count::UNKNOWN => String::new(),
-        nodes => format!(" on {}", amount(nodes, "node")),
+        nodes => format!(" on {}", count_with_noun(nodes, "node")),
     };
     format!("{pods}{nodes}; AKS's maximum is {limit}")
 }
 
-/// Why figures of a cluster are unknown, each reason once.
-pub(super) fn unknowns(cluster: &ClusterCapacity) -> Vec<&str> {
+/// Why numbers of a cluster are unknown, each reason once.
+pub(super) fn unknown_reasons(cluster: &ClusterCapacity) -> Vec<&str> {
     let mut reasons: Vec<_> = (cluster.limits.iter())
-        .filter_map(|it| it.unknown.as_deref())
+        .filter_map(|limit| limit.unknown.as_deref())
         .collect();
     reasons.sort_unstable();
     reasons.dedup();
     reasons
 }
 
-/// The root and environment of a part; empty if it is at `home`.
-pub(super) fn origin(home: &str, root: &str, environment: Option<&str>) -> String {
+/// `root (environment)` of a pool or range; empty if it is from the root of the cluster, subnet or
+/// network that it is listed under.
+pub(super) fn origin(parent_root: &str, root: &str, environment: Option<&str>) -> String {
     match environment {
-        _ if root == home => String::new(),
+        _ if root == parent_root => String::new(),
         Some(environment) => format!("{root} ({environment})"),
         None => root.to_owned(),
     }
@@ -227,20 +232,28 @@ pub(super) fn origin(home: &str, root: &str, environment: Option<&str>) -> Strin
 
 pub(super) fn region(vcpus: &RegionVcpus) -> String {
     let region = vcpus.region.as_ref();
-    region.map_or_else(|| "an unknown region".to_owned(), |it| format!("`{it}`"))
+    region.map_or_else(
+        || "an unknown region".to_owned(),
+        |region| format!("`{region}`"),
+    )
 }
 
-/// What could not be read, and so is missing from the figures.
+/// The files and clusters that could not be read, and so are missing from the numbers.
 pub(super) fn omissions(report: &Report) -> Vec<String> {
-    let broken = report.findings.iter().filter(|it| it.rule == "syntax");
-    let broken = broken.map(|it| format!("`{}`: {}", it.location, it.message));
-    let causes = Cause::shown(report, false);
-    let unread = (causes.iter()).map(|it| format!("`{}`: {}", it.location, it.headline()));
-    broken.chain(unread).collect()
+    let syntax_errors = report
+        .findings
+        .iter()
+        .filter(|finding| is_syntax_error(finding));
+    let syntax_errors =
+        syntax_errors.map(|finding| format!("`{}`: {}", finding.location, finding.message));
+    let groups = UndecidedGroup::visible(report, false);
+    let hidden_clusters =
+        (groups.iter()).map(|group| format!("`{}`: {}", group.location, group.headline()));
+    syntax_errors.chain(hidden_clusters).collect()
 }
 
-/// What `check` says, and where to read more of it.
-pub(super) fn closing(report: &Report) -> Vec<String> {
+/// The summary of `akslint check`, and a hint at that command if it has more to say.
+pub(super) fn closing_lines(report: &Report) -> Vec<String> {
     let has_more = !report.findings.is_empty() || !report.undecided.is_empty();
     let hint = has_more.then(|| "`akslint check --verbose` has the detail.".to_owned());
     let summary = format!("{}.", plain_summary(report, true));

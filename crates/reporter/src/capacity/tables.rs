@@ -2,12 +2,12 @@
 
 use std::collections::HashMap;
 
+use akslint_model::text::Grouped;
 use akslint_model::{ClusterCapacity, Count, LimitKind, PoolCapacity, RegionVcpus, SubnetCapacity};
 
-use super::phrases::{figure, kind, origin, quota};
-use crate::text::table::Content::{Figure, Name, Words};
+use super::phrases::{count_text, kind, origin, quota};
+use crate::text::table::Content::{Name, Number, Prose};
 use crate::text::table::Table;
-use crate::text::words::grouped;
 
 /// Each pool's size, what it takes of its subnets, and how far it can grow.
 pub(super) fn pools(cluster: &ClusterCapacity) -> Table {
@@ -20,30 +20,35 @@ pub(super) fn pools(cluster: &ClusterCapacity) -> Table {
     let share =
         |kind, pool: &PoolCapacity| shares.get(&(kind, &pool.root, &pool.resource)).copied();
     let taken = |kind, pool: &PoolCapacity| {
-        share(kind, pool).map_or_else(String::new, |(_, share)| figure(share.steady))
+        share(kind, pool).map_or_else(String::new, |(_, share)| count_text(share.steady))
     };
     let subnets = cluster.limits.iter();
-    let has_several = subnets.filter(|it| it.kind == LimitKind::Subnet).count() > 1;
+    let has_several_subnets = subnets
+        .filter(|limit| limit.kind == LimitKind::Subnet)
+        .count()
+        > 1;
     let subnet = |pool: &PoolCapacity| {
-        let (usage, _) = share(LimitKind::Subnet, pool).filter(|_| has_several)?;
+        let (usage, _) = share(LimitKind::Subnet, pool).filter(|_| has_several_subnets)?;
         usage.name.clone().or_else(|| usage.resource.clone())
     };
     Table::of(&cluster.pools)
-        .with("pool", Name, |it| name(it.name.as_ref(), &it.resource))
-        .with("nodes", Figure, |it| figure(it.max_nodes))
-        .with("surge", Figure, |it| figure(it.surge))
-        .with("max_pods", Figure, |it| figure(it.max_pods))
-        .with("subnet", Name, |it| subnet(it).unwrap_or_default())
-        .with("addresses", Figure, |it| taken(LimitKind::Subnet, it))
-        .with("pod addresses", Figure, |it| {
-            taken(LimitKind::PodSubnet, it)
+        .with("pool", Name, |pool| {
+            name(pool.name.as_ref(), &pool.resource)
         })
-        .with("more nodes", Figure, |it| figure(it.more_nodes))
-        .with("limited by", Words, |it| {
-            it.first_limit.map(kind).unwrap_or_default().to_owned()
+        .with("nodes", Number, |pool| count_text(pool.max_nodes))
+        .with("surge", Number, |pool| count_text(pool.surge))
+        .with("max_pods", Number, |pool| count_text(pool.max_pods))
+        .with("subnet", Name, |pool| subnet(pool).unwrap_or_default())
+        .with("addresses", Number, |pool| taken(LimitKind::Subnet, pool))
+        .with("pod addresses", Number, |pool| {
+            taken(LimitKind::PodSubnet, pool)
         })
-        .with("from", Name, |it| {
-            origin(&cluster.root, &it.root, it.environment.as_deref())
+        .with("more nodes", Number, |pool| count_text(pool.more_nodes))
+        .with("limited by", Prose, |pool| {
+            pool.first_limit.map(kind).unwrap_or_default().to_owned()
+        })
+        .with("from", Name, |pool| {
+            origin(&cluster.root, &pool.root, pool.environment.as_deref())
         })
         .finish()
 }
@@ -51,14 +56,18 @@ pub(super) fn pools(cluster: &ClusterCapacity) -> Table {
 /// What each pool takes of a subnet, and how far the subnet lets it grow.
 pub(super) fn shares(subnet: &SubnetCapacity) -> Table {
     Table::of(&subnet.usage.shares)
-        .with("pool", Name, |it| name(it.name.as_ref(), &it.resource))
-        .with("addresses", Figure, |it| figure(it.steady))
-        .with("surge", Figure, |it| figure(it.surge))
-        .with("more nodes", Figure, |it| figure(it.more_nodes))
-        .with("from", Name, |it| {
-            origin(&subnet.root, &it.root, it.environment.as_deref())
+        .with("pool", Name, |share| {
+            name(share.name.as_ref(), &share.resource)
         })
-        .with("cluster", Name, |it| it.cluster.clone().unwrap_or_default())
+        .with("addresses", Number, |share| count_text(share.steady))
+        .with("surge", Number, |share| count_text(share.surge))
+        .with("more nodes", Number, |share| count_text(share.more_nodes))
+        .with("from", Name, |share| {
+            origin(&subnet.root, &share.root, share.environment.as_deref())
+        })
+        .with("cluster", Name, |share| {
+            share.cluster.clone().unwrap_or_default()
+        })
         .finish()
 }
 
@@ -67,20 +76,24 @@ pub(super) fn vcpus(vcpus: &RegionVcpus) -> Table {
         let short = required
             .at_least()
             .checked_sub(limit)
-            .filter(|&it| it > 0)?;
+            .filter(|&short| short > 0)?;
         let bound = required.value().map_or("at least ", |_| "");
-        Some(format!("{bound}{}", grouped(short)))
+        Some(format!("{bound}{}", Grouped(short)))
     };
     Table::of(&vcpus.quotas)
-        .with("family", Name, |it| quota(it.name.as_deref()).to_owned())
-        .with("steady", Figure, |it| figure(it.steady))
-        .with("surge", Figure, |it| figure(it.surge))
-        .with("peak", Figure, |it| figure(it.required))
-        .with("quota", Figure, |it| {
-            it.limit.map(grouped).unwrap_or_default()
+        .with("family", Name, |peak| {
+            quota(peak.name.as_deref()).to_owned()
         })
-        .with("short by", Figure, |it| {
-            let short = it.limit.and_then(|limit| short(it.required, limit));
+        .with("steady", Number, |peak| count_text(peak.steady))
+        .with("surge", Number, |peak| count_text(peak.surge))
+        .with("peak", Number, |peak| count_text(peak.required))
+        .with("quota", Number, |peak| {
+            peak.limit
+                .map(|limit| Grouped(limit).to_string())
+                .unwrap_or_default()
+        })
+        .with("short by", Number, |peak| {
+            let short = peak.limit.and_then(|limit| short(peak.required, limit));
             short.unwrap_or_default()
         })
         .finish()

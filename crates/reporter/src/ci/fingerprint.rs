@@ -8,7 +8,7 @@ use super::TopLevel;
 
 /// Hands out fingerprints that are unique in one report.
 ///
-/// They rest on no line number, figure or source text, so they survive edits and reveal no secret.
+/// No line number, message or source text goes into them, so they survive edits and reveal no secret.
 #[derive(Default)]
 pub(crate) struct Fingerprints {
     uses: HashMap<u128, u64>,
@@ -21,9 +21,9 @@ impl Fingerprints {
         self.next(&[&finding.rule, &root, &finding.resource, path])
     }
 
-    /// A hash of `parts`, and of how often they were given before.
+    /// A hash of `parts`, and of how often the same `parts` came before.
     pub(crate) fn next(&mut self, parts: &[&str]) -> String {
-        // No UTF-8 text holds this byte.
+        // 0xff separates the parts, since no UTF-8 text holds that byte.
         let bytes = parts.iter().flat_map(|part| part.bytes().chain([0xff]));
         let hash = fnv1a(FNV_OFFSET, bytes);
         let uses = self.uses.entry(hash).or_default();
@@ -35,7 +35,7 @@ impl Fingerprints {
 const FNV_OFFSET: u128 = 0x6c62_272e_07bb_0142_62b8_2175_6295_c58d;
 const FNV_PRIME: u128 = 0x0100_0000_0000_0000_0000_013b;
 
-/// The standard library's hashers may change from one release to the next, and this cannot.
+/// FNV-1a. A fingerprint must never change, and the standard library's hashers may.
 fn fnv1a(hash: u128, bytes: impl IntoIterator<Item = u8>) -> u128 {
     let step = |hash: u128, byte| (hash ^ u128::from(byte)).wrapping_mul(FNV_PRIME);
     bytes.into_iter().fold(hash, step)

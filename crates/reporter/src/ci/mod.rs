@@ -3,37 +3,54 @@
 mod fingerprint;
 mod top_level;
 
-use akslint_model::{Finding, Report};
+use akslint_model::text::counted;
+use akslint_model::{Finding, Related, Report};
 
 pub(crate) use self::fingerprint::Fingerprints;
 pub(crate) use self::top_level::{Anchor, TopLevel};
-use crate::describe::{advice, headline};
+use crate::describe::finding::{headline, help_lines};
+use crate::describe::undecided::UndecidedGroup;
 use crate::text::escape::inline;
-use crate::text::words::count;
 
-/// More related places than this are only counted, to stay within the services' size limits.
-pub(crate) const MOST_RELATED: usize = 10;
+/// More related locations than this are only counted, to stay within the services' size limits.
+const MAX_RELATED: usize = 10;
+
+/// The related locations of `finding` to list, and a phrase such as `3 more places` for the rest.
+pub(crate) fn capped_related(finding: &Finding) -> (&[Related], Option<String>) {
+    let related = &finding.related;
+    let (listed, rest) = related.split_at(related.len().min(MAX_RELATED));
+    let more = (!rest.is_empty()).then(|| counted(rest.len() as u64, "more place"));
+    (listed, more)
+}
+
+/// The location and headline of `group`, on one line.
+pub(crate) fn undecided_text(group: &UndecidedGroup<'_>, top_level: &TopLevel) -> String {
+    format!(
+        "{}: {}",
+        top_level.display_location(group.location),
+        group.headline()
+    )
+}
 
 /// All that `finding` says, as lines of plain text. Services show only the start of a long text, so
-/// the remedies come before the related places.
+/// the remedies come before the related locations.
 pub(crate) fn full_text(finding: &Finding, top_level: &TopLevel) -> String {
-    let place = top_level.place(&finding.location);
+    let location = top_level.display_location(&finding.location);
     let headline = headline(finding, &top_level.path(&finding.root));
-    let mut lines = vec![format!("{place}: {headline}")];
-    lines.extend(advice(finding).map(|line| format!("help: {line}")));
-    lines.extend(finding.related.iter().take(MOST_RELATED).map(|related| {
-        let place = top_level.place(&related.location);
-        format!("{place}: {}", inline(&related.message))
+    let mut lines = vec![format!("{location}: {headline}")];
+    lines.extend(help_lines(finding).map(|line| format!("help: {line}")));
+    let (related, more) = capped_related(finding);
+    lines.extend(related.iter().map(|related| {
+        let location = top_level.display_location(&related.location);
+        format!("{location}: {}", inline(&related.message))
     }));
-    if let more @ 1.. = finding.related.len().saturating_sub(MOST_RELATED) {
-        lines.push(format!("and {}", count(more, "more place")));
-    }
+    lines.extend(more.map(|more| format!("and {more}")));
     lines.join("\n")
 }
 
 /// A sentence that counts the undecided checks, if there are any.
 pub(crate) fn undecided_notice(report: &Report) -> Option<String> {
-    let checks = count(report.undecided.len(), "check");
+    let checks = counted(report.undecided.len() as u64, "check");
     (!report.undecided.is_empty()).then(|| {
         format!("{checks} could not be decided; `akslint check --verbose` says what is missing")
     })

@@ -1,13 +1,14 @@
-//! Places as CI services want them: from the git top level.
+//! Locations as CI services want them: with paths from the git top level.
 
 use akslint_model::{FileKind, Finding, Location};
 
-use crate::describe::{has_lines, place};
-use crate::text::escape::inline;
+use crate::describe::location::{display_location, has_lines};
+use crate::text::escape::inline_owned;
 
 /// Turns paths from the directory of the check into paths from the git top level.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct TopLevel {
+    /// The directory of the check, from the top level: `infra/prod`.
     directory: String,
 }
 
@@ -32,7 +33,7 @@ impl Anchor {
 }
 
 impl TopLevel {
-    pub(crate) fn above(directory: String) -> Self {
+    pub(crate) fn new(directory: String) -> Self {
         Self { directory }
     }
 
@@ -56,12 +57,12 @@ impl TopLevel {
         }
     }
 
-    /// `file:line:column`, or the bare name of what has no lines.
-    pub(crate) fn place(&self, location: &Location) -> String {
+    /// Like [`display_location`], but with the path from the top level.
+    pub(crate) fn display_location(&self, location: &Location) -> String {
         if !is_file(location) {
-            return place(location);
+            return display_location(location);
         }
-        let path = inline(&self.path(location.path())).into_owned();
+        let path = inline_owned(&self.path(location.path()));
         if has_lines(location) {
             format!("{path}:{}:{}", location.line(), location.column())
         } else {
@@ -81,15 +82,23 @@ impl TopLevel {
         })
     }
 
-    /// The line to edit or, if that is a flag or lies outside, the first related place that is not.
-    pub(crate) fn anchor_of(&self, finding: &Finding) -> Option<Anchor> {
+    /// The anchor of [`Finding::location`]. If that is a flag or lies outside the repository, the
+    /// first related location that has an anchor.
+    pub(crate) fn finding_anchor(&self, finding: &Finding) -> Option<Anchor> {
         let mut related = finding.related.iter();
         self.anchor(&finding.location)
             .or_else(|| related.find_map(|related| self.anchor(&related.location)))
     }
 
-    /// The folder of `root`, for the services that refuse a message without a path.
-    pub(crate) fn folder(&self, root: &str) -> Anchor {
+    /// [`Self::finding_anchor`], or else the folder of the finding's root. GitLab and SARIF refuse
+    /// a message without a path.
+    pub(crate) fn required_anchor(&self, finding: &Finding) -> Anchor {
+        let anchor = self.finding_anchor(finding);
+        anchor.unwrap_or_else(|| self.folder_anchor(&finding.root))
+    }
+
+    /// The folder `root`, or the top level if `root` lies outside the repository.
+    pub(crate) fn folder_anchor(&self, root: &str) -> Anchor {
         let path = Some(self.path(root)).filter(|path| is_inside(path));
         Anchor {
             path: path.unwrap_or_else(|| ".".to_owned()),
@@ -98,11 +107,11 @@ impl TopLevel {
     }
 }
 
-/// False for flags, and for stand-ins such as `<stdin>`.
+/// False for flags, and for placeholders such as `<stdin>`.
 fn is_file(location: &Location) -> bool {
     let path = location.path();
-    let is_stand_in = matches!(path, "" | "-") || (path.starts_with('<') && path.ends_with('>'));
-    location.file().kind() != FileKind::Argument && !is_stand_in
+    let is_placeholder = matches!(path, "" | "-") || (path.starts_with('<') && path.ends_with('>'));
+    location.file().kind() != FileKind::Argument && !is_placeholder
 }
 
 fn is_absolute(path: &str) -> bool {
@@ -119,7 +128,7 @@ mod tests {
 
     #[test]
     fn paths_start_from_the_top_level() {
-        let top_level = TopLevel::above("infra/prod/".to_owned());
+        let top_level = TopLevel::new("infra/prod/".to_owned());
         let paths = ["main.tf", ".", "../a/b.tf", "../..", "../../../x", "/tmp/x"];
         assert_eq!(
             paths.map(|path| top_level.path(path)),

@@ -9,7 +9,7 @@ use super::source::Excerpts;
 use crate::text::paint::Palette;
 
 impl Excerpts {
-    /// The boxes of source, with the line to edit in the colour of `severity`.
+    /// The boxes of source, with the primary label in the colour of `severity`.
     pub(crate) fn draw(&self, severity: Severity, palette: Palette) -> Result<String, fmt::Error> {
         let mut theme = if palette.colored {
             GraphicalTheme::unicode()
@@ -32,7 +32,8 @@ impl Excerpts {
     }
 }
 
-/// A diagnostic with no words of its own: miette would wrap them in the middle of an address.
+/// A diagnostic with no message or help. The caller writes those, because miette would wrap them in
+/// the middle of an address such as `10.240.0.0/16`.
 #[derive(Debug)]
 struct Boxes<'a>(&'a Excerpts);
 

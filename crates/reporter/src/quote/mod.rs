@@ -1,7 +1,7 @@
 //! Chooses and prepares the source lines that a finding shows.
 //!
-//! miette never sees a user's file. It gets a few rows, already escaped and clipped, which keeps it
-//! from long lines, control characters, secrets and rescanning large files.
+//! miette never sees a user's file. It gets a few rows, already escaped and clipped. So it cannot
+//! panic on a long line, print a control character or a secret, or rescan a large file.
 
 #[cfg(feature = "terminal")]
 mod draw;
@@ -9,25 +9,24 @@ mod row;
 mod source;
 mod values;
 
+use akslint_model::text::counted;
 use akslint_model::{FileKind, Finding, Location};
 
 use self::row::Row;
 use self::source::Excerpts;
-use crate::describe::{has_lines, place};
+use crate::describe::finding::is_syntax_error;
+use crate::describe::location::{display_location, has_lines};
 use crate::text::escape::inline;
 use crate::text::layout::head;
-use crate::text::words::count;
 
-/// The rule whose places lie in text that did not parse, so that nothing tells a key from a secret.
-const SYNTAX: &str = "syntax";
-/// More places than this are named without being quoted.
-const MOST_QUOTED: usize = 12;
-/// More places than this are only counted.
-const MOST_NAMED: usize = 40;
-/// Places with at most this many lines between them share an excerpt.
-const WIDEST_GAP: usize = 2;
+/// Further locations of a finding are listed without being quoted.
+const MAX_QUOTED: usize = 12;
+/// Further locations of a finding are only counted.
+const MAX_LISTED: usize = 40;
+/// Two locations with at most this many lines between them share an excerpt.
+const MAX_GAP: usize = 2;
 
-/// A place, and the words that go under it.
+/// A location to underline, and its label. The `primary` one is [`Finding::location`].
 #[derive(Clone, Copy)]
 struct Mark<'a> {
     location: &'a Location,
@@ -35,34 +34,37 @@ struct Mark<'a> {
     primary: bool,
 }
 
-/// The places of one finding.
+/// The locations of one finding.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Quotation {
-    /// Those that are quoted, the line to edit first.
+    /// Those that are quoted, the primary one first.
     pub(crate) source: Excerpts,
-    /// The others, each as `place: label`.
+    /// The others, each as `main.tf:7:3: label`.
     pub(crate) unquoted: Vec<String>,
 }
 
 impl Quotation {
-    /// The places of `finding` in `width` columns. With `can_draw` off, none is quoted.
+    /// The locations of `finding` in `width` columns. With `can_draw` off, none is quoted.
     pub(crate) fn new(finding: &Finding, width: usize, can_draw: bool) -> Self {
         let mut quotation = Self::default();
         let mut files: Vec<Vec<Mark<'_>>> = Vec::new();
-        for (index, mark) in marks(finding).take(MOST_NAMED).enumerate() {
+        for (index, mark) in marks(finding).take(MAX_LISTED).enumerate() {
             let may_quote = may_quote(finding, mark.location);
-            if !(can_draw && may_quote && has_lines(mark.location) && index < MOST_QUOTED) {
-                quotation.unquoted.push(mention(mark, may_quote));
+            if !(can_draw && may_quote && has_lines(mark.location) && index < MAX_QUOTED) {
+                quotation.unquoted.push(unquoted_text(mark, may_quote));
                 continue;
             }
             let path = mark.location.path();
-            match files.iter_mut().find(|f| f[0].location.path() == path) {
+            match files
+                .iter_mut()
+                .find(|marks| marks[0].location.path() == path)
+            {
                 Some(file) => file.push(mark),
                 None => files.push(vec![mark]),
             }
         }
-        if let more @ 1.. = (finding.related.len() + 1).saturating_sub(MOST_NAMED) {
-            quotation.unquoted.push(count(more, "more place"));
+        if let more @ 1.. = (finding.related.len() + 1).saturating_sub(MAX_LISTED) {
+            quotation.unquoted.push(counted(more as u64, "more place"));
         }
         for mut marks in files {
             marks.sort_by_key(|mark| mark.location.range().start);
@@ -92,16 +94,18 @@ fn may_quote(finding: &Finding, location: &Location) -> bool {
     !finding.sensitive
         && match location.file().kind() {
             FileKind::Configuration => true,
-            FileKind::Values | FileKind::Argument => finding.rule != SYNTAX,
+            // In text that does not parse, a key cannot be told from a secret value.
+            FileKind::Values | FileKind::Argument => !is_syntax_error(finding),
             _ => false,
         }
 }
 
-/// Names a place. An argument cannot be looked up in a file, so its value comes along.
-fn mention(mark: Mark<'_>, may_quote: bool) -> String {
-    let mut text = place(mark.location);
+/// `main.tf:7:3: label`. A flag has no file that the reader could open, so its value is included:
+/// ``--var pods (`300`): label``.
+fn unquoted_text(mark: Mark<'_>, may_quote: bool) -> String {
+    let mut text = display_location(mark.location);
     if may_quote && !has_lines(mark.location) {
-        let value = inline(values::own_text(mark.location.text()));
+        let value = inline(values::without_members(mark.location.text()));
         if !text.ends_with(&*value) {
             text = format!("{text} (`{}`)", head(&value, 60));
         }
@@ -112,7 +116,7 @@ fn mention(mark: Mark<'_>, may_quote: bool) -> String {
     }
 }
 
-/// Runs of consecutive rows for the sorted `marks` of one file, the one with the line to edit first.
+/// Runs of consecutive rows for the sorted `marks` of one file, the primary one first.
 fn excerpts(marks: &[Mark<'_>], width: usize) -> Vec<Vec<Row>> {
     let file = marks[0].location.file();
     let last_line = marks[marks.len() - 1].location.line();
@@ -120,11 +124,11 @@ fn excerpts(marks: &[Mark<'_>], width: usize) -> Vec<Vec<Row>> {
     let context = |line| Row::context(file, line, room);
 
     let mut excerpts: Vec<Vec<Row>> = Vec::new();
-    let lines = marks.chunk_by(|a, b| a.location.line() == b.location.line());
+    let lines = marks.chunk_by(|one, next| one.location.line() == next.location.line());
     for row in lines.flat_map(|marks| Row::marked(marks, room)) {
         let previous = excerpts.last_mut().and_then(|rows| {
             let last = rows.last()?.line;
-            let is_near = (last + 1..=last + 1 + WIDEST_GAP).contains(&row.line);
+            let is_near = (last + 1..=last + 1 + MAX_GAP).contains(&row.line);
             let gap = is_near.then(|| (last + 1..row.line).map(context))?;
             Some((rows, gap.collect::<Option<Vec<_>>>()?))
         });
@@ -137,8 +141,9 @@ fn excerpts(marks: &[Mark<'_>], width: usize) -> Vec<Vec<Row>> {
     let is_primary = |rows: &Vec<Row>| rows.iter().any(Row::is_primary);
     excerpts.sort_by_key(|rows| !is_primary(rows));
     if let Some(rows) = excerpts.first_mut().filter(|rows| is_primary(rows)) {
-        let is_free = |line| marks.iter().all(|mark| mark.location.line() != line);
-        let neighbour = |line| context(line).filter(|row| is_free(line) && !row.text.is_empty());
+        let is_unmarked = |line| marks.iter().all(|mark| mark.location.line() != line);
+        let neighbour =
+            |line| context(line).filter(|row| is_unmarked(line) && !row.text.is_empty());
         let (above, below) = (rows[0].line - 1, rows[rows.len() - 1].line + 1);
         rows.splice(..0, neighbour(above));
         rows.extend(neighbour(below));

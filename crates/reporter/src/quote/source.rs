@@ -1,7 +1,7 @@
 //! Excerpts of several files as one miette source.
 //!
 //! miette allows a diagnostic one source, but asks it for the name and position of each span. So the
-//! rows are laid end to end, and every span answers for the file that it came from.
+//! rows are laid end to end, and `read_span` gives each span the name and line of its own file.
 
 use miette::{LabeledSpan, MietteError, MietteSpanContents, SourceCode, SourceSpan, SpanContents};
 
@@ -14,18 +14,18 @@ pub(crate) struct Excerpts {
     text: String,
     /// The file of each excerpt.
     names: Vec<String>,
-    rows: Vec<Placed>,
+    rows: Vec<PlacedRow>,
 }
 
 #[derive(Clone, Debug)]
-struct Placed {
+struct PlacedRow {
     excerpt: usize,
     /// Where the row starts in [`Excerpts::text`].
     offset: usize,
     row: Row,
 }
 
-impl Placed {
+impl PlacedRow {
     /// The offset of the newline after the row.
     fn end(&self) -> usize {
         self.offset + self.row.text.len()
@@ -38,11 +38,15 @@ impl Excerpts {
         for mut row in rows {
             let (excerpt, offset) = (self.names.len(), self.text.len());
             // miette drops a label that has no character to stand on, as at the end of a file.
-            if row.labels.iter().any(|l| l.range.start == row.text.len()) {
+            if row
+                .labels
+                .iter()
+                .any(|label| label.range.start == row.text.len())
+            {
                 row.text.push(' ');
             }
             self.text.extend([&row.text, "\n"]);
-            self.rows.push(Placed {
+            self.rows.push(PlacedRow {
                 excerpt,
                 offset,
                 row,
@@ -84,10 +88,11 @@ impl SourceCode for Excerpts {
         let mut last = self.row_at(span.offset().saturating_add(span.len()))?;
         let excerpt = self.rows[first].excerpt;
         if self.rows[last].excerpt != excerpt {
-            // This is what keeps miette from merging two excerpts.
+            // miette merges two excerpts if it can read a span that covers both.
             return Err(MietteError::OutOfBounds);
         }
-        // The context was chosen with the rows, so any that is asked for means all of it.
+        // An excerpt already has exactly the context lines that are safe to show, so a request for
+        // any number of them gets all.
         if lines_before > 0 {
             first = self.rows.partition_point(|row| row.excerpt < excerpt);
         }
@@ -95,7 +100,7 @@ impl SourceCode for Excerpts {
             last = self.rows.partition_point(|row| row.excerpt <= excerpt) - 1;
         }
 
-        let Placed { offset, row, .. } = &self.rows[first];
+        let PlacedRow { offset, row, .. } = &self.rows[first];
         let mut labels = row.labels.iter();
         let label = labels.find(|label| offset + label.range.start == span.offset());
         // After a final newline, miette's narrator would repeat the labels of later excerpts.

@@ -2,23 +2,25 @@
 
 use std::borrow::Cow;
 
-/// No key is longer, so no more of a long line is looked at.
-const REACH: usize = 200;
+/// It bounds how much of a very long line is scanned.
+const MAX_KEY_BYTES: usize = 200;
 
 /// What may be shown before, of and after `value`, which starts at byte `start` of `line`.
+///
+/// For the `3` in `p = { pw = "x", n = 3 }` that is `p = { … n = `, `3` and ` }`.
 pub(super) fn isolate<'a>(
     line: &'a str,
     start: usize,
     value: &'a str,
 ) -> (Cow<'a, str>, &'a str, &'a str) {
-    let value = own_text(value);
+    let value = without_members(value);
     let after = line.get(start + value.len()..).unwrap_or_default();
-    let is_bare = after.len() <= REACH && after.chars().all(is_punctuation);
+    let is_bare = after.len() <= MAX_KEY_BYTES && after.chars().all(is_punctuation);
     let after = if is_bare { after } else { " …" };
     (keys(&line[..start]), value, after)
 }
 
-/// Whether a line of code has a string, a number longer than a count, or a value called sensitive.
+/// Whether a line of code has a string, a number of four digits or more, or the word `sensitive`.
 pub(super) fn may_have_secret(line: &str) -> bool {
     let is_long_number = |word: &str| word.len() > 3 && word.starts_with(char::is_numeric);
     let mut words = line.split(|c: char| !c.is_alphanumeric() && c != '_');
@@ -26,7 +28,7 @@ pub(super) fn may_have_secret(line: &str) -> bool {
 }
 
 /// Whether a line of code may set more than one value, as an object on one line does.
-pub(super) fn may_have_others(line: &str) -> bool {
+pub(super) fn may_have_other_values(line: &str) -> bool {
     let is_member = |text: &str| {
         let (key, value) = text.split_at(key_length(text));
         key.contains(['=', ':']) && !value.starts_with(['=', '>'])
@@ -34,8 +36,8 @@ pub(super) fn may_have_others(line: &str) -> bool {
     line.split(',').skip(1).any(is_member)
 }
 
-/// `value` without the members of any object in it.
-pub(super) fn own_text(value: &str) -> &str {
+/// `value` without the members of any object in it: `{ pw = "x" }` gives `{`.
+pub(super) fn without_members(value: &str) -> &str {
     let value = match value.trim_end().split_once('\n') {
         // A YAML mapping has no brace, and starts with its first member.
         Some((first_line, _)) => &first_line[..key_length(first_line)],
@@ -47,12 +49,12 @@ pub(super) fn own_text(value: &str) -> &str {
 
 /// The key that opens the line and the key just before the value, with `…` for what lies between.
 fn keys(before: &str) -> Cow<'_, str> {
-    let first = key_length(&before[..before.floor_char_boundary(REACH)]);
+    let first = key_length(&before[..before.floor_char_boundary(MAX_KEY_BYTES)]);
     let (opening, rest) = before.split_at(first);
     if rest.is_empty() {
         return before.into();
     }
-    let near = &rest[rest.ceil_char_boundary(rest.len().saturating_sub(REACH))..];
+    let near = &rest[rest.ceil_char_boundary(rest.len().saturating_sub(MAX_KEY_BYTES))..];
     let member = near.rfind([',', '{']).map_or(near, |at| &near[at + 1..]);
     let is_key = key_length(member) == member.len();
     if is_key && member.len() == rest.len() {
@@ -85,7 +87,7 @@ mod tests {
     use super::*;
 
     /// The line as shown when the value between `«` and `»` is marked.
-    fn shown(line: &str) -> String {
+    fn isolated(line: &str) -> String {
         let range = line.find('«').unwrap()..line.find('»').unwrap() - '«'.len_utf8();
         let line = line.replace(['«', '»'], "");
         let first_line = line.lines().next().unwrap();
@@ -103,12 +105,12 @@ mod tests {
             "pool = { nodes = «3» }",
             r#"    «"10.0.0.0/24"»,"#,
         ] {
-            assert_eq!(shown(line), line.replace(['«', '»'], ""));
+            assert_eq!(isolated(line), line.replace(['«', '»'], ""));
         }
     }
 
     #[test]
-    fn code_is_told_from_values() {
+    fn lines_that_may_hold_secrets_are_recognised() {
         for (line, secret, others) in [
             ("pin = sensitive(12)", true, false),
             ("pin = 1234", true, false),
@@ -120,7 +122,7 @@ mod tests {
             ("m = { for k, v in var.m : k => v }", false, false),
         ] {
             assert_eq!(
-                (may_have_secret(line), may_have_others(line)),
+                (may_have_secret(line), may_have_other_values(line)),
                 (secret, others),
                 "{line}"
             );
@@ -140,7 +142,7 @@ mod tests {
             ("p = «{\n  pw = 1\n}»", "p = {"),
             ("- «pw: x\n  n: 3»", "- pw: …"),
         ] {
-            assert_eq!(shown(line), expected);
+            assert_eq!(isolated(line), expected);
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 /// The most bytes of one name or message outside the JSON report.
-const LONGEST_INLINE: usize = 2_000;
+const MAX_INLINE_BYTES: usize = 2_000;
 
 /// Whether `c` moves the cursor, reorders text or hides in it.
 ///
@@ -18,28 +18,33 @@ pub(crate) fn is_hidden(c: char) -> bool {
             | '\u{1d173}'..='\u{1d17a}' | '\u{e0000}'..='\u{e0fff}')
 }
 
-/// `text` on one line, with hidden characters spelled out (`\n`, `\u{1b}`) and tabs as spaces.
-pub(crate) fn visible(text: &str) -> Cow<'_, str> {
+/// `text` on one line, with hidden characters escaped (`\n`, `\u{1b}`) and tabs as spaces.
+pub(crate) fn escape_hidden(text: &str) -> Cow<'_, str> {
     if !text.contains(is_hidden) {
         return text.into();
     }
-    let mut shown = String::with_capacity(text.len() + 8);
+    let mut escaped = String::with_capacity(text.len() + 8);
     for c in text.chars() {
         match c {
-            '\t' => shown.push_str("  "),
-            c if is_hidden(c) => shown.extend(c.escape_default()),
-            c => shown.push(c),
+            '\t' => escaped.push_str("  "),
+            c if is_hidden(c) => escaped.extend(c.escape_default()),
+            c => escaped.push(c),
         }
     }
-    shown.into()
+    escaped.into()
 }
 
-/// A name or a message: [`visible`], and cut short if it is absurdly long.
+/// A name or a message on one line: [`escape_hidden`], after cutting it to [`MAX_INLINE_BYTES`].
 pub(crate) fn inline(text: &str) -> Cow<'_, str> {
-    match truncate(text, LONGEST_INLINE) {
-        Cow::Borrowed(whole) => visible(whole),
-        Cow::Owned(start) => visible(&start).into_owned().into(),
+    match truncate(text, MAX_INLINE_BYTES) {
+        Cow::Borrowed(whole) => escape_hidden(whole),
+        Cow::Owned(start) => escape_hidden(&start).into_owned().into(),
     }
+}
+
+/// [`inline`] as a `String`.
+pub(crate) fn inline_owned(text: &str) -> String {
+    inline(text).into_owned()
 }
 
 /// A message that may hold users' text, made safe for a terminal or a CI log.
@@ -85,7 +90,7 @@ pub(crate) fn defuse_commands(text: &str) -> String {
 
 /// `text` for XML or HTML, in an element or a quoted attribute. Lines stay lines.
 pub(crate) fn xml(text: &str) -> String {
-    let lines: Vec<_> = text.lines().map(visible).collect();
+    let lines: Vec<_> = text.lines().map(escape_hidden).collect();
     let entities = [
         ('&', "&amp;"),
         ('<', "&lt;"),
@@ -113,9 +118,9 @@ mod tests {
     use super::*;
 
     #[test]
-    fn hidden_characters_are_spelled_out() {
-        let shown = visible("é\x1b[2J\x07\r\n\u{9b}\u{202e}\u{200b}");
-        assert_eq!(shown, r"é\u{1b}[2J\u{7}\r\n\u{9b}\u{202e}\u{200b}");
+    fn hidden_characters_are_escaped() {
+        let escaped = escape_hidden("é\x1b[2J\x07\r\n\u{9b}\u{202e}\u{200b}");
+        assert_eq!(escaped, r"é\u{1b}[2J\u{7}\r\n\u{9b}\u{202e}\u{200b}");
     }
 
     #[test]

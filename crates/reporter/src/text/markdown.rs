@@ -1,13 +1,27 @@
 //! Puts users' text into Markdown, where it must not format, link or mention anything.
 
-use super::escape::inline;
+use super::escape::{defuse_commands, inline};
 
-/// A message, in which only pairs of backticks keep their meaning.
+/// A GitHub comment holds 65,536 characters. The rest is for a last line, and for text that the
+/// user's pipeline adds.
+const MAX_COMMENT_BYTES: usize = 60_000;
+
+/// Appends `section` to `comment`, or returns `false` if a pull request comment has no room for it.
+pub(crate) fn push_if_it_fits(comment: &mut String, section: &str) -> bool {
+    let section = defuse_commands(section);
+    let fits = comment.len() + section.len() <= MAX_COMMENT_BYTES;
+    if fits {
+        comment.push_str(&section);
+    }
+    fits
+}
+
+/// A message as Markdown. Pairs of backticks still make code, and all other markup is escaped.
 pub(crate) fn prose(text: &str) -> String {
     let text = inline(text.trim());
     let parts: Vec<_> = text.split('`').collect();
     let unpaired = parts.len() % 2 == 0 || text.contains("``");
-    // Backslashes do not stop a forge from linking, but code does.
+    // GitHub and GitLab link `@name` and `#1` even after a backslash, but not inside code.
     if unpaired || parts.iter().step_by(2).any(|part| would_link(part)) {
         return code(&text);
     }
@@ -39,7 +53,9 @@ fn would_link(text: &str) -> bool {
     let mut after_sigils = text.split(['#', '!']).skip(1);
     let lowercase = text.to_ascii_lowercase();
     after_sigils.any(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
-        || ["@", "://", "www."].iter().any(|s| lowercase.contains(s))
+        || ["@", "://", "www."]
+            .iter()
+            .any(|sign| lowercase.contains(sign))
 }
 
 fn is_markup(c: char) -> bool {

@@ -4,44 +4,61 @@ use std::fmt::{self, Write};
 
 use super::escape::defuse_commands;
 use super::layout::{columns, wrap};
-use super::paint::{Palette, Tone};
+use super::paint::Tone;
+use super::terminal::Terminal;
 
-/// The most that the later lines of a paragraph are indented to stand under its first.
-const DEEPEST_HANG: usize = 12;
+/// The widest `lead` under whose end the later lines of a paragraph start. After a wider one they
+/// are indented by two columns.
+const MAX_HANGING_INDENT: usize = 12;
 
-/// Wrapped and coloured lines. What is written to it must already be [visible](super::escape::visible).
+/// Wrapped and coloured lines. The caller must have [escaped](super::escape::inline) its text.
 pub(crate) struct Page {
     text: String,
-    palette: Palette,
-    width: usize,
+    terminal: Terminal,
 }
 
 impl Page {
-    pub(crate) fn new(palette: Palette, width: usize) -> Self {
-        Self {
-            text: String::new(),
-            palette,
-            width,
-        }
+    pub(crate) fn new(terminal: Terminal) -> Self {
+        let text = String::new();
+        Self { text, terminal }
     }
 
-    /// Writes `lead` and then `text`, wrapped to the page.
+    pub(crate) fn width(&self) -> usize {
+        self.terminal.width()
+    }
+
+    /// Writes `text` in the colour of `tone`, and does not end the line.
+    pub(crate) fn paint(&mut self, tone: Tone, text: &str) -> fmt::Result {
+        write!(self.text, "{}", self.terminal.palette.paint(tone, text))
+    }
+
+    /// Writes `text` as one line in the colour of `tone`, without wrapping it.
+    pub(crate) fn line(&mut self, tone: Tone, text: &str) -> fmt::Result {
+        self.paint(tone, text)?;
+        writeln!(self)
+    }
+
+    /// Writes a `lead` such as `help:` and then `text`, wrapped to the page.
     pub(crate) fn paragraph(&mut self, lead: (Tone, &str), text: (Tone, &str)) -> fmt::Result {
         let ((lead_tone, lead), (tone, text)) = (lead, text);
-        let palette = self.palette;
-        let taken = columns(lead) + 1;
-        let hang = if taken <= DEEPEST_HANG { taken } else { 2 };
+        let palette = self.terminal.palette;
+        let lead_width = columns(lead) + 1;
+        let indent = if lead_width <= MAX_HANGING_INDENT {
+            lead_width
+        } else {
+            2
+        };
 
-        write!(self, "{}", palette.paint(lead_tone, lead))?;
-        let (room, mut rest) = (self.width.saturating_sub(taken), text.trim());
+        self.paint(lead_tone, lead)?;
+        let (room, mut rest) = (self.width().saturating_sub(lead_width), text.trim());
         let first = wrap(rest, room)[0];
-        if !first.is_empty() && (hang == taken || columns(first) <= room) {
+        if !first.is_empty() && (indent == lead_width || columns(first) <= room) {
             write!(self, " {}", palette.paint(tone, first))?;
             rest = rest[first.len()..].trim_start();
         }
         if !rest.is_empty() {
-            for line in wrap(rest, self.width - hang) {
-                write!(self, "\n{:hang$}{}", "", palette.paint(tone, line))?;
+            for line in wrap(rest, self.width() - indent) {
+                write!(self, "\n{:indent$}{}", "", palette.paint(tone, line))?;
             }
         }
         writeln!(self)

@@ -1,4 +1,4 @@
-//! Rows of figures, which each format lays out in its own way.
+//! Tables, which each format lays out in its own way.
 
 use std::fmt::{self, Write};
 
@@ -6,7 +6,7 @@ use super::escape::inline;
 use super::layout::columns;
 use super::markdown::{code, prose};
 use super::page::Page;
-use super::paint::{Palette, Tone};
+use super::paint::Tone;
 
 const INDENT: &str = "  ";
 const GAP: &str = "  ";
@@ -14,15 +14,17 @@ const GAP: &str = "  ";
 /// What a column holds, which decides how it is aligned and escaped.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Content {
+    /// A name from the user's files, which Markdown shows as code.
     Name,
-    Words,
-    Figure,
+    Prose,
+    /// Aligned to the right.
+    Number,
 }
 
 pub(crate) struct Column {
     pub(crate) title: &'static str,
     pub(crate) content: Content,
-    /// As they are: not yet escaped.
+    /// Not yet escaped.
     pub(crate) cells: Vec<String>,
 }
 
@@ -32,20 +34,20 @@ pub(crate) struct Table {
 }
 
 /// Builds a [`Table`] column by column.
-pub(crate) struct Columns<'a, Row> {
+pub(crate) struct TableBuilder<'a, Row> {
     rows: &'a [Row],
     columns: Vec<Column>,
 }
 
-impl<Row> Columns<'_, Row> {
+impl<Row> TableBuilder<'_, Row> {
     /// Adds a column, unless all its cells are empty.
-    pub(crate) fn with(
+    pub(crate) fn with<Cell: ToString>(
         mut self,
         title: &'static str,
         content: Content,
-        cell: impl Fn(&Row) -> String,
+        cell: impl Fn(&Row) -> Cell,
     ) -> Self {
-        let cells: Vec<_> = self.rows.iter().map(cell).collect();
+        let cells: Vec<_> = self.rows.iter().map(|row| cell(row).to_string()).collect();
         if cells.iter().any(|cell| !cell.is_empty()) {
             self.columns.push(Column {
                 title,
@@ -63,30 +65,33 @@ impl<Row> Columns<'_, Row> {
 }
 
 impl Table {
-    pub(crate) fn of<Row>(rows: &[Row]) -> Columns<'_, Row> {
+    pub(crate) fn of<Row>(rows: &[Row]) -> TableBuilder<'_, Row> {
         let columns = Vec::new();
-        Columns { rows, columns }
+        TableBuilder { rows, columns }
     }
 
     pub(crate) fn rows(&self) -> impl Iterator<Item = impl Iterator<Item = (&Column, &str)>> {
         let count = self.columns.first().map_or(0, |first| first.cells.len());
-        (0..count).map(|row| self.columns.iter().map(move |it| (it, &*it.cells[row])))
+        (0..count).map(|row| {
+            self.columns
+                .iter()
+                .map(move |column| (column, &*column.cells[row]))
+        })
     }
 
-    /// Writes aligned columns or, if they do not fit `width`, a paragraph for each row.
-    pub(crate) fn write_text(
-        &self,
-        page: &mut Page,
-        palette: Palette,
-        width: usize,
-    ) -> fmt::Result {
+    /// Writes aligned columns or, if they do not fit the page, a paragraph for each row.
+    pub(crate) fn write_text(&self, page: &mut Page) -> fmt::Result {
         let widths: Vec<_> = self.columns.iter().map(Column::width).collect();
         let needed: usize = widths.iter().map(|width| width + GAP.len()).sum();
-        if needed > width {
+        if needed > page.width() {
             return self.rows().try_for_each(|row| write_paragraph(page, row));
         }
-        let titles = aligned(self.columns.iter().map(|it| (it, it.title)), &widths);
-        writeln!(page, "{INDENT}{}", palette.paint(Tone::Faint, titles))?;
+        let titles = aligned(
+            self.columns.iter().map(|column| (column, column.title)),
+            &widths,
+        );
+        page.write_str(INDENT)?;
+        page.line(Tone::Faint, &titles)?;
         self.rows()
             .try_for_each(|row| writeln!(page, "{INDENT}{}", aligned(row, &widths)))
     }
@@ -94,10 +99,15 @@ impl Table {
     pub(crate) fn write_markdown(&self, out: &mut String) -> fmt::Result {
         let mut line = |cells: Vec<String>| writeln!(out, "| {} |", cells.join(" | "));
         let rule = |column: &Column| match column.content {
-            Content::Figure => "--:".to_owned(),
+            Content::Number => "--:".to_owned(),
             _ => "---".to_owned(),
         };
-        line(self.columns.iter().map(|it| it.title.to_owned()).collect())?;
+        line(
+            self.columns
+                .iter()
+                .map(|column| column.title.to_owned())
+                .collect(),
+        )?;
         line(self.columns.iter().map(rule).collect())?;
         let escaped = |(column, cell): (&Column, &str)| match column.content {
             Content::Name if !cell.is_empty() => code(cell),
@@ -120,7 +130,7 @@ fn aligned<'a>(row: impl Iterator<Item = (&'a Column, &'a str)>, widths: &[usize
         let cell = inline(cell);
         let padding = " ".repeat(width - columns(&cell));
         match column.content {
-            Content::Figure => padding + &cell,
+            Content::Number => padding + &cell,
             _ => cell.into_owned() + &padding,
         }
     });

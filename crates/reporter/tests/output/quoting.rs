@@ -34,7 +34,7 @@ fn columns_count_characters() {
 }
 
 #[test]
-fn control_characters_in_source_are_spelled_out() {
+fn control_characters_in_source_are_escaped() {
     let file = config("a\x1b.tf", "/*\x1b[2J\u{202e}*/ a = 300 #\x07");
     assert_snapshot!(quoted(error(find(&file, "300"))));
 }
@@ -55,7 +55,7 @@ fn a_block_is_quoted_by_its_first_line() {
 }
 
 #[test]
-fn places_on_one_line_share_it() {
+fn locations_on_one_line_share_it() {
     let file = config("a.tf", "max_pods = 300");
     let mut finding = error(find(&file, "300"));
     finding.related = vec![
@@ -150,7 +150,7 @@ fn an_argument_shows_itself_and_a_plan_its_name() {
 }
 
 #[test]
-fn a_hundred_places_stay_readable() {
+fn a_hundred_locations_stay_readable() {
     let file = config("a.tf", &"n = 1\n".repeat(101));
     let line = |index: usize| Location::new(&file, index * 6..index * 6 + 1);
     let mut finding = error(line(0));

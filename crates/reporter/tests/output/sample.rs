@@ -117,7 +117,7 @@ pub(crate) fn clean() -> Report {
     report
 }
 
-/// [`clean`], with a finding of each severity and undecided checks of two causes.
+/// [`clean`], with a finding of each severity and undecided checks that lack two inputs.
 pub(crate) fn faulty() -> Report {
     let mut report = clean();
     let (module, root) = (

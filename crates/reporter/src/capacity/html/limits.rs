@@ -3,11 +3,11 @@
 use akslint_model::{ClusterCapacity, Usage};
 use maud::{Markup, html};
 
-use super::parts::{gauge, heading, legend, phrase, state, table};
+use super::parts::{fit_class, gauge, heading, legend, phrase, table};
 use crate::capacity::merged::Merged;
-use crate::capacity::outline::{Outline, leading, name};
+use crate::capacity::outline::{Outline, address, leading_limit, name};
 use crate::capacity::{phrases, tables};
-use crate::describe::plain;
+use crate::text::escape::inline_owned;
 
 const BAR_KEYS: [(&str, &str); 4] = [
     ("steady", "at full autoscale"),
@@ -23,9 +23,9 @@ pub(super) fn overview(outline: &Outline<'_>) -> Markup {
             div.lead { p { "The limit that each cluster meets first." } (legend(&BAR_KEYS)) }
             ul.card.rows.overview {
                 @for (at, (cluster, label)) in rows {
-                    @if let Some(usage) = leading(cluster) {
-                        li.(state(usage.fit)) {
-                            a href={ "#cluster-" (at) } { (plain(&label)) }
+                    @if let Some(usage) = leading_limit(cluster) {
+                        li.(fit_class(usage.fit)) {
+                            a href={ "#cluster-" (at) } { (inline_owned(&label)) }
                             span { (phrase(&phrases::short_title(usage))) }
                             (gauge(usage))
                             span.verdict { (phrases::room(usage)) }
@@ -40,14 +40,14 @@ pub(super) fn overview(outline: &Outline<'_>) -> Markup {
 pub(super) fn clusters(outline: &Outline<'_>) -> Markup {
     html! {
         @if !outline.clusters.is_empty() { div.lead { p { (phrases::MORE_NODES) } } }
-        @for (at, it) in outline.clusters.iter().enumerate() {
-            article.card id={ "cluster-" (at) } { (cluster(it)) }
+        @for (at, cluster) in outline.clusters.iter().enumerate() {
+            article.card id={ "cluster-" (at) } { (cluster_card(cluster)) }
         }
         @for subnet in &outline.shared_subnets {
             @let usage = &subnet.usage;
             @let title = phrase(&format!("Pools on {}", phrases::title(usage)));
             article.card {
-                (heading(&title, "", &subnet.scope(usage.resource.as_deref(), plain)))
+                (heading(&title, "", &subnet.scope(usage.resource.as_deref(), inline_owned)))
                 (gauges(std::slice::from_ref(usage)))
                 (table(&tables::shares(subnet)))
             }
@@ -55,20 +55,16 @@ pub(super) fn clusters(outline: &Outline<'_>) -> Markup {
     }
 }
 
-fn cluster(cluster: &Merged<ClusterCapacity>) -> Markup {
-    let resource = cluster
-        .resource
-        .as_deref()
-        .filter(|_| cluster.name.is_some());
-    let title = html! { (plain(name(cluster))) };
+fn cluster_card(cluster: &Merged<ClusterCapacity>) -> Markup {
+    let title = html! { (inline_owned(name(cluster))) };
     html! {
-        (heading(&title, &phrases::traits(cluster), &cluster.scope(resource, plain)))
+        (heading(&title, &phrases::setup(cluster), &cluster.scope(address(cluster), inline_owned)))
         dl {
             dt { "Meets first" }
             dd { (phrase(&phrases::first_limit(cluster))) }
             dt { "Pods" }
             dd { (phrases::pod_ceiling(cluster)) }
-            @for reason in phrases::unknowns(cluster) {
+            @for reason in phrases::unknown_reasons(cluster) {
                 dt { "Unknown" }
                 dd { (phrase(reason)) }
             }
@@ -82,10 +78,10 @@ fn gauges(usages: &[Usage]) -> Markup {
     html! {
         ul.rows.limits {
             @for usage in usages {
-                li.(state(usage.fit)) {
+                li.(fit_class(usage.fit)) {
                     span { (phrase(&phrases::title(usage))) }
                     (gauge(usage))
-                    span.verdict { (phrases::figures(usage)) }
+                    span.verdict { (phrases::breakdown(usage)) }
                 }
             }
         }
@@ -99,7 +95,7 @@ pub(super) fn vcpus(outline: &Outline<'_>) -> Markup {
             div.columns {
                 @for vcpus in &outline.vcpus {
                     article.card {
-                        (heading(&phrase(&phrases::region(vcpus)), "", &vcpus.scope(None, plain)))
+                        (heading(&phrase(&phrases::region(vcpus)), "", &vcpus.scope(None, inline_owned)))
                         (table(&tables::vcpus(vcpus)))
                     }
                 }

@@ -1,5 +1,6 @@
 //! The address map of each virtual network: a strip to scale, and a tile for each range.
 
+use akslint_model::text::Grouped;
 use akslint_model::{Cidr, Collision, Fit, MappedRange, NetworkMap, RangeKind, Usage};
 use maud::{Markup, html};
 
@@ -8,11 +9,10 @@ use super::strip::{self, Span};
 use crate::capacity::merged::Merged;
 use crate::capacity::outline::Outline;
 use crate::capacity::phrases;
-use crate::describe::plain;
-use crate::text::words::grouped;
+use crate::text::escape::inline_owned;
 
-/// Beyond this many, the tiles that do not stand out are folded away.
-const MOST_TILES: usize = 30;
+/// Beyond this many, the tiles with neither pools nor a collision are folded away.
+const MAX_TILES: usize = 30;
 const STRIP_KEYS: [(&str, &str); 3] = [
     ("block", "subnet with pools"),
     ("block plain", "other subnet"),
@@ -20,7 +20,7 @@ const STRIP_KEYS: [(&str, &str); 3] = [
 ];
 
 /// A range as the page shows it.
-pub(super) struct Plot<'a> {
+pub(super) struct RangeView<'a> {
     /// The id of its tile.
     pub(super) id: String,
     pub(super) range: &'a MappedRange,
@@ -29,9 +29,9 @@ pub(super) struct Plot<'a> {
     pub(super) collides: bool,
 }
 
-impl Plot<'_> {
+impl RangeView<'_> {
     pub(super) fn name(&self) -> String {
-        plain(self.range.name.as_ref().unwrap_or(&self.range.resource))
+        inline_owned(self.range.name.as_ref().unwrap_or(&self.range.resource))
     }
 
     /// `subnet nodes 10.0.0.0/22`
@@ -63,7 +63,10 @@ impl Plot<'_> {
 
     fn prefix(&self) -> String {
         let prefix = self.range.prefix;
-        prefix.map_or_else(|| "(unknown or hidden)".to_owned(), |it| it.to_string())
+        prefix.map_or_else(
+            || "(unknown or hidden)".to_owned(),
+            |prefix| prefix.to_string(),
+        )
     }
 }
 
@@ -72,7 +75,7 @@ pub(super) fn all(outline: &Outline<'_>) -> Markup {
     html! {
         @if !networks.is_empty() {
             div.lead {
-                // The script shows it, since it does nothing without.
+                // The search box needs JavaScript, so it stays hidden until `page.js` shows it.
                 search hidden {
                     label for="find" { "Find" }
                     input #find type="search" placeholder="name, address or range" autocomplete="off";
@@ -81,78 +84,83 @@ pub(super) fn all(outline: &Outline<'_>) -> Markup {
                 (legend(&STRIP_KEYS))
             }
         }
-        @for (at, it) in networks.iter().enumerate() {
-            (network(it, &plots(outline, at, it)))
+        @for (at, map) in networks.iter().enumerate() {
+            (network(map, &views(outline, at, map)))
         }
     }
 }
 
-fn plots<'a>(outline: &Outline<'a>, number: usize, network: &'a NetworkMap) -> Vec<Plot<'a>> {
+fn views<'a>(outline: &Outline<'a>, number: usize, network: &'a NetworkMap) -> Vec<RangeView<'a>> {
     let subnets = &outline.capacity.subnets;
-    let plots = network.ranges.iter().enumerate().map(|(at, range)| Plot {
-        id: format!("range-{number}-{at}"),
-        range,
-        span: range.prefix.and_then(Span::of),
-        // The figures count IPv4 addresses.
-        usage: (range.subnet.map(|at| &subnets[at].usage))
-            .filter(|_| range.prefix.is_none_or(|it| it.address.is_ipv4())),
-        collides: false,
-    });
-    let mut plots: Vec<_> = plots.collect();
+    let views = network
+        .ranges
+        .iter()
+        .enumerate()
+        .map(|(at, range)| RangeView {
+            id: format!("range-{number}-{at}"),
+            range,
+            span: range.prefix.and_then(Span::of),
+            // A `Usage` counts IPv4 addresses, so an IPv6 range gets none.
+            usage: (range.subnet.map(|at| &subnets[at].usage))
+                .filter(|_| range.prefix.is_none_or(|prefix| prefix.address.is_ipv4())),
+            collides: false,
+        });
+    let mut views: Vec<_> = views.collect();
     let collisions = network.collisions.iter();
     for at in collisions
-        .flat_map(|it| [Some(it.range), it.with])
+        .flat_map(|collision| [Some(collision.range), collision.with])
         .flatten()
     {
-        if let Some(plot) = plots.get_mut(at) {
-            plot.collides = true;
+        if let Some(view) = views.get_mut(at) {
+            view.collides = true;
         }
     }
-    plots
+    views
 }
 
-fn network(network: &Merged<NetworkMap>, plots: &[Plot<'_>]) -> Markup {
+fn network(network: &Merged<NetworkMap>, views: &[RangeView<'_>]) -> Markup {
     let space: Vec<_> = network.address_space.iter().map(Cidr::to_string).collect();
     let space = match space.as_slice() {
         [] => "address space unknown".to_owned(),
         space => space.join(", "),
     };
-    let name = plain(network.name.as_ref().unwrap_or(&network.resource));
+    let name = inline_owned(network.name.as_ref().unwrap_or(&network.resource));
     let resource = network.name.as_ref().map(|_| network.resource.as_str());
     let (subnets, around): (Vec<_>, Vec<_>) =
-        (plots.iter()).partition(|it| it.range.kind == RangeKind::Subnet);
+        (views.iter()).partition(|view| view.range.kind == RangeKind::Subnet);
 
     let free = network.free.as_deref().unwrap_or_default();
-    let is_adjacent =
-        |a: &Cidr, b: &Cidr| Span::of(*a).map(|it| it.end) == Span::of(*b).map(|it| it.start);
+    let is_adjacent = |one: &Cidr, next: &Cidr| {
+        Span::of(*one).map(|span| span.end) == Span::of(*next).map(|span| span.start)
+    };
     let gaps = free
         .chunk_by(is_adjacent)
-        .map(|it| (Some(it[0]), false, gap(it)));
+        .map(|blocks| (Some(blocks[0]), false, gap(blocks)));
     let taken = subnets
         .iter()
-        .map(|it| (it.range.prefix, it.stands_out(), tile(network, it)));
+        .map(|view| (view.range.prefix, view.stands_out(), tile(network, view)));
     let mut tiles: Vec<_> = taken.chain(gaps).collect();
     tiles.sort_by_key(|&(prefix, ..)| (prefix.is_none(), prefix));
-    let is_long = tiles.len() > MOST_TILES;
+    let is_long = tiles.len() > MAX_TILES;
     let (open, folded): (Vec<_>, Vec<_>) = tiles
         .into_iter()
         .partition(|&(_, stands_out, _)| stands_out || !is_long);
 
     html! {
         article.card.network {
-            (heading(&html! { (name) }, &space, &network.scope(resource, plain)))
+            (heading(&html! { (name) }, &space, &network.scope(resource, inline_owned)))
             @for whole in network.address_space.iter().copied().filter_map(Span::of) {
-                (strip::draw(whole, plots))
+                (strip::draw(whole, views))
             }
             @if !network.collisions.is_empty() {
                 ul.collisions {
-                    @for it in &network.collisions { (collision(*it, plots)) }
+                    @for collision in &network.collisions { (collision_item(*collision, views)) }
                 }
             }
             ul.tiles { @for (.., tile) in open { (tile) } }
             @if !folded.is_empty() {
                 details.folded {
-                    summary { (grouped(folded.len() as u64)) " other subnets and free stretches" }
+                    summary { (Grouped(folded.len() as u64)) " other subnets and free stretches" }
                     ul.tiles { @for (.., tile) in folded { (tile) } }
                 }
             }
@@ -160,40 +168,40 @@ fn network(network: &Merged<NetworkMap>, plots: &[Plot<'_>]) -> Markup {
                 p.scope { "Free blocks are not shown, since not every range here is known." }
             }
             @if !around.is_empty() {
-                ul.around { @for plot in around { (chip(plot)) } }
+                ul.around { @for view in around { (chip(view)) } }
             }
         }
     }
 }
 
-fn tile(network: &NetworkMap, plot: &Plot<'_>) -> Markup {
-    let range = plot.range;
+fn tile(network: &NetworkMap, view: &RangeView<'_>) -> Markup {
+    let range = view.range;
     let origin = phrases::origin(&network.root, &range.root, range.environment.as_deref());
     html! {
-        li.(plot.class()) id=(plot.id) title=(plain(&range.resource)) data-range=(bounds(plot.span)) {
-            b { (plot.name()) }
-            code { (plot.prefix()) }
-            @if let Some(usage) = plot.usage {
+        li.(view.class()) id=(view.id) title=(inline_owned(&range.resource)) data-range=(bounds(view.span)) {
+            b { (view.name()) }
+            code { (view.prefix()) }
+            @if let Some(usage) = view.usage {
                 (gauge(usage))
-                span.verdict { (phrases::spare(usage)) }
+                span.verdict { (phrases::free_of_usable(usage)) }
             }
-            @if plot.collides { span.mark { (alert()) "collides" } }
-            @if !origin.is_empty() { small { "from " (plain(&origin)) } }
+            @if view.collides { span.mark { (alert()) "collides" } }
+            @if !origin.is_empty() { small { "from " (inline_owned(&origin)) } }
         }
     }
 }
 
-/// Free blocks that follow one another.
+/// One tile for adjacent free blocks.
 fn gap(blocks: &[Cidr]) -> Markup {
     let spans = blocks.iter().copied().filter_map(Span::of);
     let span = spans.reduce(|first, next| Span {
         end: next.end,
         ..first
     });
-    let largest = blocks.iter().min_by_key(|it| it.length);
+    let largest = blocks.iter().min_by_key(|block| block.length);
     html! {
         li.free data-range=(bounds(span)) {
-            b { (grouped(span.map_or(0, Span::size))) " free" }
+            b { (Grouped(span.map_or(0, Span::size))) " free" }
             @if let [only] = blocks {
                 code { (only) }
             } @else if let (Some(span), Some(largest)) = (span, largest) {
@@ -207,24 +215,24 @@ fn gap(blocks: &[Cidr]) -> Markup {
     }
 }
 
-fn chip(plot: &Plot<'_>) -> Markup {
+fn chip(view: &RangeView<'_>) -> Markup {
     html! {
-        li.(plot.class()) id=(plot.id) title=(plain(&plot.range.resource)) data-range=(bounds(plot.span)) {
-            @if plot.collides { (alert()) }
-            (plot.kind()) " " b { (plot.name()) } " " code { (plot.prefix()) }
+        li.(view.class()) id=(view.id) title=(inline_owned(&view.range.resource)) data-range=(bounds(view.span)) {
+            @if view.collides { (alert()) }
+            (view.kind()) " " b { (view.name()) } " " code { (view.prefix()) }
         }
     }
 }
 
-fn collision(collision: Collision, plots: &[Plot<'_>]) -> Markup {
-    let link = |plot: &Plot<'_>| html! { a href={ "#" (plot.id) } { (plot.title()) } };
+fn collision_item(collision: Collision, views: &[RangeView<'_>]) -> Markup {
+    let link = |view: &RangeView<'_>| html! { a href={ "#" (view.id) } { (view.title()) } };
     html! {
-        @if let Some(plot) = plots.get(collision.range) {
+        @if let Some(view) = views.get(collision.range) {
             li {
-                (alert()) (link(plot))
-                @match collision.with.and_then(|at| plots.get(at)) {
+                (alert()) (link(view))
+                @match collision.with.and_then(|at| views.get(at)) {
                     Some(other) => { " overlaps " (link(other)) }
-                    None if plot.range.kind == RangeKind::Subnet => " lies outside the address space",
+                    None if view.range.kind == RangeKind::Subnet => " lies outside the address space",
                     None => " overlaps the address space",
                 }
             }
@@ -232,7 +240,7 @@ fn collision(collision: Collision, plots: &[Plot<'_>]) -> Markup {
     }
 }
 
-/// What the script compares an address with.
+/// The `data-range` attribute, in which `page.js` looks for the address that is searched for.
 fn bounds(span: Option<Span>) -> String {
-    span.map_or_else(String::new, |it| format!("{} {}", it.start, it.end))
+    span.map_or_else(String::new, |span| format!("{} {}", span.start, span.end))
 }

@@ -1,4 +1,5 @@
-//! One self-contained page. Its policy allows its own style and script, and no request.
+//! One self-contained page. Its Content Security Policy allows its own style and script, by their
+//! hashes, and no request.
 
 mod findings;
 mod limits;
@@ -14,7 +15,7 @@ use sha2::{Digest, Sha256};
 use self::parts::phrase;
 use super::outline::Outline;
 use super::phrases;
-use crate::summary::plain_summary;
+use crate::describe::summary::plain_summary;
 use crate::text::escape::defuse_commands;
 
 pub(super) fn render(outline: &Outline<'_>) -> String {

@@ -39,7 +39,7 @@ pub(super) fn patterns() -> Markup {
     }
 }
 
-/// Each of `keys` is the class of a shape, and what it means.
+/// Each of `keys` is the CSS class of a shape, and what it means.
 pub(super) fn legend(keys: &[(&str, &str)]) -> Markup {
     html! {
         ul.legend {
@@ -53,15 +53,15 @@ pub(super) fn legend(keys: &[(&str, &str)]) -> Markup {
     }
 }
 
-/// The class that colours whatever shows a limit in this state.
-pub(super) fn state(fit: Fit) -> &'static str {
+/// The CSS class that colours a limit: `over` or `within`.
+pub(super) fn fit_class(fit: Fit) -> &'static str {
     if fit > Fit::Unknown { "over" } else { "within" }
 }
 
 /// A bar and its percentage.
 pub(super) fn gauge(usage: &Usage) -> Markup {
     html! {
-        span.gauge.(state(usage.fit)) {
+        span.gauge.(fit_class(usage.fit)) {
             svg aria-hidden="true" { (fill(usage)) }
             b { @if usage.fit > Fit::Unknown { (alert()) } (percentage(usage)) }
         }
@@ -73,7 +73,7 @@ pub(super) fn fill(usage: &Usage) -> Markup {
     let bar = Bar::of(usage, STEPS);
     let share = |steps: usize| share(steps as u64, STEPS as u64);
     html! {
-        rect class=(if bar.is_open { "open" } else { "track" }) width="100%" height="100%" {}
+        rect class=(if bar.is_rest_unknown { "open" } else { "track" }) width="100%" height="100%" {}
         rect.steady width=(share(bar.steady)) height="100%" {}
         rect.surge x=(share(bar.steady)) width=(share(bar.surge)) height="100%" {}
     }
@@ -95,14 +95,14 @@ pub(super) fn table(table: &Table) -> Markup {
             table {
                 thead { tr {
                     @for column in &table.columns {
-                        th.figure[column.content == Content::Figure] scope="col" { (column.title) }
+                        th.figure[column.content == Content::Number] scope="col" { (column.title) }
                     }
                 } }
                 tbody {
                     @for row in table.rows() {
                         tr {
                             @for (column, cell) in row {
-                                td.figure[column.content == Content::Figure] { (inline(cell)) }
+                                td.figure[column.content == Content::Number] { (inline(cell)) }
                             }
                         }
                     }
@@ -112,7 +112,7 @@ pub(super) fn table(table: &Table) -> Markup {
     }
 }
 
-/// A card's title, with a remark beside it and the item's place below.
+/// A card's title, with a remark beside it and its scope below.
 pub(super) fn heading(title: &Markup, remark: &str, scope: &str) -> Markup {
     html! {
         h3 { (title) @if !remark.is_empty() { " " small { (phrase(remark)) } } }

@@ -1,19 +1,19 @@
-//! An address range drawn to scale, with a closer look if its subnets huddle in a corner.
+//! An address range drawn to scale, with a zoomed copy if its subnets fill only a small part.
 
 use std::net::{IpAddr, Ipv4Addr};
 
 use akslint_model::{Cidr, RangeKind};
 use maud::{Markup, html};
 
-use super::map::Plot;
+use super::map::RangeView;
 use super::parts::{fill, share};
 
-/// How many times smaller than the whole a closer look must be, as a power of two.
-const LEAST_ZOOM: u8 = 2;
-/// A subnet is labelled if it is at most this many halvings of the strip.
-const SMALLEST_LABELLED: u8 = 4;
+/// A zoomed strip must have a prefix at least this much longer than the whole: a /18 in a /16.
+const MIN_ZOOM_BITS: u8 = 2;
+/// A subnet is labelled if its prefix is at most this much longer than the strip's: a /20 in a /16.
+const MAX_LABELLED_BITS: u8 = 4;
 /// The most colliding ranges that get a lane below a strip. The list below it has all.
-const MOST_LANES: usize = 4;
+const MAX_LANES: usize = 4;
 
 /// A stretch of IPv4 addresses.
 #[derive(Clone, Copy)]
@@ -39,7 +39,7 @@ impl Span {
 
     /// Its first and last address.
     pub(super) fn ends(self) -> [Ipv4Addr; 2] {
-        [self.start, self.end - 1].map(|it| u32::try_from(it).unwrap_or(u32::MAX).into())
+        [self.start, self.end - 1].map(|address| u32::try_from(address).unwrap_or(u32::MAX).into())
     }
 
     fn within(self, outer: Self) -> Option<Self> {
@@ -48,7 +48,7 @@ impl Span {
     }
 
     fn is_wide_in(self, frame: Self) -> bool {
-        self.size() >= frame.size() >> SMALLEST_LABELLED
+        self.size() >= frame.size() >> MAX_LABELLED_BITS
     }
 
     /// The smallest CIDR range that holds it.
@@ -60,31 +60,34 @@ impl Span {
     }
 }
 
-/// It repeats what the tiles say, so it is hidden from screen readers and the tab key.
-pub(super) fn draw(whole: Span, plots: &[Plot<'_>]) -> Markup {
-    let inside = |it: &'_ Plot<'_>| it.span?.within(whole);
-    let subnets = plots.iter().filter(|it| it.range.kind == RangeKind::Subnet);
+/// Draws the address space `whole`. That repeats what the tiles say, so it is hidden from screen
+/// readers and the tab key.
+pub(super) fn draw(whole: Span, views: &[RangeView<'_>]) -> Markup {
+    let inside = |view: &'_ RangeView<'_>| view.span?.within(whole);
+    let subnets = views
+        .iter()
+        .filter(|view| view.range.kind == RangeKind::Subnet);
     let spans = subnets.filter_map(inside);
-    let is_legible = spans.clone().all(|it| it.is_wide_in(whole));
-    let used = spans.reduce(|a, b| Span {
-        start: a.start.min(b.start),
-        end: a.end.max(b.end),
+    let is_legible = spans.clone().all(|span| span.is_wide_in(whole));
+    let used = spans.reduce(|one, other| Span {
+        start: one.start.min(other.start),
+        end: one.end.max(other.end),
     });
-    let close = used.map(Span::aligned);
-    let close = close.filter(|it| !is_legible && it.size() <= whole.size() >> LEAST_ZOOM);
+    let zoomed = used.map(Span::aligned);
+    let zoomed = zoomed.filter(|span| !is_legible && span.size() <= whole.size() >> MIN_ZOOM_BITS);
     html! {
         div.scale aria-hidden="true" {
             (ruler(whole))
-            (strip(whole, plots, close.is_none()))
-            @if let Some(close) = close {
+            (strip(whole, views, zoomed.is_none()))
+            @if let Some(zoomed) = zoomed {
                 @let edge = |address: u64| (address - whole.start) * 1_000 / whole.size();
                 svg.lens viewBox="0 0 1000 10" preserveAspectRatio="none" {
-                    polygon points={ (edge(close.start)) ",0 " (edge(close.end)) ",0 1000,10 0,10" } {}
+                    polygon points={ (edge(zoomed.start)) ",0 " (edge(zoomed.end)) ",0 1000,10 0,10" } {}
                 }
-                (strip(close, plots, true))
-                (ruler(close))
+                (strip(zoomed, views, true))
+                (ruler(zoomed))
             }
-            (lanes(close.unwrap_or(whole), plots))
+            (lanes(zoomed.unwrap_or(whole), views))
         }
     }
 }
@@ -95,27 +98,29 @@ fn ruler(span: Span) -> Markup {
     html! { div.ruler { span { (first) "/" (length) } span { (last) } } }
 }
 
-fn strip(frame: Span, plots: &[Plot<'_>], is_detailed: bool) -> Markup {
-    let subnets = plots.iter().filter(|it| it.range.kind == RangeKind::Subnet);
-    let mut shown: Vec<_> = subnets
-        .filter_map(|it| Some((it, it.span?.within(frame)?)))
+fn strip(frame: Span, views: &[RangeView<'_>], is_detailed: bool) -> Markup {
+    let subnets = views
+        .iter()
+        .filter(|view| view.range.kind == RangeKind::Subnet);
+    let mut in_frame: Vec<_> = subnets
+        .filter_map(|view| Some((view, view.span?.within(frame)?)))
         .collect();
-    // Outlines cover narrow neighbours, so what matters is drawn last.
-    shown.sort_by_key(|(plot, _)| plot.stands_out());
+    // Outlines cover narrow neighbours, so subnets with pools or collisions are drawn last.
+    in_frame.sort_by_key(|(view, _)| view.stands_out());
     html! {
         svg.strip.thin[!is_detailed] {
             rect.vacant width="100%" height="100%" {}
-            @for (plot, span) in shown {
+            @for (view, span) in in_frame {
                 @let (x, width) = position(span, frame);
                 @let is_wide = span.is_wide_in(frame);
-                a.(plot.class()).narrow[!is_wide] href={ "#" (plot.id) } tabindex="-1" {
-                    title { (plot.title()) }
+                a.(view.class()).narrow[!is_wide] href={ "#" (view.id) } tabindex="-1" {
+                    title { (view.title()) }
                     rect.block x=(x) width=(width) height="100%" {}
                     @if is_detailed {
                         @if is_wide {
-                            svg x=(x) width=(width) { text x="7" y="20" { (plot.name()) } }
+                            svg x=(x) width=(width) { text x="7" y="20" { (view.name()) } }
                         }
-                        @if let Some(usage) = plot.usage {
+                        @if let Some(usage) = view.usage {
                             svg x=(x) y="32" width=(width) height="12" { (fill(usage)) }
                         }
                     }
@@ -126,19 +131,21 @@ fn strip(frame: Span, plots: &[Plot<'_>], is_detailed: bool) -> Markup {
 }
 
 /// The peers and cluster ranges that reach into `frame`.
-fn lanes(frame: Span, plots: &[Plot<'_>]) -> Markup {
-    let others = plots.iter().filter(|it| it.range.kind != RangeKind::Subnet);
-    let colliding = others.filter(|it| it.collides);
-    let shown = colliding.filter_map(|it| Some((it, it.span?.within(frame)?)));
+fn lanes(frame: Span, views: &[RangeView<'_>]) -> Markup {
+    let others = views
+        .iter()
+        .filter(|view| view.range.kind != RangeKind::Subnet);
+    let colliding = others.filter(|view| view.collides);
+    let in_frame = colliding.filter_map(|view| Some((view, view.span?.within(frame)?)));
     html! {
-        @for (plot, span) in shown.take(MOST_LANES) {
+        @for (view, span) in in_frame.take(MAX_LANES) {
             @let (x, width) = position(span, frame);
             @let is_left = span.start - frame.start < frame.size() / 2;
             @let edge = if is_left { span.start } else { span.end };
             svg.lane {
                 rect x=(x) width=(width) height="10" {}
                 text x=(share(edge - frame.start, frame.size())) y="24"
-                    text-anchor=(if is_left { "start" } else { "end" }) { "▲ " (plot.title()) }
+                    text-anchor=(if is_left { "start" } else { "end" }) { "▲ " (view.title()) }
             }
         }
     }

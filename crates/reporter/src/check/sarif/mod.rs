@@ -5,43 +5,43 @@ mod log;
 use std::cmp::Reverse;
 use std::fmt::{self, Write};
 
+use akslint_model::text::counted;
 use akslint_model::{Finding, Report, RuleInfo};
 use serde_json::{Value, json};
 
-use self::log::{Alert, Fingerprint, Location, Log, Message, RelatedLocation, Run};
-use crate::Reporter;
-use crate::cause::Cause;
+use self::log::{Fingerprint, Location, Log, Message, RelatedLocation, Run, SarifResult};
+use super::options::Options;
 use crate::ci::{Anchor, Fingerprints, TopLevel, undecided_notice};
-use crate::comparison::left_out_notice;
-use crate::describe::{advice, headline};
+use crate::describe::comparison::already_in_base_notice;
+use crate::describe::finding::{headline, help_lines};
 use crate::explain::{PROSE_WIDTH, explanation, rule_markdown};
-use crate::formats::json;
 use crate::text::escape::{inline, substitute, truncate};
-use crate::text::words::count;
+use crate::text::json;
 
 const SCHEMA: &str = "https://json.schemastore.org/sarif-2.1.0.json";
 /// GitHub refuses a run with more.
-const MOST_RESULTS: usize = 25_000;
+const MAX_RESULTS: usize = 25_000;
 /// GitHub keeps this many locations of a result, the primary one included.
-const MOST_LOCATIONS: usize = 100;
+const MAX_LOCATIONS: usize = 100;
 /// GitHub's limit on the descriptions of a rule.
-const LONGEST_DESCRIPTION: usize = 1_000;
+const MAX_DESCRIPTION_BYTES: usize = 1_000;
 
-pub(crate) fn render(report: &Report, options: &Reporter) -> Result<String, fmt::Error> {
+pub(super) fn render(report: &Report, options: &Options) -> Result<String, fmt::Error> {
     let top_level = &options.top_level;
     let mut notifications = Vec::from_iter(undecided_notice(report).map(|text| note(&text, None)));
-    notifications.extend(left_out_notice(report).map(|text| note(&text, None)));
-    let causes = Cause::shown(report, options.verbose);
-    let causes = causes.iter().take(MOST_RESULTS);
-    notifications.extend(causes.map(|c| note(&c.headline(), top_level.anchor(c.location))));
+    notifications.extend(already_in_base_notice(report).map(|text| note(&text, None)));
+    let groups = options.visible_undecided(report);
+    let groups = groups.iter().take(MAX_RESULTS);
+    notifications
+        .extend(groups.map(|group| note(&group.headline(), top_level.anchor(group.location))));
 
     let mut findings: Vec<_> = report.findings.iter().collect();
-    if let extra @ 1.. = findings.len().saturating_sub(MOST_RESULTS) {
+    if let extra @ 1.. = findings.len().saturating_sub(MAX_RESULTS) {
         findings.sort_by_key(|finding| Reverse(finding.severity));
-        findings.truncate(MOST_RESULTS);
+        findings.truncate(MAX_RESULTS);
         let text = format!(
             "{} of the lowest severity left out",
-            count(extra, "finding")
+            counted(extra as u64, "finding")
         );
         notifications.push(note(&text, None));
     }
@@ -77,28 +77,29 @@ pub(crate) fn render(report: &Report, options: &Reporter) -> Result<String, fmt:
 }
 
 fn rule(rule: &RuleInfo) -> Value {
-    let summary = truncate(rule.summary, LONGEST_DESCRIPTION);
+    let summary = truncate(rule.summary, MAX_DESCRIPTION_BYTES);
     let opening = rule.explanation.trim().split("\n\n").next();
     let opening = opening.filter(|text| !text.is_empty());
     let description = opening.unwrap_or(rule.summary).replace('\n', " ");
     let mut descriptor = json!({
         "defaultConfiguration": { "level": rule.severity },
-        "fullDescription": { "text": truncate(&description, LONGEST_DESCRIPTION) },
+        "fullDescription": { "text": truncate(&description, MAX_DESCRIPTION_BYTES) },
         "help": { "markdown": rule_markdown(rule), "text": explanation(rule, PROSE_WIDTH) },
         "id": rule.name,
         "name": rule.name,
         "properties": { "tags": ["aks", "terraform"] },
         "shortDescription": { "text": summary },
     });
-    if let Some(&source) = rule.sources.iter().find(|s| s.starts_with("https://")) {
+    if let Some(&source) = rule.sources.iter().find(|url| url.starts_with("https://")) {
         descriptor["helpUri"] = source.into();
     }
     descriptor
 }
 
-/// GitHub requires descriptions, and all that is known of this rule is its name.
+/// A rule that a finding names but [`Report::rules`] lacks. GitHub requires descriptions, so the
+/// name serves as each of them.
 fn undescribed_rule(name: &str) -> Value {
-    let text = json!({ "text": truncate(&literal(name), LONGEST_DESCRIPTION) });
+    let text = json!({ "text": truncate(&escape_message(name), MAX_DESCRIPTION_BYTES) });
     json!({ "fullDescription": text, "help": text, "id": name, "shortDescription": text })
 }
 
@@ -107,31 +108,31 @@ fn result(
     rule_index: usize,
     fingerprints: &mut Fingerprints,
     top_level: &TopLevel,
-) -> Result<Alert, fmt::Error> {
-    let mut text = literal(&headline(finding, &top_level.path(&finding.root)));
+) -> Result<SarifResult, fmt::Error> {
+    let mut text = escape_message(&headline(finding, &top_level.path(&finding.root)));
     if top_level.anchor(&finding.location).is_none() {
         write!(
             text,
             "\nat {}",
-            literal(&top_level.place(&finding.location))
+            escape_message(&top_level.display_location(&finding.location))
         )?;
     }
-    for line in advice(finding) {
-        write!(text, "\nhelp: {}", literal(&line))?;
+    for line in help_lines(finding) {
+        write!(text, "\nhelp: {}", escape_message(&line))?;
     }
 
     let mut related_locations = Vec::new();
-    for related in finding.related.iter().take(MOST_LOCATIONS - 1) {
-        let place = literal(&top_level.place(&related.location));
-        let message = literal(&inline(&related.message));
+    for related in finding.related.iter().take(MAX_LOCATIONS - 1) {
+        let location = escape_message(&top_level.display_location(&related.location));
+        let message = escape_message(&inline(&related.message));
         let Some(anchor) = top_level.anchor(&related.location) else {
-            write!(text, "\n{place}: {message}")?;
+            write!(text, "\n{location}: {message}")?;
             continue;
         };
         // GitHub shows a related location only where the message links to it.
         let id = related_locations.len() + 1;
-        let place = substitute(&place, &[('\\', r"\\"), ('[', r"\["), (']', r"\]")]);
-        write!(text, "\n[{place}]({id}): {message}")?;
+        let location = substitute(&location, &[('\\', r"\\"), ('[', r"\["), (']', r"\]")]);
+        write!(text, "\n[{location}]({id}): {message}")?;
         related_locations.push(RelatedLocation {
             id,
             message: Message { text: message },
@@ -139,10 +140,9 @@ fn result(
         });
     }
 
-    let anchor = top_level.anchor_of(finding);
-    let anchor = anchor.unwrap_or_else(|| top_level.folder(&finding.root));
+    let anchor = top_level.required_anchor(finding);
     let hash = fingerprints.of(finding, &anchor.path, top_level);
-    Ok(Alert {
+    Ok(SarifResult {
         rule_id: inline(&finding.rule).into_owned(),
         rule_index,
         level: finding.severity,
@@ -155,10 +155,10 @@ fn result(
 
 fn note(text: &str, anchor: Option<Anchor>) -> Value {
     let locations = Vec::from_iter(anchor.map(|anchor| Location::from(&anchor)));
-    json!({ "level": "note", "locations": locations, "message": { "text": literal(text) } })
+    json!({ "level": "note", "locations": locations, "message": { "text": escape_message(text) } })
 }
 
 /// In a SARIF message `{0}` is a placeholder and `[text](target)` a link.
-fn literal(text: &str) -> String {
+fn escape_message(text: &str) -> String {
     substitute(text, &[('{', "{{"), ('}', "}}")]).replace("](", "] (")
 }

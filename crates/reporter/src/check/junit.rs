@@ -5,35 +5,40 @@ use std::fmt::{self, Write};
 
 use akslint_model::{Finding, Report, Severity};
 
-use crate::Reporter;
-use crate::cause::Cause;
+use super::options::Options;
 use crate::ci::{Anchor, TopLevel, full_text};
-use crate::describe::{plain, scope};
-use crate::summary::plain_summary;
-use crate::text::escape::{defuse_commands, inline, xml};
+use crate::describe::finding::scope;
+use crate::describe::summary::plain_summary;
+use crate::describe::undecided::UndecidedGroup;
+use crate::text::escape::{defuse_commands, inline, inline_owned, xml};
 
-pub(crate) fn render(report: &Report, options: &Reporter) -> Result<String, fmt::Error> {
+pub(super) fn render(report: &Report, options: &Options) -> Result<String, fmt::Error> {
     let top_level = &options.top_level;
-    let causes = Cause::all(report);
+    let groups = UndecidedGroup::all(report);
     let mut suite = Suite::default();
     for finding in &report.findings {
-        let name = scope(finding, &top_level.path(&finding.root), plain);
+        let name = scope(finding, &top_level.path(&finding.root), inline_owned);
         let outcome = outcome(finding, top_level);
-        suite.case(&finding.rule, &name, top_level.anchor_of(finding), &outcome)?;
+        suite.case(
+            &finding.rule,
+            &name,
+            top_level.finding_anchor(finding),
+            &outcome,
+        )?;
     }
-    for cause in &causes {
+    for group in &groups {
         // GitLab reads the reason from the element's text, and others from its attribute.
-        let reason = xml(&cause.headline());
+        let reason = xml(&group.headline());
         let outcome = format!(r#"<skipped message="{reason}">{reason}</skipped>"#);
-        let anchor = top_level.anchor(cause.location);
-        suite.case("undecided", &inline(cause.reason), anchor, &outcome)?;
+        let anchor = top_level.anchor(group.location);
+        suite.case("undecided", &inline(group.reason), anchor, &outcome)?;
     }
-    // Services take a report without tests for a broken one, so there is always this.
+    // Services treat a report with no test case as broken, so the summary is always one.
     let summary = xml(&plain_summary(report, true));
     let outcome = format!("<system-out>{summary}</system-out>");
     suite.case("summary", "summary", None, &outcome)?;
 
-    let (skipped, body) = (causes.len(), suite.cases);
+    let (skipped, body) = (groups.len(), suite.cases);
     let tests = report.findings.len() + skipped + 1;
     let failures = report.findings.len() - report.count(Severity::Note);
     let totals = format!(r#"name="akslint" tests="{tests}" failures="{failures}" errors="0""#);
@@ -53,7 +58,7 @@ fn outcome(finding: &Finding, top_level: &TopLevel) -> String {
         xml(&inline(&finding.message)),
     );
     match finding.severity {
-        // Here `[[ATTACHMENT|path]]` would make Azure Pipelines upload a file of the agent's.
+        // In `<system-out>`, `[[ATTACHMENT|path]]` would make Azure Pipelines upload that file.
         Severity::Note => format!("<system-out>{}</system-out>", text.replace('|', " |")),
         severity => format!(r#"<failure type="{severity}" message="{message}">{text}</failure>"#),
     }

@@ -23,13 +23,13 @@ pub(super) struct Run {
     pub(super) tool: Value,
     pub(super) invocations: [Value; 1],
     pub(super) column_kind: &'static str,
-    pub(super) results: Vec<Alert>,
+    pub(super) results: Vec<SarifResult>,
 }
 
-/// What SARIF calls a result.
+/// One finding.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) struct Alert {
+pub(super) struct SarifResult {
     pub(super) rule_id: String,
     pub(super) rule_index: usize,
     pub(super) level: Severity,
@@ -90,7 +90,9 @@ struct Region {
 impl From<&Anchor> for Location {
     fn from(anchor: &Anchor) -> Self {
         // GitHub requires a region even for a file as a whole.
-        let (start, end) = anchor.region.map_or(((1, 1), (1, 1)), |r| (r.start, r.end));
+        let (start, end) = anchor
+            .region
+            .map_or(((1, 1), (1, 1)), |region| (region.start, region.end));
         let physical = PhysicalLocation {
             artifact_location: ArtifactLocation {
                 uri: uri(&anchor.path).to_string(),

@@ -4,35 +4,37 @@ use std::fmt::{self, Write};
 
 use akslint_model::{Report, Severity};
 
-use crate::Reporter;
-use crate::cause::Cause;
-use crate::ci::{Anchor, full_text, undecided_notice};
-use crate::summary::plain_summary;
+use super::options::Options;
+use crate::ci::{Anchor, full_text, undecided_notice, undecided_text};
+use crate::describe::summary::plain_summary;
 use crate::text::escape::{defuse_commands, inline, substitute, truncate};
 
 /// The runner cuts a longer message.
-const LONGEST_MESSAGE: usize = 4_096;
+const MAX_MESSAGE_BYTES: usize = 4_096;
 const MESSAGE_ESCAPES: [(char, &str); 2] = [('%', "%25"), ('\n', "%0A")];
 const PROPERTY_ESCAPES: [(char, &str); 3] = [('%', "%25"), (':', "%3A"), (',', "%2C")];
 
-pub(crate) fn render(report: &Report, options: &Reporter) -> Result<String, fmt::Error> {
+pub(super) fn render(report: &Report, options: &Options) -> Result<String, fmt::Error> {
     let (mut out, top_level) = (String::new(), &options.top_level);
-    // A step keeps only its first ten notices, and this must be one of them.
+    // A step keeps only its first ten notices, so the count of undecided checks goes first.
     if let Some(notice) = undecided_notice(report) {
         annotate(&mut out, "notice", "undecided", None, &notice)?;
     }
-    for cause in Cause::shown(report, options.verbose) {
-        let text = format!("{}: {}", top_level.place(cause.location), cause.headline());
-        let anchor = top_level.anchor(cause.location);
-        annotate(&mut out, "notice", &cause.title(), anchor, &text)?;
+    for group in options.visible_undecided(report) {
+        let text = undecided_text(&group, top_level);
+        let anchor = top_level.anchor(group.location);
+        annotate(&mut out, "notice", &group.title(), anchor, &text)?;
     }
-    for finding in options.shown(report) {
+    for finding in options.visible_findings(report) {
         let command = match finding.severity {
             Severity::Error => "error",
             Severity::Warning => "warning",
             _ => "notice",
         };
-        let (anchor, text) = (top_level.anchor_of(finding), full_text(finding, top_level));
+        let (anchor, text) = (
+            top_level.finding_anchor(finding),
+            full_text(finding, top_level),
+        );
         annotate(&mut out, command, &finding.rule, anchor, &text)?;
     }
     writeln!(out, "{}", plain_summary(report, options.verbose))?;
@@ -59,7 +61,7 @@ fn annotate(
         }
     }
     let text = defuse_commands(text);
-    let message = substitute(&truncate(&text, LONGEST_MESSAGE), &MESSAGE_ESCAPES);
+    let message = substitute(&truncate(&text, MAX_MESSAGE_BYTES), &MESSAGE_ESCAPES);
     writeln!(out, "::{message}")
 }
 

@@ -4,28 +4,30 @@ use std::fmt::{self, Write};
 
 use akslint_model::{Report, Severity};
 
-use crate::Reporter;
-use crate::cause::Cause;
-use crate::ci::{Anchor, full_text, undecided_notice};
-use crate::summary::plain_summary;
+use super::options::Options;
+use crate::ci::{Anchor, full_text, undecided_notice, undecided_text};
+use crate::describe::summary::plain_summary;
 use crate::text::escape::{defuse_commands, inline, substitute};
 
 const MESSAGE_ESCAPES: [(char, &str); 2] = [('%', "%AZP25"), ('\n', "%0A")];
 const PROPERTY_ESCAPES: [(char, &str); 3] = [('%', "%AZP25"), (';', "%3B"), (']', "%5D")];
 
-pub(crate) fn render(report: &Report, options: &Reporter) -> Result<String, fmt::Error> {
+pub(super) fn render(report: &Report, options: &Options) -> Result<String, fmt::Error> {
     let (mut out, top_level) = (String::new(), &options.top_level);
-    // A task keeps only its first ten warnings, and this must be one of them.
+    // A task keeps only its first ten warnings, so the count of undecided checks goes first.
     if let Some(notice) = undecided_notice(report) {
         log_issue(&mut out, Severity::Warning, "undecided", None, &notice)?;
     }
-    for finding in options.shown(report) {
-        let (anchor, text) = (top_level.anchor_of(finding), full_text(finding, top_level));
+    for finding in options.visible_findings(report) {
+        let (anchor, text) = (
+            top_level.finding_anchor(finding),
+            full_text(finding, top_level),
+        );
         log_issue(&mut out, finding.severity, &finding.rule, anchor, &text)?;
     }
-    for cause in Cause::shown(report, options.verbose) {
-        let text = format!("{}: {}", top_level.place(cause.location), cause.headline());
-        let anchor = top_level.anchor(cause.location);
+    for group in options.visible_undecided(report) {
+        let text = undecided_text(&group, top_level);
+        let anchor = top_level.anchor(group.location);
         log_issue(&mut out, Severity::Warning, "undecided", anchor, &text)?;
     }
     writeln!(out, "{}", plain_summary(report, options.verbose))?;

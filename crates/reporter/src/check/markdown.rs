@@ -1,0 +1,92 @@
+//! Markdown for a pull request comment or a job summary.
+
+use std::cmp::Reverse;
+use std::fmt::{self, Write};
+
+use akslint_model::text::{Grouped, counted};
+use akslint_model::{Finding, Report, SubnetChange};
+
+use super::options::Options;
+use crate::ci::{TopLevel, capped_related};
+use crate::describe::comparison::{SUBNETS_TITLE, changed_subnets, subnet_table};
+use crate::describe::finding::{help_lines, scope};
+use crate::describe::summary::plain_summary;
+use crate::text::markdown::{code, prose, push_if_it_fits};
+
+const MAX_SUBNETS: usize = 50;
+
+pub(super) fn render(report: &Report, options: &Options) -> Result<String, fmt::Error> {
+    let top_level = &options.top_level;
+    let mut findings = options.visible_findings(report);
+    findings.sort_by_key(|finding| Reverse(finding.severity));
+    let groups = options.visible_undecided(report);
+    let subnets = changed_subnets(report);
+    let table = (!subnets.is_empty()).then(|| subnet_section(subnets, top_level));
+    let mut remaining = findings.len() + groups.len() + table.iter().len();
+
+    let findings = findings
+        .iter()
+        .map(|finding| finding_section(finding, top_level));
+    let groups = groups.iter().enumerate().map(|(index, group)| {
+        let heading = if index == 0 {
+            "\n### Undecided\n\n"
+        } else {
+            ""
+        };
+        let location = code(&top_level.display_location(group.location));
+        Ok(format!(
+            "{heading}- {location}: {}\n",
+            prose(&group.headline())
+        ))
+    });
+
+    let summary = plain_summary(report, options.verbose);
+    let mut out = format!("## akslint\n\n{summary}\n");
+    for part in findings.chain(groups).chain(table) {
+        let part: String = part?;
+        if !push_if_it_fits(&mut out, &part) {
+            let remaining = Grouped(remaining as u64);
+            writeln!(
+                out,
+                "\n{remaining} more did not fit; run `akslint check` to see all."
+            )?;
+            break;
+        }
+        remaining -= 1;
+    }
+    Ok(out)
+}
+
+fn subnet_section(subnets: &[SubnetChange], top_level: &TopLevel) -> Result<String, fmt::Error> {
+    let (listed, rest) = subnets.split_at(subnets.len().min(MAX_SUBNETS));
+    let mut out = format!("\n### {SUBNETS_TITLE}\n\n");
+    subnet_table(listed, |root| top_level.path(root)).write_markdown(&mut out)?;
+    if !rest.is_empty() {
+        writeln!(out, "\nAnd {}.", counted(rest.len() as u64, "more subnet"))?;
+    }
+    Ok(out)
+}
+
+fn finding_section(finding: &Finding, top_level: &TopLevel) -> Result<String, fmt::Error> {
+    let mut out = String::new();
+    let (rule, location) = (
+        code(&finding.rule),
+        code(&top_level.display_location(&finding.location)),
+    );
+    writeln!(out, "\n### {}: {rule} at {location}", finding.severity)?;
+    writeln!(out, "\n{}", prose(&finding.message))?;
+
+    let scope = scope(finding, &top_level.path(&finding.root), code);
+    let mut items = Vec::from_iter((!scope.is_empty()).then(|| format!("In {scope}")));
+    let (related, more) = capped_related(finding);
+    items.extend(related.iter().map(|related| {
+        let location = code(&top_level.display_location(&related.location));
+        format!("{location}: {}", prose(&related.message))
+    }));
+    items.extend(more);
+    items.extend(help_lines(finding).map(|line| format!("**Help:** {}", prose(&line))));
+    if !items.is_empty() {
+        writeln!(out, "\n- {}", items.join("\n- "))?;
+    }
+    Ok(out)
+}

@@ -1,0 +1,50 @@
+//! The parts of a [`Finding`] as text.
+
+use std::borrow::Cow;
+
+use akslint_model::Finding;
+
+use crate::text::escape::{inline, inline_owned};
+use crate::text::lists::labelled_list;
+
+/// Whether `finding` says that a file does not parse.
+pub(crate) fn is_syntax_error(finding: &Finding) -> bool {
+    finding.rule == "syntax"
+}
+
+/// `error[max-pods]`
+pub(crate) fn title(finding: &Finding) -> String {
+    format!("{}[{}]", finding.severity, inline(&finding.rule))
+}
+
+/// `azurerm_subnet.nodes, root infra, environments dev and prod`, with `escape` applied to each name.
+///
+/// It is empty if there is nothing to say. `root` is [`Finding::root`] as the format writes paths:
+/// the CI formats start them from the git top level.
+pub(crate) fn scope(finding: &Finding, root: &str, escape: fn(&str) -> String) -> String {
+    let mut parts = Vec::new();
+    if !finding.resource.is_empty() {
+        parts.push(escape(&finding.resource));
+    }
+    if !matches!(root, "" | ".") {
+        parts.push(format!("root {}", escape(root)));
+    }
+    let environments = finding.environments.iter();
+    let environments: Vec<_> = environments.map(|name| escape(name)).collect();
+    parts.extend(labelled_list("environment", &environments));
+    parts.join(", ")
+}
+
+/// The message of `finding` and then its [`scope`] in brackets, on one line.
+pub(crate) fn headline(finding: &Finding, root: &str) -> String {
+    match scope(finding, root, inline_owned) {
+        scope if scope.is_empty() => inline_owned(&finding.message),
+        scope => format!("{} (in {scope})", inline(&finding.message)),
+    }
+}
+
+/// The lines of [`Finding::help`], escaped: one for each assumed default and each remedy.
+pub(crate) fn help_lines(finding: &Finding) -> impl Iterator<Item = Cow<'_, str>> {
+    let lines = finding.help.lines();
+    lines.filter(|line| !line.trim().is_empty()).map(inline)
+}

@@ -1,0 +1,7 @@
+//! The wording that several formats share.
+
+pub(crate) mod comparison;
+pub(crate) mod finding;
+pub(crate) mod location;
+pub(crate) mod summary;
+pub(crate) mod undecided;

@@ -1,0 +1,117 @@
+//! The line that ends a report.
+
+use std::collections::HashSet;
+use std::hash::Hash;
+
+use akslint_model::text::{counted, listed};
+use akslint_model::{Report, Severity};
+
+use crate::describe::comparison::already_in_base;
+use crate::text::paint::{Palette, Tone};
+
+/// `Checked 1 cluster, 2 pools and 1 subnet: 1 error`. It holds none of the user's text, so it
+/// needs no escaping.
+///
+/// Unless `verbose`, it says how to see what was left out.
+pub(crate) fn summary(report: &Report, verbose: bool, palette: Palette) -> String {
+    let new = if report.base.is_some() { "new " } else { "" };
+    let mut outcomes = Vec::new();
+    for severity in [Severity::Error, Severity::Warning, Severity::Note] {
+        let number = report.count(severity) as u64;
+        if number > 0 {
+            outcomes.push((
+                severity.into(),
+                counted(number, &format!("{new}{severity}")),
+            ));
+        }
+    }
+    let (undecided, checked) = (report.undecided.len(), checked(report));
+    if undecided > 0 {
+        if outcomes.is_empty() {
+            outcomes.push((Tone::Plain, format!("no {new}findings")));
+        }
+        outcomes.push((
+            Tone::Advice,
+            counted(undecided as u64, &format!("{new}undecided check")),
+        ));
+    }
+    if outcomes.is_empty() {
+        outcomes.push(match checked {
+            Some(_) => (Tone::Good, format!("no {new}problems")),
+            None => (Tone::Warning, "nothing to check".to_owned()),
+        });
+    }
+
+    let outcomes: Vec<_> = outcomes
+        .into_iter()
+        .map(|(tone, text)| palette.paint(tone, text).to_string())
+        .collect();
+    let checked =
+        checked.unwrap_or_else(
+            || match count_distinct(report.runs.iter().map(|run| &run.root)) {
+                0 => "Found no AKS cluster or pool".to_owned(),
+                roots => format!("Found no AKS cluster or pool in {}", counted(roots, "root")),
+            },
+        );
+    let has_more = !verbose && undecided + report.count(Severity::Note) > 0;
+    let hint = if has_more { " (see --verbose)" } else { "" };
+    let old = already_in_base(report).map_or(String::new(), |counts| format!("; {counts}"));
+    format!("{checked}: {}{hint}{old}", outcomes.join(", "))
+}
+
+/// [`summary`] without colour.
+pub(crate) fn plain_summary(report: &Report, verbose: bool) -> String {
+    summary(report, verbose, Palette::new(false))
+}
+
+/// `Checked 1 cluster, 2 pools and 1 subnet in 3 roots`, or `None` if there was no cluster or pool.
+/// It counts a resource once, however many environments it is in.
+fn checked(report: &Report) -> Option<String> {
+    let (clusters, pools, subnets) = (&report.clusters, &report.pools, &report.subnets);
+    if clusters.is_empty() && pools.is_empty() {
+        return None;
+    }
+    let resources = [
+        (
+            count_distinct(
+                clusters
+                    .iter()
+                    .map(|cluster| (&cluster.root, &cluster.resource)),
+            ),
+            "cluster",
+        ),
+        (
+            count_distinct(pools.iter().map(|pool| (&pool.root, &pool.resource))),
+            "pool",
+        ),
+        (
+            count_distinct(
+                subnets
+                    .iter()
+                    .map(|subnet| (&subnet.root, &subnet.resource)),
+            ),
+            "subnet",
+        ),
+    ];
+    let resources = listed(resources.map(|(number, noun)| counted(number, noun)), "and");
+
+    let runs: HashSet<_> = (clusters
+        .iter()
+        .map(|cluster| (&cluster.root, &cluster.environment)))
+    .chain(pools.iter().map(|pool| (&pool.root, &pool.environment)))
+    .collect();
+    let roots = count_distinct(runs.iter().map(|(root, _)| root));
+    let runs = runs.len() as u64;
+    let environments = counted(runs, "environment");
+    let extent = match (roots, runs > roots) {
+        (1, false) => String::new(),
+        (1, true) => format!(" in {environments}"),
+        (_, false) => format!(" in {}", counted(roots, "root")),
+        (_, true) => format!(" in {environments} of {}", counted(roots, "root")),
+    };
+    Some(format!("Checked {resources}{extent}"))
+}
+
+fn count_distinct(items: impl Iterator<Item = impl Hash + Eq>) -> u64 {
+    items.collect::<HashSet<_>>().len() as u64
+}

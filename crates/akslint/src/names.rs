@@ -1,4 +1,4 @@
-//! Finds things by name, and says what was probably meant when there is none.
+//! Finds a rule by name, and suggests the nearest name after a typo.
 
 use akslint_model::RuleInfo;
 
@@ -27,13 +27,16 @@ pub(crate) fn find_rule<'r>(
     })
 }
 
-/// The candidate that `name` is most like, if it is like any.
+/// The candidate most similar to `name`, if any is similar enough to suggest.
 pub(crate) fn nearest<'c>(
     name: &str,
     candidates: impl Iterator<Item = &'c str>,
 ) -> Option<&'c str> {
     let name = name.to_lowercase();
-    let scored = candidates.map(|it| (strsim::jaro_winkler(&name, &it.to_lowercase()), it));
+    let scored = candidates.map(|candidate| {
+        let score = strsim::jaro_winkler(&name, &candidate.to_lowercase());
+        (score, candidate)
+    });
     let best = scored.max_by(|one, other| one.0.total_cmp(&other.0))?;
     (best.0 > 0.7).then_some(best.1)
 }

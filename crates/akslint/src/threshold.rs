@@ -2,7 +2,7 @@
 
 use crate::{Report, Severity};
 
-/// The least that makes a check fail.
+/// The lowest level that makes a check fail, as `--fail-on` sets it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Threshold {
@@ -20,7 +20,12 @@ pub enum Threshold {
 impl Threshold {
     /// Whether `report` holds anything at or above this threshold.
     pub fn is_reached_by(self, report: &Report) -> bool {
-        let has = |least| report.findings.iter().any(|it| it.severity >= least);
+        let has = |least| {
+            report
+                .findings
+                .iter()
+                .any(|finding| finding.severity >= least)
+        };
         match self {
             Self::Error => has(Severity::Error),
             Self::Warning => has(Severity::Warning),

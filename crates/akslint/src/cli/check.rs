@@ -93,9 +93,9 @@ impl Check {
                 .verbose(self.verbose)
                 .directory(&prefix)
         };
-        let is_prose = matches!(self.format, Format::Human | Format::Compact);
-        let has_news = self.verbose || Threshold::Undecided.is_reached_by(&report);
-        if !self.quiet || !is_prose || has_news {
+        let is_for_terminal = matches!(self.format, Format::Human | Format::Compact);
+        let has_anything_to_say = self.verbose || Threshold::Undecided.is_reached_by(&report);
+        if !self.quiet || !is_for_terminal || has_anything_to_say {
             let reporter = reporter(self.format).color(self.color.is_on());
             terminal::print(&reporter.width(terminal::width()).render(&report))?;
         }

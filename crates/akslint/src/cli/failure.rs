@@ -13,14 +13,14 @@ pub(crate) enum Failure {
     #[error("--output names {} twice", .0.display())]
     SameOutput(PathBuf),
     #[error("--hook needs a git repository, to find deleted files; {0}")]
-    NoCommit(String),
+    HookNeedsGit(String),
 }
 
 impl Failure {
-    /// Says so on stderr, and gives the exit status for it.
+    /// Prints the error to stderr, and returns exit status 2.
     pub(crate) fn report(&self) -> ExitCode {
         let message = akslint_reporter::printable(&self.to_string());
-        // With stderr gone there is nobody left to tell.
+        // If stderr is closed, the exit status is all that can be given.
         writeln!(io::stderr(), "error: {message}").ok();
         ExitCode::from(2)
     }

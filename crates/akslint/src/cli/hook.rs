@@ -1,4 +1,4 @@
-//! What pre-commit does not tell a hook: the files that a commit deletes.
+//! `--hook`: finds the files that a commit deletes, which pre-commit does not pass to a hook.
 
 use std::env;
 use std::path::PathBuf;
@@ -12,7 +12,7 @@ pub(crate) fn deleted_files() -> Result<Vec<PathBuf>, Failure> {
     let pushed = env::var("PRE_COMMIT_FROM_REF")
         .and_then(|from| env::var("PRE_COMMIT_TO_REF").map(|to| (from, to)));
     let listing = match pushed {
-        // Like pre-commit, compare the two ends if they share no history.
+        // `from...to` fails if they share no history. Like pre-commit, fall back to `from..to`.
         Ok((from, to)) => deletions(&["--end-of-options", &format!("{from}...{to}")])
             .or_else(|_| deletions(&["--end-of-options", &format!("{from}..{to}")])),
         Err(_) => deletions(&["--cached"]),
@@ -22,17 +22,19 @@ pub(crate) fn deleted_files() -> Result<Vec<PathBuf>, Failure> {
     Ok(files.filter(|file| !file.exists()).collect())
 }
 
-/// Git keeps the hook's environment, which names the index that `git commit --all` has built.
+/// The deleted paths of `git diff RANGE`, separated by NULs. Git must inherit the hook's environment:
+/// during `git commit --all`, `GIT_INDEX_FILE` names a temporary index.
 fn deletions(range: &[&str]) -> Result<String, Failure> {
     let mut git = Command::new("git");
     git.args(["diff", "--name-only", "--relative", "-z"])
         .args(["--no-renames", "--diff-filter=D"]);
     let output = git.args(range).arg("--").output();
-    let output = output.map_err(|cause| Failure::NoCommit(format!("cannot run git: {cause}")))?;
+    let output =
+        output.map_err(|cause| Failure::HookNeedsGit(format!("cannot run git: {cause}")))?;
     if !output.status.success() {
-        let complaint = String::from_utf8_lossy(&output.stderr);
-        let first = complaint.lines().next().unwrap_or_default();
-        return Err(Failure::NoCommit(format!("git says: {first}")));
+        let stderr = String::from_utf8_lossy(&output.stderr);
+        let first = stderr.lines().next().unwrap_or_default();
+        return Err(Failure::HookNeedsGit(format!("git says: {first}")));
     }
     Ok(String::from_utf8_lossy(&output.stdout).into_owned())
 }

@@ -44,7 +44,8 @@ enum Override {
 }
 
 impl Inputs {
-    /// `matches` holds what the parsed flags have lost: how `--var` and `--var-file` interleave.
+    /// A checker with these inputs. A later `--var` or `--var-file` wins, and only `matches` still
+    /// knows the order of the two among each other.
     pub(crate) fn checker(self, matches: &ArgMatches) -> Result<Checker, akslint::Error> {
         let mut checker = self.paths.into_iter().fold(Checker::new(), Checker::path);
         for (name, value) in std::env::vars_os() {
@@ -85,7 +86,7 @@ impl Inputs {
     }
 }
 
-/// A file's own name may hold a `=`.
+/// Applies `--quota FILE` or `--quota REGION=FILE`. If a file called `a=b.json` exists, that wins.
 fn quota(checker: Checker, given: PathBuf) -> Checker {
     match given.to_str().and_then(|text| text.split_once('=')) {
         Some((region, file)) if !region.is_empty() && !given.exists() => {

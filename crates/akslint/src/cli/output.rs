@@ -19,7 +19,7 @@ pub(crate) struct Output {
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum BadOutput {
     #[error("write it as FORMAT=FILE, such as sarif=akslint.sarif")]
-    Shape,
+    Malformed,
     #[error("--format chooses what goes to stdout")]
     Stdout,
     #[error(transparent)]
@@ -31,7 +31,7 @@ impl FromStr for Output {
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         match text.split_once('=') {
-            None | Some((_, "")) => Err(BadOutput::Shape),
+            None | Some((_, "")) => Err(BadOutput::Malformed),
             Some((_, "-")) => Err(BadOutput::Stdout),
             Some((format, file)) => Ok(Self {
                 format: format.parse()?,
@@ -42,11 +42,11 @@ impl FromStr for Output {
 }
 
 impl Output {
-    /// Refuses outputs of which one would replace another.
+    /// Fails if two outputs name the same file.
     pub(crate) fn all_distinct(outputs: &[Self]) -> Result<(), Failure> {
         let mut seen = HashSet::new();
         let mut files = outputs.iter().map(|output| &output.file);
-        match files.find(|file| path::absolute(file).is_ok_and(|it| !seen.insert(it))) {
+        match files.find(|file| path::absolute(file).is_ok_and(|absolute| !seen.insert(absolute))) {
             Some(file) => Err(Failure::SameOutput(file.clone())),
             None => Ok(()),
         }

@@ -7,8 +7,8 @@ use std::time::{Duration, Instant};
 
 use crate::terminal;
 
-/// Before this, a line that came and went would only flicker.
-const PATIENCE: Duration = Duration::from_secs(1);
+/// A quicker run shows no spinner, which would only flicker.
+const DELAY: Duration = Duration::from_secs(1);
 const FRAME: Duration = Duration::from_millis(125);
 const SPINNER: [char; 4] = ['|', '/', '-', '\\'];
 
@@ -19,17 +19,17 @@ pub(crate) fn during<T>(work: impl FnOnce() -> T) -> T {
     }
     thread::scope(|scope| {
         let (_working, done) = mpsc::channel();
-        // Progress is a courtesy: if it cannot be shown, the work goes on without it.
-        let show = move || show(&mut io::stderr(), &done, PATIENCE);
+        // If the thread cannot be started, the work goes on without a spinner.
+        let show = move || show(&mut io::stderr(), &done, DELAY);
         thread::Builder::new().spawn_scoped(scope, show).ok();
         work()
     })
 }
 
-/// Redraws one line from when `patience` runs out until `done` hangs up, then blanks it.
-fn show(out: &mut impl Write, done: &Receiver<()>, patience: Duration) -> io::Result<()> {
+/// After `delay`, redraws one line until the sender of `done` is dropped. Then it blanks the line.
+fn show(out: &mut impl Write, done: &Receiver<()>, delay: Duration) -> io::Result<()> {
     let start = Instant::now();
-    let (mut wait, mut width) = (patience, 0);
+    let (mut wait, mut width) = (delay, 0);
     for frame in SPINNER.into_iter().cycle() {
         if done.recv_timeout(wait) != Err(RecvTimeoutError::Timeout) {
             break;
@@ -67,7 +67,7 @@ mod tests {
     #[test]
     fn quick_work_shows_nothing() {
         let ((_, done), mut out) = (mpsc::channel(), Vec::new());
-        show(&mut out, &done, PATIENCE).unwrap();
+        show(&mut out, &done, DELAY).unwrap();
         assert_eq!(out, b"");
     }
 

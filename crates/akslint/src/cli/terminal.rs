@@ -7,7 +7,7 @@ use clap::ValueEnum;
 
 use crate::failure::Failure;
 
-/// For a pipe or a file.
+/// The width if stdout is a pipe or a file.
 const DEFAULT_WIDTH: usize = 100;
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -41,16 +41,16 @@ pub(crate) fn is_interactive(stream: &impl IsTerminal) -> bool {
 
 /// `COLUMNS`, else the terminal's width.
 pub(crate) fn width() -> usize {
-    let stated = env::var("COLUMNS").ok().and_then(|it| it.parse().ok());
+    let stated = env::var("COLUMNS").ok().and_then(|text| text.parse().ok());
     let measured =
         || terminal_size::terminal_size_of(io::stdout()).map(|(width, _)| width.0.into());
     stated
-        .filter(|&it| it > 0)
+        .filter(|&columns| columns > 0)
         .or_else(measured)
         .unwrap_or(DEFAULT_WIDTH)
 }
 
-/// Writes to stdout. A reader that has seen enough, such as `head`, is no failure.
+/// Writes to stdout. A closed pipe, as in `akslint | head`, is not an error.
 pub(crate) fn print(text: &str) -> Result<(), Failure> {
     let mut stdout = io::stdout().lock();
     match stdout

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use akslint_model::{
     Inventory, PoolId, PoolSummary, Resource, RuleInfo, Setting, Severity, Unknown,
 };
-use akslint_rules::{Analysis, Draft, Findings, Rule};
+use akslint_rules::{Analysis, Context, Draft, Findings, Rule, pool_summary};
 
 /// What a rule that was added with [`Checker::rule`](crate::Checker::rule) reads and reports to.
 ///
@@ -26,7 +26,7 @@ impl<'a> RuleContext<'a> {
 
     /// The figures of one of the inventory's pools, with AKS's defaults filled in.
     pub fn figures(&self, pool: PoolId) -> PoolSummary {
-        self.analysis.summary_of(pool)
+        pool_summary(self.analysis, pool)
     }
 
     /// The value of `setting`. If it is unknown, the check of `resource` is listed as undecided.
@@ -90,12 +90,11 @@ impl<F: Fn(&mut RuleContext<'_>) + Send + Sync> Rule for OwnRule<F> {
         &self.info
     }
 
-    fn check(&self, analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
-        let (problems, doubts) = (Vec::new(), Vec::new());
+    fn check(&self, context: &mut Context<'_>, findings: &mut Findings<'_>) {
         let mut context = RuleContext {
-            analysis,
-            problems,
-            doubts,
+            analysis: context.analysis,
+            problems: Vec::new(),
+            doubts: Vec::new(),
         };
         (self.check)(&mut context);
         for (resource, problem) in context.problems {

@@ -1,17 +1,35 @@
 //! The AKS limits, address arithmetic and rules of akslint.
 //!
-//! Data flows one way. [`limits`] holds AKS's numbers and [`arithmetic`] the sums on them. An
-//! [`Analysis`] applies those to an inventory, once. Each rule reads the analysis and reports to
-//! [`Findings`], and [`check`] turns what they say into a report.
+//! [`check()`] builds an [`Analysis`] of an inventory, once. Each [`Rule`] reads it and reports to
+//! [`Findings`], and the engine turns what they report into a `Report`.
+//!
+//! The modules form layers. Each imports only those above it in this table, and imports a name from
+//! the module that defines it, never from the crate root. Test code may import anything.
+//!
+//! | Module | Its job |
+//! |---|---|
+//! | [`limits`] | AKS's limits and defaults, each with its source |
+//! | [`catalogue`] | Azure's VM sizes |
+//! | `tuning` | What `akslint.toml` adds to those: raised limits, extra sizes, thresholds |
+//! | [`arithmetic`] | Sums on counts that may be unknown, and on CIDR ranges |
+//! | [`analysis`] | An inventory with defaults filled in and totals added up |
+//! | `summaries` | The clusters, pools and subnets that a report lists |
+//! | `azurerm` | What the azurerm provider does about a change: update, rotate or replace |
+//! | `engine` | Runs rules; applies ignore comments and `--base`; merges environments |
+//! | `rules` | The built-in rules, one in each file, with their remedies |
+//! | `settings` | Which rules apply, and at what severity |
+//! | `check` | The driver of `akslint check` |
+//! | `capacity` | The driver of `akslint capacity` |
+//! | [`sizing`] | The driver of `akslint size` |
 //!
 //! This crate is an implementation detail: use it through `akslint`.
 
 pub mod analysis;
 pub mod arithmetic;
+mod azurerm;
 mod capacity;
 pub mod catalogue;
-mod change;
-mod config_lines;
+mod check;
 mod engine;
 pub mod limits;
 #[cfg(test)]
@@ -19,14 +37,18 @@ mod properties;
 mod rules;
 mod settings;
 pub mod sizing;
+mod summaries;
 #[cfg(test)]
 mod testing;
-pub mod text;
+mod tuning;
 
 pub use analysis::Analysis;
 pub use capacity::capacity;
 pub use catalogue::VmSize;
-pub use engine::{Draft, Findings, Rule, check};
+pub use check::check;
+pub use engine::{Context, Draft, Findings, Level, Rule, RulePolicy};
 pub use limits::Limit;
 pub use rules::rules;
-pub use settings::{Configured, Level, Settings};
+pub use settings::Settings;
+pub use summaries::pool_summary;
+pub use tuning::{Configured, Tuning};

@@ -1,51 +1,15 @@
-//! What a team can tune.
+//! The settings of a check: which rules apply, at what severity, and with what [`Tuning`].
 
 use std::sync::Arc;
 
-use akslint_model::{Location, RuleInfo};
+use akslint_model::RuleInfo;
 use rustc_hash::FxHashMap;
 
-use crate::rules::{ALWAYS_SELECTED, BUILT_IN};
-use crate::{Limit, Rule, VmSize};
-
-/// A value, and the line that sets it if one does. A finding that rests on it points there.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Configured<T> {
-    /// The value.
-    pub value: T,
-    /// Where it is set.
-    pub location: Option<Location>,
-}
-
-impl<T> Configured<T> {
-    /// A value that is set at `location`.
-    pub fn at(value: T, location: Location) -> Self {
-        let location = Some(location);
-        Self { value, location }
-    }
-}
-
-impl<T> From<T> for Configured<T> {
-    fn from(value: T) -> Self {
-        let location = None;
-        Self { value, location }
-    }
-}
-
-/// What becomes of a rule's findings.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Level {
-    /// The rule is not applied.
-    Off,
-    /// They are all notes.
-    Note,
-    /// They are all warnings.
-    Warning,
-    /// They are all errors.
-    Error,
-}
+use crate::catalogue::VmSize;
+use crate::engine::{ConfiguredRule, Level, Rule};
+use crate::limits::Limit;
+use crate::rules::BUILT_IN;
+use crate::tuning::{Configured, Tuning};
 
 /// Which rules apply, and the facts that Terraform does not hold.
 #[derive(Clone, Debug, Default)]
@@ -53,12 +17,8 @@ pub struct Settings {
     selected: Option<Vec<String>>,
     ignored: Vec<String>,
     own_rules: Vec<Arc<dyn Rule>>,
-    raised: FxHashMap<Limit, Configured<u64>>,
-    pub(crate) levels: FxHashMap<String, Configured<Level>>,
-    /// By lower-cased name.
-    pub(crate) vm_sizes: FxHashMap<String, Configured<VmSize>>,
-    pub(crate) free_percent: Option<Configured<u8>>,
-    pub(crate) largest_image_gb: Option<Configured<u64>>,
+    levels: FxHashMap<String, Configured<Level>>,
+    pub(crate) tuning: Tuning,
 }
 
 impl Settings {
@@ -90,7 +50,7 @@ impl Settings {
 
     /// Replaces a limit that Azure raised.
     pub fn limit(mut self, limit: Limit, value: impl Into<Configured<u64>>) -> Self {
-        self.raised.insert(limit, value.into());
+        self.tuning.raised_limits.insert(limit, value.into());
         self
     }
 
@@ -98,19 +58,19 @@ impl Settings {
     pub fn vm_size(mut self, size: impl Into<Configured<VmSize>>) -> Self {
         let size = size.into();
         let name = size.value.name.to_ascii_lowercase();
-        self.vm_sizes.insert(name, size);
+        self.tuning.vm_sizes.insert(name, size);
         self
     }
 
     /// Asks that this share of each node subnet stay free during an upgrade.
     pub fn keep_free_percent(mut self, percent: impl Into<Configured<u8>>) -> Self {
-        self.free_percent = Some(percent.into());
+        self.tuning.free_percent = Some(percent.into());
         self
     }
 
     /// Names the unpacked size of the largest container image, which OS disks must hold.
     pub fn largest_image_gb(mut self, size: impl Into<Configured<u64>>) -> Self {
-        self.largest_image_gb = Some(size.into());
+        self.tuning.largest_image_gb = Some(size.into());
         self
     }
 
@@ -119,30 +79,34 @@ impl Settings {
         self.each_rule().map(Rule::info)
     }
 
-    /// The value of `limit`, raised or not.
-    pub fn limit_of(&self, limit: Limit) -> Configured<u64> {
-        let raised = self.raised.get(&limit).cloned();
-        raised.unwrap_or_else(|| limit.standard().into())
-    }
-
     /// The size called `name`: an added one, or else the catalogue's.
     pub fn find_vm_size(&self, name: &str) -> Option<Configured<VmSize>> {
-        let added = self.vm_sizes.get(&name.to_ascii_lowercase()).cloned();
-        added.or_else(|| VmSize::find(name).map(Into::into))
+        self.tuning.find_vm_size(name)
     }
 
-    pub(crate) fn each_rule(&self) -> impl Iterator<Item = &dyn Rule> {
+    /// Every rule, with what these settings say about it.
+    pub(crate) fn configured_rules(&self) -> Vec<ConfiguredRule<'_>> {
+        let rules = self.each_rule().map(|rule| ConfiguredRule {
+            rule,
+            is_on: self.is_on(rule),
+            level: self.levels.get(rule.info().name),
+        });
+        rules.collect()
+    }
+
+    fn each_rule(&self) -> impl Iterator<Item = &dyn Rule> {
         let built_in = BUILT_IN.iter().map(|&rule| rule as &dyn Rule);
         built_in.chain(self.own_rules.iter().map(Arc::as_ref))
     }
 
-    pub(crate) fn is_on(&self, rule: &str) -> bool {
-        let is_in = |names: &[String]| names.iter().any(|name| name == rule);
-        let level = self.levels.get(rule).map(|level| level.value);
+    fn is_on(&self, rule: &dyn Rule) -> bool {
+        let name = rule.info().name;
+        let is_in = |names: &[String]| names.iter().any(|listed| listed == name);
+        let level = self.levels.get(name).map(|level| level.value);
         match &self.selected {
             _ if is_in(&self.ignored) => false,
             Some(selected) if is_in(selected) => true,
-            Some(_) if !ALWAYS_SELECTED.contains(&rule) => false,
+            Some(_) if !rule.policy().is_always_selected => false,
             _ => level != Some(Level::Off),
         }
     }

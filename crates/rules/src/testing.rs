@@ -11,8 +11,8 @@ use akslint_model::{
 pub(crate) use akslint_model::{OsType, PoolMode, Priority};
 
 pub(crate) use self::Outcome::*;
-pub(crate) use crate::Settings;
 use crate::rules::BuiltIn;
+pub(crate) use crate::settings::Settings;
 
 /// The worst that a rule says.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -95,7 +95,7 @@ impl Model {
     }
 
     pub(crate) fn check(&self) -> Report {
-        crate::check(&self.inventory, &self.settings)
+        crate::check::check(&self.inventory, &self.settings)
     }
 
     pub(crate) fn run(&mut self, root: &str, environment: Option<&str>) -> RunId {

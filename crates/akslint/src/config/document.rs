@@ -4,10 +4,10 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use akslint_model::text::listed;
 use akslint_model::{FileKind, Location, Origin, Setting, SourceFile, paths};
 use akslint_parser::{EntryKind, Sources};
 use akslint_rules::Configured;
-use akslint_rules::text::listed;
 use serde::Deserialize;
 use toml::de::{DeTable, Deserializer};
 

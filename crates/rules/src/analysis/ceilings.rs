@@ -4,7 +4,9 @@ use akslint_model::{LoadBalancerSku, NetworkMode, NetworkPolicy, Origin, Tier};
 
 use super::ClusterFigures;
 use crate::arithmetic::Verdict;
-use crate::{Configured, Limit, Settings, limits};
+use crate::limits;
+use crate::limits::Limit;
+use crate::tuning::{Configured, Tuning};
 
 pub(crate) const FREE_TIER: &str = "the Free tier";
 pub(crate) const KUBENET: &str = "kubenet";
@@ -22,13 +24,13 @@ pub(crate) struct Ceiling<'a> {
 }
 
 impl<'a> ClusterFigures<'a> {
-    pub(crate) fn ceilings(&self, settings: &Settings) -> [Ceiling<'a>; 5] {
+    pub(crate) fn ceilings(&self, tuning: &Tuning) -> [Ceiling<'a>; 5] {
         let cluster = self.cluster;
         let profile = &cluster.network;
         [
             Ceiling {
                 applies: Verdict::Yes,
-                nodes: settings.limit_of(Limit::NodesPerCluster),
+                nodes: tuning.limit_of(Limit::NodesPerCluster),
                 is_hard: true,
                 cause: "AKS",
                 origin: None,
@@ -44,7 +46,7 @@ impl<'a> ClusterFigures<'a> {
             },
             Ceiling {
                 applies: self.modes.among(&[NetworkMode::Kubenet]),
-                nodes: settings.limit_of(Limit::KubenetNodes),
+                nodes: tuning.limit_of(Limit::KubenetNodes),
                 is_hard: true,
                 cause: KUBENET,
                 origin: profile.plugin.origin(),

@@ -38,7 +38,22 @@ pub struct ClusterFigures<'a> {
     has_default_pool: bool,
 }
 
-impl ClusterFigures<'_> {
+impl<'a> ClusterFigures<'a> {
+    /// The cluster `id` with the pools that `run` adds to it, even if another environment of that
+    /// root adds more. It is `None` for a cluster that no run declares.
+    pub(crate) fn in_run(analysis: &Analysis<'a>, id: ClusterId, run: RunId) -> Option<Self> {
+        if analysis.inventory[id].resource.external {
+            return None;
+        }
+        let pools = analysis.pools.iter();
+        let pools = pools.filter(|resolved| resolved.pool.cluster.value() == Some(&id));
+        Some(add_up(
+            analysis,
+            id,
+            &analysis.runs.scene_of(run, pools.collect())?,
+        ))
+    }
+
     /// Whether each of its nodes takes a range from the pod CIDR.
     pub fn uses_pod_cidr(&self) -> Verdict {
         let modes = [NetworkMode::Overlay, NetworkMode::Kubenet];
@@ -66,25 +81,10 @@ impl ClusterFigures<'_> {
     pub fn has_managed_network(&self) -> bool {
         self.has_default_pool && self.subnets.is_empty() && self.subnet_doubt.is_none()
     }
-}
 
-impl<'a> Analysis<'a> {
-    /// The pods of `cluster` with every node full.
-    pub fn pod_ceiling(&self, cluster: &ClusterFigures<'_>) -> Amount {
-        self.pools_of(cluster).map(PoolFigures::counted_pods).sum()
-    }
-
-    /// The totals of a declared cluster with the pools of `run`, be it the worst of its root or not.
-    pub(crate) fn cluster_in(&self, id: ClusterId, run: RunId) -> Option<ClusterFigures<'a>> {
-        if self.inventory[id].resource.external {
-            return None;
-        }
-        let pools = self
-            .pools
-            .iter()
-            .filter(|it| it.pool.cluster.value() == Some(&id));
-        let mut scenes = self.scenes(Some(run), pools.collect()).into_iter();
-        Some(add_up(self, id, &scenes.find(|scene| scene.run == run)?))
+    /// Its pods with every node full.
+    pub fn pod_ceiling(&self, analysis: &Analysis<'_>) -> Amount {
+        analysis.pools_of(self).map(PoolFigures::counted_pods).sum()
     }
 }
 
@@ -109,9 +109,7 @@ pub(super) fn figures<'a>(analysis: &Analysis<'a>) -> Vec<ClusterFigures<'a>> {
     let clusters = inventory.each_cluster().zip(members);
     let declared = clusters.filter(|((_, cluster), _)| !cluster.resource.external);
     let figures = declared.filter_map(|((id, cluster), pools)| {
-        let run = cluster.resource.run;
-        let mut scenes = analysis.scenes(Some(run), pools).into_iter();
-        let scene = scenes.find(|scene| scene.run == run)?;
+        let scene = analysis.runs.scene_of(cluster.resource.run, pools)?;
         Some(add_up(analysis, id, &scene))
     });
     figures.collect()
@@ -134,7 +132,7 @@ fn add_up<'a>(
         .iter()
         .flat_map(|it| [&it.subnet, &it.pool.pod_subnet]);
     let of_cluster = cluster.hosted_subnets.iter();
-    let named = of_pools.chain(of_cluster.chain([&cluster.api_server_subnet]));
+    let mut named = of_pools.chain(of_cluster.chain([&cluster.api_server_subnet]));
     let subnets = distinct(named.clone().filter_map(Setting::value));
     let networks = subnets.iter().map(|&id| &analysis.inventory[id].network);
 
@@ -148,7 +146,7 @@ fn add_up<'a>(
         pod_ranges: RangeList::read(&cluster.network.pod_cidrs, RangeUse::Cluster),
         service_ranges: RangeList::read(&cluster.network.service_cidrs, RangeUse::Cluster)
             .or_default(DEFAULT_SERVICE_CIDR),
-        subnet_doubt: { named }.find_map(Setting::unknown).cloned(),
+        subnet_doubt: named.find_map(Setting::unknown).cloned(),
         has_default_pool: default_pool.is_some(),
         networks: distinct(networks.filter_map(Setting::value)),
         subnets,

@@ -2,60 +2,64 @@
 
 mod ceilings;
 mod cluster;
-mod environments;
+
 mod mode;
 mod network;
 mod planner;
 mod pool;
 mod ranges;
+mod runs;
 mod subnet;
 pub(crate) mod vcpus;
 
-use akslint_model::{Inventory, NetworkId, PoolId, Replacement, RunId, SubnetId};
+use std::collections::BTreeMap;
+
+use akslint_model::{Inventory, NetworkId, PoolId, RunId, SubnetId};
+
+use self::runs::Runs;
+use crate::arithmetic::Amount;
+use crate::tuning::Tuning;
 
 pub(crate) use self::ceilings::{Ceiling, FREE_TIER, KUBENET};
 pub use self::cluster::ClusterFigures;
-pub use self::environments::{Scene, Weight};
 pub use self::mode::Modes;
 pub(crate) use self::mode::pinned_version;
+pub(crate) use self::network::are_distinct;
 pub use self::network::{NetworkFigures, PeerRange, SubnetRange};
 pub(crate) use self::planner::{Placement, Planner};
 pub use self::pool::PoolFigures;
 pub use self::ranges::{Flaw, Range, RangeList, RangeUse};
+pub use self::runs::{Scene, Weight};
+pub(crate) use self::subnet::worst_loads_by_run;
 pub use self::subnet::{Role, Share, SubnetLoad};
-use crate::Settings;
-use crate::change::{Change, Earlier};
 
 /// An inventory with AKS's defaults filled in and its totals added up.
 #[derive(Debug)]
 pub struct Analysis<'a> {
     inventory: &'a Inventory,
-    settings: &'a Settings,
-    /// For each run, the first run of its root.
-    roots: Vec<RunId>,
+    tuning: &'a Tuning,
+    runs: Runs<'a>,
     pools: Vec<PoolFigures<'a>>,
     prefixes: Vec<RangeList<'a>>,
     clusters: Vec<ClusterFigures<'a>>,
     subnets: Vec<SubnetLoad<'a>>,
     networks: Vec<NetworkFigures<'a>>,
-    change: Option<Box<Change<'a>>>,
 }
 
 impl<'a> Analysis<'a> {
     /// Works out the figures of `inventory`.
-    pub fn new(inventory: &'a Inventory, settings: &'a Settings) -> Self {
+    pub fn new(inventory: &'a Inventory, tuning: &'a Tuning) -> Self {
         let subnets = inventory.subnets.iter();
         let prefixes = subnets.map(|subnet| RangeList::read(&subnet.prefixes, RangeUse::Subnet));
         let mut analysis = Self {
             inventory,
-            settings,
-            roots: environments::roots(inventory),
-            pools: pool::figures(inventory, settings),
+            tuning,
+            runs: Runs::new(inventory),
+            pools: pool::figures(inventory, tuning),
             prefixes: prefixes.collect(),
             clusters: Vec::new(),
             subnets: Vec::new(),
             networks: Vec::new(),
-            change: None,
         };
         analysis.clusters = cluster::figures(&analysis);
         analysis.subnets = subnet::loads(&analysis);
@@ -63,29 +67,19 @@ impl<'a> Analysis<'a> {
         analysis
     }
 
-    /// Takes the inventory for the result of a change to `earlier`, which a plan may have judged.
-    pub(crate) fn after(
-        mut self,
-        earlier: &'a Earlier,
-        planned: Option<&'a [Replacement]>,
-    ) -> Self {
-        self.change = Some(Change::new(self.inventory, earlier, planned, self.settings).into());
-        self
-    }
-
-    /// The change that leads to the inventory, if the state before it is known.
-    pub(crate) fn change(&self) -> Option<&Change<'a>> {
-        self.change.as_deref()
-    }
-
     /// What was read.
     pub fn inventory(&self) -> &'a Inventory {
         self.inventory
     }
 
-    /// The settings of the check.
-    pub fn settings(&self) -> &'a Settings {
-        self.settings
+    /// The limits and thresholds that the user configured.
+    pub fn tuning(&self) -> &'a Tuning {
+        self.tuning
+    }
+
+    /// Which runs are selected, and which can be deployed together.
+    pub(crate) fn runs(&self) -> &Runs<'a> {
+        &self.runs
     }
 
     /// Every pool that the configuration declares.
@@ -111,6 +105,12 @@ impl<'a> Analysis<'a> {
         cluster.pools.iter().map(|&id| self.pool(id))
     }
 
+    /// The default pool of `cluster`.
+    pub fn default_pool_of(&self, cluster: &ClusterFigures<'_>) -> Option<&PoolFigures<'a>> {
+        let mut pools = cluster.pools.iter().map(|&id| self.pool(id));
+        pools.find(|resolved| resolved.pool.is_default)
+    }
+
     /// Every subnet that a pool uses, with what it must hold.
     pub fn subnets(&self) -> &[SubnetLoad<'a>] {
         &self.subnets
@@ -131,5 +131,45 @@ impl<'a> Analysis<'a> {
     /// The figures of any network.
     pub fn network(&self, id: NetworkId) -> &NetworkFigures<'a> {
         &self.networks[id.index()]
+    }
+
+    /// Each subnet that a cluster or pool uses, with a run that does: a selected one, if any is.
+    pub(crate) fn used_subnets(&self) -> BTreeMap<SubnetId, RunId> {
+        let of_pools = self
+            .subnets
+            .iter()
+            .flat_map(|load| load.shares.iter().map(|it| (load.id, it.run)));
+        let of_clusters = self
+            .clusters
+            .iter()
+            .flat_map(|it| it.subnets.iter().map(|&id| (id, it.cluster.resource.run)));
+        let mut users = BTreeMap::new();
+        for (subnet, run) in of_pools.chain(of_clusters) {
+            let user = users.entry(subnet).or_insert(run);
+            *user = self.runs.prefer_selected([*user, run]).unwrap_or(run);
+        }
+        users
+    }
+
+    /// The valid ranges of `subnet`.
+    pub(crate) fn ranges_of(&self, subnet: SubnetId) -> impl Iterator<Item = SubnetRange<'a>> {
+        let ranges = self.prefixes(subnet).valid.iter();
+        ranges.map(move |&range| SubnetRange { subnet, range })
+    }
+
+    /// Whether the two subnets are known to lie in different networks.
+    ///
+    /// Only one run can tell: a network of another, or an external one, may be the same by its names.
+    pub(crate) fn are_in_different_networks(&self, a: SubnetId, b: SubnetId) -> bool {
+        let [Some(&a), Some(&b)] = [a, b].map(|id| self.inventory[id].network.value()) else {
+            return false;
+        };
+        let [one, other] = [a, b].map(|id| &self.inventory[id].resource);
+        a != b && one.run == other.run && !one.external && !other.external
+    }
+
+    /// The IPv4 addresses that a subnet offers, whether or not a pool uses it.
+    pub fn usable(&self, id: SubnetId) -> Amount {
+        subnet::usable(self, id)
     }
 }

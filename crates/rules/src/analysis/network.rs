@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use akslint_model::{Network, NetworkId, Peering, RunId, SubnetId, Unknown};
+use akslint_model::{Network, NetworkId, Peering, Resource, RunId, Setting, SubnetId, Unknown};
 use ipnet::IpNet;
 
 use super::{Analysis, Range, RangeList, RangeUse};
@@ -93,7 +93,9 @@ pub(super) fn figures<'a>(analysis: &Analysis<'a>) -> Vec<NetworkFigures<'a>> {
     for (subnet, run) in analysis.used_subnets() {
         if let Some(network) = inventory[subnet].network.value() {
             let user = &mut users[network.index()];
-            *user = analysis.selected_if_any(user.iter().copied().chain([run]));
+            *user = analysis
+                .runs
+                .prefer_selected(user.iter().copied().chain([run]));
         }
     }
 
@@ -124,7 +126,7 @@ pub(super) fn figures<'a>(analysis: &Analysis<'a>) -> Vec<NetworkFigures<'a>> {
             subnet_doubt: subnets.iter().find_map(|&id| analysis.prefixes(id).doubt),
             peer_ranges: peer_ranges.collect(),
             holds_aks: users[id.index()].is_some(),
-            aks_run: analysis.selected_if_any(near),
+            aks_run: analysis.runs.prefer_selected(near),
             subnets,
             peers,
         }
@@ -132,44 +134,13 @@ pub(super) fn figures<'a>(analysis: &Analysis<'a>) -> Vec<NetworkFigures<'a>> {
     figures.collect()
 }
 
-impl<'a> Analysis<'a> {
-    /// Each subnet that a cluster or pool uses, with a run that does: a selected one, if any is.
-    pub(crate) fn used_subnets(&self) -> BTreeMap<SubnetId, RunId> {
-        let of_pools = self
-            .subnets
-            .iter()
-            .flat_map(|load| load.shares.iter().map(|it| (load.id, it.run)));
-        let of_clusters = self
-            .clusters
-            .iter()
-            .flat_map(|it| it.subnets.iter().map(|&id| (id, it.cluster.resource.run)));
-        let mut users = BTreeMap::new();
-        for (subnet, run) in of_pools.chain(of_clusters) {
-            let user = users.entry(subnet).or_insert(run);
-            *user = self.selected_if_any([*user, run]).unwrap_or(run);
-        }
-        users
-    }
-
-    /// The valid ranges of `subnet`.
-    pub(crate) fn ranges_of(&self, subnet: SubnetId) -> impl Iterator<Item = SubnetRange<'a>> {
-        let ranges = self.prefixes(subnet).valid.iter();
-        ranges.map(move |&range| SubnetRange { subnet, range })
-    }
-
-    /// Whether the two subnets are known to lie in different networks.
-    ///
-    /// Only one run can tell: a network of another, or an external one, may be the same by its names.
-    pub(crate) fn are_in_different_networks(&self, a: SubnetId, b: SubnetId) -> bool {
-        let [Some(&a), Some(&b)] = [a, b].map(|id| self.inventory[id].network.value()) else {
-            return false;
-        };
-        let [one, other] = [a, b].map(|id| &self.inventory[id].resource);
-        a != b && one.run == other.run && !one.external && !other.external
-    }
-
-    fn selected_if_any(&self, runs: impl IntoIterator<Item = RunId>) -> Option<RunId> {
-        runs.into_iter()
-            .min_by_key(|&run| !self.inventory[run].selected)
-    }
+/// Whether two resources, each with its name, are two things in Azure. Different runs may declare
+/// the same one.
+pub(crate) fn are_distinct(
+    (a, a_name): (&Resource, &Setting<String>),
+    (b, b_name): (&Resource, &Setting<String>),
+) -> bool {
+    let names = a_name.value().zip(b_name.value());
+    let is_declared_together = a.run == b.run && !a.external && !b.external;
+    is_declared_together || names.is_some_and(|(a, b)| !a.eq_ignore_ascii_case(b))
 }

@@ -63,10 +63,13 @@ impl<'a> Planner<'a> {
         let free = self.inside(network);
         let widened = is_alone.then(|| free.widen(current, length)).flatten();
         let range = widened.or_else(|| free.take(length, current.network()));
-        let outside = || self.outside(id).take(length, current.network());
-        range
-            .map(Placement::Inside)
-            .or_else(|| { outside }().map(Placement::Outside))
+        match range {
+            Some(range) => Some(Placement::Inside(range)),
+            None => self
+                .outside(id)
+                .take(length, current.network())
+                .map(Placement::Outside),
+        }
     }
 
     /// A range as large as `current` that nothing peered with `network` uses, however indirectly.

@@ -3,16 +3,18 @@
 use std::sync::Arc;
 
 use akslint_model::{
-    Cluster, Inventory, NetworkMode, OsType, Pool, PoolId, PoolMode, Priority, Setting, SubnetId,
-    Unknown,
+    Cluster, ConfigSnippet, Help, Inventory, NetworkMode, OsType, Pool, PoolId, PoolMode, Priority,
+    Setting, SubnetId, Unknown, VmSizeKey,
 };
 
 use super::Modes;
 use crate::arithmetic::{Amount, Surge, Verdict};
+use crate::catalogue::VmSize;
 use crate::limits::{
-    MIN_PODS_PER_POOL, MIN_SYSTEM_MEMORY_GIB, MIN_USER_MEMORY_GIB, MIN_VCPUS, default_max_pods,
+    Limit, MIN_PODS_PER_POOL, MIN_SYSTEM_MEMORY_GIB, MIN_USER_MEMORY_GIB, MIN_VCPUS,
+    default_max_pods,
 };
-use crate::{Configured, Limit, Settings, VmSize};
+use crate::tuning::{Configured, Tuning};
 
 /// A pool with AKS's defaults filled in.
 #[derive(Clone, Debug)]
@@ -40,7 +42,7 @@ pub struct PoolFigures<'a> {
     pub vm: Option<Configured<VmSize>>,
 }
 
-pub(super) fn figures<'a>(inventory: &'a Inventory, settings: &Settings) -> Vec<PoolFigures<'a>> {
+pub(super) fn figures<'a>(inventory: &'a Inventory, tuning: &Tuning) -> Vec<PoolFigures<'a>> {
     let mut default_pools = vec![None; inventory.clusters.len()];
     for pool in inventory.pools.iter().filter(|pool| pool.is_default) {
         if let Some(cluster) = pool.cluster.value() {
@@ -78,13 +80,13 @@ pub(super) fn figures<'a>(inventory: &'a Inventory, settings: &Settings) -> Vec<
             id,
             pool,
             cluster: cluster.ok(),
-            max_pods: max_pods(pool, &modes, settings),
+            max_pods: max_pods(pool, &modes, tuning),
             modes,
             surge: surge(pool, &nodes, &max_surge),
             max_surge: max_surge.ok(),
             nodes,
             subnet,
-            vm: (pool.vm_size.value()).and_then(|name| settings.find_vm_size(name)),
+            vm: (pool.vm_size.value()).and_then(|name| tuning.find_vm_size(name)),
         }
     };
     inventory.each_pool().map(figures).collect()
@@ -93,10 +95,7 @@ pub(super) fn figures<'a>(inventory: &'a Inventory, settings: &Settings) -> Vec<
 impl PoolFigures<'_> {
     /// Its name, if that is known and may be printed.
     pub fn name(&self) -> Option<&str> {
-        match &self.pool.name {
-            Setting::Known(name, origin) if !origin.sensitive => Some(name),
-            _ => None,
-        }
+        self.pool.name.printable().map(String::as_str)
     }
 
     /// What messages call it: ``pool `apps` ``.
@@ -193,6 +192,12 @@ impl PoolFigures<'_> {
             .and((vm.memory_gib < MIN_SYSTEM_MEMORY_GIB).into()))
     }
 
+    /// Asks for a `[[vm-sizes]]` entry that gives `keys` for its VM size.
+    pub(crate) fn vm_size_help(&self, keys: Vec<VmSizeKey>) -> Help {
+        let snippet = ConfigSnippet::VmSize(self.pool.vm_size.printable().cloned(), keys);
+        Help::new("Describe the size in akslint.toml:", snippet)
+    }
+
     /// Whether the autoscaler is on.
     pub fn autoscales(&self) -> Verdict {
         Verdict::is(&self.pool.autoscaling, true)
@@ -244,11 +249,11 @@ fn sets_max_pods(pool: &Pool) -> bool {
     !matches!(pool.max_pods, Setting::Unset | Setting::Known(0, _))
 }
 
-fn max_pods(pool: &Pool, modes: &Modes, settings: &Settings) -> Amount {
+fn max_pods(pool: &Pool, modes: &Modes, tuning: &Tuning) -> Amount {
     match Amount::of(&pool.max_pods).filter(|_| sets_max_pods(pool)) {
         Some(known) if known.doubt().is_none() => known,
         Some(unknown) => {
-            let most = settings.limit_of(Limit::PodsPerNode).value;
+            let most = tuning.limit_of(Limit::PodsPerNode).value;
             unknown.map(|pods| pods.min(most))
         }
         None => modes.amount(|mode| default_max_pods(mode).into()),

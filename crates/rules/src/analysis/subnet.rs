@@ -177,7 +177,7 @@ pub(super) fn loads<'a>(analysis: &Analysis<'a>) -> Vec<SubnetLoad<'a>> {
     for ((id, subnet), members) in analysis.inventory.each_subnet().zip(members(analysis)) {
         if !members.is_empty() {
             let owner = (!subnet.resource.external).then_some(subnet.resource.run);
-            let scenes = analysis.scenes(owner, members).into_iter();
+            let scenes = analysis.runs.scenes(owner, members).into_iter();
             loads.extend(scenes.map(|scene| add_up(analysis, id, scene)));
         }
     }
@@ -215,55 +215,54 @@ fn add_up<'a>(analysis: &Analysis<'a>, id: SubnetId, scene: Scene<Member<'a>>) -
     }
 }
 
-impl<'a> Analysis<'a> {
-    /// Loads of the subnets, each with the runs for whose pools it is the worst that they are in.
-    ///
-    /// Unlike [`Self::subnets`], they cover the lesser environments of other roots too.
-    pub(crate) fn subnets_by_run(&self) -> Vec<(SubnetLoad<'a>, BTreeSet<RunId>)> {
-        let mut loads = self.subnets.clone();
-        loads.sort_by_cached_key(|load| Reverse(load.demand.required().least()));
-        let mut covered = BTreeSet::new();
-        let claim = |load: SubnetLoad<'a>| {
-            let runs = load.shares.iter().map(|share| share.run);
-            let runs = runs.filter(|&run| covered.insert((load.id, run))).collect();
-            (load, runs)
-        };
-        let mut loads: Vec<_> = loads.into_iter().map(claim).collect();
-        for ((id, _), members) in self.inventory.each_subnet().zip(members(self)) {
-            let pools = members.iter().filter(|it| matches!(it, Member::Pool(_)));
-            for run in pools
-                .map(Weight::run)
-                .filter(|&run| covered.insert((id, run)))
-            {
-                let mut scenes = self.scenes(Some(run), members.clone()).into_iter();
-                let scene = scenes.find(|scene| scene.run == run);
-                loads.extend(scene.map(|it| (add_up(self, id, it), BTreeSet::from([run]))));
-            }
-        }
-        loads
-    }
-
-    /// The IPv4 addresses that any subnet offers.
-    pub fn usable(&self, id: SubnetId) -> Amount {
-        let (subnet, prefixes) = (&self.inventory[id], self.prefixes(id));
-        let unknown = |reason, location| Amount::unknown(&Arc::new(Unknown::new(reason, location)));
-        if let Some((_, origin, _)) = prefixes.flawed.first() {
-            return unknown("the subnet's prefix is not valid", origin.location.clone());
-        }
-        if prefixes.valid.is_empty()
-            && let Some(asked) = Amount::of(&subnet.pool_addresses)
+/// Loads of the subnets, each with the runs for whose pools it is the worst that they are in.
+///
+/// Unlike [`Analysis::subnets`], they cover the lesser environments of other roots too.
+pub(crate) fn worst_loads_by_run<'a>(
+    analysis: &Analysis<'a>,
+) -> Vec<(SubnetLoad<'a>, BTreeSet<RunId>)> {
+    let mut loads = analysis.subnets.clone();
+    loads.sort_by_cached_key(|load| Reverse(load.demand.required().least()));
+    let mut covered = BTreeSet::new();
+    let claim = |load: SubnetLoad<'a>| {
+        let runs = load.shares.iter().map(|share| share.run);
+        let runs = runs.filter(|&run| covered.insert((load.id, run))).collect();
+        (load, runs)
+    };
+    let mut loads: Vec<_> = loads.into_iter().map(claim).collect();
+    for ((id, _), members) in analysis.inventory.each_subnet().zip(members(analysis)) {
+        let pools = members.iter().filter(|it| matches!(it, Member::Pool(_)));
+        for run in pools
+            .map(Weight::run)
+            .filter(|&run| covered.insert((id, run)))
         {
-            let block = asked.map(|count| count.checked_next_power_of_two().unwrap_or(u64::MAX));
-            return block.map(|size| size.saturating_sub(RESERVED_PER_PREFIX));
+            let scene = analysis.runs.scene_of(run, members.clone());
+            loads.extend(scene.map(|it| (add_up(analysis, id, it), BTreeSet::from([run]))));
         }
-        if prefixes.is_empty() {
-            let location = subnet.resource.location.clone();
-            return unknown("the subnet's range is not given", location);
-        }
-        let sizes = prefixes
-            .ipv4()
-            .map(|(net, _)| cidr::usable(net.prefix_len()));
-        let known = Amount::from(sizes.sum::<u64>()).sensitive_if(prefixes.is_sensitive());
-        known.or_more(prefixes.doubt)
     }
+    loads
+}
+
+/// The IPv4 addresses that any subnet offers.
+pub(super) fn usable(analysis: &Analysis<'_>, id: SubnetId) -> Amount {
+    let (subnet, prefixes) = (&analysis.inventory[id], analysis.prefixes(id));
+    let unknown = |reason, location| Amount::unknown(&Arc::new(Unknown::new(reason, location)));
+    if let Some((_, origin, _)) = prefixes.flawed.first() {
+        return unknown("the subnet's prefix is not valid", origin.location.clone());
+    }
+    if prefixes.valid.is_empty()
+        && let Some(asked) = Amount::of(&subnet.pool_addresses)
+    {
+        let block = asked.map(|count| count.checked_next_power_of_two().unwrap_or(u64::MAX));
+        return block.map(|size| size.saturating_sub(RESERVED_PER_PREFIX));
+    }
+    if prefixes.is_empty() {
+        let location = subnet.resource.location.clone();
+        return unknown("the subnet's range is not given", location);
+    }
+    let sizes = prefixes
+        .ipv4()
+        .map(|(net, _)| cidr::usable(net.prefix_len()));
+    let known = Amount::from(sizes.sum::<u64>()).sensitive_if(prefixes.is_sensitive());
+    known.or_more(prefixes.doubt)
 }

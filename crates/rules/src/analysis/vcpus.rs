@@ -3,12 +3,11 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use akslint_model::{ClusterId, Quota, RunId, Unknown};
+use akslint_model::{ClusterId, Quota, RunId, Unknown, VmSizeKey};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Analysis, PoolFigures};
 use crate::arithmetic::{Amount, Demand, Verdict};
-use crate::config_lines;
 
 /// The pools of one run in one region. A cluster whose region is unknown stands alone.
 pub(crate) struct RegionLoad<'a> {
@@ -154,11 +153,12 @@ fn draws_of<'a>(figures: &'a PoolFigures<'_>) -> Result<(u64, [Option<&'a str>; 
         let place = size.origin().map_or(block, |it| &it.location);
         let reason = "the vCPUs of the pool's VM size are not known";
         let unlisted = || {
-            let help = match size.value() {
-                Some(_) => config_lines::vm_size(figures.pool, &["vcpus", "memory-gib"]),
-                None => "Set `vm_size`.".to_owned(),
-            };
-            Arc::new(Unknown::new(reason, place.clone()).with_help(help))
+            let unknown = Unknown::new(reason, place.clone());
+            let keys = vec![VmSizeKey::Vcpus, VmSizeKey::Memory];
+            Arc::new(match size.value() {
+                Some(_) => unknown.with_typed_help(figures.vm_size_help(keys)),
+                None => unknown.with_help("Set `vm_size`."),
+            })
         };
         return Err(size.unknown().map_or_else(unlisted, Arc::clone));
     };

@@ -5,9 +5,8 @@ use std::iter::Sum;
 use std::ops::{Add, Mul};
 use std::sync::Arc;
 
+use akslint_model::text::Grouped;
 use akslint_model::{Setting, Unknown};
-
-use crate::text::Figure;
 
 /// The answer to a question about values that may be unknown.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -270,7 +269,7 @@ impl Sum for Amount {
 impl fmt::Display for Amount {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let bound = self.doubt().map_or("", |_| "at least ");
-        write!(f, "{bound}{}", Figure(self.least))
+        write!(f, "{bound}{}", Grouped(self.least))
     }
 }
 

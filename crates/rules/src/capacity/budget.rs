@@ -4,10 +4,9 @@ use std::sync::Arc;
 
 use akslint_model::{Count, Fit, LimitKind, PoolShare, Quota, Unknown, Usage};
 
-use super::{UNBOUNDED, count, names};
-use crate::Analysis;
-use crate::analysis::PoolFigures;
+use super::{UNBOUNDED, count};
 use crate::analysis::vcpus::upgrading;
+use crate::analysis::{Analysis, PoolFigures};
 use crate::arithmetic::{Amount, Demand, Verdict, cidr, largest_that_fits};
 
 pub(super) struct Budget<'a> {
@@ -178,7 +177,7 @@ impl Growth<'_> {
     fn share(&self, analysis: &Analysis<'_>) -> PoolShare {
         let (pool, resource) = (self.pool, &self.pool.pool.resource);
         let mut share = PoolShare::default();
-        (share.root, share.environment) = names(analysis, resource.run);
+        (share.root, share.environment) = analysis.runs().root_and_environment(resource.run);
         share.resource.clone_from(&resource.address);
         share.name = pool.name().map(Into::into);
         share.cluster = pool.cluster.map(|it| it.resource.address.clone());

@@ -11,12 +11,11 @@ use akslint_model::{
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::budget::{Budget, Growth};
-use super::{count, limits, names, quotas};
+use super::{count, limits, quotas};
 use crate::analysis::vcpus::RegionLoad;
-use crate::analysis::{ClusterFigures, Modes, PoolFigures, Role};
+use crate::analysis::{Analysis, ClusterFigures, Modes, PoolFigures, Role, worst_loads_by_run};
 use crate::arithmetic::Amount;
-use crate::engine::shown;
-use crate::{Analysis, Limit};
+use crate::limits::Limit;
 
 /// Pools that are listed together: those of a cluster, or those that one run adds to one.
 struct Group<'a> {
@@ -39,7 +38,7 @@ pub(super) fn all<'a>(
     regions: &[RegionLoad<'a>],
 ) -> Vec<ClusterCapacity> {
     let mut shared = Shared::default();
-    for (load, run) in analysis.subnets_by_run() {
+    for (load, run) in worst_loads_by_run(analysis) {
         let full = limits::full_pod_subnet(analysis, &load);
         for budget in [limits::subnet(analysis, &load)].into_iter().chain(full) {
             shared.add(budget, |pool| run.contains(&pool.pool.resource.run));
@@ -101,7 +100,7 @@ fn groups<'a>(analysis: &'a Analysis<'a>) -> Vec<Group<'a>> {
             let elsewhere = || Arc::new(Unknown::new(reason, first.resource.location.clone()));
             first.cluster.unknown().map_or_else(elsewhere, Arc::clone)
         };
-        let figures = id.and_then(|id| analysis.cluster_in(id, run));
+        let figures = id.and_then(|id| ClusterFigures::in_run(analysis, id, run));
         let cluster = figures.map(Cow::Owned).ok_or_else(out_of_sight);
         Group {
             run,
@@ -112,8 +111,7 @@ fn groups<'a>(analysis: &'a Analysis<'a>) -> Vec<Group<'a>> {
 
     groups.retain(|group| {
         let runs = group.pools.iter().map(|it| it.pool.resource.run);
-        let mut runs = runs.chain([group.run]);
-        runs.any(|run| analysis.inventory()[run].selected)
+        analysis.runs().any_selected(runs.chain([group.run]))
     });
     groups.sort_by_key(|group| group.run);
     groups
@@ -212,22 +210,22 @@ impl<'a> Group<'a> {
 
     fn identity(&self, analysis: &Analysis<'_>) -> ClusterCapacity {
         let mut capacity = ClusterCapacity::default();
-        (capacity.root, capacity.environment) = names(analysis, self.run);
+        (capacity.root, capacity.environment) = analysis.runs().root_and_environment(self.run);
         let declared = self.cluster.as_ref().ok();
         let cluster = declared
             .map(|it| it.cluster)
             .or_else(|| self.pools.first()?.cluster);
         if let Some(cluster) = cluster {
             capacity.resource = Some(cluster.resource.address.clone());
-            capacity.name = shown(&cluster.name).cloned();
-            capacity.region = shown(&cluster.region).cloned();
+            capacity.name = cluster.name.printable().cloned();
+            capacity.region = cluster.region.printable().cloned();
         }
         capacity.elsewhere = !matches!(self.cluster, Ok(Cow::Borrowed(_)));
         let modes = declared.map(|it| &it.modes).filter(|it| !it.is_sensitive());
         capacity.network_mode = modes.and_then(Modes::known);
 
         let (nodes, pods) = match &self.cluster {
-            Ok(cluster) => (cluster.nodes.steady.clone(), analysis.pod_ceiling(cluster)),
+            Ok(cluster) => (cluster.nodes.steady.clone(), cluster.pod_ceiling(analysis)),
             Err(unknown) => {
                 let total = |each: fn(&PoolFigures<'a>) -> Amount| {
                     let known: Amount = self.pools.iter().copied().map(each).sum();
@@ -240,7 +238,7 @@ impl<'a> Group<'a> {
             }
         };
         (capacity.max_nodes, capacity.pod_ceiling) = (count(&nodes), count(&pods));
-        let most = |limit| analysis.settings().limit_of(limit).value;
+        let most = |limit| analysis.tuning().limit_of(limit).value;
         capacity.pod_limit = most(Limit::NodesPerCluster).saturating_mul(most(Limit::PodsPerNode));
         capacity
     }
@@ -253,10 +251,10 @@ fn pool_capacity(
 ) -> PoolCapacity {
     let resource = &pool.pool.resource;
     let mut capacity = PoolCapacity::default();
-    (capacity.root, capacity.environment) = names(analysis, resource.run);
+    (capacity.root, capacity.environment) = analysis.runs().root_and_environment(resource.run);
     capacity.resource.clone_from(&resource.address);
     capacity.name = pool.name().map(Into::into);
-    capacity.vm_size = shown(&pool.pool.vm_size).cloned();
+    capacity.vm_size = pool.pool.vm_size.printable().cloned();
     capacity.max_nodes = count(&pool.nodes);
     capacity.surge = count(&pool.surge);
     capacity.max_pods = count(&pool.max_pods);

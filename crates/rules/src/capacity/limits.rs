@@ -6,12 +6,10 @@ use akslint_model::{LimitKind, Unknown};
 
 use super::budget::{Budget, Peak};
 use super::cidr;
-use crate::analysis::{ClusterFigures, PoolFigures, Role, Share, SubnetLoad, Weight};
+use crate::analysis::{Analysis, ClusterFigures, PoolFigures, Role, Share, SubnetLoad, Weight};
 use crate::arithmetic::cidr::pod_range_nodes;
 use crate::arithmetic::{Amount, Demand, Verdict};
-use crate::engine::shown;
-use crate::limits::PORTS_PER_ADDRESS;
-use crate::{Analysis, Limit};
+use crate::limits::{Limit, PORTS_PER_ADDRESS};
 
 pub(super) fn subnet<'a>(analysis: &'a Analysis<'a>, load: &SubnetLoad<'_>) -> Budget<'a> {
     let role = if load.serves(Role::Pods) {
@@ -20,7 +18,7 @@ pub(super) fn subnet<'a>(analysis: &'a Analysis<'a>, load: &SubnetLoad<'_>) -> B
         Role::Nodes
     };
     let mut budget = Budget::new(kind_of(role), load.usable.clone(), load.demand.clone());
-    budget.identity.name = shown(&load.subnet.name).cloned();
+    budget.identity.name = load.subnet.name.printable().cloned();
     budget.identity.resource = Some(load.subnet.resource.address.clone());
     let ranges = analysis.prefixes(load.id).valid.iter();
     budget.identity.prefixes = ranges.filter_map(cidr).collect();
@@ -126,7 +124,7 @@ fn outbound_ports(cluster: &ClusterFigures<'_>) -> Option<(Budget<'static>, Amou
 
 /// The lowest limit that Azure enforces on the cluster's nodes.
 fn nodes(analysis: &Analysis<'_>, cluster: &ClusterFigures<'_>) -> Budget<'static> {
-    let ceilings = cluster.ceilings(analysis.settings());
+    let ceilings = cluster.ceilings(analysis.tuning());
     let ceilings = ceilings
         .iter()
         .filter(|it| it.is_hard)
@@ -146,7 +144,7 @@ fn nodes(analysis: &Analysis<'_>, cluster: &ClusterFigures<'_>) -> Budget<'stati
 }
 
 pub(super) fn pool_size<'a>(analysis: &Analysis<'_>, pool: &'a PoolFigures<'a>) -> Budget<'a> {
-    let limit = analysis.settings().limit_of(Limit::NodesPerPool).value;
+    let limit = analysis.tuning().limit_of(Limit::NodesPerPool).value;
     let mut budget = Budget::new(LimitKind::PoolNodes, limit.into(), Demand::default());
     budget.identity.name = pool.name().map(Into::into);
     budget.identity.resource = Some(pool.pool.resource.address.clone());

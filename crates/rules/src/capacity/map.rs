@@ -7,13 +7,10 @@ use akslint_model::{
 use ipnet::IpNet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{cidr, names};
-use crate::Analysis;
-use crate::analysis::{ClusterFigures, NetworkFigures, RangeList};
+use super::{cidr, of_net};
+use crate::analysis::{Analysis, ClusterFigures, NetworkFigures, RangeList, are_distinct};
 use crate::arithmetic::cidr::{RangeIndex, overlap};
 use crate::arithmetic::{FreeSpace, Verdict};
-use crate::engine::shown;
-use crate::rules::are_distinct;
 
 /// Where a subnet is in the report's list of those that pools use.
 type Listed<'a> = &'a dyn Fn(SubnetId) -> Option<usize>;
@@ -33,7 +30,6 @@ struct Entry<'a> {
 }
 
 pub(super) fn all(analysis: &Analysis<'_>, listed: Listed<'_>) -> Vec<NetworkMap> {
-    let inventory = analysis.inventory();
     let mut clusters: FxHashMap<NetworkId, Vec<_>> = FxHashMap::default();
     for cluster in analysis.clusters() {
         for &network in &cluster.networks {
@@ -42,10 +38,10 @@ pub(super) fn all(analysis: &Analysis<'_>, listed: Listed<'_>) -> Vec<NetworkMap
     }
     let mut networks: Vec<_> = (analysis.networks())
         .filter(|it| {
-            let mut runs = it.aks_run.into_iter().chain([it.network.resource.run]);
+            let runs = it.aks_run.into_iter().chain([it.network.resource.run]);
             let is_drawable =
                 !it.space.valid.is_empty() || it.subnet_ranges.iter().next().is_some();
-            is_drawable && runs.any(|run| inventory[run].selected)
+            is_drawable && analysis.runs().any_selected(runs)
         })
         .collect();
     networks.sort_by_key(|it| it.network.resource.run);
@@ -69,16 +65,16 @@ fn map(
 ) -> NetworkMap {
     let network = figures.network;
     let mut map = NetworkMap::default();
-    (map.root, map.environment) = names(analysis, network.resource.run);
+    (map.root, map.environment) = analysis.runs().root_and_environment(network.resource.run);
     map.resource.clone_from(&network.resource.address);
-    map.name = shown(&network.name).cloned();
+    map.name = network.name.printable().cloned();
     map.address_space = figures.space.valid.iter().filter_map(cidr).collect();
     let ranges = entries.iter().map(|entry| {
         let (resource, name) = entry.owner;
         let mut range = MappedRange::default();
-        (range.root, range.environment) = names(analysis, resource.run);
+        (range.root, range.environment) = analysis.runs().root_and_environment(resource.run);
         range.resource.clone_from(&resource.address);
-        (range.kind, range.name) = (entry.kind, shown(name).cloned());
+        (range.kind, range.name) = (entry.kind, name.printable().cloned());
         range.prefix = entry.net.map(of_net);
         range.subnet = entry.subnet.and_then(listed);
         range
@@ -174,7 +170,7 @@ fn collisions(
         [RangeKind::Subnet, RangeKind::Peer, RangeKind::ServiceCidr].map(index);
     let mut collisions = Vec::new();
     for ranges in [&subnets, &peers] {
-        for (&outer, inside) in ranges.clashes(|&at| analysis.deployment(entries[at].run)) {
+        for (&outer, inside) in ranges.clashes(|&at| analysis.runs().deployment(entries[at].run)) {
             let inside = inside.into_iter().copied();
             let distinct =
                 inside.filter(|&at| are_distinct(entries[at].owner, entries[outer].owner));
@@ -193,7 +189,7 @@ fn collisions(
             let mut hits = ranges.overlapping(net).map(|&(_, other)| other);
             hits.find(|&other| test(&entries[other]))
         };
-        let coexists = |other: &Entry<'_>| analysis.coexist(entry.run, other.run);
+        let coexists = |other: &Entry<'_>| analysis.runs().coexist(entry.run, other.run);
         let is_own = |other: &Entry<'_>| std::ptr::eq(entry.owner.0, other.owner.0);
         let (hits, is_misplaced) = match entry.kind {
             RangeKind::Subnet => (Vec::new(), strays.contains(&net)),
@@ -214,8 +210,4 @@ fn collisions(
     }
     collisions.sort_unstable();
     collisions
-}
-
-fn of_net(net: IpNet) -> Cidr {
-    Cidr::new(net.network(), net.prefix_len())
 }

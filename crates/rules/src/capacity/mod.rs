@@ -8,35 +8,37 @@ mod limits;
 mod map;
 mod quotas;
 
-use akslint_model::{Capacity, Cidr, Count, Inventory, RunId, SubnetCapacity};
+use akslint_model::{Capacity, Cidr, Count, Inventory, SubnetCapacity};
+use ipnet::IpNet;
 use rustc_hash::FxHashMap;
 
-use crate::analysis::Range;
 use crate::analysis::vcpus::region_loads;
+use crate::analysis::{Analysis, Range};
 use crate::arithmetic::Amount;
-use crate::{Analysis, Settings};
+use crate::check::check;
+use crate::settings::Settings;
 
 /// An upper bound above this is what is left of "no bound" after a division.
 const UNBOUNDED: u64 = 1 << 48;
 
 /// Works out the room in `inventory`, and checks it too.
 pub fn capacity(inventory: &Inventory, settings: &Settings) -> Capacity {
-    let analysis = Analysis::new(inventory, settings);
+    let analysis = Analysis::new(inventory, &settings.tuning);
     let regions = region_loads(&analysis);
-    let mut capacity = Capacity::new(crate::check(inventory, settings));
+    let mut capacity = Capacity::new(check(inventory, settings));
     capacity.clusters = cluster::all(&analysis, &regions);
     capacity.vcpus = quotas::peaks(&analysis, &regions);
 
     let loads = analysis.subnets().iter();
     let mut loads: Vec<_> = loads
-        .filter(|it| it.runs().any(|run| inventory[run].selected))
+        .filter(|it| analysis.runs().any_selected(it.runs()))
         .collect();
     loads.sort_by_key(|load| load.run);
     let mut fullest = FxHashMap::default();
     for (at, load) in loads.into_iter().enumerate() {
         let budget = limits::subnet(&analysis, load);
         let mut subnet = SubnetCapacity::default();
-        (subnet.root, subnet.environment) = names(&analysis, load.run);
+        (subnet.root, subnet.environment) = analysis.runs().root_and_environment(load.run);
         subnet.usage = budget.usage(&analysis, &budget.growths());
         let entry = (subnet.usage.required.at_least(), at);
         let kept = fullest.entry(load.id).or_insert(entry);
@@ -45,11 +47,6 @@ pub fn capacity(inventory: &Inventory, settings: &Settings) -> Capacity {
     }
     capacity.networks = map::all(&analysis, &|id| fullest.get(&id).map(|&(_, at)| at));
     capacity
-}
-
-fn names(analysis: &Analysis<'_>, run: RunId) -> (String, Option<String>) {
-    let run = &analysis.inventory()[run];
-    (run.root.clone(), run.environment.clone())
 }
 
 /// `amount` as a report may show it.
@@ -66,6 +63,9 @@ fn count(amount: &Amount) -> Count {
 
 /// `range`, unless it is sensitive.
 fn cidr(range: &Range<'_>) -> Option<Cidr> {
-    let net = range.net;
-    (!range.is_sensitive()).then(|| Cidr::new(net.network(), net.prefix_len()))
+    (!range.is_sensitive()).then(|| of_net(range.net))
+}
+
+fn of_net(net: IpNet) -> Cidr {
+    Cidr::new(net.network(), net.prefix_len())
 }

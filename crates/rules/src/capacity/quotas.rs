@@ -3,23 +3,21 @@
 use akslint_model::{LimitKind, Quota, RegionVcpus, VcpuPeak};
 
 use super::budget::{Budget, Peak};
-use super::{count, names};
-use crate::Analysis;
-use crate::analysis::PoolFigures;
+use super::count;
 use crate::analysis::vcpus::{Draw, RegionLoad};
+use crate::analysis::{Analysis, PoolFigures};
 use crate::arithmetic::{Amount, Demand};
 
 pub(super) fn peaks(analysis: &Analysis<'_>, regions: &[RegionLoad<'_>]) -> Vec<RegionVcpus> {
     let is_selected = |load: &&RegionLoad<'_>| {
         let runs = load.pools.iter().map(|it| it.pool.resource.run);
-        let mut runs = runs.chain([load.run]);
-        runs.any(|run| analysis.inventory()[run].selected)
+        analysis.runs().any_selected(runs.chain([load.run]))
     };
     let vcpus = regions.iter().filter(is_selected).map(|load| {
         let mut vcpus = RegionVcpus::default();
-        (vcpus.root, vcpus.environment) = names(analysis, load.run);
-        let clusters = load.pools.iter().filter_map(|it| it.cluster);
-        let is_secret = { clusters }.any(|it| it.region.origin().is_some_and(|it| it.sensitive));
+        (vcpus.root, vcpus.environment) = analysis.runs().root_and_environment(load.run);
+        let mut clusters = load.pools.iter().filter_map(|it| it.cluster);
+        let is_secret = clusters.any(|it| it.region.origin().is_some_and(|it| it.sensitive));
         vcpus.region = load.region.clone().filter(|_| !is_secret);
         vcpus.quotas = load.draws.values().map(|it| peak(load, it)).collect();
         if !load.uncounted.is_empty() && !load.draws.contains_key(Quota::REGIONAL) {

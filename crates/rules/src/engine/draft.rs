@@ -9,8 +9,8 @@ use akslint_model::{
 };
 
 use super::baseline::Excess;
-use crate::Configured;
 use crate::arithmetic::Amount;
+use crate::tuning::Configured;
 
 /// A finding before it has a rule, a root and environments.
 ///

@@ -3,64 +3,67 @@
 use std::sync::Arc;
 
 use akslint_model::{
-    Comparison, Finding, IgnoreComment, Location, Related, Report, Resource, RuleInfo, RunId,
-    Setting, Severity, Undecided, Unknown,
+    Finding, IgnoreComment, Location, Related, Resource, RuleInfo, RunId, Setting, Severity,
+    Undecided, Unknown,
 };
 
-use super::baseline::{self, Found};
-use super::draft::blocks_of;
+use super::baseline::RawFinding;
+use super::draft::{Draft, blocks_of};
 use super::ignores::Ignores;
-use super::{Draft, Rule, merge};
-use crate::analysis::Planner;
+use super::policy::{Level, RulePolicy};
+use crate::analysis::Analysis;
 use crate::arithmetic::Verdict;
-use crate::{Analysis, Level};
+use crate::tuning::Configured;
 
-/// Takes the findings and undecided checks of the rule that is being applied.
+/// What the rules reported, before environments are merged and a baseline is subtracted.
+#[derive(Debug, Default)]
+pub(crate) struct RawReport {
+    /// The rules that ran.
+    pub(super) rules: Vec<RuleInfo>,
+    pub(super) findings: Vec<RawFinding>,
+    pub(super) undecided: Vec<Undecided>,
+}
+
+/// The sink for the findings and undecided checks of the rule that is running.
 #[derive(Debug)]
 pub struct Findings<'a> {
     analysis: &'a Analysis<'a>,
-    rule: RuleInfo,
+    /// The name of every rule, on or off.
+    rule_names: Vec<&'static str>,
     ignores: Ignores<'a>,
-    rules: Vec<RuleInfo>,
-    found: Vec<Found>,
-    undecided: Vec<Undecided>,
-    pub(crate) planner: Planner<'a>,
+    /// The rule that is running. `policy` and `level` are its too.
+    rule: RuleInfo,
+    policy: RulePolicy,
+    level: Option<&'a Configured<Level>>,
+    reported: RawReport,
 }
 
 impl<'a> Findings<'a> {
-    pub(super) fn new(analysis: &'a Analysis<'a>) -> Self {
+    pub(super) fn new(analysis: &'a Analysis<'a>, rule_names: Vec<&'static str>) -> Self {
         Self {
             analysis,
-            rule: RuleInfo::new("", Severity::Note, ""),
+            rule_names,
             ignores: Ignores::new(&analysis.inventory().extraction.ignores),
-            rules: Vec::new(),
-            found: Vec::new(),
-            undecided: Vec::new(),
-            planner: Planner::new(analysis),
+            rule: RuleInfo::new("", Severity::Note, ""),
+            policy: RulePolicy::DEFAULT,
+            level: None,
+            reported: RawReport::default(),
         }
     }
 
-    pub(super) fn apply(&mut self, rule: &dyn Rule) {
-        self.rule = *rule.info();
-        self.rules.push(self.rule);
-        rule.check(self.analysis, self);
+    /// Attributes whatever is reported from now on to `rule`.
+    pub(super) fn start_rule(
+        &mut self,
+        rule: RuleInfo,
+        policy: RulePolicy,
+        level: Option<&'a Configured<Level>>,
+    ) {
+        (self.rule, self.policy, self.level) = (rule, policy, level);
+        self.reported.rules.push(rule);
     }
 
-    /// A report of what is new or worse since `before`, and what that leaves out.
-    pub(super) fn into_report(self, before: impl Iterator<Item = Self>) -> (Report, Comparison) {
-        let (mut were_found, mut were_undecided) = (Vec::new(), Vec::new());
-        for earlier in before {
-            were_found.extend(earlier.found);
-            were_undecided.extend(earlier.undecided);
-        }
-        let (mut report, mut old) = (Report::default(), Comparison::default());
-        let found = baseline::findings(self.found, &were_found);
-        (report.findings, old.findings) = (merge::findings(found.0), merge::findings(found.1));
-        let checks = baseline::undecided(self.undecided, &were_undecided);
-        (report.undecided, old.undecided) =
-            (merge::undecided(checks.0), merge::undecided(checks.1));
-        report.rules = self.rules;
-        (report, old)
+    pub(super) fn into_raw_report(self) -> RawReport {
+        self.reported
     }
 
     /// Reports a fault of `resource`. If that may not exist, the check is undecided instead.
@@ -75,10 +78,14 @@ impl<'a> Findings<'a> {
 
     /// Whether `verdict` is yes. If it depends on an unknown, the check of `resource` is undecided.
     pub fn holds(&mut self, resource: &Resource, verdict: Verdict) -> bool {
-        if let Verdict::Maybe(unknown) = &verdict {
-            self.undecided(resource, unknown);
+        match verdict {
+            Verdict::Yes => true,
+            Verdict::No => false,
+            Verdict::Maybe(unknown) => {
+                self.undecided(resource, &unknown);
+                false
+            }
         }
-        { verdict }.is_yes()
     }
 
     /// The value of `setting`. If it is unknown, the check of `resource` is undecided.
@@ -110,12 +117,10 @@ impl<'a> Findings<'a> {
             }
         } else if self.is_selected(run, draft.runs.iter().copied()) {
             let run = &self.analysis.inventory()[run];
-            let excess = draft.excess;
-            let mut finding = self.finish(draft, location);
+            let finding = self.push(draft, location);
             finding.root.clone_from(&run.root);
             finding.environments.extend(run.environment.clone());
             finding.resource.clone_from(&resource.address);
-            self.found.push(Found { finding, excess });
         }
     }
 
@@ -123,10 +128,7 @@ impl<'a> Findings<'a> {
     pub(crate) fn report_file(&mut self, root: &str, draft: Draft) {
         let location = draft.location.clone().unwrap_or_default();
         if !self.is_silenced([&location]) {
-            let excess = draft.excess;
-            let mut finding = self.finish(draft, location);
-            root.clone_into(&mut finding.root);
-            self.found.push(Found { finding, excess });
+            root.clone_into(&mut self.push(draft, location).root);
         }
     }
 
@@ -146,18 +148,21 @@ impl<'a> Findings<'a> {
             self.ignores.doubt(self.rule.name, block);
         }
         let run = &self.analysis.inventory()[run];
-        let mut undecided =
-            Undecided::new(self.rule.name, &unknown.reason, unknown.location.clone());
+        let mut undecided = Undecided::waiting_for(self.rule.name, unknown);
         undecided.root.clone_from(&run.root);
         undecided.environments.extend(run.environment.clone());
         undecided.resource.clone_from(&resource.address);
-        undecided.help.clone_from(&unknown.help);
-        self.undecided.push(undecided);
+        self.reported.undecided.push(undecided);
+    }
+
+    /// The name of every rule, whether or not it is on.
+    pub(crate) fn rule_names(&self) -> &[&'static str] {
+        &self.rule_names
     }
 
     /// Whether `rule` has been applied.
     pub(crate) fn was_applied(&self, rule: &str) -> bool {
-        self.rules.iter().any(|info| info.name == rule)
+        self.reported.rules.iter().any(|info| info.name == rule)
     }
 
     /// Whether `comment` has silenced anything that `rule` said, or may once that is decided.
@@ -170,15 +175,27 @@ impl<'a> Findings<'a> {
     }
 
     fn is_selected(&self, run: RunId, others: impl IntoIterator<Item = RunId>) -> bool {
-        let mut runs = std::iter::once(run).chain(others);
-        runs.any(|run| self.analysis.inventory()[run].selected)
+        self.analysis
+            .runs()
+            .any_selected(std::iter::once(run).chain(others))
     }
 
-    fn finish(&self, draft: Draft, location: Location) -> Finding {
+    /// Records the finding, and returns it for the caller to fill in its root and resource.
+    fn push(&mut self, draft: Draft, location: Location) -> &mut Finding {
+        let (excess, policy) = (draft.excess, self.policy);
         let mut finding = draft.finish(&self.rule, location);
-        let Some(level) = self.analysis.settings().levels.get(self.rule.name) else {
-            return finding;
+        self.apply_level(&mut finding);
+        let raw = RawFinding {
+            finding,
+            excess,
+            policy,
         };
+        &mut self.reported.findings.push_mut(raw).finding
+    }
+
+    /// Gives `finding` the severity that the user configured for the rule, if any.
+    fn apply_level(&self, finding: &mut Finding) {
+        let Some(level) = self.level else { return };
         let severity = match level.value {
             Level::Off => finding.severity,
             Level::Note => Severity::Note,
@@ -190,6 +207,5 @@ impl<'a> Findings<'a> {
             let set_here = |place| Related::new("its severity is set here", place);
             finding.related.extend(level.location.clone().map(set_here));
         }
-        finding
     }
 }

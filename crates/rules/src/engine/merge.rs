@@ -1,56 +1,116 @@
-//! Showing once what several environments have in common.
+//! Merges the findings and undecided checks that several environments of a root have in common.
 
-use std::cmp::Ordering;
+use std::borrow::Cow;
 
-use akslint_model::{Finding, Related, Undecided};
+use akslint_model::{ConfigSnippet, Finding, Related, Severity, Undecided};
 use rustc_hash::FxHashSet;
 
-/// One finding for each rule, root, resource and message, by root and then by place.
-pub(super) fn findings(mut findings: Vec<Finding>) -> Vec<Finding> {
-    fn identity(it: &Finding) -> impl Ord {
-        (&it.root, &it.resource, &it.rule, it.severity, &it.message)
+/// Findings with equal keys are shown once. The message is part of the key because it holds the
+/// numbers: a subnet that is short by different amounts in `dev` and `prod` gets two findings.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct FindingKey<'a> {
+    root: &'a str,
+    resource: &'a str,
+    rule: &'a str,
+    severity: Severity,
+    message: &'a str,
+}
+
+impl<'a> FindingKey<'a> {
+    fn of(finding: &'a Finding) -> Self {
+        Self {
+            root: &finding.root,
+            resource: &finding.resource,
+            rule: &finding.rule,
+            severity: finding.severity,
+            message: &finding.message,
+        }
     }
-    findings.sort_by(|a, b| identity(a).cmp(&identity(b)));
+}
+
+/// Undecided checks with equal keys are shown once.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct UndecidedKey<'a> {
+    root: &'a str,
+    resource: &'a str,
+    rule: &'a str,
+    reason: &'a str,
+}
+
+impl<'a> UndecidedKey<'a> {
+    fn of(check: &'a Undecided) -> Self {
+        Self {
+            root: &check.root,
+            resource: &check.resource,
+            rule: &check.rule,
+            reason: &check.reason,
+        }
+    }
+}
+
+/// One finding for each [`FindingKey`], sorted by root and then by location.
+pub(super) fn findings(mut findings: Vec<Finding>) -> Vec<Finding> {
+    findings.sort_by(|a, b| FindingKey::of(a).cmp(&FindingKey::of(b)));
     findings.dedup_by(|other, kept| {
-        let is_same = identity(other).cmp(&identity(kept)) == Ordering::Equal;
+        let is_same = FindingKey::of(other) == FindingKey::of(kept);
         if is_same {
             absorb(kept, other);
         }
         is_same
     });
-    findings.iter_mut().for_each(tidy);
+    findings.iter_mut().for_each(deduplicate);
     findings.sort_by(|a, b| (&a.root, &a.location).cmp(&(&b.root, &b.location)));
     findings
 }
 
-/// One undecided check for each rule, root, resource and reason, by root and then by place.
+/// One undecided check for each [`UndecidedKey`], sorted by root and then by location.
 pub(super) fn undecided(mut checks: Vec<Undecided>) -> Vec<Undecided> {
-    fn identity(it: &Undecided) -> (&str, &str, &str, &str) {
-        (&it.root, &it.resource, &it.rule, &it.reason)
-    }
-    checks.sort_by(|a, b| identity(a).cmp(&identity(b)));
-    checks.dedup_by(|other, kept| {
-        let is_same = identity(other) == identity(kept);
-        if is_same {
+    checks.sort_by(|a, b| UndecidedKey::of(a).cmp(&UndecidedKey::of(b)));
+    for group in checks.chunk_by_mut(|a, b| UndecidedKey::of(a) == UndecidedKey::of(b)) {
+        let [kept, others @ ..] = group else { continue };
+        merge_snippets(kept, others);
+        for other in others {
             kept.environments.append(&mut other.environments);
-            // Each environment may need lines of its own.
-            let lines = other.help.as_ref().and_then(|help| help.split_once('\n'));
-            if let (Some(help), Some((_, lines))) = (&mut kept.help, lines)
-                && !help.contains(lines)
-            {
-                help.extend(["\n\n", lines]);
-            }
         }
-        is_same
-    });
-    for check in &mut checks {
-        check.environments.sort();
-        check.environments.dedup();
+        kept.environments.sort();
+        kept.environments.dedup();
     }
+    checks.dedup_by(|other, kept| UndecidedKey::of(other) == UndecidedKey::of(kept));
     checks.sort_by(|a, b| (&a.root, &a.location).cmp(&(&b.root, &b.location)));
     checks
 }
 
+/// Adds the `akslint.toml` snippets of `others` to the help of `kept`. Each environment may need
+/// an entry of its own, such as a `[[subnets]]` with `environment = "prod"`.
+fn merge_snippets(kept: &mut Undecided, others: &[Undecided]) {
+    let differing = others.iter().filter(|other| other.help != kept.help);
+    let differing: Vec<_> = differing.filter_map(Undecided::typed_help).collect();
+    if differing.is_empty() {
+        return;
+    }
+    let Some(mut help) = kept.typed_help().map(Cow::into_owned) else {
+        return;
+    };
+    for snippet in differing.iter().flat_map(|other| &other.snippets) {
+        if !help.snippets.iter().any(|own| covers(own, snippet)) {
+            help.snippets.push(snippet.clone());
+        }
+    }
+    kept.set_typed_help(help);
+}
+
+/// Whether pasting `snippet` makes `other` needless: it is the same entry, perhaps with more keys.
+fn covers(snippet: &ConfigSnippet, other: &ConfigSnippet) -> bool {
+    match (snippet, other) {
+        (
+            ConfigSnippet::Cluster(target, keys),
+            ConfigSnippet::Cluster(other_target, other_keys),
+        ) => target == other_target && keys.starts_with(other_keys),
+        _ => snippet == other,
+    }
+}
+
+/// Moves the environments, locations and edits of `other` into `kept`.
 fn absorb(kept: &mut Finding, other: &mut Finding) {
     if other.location != kept.location {
         let message = match other.environments.first() {
@@ -62,20 +122,24 @@ fn absorb(kept: &mut Finding, other: &mut Finding) {
     }
     kept.related.append(&mut other.related);
     kept.environments.append(&mut other.environments);
-    // A remedy's edits must make the finding go in every environment.
+    // A remedy keeps its edits only if they fix every environment. Its message states the value
+    // to write and where, so only a remedy with the same message makes the same promise.
     for remedy in &mut kept.remedies {
-        let twin = other
+        let counterpart = other
             .remedies
             .iter_mut()
             .find(|it| it.message == remedy.message);
-        match twin.filter(|twin| !twin.edits.is_empty() && !remedy.edits.is_empty()) {
-            Some(twin) => remedy.edits.append(&mut twin.edits),
+        match counterpart
+            .filter(|counterpart| !counterpart.edits.is_empty() && !remedy.edits.is_empty())
+        {
+            Some(counterpart) => remedy.edits.append(&mut counterpart.edits),
             None => remedy.edits.clear(),
         }
     }
 }
 
-fn tidy(finding: &mut Finding) {
+/// Removes the repeats that [`absorb`] leaves.
+fn deduplicate(finding: &mut Finding) {
     finding.environments.sort();
     finding.environments.dedup();
     if finding.related.len() > 1 {

@@ -1,91 +1,75 @@
-//! Applying the rules: ignore comments, severities, merging and the summaries.
+//! Running rules and collecting what they report: ignore comments, configured severities, the
+//! comparison with a baseline, and the merging of environments. It knows no rule by name.
 
 mod baseline;
 mod draft;
 mod findings;
 mod ignores;
 mod merge;
-mod summaries;
+mod policy;
+mod rule;
 
-use std::fmt;
-use std::iter::once;
-
-use akslint_model::{Inventory, Report, RuleInfo};
+use akslint_model::{Comparison, Report};
 
 pub use self::draft::Draft;
 pub use self::findings::Findings;
-pub(crate) use self::summaries::shown;
-use crate::change::Earlier;
-use crate::{Analysis, Settings};
+use self::findings::RawReport;
+pub(crate) use self::policy::Anchor;
+pub use self::policy::{Level, RulePolicy};
+pub use self::rule::{Context, Rule};
+use crate::analysis::{Analysis, Planner};
+use crate::azurerm::Change;
+use crate::tuning::Configured;
 
-/// A check. Its findings go through ignore comments, severity settings and merging.
-pub trait Rule: Send + Sync {
-    /// Its name and explanation.
-    fn info(&self) -> &RuleInfo;
-
-    /// Reports whatever is wrong in `analysis`.
-    fn check(&self, analysis: &Analysis<'_>, findings: &mut Findings<'_>);
-
-    /// Whether it has the inputs that it needs. If not, it counts as turned off.
-    fn applies(&self, _analysis: &Analysis<'_>) -> bool {
-        true
-    }
+/// A rule, with what the user's settings say about it.
+pub(crate) struct ConfiguredRule<'a> {
+    pub(crate) rule: &'a dyn Rule,
+    pub(crate) is_on: bool,
+    pub(crate) level: Option<&'a Configured<Level>>,
 }
 
-impl fmt::Debug for dyn Rule {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("Rule").field(&self.info().name).finish()
-    }
-}
-
-/// Applies the rules to `inventory`.
-pub fn check(inventory: &Inventory, settings: &Settings) -> Report {
-    let base = inventory.extraction.base.as_ref();
-    let base = base.map(|base| (base, Earlier::new(&base.inventory, inventory)));
-    let deployed = inventory.extraction.before.as_ref();
-    let deployed = deployed.map(|it| (it, Earlier::new(&it.inventory, inventory)));
-    let analysis = Analysis::new(inventory, settings);
-    let analysis = match (&deployed, &base) {
-        (Some((plan, earlier)), _) => analysis.after(earlier, Some(&plan.replacements)),
-        (None, Some((_, earlier))) => analysis.after(earlier, None),
-        (None, None) => analysis,
+/// Runs those of `rules` that are on and have their inputs.
+pub(crate) fn run(
+    rules: &[ConfiguredRule<'_>],
+    analysis: &Analysis<'_>,
+    change: Option<&Change<'_>>,
+) -> RawReport {
+    let mut context = Context {
+        analysis,
+        change,
+        allocator: Planner::new(analysis),
     };
-    // What the revision leaves undecided a plan may decide, so what is deployed counts as old too.
-    let revision = base.iter().map(|(_, earlier)| earlier);
-    let past = revision.flat_map(|it| once(it).chain(deployed.iter().map(|(_, earlier)| earlier)));
-    // The rules about changes apply there as well, so that a comment left for them is not new.
-    let nothing = Earlier::default();
-    let past = past.map(|it| Analysis::new(&it.inventory, settings).after(&nothing, None));
-    let past: Vec<_> = past.collect();
+    let enabled = rules
+        .iter()
+        .filter(|entry| entry.is_on && entry.rule.applies(&context));
+    let mut enabled: Vec<_> = enabled.collect();
+    enabled.sort_by_key(|entry| entry.rule.policy().runs_last);
 
-    let (mut report, mut old) = apply(&analysis).into_report(past.iter().map(apply));
-    let selected = inventory.runs.iter().filter(|run| run.selected);
-    report.runs = selected.cloned().collect();
-    report
-        .unclaimed_var_files
-        .clone_from(&inventory.extraction.unclaimed);
-    report.clusters = summaries::clusters(&analysis);
-    report.pools = summaries::pools(&analysis);
-    report.subnets = summaries::subnets(&analysis);
-    if let (Some((base, _)), Some(then)) = (&base, past.first()) {
-        old.reference.clone_from(&base.reference);
-        old.commit.clone_from(&base.commit);
-        old.subnets = baseline::subnets(&report.subnets, &summaries::subnets(then));
-        report.base = Some(old);
+    let names = rules.iter().map(|entry| entry.rule.info().name);
+    let mut findings = Findings::new(analysis, names.collect());
+    for ConfiguredRule { rule, level, .. } in enabled {
+        findings.start_rule(*rule.info(), rule.policy(), *level);
+        rule.check(&mut context, &mut findings);
     }
-    report
+    findings.into_raw_report()
 }
 
-fn apply<'a>(analysis: &'a Analysis<'a>) -> Findings<'a> {
-    let settings = analysis.settings();
-    let is_on = |rule: &&dyn Rule| settings.is_on(rule.info().name) && rule.applies(analysis);
-    let mut rules: Vec<_> = settings.each_rule().filter(is_on).collect();
-    // It can only tell which comments are unused once the others have run.
-    rules.sort_by_key(|rule| rule.info().name == crate::rules::UNUSED_IGNORE);
-
-    let mut findings = Findings::new(analysis);
-    for rule in rules {
-        findings.apply(rule);
+/// Splits `current` into a [`Report`] of what is new or worse than in `baselines`, and a
+/// [`Comparison`] of the rest. With no baseline, everything is new.
+pub(crate) fn report(
+    current: RawReport,
+    baselines: impl Iterator<Item = RawReport>,
+) -> (Report, Comparison) {
+    let mut before = RawReport::default();
+    for baseline in baselines {
+        before.findings.extend(baseline.findings);
+        before.undecided.extend(baseline.undecided);
     }
-    findings
+    let (mut report, mut comparison) = (Report::default(), Comparison::default());
+    let (new, old) = baseline::findings(current.findings, &before.findings);
+    (report.findings, comparison.findings) = (merge::findings(new), merge::findings(old));
+    let (new, old) = baseline::undecided(current.undecided, &before.undecided);
+    (report.undecided, comparison.undecided) = (merge::undecided(new), merge::undecided(old));
+    report.rules = current.rules;
+    (report, comparison)
 }

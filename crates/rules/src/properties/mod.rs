@@ -167,7 +167,7 @@ fn the_random_models_reach_the_rules() {
     assert!(reached.len() >= 33, "{reached:?}");
 
     for finding in findings {
-        let rule = crate::rules()
+        let rule = crate::rules::rules()
             .find(|rule| rule.name == finding.rule)
             .unwrap();
         assert!(finding.severity <= rule.severity, "{}", finding.message);

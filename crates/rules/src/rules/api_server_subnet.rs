@@ -3,13 +3,14 @@ use std::collections::BTreeMap;
 use akslint_model::{RunId, SubnetId};
 use rustc_hash::FxHashMap;
 
-use super::shared::MOST_LABELS;
+use super::shared::pool_labels::MOST_LABELS;
 use super::shared::prelude::*;
+use super::shared::relief::move_subnet;
 use crate::analysis::Weight;
 use crate::arithmetic::{Demand, cidr};
 use crate::limits::{AKS_DELEGATION, API_SERVER_ADDRESSES};
 
-pub(super) const RULE: BuiltIn = BuiltIn::new(INFO, check);
+pub(super) const RULE: BuiltIn = BuiltIn::allocating(INFO, check);
 
 const INFO: RuleInfo = RuleInfo::new(
     "api-server-subnet",
@@ -61,7 +62,7 @@ impl Weight for Server<'_> {
     }
 }
 
-fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
+fn check(analysis: &Analysis<'_>, allocator: &mut Planner<'_>, findings: &mut Findings<'_>) {
     let inventory = analysis.inventory();
     let mut servers: BTreeMap<SubnetId, Vec<_>> = BTreeMap::new();
     for figures in analysis.clusters() {
@@ -95,8 +96,8 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
             let draft = draft.involving(&servers[0].0.cluster.resource);
             findings.report(resource, draft.concerning(servers.iter().map(Weight::run)));
         }
-        for scene in analysis.scenes(Some(resource.run), servers) {
-            check_size(analysis, findings, id, &scene.members);
+        for scene in analysis.runs().scenes(Some(resource.run), servers) {
+            check_size(analysis, allocator, findings, id, &scene.members);
         }
     }
 }
@@ -107,7 +108,7 @@ fn check_network(
     figures: &ClusterFigures<'_>,
     id: SubnetId,
 ) {
-    let default_pool = analysis.pools_of(figures).find(|it| it.pool.is_default);
+    let default_pool = analysis.default_pool_of(figures);
     let nodes = default_pool.and_then(|it| it.subnet.value());
     if nodes.is_some_and(|&nodes| analysis.are_in_different_networks(nodes, id)) {
         let draft = Draft::error("the API server subnet is in another VNet than the nodes")
@@ -151,6 +152,7 @@ fn undelegated(
 
 fn check_size(
     analysis: &Analysis<'_>,
+    allocator: &mut Planner<'_>,
     findings: &mut Findings<'_>,
     id: SubnetId,
     servers: &[Server<'_>],
@@ -166,7 +168,7 @@ fn check_size(
     }
     let clusters = counted(needed.least() / API_SERVER_ADDRESSES, "cluster");
     let (offered, range) = (
-        Figure(usable.most()),
+        Grouped(usable.most()),
         analysis.prefixes(id).ipv4().next().map(|(_, it)| it),
     );
     let sum = format!("{clusters} × {API_SERVER_ADDRESSES} addresses = {needed}");
@@ -188,7 +190,7 @@ fn check_size(
     }
     let length = cidr::smallest_subnet(needed.least()).unwrap_or_default();
     let draft = match range {
-        Some(range) => draft.move_subnet(findings, id, range, length, ""),
+        Some(range) => move_subnet(draft, allocator, id, range, length, ""),
         None => draft.advise(format!("use a /{length}")),
     };
     findings.report(resource, draft);

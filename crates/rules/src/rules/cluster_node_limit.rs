@@ -43,7 +43,7 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
     for figures in analysis.clusters() {
         let resource = &figures.cluster.resource;
         let (steady, required) = (&figures.nodes.steady, figures.nodes.required());
-        let mut ceilings = figures.ceilings(analysis.settings());
+        let mut ceilings = figures.ceilings(analysis.tuning());
         ceilings.sort_by_key(|ceiling| (!ceiling.is_hard, ceiling.nodes.value));
 
         let mut passed_by = |nodes: &Amount, is_hard: bool| {
@@ -69,7 +69,7 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
             continue;
         };
 
-        let (cause, most) = (ceiling.cause, Figure(ceiling.nodes.value));
+        let (cause, most) = (ceiling.cause, Grouped(ceiling.nodes.value));
         let pools = analysis.pools_of(figures);
         let excess = counted(required.least() - ceiling.nodes.value, "node");
         let mut draft = Draft::new(severity, format!("{fault}; {cause} allows {most}"))

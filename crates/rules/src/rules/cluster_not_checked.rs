@@ -1,9 +1,9 @@
 use super::shared::prelude::*;
 
-pub(super) const RULE: BuiltIn = BuiltIn::new(INFO, check);
+pub(super) const RULE: BuiltIn = BuiltIn::new(INFO, check).always_selected();
 
 const INFO: RuleInfo = RuleInfo::new(
-    "cluster-not-checked",
+    akslint_model::Undecided::CLUSTER_NOT_CHECKED,
     Severity::Note,
     "A cluster, or some of its nodes, could not be seen.",
 )

@@ -41,12 +41,12 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
             continue;
         };
         let pools = analysis.pools_of(figures);
-        let pods = analysis.pod_ceiling(figures);
+        let pods = figures.pod_ceiling(analysis);
         if !pods.above(rated).is_yes() {
             continue;
         }
         let fitting = rated / figures.nodes.steady.least().max(1);
-        let rated = Figure(rated);
+        let rated = Grouped(rated);
         let message = format!("the cluster has room for {pods} pods; {mode} is rated for {rated}");
         let draft = Draft::note(message)
             .at_sizes_of(pools.clone())

@@ -1,5 +1,5 @@
 use super::shared::prelude::*;
-use crate::Limit;
+use crate::limits::Limit;
 
 pub(super) const RULE: BuiltIn = BuiltIn::new(INFO, check);
 
@@ -29,7 +29,7 @@ const INFO: RuleInfo = RuleInfo::new(
 .stated_in(&[source::QUOTAS]);
 
 fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
-    let limit = analysis.settings().limit_of(Limit::PoolsPerCluster);
+    let limit = analysis.tuning().limit_of(Limit::PoolsPerCluster);
     for figures in analysis.clusters() {
         let resource = &figures.cluster.resource;
         let blocks = analysis.pools_of(figures).map(|it| &it.pool.resource);
@@ -38,7 +38,7 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
         if !findings.holds(resource, pools.above(limit.value)) {
             continue;
         }
-        let most = Figure(limit.value);
+        let most = Grouped(limit.value);
         let excess = counted(pools.least() - limit.value, "pool");
         let mut draft = Draft::error(format!("the cluster has {pools} pools; AKS allows {most}"))
             .configured(&limit, "the limit is set here")

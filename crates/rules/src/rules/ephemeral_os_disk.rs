@@ -1,8 +1,7 @@
-use akslint_model::DiskType;
+use akslint_model::{DiskType, VmSizeKey};
 
 use super::shared::prelude::*;
-use crate::VmSize;
-use crate::config_lines;
+use crate::catalogue::VmSize;
 use crate::limits::{DEFAULT_OS_DISK_GB, OS_DISK_GB};
 
 pub(super) const RULE: BuiltIn = BuiltIn::new(INFO, check);
@@ -106,16 +105,12 @@ fn misfit(findings: &mut Findings<'_>, figures: &PoolFigures<'_>, vm: &VmSize) -
             "the catalogue lacks the local storage of this VM size",
             place.clone(),
         );
-        findings.undecided(
-            &pool.resource,
-            &unknown.with_help(config_lines::vm_size(
-                pool,
-                &["temp-disk-gib", "cache-gib", "nvme-gib"],
-            )),
-        );
+        let keys = vec![VmSizeKey::TempDisk, VmSizeKey::Cache, VmSizeKey::Nvme];
+        let help = figures.vm_size_help(keys);
+        findings.undecided(&pool.resource, &unknown.with_typed_help(help));
         return None;
     }
-    let has = format!("{name} has {} GiB of local storage", Figure(room));
+    let has = format!("{name} has {} GiB of local storage", Grouped(room));
     let draft = match stated {
         Some(size) => {
             let severity = if is_all {
@@ -123,7 +118,7 @@ fn misfit(findings: &mut Findings<'_>, figures: &PoolFigures<'_>, vm: &VmSize) -
             } else {
                 Severity::Warning
             };
-            let size = Figure(size);
+            let size = Grouped(size);
             Draft::new(
                 severity,
                 format!("{title} asks for an ephemeral OS disk of {size} GB; {has}"),
@@ -139,7 +134,10 @@ fn misfit(findings: &mut Findings<'_>, figures: &PoolFigures<'_>, vm: &VmSize) -
         "set `{}` to {room} or less",
         spelled(setting, "os_disk_size_gb")
     );
-    let draft = draft.also(pool.vm_size.origin(), format!("holds {} GiB", Figure(room)));
+    let draft = draft.also(
+        pool.vm_size.origin(),
+        format!("holds {} GiB", Grouped(room)),
+    );
     Some(
         draft
             .over(size, room)

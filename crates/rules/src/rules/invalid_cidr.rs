@@ -1,10 +1,11 @@
 use ipnet::IpNet;
 
 use super::shared::prelude::*;
+use super::shared::relief::move_subnet;
 use crate::analysis::{Flaw, Range};
 use crate::limits::{IPV6_SUBNET_LENGTH, SUBNET_LENGTHS};
 
-pub(super) const RULE: BuiltIn = BuiltIn::new(INFO, check);
+pub(super) const RULE: BuiltIn = BuiltIn::allocating(INFO, check);
 
 const INFO: RuleInfo = RuleInfo::new(
     "invalid-cidr",
@@ -25,7 +26,7 @@ const INFO: RuleInfo = RuleInfo::new(
 .refused_with(&["InvalidCIDRNotation", "InvalidAddressPrefixFormat"])
 .stated_in(&[source::VNET_FAQ]);
 
-fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
+fn check(analysis: &Analysis<'_>, allocator: &mut Planner<'_>, findings: &mut Findings<'_>) {
     let inventory = analysis.inventory();
     let of_clusters = analysis.clusters().iter().flat_map(|it| {
         [&it.pod_ranges, &it.service_ranges].map(|ranges| (&it.cluster.resource, ranges, None))
@@ -58,7 +59,14 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
             let draft = match nearest.filter(is_taken) {
                 Some(net) => {
                     let origin = Some(origin);
-                    draft.move_subnet(findings, id, Range { net, origin }, net.prefix_len(), "")
+                    move_subnet(
+                        draft,
+                        allocator,
+                        id,
+                        Range { net, origin },
+                        net.prefix_len(),
+                        "",
+                    )
                 }
                 None => offer(draft, origin, nearest),
             };

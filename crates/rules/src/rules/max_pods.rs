@@ -1,5 +1,5 @@
 use super::shared::prelude::*;
-use crate::Limit;
+use crate::limits::Limit;
 
 pub(super) const RULE: BuiltIn = BuiltIn::new(INFO, check);
 
@@ -23,7 +23,7 @@ const INFO: RuleInfo = RuleInfo::new(
 
 fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
     let least = limits::MIN_PODS_PER_NODE;
-    let most = analysis.settings().limit_of(Limit::PodsPerNode);
+    let most = analysis.tuning().limit_of(Limit::PodsPerNode);
     for figures in analysis.pools().filter(|pool| pool.sets_max_pods()) {
         let (resource, setting) = (&figures.pool.resource, &figures.pool.max_pods);
         let Some(written) = findings.known(resource, setting) else {

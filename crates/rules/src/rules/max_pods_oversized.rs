@@ -1,9 +1,8 @@
 use akslint_model::NetworkMode;
 
 use super::shared::prelude::*;
-use crate::Limit;
 use crate::limits::{
-    GPU_PODS_PER_NODE, MAX_RESERVED_PERCENT, RESERVED_MB_PER_NODE, RESERVED_MB_PER_POD,
+    GPU_PODS_PER_NODE, Limit, MAX_RESERVED_PERCENT, RESERVED_MB_PER_NODE, RESERVED_MB_PER_POD,
 };
 
 pub(super) const RULE: BuiltIn = BuiltIn::new(INFO, check);
@@ -44,7 +43,7 @@ const INFO: RuleInfo = RuleInfo::new(
 .stated_in(&[source::IP_PLANNING, source::RESERVATIONS]);
 
 fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
-    let limit = analysis.settings().limit_of(Limit::PodsPerNode).value;
+    let limit = analysis.tuning().limit_of(Limit::PodsPerNode).value;
     for figures in analysis.pools() {
         let Some(vm) = figures.vm.as_ref().map(|it| &it.value) else {
             continue;
@@ -72,7 +71,7 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
         {
             let message = format!(
                 "{title} keeps back a quarter of each node's memory, {} MB, for {pods} pods",
-                Figure(cap)
+                Grouped(cap)
             );
             let saving = format!("each pod fewer frees {RESERVED_MB_PER_POD} MB from there on");
             (Draft::note(message).remark(saving), below_cap)

@@ -2,6 +2,7 @@
 
 #[macro_use]
 mod shared;
+mod built_in;
 
 mod api_server_subnet;
 mod autoscaler_bounds;
@@ -47,8 +48,7 @@ mod vnet_address_limit;
 
 use akslint_model::RuleInfo;
 
-pub(crate) use self::shared::are_distinct;
-use crate::{Analysis, Findings, Rule};
+pub(crate) use self::built_in::BuiltIn;
 
 pub(crate) static BUILT_IN: &[&BuiltIn] = &[
     &max_pods::RULE,
@@ -94,50 +94,7 @@ pub(crate) static BUILT_IN: &[&BuiltIn] = &[
     &unused_ignore::RULE,
 ];
 
-/// The rules that a selection does not turn off.
-pub(crate) const ALWAYS_SELECTED: [&str; 3] = [
-    syntax::RULE.info.name,
-    plan_mismatch::RULE.info.name,
-    cluster_not_checked::RULE.info.name,
-];
-pub(crate) const UNUSED_IGNORE: &str = unused_ignore::RULE.info.name;
-
 /// What each built-in rule says about itself.
 pub fn rules() -> impl Iterator<Item = &'static RuleInfo> {
     BUILT_IN.iter().map(|rule| &rule.info)
-}
-
-pub(crate) struct BuiltIn {
-    pub(crate) info: RuleInfo,
-    check: fn(&Analysis<'_>, &mut Findings<'_>),
-    applies: fn(&Analysis<'_>) -> bool,
-}
-
-impl BuiltIn {
-    const fn new(info: RuleInfo, check: fn(&Analysis<'_>, &mut Findings<'_>)) -> Self {
-        Self {
-            info,
-            check,
-            applies: |_| true,
-        }
-    }
-
-    /// Counts as turned off unless `applies`.
-    const fn only_if(self, applies: fn(&Analysis<'_>) -> bool) -> Self {
-        Self { applies, ..self }
-    }
-}
-
-impl Rule for BuiltIn {
-    fn info(&self) -> &RuleInfo {
-        &self.info
-    }
-
-    fn check(&self, analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
-        (self.check)(analysis, findings);
-    }
-
-    fn applies(&self, analysis: &Analysis<'_>) -> bool {
-        (self.applies)(analysis)
-    }
 }

@@ -1,11 +1,11 @@
 use rustc_hash::FxHashSet;
 
-use super::shared::differences::{changing, replacement};
+use super::shared::differences::{at_differences, changing, replacement, suggest_reverting};
 use super::shared::prelude::*;
 use crate::analysis::SubnetLoad;
-use crate::change::{Change, Difference, Effect, Replaced};
+use crate::azurerm::{Change, Difference, Effect, Replaced, cluster_action, subnet_action};
 
-pub(super) const RULE: BuiltIn = BuiltIn::new(INFO, check).only_if(|it| it.change().is_some());
+pub(super) const RULE: BuiltIn = BuiltIn::of_change(INFO, check);
 
 const INFO: RuleInfo = RuleInfo::new(
     "network-change",
@@ -27,10 +27,7 @@ const INFO: RuleInfo = RuleInfo::new(
 .refused_with(&["InUseSubnetCannotBeUpdated", "InUseSubnetCannotBeDeleted"])
 .stated_in(&[source::AZURERM_CLUSTER]);
 
-fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
-    let Some(change) = analysis.change() else {
-        return;
-    };
+fn check(analysis: &Analysis<'_>, change: &Change<'_>, findings: &mut Findings<'_>) {
     clusters(analysis, change, findings);
     let were_used: FxHashSet<_> = change.before.subnets().iter().map(|it| it.id).collect();
     for load in analysis.subnets() {
@@ -46,7 +43,7 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
 fn clusters(analysis: &Analysis<'_>, change: &Change<'_>, findings: &mut Findings<'_>) {
     for figures in analysis.clusters() {
         let (cluster, resource) = (figures.cluster, &figures.cluster.resource);
-        let Some(fate) = change.of_cluster(analysis, figures) else {
+        let Some(fate) = cluster_action(change, analysis, figures) else {
             continue;
         };
         let draft = match &fate.replaced {
@@ -63,9 +60,8 @@ fn clusters(analysis: &Analysis<'_>, change: &Change<'_>, findings: &mut Finding
                     && differences.iter().all(is_of_network) =>
             {
                 let message = format!("{} alters a network that is in use", changing(differences));
-                Draft::warning(message)
-                    .at_differences(differences)
-                    .undoing(differences)
+                let draft = at_differences(Draft::warning(message), differences);
+                suggest_reverting(draft, differences)
                     .remark("AKS refuses most such changes, so expect the apply to fail")
             }
             Some(why) => replacement(Severity::Error, "the cluster", &resource.address, why)
@@ -83,7 +79,7 @@ fn is_of_network(difference: &Difference) -> bool {
 
 fn subnet(change: &Change<'_>, load: &SubnetLoad<'_>, findings: &mut Findings<'_>) {
     let resource = &load.subnet.resource;
-    let Some(mut fate) = change.of_subnet(load.subnet) else {
+    let Some(mut fate) = subnet_action(change, load.subnet) else {
         return;
     };
     let mut resized = fate.rest.take(Effect::Update);
@@ -102,11 +98,8 @@ fn subnet(change: &Change<'_>, load: &SubnetLoad<'_>, findings: &mut Findings<'_
         }
         return;
     } else {
-        Draft::warning(format!(
-            "{} resizes a subnet that pools use",
-            changing(&resized)
-        ))
-        .at_differences(&resized)
+        let message = format!("{} resizes a subnet that pools use", changing(&resized));
+        at_differences(Draft::warning(message), &resized)
         .advise("add a subnet with the new range, and move the pools to it")
         .remark(
             "AKS does not support this, and Azure may refuse it with InUseSubnetCannotBeUpdated",

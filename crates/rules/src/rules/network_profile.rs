@@ -47,7 +47,7 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
         checker.plugin(figures);
         checker.ranges(figures);
         checker.outbound(figures);
-        let default_pool = analysis.pools_of(figures).find(|it| it.pool.is_default);
+        let default_pool = analysis.default_pool_of(figures);
         for pool in analysis.pools_of(figures) {
             checker.resource = &pool.pool.resource;
             checker.windows(figures, pool);

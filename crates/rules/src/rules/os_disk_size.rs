@@ -26,7 +26,7 @@ const INFO: RuleInfo = RuleInfo::new(
 
 fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
     let (smallest, largest) = OS_DISK_GB.into_inner();
-    let image = analysis.settings().largest_image_gb.as_ref();
+    let image = analysis.tuning().largest_image_gb.as_ref();
     let for_image = image.map_or(0, |it| it.value.saturating_add(smallest).min(largest));
     for figures in analysis.pools() {
         let (resource, setting) = (&figures.pool.resource, &figures.pool.os_disk_size_gb);
@@ -39,11 +39,11 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
         let for_gpu = if has_gpu { DEFAULT_OS_DISK_GB } else { 0 };
         let needed = smallest.max(for_image).max(for_gpu);
 
-        let has = format!("{} has an OS disk of {} GB", figures.title(), Figure(size));
+        let has = format!("{} has an OS disk of {} GB", figures.title(), Grouped(size));
         let draft = if !OS_DISK_GB.contains(&size) {
             Draft::error(format!(
                 "{has}; AKS accepts {smallest} to {}",
-                Figure(largest)
+                Grouped(largest)
             ))
         } else if let Some(image) = image.filter(|_| size < for_image) {
             let sum = format!(
@@ -65,7 +65,7 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
             (needed, "more")
         };
         let draft = draft
-            .at(setting.origin(), format!("{} GB", Figure(size)))
+            .at(setting.origin(), format!("{} GB", Grouped(size)))
             .assuming(setting, name, size)
             .beyond(size, fitting)
             .replace(

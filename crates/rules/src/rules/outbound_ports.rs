@@ -103,7 +103,7 @@ fn port_fault(
     let is_valid =
         (1..=PORTS_PER_ADDRESS).contains(&ports.least()) && ports.least() % PORT_STEP == 0;
     let draft = if !is_valid {
-        let (written, most) = (setting.value()?, Figure(PORTS_PER_ADDRESS));
+        let (written, most) = (setting.value()?, Grouped(PORTS_PER_ADDRESS));
         Draft::error(format!(
             "`{name}` is {written}; it must be a multiple of {PORT_STEP} from 0 to {most}"
         ))
@@ -138,10 +138,10 @@ fn shortage(
     let message = format!(
         "the cluster is short of outbound ports: ({} + {} surge) × {ports} = {}; {} × {} = {}",
         counted(demand.steady.least(), "node"),
-        Figure(demand.every_surge.least()),
+        Grouped(demand.every_surge.least()),
         &demand.all_at_once() * ports,
         counted(addresses.least(), "address"),
-        Figure(PORTS_PER_ADDRESS),
+        Grouped(PORTS_PER_ADDRESS),
         addresses * &PORTS_PER_ADDRESS.into(),
     );
     let pools = analysis.pools_of(figures);

@@ -3,7 +3,7 @@ use akslint_model::Peering;
 use super::shared::prelude::*;
 use crate::analysis::{NetworkFigures, PeerRange, Range};
 
-pub(super) const RULE: BuiltIn = BuiltIn::new(INFO, check);
+pub(super) const RULE: BuiltIn = BuiltIn::allocating(INFO, check).anchored_to(Anchor::OneOfSeveral);
 
 const INFO: RuleInfo = RuleInfo::new(
     "peering-overlap",
@@ -38,14 +38,19 @@ const INFO: RuleInfo = RuleInfo::new(
 /// One of two overlapping ranges.
 type Side<'a> = (&'a NetworkFigures<'a>, Range<'a>);
 
-fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
+fn check(analysis: &Analysis<'_>, allocator: &mut Planner<'_>, findings: &mut Findings<'_>) {
     for figures in analysis.networks() {
-        check_peers(analysis, findings, figures);
-        check_spokes(analysis, findings, figures);
+        check_peers(analysis, allocator, findings, figures);
+        check_spokes(analysis, allocator, findings, figures);
     }
 }
 
-fn check_peers(analysis: &Analysis<'_>, findings: &mut Findings<'_>, figures: &NetworkFigures<'_>) {
+fn check_peers(
+    analysis: &Analysis<'_>,
+    allocator: &mut Planner<'_>,
+    findings: &mut Findings<'_>,
+    figures: &NetworkFigures<'_>,
+) {
     let is_first_look = |peer: &NetworkFigures<'_>| peer.aks_run.is_none() || figures.id < peer.id;
     for (&id, peering) in &figures.peers {
         let sides = [figures, analysis.network(id)];
@@ -64,7 +69,7 @@ fn check_peers(analysis: &Analysis<'_>, findings: &mut Findings<'_>, figures: &N
                 && findings.holds(&peer.peering.resource, is_complete(peer.peering))
             {
                 let draft = describe(
-                    findings,
+                    allocator,
                     [(figures, range), (other, peer.range)],
                     "which it is peered with",
                 );
@@ -74,11 +79,16 @@ fn check_peers(analysis: &Analysis<'_>, findings: &mut Findings<'_>, figures: &N
     }
 }
 
-fn check_spokes(analysis: &Analysis<'_>, findings: &mut Findings<'_>, hub: &NetworkFigures<'_>) {
+fn check_spokes(
+    analysis: &Analysis<'_>,
+    allocator: &mut Planner<'_>,
+    findings: &mut Findings<'_>,
+    hub: &NetworkFigures<'_>,
+) {
     let side = |it: &PeerRange<'_>| analysis.network(it.network);
     for (outer, inside) in hub
         .peer_ranges
-        .clashes(|it| analysis.deployment(it.peering.resource.run))
+        .clashes(|it| analysis.runs().deployment(it.peering.resource.run))
     {
         for inner in inside {
             let [a, b] = [inner, outer].map(|it| side(it).network);
@@ -97,7 +107,7 @@ fn check_spokes(analysis: &Analysis<'_>, findings: &mut Findings<'_>, hub: &Netw
             {
                 let sides = [inner, outer].map(|it| (side(it), it.range));
                 let first = &outer.peering.resource;
-                let draft = describe(findings, sides, "which is peered with the same hub")
+                let draft = describe(allocator, sides, "which is peered with the same hub")
                     .also_at(first.location.clone(), "peered here")
                     .involving(first);
                 report(findings, hub, inner.peering, draft);
@@ -110,7 +120,7 @@ fn is_complete(peering: &Peering) -> Verdict {
     !Verdict::is(&peering.complete, false)
 }
 
-fn describe(findings: &mut Findings<'_>, mut sides: [Side<'_>; 2], relation: &str) -> Draft {
+fn describe(allocator: &mut Planner<'_>, mut sides: [Side<'_>; 2], relation: &str) -> Draft {
     // A hub is the harder one to renumber.
     sides.sort_by_key(|(network, _)| (network.peers.len(), !network.holds_aks));
     let [(mover, range), (other, other_range)] = sides;
@@ -123,7 +133,7 @@ fn describe(findings: &mut Findings<'_>, mut sides: [Side<'_>; 2], relation: &st
     .involving(&other.network.resource);
     match range
         .ipv4()
-        .and_then(|net| findings.planner.network_range(mover.id, net))
+        .and_then(|net| allocator.network_range(mover.id, net))
     {
         Some(free) => draft.advise(format!(
             "move the VNet and its subnets to {free}, which is free"

@@ -1,6 +1,6 @@
 use super::shared::prelude::*;
 
-pub(super) const RULE: BuiltIn = BuiltIn::new(INFO, check);
+pub(super) const RULE: BuiltIn = BuiltIn::new(INFO, check).always_selected();
 
 const INFO: RuleInfo = RuleInfo::new(
     "plan-mismatch",

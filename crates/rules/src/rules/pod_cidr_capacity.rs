@@ -2,7 +2,7 @@ use super::shared::cluster_range::{ClusterRange, Purpose};
 use super::shared::prelude::*;
 use crate::arithmetic::cidr;
 
-pub(super) const RULE: BuiltIn = BuiltIn::new(INFO, check);
+pub(super) const RULE: BuiltIn = BuiltIn::allocating(INFO, check);
 
 const INFO: RuleInfo = RuleInfo::new(
     "pod-cidr-capacity",
@@ -36,7 +36,7 @@ const INFO: RuleInfo = RuleInfo::new(
 .refused_with(&["InsufficientSubnetSize", "InsufficientPodCidr"])
 .stated_in(&[source::OVERLAY, source::KUBENET]);
 
-fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
+fn check(analysis: &Analysis<'_>, allocator: &mut Planner<'_>, findings: &mut Findings<'_>) {
     for figures in analysis.clusters() {
         let ranges = ClusterRange::all(findings, figures, Purpose::Pods);
         let Some((pods, net)) = ranges.iter().find_map(|it| Some((it, it.range.ipv4()?))) else {
@@ -66,7 +66,11 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
             .assuming_mode(figures.cluster, &figures.modes)
             .over(required.least(), room)
             .resting_on(&required);
-        pods.report_too_small(findings, pools.fold(draft, Draft::assuming_surge_of));
+        pods.report_too_small(
+            allocator,
+            findings,
+            pools.fold(draft, Draft::assuming_surge_of),
+        );
     }
 }
 

@@ -2,7 +2,7 @@ use super::shared::cluster_range::{ClusterRange, Purpose};
 use super::shared::prelude::*;
 use crate::arithmetic::cidr;
 
-pub(super) const RULE: BuiltIn = BuiltIn::new(INFO, check);
+pub(super) const RULE: BuiltIn = BuiltIn::allocating(INFO, check);
 
 const INFO: RuleInfo = RuleInfo::new(
     "pod-cidr-overlap",
@@ -53,7 +53,7 @@ const INFO: RuleInfo = RuleInfo::new(
 ])
 .stated_in(&[source::OVERLAY, source::KUBENET]);
 
-fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
+fn check(analysis: &Analysis<'_>, allocator: &mut Planner<'_>, findings: &mut Findings<'_>) {
     for figures in analysis.clusters() {
         for pods in ClusterRange::all(findings, figures, Purpose::Pods) {
             let services = ClusterRange::all(findings, figures, Purpose::Services);
@@ -61,7 +61,7 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
                 .into_iter()
                 .find(|it| !it.is_too_wide() && cidr::overlap(it.range.net, pods.range.net));
             if let Some(draft) = pods.in_a_subnet(analysis) {
-                pods.report(findings, draft);
+                pods.report(allocator, findings, draft);
             } else if let Some(service) = service {
                 // The one that is written out is the one to move.
                 let (mover, other) = match pods.range.origin {
@@ -69,14 +69,18 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
                     None => (service, pods),
                 };
                 let draft = mover.fault(Severity::Error, &format!("overlaps {}", other.title()));
-                mover.report(findings, draft.also(other.range.origin, "the other range"));
+                mover.report(
+                    allocator,
+                    findings,
+                    draft.also(other.range.origin, "the other range"),
+                );
             } else if !pods.is_reserved() {
                 findings.doubt(&figures.cluster.resource, pods.subnet_doubt(analysis));
                 if let Some(draft) = pods
                     .in_a_network(analysis)
                     .or_else(|| pods.in_public_space())
                 {
-                    pods.report(findings, draft);
+                    pods.report(allocator, findings, draft);
                 }
             }
         }

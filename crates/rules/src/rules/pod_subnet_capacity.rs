@@ -2,7 +2,7 @@ use super::shared::crowding::{self, Surges};
 use super::shared::prelude::*;
 use crate::analysis::Role;
 
-pub(super) const RULE: BuiltIn = BuiltIn::new(INFO, check);
+pub(super) const RULE: BuiltIn = BuiltIn::allocating(INFO, check);
 
 const INFO: RuleInfo = RuleInfo::new(
     "pod-subnet-capacity",
@@ -46,7 +46,7 @@ const INFO: RuleInfo = RuleInfo::new(
     source::STATIC_BLOCKS,
 ]);
 
-fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
+fn check(analysis: &Analysis<'_>, allocator: &mut Planner<'_>, findings: &mut Findings<'_>) {
     for pool in analysis.pools() {
         findings.known(&pool.pool.resource, &pool.pool.pod_subnet);
     }
@@ -59,7 +59,7 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
                 Surges::Largest,
             );
             let peak = full.demand.required();
-            crowding::report(analysis, findings, load, fault, |draft| {
+            crowding::report(analysis, allocator, findings, load, fault, |draft| {
                 if peak.least() == load.demand.required().least() {
                     return draft;
                 }
@@ -75,7 +75,7 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
                 "the pod subnet is too small for full nodes",
                 Surges::Largest,
             );
-            crowding::report(analysis, findings, &full, fault, |draft| {
+            crowding::report(analysis, allocator, findings, &full, fault, |draft| {
                 draft.remark("the nodes do start; pods stay pending once the addresses run out")
             });
         }

@@ -1,6 +1,6 @@
 use super::shared::prelude::*;
-use crate::Limit;
 use crate::arithmetic::largest_that_fits;
+use crate::limits::Limit;
 
 pub(super) const RULE: BuiltIn = BuiltIn::new(INFO, check);
 
@@ -29,8 +29,8 @@ const INFO: RuleInfo = RuleInfo::new(
 .stated_in(&[source::QUOTAS, source::UPGRADES]);
 
 fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
-    let limit = analysis.settings().limit_of(Limit::NodesPerPool);
-    let most = Figure(limit.value);
+    let limit = analysis.tuning().limit_of(Limit::NodesPerPool);
+    let most = Grouped(limit.value);
     for pool in analysis.pools() {
         let (resource, nodes, surge) = (&pool.pool.resource, &pool.nodes, &pool.surge);
         let peak = nodes + surge;

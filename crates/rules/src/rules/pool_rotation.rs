@@ -1,13 +1,13 @@
 use akslint_model::{ClusterId, PoolId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::shared::differences::{changing, replacement};
+use super::shared::differences::{at_differences, changing, replacement, suggest_reverting};
 use super::shared::prelude::*;
-use crate::analysis::{ClusterFigures, PoolFigures, Role, Share, SubnetLoad};
+use crate::analysis::{Role, Share, SubnetLoad};
 use crate::arithmetic::{cidr, largest_that_fits};
-use crate::change::{Change, Difference, Effect};
+use crate::azurerm::{Change, Difference, Effect, cluster_action, is_same_subnet, pool_action};
 
-pub(super) const RULE: BuiltIn = BuiltIn::new(INFO, check).only_if(|it| it.change().is_some());
+pub(super) const RULE: BuiltIn = BuiltIn::of_change(INFO, check);
 
 const INFO: RuleInfo = RuleInfo::new(
     "pool-rotation",
@@ -39,10 +39,7 @@ struct Rotation<'r> {
     causes: Vec<Difference>,
 }
 
-fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
-    let Some(change) = analysis.change() else {
-        return;
-    };
+fn check(analysis: &Analysis<'_>, change: &Change<'_>, findings: &mut Findings<'_>) {
     let rotations = rotations(analysis, change, findings);
     for rotation in rotations.values() {
         name(rotation, findings);
@@ -68,7 +65,7 @@ fn rotations<'r>(
     findings: &mut Findings<'_>,
 ) -> FxHashMap<PoolId, Rotation<'r>> {
     let is_replaced = |it: &&ClusterFigures<'_>| {
-        let fate = change.of_cluster(analysis, it);
+        let fate = cluster_action(change, analysis, it);
         fate.is_some_and(|fate| fate.replaced.is_some())
     };
     let doomed: FxHashSet<ClusterId> = analysis
@@ -84,7 +81,7 @@ fn rotations<'r>(
             .is_none_or(|id| !doomed.contains(id))
     };
     let rotations = analysis.pools().filter(survives).filter_map(|new| {
-        let (old, mut fate) = (change.pool_before(new)?, change.of_pool(new)?);
+        let (old, mut fate) = (change.pool_before(new)?, pool_action(change, new)?);
         let resource = &new.pool.resource;
         if let Some(why) = fate.replaced.filter(|_| !new.pool.is_default) {
             let draft = replacement(Severity::Warning, &new.title(), &resource.address, &why);
@@ -130,8 +127,8 @@ fn name(rotation: &Rotation<'_>, findings: &mut Findings<'_>) {
     let draft = rotation
         .error(&format!("which has no `{attribute}`"))
         .also_at(resource.location.clone(), "the name belongs in this block")
-        .advise(format!("set `{attribute} = \"{stem}{ending}\"`"))
-        .undoing(&rotation.causes)
+        .advise(format!("set `{attribute} = \"{stem}{ending}\"`"));
+    let draft = suggest_reverting(draft, &rotation.causes)
         .remark("the plan shows an update in place, and the apply fails");
     findings.report(resource, draft);
 }
@@ -150,7 +147,7 @@ fn subnet_room(
     };
     let stays = old_subnet
         .value()
-        .is_some_and(|&id| change.is_same_subnet(id, load.id) == Some(true));
+        .is_some_and(|&id| is_same_subnet(change, id, load.id) == Some(true));
     let before = if stays {
         Share::new(old, share.role).steady()
     } else {
@@ -255,11 +252,11 @@ impl Room<'_> {
         let others = self.steady.least().saturating_sub(temporary.least());
         let mut sum = format!(
             "{} (temporary) + {} ({which})",
-            Figure(temporary.least()),
-            Figure(beside.least())
+            Grouped(temporary.least()),
+            Grouped(beside.least())
         );
         if others > 0 {
-            sum = format!("{sum} + {} (the rest)", Figure(others));
+            sum = format!("{sum} + {} (the rest)", Grouped(others));
         }
         let (noun, offered) = (self.noun, counted(self.offered.most(), self.unit));
         let fault =
@@ -284,14 +281,15 @@ impl Room<'_> {
                 "lower `{name}` to {nodes} and apply that, before this change"
             ));
         }
-        Some((peak, draft.undoing(&rotation.causes)))
+        Some((peak, suggest_reverting(draft, &rotation.causes)))
     }
 }
 
 impl Rotation<'_> {
     fn error(&self, fault: &str) -> Draft {
         let (cause, title) = (changing(&self.causes), self.new.title());
-        Draft::error(format!("{cause} rotates {title}, {fault}")).at_differences(&self.causes)
+        let draft = Draft::error(format!("{cause} rotates {title}, {fault}"));
+        at_differences(draft, &self.causes)
     }
 }
 

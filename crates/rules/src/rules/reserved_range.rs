@@ -4,9 +4,10 @@ use rustc_hash::FxHashSet;
 
 use super::shared::cluster_range::{ClusterRange, Purpose};
 use super::shared::prelude::*;
+use super::shared::relief::move_subnet;
 use crate::arithmetic::cidr;
 
-pub(super) const RULE: BuiltIn = BuiltIn::new(INFO, check);
+pub(super) const RULE: BuiltIn = BuiltIn::allocating(INFO, check);
 
 const INFO: RuleInfo = RuleInfo::new(
     "reserved-range",
@@ -26,17 +27,21 @@ const INFO: RuleInfo = RuleInfo::new(
 )
 .stated_in(&[source::CNI, source::VNET_FAQ]);
 
-fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
+fn check(analysis: &Analysis<'_>, allocator: &mut Planner<'_>, findings: &mut Findings<'_>) {
     for figures in analysis.clusters() {
         for purpose in [Purpose::Pods, Purpose::Services] {
             for range in ClusterRange::all(findings, figures, purpose) {
                 if let Some(reserved) = cidr::reserved_in(range.range.net) {
-                    range.report(findings, range.fault(Severity::Error, &overlaps(reserved)));
+                    range.report(
+                        allocator,
+                        findings,
+                        range.fault(Severity::Error, &overlaps(reserved)),
+                    );
                 }
             }
         }
     }
-    let reported = check_subnets(analysis, findings);
+    let reported = check_subnets(analysis, allocator, findings);
     for figures in analysis
         .networks()
         .filter(|it| it.holds_aks && !reported.contains(&it.id))
@@ -63,7 +68,11 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
 }
 
 /// Checks the subnets that AKS uses, and gives the networks of those that it reports.
-fn check_subnets(analysis: &Analysis<'_>, findings: &mut Findings<'_>) -> FxHashSet<NetworkId> {
+fn check_subnets(
+    analysis: &Analysis<'_>,
+    allocator: &mut Planner<'_>,
+    findings: &mut Findings<'_>,
+) -> FxHashSet<NetworkId> {
     let mut reported = FxHashSet::default();
     for (id, run) in analysis.used_subnets() {
         let subnet = &analysis.inventory()[id];
@@ -76,8 +85,8 @@ fn check_subnets(analysis: &Analysis<'_>, findings: &mut Findings<'_>) -> FxHash
             };
             let draft = Draft::error(format!("the subnet {range} {}", overlaps(reserved)))
                 .at(range.origin, "AKS uses this subnet")
-                .concerning([run])
-                .move_subnet(findings, id, range, range.net.prefix_len(), "");
+                .concerning([run]);
+            let draft = move_subnet(draft, allocator, id, range, range.net.prefix_len(), "");
             findings.report(&subnet.resource, draft);
             reported.extend(subnet.network.value());
         }

@@ -4,7 +4,7 @@ use super::shared::cluster_range::{ClusterRange, Purpose};
 use super::shared::prelude::*;
 use crate::limits::{WIDEST_IPV6_SERVICE_LENGTH, WIDEST_SERVICE_LENGTH};
 
-pub(super) const RULE: BuiltIn = BuiltIn::new(INFO, check);
+pub(super) const RULE: BuiltIn = BuiltIn::allocating(INFO, check);
 
 const INFO: RuleInfo = RuleInfo::new(
     "service-cidr",
@@ -41,18 +41,18 @@ const INFO: RuleInfo = RuleInfo::new(
 .refused_with(&["ServiceCidrOverlapExistingSubnetsCidr"])
 .stated_in(&[source::IP_PLANNING, source::DUAL_STACK]);
 
-fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
+fn check(analysis: &Analysis<'_>, allocator: &mut Planner<'_>, findings: &mut Findings<'_>) {
     for figures in analysis.clusters() {
         for service in ClusterRange::all(findings, figures, Purpose::Services) {
             if let Some(draft) = too_wide(&service).or_else(|| service.in_a_subnet(analysis)) {
-                service.report(findings, draft);
+                service.report(allocator, findings, draft);
             } else if !service.is_reserved() {
                 findings.doubt(&figures.cluster.resource, service.subnet_doubt(analysis));
                 let overlap = service
                     .in_a_network(analysis)
                     .or_else(|| service.in_public_space());
                 if let Some(draft) = overlap.or_else(|| at_the_limit(&service)) {
-                    service.report(findings, draft);
+                    service.report(allocator, findings, draft);
                 }
             }
         }

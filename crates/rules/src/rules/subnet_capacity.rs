@@ -2,7 +2,7 @@ use super::shared::crowding::{self, Surges};
 use super::shared::prelude::*;
 use crate::analysis::{Role, SubnetLoad};
 
-pub(super) const RULE: BuiltIn = BuiltIn::new(INFO, check);
+pub(super) const RULE: BuiltIn = BuiltIn::allocating(INFO, check);
 
 const INFO: RuleInfo = RuleInfo::new(
     "subnet-capacity",
@@ -36,7 +36,7 @@ const INFO: RuleInfo = RuleInfo::new(
 .refused_with(&["InsufficientSubnetSize", "SubnetIsFull"])
 .stated_in(&[source::IP_PLANNING]);
 
-fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
+fn check(analysis: &Analysis<'_>, allocator: &mut Planner<'_>, findings: &mut Findings<'_>) {
     for pool in analysis.pools() {
         findings.known(&pool.pool.resource, &pool.subnet);
     }
@@ -47,7 +47,7 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
     {
         if crowding::overflows(findings, load, &load.demand.steady) {
             let fault = (Severity::Error, "the subnet is too small", Surges::Largest);
-            crowding::report(analysis, findings, load, fault, |draft| {
+            crowding::report(analysis, allocator, findings, load, fault, |draft| {
                 draft.remark(if fails_azures_check(analysis, load) {
                     "Azure will refuse this with InsufficientSubnetSize"
                 } else {

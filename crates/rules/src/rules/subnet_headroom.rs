@@ -3,7 +3,8 @@ use super::shared::prelude::*;
 use super::shared::relief::room;
 use crate::analysis::Role;
 
-pub(super) const RULE: BuiltIn = BuiltIn::new(INFO, check);
+pub(super) const RULE: BuiltIn =
+    BuiltIn::allocating(INFO, check).escalates_to(&super::subnet_capacity::RULE);
 
 const INFO: RuleInfo = RuleInfo::new(
     "subnet-headroom",
@@ -25,7 +26,7 @@ const INFO: RuleInfo = RuleInfo::new(
 .refused_with(&["InsufficientSubnetSize", "SubnetIsFull"])
 .stated_in(&[source::IP_PLANNING, source::UPGRADES]);
 
-fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
+fn check(analysis: &Analysis<'_>, allocator: &mut Planner<'_>, findings: &mut Findings<'_>) {
     for load in analysis
         .subnets()
         .iter()
@@ -45,19 +46,19 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
                 "the subnet has no room to upgrade",
                 Surges::Largest,
             );
-            crowding::report(analysis, findings, load, fault, |draft| draft);
+            crowding::report(analysis, allocator, findings, load, fault, |draft| draft);
         } else if crowding::overflows(findings, load, &demand.all_at_once()) {
             let headline = "the subnet has no room to upgrade its pools together";
             let fault = (Severity::Warning, headline, Surges::All);
-            crowding::report(analysis, findings, load, fault, |draft| {
+            crowding::report(analysis, allocator, findings, load, fault, |draft| {
                 draft.remark("a cluster upgrade, which takes one pool at a time, does fit")
             });
-        } else if let Some(percent) = &analysis.settings().free_percent {
+        } else if let Some(percent) = &analysis.tuning().free_percent {
             let is_too_full = required.exceeds(&usable.map(|usable| room(analysis, usable)));
             if findings.holds(&load.subnet.resource, is_too_full) {
                 let headline = format!("less than {}% of the subnet stays free", percent.value);
                 let fault = (Severity::Warning, headline.as_str(), Surges::Largest);
-                crowding::report(analysis, findings, load, fault, |draft| {
+                crowding::report(analysis, allocator, findings, load, fault, |draft| {
                     draft.configured(percent, "the share to keep free is set here")
                 });
             }

@@ -1,10 +1,10 @@
 use ipnet::IpNet;
 
-use super::shared::MOST_LABELS;
+use super::shared::pool_labels::MOST_LABELS;
 use super::shared::prelude::*;
 use crate::analysis::{NetworkFigures, Placement, SubnetRange};
 
-pub(super) const RULE: BuiltIn = BuiltIn::new(INFO, check);
+pub(super) const RULE: BuiltIn = BuiltIn::allocating(INFO, check);
 
 const INFO: RuleInfo = RuleInfo::new(
     "subnet-outside-vnet",
@@ -24,7 +24,7 @@ const INFO: RuleInfo = RuleInfo::new(
 .refused_with(&["NetcfgSubnetRangeOutsideVnet"])
 .stated_in(&[source::VNET_FAQ]);
 
-fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
+fn check(analysis: &Analysis<'_>, allocator: &mut Planner<'_>, findings: &mut Findings<'_>) {
     for figures in analysis.networks() {
         let (resource, space) = (&figures.network.resource, &figures.space);
         if resource.external && space.valid.is_empty()
@@ -65,7 +65,7 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
             .concerning(figures.aks_run);
             let place = range
                 .ipv4()
-                .and_then(|net| findings.planner.subnet_range(subnet, net, net.prefix_len()));
+                .and_then(|net| allocator.subnet_range(subnet, net, net.prefix_len()));
             if let Some(Placement::Inside(free)) = place {
                 draft = draft.replace(range.origin, free, format!("use {free}, which is free"));
             }

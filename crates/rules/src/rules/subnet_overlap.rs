@@ -1,8 +1,9 @@
-use super::shared::MOST_LABELS;
+use super::shared::pool_labels::MOST_LABELS;
 use super::shared::prelude::*;
+use super::shared::relief::move_subnet;
 use crate::analysis::SubnetRange;
 
-pub(super) const RULE: BuiltIn = BuiltIn::new(INFO, check);
+pub(super) const RULE: BuiltIn = BuiltIn::allocating(INFO, check).anchored_to(Anchor::OneOfSeveral);
 
 const INFO: RuleInfo = RuleInfo::new(
     "subnet-overlap",
@@ -36,7 +37,7 @@ const INFO: RuleInfo = RuleInfo::new(
 .refused_with(&["NetcfgSubnetRangesOverlap"])
 .stated_in(&[source::VNET_FAQ]);
 
-fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
+fn check(analysis: &Analysis<'_>, allocator: &mut Planner<'_>, findings: &mut Findings<'_>) {
     let subnet_of = |it: &SubnetRange<'_>| &analysis.inventory()[it.subnet];
     for figures in analysis.networks() {
         if figures.subnets.len() > 1 {
@@ -44,7 +45,7 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
         }
         let clashes = figures
             .subnet_ranges
-            .clashes(|it| analysis.deployment(subnet_of(it).resource.run));
+            .clashes(|it| analysis.runs().deployment(subnet_of(it).resource.run));
         for (outer, mut inside) in clashes {
             let own = subnet_of(outer);
             inside.retain(|it| {
@@ -68,7 +69,7 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
                 _ => format!(
                     "the subnet {} overlaps {} other subnets",
                     mover.range,
-                    Figure(others.len() as u64)
+                    Grouped(others.len() as u64)
                 ),
             };
             let mut draft = Draft::error(message)
@@ -87,8 +88,9 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
                     .also(other.range.origin, resource.address.clone())
                     .concerning([resource.run]);
             }
-            let draft = draft.move_subnet(
-                findings,
+            let draft = move_subnet(
+                draft,
+                allocator,
                 mover.subnet,
                 mover.range,
                 mover.range.net.prefix_len(),

@@ -52,7 +52,7 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
     for figures in analysis.clusters() {
         let mut pools = analysis.pools_of(figures);
         let runs_its_own = Verdict::is(&figures.cluster.auto_provisioning, true) == Verdict::No;
-        if let Some(first) = pools.clone().find(|it| it.pool.is_default)
+        if let Some(first) = analysis.default_pool_of(figures)
             && runs_its_own
             && pools.all(|it| it.is_system() == Verdict::No)
         {

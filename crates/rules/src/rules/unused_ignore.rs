@@ -1,9 +1,11 @@
 use akslint_model::IgnoreComment;
 
 use super::shared::prelude::*;
-use crate::text::nearest;
+use super::shared::spelling::nearest;
 
-pub(super) const RULE: BuiltIn = BuiltIn::new(INFO, check);
+pub(super) const RULE: BuiltIn = BuiltIn::new(INFO, check)
+    .runs_last()
+    .anchored_to(Anchor::Folder);
 
 const INFO: RuleInfo = RuleInfo::new(
     "unused-ignore",
@@ -25,7 +27,7 @@ const INFO: RuleInfo = RuleInfo::new(
 
 fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
     let comments = analysis.inventory().extraction.ignores.iter();
-    let known: Vec<_> = analysis.settings().rules().map(|rule| rule.name).collect();
+    let known = findings.rule_names().to_vec();
     for comment in comments.filter(|comment| comment.fully_checked) {
         if comment.rules.is_empty() {
             let draft = Draft::warning("the ignore comment names no rule");

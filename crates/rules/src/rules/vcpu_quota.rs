@@ -1,13 +1,13 @@
-use akslint_model::Quota;
+use akslint_model::{ConfigSnippet, Help, Quota};
 
-use super::shared::largest_first;
+use super::shared::pool_labels::largest_first;
 use super::shared::prelude::*;
 use crate::analysis::vcpus::{key, region_loads, upgrading};
 use crate::arithmetic::Demand;
-use crate::config_lines;
 
-pub(super) const RULE: BuiltIn =
-    BuiltIn::new(INFO, check).only_if(|analysis| !analysis.inventory().quotas.is_empty());
+pub(super) const RULE: BuiltIn = BuiltIn::new(INFO, check)
+    .anchored_to(Anchor::OneOfSeveral)
+    .only_if(|analysis| !analysis.inventory().quotas.is_empty());
 
 const INFO: RuleInfo = RuleInfo::new(
     "vcpu-quota",
@@ -74,9 +74,21 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
 fn ask_for_quota(findings: &mut Findings<'_>, pool: &PoolFigures<'_>) {
     if let Some(origin) = pool.cluster.and_then(|it| it.region.origin()) {
         let unknown = Unknown::new("no quota is given for this region", origin.location.clone());
-        let help = config_lines::quota("Give one with --quota, or", Quota::REGIONAL, pool);
-        findings.undecided(&pool.pool.resource, &unknown.with_help(help));
+        let help = quota_help("Give one with --quota, or", Quota::REGIONAL, pool);
+        findings.undecided(&pool.pool.resource, &unknown.with_typed_help(help));
     }
+}
+
+/// Asks, after `lead`, for a `[[quotas]]` entry with the quota `name` in the region of `pool`.
+fn quota_help(lead: &str, name: &str, pool: &PoolFigures<'_>) -> Help {
+    let region = pool
+        .cluster
+        .and_then(|cluster| cluster.region.printable().cloned());
+    let name = name.to_owned();
+    Help::new(
+        format!("{lead} in akslint.toml:"),
+        ConfigSnippet::Quota { name, region },
+    )
 }
 
 impl Draw<'_> {
@@ -95,14 +107,14 @@ impl Draw<'_> {
             largest_surge: surge,
             ..
         } = &self.demand;
-        let (required, most) = (self.demand.required(), Figure(limit));
+        let (required, most) = (self.demand.required(), Grouped(limit));
         let upgrading = upgrading(&self.demand, used);
 
         let draft = if findings.holds(resource, steady.above(limit)) {
             Draft::error(format!("the pools need {steady} vCPUs; {title} is {most}"))
         } else if findings.holds(resource, upgrading.above(limit).and(surge.above(0))) {
             let base = if used > steady.least() {
-                format!("{} in use", Figure(used))
+                format!("{} in use", Grouped(used))
             } else {
                 steady.to_string()
             };
@@ -115,8 +127,8 @@ impl Draw<'_> {
                     format!("the pools fit {title} only if its current usage includes them");
                 let unknown = Unknown::new(reason, self.quota.location.clone());
                 let lead = "Give the vCPUs that these pools may use";
-                let help = config_lines::quota(lead, &self.quota.name, first);
-                findings.undecided(resource, &unknown.with_help(help));
+                let help = quota_help(lead, &self.quota.name, first);
+                findings.undecided(resource, &unknown.with_typed_help(help));
             }
             return;
         };

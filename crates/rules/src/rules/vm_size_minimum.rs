@@ -79,7 +79,8 @@ mod tests {
     fn a_system_pool_needs_more_memory() {
         let with = |memory, mode| {
             RULE.on(|m| {
-                m.settings = Settings::default().vm_size(crate::VmSize::new("Own", 2, memory));
+                m.settings =
+                    Settings::default().vm_size(crate::catalogue::VmSize::new("Own", 2, memory));
                 (m.pool().vm_size, m.pool().mode) = (set("own"), mode);
             })
         };

@@ -1,8 +1,9 @@
 use rustc_hash::FxHashMap;
 
 use super::shared::prelude::*;
-use crate::text::nearest;
-use crate::{VmSize, catalogue};
+use super::shared::spelling::nearest;
+use crate::catalogue;
+use crate::catalogue::VmSize;
 
 pub(super) const RULE: BuiltIn = BuiltIn::new(INFO, check);
 

@@ -2,11 +2,11 @@ use std::collections::BTreeMap;
 
 use akslint_model::{NetworkMode, RunId};
 
-use super::shared::largest_first;
+use super::shared::pool_labels::largest_first;
 use super::shared::prelude::*;
-use crate::Limit;
 use crate::analysis::{Role, Share, SubnetLoad, Weight};
 use crate::arithmetic::{Demand, node_addresses};
+use crate::limits::Limit;
 
 pub(super) const RULE: BuiltIn = BuiltIn::new(INFO, check);
 
@@ -89,7 +89,7 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
     }
     for (id, parts) in networks {
         let resource = &analysis.inventory()[id].resource;
-        for scene in analysis.scenes(Some(resource.run), parts) {
+        for scene in analysis.runs().scenes(Some(resource.run), parts) {
             let addresses = scene.members.iter().map(|it| it.addresses.clone()).sum();
             let shares = scene.members.iter().flat_map(|it| &it.shares);
             compare(
@@ -127,11 +127,11 @@ fn compare<'p>(
     addresses: &Amount,
     shares: impl Iterator<Item = (&'p PoolFigures<'p>, Amount)>,
 ) {
-    let limit = analysis.settings().limit_of(Limit::AddressesPerNetwork);
+    let limit = analysis.tuning().limit_of(Limit::AddressesPerNetwork);
     if !findings.holds(resource, addresses.above(limit.value)) {
         return;
     }
-    let most = Figure(limit.value);
+    let most = Grouped(limit.value);
     let draft = Draft::warning(format!(
         "the VNet's pools take {addresses} addresses; a VNet has {most} at most"
     ))

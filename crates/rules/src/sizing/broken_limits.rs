@@ -5,8 +5,9 @@ use akslint_model::{
     RangeSize, Ranges, Resource, Run, Setting, Severity, Sizing, Subnet, Tier,
 };
 
-use crate::Settings;
 use crate::arithmetic::Surge;
+use crate::check::check;
+use crate::settings::Settings;
 
 /// The rules that the request alone decides.
 const RULES: [&str; 8] = [
@@ -39,7 +40,7 @@ pub(super) fn of(sizing: &Sizing, max_surge: Surge) -> Vec<BrokenLimit> {
 }
 
 fn findings(inventory: &Inventory) -> Vec<BrokenLimit> {
-    let report = crate::check(inventory, &Settings::default().select(RULES));
+    let report = check(inventory, &Settings::default().select(RULES));
     let findings = report.findings.into_iter();
     findings
         .map(|it| BrokenLimit::new(it.rule, it.severity, it.message))

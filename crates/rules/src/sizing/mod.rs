@@ -2,11 +2,11 @@
 
 mod broken_limits;
 
+use akslint_model::text::{Grouped, counted};
 use akslint_model::{NetworkMode, RangeSize, Sizing};
 
 use crate::arithmetic::{Surge, cidr, largest_that_fits, node_addresses, peak_pod_addresses};
 use crate::limits::{SUBNET_LENGTHS, default_max_pods};
-use crate::text::{Figure, counted};
 
 /// One pool, as its planner describes it. What is `None` is left to AKS.
 #[derive(Clone, Debug, Default)]
@@ -107,7 +107,7 @@ impl RangeKind {
                 counted(range.required, self.unit),
                 self.name,
                 self.widest,
-                Figure((self.usable)(self.widest)),
+                Grouped((self.usable)(self.widest)),
             )
         })?;
         range.usable = (self.usable)(range.prefix_length);

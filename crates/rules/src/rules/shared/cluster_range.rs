@@ -98,18 +98,34 @@ impl<'a> ClusterRange<'a> {
     }
 
     /// Adds a free range as the remedy, and reports `draft`.
-    pub(crate) fn report(&self, findings: &mut Findings<'_>, draft: Draft) {
-        self.report_with(findings, draft, false);
+    pub(crate) fn report(
+        &self,
+        allocator: &mut Planner<'_>,
+        findings: &mut Findings<'_>,
+        draft: Draft,
+    ) {
+        self.report_with(allocator, findings, draft, false);
     }
 
     /// As [`Self::report`] for a range that is only too small, so that it may grow where it stands.
-    pub(crate) fn report_too_small(&self, findings: &mut Findings<'_>, draft: Draft) {
-        self.report_with(findings, draft, true);
+    pub(crate) fn report_too_small(
+        &self,
+        allocator: &mut Planner<'_>,
+        findings: &mut Findings<'_>,
+        draft: Draft,
+    ) {
+        self.report_with(allocator, findings, draft, true);
     }
 
-    fn report_with(&self, findings: &mut Findings<'_>, draft: Draft, may_widen: bool) {
+    fn report_with(
+        &self,
+        allocator: &mut Planner<'_>,
+        findings: &mut Findings<'_>,
+        draft: Draft,
+        may_widen: bool,
+    ) {
         let draft = match self.range.ipv4() {
-            Some(current) => self.offer_move(findings, current, may_widen, draft),
+            Some(current) => self.offer_move(allocator, current, may_widen, draft),
             None => draft,
         };
         findings.report(&self.cluster.cluster.resource, draft);
@@ -117,12 +133,12 @@ impl<'a> ClusterRange<'a> {
 
     fn offer_move(
         &self,
-        findings: &mut Findings<'_>,
+        allocator: &mut Planner<'_>,
         current: Ipv4Net,
         may_widen: bool,
         draft: Draft,
     ) -> Draft {
-        let (planner, nodes) = (&mut findings.planner, self.cluster.nodes.required());
+        let nodes = self.cluster.nodes.required();
         let usual = current.prefix_len().max(USUAL_LENGTH);
         let (length, from) = match self.purpose {
             Purpose::Pods => (
@@ -132,7 +148,7 @@ impl<'a> ClusterRange<'a> {
             Purpose::Services => (usual.min(NARROWEST_SERVICE_LENGTH), SERVICE_SEARCH_START),
         };
 
-        let free = planner.around_cluster(self.cluster, |space| {
+        let free = allocator.around_cluster(self.cluster, |space| {
             let widened = may_widen.then(|| space.widen(current, length)).flatten();
             widened.or_else(|| space.take(length, from))
         });
@@ -200,9 +216,11 @@ impl<'a> ClusterRange<'a> {
             .flat_map(|it| it.subnet_ranges.overlapping(net))
             .map(|(_, it)| *it);
         let resource_of = |it: &SubnetRange<'_>| &inventory[it.subnet].resource;
-        let mut hits = own.chain(
-            others.filter(|it| analysis.coexist(resource_of(it).run, cluster.cluster.resource.run)),
-        );
+        let mut hits = own.chain(others.filter(|it| {
+            analysis
+                .runs()
+                .coexist(resource_of(it).run, cluster.cluster.resource.run)
+        }));
 
         let first = hits.next()?;
         let hit = std::iter::once(first)
@@ -231,12 +249,12 @@ impl<'a> ClusterRange<'a> {
             return Some(self.fault(Severity::Warning, &fault));
         }
         let mut networks = cluster.networks.iter().map(|&id| analysis.network(id));
-        let peers = networks
+        let mut peers = networks
             .clone()
             .flat_map(|it| it.peer_ranges.overlapping(net));
         let run = cluster.cluster.resource.run;
         if let Some((_, peer)) =
-            { peers }.find(|(_, it)| analysis.coexist(it.peering.resource.run, run))
+            peers.find(|(_, it)| analysis.runs().coexist(it.peering.resource.run, run))
         {
             let fault = format!(
                 "overlaps the peered VNet {}, so pods cannot reach it",

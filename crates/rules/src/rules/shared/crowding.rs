@@ -2,8 +2,9 @@
 
 use akslint_model::NetworkMode;
 
+use super::pool_labels::largest_first;
 use super::prelude::*;
-use super::{largest_first, relief};
+use super::relief;
 use crate::analysis::{Role, Share, SubnetLoad};
 use crate::arithmetic::Demand;
 
@@ -42,6 +43,7 @@ pub(crate) fn overflows(
 /// Reports `load` with a message that starts with `headline`, after `amend` has added to it.
 pub(crate) fn report(
     analysis: &Analysis<'_>,
+    allocator: &mut Planner<'_>,
     findings: &mut Findings<'_>,
     load: &SubnetLoad<'_>,
     (severity, headline, surges): (Severity, &str, Surges),
@@ -54,7 +56,7 @@ pub(crate) fn report(
         1 => format!("{} has", ranges[0]),
         _ => format!("{} have", listed(&ranges, "and")),
     };
-    let usable = Figure(load.usable.most());
+    let usable = Grouped(load.usable.most());
     let message = format!(
         "{headline}: {}; {offer} {usable}",
         sum(analysis, load, surges)
@@ -103,7 +105,7 @@ pub(crate) fn report(
         load.subnet.used_addresses.origin(),
         "these addresses are taken",
     );
-    draft = amend(relief::offer(analysis, findings, load, draft));
+    draft = amend(relief::offer(analysis, allocator, load, draft));
     if ranges.len() > 1 {
         draft = draft.remark("the prefixes are added up, though AKS may use only the first");
     }
@@ -129,31 +131,31 @@ fn sum(analysis: &Analysis<'_>, load: &SubnetLoad<'_>, surges: Surges) -> String
         let each = per_node(share);
         terms.push(match share.surge.least() {
             0 => format!("{nodes}{each}"),
-            surge if each.is_empty() => format!("{nodes} + {} surge", Figure(surge)),
-            surge => format!("({nodes} + {} surge){each}", Figure(surge)),
+            surge if each.is_empty() => format!("{nodes} + {} surge", Grouped(surge)),
+            surge => format!("({nodes} + {} surge){each}", Grouped(surge)),
         });
     } else {
         if shares.len() > MOST_TERMS {
             let total: Amount = shares.iter().map(|share| share.steady()).sum();
             terms.push(format!(
                 "{} ({} pools)",
-                Figure(total.least()),
+                Grouped(total.least()),
                 shares.len()
             ));
         } else {
             terms.extend(shares.iter().map(|share| {
                 let name = analysis.pool(share.pool).name().unwrap_or("a pool");
-                format!("{} ({name})", Figure(share.steady().least()))
+                format!("{} ({name})", Grouped(share.steady().least()))
             }));
         }
         if surge.least() > 0 {
-            terms.push(format!("{} surge", Figure(surge.least())));
+            terms.push(format!("{} surge", Grouped(surge.least())));
         }
     }
     if load.others.least() > 0 {
         terms.push(format!(
             "{} for other resources",
-            Figure(load.others.least())
+            Grouped(load.others.least())
         ));
     }
     format!("{} = {}", terms.join(" + "), steady + surge)
@@ -177,7 +179,7 @@ fn label(draft: Draft, pool: &PoolFigures<'_>, share: &Share, is_alone: bool) ->
     };
     let text = match share.surging().least() {
         0 => steady,
-        surging => format!("{steady}, and {} more to surge", Figure(surging)),
+        surging => format!("{steady}, and {} more to surge", Grouped(surging)),
     };
     let mut draft = draft.also_size_of(pool, &text).assuming_surge_of(pool);
     let is_first_batch = share.per_node.least() == limits::POD_ADDRESS_BATCH;

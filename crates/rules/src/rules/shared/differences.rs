@@ -1,8 +1,7 @@
 //! The finding for attributes that change: their old and new values, and the way back.
 
 use super::prelude::*;
-use crate::change::{Difference, Replaced};
-use crate::text::listed;
+use crate::azurerm::{Difference, Replaced};
 
 /// How many attributes a message spells out.
 const MOST_NAMED: usize = 3;
@@ -49,16 +48,17 @@ pub(crate) fn replacement(
     match why {
         Replaced::By(differences) => {
             let message = format!("{} replaces {title}", changing(differences));
-            let draft = Draft::new(severity, message).at_differences(differences);
+            let draft = at_differences(Draft::new(severity, message), differences);
+            let draft = suggest_reverting(draft, differences);
             let eased = differences
                 .iter()
                 .map(|it| it.eased_in)
                 .collect::<Option<Vec<_>>>();
             match eased.and_then(|releases| releases.into_iter().max()) {
-                Some((current, later)) => draft.undoing(differences).advise(format!(
+                Some((current, later)) => draft.advise(format!(
                     "upgrade azurerm from {current} to {later} or later, which does not replace it"
                 )),
-                None => draft.undoing(differences),
+                None => draft,
             }
         }
         Replaced::Unmoved(old) => {
@@ -78,30 +78,28 @@ pub(crate) fn replacement(
     }
 }
 
-impl Draft {
-    /// Points at the first of `differences` that has a place, and labels the others.
-    pub(crate) fn at_differences(self, differences: &[Difference]) -> Self {
-        let label = |it: &Difference| match it.old.as_str() {
-            "" => "this was unset".to_owned(),
-            old => format!("this was {old}"),
-        };
-        let draft = self.sensitive_if(differences.iter().any(|it| it.is_sensitive));
-        let mut placed = differences.iter().filter(|it| it.origin.is_some());
-        let Some(first) = placed.next() else {
-            return draft;
-        };
-        let draft = draft.at(first.origin.as_deref(), label(first));
-        placed.fold(draft, |draft, it| {
-            draft.also(it.origin.as_deref(), label(it))
-        })
-    }
+/// Points at the first of `differences` that has a place, and labels the others.
+pub(crate) fn at_differences(draft: Draft, differences: &[Difference]) -> Draft {
+    let label = |it: &Difference| match it.old.as_str() {
+        "" => "this was unset".to_owned(),
+        old => format!("this was {old}"),
+    };
+    let draft = draft.sensitive_if(differences.iter().any(|it| it.is_sensitive));
+    let mut placed = differences.iter().filter(|it| it.origin.is_some());
+    let Some(first) = placed.next() else {
+        return draft;
+    };
+    let draft = draft.at(first.origin.as_deref(), label(first));
+    placed.fold(draft, |draft, it| {
+        draft.also(it.origin.as_deref(), label(it))
+    })
+}
 
-    /// Offers to go back to the old values.
-    pub(crate) fn undoing(self, differences: &[Difference]) -> Self {
-        let kept = differences.iter().map(|it| match it.old.as_str() {
-            "" => format!("`{}` unset", it.name()),
-            old => format!("`{}` at {old}", it.name()),
-        });
-        self.advise(format!("keep {}", listed(kept, "and")))
-    }
+/// Offers to go back to the old values.
+pub(crate) fn suggest_reverting(draft: Draft, differences: &[Difference]) -> Draft {
+    let kept = differences.iter().map(|it| match it.old.as_str() {
+        "" => format!("`{}` unset", it.name()),
+        old => format!("`{}` at {old}", it.name()),
+    });
+    draft.advise(format!("keep {}", listed(kept, "and")))
 }

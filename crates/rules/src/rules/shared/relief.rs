@@ -1,6 +1,6 @@
 //! The remedies for a subnet that is too small. Each leaves it with no finding, not even a warning.
 
-use akslint_model::NetworkMode;
+use akslint_model::{NetworkMode, SubnetId};
 
 use super::prelude::*;
 use crate::analysis::{Placement, Range, Role, Share, SubnetLoad};
@@ -27,20 +27,20 @@ struct Trial<'a> {
 /// Adds the remedies for `load` to `draft`.
 pub(super) fn offer(
     analysis: &Analysis<'_>,
-    findings: &mut Findings<'_>,
+    allocator: &mut Planner<'_>,
     load: &SubnetLoad<'_>,
     draft: Draft,
 ) -> Draft {
     let Some(trial) = Trial::new(analysis, load) else {
-        return larger_prefix(analysis, findings, load, &load.demand, draft);
+        return larger_prefix(analysis, allocator, load, &load.demand, draft);
     };
-    let draft = larger_prefix(analysis, findings, load, &trial.demand(|_, it| it), draft);
+    let draft = larger_prefix(analysis, allocator, load, &trial.demand(|_, it| it), draft);
     trial.overlay(trial.less_surge(trial.fewer_pods(trial.fewer_nodes(draft))))
 }
 
 /// The addresses of `usable` that pools may fill, when the configured share is kept free.
 pub(crate) fn room(analysis: &Analysis<'_>, usable: u64) -> u64 {
-    let percent = analysis.settings().free_percent.as_ref();
+    let percent = analysis.tuning().free_percent.as_ref();
     let free = usable.saturating_mul(percent.map_or(0, |it| it.value.into()));
     usable.saturating_sub(free.div_ceil(100))
 }
@@ -56,7 +56,7 @@ fn fits(analysis: &Analysis<'_>, load: &SubnetLoad<'_>, demand: &Demand, usable:
 
 fn larger_prefix(
     analysis: &Analysis<'_>,
-    findings: &mut Findings<'_>,
+    allocator: &mut Planner<'_>,
     load: &SubnetLoad<'_>,
     demand: &Demand,
     draft: Draft,
@@ -76,37 +76,40 @@ fn larger_prefix(
         _ if demand.all_at_once().doubt().is_some() => {
             draft.advise(format!("use a /{length} ({size}) at the least"))
         }
-        Some((_, range)) => {
-            draft.move_subnet(findings, load.id, range, length, &format!(" ({size})"))
-        }
+        Some((_, range)) => move_subnet(
+            draft,
+            allocator,
+            load.id,
+            range,
+            length,
+            &format!(" ({size})"),
+        ),
         None => draft.advise(format!("use a /{length} ({size})")),
     };
     draft.remark("a subnet that is in use cannot be resized: add a new one and move the pools")
 }
 
-impl Draft {
-    /// Offers a free range of prefix `length` in place of `current`, with `detail` after it.
-    pub(crate) fn move_subnet(
-        self,
-        findings: &mut Findings<'_>,
-        subnet: akslint_model::SubnetId,
-        current: Range<'_>,
-        length: u8,
-        detail: &str,
-    ) -> Self {
-        let place = |net| findings.planner.subnet_range(subnet, net, length);
-        match current.ipv4().and_then(place) {
-            Some(Placement::Inside(free)) => self.replace(
-                current.origin,
-                free,
-                format!("use {free}{detail}, which is free"),
-            ),
-            Some(Placement::Outside(free)) => self.advise(format!(
-                "use {free}{detail} and add it to the VNet's address space, \
+/// Suggests a free range of prefix `length` in place of `current`, with `detail` after it.
+pub(crate) fn move_subnet(
+    draft: Draft,
+    allocator: &mut Planner<'_>,
+    subnet: SubnetId,
+    current: Range<'_>,
+    length: u8,
+    detail: &str,
+) -> Draft {
+    let place = |net| allocator.subnet_range(subnet, net, length);
+    match current.ipv4().and_then(place) {
+        Some(Placement::Inside(free)) => draft.replace(
+            current.origin,
+            free,
+            format!("use {free}{detail}, which is free"),
+        ),
+        Some(Placement::Outside(free)) => draft.advise(format!(
+            "use {free}{detail} and add it to the VNet's address space, \
                  which has no free /{length}"
-            )),
-            None => self.advise(format!("use a free /{length}{detail}")),
-        }
+        )),
+        None => draft.advise(format!("use a free /{length}{detail}")),
     }
 }
 

@@ -7,7 +7,6 @@ use std::sync::Arc;
 
 use akslint_model::{Inventory, RunId, Unknown};
 
-use super::Analysis;
 use crate::arithmetic::Demand;
 
 /// Users of one subnet, cluster or quota that exist together.
@@ -38,9 +37,43 @@ struct Group<T> {
     demand: Demand,
 }
 
-impl Analysis<'_> {
+/// The runs of an inventory. A run is one root in one environment.
+#[derive(Debug)]
+pub(crate) struct Runs<'a> {
+    inventory: &'a Inventory,
+    /// For each run, the first run of its root, which serves as the root's id.
+    roots: Vec<RunId>,
+}
+
+impl<'a> Runs<'a> {
+    pub(super) fn new(inventory: &'a Inventory) -> Self {
+        let mut firsts = BTreeMap::new();
+        let runs = inventory.each_run();
+        let roots = runs
+            .map(|(id, run)| *firsts.entry(&run.root).or_insert(id))
+            .collect();
+        Self { inventory, roots }
+    }
+
+    /// The names of the root and the environment of `run`, for a row of a report.
+    pub(crate) fn root_and_environment(&self, run: RunId) -> (String, Option<String>) {
+        let run = &self.inventory[run];
+        (run.root.clone(), run.environment.clone())
+    }
+
+    /// Whether the user asked to check any of `runs`.
+    pub(crate) fn any_selected(&self, runs: impl IntoIterator<Item = RunId>) -> bool {
+        runs.into_iter().any(|run| self.inventory[run].selected)
+    }
+
+    /// The first of `runs` that is selected, or else the first.
+    pub(super) fn prefer_selected(&self, runs: impl IntoIterator<Item = RunId>) -> Option<RunId> {
+        runs.into_iter()
+            .min_by_key(|&run| !self.inventory[run].selected)
+    }
+
     /// Whether resources of the two runs can exist together.
-    pub fn coexist(&self, a: RunId, b: RunId) -> bool {
+    pub(crate) fn coexist(&self, a: RunId, b: RunId) -> bool {
         a == b || self.roots[a.index()] != self.roots[b.index()]
     }
 
@@ -52,7 +85,11 @@ impl Analysis<'_> {
     /// Arranges `users` into one scene for each environment of the root that owns what they share.
     ///
     /// If no run is the `owner`, the first selected root that uses it stands in.
-    pub fn scenes<T: Weight + Clone>(&self, owner: Option<RunId>, users: Vec<T>) -> Vec<Scene<T>> {
+    pub(crate) fn scenes<T: Weight + Clone>(
+        &self,
+        owner: Option<RunId>,
+        users: Vec<T>,
+    ) -> Vec<Scene<T>> {
         let inventory = self.inventory;
         let runs = || users.iter().map(Weight::run);
         let stand_in = || runs().min_by_key(|&run| (!inventory[run].selected, run));
@@ -78,11 +115,11 @@ impl Analysis<'_> {
         let foreign: Vec<_> = roots.into_values().collect();
         let scene = |own: Group<T>| {
             let worst = worst(&foreign, own.demand.largest_surge.least());
-            let rivals = foreign.iter().zip(&worst).flat_map(|(groups, chosen)| {
+            let mut rivals = foreign.iter().zip(&worst).flat_map(|(groups, chosen)| {
                 let others = groups.iter().filter(|group| group.run != chosen.run);
                 others.filter_map(|group| group.demand.all_at_once().doubt().cloned())
             });
-            let doubt = { rivals }.next();
+            let doubt = rivals.next();
             let mut members = own.members;
             members.extend(worst.iter().flat_map(|group| group.members.iter().cloned()));
             let run = own.run;
@@ -93,6 +130,16 @@ impl Analysis<'_> {
             }
         };
         at_home.into_iter().map(scene).collect()
+    }
+
+    /// The one of [`Self::scenes`] that is reported under `run`, with `run` as the owner.
+    pub(super) fn scene_of<T: Weight + Clone>(
+        &self,
+        run: RunId,
+        users: Vec<T>,
+    ) -> Option<Scene<T>> {
+        let mut scenes = self.scenes(Some(run), users).into_iter();
+        scenes.find(|scene| scene.run == run)
     }
 }
 
@@ -112,14 +159,6 @@ impl<T> Group<T> {
     fn required(&self) -> u64 {
         self.demand.required().least()
     }
-}
-
-/// For each run, the first run of its root.
-pub(super) fn roots(inventory: &Inventory) -> Vec<RunId> {
-    let mut firsts = BTreeMap::new();
-    let runs = inventory.each_run();
-    runs.map(|(id, run)| *firsts.entry(&run.root).or_insert(id))
-        .collect()
 }
 
 fn by_root<T: Weight>(inventory: &Inventory, users: Vec<T>) -> BTreeMap<&str, Vec<Group<T>>> {

@@ -5,48 +5,46 @@ use akslint_model::{
 };
 
 use super::attribute::{Attribute, list, text};
+use super::pool::pool_differences;
 use super::{Change, Difference, Differences, Effect, Fate, find};
-use crate::Analysis;
-use crate::analysis::ClusterFigures;
+use crate::analysis::{Analysis, ClusterFigures};
 use crate::limits::{DEFAULT_POD_CIDR, DEFAULT_SERVICE_CIDR};
 
 const DEFAULT_DNS_SERVICE_IP: &str = "10.0.0.10";
 
-impl<'a> Change<'a> {
-    /// What becomes of a cluster, unless it is new.
-    pub(crate) fn of_cluster(
-        &self,
-        analysis: &Analysis<'_>,
-        figures: &ClusterFigures<'_>,
-    ) -> Option<Fate<'a>> {
-        let new = figures.cluster;
-        let old = find(&self.clusters, &new.resource)?;
-        let lifecycles = [&old.lifecycle, &new.lifecycle];
-        let release = new.lifecycle.azurerm.unwrap_or(Release::LATEST);
-        let mut attributes = identity([old, new]);
-        // Taking the whole block out leaves the network as it is.
-        if !new.network.plugin.is_unset() {
-            attributes.extend(network([old, new]));
-        }
-        // Other providers have other names for these.
-        let is_azurerm = lifecycles.iter().all(|it| it.azurerm.is_some());
-        if is_azurerm {
-            attributes.extend(others([old, new]));
-        }
-        let mut differences = Differences::default();
-        differences.add(attributes, lifecycles, &new.resource.location, release);
-
-        let default_pool = analysis.pools_of(figures).find(|it| it.pool.is_default);
-        if let Some(mut of_pool) = default_pool.and_then(|it| self.pool_differences(it, release)) {
-            let replacing = of_pool.take(Effect::Replace).into_iter();
-            differences.known.extend(replacing.map(|it| Difference {
-                is_of_default_pool: true,
-                ..it
-            }));
-            differences.doubts.extend(of_pool.doubts);
-        }
-        Some(self.fate(&new.resource, lifecycles, differences))
+/// What becomes of a cluster, unless it is new.
+pub(crate) fn cluster_action<'a>(
+    change: &Change<'a>,
+    analysis: &Analysis<'_>,
+    figures: &ClusterFigures<'_>,
+) -> Option<Fate<'a>> {
+    let new = figures.cluster;
+    let old = find(&change.clusters, &new.resource)?;
+    let lifecycles = [&old.lifecycle, &new.lifecycle];
+    let release = new.lifecycle.azurerm.unwrap_or(Release::LATEST);
+    let mut attributes = identity([old, new]);
+    // Taking the whole block out leaves the network as it is.
+    if !new.network.plugin.is_unset() {
+        attributes.extend(network([old, new]));
     }
+    // Other providers have other names for these.
+    let is_azurerm = lifecycles.iter().all(|it| it.azurerm.is_some());
+    if is_azurerm {
+        attributes.extend(others([old, new]));
+    }
+    let mut differences = Differences::default();
+    differences.add(attributes, lifecycles, &new.resource.location, release);
+
+    let default_pool = analysis.default_pool_of(figures);
+    if let Some(mut of_pool) = default_pool.and_then(|it| pool_differences(change, it, release)) {
+        let replacing = of_pool.take(Effect::Replace).into_iter();
+        differences.known.extend(replacing.map(|it| Difference {
+            is_of_default_pool: true,
+            ..it
+        }));
+        differences.doubts.extend(of_pool.doubts);
+    }
+    Some(change.fate(&new.resource, lifecycles, differences))
 }
 
 fn identity(sides: [&Cluster; 2]) -> Vec<Attribute> {

@@ -11,10 +11,14 @@ use akslint_model::{
 };
 use rustc_hash::FxHashMap;
 
+use crate::analysis::{Analysis, PoolFigures};
+use crate::tuning::Tuning;
+
 pub(crate) use self::attribute::{Difference, Differences, Effect};
+pub(crate) use self::cluster::cluster_action;
 pub(crate) use self::earlier::Earlier;
-use crate::analysis::PoolFigures;
-use crate::{Analysis, Settings};
+pub(crate) use self::pool::pool_action;
+pub(crate) use self::subnet::{is_same_subnet, subnet_action};
 
 /// A resource of today, by its run and address.
 type Key<'a> = (RunId, &'a str);
@@ -56,7 +60,7 @@ impl<'a> Change<'a> {
         now: &'a Inventory,
         earlier: &'a Earlier,
         planned: Option<&'a [Replacement]>,
-        settings: &'a Settings,
+        tuning: &'a Tuning,
     ) -> Self {
         let inventory = &earlier.inventory;
         let key = |resource: &'a Resource| earlier.key(resource).filter(|_| !resource.external);
@@ -66,7 +70,7 @@ impl<'a> Change<'a> {
         Self {
             now,
             earlier,
-            before: Analysis::new(inventory, settings),
+            before: Analysis::new(inventory, tuning),
             clusters: (clusters.filter_map(|it| Some((key(&it.resource)?, it)))).collect(),
             pools: (pools.filter_map(|(id, it)| Some((key(&it.resource)?, id)))).collect(),
             subnets: (subnets.filter_map(|(id, it)| Some((key(&it.resource)?, id)))).collect(),
@@ -118,11 +122,11 @@ fn explain(blamed: &[String], mut known: Vec<Difference>) -> Replaced<'_> {
         } else {
             ""
         };
-        let endings = blamed
+        let mut endings = blamed
             .iter()
             .filter_map(|it| it.strip_prefix(block)?.strip_prefix(difference.path));
         // A plan may blame `service_cidrs` for what the model calls `service_cidr`.
-        { endings }.any(|ending| matches!(ending, "" | "s"))
+        endings.any(|ending| matches!(ending, "" | "s"))
     });
     if known.is_empty() {
         Replaced::Planned(blamed)

@@ -1,0 +1,92 @@
+//! What replaces a subnet, and whether a pool stays in its own.
+
+use akslint_model::{Inventory, Release, Setting, Subnet, SubnetId, Unknown};
+
+use super::attribute::{Attribute, list, text};
+use super::{Change, Differences, Effect, Fate};
+
+/// What becomes of a subnet, unless it is new. New prefixes are an [`Effect::Update`].
+pub(crate) fn subnet_action<'a>(change: &Change<'a>, new: &Subnet) -> Option<Fate<'a>> {
+    let sides = [&change.earlier.inventory[change.subnet_before(new)?], new];
+    let lifecycles = sides.map(|it| &it.lifecycle);
+    let prefixes = Attribute::new("address_prefixes", sides.map(|it| list(&it.prefixes)));
+    let mut attributes = vec![
+        Attribute::new("name", sides.map(|it| it.name.clone())),
+        prefixes.computed().always(Effect::Update),
+    ];
+    // An inline subnet has neither attribute, nor has another provider's.
+    let is_azurerm = lifecycles
+        .iter()
+        .all(|it| it.watched.contains_key("virtual_network_name"));
+    if is_azurerm {
+        let watched = |path| Attribute::watched(path, lifecycles);
+        attributes.extend(["resource_group_name", "virtual_network_name"].map(watched));
+    }
+    let mut differences = Differences::default();
+    differences.add(
+        attributes,
+        lifecycles,
+        &new.resource.location,
+        Release::LATEST,
+    );
+    Some(change.fate(&new.resource, lifecycles, differences))
+}
+
+/// An earlier link to a subnet and today's, as texts that differ if the subnets do.
+pub(super) fn subnet_names(
+    change: &Change<'_>,
+    links: [&Setting<SubnetId>; 2],
+) -> [Setting<String>; 2] {
+    let (earlier, now) = (&change.earlier.inventory, change.now);
+    let [old, new] = [(links[0], earlier), (links[1], now)];
+    let texts = [old, new].map(|(link, inventory)| text(link, |id| title(inventory, id)));
+    let (Some(&old), Some(&new)) = (links[0].value(), links[1].value()) else {
+        return texts;
+    };
+    let [old_text, new_text] = texts;
+    match is_same_subnet(change, old, new) {
+        Some(true) => [new_text.clone(), new_text],
+        Some(false) => [old_text, new_text],
+        None => {
+            let place = now[new].resource.location.clone();
+            let unknown = Unknown::new("the subnet's names are not all known", place);
+            [Setting::Unknown(unknown.into()), new_text]
+        }
+    }
+}
+
+/// Whether an earlier subnet is one of today's, if there is any telling.
+pub(crate) fn is_same_subnet(change: &Change<'_>, old: SubnetId, new: SubnetId) -> Option<bool> {
+    let (earlier, now) = (&change.earlier.inventory, change.now);
+    let pairs = names(earlier, old).into_iter().zip(names(now, new));
+    let equal = pairs.map(|(old, new)| Some(old?.value()?.eq_ignore_ascii_case(new?.value()?)));
+    let equal: Vec<_> = equal.collect();
+    let [old, new] = [&earlier[old], &now[new]];
+    if equal.contains(&Some(false)) {
+        Some(false)
+    } else if !equal.contains(&None) || old.resource.address == new.resource.address {
+        Some(true)
+    } else {
+        // Two subnets that one configuration declared are not the same.
+        (change.subnet_before(new).is_some() && !old.resource.external).then_some(false)
+    }
+}
+
+/// The names of a subnet's network and of itself.
+fn names(inventory: &Inventory, id: SubnetId) -> [Option<&Setting<String>>; 2] {
+    let subnet = &inventory[id];
+    let network = subnet.network.value().map(|&id| &inventory[id].name);
+    [network, Some(&subnet.name)]
+}
+
+/// `network/subnet`, or the subnet's address if those names cannot be shown.
+fn title(inventory: &Inventory, id: SubnetId) -> String {
+    let shown = names(inventory, id).map(|name| match name? {
+        Setting::Known(name, origin) if !origin.sensitive => Some(name),
+        _ => None,
+    });
+    match shown {
+        [Some(network), Some(subnet)] => format!("{network}/{subnet}"),
+        _ => inventory[id].resource.address.clone(),
+    }
+}

@@ -1,0 +1,52 @@
+//! How the engine treats a rule: what the rule declares, and what the user configures.
+
+/// What a rule declares about how it is selected and run, and how `--base` compares its findings.
+#[derive(Clone, Copy, Debug)]
+pub struct RulePolicy {
+    /// Whether it stays on when `--select` leaves it out. Such a rule reports what was not checked.
+    pub(crate) is_always_selected: bool,
+    /// Whether it must run after the other rules, because it looks at what they reported.
+    pub(crate) runs_last: bool,
+    /// The rule that reports the same problem once it gets worse. For `--base`, going from that
+    /// rule's finding to this one's is an improvement and not a new finding.
+    pub(crate) escalates_to: Option<&'static str>,
+    pub(crate) anchor: Anchor,
+}
+
+impl RulePolicy {
+    /// The policy of most rules, and of every rule that a caller adds.
+    pub(crate) const DEFAULT: Self = Self {
+        is_always_selected: false,
+        runs_last: false,
+        escalates_to: None,
+        anchor: Anchor::Resource,
+    };
+}
+
+/// What a finding is reported under. It decides which of `Finding::root` and `Finding::resource`
+/// can identify the same finding in another revision.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Anchor {
+    /// The one resource at fault. Both the root and the resource identify the finding.
+    Resource,
+    /// One of several resources at fault, such as two overlapping subnets. Reordering their blocks
+    /// can change which one, so the resource is not compared.
+    OneOfSeveral,
+    /// The folder of a file, which takes the place of the root. Renaming the folder does not make
+    /// the finding new, so the root is not compared.
+    Folder,
+}
+
+/// The severity that the user gives all of a rule's findings.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Level {
+    /// The rule is not applied.
+    Off,
+    /// They are all notes.
+    Note,
+    /// They are all warnings.
+    Warning,
+    /// They are all errors.
+    Error,
+}

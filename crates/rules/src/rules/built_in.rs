@@ -1,0 +1,107 @@
+//! How a built-in rule is declared.
+
+use akslint_model::RuleInfo;
+
+use crate::analysis::{Analysis, Planner};
+use crate::azurerm::Change;
+use crate::engine::{Anchor, Context, Findings, Rule, RulePolicy};
+
+type PlainCheck = fn(&Analysis<'_>, &mut Findings<'_>);
+type AllocatingCheck = fn(&Analysis<'_>, &mut Planner<'_>, &mut Findings<'_>);
+type ChangeCheck = fn(&Analysis<'_>, &Change<'_>, &mut Findings<'_>);
+
+/// A rule's `check` function, which takes only those parts of the [`Context`] that it needs.
+#[derive(Clone, Copy)]
+enum Check {
+    Plain(PlainCheck),
+    Allocating(AllocatingCheck),
+    OfChange(ChangeCheck),
+}
+
+/// A built-in rule. Each rule's file declares one as `RULE`.
+pub(crate) struct BuiltIn {
+    pub(crate) info: RuleInfo,
+    check: Check,
+    applies: fn(&Analysis<'_>) -> bool,
+    policy: RulePolicy,
+}
+
+impl BuiltIn {
+    /// A rule that only reads the analysis.
+    pub(super) const fn new(info: RuleInfo, check: PlainCheck) -> Self {
+        Self::with(info, Check::Plain(check))
+    }
+
+    /// A rule whose remedies propose free address ranges.
+    pub(super) const fn allocating(info: RuleInfo, check: AllocatingCheck) -> Self {
+        Self::with(info, Check::Allocating(check))
+    }
+
+    /// A rule about a change. It counts as turned off without `--plan` or `--base`.
+    pub(super) const fn of_change(info: RuleInfo, check: ChangeCheck) -> Self {
+        Self::with(info, Check::OfChange(check))
+    }
+
+    const fn with(info: RuleInfo, check: Check) -> Self {
+        Self {
+            info,
+            check,
+            applies: |_| true,
+            policy: RulePolicy::DEFAULT,
+        }
+    }
+
+    /// Counts as turned off unless `applies`.
+    pub(super) const fn only_if(self, applies: fn(&Analysis<'_>) -> bool) -> Self {
+        Self { applies, ..self }
+    }
+
+    /// Sets [`RulePolicy::is_always_selected`].
+    pub(super) const fn always_selected(mut self) -> Self {
+        self.policy.is_always_selected = true;
+        self
+    }
+
+    /// Sets [`RulePolicy::runs_last`].
+    pub(super) const fn runs_last(mut self) -> Self {
+        self.policy.runs_last = true;
+        self
+    }
+
+    /// Sets [`RulePolicy::escalates_to`].
+    pub(super) const fn escalates_to(mut self, worse: &Self) -> Self {
+        self.policy.escalates_to = Some(worse.info.name);
+        self
+    }
+
+    /// Sets [`RulePolicy::anchor`].
+    pub(super) const fn anchored_to(mut self, anchor: Anchor) -> Self {
+        self.policy.anchor = anchor;
+        self
+    }
+}
+
+impl Rule for BuiltIn {
+    fn info(&self) -> &RuleInfo {
+        &self.info
+    }
+
+    fn check(&self, context: &mut Context<'_>, findings: &mut Findings<'_>) {
+        let analysis = context.analysis;
+        match (self.check, context.change) {
+            (Check::Plain(check), _) => check(analysis, findings),
+            (Check::Allocating(check), _) => check(analysis, &mut context.allocator, findings),
+            (Check::OfChange(check), Some(change)) => check(analysis, change, findings),
+            (Check::OfChange(_), None) => {}
+        }
+    }
+
+    fn applies(&self, context: &Context<'_>) -> bool {
+        let lacks_change = matches!(self.check, Check::OfChange(_)) && context.change.is_none();
+        !lacks_change && (self.applies)(context.analysis)
+    }
+
+    fn policy(&self) -> RulePolicy {
+        self.policy
+    }
+}

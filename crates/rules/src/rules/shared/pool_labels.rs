@@ -1,0 +1,164 @@
+//! Labels and assumptions that findings about pools have in common.
+
+use akslint_model::text::counted;
+use akslint_model::{Cluster, NetworkMode, OriginKind};
+
+use crate::analysis::{Modes, PoolFigures};
+use crate::arithmetic::Surge;
+use crate::engine::Draft;
+
+/// How many pools or other resources one finding labels at most.
+pub(crate) const MOST_LABELS: usize = 20;
+
+/// Extends [`Draft`] with what it takes to point at a pool's size, surge and network mode.
+pub(crate) trait PoolLabels: Sized {
+    /// Points at the setting that gives `pool` its size.
+    fn at_size_of(self, pool: &PoolFigures<'_>) -> Self;
+
+    /// Labels the setting that gives `pool` its size.
+    fn also_size_of(self, pool: &PoolFigures<'_>, label: &str) -> Self;
+
+    /// Points at the largest of `pools`, and labels the others with their nodes.
+    fn at_sizes_of<'p>(self, pools: impl Iterator<Item = &'p PoolFigures<'p>>) -> Self;
+
+    /// Points at the size of the first pool and labels the others, each with its share and with the
+    /// defaults that `assuming` names.
+    fn at_shares<'p>(
+        self,
+        shares: impl Iterator<Item = (&'p PoolFigures<'p>, String)>,
+        assuming: impl Fn(Self, &PoolFigures<'_>) -> Self,
+    ) -> Self;
+
+    /// Labels each of `pools` with its nodes.
+    fn also_sizes_of<'p>(self, pools: impl Iterator<Item = &'p PoolFigures<'p>>) -> Self;
+
+    /// Names AKS's `max_surge` as an assumption, if `pool` is left to it.
+    fn assuming_surge_of(self, pool: &PoolFigures<'_>) -> Self;
+
+    /// Names AKS's `max_pods` as an assumption, if `pool` is left to it.
+    fn assuming_max_pods_of(self, pool: &PoolFigures<'_>) -> Self;
+
+    /// Labels the `max_surge` of `pool`, if it is stated and could be lower.
+    fn also_surge_of(self, pool: &PoolFigures<'_>) -> Self;
+
+    /// Names AKS's network plugin as an assumption, if `cluster` is left to it.
+    fn assuming_mode(self, cluster: &Cluster, modes: &Modes) -> Self;
+
+    /// Labels the network mode of a cluster that is defined elsewhere, if it is stated.
+    fn in_mode_of(self, pool: &PoolFigures<'_>) -> Self;
+}
+
+impl PoolLabels for Draft {
+    fn at_size_of(self, pool: &PoolFigures<'_>) -> Self {
+        let (size, name) = pool.size_setting();
+        self.at(size.origin(), counted(pool.nodes.least(), "node"))
+            .assuming(size, name, pool.nodes.least())
+            .resting_on(&pool.nodes)
+            .blaming(&pool.pool.resource)
+    }
+
+    fn also_size_of(self, pool: &PoolFigures<'_>, label: &str) -> Self {
+        let (size, name) = pool.size_setting();
+        let resource = &pool.pool.resource;
+        let place = size.origin().map_or(&resource.location, |it| &it.location);
+        self.also_at(place.clone(), format!("{}: {label}", pool.title()))
+            .assuming(size, name, pool.nodes.least())
+            .resting_on(&pool.nodes)
+            .blaming(resource)
+    }
+
+    fn at_sizes_of<'p>(self, pools: impl Iterator<Item = &'p PoolFigures<'p>>) -> Self {
+        let pools = largest_first(pools, |pool| pool.counted_nodes().least());
+        let Some((largest, others)) = pools.split_first() else {
+            return self;
+        };
+        self.at_size_of(largest)
+            .also_sizes_of(others.iter().copied())
+    }
+
+    fn at_shares<'p>(
+        self,
+        shares: impl Iterator<Item = (&'p PoolFigures<'p>, String)>,
+        assuming: impl Fn(Self, &PoolFigures<'_>) -> Self,
+    ) -> Self {
+        shares
+            .enumerate()
+            .fold(self, |draft, (rank, (pool, share))| {
+                let draft = match rank {
+                    0 => draft
+                        .at_size_of(pool)
+                        .labelled(format!("{}: {share}", pool.title())),
+                    _ => draft.also_size_of(pool, &share),
+                };
+                assuming(draft, pool)
+            })
+    }
+
+    fn also_sizes_of<'p>(self, pools: impl Iterator<Item = &'p PoolFigures<'p>>) -> Self {
+        let pools = largest_first(pools, |pool| pool.counted_nodes().least());
+        pools.into_iter().fold(self, |draft, pool| {
+            draft.also_size_of(pool, &counted(pool.nodes.least(), "node"))
+        })
+    }
+
+    fn assuming_surge_of(self, pool: &PoolFigures<'_>) -> Self {
+        let draft = self.resting_on(&pool.surge);
+        match pool.max_surge {
+            Some(surge) if surge != Surge::NONE => draft.assuming(
+                &pool.pool.max_surge,
+                pool.pool.resource.input_for("max_surge"),
+                surge,
+            ),
+            _ => draft,
+        }
+    }
+
+    fn assuming_max_pods_of(self, pool: &PoolFigures<'_>) -> Self {
+        let draft = self.resting_on(&pool.max_pods);
+        if pool.sets_max_pods() {
+            draft.assuming(
+                &pool.pool.max_pods,
+                pool.pool.resource.input_for("max_pods"),
+                &pool.max_pods,
+            )
+        } else {
+            draft
+                .assuming_default(pool.pool.resource.input_for("max_pods"), &pool.max_pods)
+                .in_mode_of(pool)
+        }
+    }
+
+    fn also_surge_of(self, pool: &PoolFigures<'_>) -> Self {
+        let nodes = pool.surge.least();
+        let stated = pool.pool.max_surge.origin();
+        let stated = stated.filter(|it| it.choice != OriginKind::Implied && nodes > 1);
+        self.also(
+            stated,
+            format!("{} more in an upgrade", counted(nodes, "node")),
+        )
+    }
+
+    fn assuming_mode(self, cluster: &Cluster, modes: &Modes) -> Self {
+        let plugin = match modes.known() {
+            None => return self,
+            Some(mode @ (NetworkMode::Kubenet | NetworkMode::None)) => mode.name(),
+            Some(NetworkMode::Overlay) => "azure (Overlay)",
+            Some(_) => "azure",
+        };
+        self.assuming(&cluster.network.plugin, "network_plugin", plugin)
+    }
+
+    fn in_mode_of(self, pool: &PoolFigures<'_>) -> Self {
+        let cluster = pool.cluster.filter(|it| it.resource.external);
+        let stated = cluster.and_then(|it| it.network.plugin.origin());
+        self.also(stated, "the cluster's network mode")
+    }
+}
+
+/// Those of `items` that have a size, largest first, and no more than a finding labels.
+pub(crate) fn largest_first<T>(items: impl Iterator<Item = T>, size: impl Fn(&T) -> u64) -> Vec<T> {
+    let mut items: Vec<_> = items.filter(|item| size(item) > 0).collect();
+    items.sort_by_cached_key(|item| std::cmp::Reverse(size(item)));
+    items.truncate(MOST_LABELS);
+    items
+}

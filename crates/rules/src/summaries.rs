@@ -1,0 +1,113 @@
+//! The figures that a report lists beside its findings, by run and then as they were read.
+
+use akslint_model::{
+    ClusterSummary, PoolId, PoolSummary, RunId, Subnet, SubnetChange, SubnetSummary, SubnetUse,
+};
+use rustc_hash::FxHashMap;
+
+use crate::analysis::Analysis;
+use crate::arithmetic::Amount;
+
+pub(crate) fn clusters(analysis: &Analysis<'_>) -> Vec<ClusterSummary> {
+    let summaries = analysis.clusters().iter().filter_map(|figures| {
+        let resource = &figures.cluster.resource;
+        let pools = analysis.pools_of(figures);
+        let runs = pools.map(|it| it.pool.resource.run).chain([resource.run]);
+        analysis.runs().any_selected(runs).then(|| {
+            let mut summary = ClusterSummary::default();
+            (summary.root, summary.environment) =
+                analysis.runs().root_and_environment(resource.run);
+            summary.resource.clone_from(&resource.address);
+            summary.name = figures.cluster.name.printable().cloned();
+            summary.max_nodes = figures.nodes.steady.shown();
+            (resource.run, summary)
+        })
+    });
+    by_run(summaries)
+}
+
+pub(crate) fn pools(analysis: &Analysis<'_>) -> Vec<PoolSummary> {
+    let inventory = analysis.inventory();
+    let pools = inventory
+        .each_pool()
+        .filter(|(_, pool)| !pool.resource.external);
+    let selected = pools.filter(|(_, pool)| inventory[pool.resource.run].selected);
+    by_run(selected.map(|(id, pool)| (pool.resource.run, pool_summary(analysis, id))))
+}
+
+/// The row of a report for one pool.
+pub fn pool_summary(analysis: &Analysis<'_>, pool: PoolId) -> PoolSummary {
+    let (inventory, figures) = (analysis.inventory(), analysis.pool(pool));
+    let signed = |amount: &Amount| amount.shown().and_then(|count| count.try_into().ok());
+    let (pool, modes) = (figures.pool, &figures.modes);
+    let vm = figures
+        .vm
+        .as_ref()
+        .filter(|_| pool.vm_size.printable().is_some());
+    let subnet = figures.subnet.value().map(|&id| &inventory[id]);
+    let mut summary = PoolSummary::default();
+    (summary.root, summary.environment) = analysis.runs().root_and_environment(pool.resource.run);
+    summary.resource.clone_from(&pool.resource.address);
+    summary.cluster = figures.cluster.map(|it| it.resource.address.clone());
+    summary.name = pool.name.printable().cloned();
+    summary.vm_size = pool.vm_size.printable().cloned();
+    summary.vcpus = vm.map(|vm| vm.value.active_vcpus);
+    summary.network_mode = modes.known().filter(|_| !modes.is_sensitive());
+    summary.max_nodes = signed(&figures.nodes);
+    summary.max_pods = signed(&figures.max_pods);
+    summary.surge = signed(&figures.surge);
+    summary.subnet = subnet.map(|it| it.resource.address.clone());
+    summary.subnet_prefixes = subnet.and_then(prefixes);
+    summary.managed_network = figures.subnet.is_unset();
+    summary
+}
+
+pub(crate) fn subnets(analysis: &Analysis<'_>) -> Vec<SubnetSummary> {
+    let loads = analysis.subnets().iter();
+    let selected = loads.filter(|it| analysis.runs().any_selected(it.runs()));
+    by_run(selected.map(|load| {
+        let mut summary = SubnetSummary::default();
+        (summary.root, summary.environment) = analysis.runs().root_and_environment(load.run);
+        summary.resource.clone_from(&load.subnet.resource.address);
+        summary.prefixes = prefixes(load.subnet);
+        summary.usable = load.usable.shown();
+        summary.required = load.demand.required().shown();
+        (load.run, summary)
+    }))
+}
+
+/// The subnets whose figures differ: today's in their order, then those that no pool uses now.
+pub(crate) fn subnet_changes(now: &[SubnetSummary], before: &[SubnetSummary]) -> Vec<SubnetChange> {
+    fn key(it: &SubnetSummary) -> (&str, Option<&str>, &str) {
+        (&it.root, it.environment.as_deref(), &it.resource)
+    }
+    let mut earlier: FxHashMap<_, _> = before.iter().map(|it| (key(it), it)).collect();
+    let change = |subnet: &SubnetSummary,
+                  before: Option<&SubnetSummary>,
+                  after: Option<&SubnetSummary>| {
+        let mut change = SubnetChange::default();
+        change.root.clone_from(&subnet.root);
+        change.environment.clone_from(&subnet.environment);
+        change.resource.clone_from(&subnet.resource);
+        (change.before, change.after) = (before.map(SubnetUse::from), after.map(SubnetUse::from));
+        change
+    };
+    let used = now
+        .iter()
+        .map(|it| change(it, earlier.remove(&key(it)), Some(it)));
+    let mut changes: Vec<_> = used.filter(|it| it.before != it.after).collect();
+    let unused = before.iter().filter(|it| earlier.contains_key(&key(it)));
+    changes.extend(unused.map(|it| change(it, Some(it), None)));
+    changes
+}
+
+fn prefixes(subnet: &Subnet) -> Option<Vec<String>> {
+    let prefixes = subnet.prefixes.printable()?.iter();
+    prefixes.map(|it| it.printable().cloned()).collect()
+}
+
+fn by_run<T>(summaries: impl Iterator<Item = (RunId, T)>) -> Vec<T> {
+    let mut summaries: Vec<_> = summaries.collect();
+    summaries.sort_by_key(|&(run, _)| run);
+    summaries.into_iter().map(|(_, summary)| summary).collect()
+}

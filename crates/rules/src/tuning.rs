@@ -1,0 +1,58 @@
+//! The facts and thresholds that `akslint.toml` adds to what Terraform says.
+
+use akslint_model::Location;
+use rustc_hash::FxHashMap;
+
+use crate::catalogue::VmSize;
+use crate::limits::Limit;
+
+/// A value, and the line that sets it if one does. A finding that rests on it points there.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Configured<T> {
+    /// The value.
+    pub value: T,
+    /// Where it is set.
+    pub location: Option<Location>,
+}
+
+impl<T> Configured<T> {
+    /// A value that is set at `location`.
+    pub fn at(value: T, location: Location) -> Self {
+        let location = Some(location);
+        Self { value, location }
+    }
+}
+
+impl<T> From<T> for Configured<T> {
+    fn from(value: T) -> Self {
+        let location = None;
+        Self { value, location }
+    }
+}
+
+/// Raised limits, extra VM sizes and thresholds. [`Settings`](crate::Settings) fills it in.
+#[derive(Clone, Debug, Default)]
+pub struct Tuning {
+    pub(crate) raised_limits: FxHashMap<Limit, Configured<u64>>,
+    /// Keyed by the lower-cased name.
+    pub(crate) vm_sizes: FxHashMap<String, Configured<VmSize>>,
+    /// The share of each node subnet that must stay free during an upgrade.
+    pub(crate) free_percent: Option<Configured<u8>>,
+    /// The unpacked size of the largest container image, which OS disks must hold.
+    pub(crate) largest_image_gb: Option<Configured<u64>>,
+}
+
+impl Tuning {
+    /// The value of `limit`, raised or not.
+    pub fn limit_of(&self, limit: Limit) -> Configured<u64> {
+        let raised = self.raised_limits.get(&limit).cloned();
+        raised.unwrap_or_else(|| limit.standard().into())
+    }
+
+    /// The size called `name`: an added one, or else the catalogue's.
+    pub fn find_vm_size(&self, name: &str) -> Option<Configured<VmSize>> {
+        let added = self.vm_sizes.get(&name.to_ascii_lowercase()).cloned();
+        added.or_else(|| VmSize::find(name).map(Into::into))
+    }
+}

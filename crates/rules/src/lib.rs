@@ -11,6 +11,7 @@
 //! | [`limits`] | AKS's limits and defaults, each with its source |
 //! | [`catalogue`] | Azure's VM sizes |
 //! | `tuning` | What `akslint.toml` adds to those: raised limits, extra sizes, thresholds |
+//! | `origins` | The name, dialect and place of a setting |
 //! | [`arithmetic`] | Sums on counts that may be unknown, and on CIDR ranges |
 //! | [`analysis`] | An inventory with defaults filled in and totals added up |
 //! | `summaries` | The clusters, pools and subnets that a report lists |
@@ -32,6 +33,7 @@ pub mod catalogue;
 mod check;
 mod engine;
 pub mod limits;
+mod origins;
 #[cfg(test)]
 mod properties;
 mod rules;

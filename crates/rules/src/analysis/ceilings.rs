@@ -8,8 +8,39 @@ use crate::limits;
 use crate::limits::Limit;
 use crate::tuning::{Configured, Tuning};
 
-pub(crate) const FREE_TIER: &str = "the Free tier";
-pub(crate) const KUBENET: &str = "kubenet";
+/// What limits a cluster's nodes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum NodeLimitKind {
+    Aks,
+    FreeTier,
+    Kubenet,
+    BasicLoadBalancer,
+    AzurePolicy,
+}
+
+impl NodeLimitKind {
+    /// The subject of a message such as "the Free tier allows 1,000".
+    pub(crate) fn subject(self) -> &'static str {
+        match self {
+            Self::Aks => "AKS",
+            Self::FreeTier => "the Free tier",
+            Self::Kubenet => "kubenet",
+            Self::BasicLoadBalancer => "the basic load balancer",
+            Self::AzurePolicy => "the `azure` network policy",
+        }
+    }
+
+    /// How to be rid of the limit.
+    pub(crate) fn remedy(self) -> &'static str {
+        match self {
+            Self::Aks => "move pools to a second cluster",
+            Self::FreeTier => "move to the Standard tier",
+            Self::Kubenet => "move to Azure CNI Overlay",
+            Self::BasicLoadBalancer => "move to the standard load balancer",
+            Self::AzurePolicy => "move to the `cilium` network policy",
+        }
+    }
+}
 
 /// One of the limits on a cluster's nodes.
 pub(crate) struct Ceiling<'a> {
@@ -17,10 +48,9 @@ pub(crate) struct Ceiling<'a> {
     pub(crate) nodes: Configured<u64>,
     /// Whether Azure enforces it.
     pub(crate) is_hard: bool,
-    /// What sets it, as the subject of "allows".
-    pub(crate) cause: &'static str,
+    pub(crate) kind: NodeLimitKind,
+    /// The setting that makes it apply.
     pub(crate) origin: Option<&'a Origin>,
-    pub(crate) way_out: &'static str,
 }
 
 impl<'a> ClusterFigures<'a> {
@@ -32,41 +62,36 @@ impl<'a> ClusterFigures<'a> {
                 applies: Verdict::Yes,
                 nodes: tuning.limit_of(Limit::NodesPerCluster),
                 is_hard: true,
-                cause: "AKS",
+                kind: NodeLimitKind::Aks,
                 origin: None,
-                way_out: "move pools to a second cluster",
             },
             Ceiling {
                 applies: Verdict::is(&cluster.tier, Tier::Free).or(cluster.tier.is_unset().into()),
                 nodes: limits::FREE_TIER_NODES.into(),
                 is_hard: true,
-                cause: FREE_TIER,
+                kind: NodeLimitKind::FreeTier,
                 origin: cluster.tier.origin(),
-                way_out: "move to the Standard tier",
             },
             Ceiling {
                 applies: self.modes.among(&[NetworkMode::Kubenet]),
                 nodes: tuning.limit_of(Limit::KubenetNodes),
                 is_hard: true,
-                cause: KUBENET,
+                kind: NodeLimitKind::Kubenet,
                 origin: profile.plugin.origin(),
-                way_out: "move to Azure CNI Overlay",
             },
             Ceiling {
                 applies: Verdict::is(&profile.load_balancer_sku, LoadBalancerSku::Basic),
                 nodes: limits::BASIC_LOAD_BALANCER_NODES.into(),
                 is_hard: true,
-                cause: "the basic load balancer",
+                kind: NodeLimitKind::BasicLoadBalancer,
                 origin: profile.load_balancer_sku.origin(),
-                way_out: "move to the standard load balancer",
             },
             Ceiling {
                 applies: Verdict::is(&profile.policy, NetworkPolicy::Azure),
                 nodes: limits::AZURE_POLICY_NODES.into(),
                 is_hard: false,
-                cause: "the `azure` network policy",
+                kind: NodeLimitKind::AzurePolicy,
                 origin: profile.policy.origin(),
-                way_out: "move to the `cilium` network policy",
             },
         ]
     }

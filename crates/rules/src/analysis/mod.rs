@@ -20,18 +20,19 @@ use self::runs::Runs;
 use crate::arithmetic::Amount;
 use crate::tuning::Tuning;
 
-pub(crate) use self::ceilings::{Ceiling, FREE_TIER, KUBENET};
+pub(crate) use self::ceilings::{Ceiling, NodeLimitKind};
 pub use self::cluster::ClusterFigures;
 pub use self::mode::Modes;
 pub(crate) use self::mode::pinned_version;
 pub(crate) use self::network::are_distinct;
 pub use self::network::{NetworkFigures, PeerRange, SubnetRange};
 pub(crate) use self::planner::{Placement, Planner};
-pub use self::pool::PoolFigures;
+pub(crate) use self::pool::cluster_elsewhere;
+pub use self::pool::{PoolFigures, Role};
 pub use self::ranges::{Flaw, Range, RangeList, RangeUse};
 pub use self::runs::{Scene, Weight};
 pub(crate) use self::subnet::worst_loads_by_run;
-pub use self::subnet::{Role, Share, SubnetLoad};
+pub use self::subnet::{Share, SubnetLoad};
 
 /// An inventory with AKS's defaults filled in and its totals added up.
 #[derive(Debug)]

@@ -9,20 +9,11 @@ use akslint_model::{
 use crate::arithmetic::{Amount, Verdict};
 use crate::limits::OVERLAY_BY_DEFAULT_FROM;
 
-const ALL: [NetworkMode; 6] = [
-    NetworkMode::Kubenet,
-    NetworkMode::NodeSubnet,
-    NetworkMode::Overlay,
-    NetworkMode::PodSubnet,
-    NetworkMode::StaticBlock,
-    NetworkMode::None,
-];
-
 /// The network modes that a pool or cluster may be in: one, unless an input is unknown.
 #[derive(Clone, Debug)]
 pub struct Modes {
-    /// For each of [`ALL`].
-    possible: [bool; ALL.len()],
+    /// For each of [`NetworkMode::ALL`].
+    possible: [bool; NetworkMode::ALL.len()],
     doubt: Option<Arc<Unknown>>,
     sensitive: bool,
 }
@@ -132,7 +123,7 @@ impl Modes {
     }
 
     fn iter(&self) -> impl Iterator<Item = NetworkMode> {
-        let modes = ALL.into_iter().zip(self.possible);
+        let modes = NetworkMode::ALL.into_iter().zip(self.possible);
         modes.filter_map(|(mode, possible)| possible.then_some(mode))
     }
 }
@@ -140,7 +131,7 @@ impl Modes {
 impl From<NetworkMode> for Modes {
     fn from(mode: NetworkMode) -> Self {
         Self {
-            possible: ALL.map(|candidate| candidate == mode),
+            possible: NetworkMode::ALL.map(|candidate| candidate == mode),
             doubt: None,
             sensitive: false,
         }

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use akslint_model::{
-    Cluster, ConfigSnippet, Help, Inventory, NetworkMode, OsType, Pool, PoolId, PoolMode, Priority,
-    Setting, SubnetId, Unknown, VmSizeKey,
+    Cluster, ConfigSnippet, Field, Help, Inventory, NetworkMode, OsType, Pool, PoolId, PoolMode,
+    Priority, Setting, SubnetId, Unknown, VmSizeKey,
 };
 
 use super::Modes;
@@ -14,6 +14,7 @@ use crate::limits::{
     Limit, MIN_PODS_PER_POOL, MIN_SYSTEM_MEMORY_GIB, MIN_USER_MEMORY_GIB, MIN_VCPUS,
     default_max_pods,
 };
+use crate::origins::is_sensitive;
 use crate::tuning::{Configured, Tuning};
 
 /// A pool with AKS's defaults filled in.
@@ -40,6 +41,15 @@ pub struct PoolFigures<'a> {
     pub subnet: Setting<SubnetId>,
     /// Its VM size, if it names a known one.
     pub vm: Option<Configured<VmSize>>,
+}
+
+/// What a pool uses a subnet for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// Its nodes, and on a flat network their pods.
+    Nodes,
+    /// Its pods.
+    Pods,
 }
 
 pub(super) fn figures<'a>(inventory: &'a Inventory, tuning: &Tuning) -> Vec<PoolFigures<'a>> {
@@ -123,11 +133,11 @@ impl PoolFigures<'_> {
         counts.map(|count| count.least()).max().unwrap_or(0)
     }
 
-    /// The setting that [`Self::nodes`] comes from, and its usual name.
-    pub fn size_setting(&self) -> (&Setting<i64>, &'static str) {
+    /// The setting that [`Self::nodes`] comes from, and its field.
+    pub fn size_setting(&self) -> (&Setting<i64>, Field) {
         match self.pool.autoscaling.value() {
-            Some(true) => (&self.pool.max_count, "max_count"),
-            _ => (&self.pool.node_count, "node_count"),
+            Some(true) => (&self.pool.max_count, Field::MaxCount),
+            _ => (&self.pool.node_count, Field::NodeCount),
         }
     }
 
@@ -165,6 +175,14 @@ impl PoolFigures<'_> {
                 _ => self.max_pods.map(|pods| function(mode, pods)),
             }
         })
+    }
+
+    /// Its node subnet and its pod subnet.
+    pub(crate) fn subnets(&self) -> [(Role, &Setting<SubnetId>); 2] {
+        [
+            (Role::Nodes, &self.subnet),
+            (Role::Pods, &self.pool.pod_subnet),
+        ]
     }
 
     /// Whether it gives a `max_pods` of its own.
@@ -291,12 +309,17 @@ fn surge(pool: &Pool, nodes: &Amount, max_surge: &Result<Surge, Arc<Unknown>>) -
         Ok(max_surge) => nodes.map(|size| max_surge.nodes(size)),
         Err(unknown) => nodes.either(&0.into(), unknown),
     };
-    surge.sensitive_if(pool.max_surge.origin().is_some_and(|it| it.sensitive))
+    surge.sensitive_if(is_sensitive(&pool.max_surge))
 }
 
 fn out_of_sight(cluster: &Cluster, pool: &Pool) -> Arc<Unknown> {
     let stated = cluster.network.plugin.unknown().cloned();
-    stated.unwrap_or_else(|| lacking(pool, "the pool's cluster is defined elsewhere"))
+    stated.unwrap_or_else(|| cluster_elsewhere(pool))
+}
+
+/// The unknown for a pool whose cluster no run declares.
+pub(crate) fn cluster_elsewhere(pool: &Pool) -> Arc<Unknown> {
+    lacking(pool, "the pool's cluster is defined elsewhere")
 }
 
 fn lacking(pool: &Pool, reason: &str) -> Arc<Unknown> {

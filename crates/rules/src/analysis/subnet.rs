@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use akslint_model::{PoolId, RunId, Subnet, SubnetId, SubnetUser, Unknown};
 
-use super::{Analysis, PoolFigures, Scene, Weight};
+use super::{Analysis, PoolFigures, Role, Scene, Weight};
 use crate::arithmetic::{
     Amount, Demand, Verdict, cidr, node_addresses, peak_pod_addresses, pod_addresses,
 };
@@ -32,15 +32,6 @@ pub struct SubnetLoad<'a> {
     pub demand: Demand,
     /// The IPv4 addresses that it offers.
     pub usable: Amount,
-}
-
-/// What a pool uses a subnet for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
-    /// Its nodes, and on a flat network their pods.
-    Nodes,
-    /// Its pods.
-    Pods,
 }
 
 /// What one pool takes from a subnet.
@@ -148,11 +139,7 @@ fn members<'a>(analysis: &Analysis<'a>) -> Vec<Vec<Member<'a>>> {
     let inventory = analysis.inventory;
     let mut members = vec![Vec::new(); inventory.subnets.len()];
     for pool in &analysis.pools {
-        let subnets = [
-            (&pool.subnet, Role::Nodes),
-            (&pool.pool.pod_subnet, Role::Pods),
-        ];
-        for (subnet, role) in subnets {
+        for (role, subnet) in pool.subnets() {
             let Some(subnet) = subnet.value() else {
                 continue;
             };

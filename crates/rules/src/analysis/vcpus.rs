@@ -8,6 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Analysis, PoolFigures};
 use crate::arithmetic::{Amount, Demand, Verdict};
+use crate::origins::location_of;
 
 /// The pools of one run in one region. A cluster whose region is unknown stands alone.
 pub(crate) struct RegionLoad<'a> {
@@ -149,8 +150,7 @@ impl<'a> RegionLoad<'a> {
 fn draws_of<'a>(figures: &'a PoolFigures<'_>) -> Result<(u64, [Option<&'a str>; 2]), Arc<Unknown>> {
     let size = &figures.pool.vm_size;
     let Some(vm) = figures.vm.as_ref().map(|it| &it.value) else {
-        let block = &figures.pool.resource.location;
-        let place = size.origin().map_or(block, |it| &it.location);
+        let place = location_of(&figures.pool.resource, size);
         let reason = "the vCPUs of the pool's VM size are not known";
         let unlisted = || {
             let unknown = Unknown::new(reason, place.clone());

@@ -2,7 +2,11 @@
 
 use std::sync::Arc;
 
-use akslint_model::{Lifecycle, Location, Origin, OriginKind, Ranges, Release, Setting, Unknown};
+use akslint_model::{
+    Address, Help, Lifecycle, Location, Origin, OriginKind, Ranges, Release, Setting, Unknown,
+};
+
+use crate::origins::is_sensitive;
 
 /// How the provider carries out a change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -166,6 +170,22 @@ impl Attribute {
         (effect, later.first().map(|it| it.since))
     }
 
+    fn difference(&self, [old, new]: [&str; 2], release: Release) -> Difference {
+        let (effect, eased_in) = self.effect(Some([old, new]), release);
+        let origins = self.values.each_ref().map(Setting::origin);
+        Difference {
+            path: self.path,
+            is_of_default_pool: false,
+            effect,
+            old: old.to_owned(),
+            new: new.to_owned(),
+            was_set: origins[0].is_some_and(|it| it.choice != OriginKind::Implied),
+            origin: self.origin().cloned(),
+            is_sensitive: origins.iter().flatten().any(|it| it.sensitive),
+            eased_in: eased_in.map(|later| (release, later)),
+        }
+    }
+
     fn origin(&self) -> Option<&Arc<Origin>> {
         match &self.values[1] {
             Setting::Known(_, origin) => Some(origin),
@@ -184,7 +204,7 @@ enum Doubt<'a> {
 /// variable that is passed in.
 fn is_same_unknown(old: &Unknown, new: &Unknown) -> bool {
     let texts = [old, new].map(|it| it.location.text());
-    old.reason == new.reason || (texts[0] == texts[1] && !texts[0].is_empty())
+    old.has_same_cause(new) || (texts[0] == texts[1] && !texts[0].is_empty())
 }
 
 impl Differences {
@@ -213,8 +233,7 @@ impl Differences {
                         Doubt::Old(why) => {
                             let name = name_of(attribute.path);
                             let reason = format!("the earlier `{name}` is not known: {why}");
-                            Unknown::new(reason, place.clone())
-                                .with_help("Check a plan with --plan.")
+                            Unknown::new(reason, place.clone()).with_help(Help::CHECK_A_PLAN)
                         }
                     };
                     self.doubts
@@ -238,24 +257,6 @@ impl Differences {
     }
 }
 
-impl Attribute {
-    fn difference(&self, [old, new]: [&str; 2], release: Release) -> Difference {
-        let (effect, eased_in) = self.effect(Some([old, new]), release);
-        let origins = self.values.each_ref().map(Setting::origin);
-        Difference {
-            path: self.path,
-            is_of_default_pool: false,
-            effect,
-            old: old.to_owned(),
-            new: new.to_owned(),
-            was_set: origins[0].is_some_and(|it| it.choice != OriginKind::Implied),
-            origin: self.origin().cloned(),
-            is_sensitive: origins.iter().flatten().any(|it| it.sensitive),
-            eased_in: eased_in.map(|later| (release, later)),
-        }
-    }
-}
-
 impl Difference {
     /// The attribute as the configuration spells it.
     pub(crate) fn name(&self) -> &str {
@@ -267,7 +268,9 @@ impl Difference {
 }
 
 fn name_of(path: &str) -> &str {
-    path.rsplit('.').next().unwrap_or(path)
+    Address::new(path)
+        .split_last()
+        .map_or(path, |(_, last)| last.name)
 }
 
 /// A setting as text.
@@ -288,9 +291,7 @@ pub(super) fn list(setting: &Ranges) -> Setting<String> {
     }
     let mut texts: Vec<_> = members.iter().filter_map(Setting::value).cloned().collect();
     texts.sort_unstable();
-    let secret = members
-        .iter()
-        .find(|it| it.origin().is_some_and(|it| it.sensitive));
+    let secret = members.iter().find(|it| is_sensitive(it));
     let pointed_at = secret.or(members.first()).cloned().unwrap_or_default();
     pointed_at.map(|_| texts.join(", "))
 }

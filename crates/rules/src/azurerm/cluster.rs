@@ -1,16 +1,13 @@
 //! What replaces a cluster.
 
-use akslint_model::{
-    Cluster, DataPlane, LoadBalancerSku, NetworkPlugin, NetworkPolicy, Release, Setting,
-};
+use akslint_model::{AzureEnum, Cluster, NetworkPlugin, NetworkPolicy, Release, Setting};
 
 use super::attribute::{Attribute, list, text};
 use super::pool::pool_differences;
 use super::{Change, Difference, Differences, Effect, Fate, find};
 use crate::analysis::{Analysis, ClusterFigures};
+use crate::arithmetic::cidr;
 use crate::limits::{DEFAULT_POD_CIDR, DEFAULT_SERVICE_CIDR};
-
-const DEFAULT_DNS_SERVICE_IP: &str = "10.0.0.10";
 
 /// What becomes of a cluster, unless it is new.
 pub(crate) fn cluster_action<'a>(
@@ -64,7 +61,7 @@ fn network(clusters: [&Cluster; 2]) -> Vec<Attribute> {
     let may_be_overlay = !matches!(new.overlay, Setting::Unset | Setting::Known(false, _));
     let mut plugin = Attribute::new(
         "network_profile.network_plugin",
-        sides.map(|it| text(&it.plugin, plugin)),
+        sides.map(|it| text(&it.plugin, AzureEnum::azure_name)),
     );
     // With no profile, a cluster got kubenet or Overlay by the day on which it was created.
     plugin = if may_be_overlay {
@@ -89,7 +86,7 @@ fn network(clusters: [&Cluster; 2]) -> Vec<Attribute> {
             "network_profile.dns_service_ip",
             sides.map(|it| it.dns_service_ip.clone()),
         )
-        .chosen([DEFAULT_DNS_SERVICE_IP]),
+        .chosen([cidr::dns_address(DEFAULT_SERVICE_CIDR)]),
         Attribute::new(
             "network_profile.ip_versions",
             sides.map(|it| list(&it.ip_versions)),
@@ -97,7 +94,7 @@ fn network(clusters: [&Cluster; 2]) -> Vec<Attribute> {
         .chosen(["IPv4"]),
         Attribute::new(
             "network_profile.load_balancer_sku",
-            sides.map(|it| text(&it.load_balancer_sku, sku)),
+            sides.map(|it| text(&it.load_balancer_sku, AzureEnum::azure_name)),
         )
         .or("standard"),
         Attribute::new(
@@ -109,7 +106,7 @@ fn network(clusters: [&Cluster; 2]) -> Vec<Attribute> {
         .updates(Release::new(3, 108), |old, _| old.is_empty()),
         Attribute::new(
             "network_profile.network_data_plane",
-            sides.map(|it| text(&it.data_plane, data_plane)),
+            sides.map(|it| text(&it.data_plane, AzureEnum::azure_name)),
         )
         .or("azure")
         .updates(Release::new(3, 71), |_, new| new == "cilium"),
@@ -149,35 +146,10 @@ fn others(sides @ [old, new]: [&Cluster; 2]) -> Vec<Attribute> {
     attributes
 }
 
-fn plugin(plugin: NetworkPlugin) -> &'static str {
-    match plugin {
-        NetworkPlugin::Azure => "azure",
-        NetworkPlugin::Kubenet => "kubenet",
-        _ => "none",
-    }
-}
-
+/// azurerm has no `"none"`: a cluster without a policy leaves `network_policy` empty.
 fn policy(policy: NetworkPolicy) -> &'static str {
     match policy {
-        NetworkPolicy::Azure => "azure",
-        NetworkPolicy::Calico => "calico",
-        NetworkPolicy::Cilium => "cilium",
-        _ => "",
-    }
-}
-
-fn data_plane(plane: DataPlane) -> &'static str {
-    if plane == DataPlane::Cilium {
-        "cilium"
-    } else {
-        "azure"
-    }
-}
-
-fn sku(sku: LoadBalancerSku) -> &'static str {
-    if sku == LoadBalancerSku::Basic {
-        "basic"
-    } else {
-        "standard"
+        NetworkPolicy::None => "",
+        other => other.azure_name(),
     }
 }

@@ -1,6 +1,6 @@
 //! An earlier inventory under today's addresses, so that the two can be compared.
 
-use akslint_model::{Inventory, Resource, RunId, Setting};
+use akslint_model::{Address, Inventory, Resource, RunId, Setting};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Key;
@@ -93,11 +93,10 @@ impl Earlier {
             let Some(run) = self.runs[resource.run.index()] else {
                 continue;
             };
-            let address = &resource.address;
-            let ends = address.rmatch_indices('.').map(|(at, _)| at);
-            let renamed = [address.len()].into_iter().chain(ends).find_map(|end| {
-                let (outer, rest) = address.split_at(end);
-                Some(format!("{}{rest}", addresses.get(&(run, outer))?))
+            let address = resource.typed_address();
+            let renamed = address.ancestors().find_map(|outer| {
+                let new = addresses.get(&(run, outer.as_str()))?;
+                address.moved(outer, Address::new(new))
             });
             if let Some(renamed) = renamed {
                 resource.address = renamed;

@@ -7,7 +7,7 @@ mod pool;
 mod subnet;
 
 use akslint_model::{
-    Cluster, Inventory, Lifecycle, PoolId, Replacement, Resource, RunId, Subnet, SubnetId,
+    Address, Cluster, Inventory, Lifecycle, PoolId, Replacement, Resource, RunId, Subnet, SubnetId,
 };
 use rustc_hash::FxHashMap;
 
@@ -97,7 +97,9 @@ impl<'a> Change<'a> {
     fn fate(&self, resource: &Resource, sides: [&Lifecycle; 2], mut rest: Differences) -> Fate<'a> {
         // Between providers a resource is imported, and a module may move its own.
         let needs_move = |old: &&str| {
-            let is_same_block = old.rsplit('.').next() == resource.address.rsplit('.').next();
+            let [old, new] = [Address::new(old), resource.typed_address()]
+                .map(|address| address.split_last().map(|(_, last)| last));
+            let is_same_block = old == new;
             let is_in_sight = is_same_block || sides.iter().all(|it| !it.is_stub);
             is_in_sight && sides.iter().all(|it| it.azurerm.is_some())
         };

@@ -1,6 +1,6 @@
 //! What rotates a pool, and what replaces it.
 
-use akslint_model::{OsType, Pool, PoolKind, Priority, Release, Setting};
+use akslint_model::{AzureEnum, OsType, Pool, PoolKind, Release, Setting};
 
 use super::attribute::{Attribute, text};
 use super::subnet::subnet_names;
@@ -59,7 +59,7 @@ fn rotating(change: &Change<'_>, old: &PoolFigures<'_>, new: &PoolFigures<'_>) -
         Setting::Known(0, _) => Setting::Unset,
         setting => text(setting, |number| number),
     };
-    let disk = |it: &Pool| text(&it.os_disk_type, |kind| format!("{kind:?}"));
+    let disk = |it: &Pool| text(&it.os_disk_type, AzureEnum::azure_name);
     let default_pods = default_max_pods(old);
 
     let mut attributes = vec![
@@ -156,17 +156,17 @@ fn is_linux(sku: &str) -> bool {
 fn replacing(figures: [&PoolFigures<'_>; 2]) -> Vec<Attribute> {
     let sides = figures.map(|it| it.pool);
     let watched = |path| Attribute::watched(path, sides.map(|it| &it.lifecycle));
-    let kind = |kind| match kind {
-        PoolKind::AvailabilitySet => "AvailabilitySet",
-        PoolKind::VirtualMachines => "VirtualMachines",
-        _ => "VirtualMachineScaleSets",
-    };
-    let os = |it: &Pool| text(&it.os_type, |os: OsType| format!("{os:?}"));
-    let priority = |it: &Pool| text(&it.priority, |priority: Priority| format!("{priority:?}"));
+
+    let os = |it: &Pool| text(&it.os_type, AzureEnum::azure_name);
+    let priority = |it: &Pool| text(&it.priority, AzureEnum::azure_name);
     let stays_set = |_: &str, new: &str| !new.is_empty();
     let mut attributes = vec![
         Attribute::new("name", sides.map(|it| it.name.clone())),
-        Attribute::new("type", sides.map(|it| text(&it.kind, kind))).or(kind(PoolKind::ScaleSet)),
+        Attribute::new(
+            "type",
+            sides.map(|it| text(&it.kind, AzureEnum::azure_name)),
+        )
+        .or(PoolKind::ScaleSet.azure_name()),
         Attribute::new("os_type", sides.map(os)).or("Linux"),
         Attribute::new("priority", sides.map(priority)).or("Regular"),
         watched("capacity_reservation_group_id"),

@@ -81,11 +81,7 @@ fn names(inventory: &Inventory, id: SubnetId) -> [Option<&Setting<String>>; 2] {
 
 /// `network/subnet`, or the subnet's address if those names cannot be shown.
 fn title(inventory: &Inventory, id: SubnetId) -> String {
-    let shown = names(inventory, id).map(|name| match name? {
-        Setting::Known(name, origin) if !origin.sensitive => Some(name),
-        _ => None,
-    });
-    match shown {
+    match names(inventory, id).map(|name| name?.printable()) {
         [Some(network), Some(subnet)] => format!("{network}/{subnet}"),
         _ => inventory[id].resource.address.clone(),
     }

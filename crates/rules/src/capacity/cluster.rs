@@ -13,7 +13,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::budget::{Budget, Growth};
 use super::{count, limits, quotas};
 use crate::analysis::vcpus::RegionLoad;
-use crate::analysis::{Analysis, ClusterFigures, Modes, PoolFigures, Role, worst_loads_by_run};
+use crate::analysis::{
+    Analysis, ClusterFigures, Modes, PoolFigures, Role, cluster_elsewhere, worst_loads_by_run,
+};
 use crate::arithmetic::Amount;
 use crate::limits::Limit;
 
@@ -96,9 +98,10 @@ fn groups<'a>(analysis: &'a Analysis<'a>) -> Vec<Group<'a>> {
     groups.extend(others.into_iter().map(|((run, id), pools)| {
         let first = pools[0].pool;
         let out_of_sight = || {
-            let reason = "the pool's cluster is defined elsewhere";
-            let elsewhere = || Arc::new(Unknown::new(reason, first.resource.location.clone()));
-            first.cluster.unknown().map_or_else(elsewhere, Arc::clone)
+            first
+                .cluster
+                .unknown()
+                .map_or_else(|| cluster_elsewhere(first), Arc::clone)
         };
         let figures = id.and_then(|id| ClusterFigures::in_run(analysis, id, run));
         let cluster = figures.map(Cow::Owned).ok_or_else(out_of_sight);
@@ -171,33 +174,7 @@ impl<'a> Group<'a> {
 
     /// The budgets that no other cluster is known to draw on.
     fn own_budgets(&self, analysis: &'a Analysis<'a>) -> Vec<Budget<'a>> {
-        // Pools share an unknown subnet if it is unknown for the same reason.
-        let mut unknown_subnets = BTreeMap::new();
-        for &pool in &self.pools {
-            let subnets = [
-                (Role::Nodes, &pool.subnet),
-                (Role::Pods, &pool.pool.pod_subnet),
-            ];
-            for (role, subnet) in subnets {
-                if let Some(unknown) = subnet.unknown() {
-                    let place = &unknown.location;
-                    let key = (
-                        role == Role::Pods,
-                        place.path(),
-                        place.range().start,
-                        &unknown.reason,
-                    );
-                    let (.., pools) =
-                        unknown_subnets
-                            .entry(key)
-                            .or_insert((role, unknown, Vec::new()));
-                    pools.push(pool);
-                }
-            }
-        }
-        let subnets = unknown_subnets.into_values();
-        let subnets =
-            subnets.map(|(role, unknown, pools)| limits::unknown_subnet(role, unknown, pools));
+        let subnets = unknown_subnets(&self.pools).into_iter();
         match &self.cluster {
             Ok(cluster) => subnets
                 .chain(limits::of_cluster(analysis, cluster))
@@ -242,6 +219,34 @@ impl<'a> Group<'a> {
         capacity.pod_limit = most(Limit::NodesPerCluster).saturating_mul(most(Limit::PodsPerNode));
         capacity
     }
+}
+
+/// A budget for each subnet of `pools` that is unknown. Pools are taken to share a subnet if it is
+/// unknown at the same place and for the same cause, such as one `var.subnet_id` with no value.
+fn unknown_subnets<'a>(pools: &[&'a PoolFigures<'a>]) -> Vec<Budget<'a>> {
+    fn position(role: Role, unknown: &Unknown) -> (bool, &str, usize) {
+        let place = &unknown.location;
+        (role == Role::Pods, place.path(), place.range().start)
+    }
+    let mut uses = Vec::new();
+    for &pool in pools {
+        for (role, subnet) in pool.subnets() {
+            uses.extend(subnet.unknown().map(|unknown| (role, unknown, pool)));
+        }
+    }
+    uses.sort_by_key(|&(role, unknown, _)| (position(role, unknown), &unknown.reason));
+    let groups = uses.chunk_by(|&(a_role, a, _), &(b_role, b, _)| {
+        position(a_role, a) == position(b_role, b) && a.has_same_cause(b)
+    });
+    let budgets = groups.map(|group| {
+        let (role, unknown, _) = group[0];
+        limits::unknown_subnet(
+            role,
+            unknown,
+            group.iter().map(|&(.., pool)| pool).collect(),
+        )
+    });
+    budgets.collect()
 }
 
 fn pool_capacity(

@@ -131,7 +131,10 @@ fn nodes(analysis: &Analysis<'_>, cluster: &ClusterFigures<'_>) -> Budget<'stati
         .filter_map(|ceiling| {
             let is_secret = ceiling.origin.is_some_and(|it| it.sensitive);
             let nodes = Amount::from(ceiling.nodes.value).sensitive_if(is_secret);
-            Some((where_it_applies(nodes, &ceiling.applies)?, ceiling.cause))
+            Some((
+                where_it_applies(nodes, &ceiling.applies)?,
+                ceiling.kind.subject(),
+            ))
         });
     let lowest = ceilings.reduce(|(a, first), (b, second)| {
         (a.min(&b), if b.most() < a.most() { second } else { first })

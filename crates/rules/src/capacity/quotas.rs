@@ -7,6 +7,7 @@ use super::count;
 use crate::analysis::vcpus::{Draw, RegionLoad};
 use crate::analysis::{Analysis, PoolFigures};
 use crate::arithmetic::{Amount, Demand};
+use crate::origins::is_sensitive;
 
 pub(super) fn peaks(analysis: &Analysis<'_>, regions: &[RegionLoad<'_>]) -> Vec<RegionVcpus> {
     let is_selected = |load: &&RegionLoad<'_>| {
@@ -17,7 +18,7 @@ pub(super) fn peaks(analysis: &Analysis<'_>, regions: &[RegionLoad<'_>]) -> Vec<
         let mut vcpus = RegionVcpus::default();
         (vcpus.root, vcpus.environment) = analysis.runs().root_and_environment(load.run);
         let mut clusters = load.pools.iter().filter_map(|it| it.cluster);
-        let is_secret = clusters.any(|it| it.region.origin().is_some_and(|it| it.sensitive));
+        let is_secret = clusters.any(|it| is_sensitive(&it.region));
         vcpus.region = load.region.clone().filter(|_| !is_secret);
         vcpus.quotas = load.draws.values().map(|it| peak(load, it)).collect();
         if !load.uncounted.is_empty() && !load.draws.contains_key(Quota::REGIONAL) {
@@ -83,5 +84,5 @@ fn name(draw: &Draw<'_>) -> Option<String> {
 }
 
 fn has_secret_size(pool: &PoolFigures<'_>) -> bool {
-    pool.pool.vm_size.origin().is_some_and(|it| it.sensitive)
+    is_sensitive(&pool.pool.vm_size)
 }

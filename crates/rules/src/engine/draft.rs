@@ -4,8 +4,8 @@ use std::fmt::Display;
 use std::sync::Arc;
 
 use akslint_model::{
-    Edit, Finding, Location, Origin, OriginKind, Related, Remedy, Resource, RuleInfo, RunId,
-    Setting, Severity, Unknown,
+    Dialect, Edit, Field, Finding, Location, Origin, OriginKind, Related, Remedy, Resource,
+    RuleInfo, RunId, Setting, Severity, Unknown,
 };
 
 use super::baseline::Excess;
@@ -177,8 +177,13 @@ impl Draft {
         self.concerning([other.run])
     }
 
-    /// Says that `name` was taken to be `value`, if `setting` is left to a default.
-    pub fn assuming<T>(self, setting: &Setting<T>, name: &str, value: impl Display) -> Self {
+    /// Lists `field = value` under "defaults assumed", if `setting` is left to a default.
+    pub fn assuming<T>(self, setting: &Setting<T>, field: Field, value: impl Display) -> Self {
+        self.assuming_named(setting, field.name(Dialect::Azurerm), value)
+    }
+
+    /// As [`Self::assuming`], for a field that goes by `name` here, such as a module's input.
+    pub fn assuming_named<T>(self, setting: &Setting<T>, name: &str, value: impl Display) -> Self {
         match setting {
             Setting::Unset => self.assuming_default(name, value),
             Setting::Known(_, origin) if origin.choice == OriginKind::Implied => {

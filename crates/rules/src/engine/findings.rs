@@ -132,6 +132,16 @@ impl<'a> Findings<'a> {
         }
     }
 
+    /// As [`Self::report_file`], for a file that belongs to no root. Its folder takes the root's place.
+    pub(crate) fn report_in_folder(&mut self, draft: Draft) {
+        let path = draft.location.as_ref().map_or("", Location::path);
+        let folder = path
+            .rsplit_once('/')
+            .map_or(".", |(folder, _)| folder)
+            .to_owned();
+        self.report_file(&folder, draft);
+    }
+
     /// As [`Self::undecided`], under `run`, for a check that concerns `others` too.
     pub(crate) fn undecided_in(
         &mut self,

@@ -61,14 +61,14 @@ struct Count<'a> {
 /// `min_count`, `max_count` and `node_count`, each if it is known.
 fn counts(pool: &Pool) -> [Option<Count<'_>>; 3] {
     let settings = [
-        (&pool.min_count, "min_count"),
-        (&pool.max_count, "max_count"),
-        (&pool.node_count, "node_count"),
+        (&pool.min_count, Field::MinCount),
+        (&pool.max_count, Field::MaxCount),
+        (&pool.node_count, Field::NodeCount),
     ];
-    settings.map(|(setting, usual)| {
+    settings.map(|(setting, field)| {
         Some(Count {
             value: *setting.value()?,
-            name: spelled(setting, usual),
+            name: attribute_name(setting, field),
             origin: setting.origin(),
         })
     })
@@ -122,15 +122,16 @@ fn idle(figures: &PoolFigures<'_>) -> Option<Draft> {
 
 fn missing(figures: &PoolFigures<'_>) -> Option<Draft> {
     let pool = figures.pool;
-    let needs_least = figures.is_system().is_yes() || !is_for_azurerm(&pool.autoscaling);
+    let needs_least =
+        figures.is_system().is_yes() || !is_for_azurerm(&pool.resource, &pool.autoscaling);
     let bounds = [
-        (pool.min_count.is_unset() && needs_least, "min_count"),
-        (pool.max_count.is_unset(), "max_count"),
+        (pool.min_count.is_unset() && needs_least, Field::MinCount),
+        (pool.max_count.is_unset(), Field::MaxCount),
     ];
     let names = bounds
         .into_iter()
         .filter(|(is_missing, _)| *is_missing)
-        .map(|(_, name)| format!("`{}`", pool.resource.input_for(name)));
+        .map(|(_, field)| format!("`{}`", pool.resource.name_of(field)));
     let names = Some(listed(names, "and")).filter(|names| !names.is_empty())?;
     let draft = Draft::error(format!("{} autoscales without {names}", figures.title()));
     Some(

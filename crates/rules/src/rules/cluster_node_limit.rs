@@ -1,5 +1,5 @@
 use super::shared::prelude::*;
-use crate::analysis::{Ceiling, FREE_TIER, KUBENET};
+use crate::analysis::{Ceiling, NodeLimitKind};
 
 pub(super) const RULE: BuiltIn = BuiltIn::new(INFO, check);
 
@@ -69,7 +69,7 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
             continue;
         };
 
-        let (cause, most) = (ceiling.cause, Grouped(ceiling.nodes.value));
+        let (cause, most) = (ceiling.kind.subject(), Grouped(ceiling.nodes.value));
         let pools = analysis.pools_of(figures);
         let excess = counted(required.least() - ceiling.nodes.value, "node");
         let mut draft = Draft::new(severity, format!("{fault}; {cause} allows {most}"))
@@ -81,10 +81,10 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
             .advise(format!(
                 "take {excess} off the pools, which leaves room to upgrade"
             ))
-            .advise(ceiling.way_out);
-        if cause == FREE_TIER {
-            draft = draft.assuming(&figures.cluster.tier, "sku_tier", "Free");
-        } else if cause == KUBENET {
+            .advise(ceiling.kind.remedy());
+        if ceiling.kind == NodeLimitKind::FreeTier {
+            draft = draft.assuming(&figures.cluster.tier, Field::Tier, "Free");
+        } else if ceiling.kind == NodeLimitKind::Kubenet {
             draft = draft.assuming_mode(figures.cluster, &figures.modes);
         }
         findings.report(resource, pools.fold(draft, Draft::assuming_surge_of));

@@ -37,9 +37,7 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
             &figures.cluster.auto_provisioning,
         );
         if findings.known(resource, setting) == Some(&true) {
-            let place = setting
-                .origin()
-                .map_or(&resource.location, |it| &it.location);
+            let place = location_of(resource, setting);
             let reason = "node auto-provisioning may add nodes beyond the declared pools";
             findings.undecided(resource, &Unknown::new(reason, place.clone()));
         }

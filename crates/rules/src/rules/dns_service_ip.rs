@@ -67,13 +67,18 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
 fn missing(figures: &ClusterFigures<'_>, net: Ipv4Net, range: Range<'_>) -> Option<Draft> {
     // Azure's API keeps its default address, which the range may happen to hold.
     let holds_default = net.contains(&cidr::dns_address(limits::DEFAULT_SERVICE_CIDR));
-    if holds_default && !is_for_azurerm(&figures.cluster.network.service_cidrs) {
+    if holds_default
+        && !is_for_azurerm(
+            &figures.cluster.resource,
+            &figures.cluster.network.service_cidrs,
+        )
+    {
         return None;
     }
     let draft = Draft::error(format!(
         "the service CIDR {net} is set without a DNS address"
     ));
-    let name = figures.cluster.resource.input_for("dns_service_ip");
+    let name = figures.cluster.resource.name_of(Field::DnsServiceIp);
     let remedy = format!("set `{name}` to {}", cidr::dns_address(net));
     Some(
         draft
@@ -89,17 +94,22 @@ fn misplaced(
     range: Range<'_>,
 ) -> Option<Draft> {
     let setting = &figures.cluster.network.dns_service_ip;
-    let (name, origin) = (spelled(setting, "dns_service_ip"), setting.origin());
+    let (name, origin) = (
+        attribute_name(setting, Field::DnsServiceIp),
+        setting.origin(),
+    );
     let address = text.parse::<IpAddr>().ok();
     let mut ranges = figures.service_ranges.valid.iter().map(|it| it.net);
     let home = address.and_then(|address| ranges.find(|net| net.contains(&address)));
 
     let fault = match (address, home) {
         (None, _) => "is not an IP address".to_owned(),
-        _ if range.origin.is_none() && (home.is_none() || is_for_azurerm(setting)) => {
+        _ if range.origin.is_none()
+            && (home.is_none() || is_for_azurerm(&figures.cluster.resource, setting)) =>
+        {
             let draft = Draft::error(format!("`{name}` is set without a service CIDR"));
             let draft = draft.at(origin, "the two are set together");
-            let range = figures.cluster.resource.input_for("service_cidr");
+            let range = figures.cluster.resource.name_of(Field::ServiceCidr);
             return Some(
                 draft
                     .advise(format!("set `{range}` to a range that holds {text}"))

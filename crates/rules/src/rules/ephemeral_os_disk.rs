@@ -97,10 +97,7 @@ fn misfit(findings: &mut Findings<'_>, figures: &PoolFigures<'_>, vm: &VmSize) -
         return None;
     }
     if room < *OS_DISK_GB.start() {
-        let place = pool
-            .vm_size
-            .origin()
-            .map_or(&pool.resource.location, |it| &it.location);
+        let place = location_of(&pool.resource, &pool.vm_size);
         let unknown = Unknown::new(
             "the catalogue lacks the local storage of this VM size",
             place.clone(),
@@ -132,7 +129,7 @@ fn misfit(findings: &mut Findings<'_>, figures: &PoolFigures<'_>, vm: &VmSize) -
     };
     let remedy = format!(
         "set `{}` to {room} or less",
-        spelled(setting, "os_disk_size_gb")
+        attribute_name(setting, Field::OsDiskSize)
     );
     let draft = draft.also(
         pool.vm_size.origin(),

@@ -40,7 +40,7 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
         } else {
             continue;
         };
-        let (title, name) = (figures.title(), spelled(setting, "max_pods"));
+        let (title, name) = (figures.title(), attribute_name(setting, Field::MaxPods));
         let message = format!("{title} sets `{name}` to {written}; {bound} {limit}");
         let direction = if pods < limit { "more" } else { "less" };
         let remedy = format!("set it to {limit} or {direction}");

@@ -81,7 +81,7 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
         let origin = pool.max_pods.origin();
         let remedy = format!(
             "set `{}` to {fitting} or less",
-            spelled(&pool.max_pods, "max_pods")
+            attribute_name(&pool.max_pods, Field::MaxPods)
         );
         let draft = draft
             .at(origin, format!("{pods} pods on each node"))

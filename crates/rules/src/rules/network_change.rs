@@ -1,3 +1,4 @@
+use akslint_model::Address;
 use rustc_hash::FxHashSet;
 
 use super::shared::differences::{at_differences, changing, replacement, suggest_reverting};
@@ -74,7 +75,7 @@ fn clusters(analysis: &Analysis<'_>, change: &Change<'_>, findings: &mut Finding
 }
 
 fn is_of_network(difference: &Difference) -> bool {
-    difference.path.starts_with("network_profile.")
+    Address::new(difference.path).is_within(Address::new("network_profile"))
 }
 
 fn subnet(change: &Change<'_>, load: &SubnetLoad<'_>, findings: &mut Findings<'_>) {

@@ -1,7 +1,7 @@
-use akslint_model::{DataPlane, NetworkMode, NetworkPlugin, NetworkPolicy, OutboundType};
+use akslint_model::{DataPlane, Dialect, NetworkMode, NetworkPlugin, NetworkPolicy, OutboundType};
 
+use super::shared::USE_OVERLAY;
 use super::shared::prelude::*;
-use super::shared::provider_attribute;
 
 pub(super) const RULE: BuiltIn = BuiltIn::new(INFO, check);
 
@@ -34,9 +34,6 @@ const INFO: RuleInfo = RuleInfo::new(
 )
 .refused_with(&["AzureCNIOnlyForWindows", "CiliumDataplaneRequiresNetworkPolicyCilium"])
 .stated_in(&[source::KUBENET, source::CILIUM, source::DYNAMIC_ALLOCATION, source::DUAL_STACK, source::OUTBOUND_TYPES]);
-
-const USE_OVERLAY: &str =
-    "set `network_plugin = \"azure\"` and `network_plugin_mode = \"overlay\"`";
 
 fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
     for figures in analysis.clusters() {
@@ -111,7 +108,7 @@ impl Checker<'_, '_> {
                     .at(policy.origin(), "the network policy")
                     .advise(format!(
                         "set `{}` to \"cilium\"",
-                        spelled(plane, "network_data_plane")
+                        attribute_name(plane, Field::DataPlane)
                     ))
             },
         );
@@ -131,9 +128,11 @@ impl Checker<'_, '_> {
         let is_flat = Verdict::is(&profile.plugin, NetworkPlugin::Azure)
             .and(!Verdict::is(&profile.overlay, true));
         let pods = &profile.pod_cidrs;
-        // The provider checks only this spelling, and Azure has no use for the value.
-        let is_refused = provider_attribute(pods).is_none_or(|it| it == "pod_cidr")
-            && !figures.pod_ranges.is_empty();
+        // azurerm refuses `pod_cidr` here but not `pod_cidrs`. Azure ignores the value.
+        let is_checked = |origin: &Origin| {
+            origin.dialect == Dialect::Azurerm && origin.field != Some(Field::PodCidrs)
+        };
+        let is_refused = pods.origin().is_none_or(is_checked) && !figures.pod_ranges.is_empty();
         self.forbid(Verdict::any(pods, |_| is_refused).and(is_flat.clone()), || {
             Draft::error("`pod_cidr` is set, but without Overlay pods take their addresses from a subnet")
                 .at(pods.origin(), "the provider refuses this")
@@ -203,7 +202,7 @@ impl Checker<'_, '_> {
                 .and(pool.modes.among(&[NetworkMode::Kubenet])),
             || {
                 draft("kubenet", profile.plugin.origin())
-                    .assuming(&profile.plugin, "network_plugin", "kubenet")
+                    .assuming(&profile.plugin, Field::NetworkPlugin, "kubenet")
                     .advise(USE_OVERLAY)
             },
         ) || self.forbid(

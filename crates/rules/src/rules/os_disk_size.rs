@@ -58,7 +58,7 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
         } else {
             continue;
         };
-        let name = spelled(setting, "os_disk_size_gb");
+        let name = attribute_name(setting, Field::OsDiskSize);
         let (fitting, direction) = if size > largest {
             (largest, "less")
         } else {
@@ -66,7 +66,7 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
         };
         let draft = draft
             .at(setting.origin(), format!("{} GB", Grouped(size)))
-            .assuming(setting, name, size)
+            .assuming(setting, Field::OsDiskSize, size)
             .beyond(size, fitting)
             .replace(
                 setting.origin(),

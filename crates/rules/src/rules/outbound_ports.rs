@@ -93,7 +93,7 @@ fn port_fault(
     }
     let (ports, name) = (
         Amount::of(setting)?,
-        spelled(setting, "outbound_ports_allocated"),
+        attribute_name(setting, Field::OutboundPorts),
     );
     let (nodes, addresses) = (figures.nodes.all_at_once(), figures.outbound_addresses());
     let (needed, offered) = (&nodes * &ports, &addresses * &PORTS_PER_ADDRESS.into());
@@ -158,13 +158,10 @@ fn more_addresses(draft: Draft, cluster: &Cluster, needed: u64) -> Draft {
         return draft.advise(format!("bring {}", counted(needed, "outbound address")));
     }
     let managed = &profile.managed_outbound_ips;
-    let name = spelled(
-        managed,
-        cluster.resource.input_for("managed_outbound_ip_count"),
-    );
+    let name = input_name(&cluster.resource, managed, Field::ManagedOutboundIps);
     let draft = draft
         .also(managed.origin(), "the outbound addresses")
-        .assuming(managed, name, 1);
+        .assuming_named(managed, name, 1);
     if needed > MANAGED_OUTBOUND_ADDRESSES {
         return draft;
     }
@@ -177,9 +174,7 @@ fn more_addresses(draft: Draft, cluster: &Cluster, needed: u64) -> Draft {
 
 #[cfg(test)]
 mod tests {
-    use akslint_model::OutboundType;
-
-    use akslint_model::NetworkProfile;
+    use akslint_model::{NetworkProfile, OutboundType};
 
     use super::*;
     use crate::testing::*;

@@ -76,10 +76,7 @@ fn check(analysis: &Analysis<'_>, allocator: &mut Planner<'_>, findings: &mut Fi
                 );
             } else if !pods.is_reserved() {
                 findings.doubt(&figures.cluster.resource, pods.subnet_doubt(analysis));
-                if let Some(draft) = pods
-                    .in_a_network(analysis)
-                    .or_else(|| pods.in_public_space())
-                {
+                if let Some(draft) = pods.hides_hosts(analysis) {
                     pods.report(allocator, findings, draft);
                 }
             }

@@ -51,8 +51,8 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
         let max_surge = pool.max_surge.unwrap_or_default();
         let fits = |nodes: u64| nodes.saturating_add(max_surge.nodes(nodes)) <= limit.value;
         let fitting = largest_that_fits(0..=limit.value, fits).unwrap_or(0);
-        let (size, name) = pool.size_setting();
-        let name = spelled(size, name);
+        let (size, field) = pool.size_setting();
+        let name = attribute_name(size, field);
         let remedy = format!("lower `{name}` to {fitting}, and put the rest in another pool");
         let draft = draft
             .at_size_of(pool)

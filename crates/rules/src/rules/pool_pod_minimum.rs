@@ -39,7 +39,7 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
             );
             findings.report(&pool.resource, draft);
         } else if let Some(floor) = floor.filter(|floor| falls_short(figures, floor).is_yes()) {
-            let size = (&pool.min_count, "min_count");
+            let size = (&pool.min_count, Field::MinCount);
             findings.report(
                 &pool.resource,
                 describe(Severity::Warning, figures, size, &floor),
@@ -59,7 +59,7 @@ fn falls_short(pool: &PoolFigures<'_>, nodes: &Amount) -> Verdict {
 fn describe(
     severity: Severity,
     pool: &PoolFigures<'_>,
-    (size, name): (&Setting<i64>, &'static str),
+    (size, field): (&Setting<i64>, Field),
     nodes: &Amount,
 ) -> Draft {
     let setting = &pool.pool.max_pods;
@@ -81,14 +81,14 @@ fn describe(
             setting.origin(),
             more_pods,
             raise(
-                spelled(setting, pool.pool.resource.input_for("max_pods")),
+                input_name(&pool.pool.resource, setting, Field::MaxPods),
                 more_pods,
             ),
         );
     draft.replace(
         size.origin(),
         more_nodes,
-        raise(spelled(size, name), more_nodes),
+        raise(attribute_name(size, field), more_nodes),
     )
 }
 

@@ -107,6 +107,7 @@ fn name(rotation: &Rotation<'_>, findings: &mut Findings<'_>) {
     if !setting.is_unset() {
         return;
     }
+    // Only azurerm has this attribute, so it is not a `Field`.
     let attribute = pool.pool.resource.input_for("temporary_name_for_rotation");
     let length = if pool.is_windows().is_yes() {
         STEM_OF_WINDOWS
@@ -275,8 +276,8 @@ impl Room<'_> {
         let fits =
             |nodes: u64| others.saturating_add(nodes.saturating_mul(each)) <= self.offered.most();
         if let Some(nodes) = largest_that_fits(1..=pool.nodes.least(), fits) {
-            let (size, name) = pool.size_setting();
-            let name = spelled(size, name);
+            let (size, field) = pool.size_setting();
+            let name = attribute_name(size, field);
             draft = draft.advise(format!(
                 "lower `{name}` to {nodes} and apply that, before this change"
             ));

@@ -1,5 +1,6 @@
 use akslint_model::{Cluster, LoadBalancerSku, NetworkPlugin, NetworkPolicy, PoolKind};
 
+use super::shared::USE_OVERLAY;
 use super::shared::prelude::*;
 use crate::catalogue::Lifecycle;
 use crate::limits::retirement;
@@ -60,9 +61,14 @@ fn check_cluster(findings: &mut Findings<'_>, cluster: &Cluster) {
         );
     }
     if findings.known(resource, &profile.plugin) == Some(&NetworkPlugin::Kubenet) {
-        let draft = ending(Severity::Warning, "kubenet", retirement::KUBENET, profile.plugin.origin())
-            .assuming(&profile.plugin, "network_plugin", "kubenet")
-            .advise("set `network_plugin = \"azure\"` and `network_plugin_mode = \"overlay\"`, which needs no more addresses");
+        let draft = ending(
+            Severity::Warning,
+            "kubenet",
+            retirement::KUBENET,
+            profile.plugin.origin(),
+        )
+        .assuming(&profile.plugin, Field::NetworkPlugin, "kubenet")
+        .advise(format!("{USE_OVERLAY}, which needs no more addresses"));
         findings.report(resource, draft);
     }
     if profile.policy.value() == Some(&NetworkPolicy::Azure) {

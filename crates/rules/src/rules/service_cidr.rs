@@ -48,9 +48,7 @@ fn check(analysis: &Analysis<'_>, allocator: &mut Planner<'_>, findings: &mut Fi
                 service.report(allocator, findings, draft);
             } else if !service.is_reserved() {
                 findings.doubt(&figures.cluster.resource, service.subnet_doubt(analysis));
-                let overlap = service
-                    .in_a_network(analysis)
-                    .or_else(|| service.in_public_space());
+                let overlap = service.hides_hosts(analysis);
                 if let Some(draft) = overlap.or_else(|| at_the_limit(&service)) {
                     service.report(allocator, findings, draft);
                 }

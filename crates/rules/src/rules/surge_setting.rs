@@ -36,9 +36,9 @@ struct Given<'a> {
 }
 
 impl<'a> Given<'a> {
-    fn of(setting: &'a Setting<String>, usual: &'static str) -> Option<Self> {
+    fn of(setting: &'a Setting<String>, field: Field) -> Option<Self> {
         Some(Self {
-            name: spelled(setting, usual),
+            name: attribute_name(setting, field),
             text: setting.value().filter(|text| !text.is_empty())?,
             origin: setting.origin(),
         })
@@ -73,8 +73,8 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
 
 fn fault(figures: &PoolFigures<'_>, findings: &mut Findings<'_>) -> Option<Draft> {
     let pool = figures.pool;
-    let surge = Given::of(&pool.max_surge, "max_surge");
-    let unavailable = Given::of(&pool.max_unavailable, "max_unavailable");
+    let surge = Given::of(&pool.max_surge, Field::MaxSurge);
+    let unavailable = Given::of(&pool.max_unavailable, Field::MaxUnavailable);
     let first = surge.or(unavailable)?;
     let mut given = surge.into_iter().chain(unavailable);
 
@@ -94,7 +94,8 @@ fn fault(figures: &PoolFigures<'_>, findings: &mut Findings<'_>) -> Option<Draft
         );
     }
     // The provider sends 0 for whichever is left out; the API's own `maxSurge` is not 0.
-    let has_default_surge = surge.is_none() && !is_for_azurerm(&pool.max_unavailable);
+    let has_default_surge =
+        surge.is_none() && !is_for_azurerm(&pool.resource, &pool.max_unavailable);
     let is_known = pool
         .max_surge
         .unknown()

@@ -109,21 +109,21 @@ fn may_be_empty(figures: &PoolFigures<'_>) -> Verdict {
 }
 
 fn empty(figures: &PoolFigures<'_>) -> Draft {
-    let (count, name, state) = match figures.autoscales() {
+    let (count, field, state) = match figures.autoscales() {
         Verdict::Yes => (
             &figures.pool.min_count,
-            "min_count",
+            Field::MinCount,
             "can scale to no nodes",
         ),
-        _ => (&figures.pool.node_count, "node_count", "has no nodes"),
+        _ => (&figures.pool.node_count, Field::NodeCount, "has no nodes"),
     };
-    let remedy = format!("set `{}` to 1 or more", spelled(count, name));
+    let remedy = format!("set `{}` to 1 or more", attribute_name(count, field));
     Draft::error(format!(
         "{} {state}; a system pool needs at least 1",
         figures.title()
     ))
     .at(count.origin(), "0 nodes")
-    .assuming(count, name, 0)
+    .assuming(count, field, 0)
     .replace(count.origin(), 1, remedy)
 }
 
@@ -143,7 +143,7 @@ fn burstable(figures: &PoolFigures<'_>) -> Option<Draft> {
 }
 
 fn lone_node(figures: &PoolFigures<'_>) -> Option<Draft> {
-    let (size, name) = figures.size_setting();
+    let (size, field) = figures.size_setting();
     (figures.nodes.exact() == Some(1)).then(|| {
         let title = figures.title();
         Draft::note(format!(
@@ -153,7 +153,7 @@ fn lone_node(figures: &PoolFigures<'_>) -> Option<Draft> {
         .replace(
             size.origin(),
             2,
-            format!("raise `{}` to 2 or more", spelled(size, name)),
+            format!("raise `{}` to 2 or more", attribute_name(size, field)),
         )
     })
 }

@@ -19,7 +19,6 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
             .at_location(place.clone(), "never used")
             .advise("correct its names, `reference`, `root` or `environment`")
             .advise("remove it");
-        let folder = place.path().rsplit_once('/').map_or(".", |it| it.0);
-        findings.report_file(folder, draft);
+        findings.report_in_folder(draft);
     }
 }

@@ -62,12 +62,7 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
 }
 
 fn report(findings: &mut Findings<'_>, comment: &IgnoreComment, draft: Draft) {
-    let path = comment.location.path();
-    let folder = path.rsplit_once('/').map_or(".", |(folder, _)| folder);
-    findings.report_file(
-        folder,
-        draft.at_location(comment.location.clone(), "silences nothing"),
-    );
+    findings.report_in_folder(draft.at_location(comment.location.clone(), "silences nothing"));
 }
 
 #[cfg(test)]

@@ -164,7 +164,7 @@ impl Draw<'_> {
         let mut sizes = self
             .pools
             .iter()
-            .filter_map(|(it, _)| it.pool.vm_size.origin());
+            .map(|(resolved, _)| &resolved.pool.vm_size);
         let draft = draft
             .at_shares(shares, |draft, pool| match &pool.vm {
                 Some(vm) => draft
@@ -172,7 +172,7 @@ impl Draw<'_> {
                     .configured(vm, "the size is described here"),
                 None => draft,
             })
-            .sensitive_if(sizes.any(|it| it.sensitive));
+            .sensitive_if(sizes.any(is_sensitive));
         draft.also_at(self.quota.location.clone(), "the quota")
     }
 }

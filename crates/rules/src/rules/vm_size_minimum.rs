@@ -56,7 +56,7 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
         let remedy = format!("use a larger size, such as {larger}");
         let draft = Draft::error(message)
             .at(setting.origin(), has)
-            .assuming(setting, "vm_size", &entry.value.name)
+            .assuming(setting, Field::VmSize, &entry.value.name)
             .configured(entry, "the size is described here")
             .replace(setting.origin(), larger, remedy);
         findings.report(resource, draft);

@@ -76,14 +76,14 @@ impl<'a> ClusterRange<'a> {
     }
 
     fn attribute(&self) -> &str {
-        let usual = match self.purpose {
-            Purpose::Pods => "pod_cidr",
-            Purpose::Services => "service_cidr",
+        let field = match self.purpose {
+            Purpose::Pods => Field::PodCidr,
+            Purpose::Services => Field::ServiceCidr,
         };
         self.range
             .origin
             .and_then(|it| it.attribute.as_deref())
-            .unwrap_or(self.cluster.cluster.resource.input_for(usual))
+            .unwrap_or(self.cluster.cluster.resource.name_of(field))
     }
 
     /// A finding that points at the range and says that it `is_wrong`.
@@ -165,10 +165,7 @@ impl<'a> ClusterRange<'a> {
             let address = cidr::dns_address(free);
             remedy = format!(
                 "{remedy} and `{}` to {address}",
-                spelled(
-                    dns,
-                    self.cluster.cluster.resource.input_for("dns_service_ip")
-                )
+                input_name(&self.cluster.cluster.resource, dns, Field::DnsServiceIp)
             );
             edits.push((dns.origin(), address.to_string()));
         }
@@ -238,8 +235,14 @@ impl<'a> ClusterRange<'a> {
         )
     }
 
+    /// The warning for covering addresses that pods may need to reach.
+    pub(crate) fn hides_hosts(&self, analysis: &Analysis<'_>) -> Option<Draft> {
+        self.in_a_network(analysis)
+            .or_else(|| self.in_public_space())
+    }
+
     /// The warning for overlapping the rest of the cluster's network, or a peered one.
-    pub(crate) fn in_a_network(&self, analysis: &Analysis<'_>) -> Option<Draft> {
+    fn in_a_network(&self, analysis: &Analysis<'_>) -> Option<Draft> {
         let (cluster, net) = (self.cluster, self.range.net);
         if cluster.has_managed_network() && cidr::overlap(net, limits::MANAGED_NETWORK) {
             let fault = format!(
@@ -313,7 +316,7 @@ impl<'a> ClusterRange<'a> {
     }
 
     /// The warning for lying in public address space.
-    pub(crate) fn in_public_space(&self) -> Option<Draft> {
+    fn in_public_space(&self) -> Option<Draft> {
         let net = self.range.ipv4()?;
         let is_private = limits::PRIVATE_RANGES
             .iter()

@@ -1,11 +1,12 @@
 //! Labels and assumptions that findings about pools have in common.
 
 use akslint_model::text::counted;
-use akslint_model::{Cluster, NetworkMode, OriginKind};
+use akslint_model::{Cluster, Field, NetworkMode, OriginKind};
 
 use crate::analysis::{Modes, PoolFigures};
 use crate::arithmetic::Surge;
 use crate::engine::Draft;
+use crate::origins::location_of;
 
 /// How many pools or other resources one finding labels at most.
 pub(crate) const MOST_LABELS: usize = 20;
@@ -50,19 +51,19 @@ pub(crate) trait PoolLabels: Sized {
 
 impl PoolLabels for Draft {
     fn at_size_of(self, pool: &PoolFigures<'_>) -> Self {
-        let (size, name) = pool.size_setting();
+        let (size, field) = pool.size_setting();
         self.at(size.origin(), counted(pool.nodes.least(), "node"))
-            .assuming(size, name, pool.nodes.least())
+            .assuming(size, field, pool.nodes.least())
             .resting_on(&pool.nodes)
             .blaming(&pool.pool.resource)
     }
 
     fn also_size_of(self, pool: &PoolFigures<'_>, label: &str) -> Self {
-        let (size, name) = pool.size_setting();
+        let (size, field) = pool.size_setting();
         let resource = &pool.pool.resource;
-        let place = size.origin().map_or(&resource.location, |it| &it.location);
+        let place = location_of(resource, size);
         self.also_at(place.clone(), format!("{}: {label}", pool.title()))
-            .assuming(size, name, pool.nodes.least())
+            .assuming(size, field, pool.nodes.least())
             .resting_on(&pool.nodes)
             .blaming(resource)
     }
@@ -104,9 +105,9 @@ impl PoolLabels for Draft {
     fn assuming_surge_of(self, pool: &PoolFigures<'_>) -> Self {
         let draft = self.resting_on(&pool.surge);
         match pool.max_surge {
-            Some(surge) if surge != Surge::NONE => draft.assuming(
+            Some(surge) if surge != Surge::NONE => draft.assuming_named(
                 &pool.pool.max_surge,
-                pool.pool.resource.input_for("max_surge"),
+                pool.pool.resource.name_of(Field::MaxSurge),
                 surge,
             ),
             _ => draft,
@@ -116,14 +117,14 @@ impl PoolLabels for Draft {
     fn assuming_max_pods_of(self, pool: &PoolFigures<'_>) -> Self {
         let draft = self.resting_on(&pool.max_pods);
         if pool.sets_max_pods() {
-            draft.assuming(
+            draft.assuming_named(
                 &pool.pool.max_pods,
-                pool.pool.resource.input_for("max_pods"),
+                pool.pool.resource.name_of(Field::MaxPods),
                 &pool.max_pods,
             )
         } else {
             draft
-                .assuming_default(pool.pool.resource.input_for("max_pods"), &pool.max_pods)
+                .assuming_default(pool.pool.resource.name_of(Field::MaxPods), &pool.max_pods)
                 .in_mode_of(pool)
         }
     }
@@ -145,7 +146,7 @@ impl PoolLabels for Draft {
             Some(NetworkMode::Overlay) => "azure (Overlay)",
             Some(_) => "azure",
         };
-        self.assuming(&cluster.network.plugin, "network_plugin", plugin)
+        self.assuming(&cluster.network.plugin, Field::NetworkPlugin, plugin)
     }
 
     fn in_mode_of(self, pool: &PoolFigures<'_>) -> Self {

@@ -1,6 +1,6 @@
 //! The remedies for a subnet that is too small. Each leaves it with no finding, not even a warning.
 
-use akslint_model::{NetworkMode, SubnetId};
+use akslint_model::{Dialect, NetworkMode, SubnetId};
 
 use super::prelude::*;
 use crate::analysis::{Placement, Range, Role, Share, SubnetLoad};
@@ -158,7 +158,7 @@ impl<'a> Trial<'a> {
         let Some(&(pool, _, shape)) = largest else {
             return draft;
         };
-        let (size, name) = pool.size_setting();
+        let (size, field) = pool.size_setting();
         let follows = |other: &PoolFigures<'_>| {
             other.id == pool.id || is_shared(size.origin(), other.size_setting().0.origin())
         };
@@ -177,7 +177,7 @@ impl<'a> Trial<'a> {
             })
         });
         let Some(nodes) = fitting else { return draft };
-        let (name, pools) = (spelled(size, name), self.naming(followers()));
+        let (name, pools) = (attribute_name(size, field), self.naming(followers()));
         draft.replace(
             size.origin(),
             nodes,
@@ -208,10 +208,10 @@ impl<'a> Trial<'a> {
             return draft;
         }
         let settings = || lowered().map(|it| &it.0.pool.max_pods);
-        let first = lowered().next().map(|it| it.0.pool);
-        let name = first.map_or("max_pods", |it| {
-            spelled(&it.max_pods, it.resource.input_for("max_pods"))
-        });
+        let name = match lowered().next().map(|it| it.0.pool) {
+            Some(pool) => input_name(&pool.resource, &pool.max_pods, Field::MaxPods),
+            None => Field::MaxPods.name(Dialect::Azurerm),
+        };
         let pools = self.naming(lowered().map(|it| it.0));
         let values = settings().map(|it| (it.origin(), cap.to_string()));
         draft.replace_all(values, format!("lower `{name}` to {cap}{pools}"))
@@ -238,7 +238,7 @@ impl<'a> Trial<'a> {
         });
         let Some(nodes) = fitting else { return draft };
         let pools = self.naming(self.pools.iter().map(|it| it.0).filter(|it| follows(it)));
-        let name = spelled(setting, pool.pool.resource.input_for("max_surge"));
+        let name = input_name(&pool.pool.resource, setting, Field::MaxSurge);
         draft.replace(
             setting.origin(),
             nodes,

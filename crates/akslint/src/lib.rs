@@ -39,14 +39,23 @@
 //! pass `TF_VAR_*` values with [`Checker::ambient_var`]. Only its thread pool reads one,
 //! `RAYON_NUM_THREADS`. [`Checker::base`] runs `git`, which inherits the process's environment.
 
-mod checker;
-mod config;
+// Each module imports only those above it.
+
 mod names;
-mod own_rule;
-mod sizer;
-mod text_file;
+
 mod threshold;
+
+mod sizer;
+
+mod text_file;
+
 mod usage;
+
+mod own_rule;
+
+mod config;
+
+mod checker;
 
 use std::path::{Path, PathBuf};
 

@@ -11,6 +11,7 @@ mod cli;
 mod config;
 mod discovery;
 mod ignores;
+mod layers;
 mod library;
 mod limits;
 mod linked;

@@ -1,17 +1,22 @@
 //! The command line: a thin layer over the library.
 
+// Each module imports only those above it.
+
 mod arguments;
-mod capacity;
-mod check;
-mod completions;
-mod explain;
 mod failure;
 mod hook;
 mod inputs;
 mod output;
-mod progress;
-mod size;
 mod terminal;
+
+mod progress;
+
+// One for each command.
+mod capacity;
+mod check;
+mod completions;
+mod explain;
+mod size;
 
 use std::process::ExitCode;
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use akslint_model::{
     Inventory, PoolId, PoolSummary, Resource, RuleInfo, Setting, Severity, Unknown,
 };
-use akslint_rules::{Analysis, Context, Draft, Findings, Rule, pool_summary};
+use akslint_rules::{Analysis, Context, FindingBuilder, Findings, Rule, pool_summary};
 
 /// What a rule that was added with [`Checker::rule`](crate::Checker::rule) reads and reports to.
 ///
@@ -15,7 +15,7 @@ use akslint_rules::{Analysis, Context, Draft, Findings, Rule, pool_summary};
 pub struct RuleContext<'a> {
     analysis: &'a Analysis<'a>,
     problems: Vec<(Resource, Problem)>,
-    doubts: Vec<(Resource, Arc<Unknown>)>,
+    unknowns: Vec<(Resource, Arc<Unknown>)>,
 }
 
 impl<'a> RuleContext<'a> {
@@ -31,10 +31,10 @@ impl<'a> RuleContext<'a> {
 
     /// The value of `setting`. If it is unknown, the check of `resource` is listed as undecided.
     pub fn known<'s, T>(&mut self, resource: &Resource, setting: &'s Setting<T>) -> Option<&'s T> {
-        let doubt = setting
+        let unknown_cause = setting
             .unknown()
             .map(|it| (resource.clone(), Arc::clone(it)));
-        self.doubts.extend(doubt);
+        self.unknowns.extend(unknown_cause);
         setting.value()
     }
 
@@ -56,12 +56,12 @@ impl fmt::Debug for RuleContext<'_> {
 /// if one of them is sensitive.
 #[derive(Clone, Debug)]
 #[must_use]
-pub struct Problem(Draft);
+pub struct Problem(FindingBuilder);
 
 impl Problem {
     /// A problem that points at its resource's header.
     pub fn new(severity: Severity, message: impl Into<String>) -> Self {
-        Self(Draft::new(severity, message))
+        Self(FindingBuilder::new(severity, message))
     }
 
     /// Points at the line where `setting` was chosen, and shows its way from there.
@@ -76,7 +76,7 @@ impl Problem {
 
     /// Offers a way out. Several are shown as alternatives.
     pub fn remedy(self, message: impl Into<String>) -> Self {
-        Self(self.0.advise(message))
+        Self(self.0.suggest(message))
     }
 }
 
@@ -94,13 +94,13 @@ impl<F: Fn(&mut RuleContext<'_>) + Send + Sync> Rule for OwnRule<F> {
         let mut context = RuleContext {
             analysis: context.analysis,
             problems: Vec::new(),
-            doubts: Vec::new(),
+            unknowns: Vec::new(),
         };
         (self.check)(&mut context);
         for (resource, problem) in context.problems {
             findings.report(&resource, problem.0);
         }
-        for (resource, unknown) in context.doubts {
+        for (resource, unknown) in context.unknowns {
             findings.undecided(&resource, &unknown);
         }
     }

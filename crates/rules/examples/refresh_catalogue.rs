@@ -119,8 +119,8 @@ impl Sku {
     fn capability(&self, name: &str) -> Option<&str> {
         let mut capabilities = self.capabilities.iter().flatten();
         capabilities
-            .find(|it| it.name == name)
-            .map(|it| it.value.as_str())
+            .find(|capability| capability.name == name)
+            .map(|capability| capability.value.as_str())
     }
 
     fn fill(&self, row: &mut Row<'_>) -> Result<(), String> {
@@ -138,7 +138,7 @@ impl Sku {
             }
         }
         let ephemeral = self.capability("EphemeralOSDiskSupported");
-        row.extend(ephemeral.map(|it| ("ephemeral_os", it.to_ascii_lowercase())));
+        row.extend(ephemeral.map(|flag| ("ephemeral_os", flag.to_ascii_lowercase())));
 
         // Azure dates a size with no end in the year 9999.
         let has_end = self
@@ -151,7 +151,7 @@ impl Sku {
 
         if let Some(column) = ["vcpus", "memory_gib"]
             .iter()
-            .find(|it| !row.contains_key(*it))
+            .find(|column| !row.contains_key(*column))
         {
             return Err(format!("nothing gives its {column}"));
         }

@@ -33,13 +33,13 @@ pub struct VmSize {
     /// Whether it can hold an ephemeral OS disk.
     pub ephemeral_os: Option<bool>,
     /// Whether Azure still offers it.
-    pub lifecycle: Lifecycle,
+    pub availability: Availability,
 }
 
 /// Whether Azure still offers a size.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub enum Lifecycle {
+pub enum Availability {
     /// It does, and has announced no end.
     Offered,
     /// It has announced an end.
@@ -62,7 +62,7 @@ impl VmSize {
             cache_gib: None,
             nvme_gib: None,
             ephemeral_os: None,
-            lifecycle: Lifecycle::Offered,
+            availability: Availability::Offered,
         }
     }
 
@@ -102,12 +102,12 @@ impl VmSize {
         // Up to v5 the general-purpose series have no local NVMe; from v6 they have nothing else.
         let is_general = ['A', 'B', 'D', 'E', 'F']
             .into_iter()
-            .any(|it| self.is_in_series(it));
+            .any(|letter| self.is_in_series(letter));
         let has_nvme = self.nvme_gib.is_some_and(|size| size > 0.0);
         let generation = self
             .name
             .rsplit_once("_v")
-            .and_then(|(_, it)| it.parse().ok());
+            .and_then(|(_, version)| version.parse().ok());
         let is_old = generation.unwrap_or(1) <= 5 && !self.name.contains("FX");
         let none_if = |is_absent: bool| (is_general && is_absent).then_some(0.0);
         let stores = [
@@ -120,14 +120,14 @@ impl VmSize {
     }
 
     /// The same size with a local disk: `Standard_D4ds_v5` for `Standard_D4s_v5`.
-    pub fn twin_with_local_disk(&self) -> Option<Self> {
-        let mut names = self.name.char_indices().map(|(at, _)| {
-            let (before, after) = self.name.split_at(at);
+    pub fn with_local_disk(&self) -> Option<Self> {
+        let mut names = self.name.char_indices().map(|(index, _)| {
+            let (before, after) = self.name.split_at(index);
             format!("{before}d{after}")
         });
-        let is_fit =
-            |twin: &Self| twin.ephemeral_os == Some(true) && twin.local_storage_gib().0 > 0;
-        names.find_map(|name| Self::find(&name).filter(is_fit))
+        let can_hold_disk =
+            |size: &Self| size.ephemeral_os == Some(true) && size.local_storage_gib().0 > 0;
+        names.find_map(|name| Self::find(&name).filter(can_hold_disk))
     }
 
     /// The name of a size that any pool accepts, with at least as many vCPUs up to 64.
@@ -159,10 +159,10 @@ impl VmSize {
             cache_gib: cache.parse().ok(),
             nvme_gib: local_nvme.parse().ok(),
             ephemeral_os: ephemeral.parse().ok(),
-            lifecycle: match status {
-                "retired" => Lifecycle::Retired,
-                "retiring" => Lifecycle::Retiring,
-                _ => Lifecycle::Offered,
+            availability: match status {
+                "retired" => Availability::Retired,
+                "retiring" => Availability::Retiring,
+                _ => Availability::Offered,
             },
         })
     }
@@ -178,8 +178,8 @@ pub fn names<'a>() -> impl Iterator<Item = &'a str> {
     clippy::cast_sign_loss,
     reason = "the cast rounds down and saturates"
 )]
-fn whole(figure: f64) -> u64 {
-    figure as u64
+fn whole(number: f64) -> u64 {
+    number as u64
 }
 
 fn rows() -> &'static str {

@@ -5,7 +5,7 @@ use std::iter::once;
 use akslint_model::{Extraction, Inventory, Report};
 
 use crate::analysis::Analysis;
-use crate::azurerm::{Change, Earlier};
+use crate::azurerm::{Change, PriorState};
 use crate::settings::Settings;
 use crate::{engine, summaries};
 
@@ -17,10 +17,10 @@ pub fn check(inventory: &Inventory, settings: &Settings) -> Report {
     } = &inventory.extraction;
     let at_base = base
         .as_ref()
-        .map(|base| Earlier::new(&base.inventory, inventory));
+        .map(|base| PriorState::new(&base.inventory, inventory));
     let deployed = plan
         .as_ref()
-        .map(|plan| Earlier::new(&plan.inventory, inventory));
+        .map(|plan| PriorState::new(&plan.inventory, inventory));
 
     // A plan knows what is deployed, so it is preferred to `--base` as the start of the change.
     let replacements = plan.as_ref().map(|plan| plan.replacements.as_slice());
@@ -39,7 +39,7 @@ pub fn check(inventory: &Inventory, settings: &Settings) -> Report {
     let baselines: Vec<_> = baselines.collect();
     // An empty change keeps `network-change` and `pool-rotation` on in a baseline. An ignore comment
     // left over for one of them is then unused there too, and not a new `unused-ignore` finding.
-    let nothing = Earlier::default();
+    let nothing = PriorState::default();
     let old = baselines.iter().map(|baseline| {
         let change = Change::new(baseline.inventory(), &nothing, None, tuning);
         engine::run(&rules, baseline, Some(&change))

@@ -48,7 +48,7 @@ pub use analysis::Analysis;
 pub use capacity::capacity;
 pub use catalogue::VmSize;
 pub use check::check;
-pub use engine::{Context, Draft, Findings, Level, Rule, RulePolicy};
+pub use engine::{Context, FindingBuilder, Findings, Level, Rule, RulePolicy};
 pub use limits::Limit;
 pub use rules::rules;
 pub use settings::Settings;

@@ -9,17 +9,19 @@ use crate::analysis::Analysis;
 use crate::arithmetic::Amount;
 
 pub(crate) fn clusters(analysis: &Analysis<'_>) -> Vec<ClusterSummary> {
-    let summaries = analysis.clusters().iter().filter_map(|figures| {
-        let resource = &figures.cluster.resource;
-        let pools = analysis.pools_of(figures);
-        let runs = pools.map(|it| it.pool.resource.run).chain([resource.run]);
+    let summaries = analysis.clusters().iter().filter_map(|resolved| {
+        let resource = &resolved.cluster.resource;
+        let pools = analysis.pools_of(resolved);
+        let runs = pools
+            .map(|pool| pool.pool.resource.run)
+            .chain([resource.run]);
         analysis.runs().any_selected(runs).then(|| {
             let mut summary = ClusterSummary::default();
             (summary.root, summary.environment) =
                 analysis.runs().root_and_environment(resource.run);
             summary.resource.clone_from(&resource.address);
-            summary.name = figures.cluster.name.printable().cloned();
-            summary.max_nodes = figures.nodes.steady.shown();
+            summary.name = resolved.cluster.name.printable().cloned();
+            summary.max_nodes = resolved.nodes.steady.printable();
             (resource.run, summary)
         })
     });
@@ -37,51 +39,57 @@ pub(crate) fn pools(analysis: &Analysis<'_>) -> Vec<PoolSummary> {
 
 /// The row of a report for one pool.
 pub fn pool_summary(analysis: &Analysis<'_>, pool: PoolId) -> PoolSummary {
-    let (inventory, figures) = (analysis.inventory(), analysis.pool(pool));
-    let signed = |amount: &Amount| amount.shown().and_then(|count| count.try_into().ok());
-    let (pool, modes) = (figures.pool, &figures.modes);
-    let vm = figures
+    let (inventory, resolved) = (analysis.inventory(), analysis.pool(pool));
+    let signed = |amount: &Amount| amount.printable().and_then(|count| count.try_into().ok());
+    let (pool, modes) = (resolved.pool, &resolved.modes);
+    let vm = resolved
         .vm
         .as_ref()
         .filter(|_| pool.vm_size.printable().is_some());
-    let subnet = figures.subnet.value().map(|&id| &inventory[id]);
+    let subnet = resolved.subnet.value().map(|&id| &inventory[id]);
     let mut summary = PoolSummary::default();
     (summary.root, summary.environment) = analysis.runs().root_and_environment(pool.resource.run);
     summary.resource.clone_from(&pool.resource.address);
-    summary.cluster = figures.cluster.map(|it| it.resource.address.clone());
+    summary.cluster = resolved
+        .cluster
+        .map(|cluster| cluster.resource.address.clone());
     summary.name = pool.name.printable().cloned();
     summary.vm_size = pool.vm_size.printable().cloned();
     summary.vcpus = vm.map(|vm| vm.value.active_vcpus);
     summary.network_mode = modes.known().filter(|_| !modes.is_sensitive());
-    summary.max_nodes = signed(&figures.nodes);
-    summary.max_pods = signed(&figures.max_pods);
-    summary.surge = signed(&figures.surge);
-    summary.subnet = subnet.map(|it| it.resource.address.clone());
+    summary.max_nodes = signed(&resolved.nodes);
+    summary.max_pods = signed(&resolved.max_pods);
+    summary.surge = signed(&resolved.surge);
+    summary.subnet = subnet.map(|subnet| subnet.resource.address.clone());
     summary.subnet_prefixes = subnet.and_then(prefixes);
-    summary.managed_network = figures.subnet.is_unset();
+    summary.managed_network = resolved.subnet.is_unset();
     summary
 }
 
 pub(crate) fn subnets(analysis: &Analysis<'_>) -> Vec<SubnetSummary> {
     let loads = analysis.subnets().iter();
-    let selected = loads.filter(|it| analysis.runs().any_selected(it.runs()));
+    let selected = loads.filter(|load| analysis.runs().any_selected(load.runs()));
     by_run(selected.map(|load| {
         let mut summary = SubnetSummary::default();
         (summary.root, summary.environment) = analysis.runs().root_and_environment(load.run);
         summary.resource.clone_from(&load.subnet.resource.address);
         summary.prefixes = prefixes(load.subnet);
-        summary.usable = load.usable.shown();
-        summary.required = load.demand.required().shown();
+        summary.usable = load.usable.printable();
+        summary.required = load.demand.required().printable();
         (load.run, summary)
     }))
 }
 
 /// The subnets whose figures differ: today's in their order, then those that no pool uses now.
 pub(crate) fn subnet_changes(now: &[SubnetSummary], before: &[SubnetSummary]) -> Vec<SubnetChange> {
-    fn key(it: &SubnetSummary) -> (&str, Option<&str>, &str) {
-        (&it.root, it.environment.as_deref(), &it.resource)
+    fn key(subnet: &SubnetSummary) -> (&str, Option<&str>, &str) {
+        (
+            &subnet.root,
+            subnet.environment.as_deref(),
+            &subnet.resource,
+        )
     }
-    let mut earlier: FxHashMap<_, _> = before.iter().map(|it| (key(it), it)).collect();
+    let mut prior: FxHashMap<_, _> = before.iter().map(|subnet| (key(subnet), subnet)).collect();
     let change = |subnet: &SubnetSummary,
                   before: Option<&SubnetSummary>,
                   after: Option<&SubnetSummary>| {
@@ -94,16 +102,20 @@ pub(crate) fn subnet_changes(now: &[SubnetSummary], before: &[SubnetSummary]) ->
     };
     let used = now
         .iter()
-        .map(|it| change(it, earlier.remove(&key(it)), Some(it)));
-    let mut changes: Vec<_> = used.filter(|it| it.before != it.after).collect();
-    let unused = before.iter().filter(|it| earlier.contains_key(&key(it)));
-    changes.extend(unused.map(|it| change(it, Some(it), None)));
+        .map(|subnet| change(subnet, prior.remove(&key(subnet)), Some(subnet)));
+    let mut changes: Vec<_> = used
+        .filter(|change| change.before != change.after)
+        .collect();
+    let unused = before
+        .iter()
+        .filter(|subnet| prior.contains_key(&key(subnet)));
+    changes.extend(unused.map(|subnet| change(subnet, Some(subnet), None)));
     changes
 }
 
 fn prefixes(subnet: &Subnet) -> Option<Vec<String>> {
     let prefixes = subnet.prefixes.printable()?.iter();
-    prefixes.map(|it| it.printable().cloned()).collect()
+    prefixes.map(|prefix| prefix.printable().cloned()).collect()
 }
 
 fn by_run<T>(summaries: impl Iterator<Item = (RunId, T)>) -> Vec<T> {

@@ -52,7 +52,7 @@ pub(crate) fn ranges<const N: usize>(ranges: [&str; N]) -> Ranges {
     set(ranges.map(set))
 }
 
-pub(crate) fn doubt() -> Arc<Unknown> {
+pub(crate) fn unknown_cause() -> Arc<Unknown> {
     Arc::new(Unknown::new(
         "it has no value",
         Location::opaque("variables.tf"),
@@ -60,7 +60,7 @@ pub(crate) fn doubt() -> Arc<Unknown> {
 }
 
 pub(crate) fn unknown<T>() -> Setting<T> {
-    Setting::Unknown(doubt())
+    Setting::Unknown(unknown_cause())
 }
 
 /// The rule of each error in `report`.
@@ -68,7 +68,7 @@ pub(crate) fn errors(report: &Report) -> Vec<&str> {
     let errors = report
         .findings
         .iter()
-        .filter(|it| it.severity == Severity::Error);
+        .filter(|finding| finding.severity == Severity::Error);
     errors.map(|finding| finding.rule.as_str()).collect()
 }
 
@@ -191,12 +191,12 @@ impl Model {
     /// Makes `change` by a plan, which replaces the cluster if it has attributes to blame for that.
     pub(crate) fn plan(&mut self, blamed: Option<&[&str]>, change: impl FnOnce(&mut Self)) {
         self.pool().lifecycle.azurerm = Some(Release::LATEST);
-        let (earlier, run) = (self.inventory.clone(), self.cluster().resource.run);
+        let (prior, run) = (self.inventory.clone(), self.cluster().resource.run);
         change(self);
         let blamed = blamed.map(|names| names.iter().map(ToString::to_string).collect());
         let replaced = blamed.map(|names| Replacement::new(run, "cluster", names));
         self.inventory.extraction.before =
-            Some(Before::new(earlier, Vec::from_iter(replaced)).into());
+            Some(Before::new(prior, Vec::from_iter(replaced)).into());
     }
 
     pub(crate) fn flat(&mut self) {
@@ -236,12 +236,12 @@ impl BuiltIn {
         let findings = report
             .findings
             .iter()
-            .filter(|it| it.rule == self.info.name);
+            .filter(|finding| finding.rule == self.info.name);
         let outcomes = findings.map(|finding| Outcome::from(finding.severity));
         let undecided = report
             .undecided
             .iter()
-            .filter(|it| it.rule == self.info.name);
+            .filter(|check| check.rule == self.info.name);
         outcomes
             .chain(undecided.map(|_| Undecided))
             .max()

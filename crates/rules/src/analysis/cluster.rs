@@ -7,14 +7,14 @@ use akslint_model::{
     Unknown,
 };
 
-use super::{Analysis, Modes, PoolFigures, RangeList, RangeUse, Scene, Weight};
+use super::{Analysis, Consumer, Modes, RangeList, RangeUse, ResolvedPool, Scenario};
 use crate::arithmetic::{Amount, Demand, Verdict};
 use crate::limits::{DEFAULT_POD_CIDR, DEFAULT_SERVICE_CIDR};
 
 /// A cluster with AKS's defaults filled in and its pools added up.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct ClusterFigures<'a> {
+pub struct ResolvedCluster<'a> {
     /// Its id.
     pub id: ClusterId,
     /// The cluster as it was read.
@@ -32,13 +32,13 @@ pub struct ClusterFigures<'a> {
     /// The subnets of its nodes, pods and API server.
     pub subnets: Vec<SubnetId>,
     /// Set if it has other subnets, which are unknown.
-    pub subnet_doubt: Option<Arc<Unknown>>,
+    pub subnet_unknown_cause: Option<Arc<Unknown>>,
     /// The networks of its subnets: one, unless it is wrongly set up.
     pub networks: Vec<NetworkId>,
     has_default_pool: bool,
 }
 
-impl<'a> ClusterFigures<'a> {
+impl<'a> ResolvedCluster<'a> {
     /// The cluster `id` with the pools that `run` adds to it, even if another environment of that
     /// root adds more. It is `None` for a cluster that no run declares.
     pub(crate) fn in_run(analysis: &Analysis<'a>, id: ClusterId, run: RunId) -> Option<Self> {
@@ -50,7 +50,7 @@ impl<'a> ClusterFigures<'a> {
         Some(add_up(
             analysis,
             id,
-            &analysis.runs.scene_of(run, pools.collect())?,
+            &analysis.runs.scenario_of(run, pools.collect())?,
         ))
     }
 
@@ -61,7 +61,7 @@ impl<'a> ClusterFigures<'a> {
     }
 
     /// Whether each of its nodes takes a set number of the load balancer's outbound ports.
-    pub fn allots_ports(&self) -> Verdict {
+    pub fn allocates_ports(&self) -> Verdict {
         let profile = &self.cluster.network;
         let outbound = &profile.outbound_type;
         let is_balanced =
@@ -79,16 +79,19 @@ impl<'a> ClusterFigures<'a> {
 
     /// Whether it names no subnet, so that AKS makes a network for it.
     pub fn has_managed_network(&self) -> bool {
-        self.has_default_pool && self.subnets.is_empty() && self.subnet_doubt.is_none()
+        self.has_default_pool && self.subnets.is_empty() && self.subnet_unknown_cause.is_none()
     }
 
     /// Its pods with every node full.
     pub fn pod_ceiling(&self, analysis: &Analysis<'_>) -> Amount {
-        analysis.pools_of(self).map(PoolFigures::counted_pods).sum()
+        analysis
+            .pools_of(self)
+            .map(ResolvedPool::counted_pods)
+            .sum()
     }
 }
 
-impl Weight for &PoolFigures<'_> {
+impl Consumer for &ResolvedPool<'_> {
     fn run(&self) -> RunId {
         self.pool.resource.run
     }
@@ -98,7 +101,7 @@ impl Weight for &PoolFigures<'_> {
     }
 }
 
-pub(super) fn figures<'a>(analysis: &Analysis<'a>) -> Vec<ClusterFigures<'a>> {
+pub(super) fn resolve_all<'a>(analysis: &Analysis<'a>) -> Vec<ResolvedCluster<'a>> {
     let inventory = analysis.inventory;
     let mut members = vec![Vec::new(); inventory.clusters.len()];
     for pool in &analysis.pools {
@@ -108,53 +111,53 @@ pub(super) fn figures<'a>(analysis: &Analysis<'a>) -> Vec<ClusterFigures<'a>> {
     }
     let clusters = inventory.each_cluster().zip(members);
     let declared = clusters.filter(|((_, cluster), _)| !cluster.resource.external);
-    let figures = declared.filter_map(|((id, cluster), pools)| {
-        let scene = analysis.runs.scene_of(cluster.resource.run, pools)?;
-        Some(add_up(analysis, id, &scene))
+    let resolved = declared.filter_map(|((id, cluster), pools)| {
+        let scenario = analysis.runs.scenario_of(cluster.resource.run, pools)?;
+        Some(add_up(analysis, id, &scenario))
     });
-    figures.collect()
+    resolved.collect()
 }
 
 fn add_up<'a>(
     analysis: &Analysis<'a>,
     id: ClusterId,
-    scene: &Scene<&PoolFigures<'a>>,
-) -> ClusterFigures<'a> {
+    scenario: &Scenario<&ResolvedPool<'a>>,
+) -> ResolvedCluster<'a> {
     let cluster = &analysis.inventory[id];
-    let pools = &scene.members;
+    let pools = &scenario.members;
     let mut nodes = Demand::default();
     for pool in pools {
         pool.add_to(&mut nodes);
     }
-    nodes.steady = nodes.steady.or_more(scene.doubt.as_ref());
+    nodes.steady = nodes.steady.or_more(scenario.unknown_cause.as_ref());
 
     let of_pools = pools
         .iter()
-        .flat_map(|it| [&it.subnet, &it.pool.pod_subnet]);
+        .flat_map(|pool| [&pool.subnet, &pool.pool.pod_subnet]);
     let of_cluster = cluster.hosted_subnets.iter();
     let mut named = of_pools.chain(of_cluster.chain([&cluster.api_server_subnet]));
     let subnets = distinct(named.clone().filter_map(Setting::value));
     let networks = subnets.iter().map(|&id| &analysis.inventory[id].network);
 
-    let default_pool = pools.iter().find(|it| it.pool.is_default);
-    let mut figures = ClusterFigures {
+    let default_pool = pools.iter().find(|pool| pool.pool.is_default);
+    let mut resolved = ResolvedCluster {
         id,
         cluster,
         pools: pools.iter().map(|pool| pool.id).collect(),
         nodes,
-        modes: default_pool.map_or_else(|| Modes::of_cluster(cluster), |it| it.modes.clone()),
+        modes: default_pool.map_or_else(|| Modes::of_cluster(cluster), |pool| pool.modes.clone()),
         pod_ranges: RangeList::read(&cluster.network.pod_cidrs, RangeUse::Cluster),
         service_ranges: RangeList::read(&cluster.network.service_cidrs, RangeUse::Cluster)
             .or_default(DEFAULT_SERVICE_CIDR),
-        subnet_doubt: named.find_map(Setting::unknown).cloned(),
+        subnet_unknown_cause: named.find_map(Setting::unknown).cloned(),
         has_default_pool: default_pool.is_some(),
         networks: distinct(networks.filter_map(Setting::value)),
         subnets,
     };
-    if figures.uses_pod_cidr() != Verdict::No {
-        figures.pod_ranges = figures.pod_ranges.or_default(DEFAULT_POD_CIDR);
+    if resolved.uses_pod_cidr() != Verdict::No {
+        resolved.pod_ranges = resolved.pod_ranges.or_default(DEFAULT_POD_CIDR);
     }
-    figures
+    resolved
 }
 
 fn distinct<'a, T: Copy + Ord + 'a>(ids: impl Iterator<Item = &'a T>) -> Vec<T> {

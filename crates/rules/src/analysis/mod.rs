@@ -1,11 +1,11 @@
 //! The figures of an inventory, worked out once for all rules.
 
-mod ceilings;
 mod cluster;
+mod node_limits;
 
+mod allocator;
 mod mode;
 mod network;
-mod planner;
 mod pool;
 mod ranges;
 mod runs;
@@ -20,17 +20,17 @@ use self::runs::Runs;
 use crate::arithmetic::Amount;
 use crate::tuning::Tuning;
 
-pub(crate) use self::ceilings::{Ceiling, NodeLimitKind};
-pub use self::cluster::ClusterFigures;
+pub(crate) use self::allocator::{Placement, RangeAllocator};
+pub use self::cluster::ResolvedCluster;
 pub use self::mode::Modes;
 pub(crate) use self::mode::pinned_version;
 pub(crate) use self::network::are_distinct;
-pub use self::network::{NetworkFigures, PeerRange, SubnetRange};
-pub(crate) use self::planner::{Placement, Planner};
+pub use self::network::{PeerRange, ResolvedNetwork, SubnetRange};
+pub(crate) use self::node_limits::{NodeLimit, NodeLimitKind};
 pub(crate) use self::pool::cluster_elsewhere;
-pub use self::pool::{PoolFigures, Role};
-pub use self::ranges::{Flaw, Range, RangeList, RangeUse};
-pub use self::runs::{Scene, Weight};
+pub use self::pool::{ResolvedPool, SubnetRole};
+pub use self::ranges::{CidrError, Range, RangeList, RangeUse};
+pub use self::runs::{Consumer, Scenario};
 pub(crate) use self::subnet::worst_loads_by_run;
 pub use self::subnet::{Share, SubnetLoad};
 
@@ -40,11 +40,11 @@ pub struct Analysis<'a> {
     inventory: &'a Inventory,
     tuning: &'a Tuning,
     runs: Runs<'a>,
-    pools: Vec<PoolFigures<'a>>,
+    pools: Vec<ResolvedPool<'a>>,
     prefixes: Vec<RangeList<'a>>,
-    clusters: Vec<ClusterFigures<'a>>,
+    clusters: Vec<ResolvedCluster<'a>>,
     subnets: Vec<SubnetLoad<'a>>,
-    networks: Vec<NetworkFigures<'a>>,
+    networks: Vec<ResolvedNetwork<'a>>,
 }
 
 impl<'a> Analysis<'a> {
@@ -56,15 +56,15 @@ impl<'a> Analysis<'a> {
             inventory,
             tuning,
             runs: Runs::new(inventory),
-            pools: pool::figures(inventory, tuning),
+            pools: pool::resolve_all(inventory, tuning),
             prefixes: prefixes.collect(),
             clusters: Vec::new(),
             subnets: Vec::new(),
             networks: Vec::new(),
         };
-        analysis.clusters = cluster::figures(&analysis);
+        analysis.clusters = cluster::resolve_all(&analysis);
         analysis.subnets = subnet::loads(&analysis);
-        analysis.networks = network::figures(&analysis);
+        analysis.networks = network::resolve_all(&analysis);
         analysis
     }
 
@@ -84,30 +84,32 @@ impl<'a> Analysis<'a> {
     }
 
     /// Every pool that the configuration declares.
-    pub fn pools(&self) -> impl Iterator<Item = &PoolFigures<'a>> {
-        self.pools.iter().filter(|it| !it.pool.resource.external)
+    pub fn pools(&self) -> impl Iterator<Item = &ResolvedPool<'a>> {
+        self.pools
+            .iter()
+            .filter(|pool| !pool.pool.resource.external)
     }
 
     /// The figures of one pool.
-    pub fn pool(&self, id: PoolId) -> &PoolFigures<'a> {
+    pub fn pool(&self, id: PoolId) -> &ResolvedPool<'a> {
         &self.pools[id.index()]
     }
 
     /// Every cluster that the configuration declares, with its totals.
-    pub fn clusters(&self) -> &[ClusterFigures<'a>] {
+    pub fn clusters(&self) -> &[ResolvedCluster<'a>] {
         &self.clusters
     }
 
     /// The pools that count towards the totals of `cluster`.
     pub fn pools_of<'s>(
         &'s self,
-        cluster: &'s ClusterFigures<'_>,
-    ) -> impl Iterator<Item = &'s PoolFigures<'a>> + Clone {
+        cluster: &'s ResolvedCluster<'_>,
+    ) -> impl Iterator<Item = &'s ResolvedPool<'a>> + Clone {
         cluster.pools.iter().map(|&id| self.pool(id))
     }
 
     /// The default pool of `cluster`.
-    pub fn default_pool_of(&self, cluster: &ClusterFigures<'_>) -> Option<&PoolFigures<'a>> {
+    pub fn default_pool_of(&self, cluster: &ResolvedCluster<'_>) -> Option<&ResolvedPool<'a>> {
         let mut pools = cluster.pools.iter().map(|&id| self.pool(id));
         pools.find(|resolved| resolved.pool.is_default)
     }
@@ -123,14 +125,14 @@ impl<'a> Analysis<'a> {
     }
 
     /// The networks that hold a subnet of a cluster or pool, and their peers.
-    pub fn networks(&self) -> impl Iterator<Item = &NetworkFigures<'a>> {
+    pub fn networks(&self) -> impl Iterator<Item = &ResolvedNetwork<'a>> {
         self.networks
             .iter()
             .filter(|network| network.aks_run.is_some())
     }
 
     /// The figures of any network.
-    pub fn network(&self, id: NetworkId) -> &NetworkFigures<'a> {
+    pub fn network(&self, id: NetworkId) -> &ResolvedNetwork<'a> {
         &self.networks[id.index()]
     }
 
@@ -139,11 +141,13 @@ impl<'a> Analysis<'a> {
         let of_pools = self
             .subnets
             .iter()
-            .flat_map(|load| load.shares.iter().map(|it| (load.id, it.run)));
-        let of_clusters = self
-            .clusters
-            .iter()
-            .flat_map(|it| it.subnets.iter().map(|&id| (id, it.cluster.resource.run)));
+            .flat_map(|load| load.shares.iter().map(|share| (load.id, share.run)));
+        let of_clusters = self.clusters.iter().flat_map(|cluster| {
+            cluster
+                .subnets
+                .iter()
+                .map(|&id| (id, cluster.cluster.resource.run))
+        });
         let mut users = BTreeMap::new();
         for (subnet, run) in of_pools.chain(of_clusters) {
             let user = users.entry(subnet).or_insert(run);

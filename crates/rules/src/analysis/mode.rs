@@ -14,7 +14,7 @@ use crate::limits::OVERLAY_BY_DEFAULT_FROM;
 pub struct Modes {
     /// For each of [`NetworkMode::ALL`].
     possible: [bool; NetworkMode::ALL.len()],
-    doubt: Option<Arc<Unknown>>,
+    unknown_cause: Option<Arc<Unknown>>,
     sensitive: bool,
 }
 
@@ -76,7 +76,7 @@ impl Modes {
             NetworkMode::Overlay,
             NetworkMode::None,
         ];
-        let add = |modes, other: NetworkMode| Self::either(&modes, &other.into(), unknown);
+        let add = |modes, other: NetworkMode| Self::union(&modes, &other.into(), unknown);
         others.into_iter().fold(by_pool, add)
     }
 
@@ -84,21 +84,21 @@ impl Modes {
         match verdict {
             Verdict::Yes => yes,
             Verdict::No => no,
-            Verdict::Maybe(unknown) => yes.either(&no, &unknown),
+            Verdict::Maybe(unknown) => yes.union(&no, &unknown),
         }
     }
 
-    fn either(&self, other: &Self, unknown: &Arc<Unknown>) -> Self {
+    fn union(&self, other: &Self, unknown: &Arc<Unknown>) -> Self {
         Self {
-            possible: std::array::from_fn(|at| self.possible[at] || other.possible[at]),
-            doubt: Some(Arc::clone(unknown)),
+            possible: std::array::from_fn(|index| self.possible[index] || other.possible[index]),
+            unknown_cause: Some(Arc::clone(unknown)),
             sensitive: false,
         }
     }
 
     /// The mode, if only one is possible.
     pub fn known(&self) -> Option<NetworkMode> {
-        self.iter().next().filter(|_| self.doubt.is_none())
+        self.iter().next().filter(|_| self.unknown_cause.is_none())
     }
 
     /// Whether it rests on a sensitive value.
@@ -115,8 +115,8 @@ impl Modes {
     /// An amount that depends on the mode.
     pub fn amount(&self, in_mode: impl Fn(NetworkMode) -> Amount) -> Amount {
         let amounts = self.iter().map(in_mode);
-        let amount = amounts.reduce(|a, b| match &self.doubt {
-            Some(doubt) if a != b => a.either(&b, doubt),
+        let amount = amounts.reduce(|a, b| match &self.unknown_cause {
+            Some(unknown_cause) if a != b => a.union(&b, unknown_cause),
             _ => a,
         });
         amount.unwrap_or_default()
@@ -132,7 +132,7 @@ impl From<NetworkMode> for Modes {
     fn from(mode: NetworkMode) -> Self {
         Self {
             possible: NetworkMode::ALL.map(|candidate| candidate == mode),
-            doubt: None,
+            unknown_cause: None,
             sensitive: false,
         }
     }

@@ -12,7 +12,7 @@ use crate::arithmetic::cidr::RangeIndex;
 /// A network with its subnets and peers, ready to be searched.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct NetworkFigures<'a> {
+pub struct ResolvedNetwork<'a> {
     /// Its id.
     pub id: NetworkId,
     /// The network as it was read.
@@ -24,7 +24,7 @@ pub struct NetworkFigures<'a> {
     /// The valid ranges of its subnets.
     pub subnet_ranges: RangeIndex<SubnetRange<'a>>,
     /// Set if the range of a subnet is unknown.
-    pub subnet_doubt: Option<&'a Arc<Unknown>>,
+    pub subnet_unknown_cause: Option<&'a Arc<Unknown>>,
     /// The networks that it is peered with in either direction, each with the first peering.
     pub peers: BTreeMap<NetworkId, &'a Peering>,
     /// The valid ranges of those networks.
@@ -35,14 +35,14 @@ pub struct NetworkFigures<'a> {
     pub aks_run: Option<RunId>,
 }
 
-impl<'a> NetworkFigures<'a> {
+impl<'a> ResolvedNetwork<'a> {
     /// The ranges of its subnets that lie outside the valid ranges of its address space.
-    pub fn strays(&self) -> Vec<SubnetRange<'a>> {
-        let merged = IpNet::aggregate(&self.space.valid.iter().map(|it| it.net).collect());
+    pub fn subnets_outside_space(&self) -> Vec<SubnetRange<'a>> {
+        let merged = IpNet::aggregate(&self.space.valid.iter().map(|range| range.net).collect());
         let merged: RangeIndex<()> = merged.into_iter().map(|net| (net, ())).collect();
         let ranges = self.subnet_ranges.iter();
-        let strays = ranges.filter(|(net, _)| merged.holding(*net).next().is_none());
-        strays.map(|(_, it)| *it).collect()
+        let outside = ranges.filter(|(net, _)| merged.holding(*net).next().is_none());
+        outside.map(|(_, range)| *range).collect()
     }
 }
 
@@ -68,7 +68,7 @@ pub struct PeerRange<'a> {
     pub range: Range<'a>,
 }
 
-pub(super) fn figures<'a>(analysis: &Analysis<'a>) -> Vec<NetworkFigures<'a>> {
+pub(super) fn resolve_all<'a>(analysis: &Analysis<'a>) -> Vec<ResolvedNetwork<'a>> {
     let inventory = analysis.inventory;
     let count = inventory.networks.len();
     let mut subnets = vec![Vec::new(); count];
@@ -87,7 +87,7 @@ pub(super) fn figures<'a>(analysis: &Analysis<'a>) -> Vec<NetworkFigures<'a>> {
         }
     }
     let networks = inventory.networks.iter();
-    let spaces = networks.map(|it| RangeList::read(&it.address_space, RangeUse::Network));
+    let spaces = networks.map(|network| RangeList::read(&network.address_space, RangeUse::Network));
     let spaces: Vec<_> = spaces.collect();
     let mut users = vec![None; count];
     for (subnet, run) in analysis.used_subnets() {
@@ -100,7 +100,7 @@ pub(super) fn figures<'a>(analysis: &Analysis<'a>) -> Vec<NetworkFigures<'a>> {
     }
 
     let networks = inventory.each_network().zip(subnets).zip(peers);
-    let figures = networks.map(|(((id, network), subnets), peers)| {
+    let resolved = networks.map(|(((id, network), subnets), peers)| {
         let subnet_ranges = subnets
             .iter()
             .flat_map(|&subnet| analysis.ranges_of(subnet));
@@ -118,12 +118,16 @@ pub(super) fn figures<'a>(analysis: &Analysis<'a>) -> Vec<NetworkFigures<'a>> {
                 (range.net, entry)
             })
         });
-        NetworkFigures {
+        ResolvedNetwork {
             id,
             network,
             space: spaces[id.index()].clone(),
-            subnet_ranges: subnet_ranges.map(|it| (it.range.net, it)).collect(),
-            subnet_doubt: subnets.iter().find_map(|&id| analysis.prefixes(id).doubt),
+            subnet_ranges: subnet_ranges
+                .map(|subnet_range| (subnet_range.range.net, subnet_range))
+                .collect(),
+            subnet_unknown_cause: subnets
+                .iter()
+                .find_map(|&id| analysis.prefixes(id).unknown_cause),
             peer_ranges: peer_ranges.collect(),
             holds_aks: users[id.index()].is_some(),
             aks_run: analysis.runs.prefer_selected(near),
@@ -131,7 +135,7 @@ pub(super) fn figures<'a>(analysis: &Analysis<'a>) -> Vec<NetworkFigures<'a>> {
             peers,
         }
     });
-    figures.collect()
+    resolved.collect()
 }
 
 /// Whether two resources, each with its name, are two things in Azure. Different runs may declare

@@ -20,7 +20,7 @@ use crate::tuning::{Configured, Tuning};
 /// A pool with AKS's defaults filled in.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct PoolFigures<'a> {
+pub struct ResolvedPool<'a> {
     /// Its id.
     pub id: PoolId,
     /// The pool as it was read.
@@ -45,32 +45,32 @@ pub struct PoolFigures<'a> {
 
 /// What a pool uses a subnet for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
+pub enum SubnetRole {
     /// Its nodes, and on a flat network their pods.
     Nodes,
     /// Its pods.
     Pods,
 }
 
-pub(super) fn figures<'a>(inventory: &'a Inventory, tuning: &Tuning) -> Vec<PoolFigures<'a>> {
+pub(super) fn resolve_all<'a>(inventory: &'a Inventory, tuning: &Tuning) -> Vec<ResolvedPool<'a>> {
     let mut default_pools = vec![None; inventory.clusters.len()];
     for pool in inventory.pools.iter().filter(|pool| pool.is_default) {
         if let Some(cluster) = pool.cluster.value() {
             default_pools[cluster.index()].get_or_insert(pool);
         }
     }
-    let figures = |(id, pool): (PoolId, &'a Pool)| {
+    let resolve = |(id, pool): (PoolId, &'a Pool)| {
         let cluster = match &pool.cluster {
             Setting::Known(id, _) => Ok(&inventory[*id]),
             Setting::Unknown(unknown) => Err(Arc::clone(unknown)),
-            Setting::Unset => Err(lacking(pool, "the pool names no cluster")),
+            Setting::Unset => Err(unknown_at(pool, "the pool names no cluster")),
         };
         let cluster = cluster.as_ref().copied();
         // The defaults of a cluster that is only referred to say nothing about it.
-        let hidden = cluster.ok().filter(|cluster| cluster.resource.external);
-        let hidden = hidden.map(|cluster| out_of_sight(cluster, pool));
-        let modes = match &hidden {
-            Some(unknown) if cluster.is_ok_and(|it| it.network.plugin.is_unset()) => {
+        let external_cause = cluster.ok().filter(|cluster| cluster.resource.external);
+        let external_cause = external_cause.map(|cluster| external_cluster_cause(cluster, pool));
+        let modes = match &external_cause {
+            Some(unknown) if cluster.is_ok_and(|cluster| cluster.network.plugin.is_unset()) => {
                 Modes::of_pool(pool, Err(unknown))
             }
             _ => Modes::of_pool(pool, cluster),
@@ -79,14 +79,13 @@ pub(super) fn figures<'a>(inventory: &'a Inventory, tuning: &Tuning) -> Vec<Pool
             let id = pool.cluster.value();
             match id.and_then(|id| default_pools[id.index()]) {
                 Some(default_pool) => default_pool.subnet.clone(),
-                None => {
-                    (cluster.err().cloned().or(hidden)).map_or(Setting::Unset, Setting::Unknown)
-                }
+                None => (cluster.err().cloned().or(external_cause))
+                    .map_or(Setting::Unset, Setting::Unknown),
             }
         });
         let nodes = nodes(pool);
         let max_surge = max_surge(pool);
-        PoolFigures {
+        ResolvedPool {
             id,
             pool,
             cluster: cluster.ok(),
@@ -99,10 +98,10 @@ pub(super) fn figures<'a>(inventory: &'a Inventory, tuning: &Tuning) -> Vec<Pool
             vm: (pool.vm_size.value()).and_then(|name| tuning.find_vm_size(name)),
         }
     };
-    inventory.each_pool().map(figures).collect()
+    inventory.each_pool().map(resolve).collect()
 }
 
-impl PoolFigures<'_> {
+impl ResolvedPool<'_> {
     /// Its name, if that is known and may be printed.
     pub fn name(&self) -> Option<&str> {
         self.pool.name.printable().map(String::as_str)
@@ -119,18 +118,20 @@ impl PoolFigures<'_> {
 
     /// The least that [`Self::nodes`] can be lowered to without breaking another rule.
     pub fn fewest_nodes(&self) -> u64 {
-        let for_pods = MIN_PODS_PER_POOL.div_ceil(self.max_pods.least().max(1));
+        let for_pods = MIN_PODS_PER_POOL.div_ceil(self.max_pods.lower_bound().max(1));
         let bounds = [&self.pool.min_count, &self.pool.node_count].map(Amount::of);
         let autoscales = self.autoscales().is_yes();
         let bounds = bounds.into_iter().flatten().filter(|_| autoscales);
-        bounds.map(|bound| bound.most()).fold(for_pods, u64::max)
+        bounds
+            .map(|bound| bound.upper_bound())
+            .fold(for_pods, u64::max)
     }
 
     /// The nodes that it is known to start with.
     pub fn initial_nodes(&self) -> u64 {
         let floor = Amount::of(&self.pool.min_count).filter(|_| self.autoscales().is_yes());
         let counts = Amount::of(&self.pool.node_count).into_iter().chain(floor);
-        counts.map(|count| count.least()).max().unwrap_or(0)
+        counts.map(|count| count.lower_bound()).max().unwrap_or(0)
     }
 
     /// The setting that [`Self::nodes`] comes from, and its field.
@@ -144,13 +145,13 @@ impl PoolFigures<'_> {
     /// What it adds to a total of nodes: nothing for certain, if it may not exist.
     pub fn counted_nodes(&self) -> Amount {
         let instances = self.pool.resource.uncertain.as_ref();
-        self.nodes.clone().repeated(instances)
+        self.nodes.clone().times_instances(instances)
     }
 
     /// What it adds to a total of surge nodes.
     pub fn counted_surge(&self) -> Amount {
         let instances = self.pool.resource.uncertain.as_ref();
-        self.surge.clone().repeated(instances)
+        self.surge.clone().times_instances(instances)
     }
 
     /// What it adds to a total of pods, with every node full.
@@ -178,10 +179,10 @@ impl PoolFigures<'_> {
     }
 
     /// Its node subnet and its pod subnet.
-    pub(crate) fn subnets(&self) -> [(Role, &Setting<SubnetId>); 2] {
+    pub(crate) fn subnets(&self) -> [(SubnetRole, &Setting<SubnetId>); 2] {
         [
-            (Role::Nodes, &self.subnet),
-            (Role::Pods, &self.pool.pod_subnet),
+            (SubnetRole::Nodes, &self.subnet),
+            (SubnetRole::Pods, &self.pool.pod_subnet),
         ]
     }
 
@@ -201,8 +202,8 @@ impl PoolFigures<'_> {
     }
 
     /// Whether its VM size is in the catalogue and too small for AKS.
-    pub fn has_small_vm(&self) -> Verdict {
-        let Some(vm) = self.vm.as_ref().map(|it| &it.value) else {
+    pub fn has_undersized_vm(&self) -> Verdict {
+        let Some(vm) = self.vm.as_ref().map(|vm| &vm.value) else {
             return Verdict::No;
         };
         Verdict::from(vm.active_vcpus < MIN_VCPUS || vm.memory_gib < MIN_USER_MEMORY_GIB).or(self
@@ -245,12 +246,12 @@ fn nodes(pool: &Pool) -> Amount {
     let fixed = || Amount::of(&pool.node_count).unwrap_or_else(|| 1.into());
     let scaled = || {
         let most = Amount::of(&pool.max_count).unwrap_or_else(|| {
-            Amount::unknown(&lacking(
+            Amount::unknown(&unknown_at(
                 pool,
                 "autoscaling is on, but `max_count` is not set",
             ))
         });
-        match (most.doubt(), Amount::of(&pool.min_count)) {
+        match (most.unknown_cause(), Amount::of(&pool.min_count)) {
             (Some(_), Some(least)) => most.max(&least),
             _ => most,
         }
@@ -258,7 +259,7 @@ fn nodes(pool: &Pool) -> Amount {
     match Verdict::is(&pool.autoscaling, true) {
         Verdict::Yes => scaled(),
         Verdict::No => fixed(),
-        Verdict::Maybe(unknown) => fixed().either(&scaled(), &unknown),
+        Verdict::Maybe(unknown) => fixed().union(&scaled(), &unknown),
     }
 }
 
@@ -269,7 +270,7 @@ fn sets_max_pods(pool: &Pool) -> bool {
 
 fn max_pods(pool: &Pool, modes: &Modes, tuning: &Tuning) -> Amount {
     match Amount::of(&pool.max_pods).filter(|_| sets_max_pods(pool)) {
-        Some(known) if known.doubt().is_none() => known,
+        Some(known) if known.unknown_cause().is_none() => known,
         Some(unknown) => {
             let most = tuning.limit_of(Limit::PodsPerNode).value;
             unknown.map(|pods| pods.min(most))
@@ -307,21 +308,21 @@ fn max_surge(pool: &Pool) -> Result<Surge, Arc<Unknown>> {
 fn surge(pool: &Pool, nodes: &Amount, max_surge: &Result<Surge, Arc<Unknown>>) -> Amount {
     let surge = match max_surge {
         Ok(max_surge) => nodes.map(|size| max_surge.nodes(size)),
-        Err(unknown) => nodes.either(&0.into(), unknown),
+        Err(unknown) => nodes.union(&0.into(), unknown),
     };
     surge.sensitive_if(is_sensitive(&pool.max_surge))
 }
 
-fn out_of_sight(cluster: &Cluster, pool: &Pool) -> Arc<Unknown> {
+fn external_cluster_cause(cluster: &Cluster, pool: &Pool) -> Arc<Unknown> {
     let stated = cluster.network.plugin.unknown().cloned();
     stated.unwrap_or_else(|| cluster_elsewhere(pool))
 }
 
 /// The unknown for a pool whose cluster no run declares.
 pub(crate) fn cluster_elsewhere(pool: &Pool) -> Arc<Unknown> {
-    lacking(pool, "the pool's cluster is defined elsewhere")
+    unknown_at(pool, "the pool's cluster is defined elsewhere")
 }
 
-fn lacking(pool: &Pool, reason: &str) -> Arc<Unknown> {
+fn unknown_at(pool: &Pool, reason: &str) -> Arc<Unknown> {
     Arc::new(Unknown::new(reason, pool.resource.location.clone()))
 }

@@ -23,7 +23,7 @@ pub enum RangeUse {
 /// Why Azure refuses a range.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub enum Flaw {
+pub enum CidrError {
     /// It is not CIDR notation.
     Malformed,
     /// It has bits set past its prefix; without them it is this.
@@ -70,16 +70,16 @@ pub struct RangeList<'a> {
     /// Those that are known and valid.
     pub valid: Vec<Range<'a>>,
     /// Those that Azure refuses, as written. Only `invalid-cidr` speaks of them.
-    pub flawed: Vec<(&'a str, &'a Origin, Flaw)>,
+    pub invalid: Vec<(&'a str, &'a Origin, CidrError)>,
     /// Set if there are others, which are unknown.
-    pub doubt: Option<&'a Arc<Unknown>>,
+    pub unknown_cause: Option<&'a Arc<Unknown>>,
 }
 
 impl<'a> RangeList<'a> {
     /// Parses `ranges`.
     pub fn read(ranges: &'a Ranges, purpose: RangeUse) -> Self {
         let mut list = Self {
-            doubt: ranges.unknown(),
+            unknown_cause: ranges.unknown(),
             ..Self::default()
         };
         for range in ranges.value().into_iter().flatten() {
@@ -90,9 +90,11 @@ impl<'a> RangeList<'a> {
                         let origin = Some(&**origin);
                         list.valid.push(Range { net, origin });
                     }
-                    Err(flaw) => list.flawed.push((text, origin, flaw)),
+                    Err(error) => list.invalid.push((text, origin, error)),
                 },
-                Setting::Unknown(unknown) => list.doubt = list.doubt.or(Some(unknown)),
+                Setting::Unknown(unknown) => {
+                    list.unknown_cause = list.unknown_cause.or(Some(unknown));
+                }
                 Setting::Unset => {}
             }
         }
@@ -110,7 +112,7 @@ impl<'a> RangeList<'a> {
 
     /// Whether every range is known and valid.
     pub fn is_complete(&self) -> bool {
-        self.doubt.is_none() && self.flawed.is_empty()
+        self.unknown_cause.is_none() && self.invalid.is_empty()
     }
 
     /// Whether it is known to have no range at all.
@@ -126,21 +128,21 @@ impl<'a> RangeList<'a> {
 
     /// Whether any range must not be printed.
     pub fn is_sensitive(&self) -> bool {
-        let mut flawed = self.flawed.iter();
-        self.valid.iter().any(Range::is_sensitive) || flawed.any(|(_, origin, _)| origin.sensitive)
+        let mut invalid = self.invalid.iter();
+        self.valid.iter().any(Range::is_sensitive) || invalid.any(|(_, origin, _)| origin.sensitive)
     }
 }
 
-fn parse(text: &str, purpose: RangeUse) -> Result<IpNet, Flaw> {
-    let net: IpNet = text.parse().map_err(|_| Flaw::Malformed)?;
+fn parse(text: &str, purpose: RangeUse) -> Result<IpNet, CidrError> {
+    let net: IpNet = text.parse().map_err(|_| CidrError::Malformed)?;
     let fits_a_subnet = match net {
         IpNet::V4(_) => SUBNET_LENGTHS.contains(&net.prefix_len()),
         IpNet::V6(_) => net.prefix_len() == IPV6_SUBNET_LENGTH,
     };
     if purpose == RangeUse::Subnet && !fits_a_subnet {
-        Err(Flaw::Length(net))
+        Err(CidrError::Length(net))
     } else if net != net.trunc() {
-        Err(Flaw::HostBits(net.trunc()))
+        Err(CidrError::HostBits(net.trunc()))
     } else {
         Ok(net)
     }

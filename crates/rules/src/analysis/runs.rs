@@ -12,17 +12,17 @@ use crate::arithmetic::Demand;
 /// Users of one subnet, cluster or quota that exist together.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct Scene<T> {
+pub struct Scenario<T> {
     /// The run that it is reported under.
     pub run: RunId,
     /// The users in that run, and those in the worst environment of each other root.
     pub members: Vec<T>,
     /// Set if an environment that was left out may be worse still.
-    pub doubt: Option<Arc<Unknown>>,
+    pub unknown_cause: Option<Arc<Unknown>>,
 }
 
 /// A user of a shared thing.
-pub trait Weight {
+pub trait Consumer {
     /// The run that declares it.
     fn run(&self) -> RunId;
 
@@ -78,68 +78,78 @@ impl<'a> Runs<'a> {
     }
 
     /// The root of `run`, named by its first run, and `run` itself.
-    pub(crate) fn deployment(&self, run: RunId) -> (RunId, RunId) {
+    pub(crate) fn root_and_run(&self, run: RunId) -> (RunId, RunId) {
         (self.roots[run.index()], run)
     }
 
     /// Arranges `users` into one scene for each environment of the root that owns what they share.
     ///
     /// If no run is the `owner`, the first selected root that uses it stands in.
-    pub(crate) fn scenes<T: Weight + Clone>(
+    pub(crate) fn scenarios<T: Consumer + Clone>(
         &self,
         owner: Option<RunId>,
         users: Vec<T>,
-    ) -> Vec<Scene<T>> {
+    ) -> Vec<Scenario<T>> {
         let inventory = self.inventory;
-        let runs = || users.iter().map(Weight::run);
-        let stand_in = || runs().min_by_key(|&run| (!inventory[run].selected, run));
-        let Some(home) = owner.or_else(stand_in) else {
+        let runs = || users.iter().map(Consumer::run);
+        let first_user = || runs().min_by_key(|&run| (!inventory[run].selected, run));
+        let Some(owner_run) = owner.or_else(first_user) else {
             return Vec::new();
         };
-        if runs().all(|run| run == home) {
-            return vec![Scene {
-                run: home,
+        if runs().all(|run| run == owner_run) {
+            return vec![Scenario {
+                run: owner_run,
                 members: users,
-                doubt: None,
+                unknown_cause: None,
             }];
         }
 
         let mut roots = by_root(inventory, users);
-        let at_home = roots.remove(inventory[home].root.as_str());
-        let at_home = at_home.unwrap_or_else(|| vec![Group::new(home)]);
+        let own_root = roots.remove(inventory[owner_run].root.as_str());
+        let own_root = own_root.unwrap_or_else(|| vec![Group::new(owner_run)]);
         for groups in roots.values_mut() {
             if groups.iter().any(|group| inventory[group.run].selected) {
                 groups.retain(|group| inventory[group.run].selected);
             }
         }
-        let foreign: Vec<_> = roots.into_values().collect();
-        let scene = |own: Group<T>| {
-            let worst = worst(&foreign, own.demand.largest_surge.least());
-            let mut rivals = foreign.iter().zip(&worst).flat_map(|(groups, chosen)| {
-                let others = groups.iter().filter(|group| group.run != chosen.run);
-                others.filter_map(|group| group.demand.all_at_once().doubt().cloned())
-            });
-            let doubt = rivals.next();
+        let other_roots: Vec<_> = roots.into_values().collect();
+        let scenario = |own: Group<T>| {
+            let worst_environments =
+                worst_environments(&other_roots, own.demand.largest_surge.lower_bound());
+            let mut unknown_causes =
+                other_roots
+                    .iter()
+                    .zip(&worst_environments)
+                    .flat_map(|(groups, chosen)| {
+                        let others = groups.iter().filter(|group| group.run != chosen.run);
+                        others
+                            .filter_map(|group| group.demand.all_at_once().unknown_cause().cloned())
+                    });
+            let unknown_cause = unknown_causes.next();
             let mut members = own.members;
-            members.extend(worst.iter().flat_map(|group| group.members.iter().cloned()));
+            members.extend(
+                worst_environments
+                    .iter()
+                    .flat_map(|group| group.members.iter().cloned()),
+            );
             let run = own.run;
-            Scene {
+            Scenario {
                 run,
                 members,
-                doubt,
+                unknown_cause,
             }
         };
-        at_home.into_iter().map(scene).collect()
+        own_root.into_iter().map(scenario).collect()
     }
 
-    /// The one of [`Self::scenes`] that is reported under `run`, with `run` as the owner.
-    pub(super) fn scene_of<T: Weight + Clone>(
+    /// The one of [`Self::scenarios`] that is reported under `run`, with `run` as the owner.
+    pub(super) fn scenario_of<T: Consumer + Clone>(
         &self,
         run: RunId,
         users: Vec<T>,
-    ) -> Option<Scene<T>> {
-        let mut scenes = self.scenes(Some(run), users).into_iter();
-        scenes.find(|scene| scene.run == run)
+    ) -> Option<Scenario<T>> {
+        let mut scenarios = self.scenarios(Some(run), users).into_iter();
+        scenarios.find(|scenario| scenario.run == run)
     }
 }
 
@@ -153,15 +163,15 @@ impl<T> Group<T> {
     }
 
     fn steady(&self) -> u64 {
-        self.demand.steady.least()
+        self.demand.steady.lower_bound()
     }
 
     fn required(&self) -> u64 {
-        self.demand.required().least()
+        self.demand.required().lower_bound()
     }
 }
 
-fn by_root<T: Weight>(inventory: &Inventory, users: Vec<T>) -> BTreeMap<&str, Vec<Group<T>>> {
+fn by_root<T: Consumer>(inventory: &Inventory, users: Vec<T>) -> BTreeMap<&str, Vec<Group<T>>> {
     let mut runs = BTreeMap::new();
     for user in users {
         let run = user.run();
@@ -180,18 +190,19 @@ fn by_root<T: Weight>(inventory: &Inventory, users: Vec<T>) -> BTreeMap<&str, Ve
 ///
 /// Only one pool surges at a time. So each root gives its largest steady demand, except for one
 /// whose surge may make a smaller environment count for more.
-fn worst<T>(roots: &[Vec<Group<T>>], own_surge: u64) -> Vec<&Group<T>> {
+fn worst_environments<T>(roots: &[Vec<Group<T>>], own_surge: u64) -> Vec<&Group<T>> {
     let largest = |measure: fn(&Group<T>) -> u64| {
         let roots = roots.iter();
         roots.filter_map(move |groups| groups.iter().rev().max_by_key(|group| measure(group)))
     };
     let mut chosen: Vec<_> = largest(Group::steady).collect();
     let surging = largest(Group::required).enumerate();
-    let gains = surging.map(|(at, group)| (group.required() - chosen[at].steady(), at, group));
-    if let Some((gain, at, group)) = gains.max_by_key(|&(gain, ..)| gain)
+    let gains =
+        surging.map(|(index, group)| (group.required() - chosen[index].steady(), index, group));
+    if let Some((gain, index, group)) = gains.max_by_key(|&(gain, ..)| gain)
         && gain > own_surge
     {
-        chosen[at] = group;
+        chosen[index] = group;
     }
     chosen
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use akslint_model::{PoolId, RunId, Subnet, SubnetId, SubnetUser, Unknown};
 
-use super::{Analysis, PoolFigures, Role, Scene, Weight};
+use super::{Analysis, Consumer, ResolvedPool, Scenario, SubnetRole};
 use crate::arithmetic::{
     Amount, Demand, Verdict, cidr, node_addresses, peak_pod_addresses, pod_addresses,
 };
@@ -43,7 +43,7 @@ pub struct Share {
     /// The pool's run.
     pub run: RunId,
     /// What it uses the subnet for.
-    pub role: Role,
+    pub role: SubnetRole,
     /// Its nodes at full autoscale.
     pub nodes: Amount,
     /// Its extra nodes in an upgrade.
@@ -54,7 +54,7 @@ pub struct Share {
 
 impl SubnetLoad<'_> {
     /// Whether any pool uses it for `role`.
-    pub fn serves(&self, role: Role) -> bool {
+    pub fn serves(&self, role: SubnetRole) -> bool {
         self.shares.iter().any(|share| share.role == role)
     }
 
@@ -64,7 +64,7 @@ impl SubnetLoad<'_> {
         full.demand = Demand::default();
         full.demand.add_fixed(&self.others);
         for share in &mut full.shares {
-            if share.role == Role::Pods {
+            if share.role == SubnetRole::Pods {
                 share.per_node = analysis.pool(share.pool).per_node(peak_pod_addresses);
             }
             full.demand
@@ -82,7 +82,7 @@ impl SubnetLoad<'_> {
 }
 
 impl Share {
-    pub(crate) fn new(pool: &PoolFigures<'_>, role: Role) -> Self {
+    pub(crate) fn new(pool: &ResolvedPool<'_>, role: SubnetRole) -> Self {
         Self {
             pool: pool.id,
             run: pool.pool.resource.run,
@@ -90,8 +90,8 @@ impl Share {
             nodes: pool.counted_nodes(),
             surge: pool.counted_surge(),
             per_node: pool.per_node(match role {
-                Role::Nodes => node_addresses,
-                Role::Pods => pod_addresses,
+                SubnetRole::Nodes => node_addresses,
+                SubnetRole::Pods => pod_addresses,
             }),
         }
     }
@@ -113,7 +113,7 @@ enum Member<'a> {
     Other(&'a SubnetUser),
 }
 
-impl Weight for Member<'_> {
+impl Consumer for Member<'_> {
     fn run(&self) -> RunId {
         match self {
             Self::Pool(share) => share.run,
@@ -131,7 +131,7 @@ impl Weight for Member<'_> {
 
 fn addresses_of(user: &SubnetUser) -> Amount {
     let each = Amount::of(&user.addresses).unwrap_or_else(|| 1.into());
-    each.repeated(user.resource.uncertain.as_ref())
+    each.times_instances(user.resource.uncertain.as_ref())
 }
 
 /// The users of each subnet that pools use, in every environment.
@@ -164,18 +164,22 @@ pub(super) fn loads<'a>(analysis: &Analysis<'a>) -> Vec<SubnetLoad<'a>> {
     for ((id, subnet), members) in analysis.inventory.each_subnet().zip(members(analysis)) {
         if !members.is_empty() {
             let owner = (!subnet.resource.external).then_some(subnet.resource.run);
-            let scenes = analysis.runs.scenes(owner, members).into_iter();
-            loads.extend(scenes.map(|scene| add_up(analysis, id, scene)));
+            let scenarios = analysis.runs.scenarios(owner, members).into_iter();
+            loads.extend(scenarios.map(|scenario| add_up(analysis, id, scenario)));
         }
     }
     loads.retain(|load| !load.shares.is_empty());
     loads
 }
 
-fn add_up<'a>(analysis: &Analysis<'a>, id: SubnetId, scene: Scene<Member<'a>>) -> SubnetLoad<'a> {
+fn add_up<'a>(
+    analysis: &Analysis<'a>,
+    id: SubnetId,
+    scenario: Scenario<Member<'a>>,
+) -> SubnetLoad<'a> {
     let mut demand = Demand::default();
     let (mut shares, mut users) = (Vec::new(), Vec::new());
-    for member in scene.members {
+    for member in scenario.members {
         member.add_to(&mut demand);
         match member {
             Member::Pool(share) => shares.push(share),
@@ -184,11 +188,11 @@ fn add_up<'a>(analysis: &Analysis<'a>, id: SubnetId, scene: Scene<Member<'a>>) -
     }
     let stated = Amount::of(&analysis.inventory[id].used_addresses).unwrap_or_default();
     demand.add_fixed(&stated);
-    demand.steady = demand.steady.or_more(scene.doubt.as_ref());
+    demand.steady = demand.steady.or_more(scenario.unknown_cause.as_ref());
     SubnetLoad {
         id,
         subnet: &analysis.inventory[id],
-        run: scene.run,
+        run: scenario.run,
         shares,
         others: users
             .iter()
@@ -209,7 +213,7 @@ pub(crate) fn worst_loads_by_run<'a>(
     analysis: &Analysis<'a>,
 ) -> Vec<(SubnetLoad<'a>, BTreeSet<RunId>)> {
     let mut loads = analysis.subnets.clone();
-    loads.sort_by_cached_key(|load| Reverse(load.demand.required().least()));
+    loads.sort_by_cached_key(|load| Reverse(load.demand.required().lower_bound()));
     let mut covered = BTreeSet::new();
     let claim = |load: SubnetLoad<'a>| {
         let runs = load.shares.iter().map(|share| share.run);
@@ -218,13 +222,17 @@ pub(crate) fn worst_loads_by_run<'a>(
     };
     let mut loads: Vec<_> = loads.into_iter().map(claim).collect();
     for ((id, _), members) in analysis.inventory.each_subnet().zip(members(analysis)) {
-        let pools = members.iter().filter(|it| matches!(it, Member::Pool(_)));
+        let pools = members
+            .iter()
+            .filter(|member| matches!(member, Member::Pool(_)));
         for run in pools
-            .map(Weight::run)
+            .map(Consumer::run)
             .filter(|&run| covered.insert((id, run)))
         {
-            let scene = analysis.runs.scene_of(run, members.clone());
-            loads.extend(scene.map(|it| (add_up(analysis, id, it), BTreeSet::from([run]))));
+            let scenario = analysis.runs.scenario_of(run, members.clone());
+            loads.extend(
+                scenario.map(|scenario| (add_up(analysis, id, scenario), BTreeSet::from([run]))),
+            );
         }
     }
     loads
@@ -234,7 +242,7 @@ pub(crate) fn worst_loads_by_run<'a>(
 pub(super) fn usable(analysis: &Analysis<'_>, id: SubnetId) -> Amount {
     let (subnet, prefixes) = (&analysis.inventory[id], analysis.prefixes(id));
     let unknown = |reason, location| Amount::unknown(&Arc::new(Unknown::new(reason, location)));
-    if let Some((_, origin, _)) = prefixes.flawed.first() {
+    if let Some((_, origin, _)) = prefixes.invalid.first() {
         return unknown("the subnet's prefix is not valid", origin.location.clone());
     }
     if prefixes.valid.is_empty()
@@ -251,5 +259,5 @@ pub(super) fn usable(analysis: &Analysis<'_>, id: SubnetId) -> Amount {
         .ipv4()
         .map(|(net, _)| cidr::usable(net.prefix_len()));
     let known = Amount::from(sizes.sum::<u64>()).sensitive_if(prefixes.is_sensitive());
-    known.or_more(prefixes.doubt)
+    known.or_more(prefixes.unknown_cause)
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use akslint_model::{ClusterId, Quota, RunId, Unknown, VmSizeKey};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Analysis, PoolFigures};
+use super::{Analysis, ResolvedPool};
 use crate::arithmetic::{Amount, Demand, Verdict};
 use crate::origins::location_of;
 
@@ -16,7 +16,7 @@ pub(crate) struct RegionLoad<'a> {
     pub(crate) run: RunId,
     /// As [`key`] gives it.
     pub(crate) region: Option<String>,
-    pub(crate) pools: Vec<&'a PoolFigures<'a>>,
+    pub(crate) pools: Vec<&'a ResolvedPool<'a>>,
     /// Whether the region is unknown, and would pick the quota or tell which clusters share it.
     pub(crate) region_matters: bool,
     /// Whether it is known which quotas hold here.
@@ -24,26 +24,26 @@ pub(crate) struct RegionLoad<'a> {
     /// Whether quotas are given for other regions only.
     pub(crate) lacks_quotas: bool,
     /// By the key of the quota's name.
-    pub(crate) draws: BTreeMap<String, Draw<'a>>,
+    pub(crate) quota_demands: BTreeMap<String, QuotaDemand<'a>>,
     /// The pools that are in no draw, and why.
-    pub(crate) uncounted: Vec<(&'a PoolFigures<'a>, Arc<Unknown>)>,
+    pub(crate) uncounted: Vec<(&'a ResolvedPool<'a>, Arc<Unknown>)>,
 }
 
 /// The pools that draw on one quota.
-pub(crate) struct Draw<'a> {
+pub(crate) struct QuotaDemand<'a> {
     /// A family, [`Quota::REGIONAL`] or [`Quota::SPOT`].
     pub(crate) name: &'a str,
     /// The quota, if the user supplied it.
     pub(crate) quota: Option<&'a Quota>,
     /// Each with the vCPUs of one node.
-    pub(crate) pools: Vec<(&'a PoolFigures<'a>, u64)>,
+    pub(crate) pools: Vec<(&'a ResolvedPool<'a>, u64)>,
     pub(crate) demand: Demand,
 }
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-enum Place {
-    Region(String),
-    Around(Option<ClusterId>),
+enum RegionKey {
+    Known(String),
+    UnknownRegion(Option<ClusterId>),
 }
 
 /// Azure spells families and regions with and without capitals and spaces.
@@ -59,18 +59,18 @@ pub(crate) fn upgrading(demand: &Demand, used: u64) -> Amount {
 pub(crate) fn region_loads<'a>(analysis: &'a Analysis<'a>) -> Vec<RegionLoad<'a>> {
     let quotas = analysis.inventory.quotas.iter();
     let quotas: FxHashMap<_, _> = quotas
-        .map(|it| ((it.region.as_deref().map(key), key(&it.name)), it))
+        .map(|quota| ((quota.region.as_deref().map(key), key(&quota.name)), quota))
         .collect();
     let regions: FxHashSet<_> = quotas.keys().map(|(region, _)| region.as_deref()).collect();
     let has_regions = regions.iter().any(Option::is_some);
 
     let mut loads = Vec::new();
-    for (run, places) in pools_by_place(analysis) {
-        let has_several = places.len() > 1;
-        for (place, pools) in places {
+    for (run, regions_of_run) in pools_by_region(analysis) {
+        let has_several = regions_of_run.len() > 1;
+        for (place, pools) in regions_of_run {
             let region = match place {
-                Place::Region(region) => Some(region),
-                Place::Around(_) => None,
+                RegionKey::Known(region) => Some(region),
+                RegionKey::UnknownRegion(_) => None,
             };
             let mut load = RegionLoad {
                 run,
@@ -81,15 +81,19 @@ pub(crate) fn region_loads<'a>(analysis: &'a Analysis<'a>) -> Vec<RegionLoad<'a>
                     && !regions.contains(&region.as_deref()),
                 region,
                 pools: Vec::new(),
-                draws: BTreeMap::new(),
+                quota_demands: BTreeMap::new(),
                 uncounted: Vec::new(),
             };
             for pool in pools {
                 load.add(pool);
             }
-            for (name, draw) in load.draws.iter_mut().filter(|_| load.has_known_quotas) {
-                let held_in = |region| quotas.get(&(region, name.clone())).copied();
-                draw.quota = held_in(load.region.clone()).or_else(|| held_in(None));
+            for (name, quota_demand) in load
+                .quota_demands
+                .iter_mut()
+                .filter(|_| load.has_known_quotas)
+            {
+                let quota_in = |region| quotas.get(&(region, name.clone())).copied();
+                quota_demand.quota = quota_in(load.region.clone()).or_else(|| quota_in(None));
             }
             loads.push(load);
         }
@@ -97,24 +101,24 @@ pub(crate) fn region_loads<'a>(analysis: &'a Analysis<'a>) -> Vec<RegionLoad<'a>
     loads
 }
 
-fn pools_by_place<'a>(
+fn pools_by_region<'a>(
     analysis: &'a Analysis<'a>,
-) -> BTreeMap<RunId, BTreeMap<Place, Vec<&'a PoolFigures<'a>>>> {
+) -> BTreeMap<RunId, BTreeMap<RegionKey, Vec<&'a ResolvedPool<'a>>>> {
     let declared = analysis
         .clusters()
         .iter()
-        .flat_map(|it| analysis.pools_of(it));
+        .flat_map(|cluster| analysis.pools_of(cluster));
     let others = analysis
         .pools()
-        .filter(|it| it.cluster.is_none_or(|it| it.resource.external));
+        .filter(|pool| pool.cluster.is_none_or(|cluster| cluster.resource.external));
     let mut runs: BTreeMap<_, BTreeMap<_, Vec<_>>> = BTreeMap::new();
     for pool in declared.chain(others) {
         let run = pool
             .cluster
-            .map_or(pool.pool.resource.run, |it| it.resource.run);
-        let place = match pool.cluster.and_then(|it| it.region.value()) {
-            Some(region) => Place::Region(key(region)),
-            None => Place::Around(pool.pool.cluster.value().copied()),
+            .map_or(pool.pool.resource.run, |cluster| cluster.resource.run);
+        let place = match pool.cluster.and_then(|cluster| cluster.region.value()) {
+            Some(region) => RegionKey::Known(key(region)),
+            None => RegionKey::UnknownRegion(pool.pool.cluster.value().copied()),
         };
         runs.entry(run)
             .or_default()
@@ -126,43 +130,48 @@ fn pools_by_place<'a>(
 }
 
 impl<'a> RegionLoad<'a> {
-    fn add(&mut self, pool: &'a PoolFigures<'a>) {
+    fn add(&mut self, pool: &'a ResolvedPool<'a>) {
         self.pools.push(pool);
-        let (vcpus, names) = match draws_of(pool) {
-            Ok(draws) => draws,
+        let (vcpus, names) = match quotas_of(pool) {
+            Ok(quota_demands) => quota_demands,
             Err(unknown) => return self.uncounted.push((pool, unknown)),
         };
         for name in names.into_iter().flatten() {
-            let draw = self.draws.entry(key(name)).or_insert_with(|| Draw {
-                name,
-                quota: None,
-                pools: Vec::new(),
-                demand: Demand::default(),
-            });
+            let quota_demand = self
+                .quota_demands
+                .entry(key(name))
+                .or_insert_with(|| QuotaDemand {
+                    name,
+                    quota: None,
+                    pools: Vec::new(),
+                    demand: Demand::default(),
+                });
             let (nodes, surge) = (pool.counted_nodes(), pool.counted_surge());
-            draw.demand.add_pool(&nodes, &surge, &vcpus.into());
-            draw.pools.push((pool, vcpus));
+            quota_demand.demand.add_pool(&nodes, &surge, &vcpus.into());
+            quota_demand.pools.push((pool, vcpus));
         }
     }
 }
 
 /// The vCPUs of one node of `figures`, and the quotas that they count against.
-fn draws_of<'a>(figures: &'a PoolFigures<'_>) -> Result<(u64, [Option<&'a str>; 2]), Arc<Unknown>> {
-    let size = &figures.pool.vm_size;
-    let Some(vm) = figures.vm.as_ref().map(|it| &it.value) else {
-        let place = location_of(&figures.pool.resource, size);
+fn quotas_of<'a>(
+    resolved: &'a ResolvedPool<'_>,
+) -> Result<(u64, [Option<&'a str>; 2]), Arc<Unknown>> {
+    let size = &resolved.pool.vm_size;
+    let Some(vm) = resolved.vm.as_ref().map(|vm| &vm.value) else {
+        let place = location_of(&resolved.pool.resource, size);
         let reason = "the vCPUs of the pool's VM size are not known";
         let unlisted = || {
             let unknown = Unknown::new(reason, place.clone());
             let keys = vec![VmSizeKey::Vcpus, VmSizeKey::Memory];
             Arc::new(match size.value() {
-                Some(_) => unknown.with_typed_help(figures.vm_size_help(keys)),
+                Some(_) => unknown.with_typed_help(resolved.vm_size_help(keys)),
                 None => unknown.with_help("Set `vm_size`."),
             })
         };
         return Err(size.unknown().map_or_else(unlisted, Arc::clone));
     };
-    let names = match figures.is_spot() {
+    let names = match resolved.is_spot() {
         Verdict::Yes => [None, Some(Quota::SPOT)],
         Verdict::No => [vm.family.as_deref(), Some(Quota::REGIONAL)],
         Verdict::Maybe(unknown) => return Err(unknown),

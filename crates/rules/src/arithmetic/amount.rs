@@ -82,20 +82,20 @@ impl std::ops::Not for Verdict {
 /// A count between two bounds, which differ only if an input is unknown. Sums saturate.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Amount {
-    least: u64,
-    most: u64,
+    lower: u64,
+    upper: u64,
     /// Set exactly when the bounds differ.
-    doubt: Option<Arc<Unknown>>,
+    unknown_cause: Option<Arc<Unknown>>,
     sensitive: bool,
 }
 
 impl Amount {
     /// Anything from `least` to `most`, depending on `unknown`.
-    pub fn between(least: u64, most: u64, unknown: &Arc<Unknown>) -> Self {
+    pub fn between(lower: u64, upper: u64, unknown: &Arc<Unknown>) -> Self {
         Self {
-            least,
-            most: most.max(least),
-            doubt: (least < most).then(|| Arc::clone(unknown)),
+            lower,
+            upper: upper.max(lower),
+            unknown_cause: (lower < upper).then(|| Arc::clone(unknown)),
             sensitive: false,
         }
     }
@@ -118,28 +118,28 @@ impl Amount {
     }
 
     /// The lower bound: the part that is known.
-    pub fn least(&self) -> u64 {
-        self.least
+    pub fn lower_bound(&self) -> u64 {
+        self.lower
     }
 
     /// The upper bound.
-    pub fn most(&self) -> u64 {
-        self.most
+    pub fn upper_bound(&self) -> u64 {
+        self.upper
     }
 
     /// The count, if the bounds meet.
     pub fn exact(&self) -> Option<u64> {
-        self.doubt.is_none().then_some(self.least)
+        self.unknown_cause.is_none().then_some(self.lower)
     }
 
     /// The count, if it is exact and may be printed.
-    pub fn shown(&self) -> Option<u64> {
+    pub fn printable(&self) -> Option<u64> {
         self.exact().filter(|_| !self.sensitive)
     }
 
     /// What keeps the bounds apart.
-    pub fn doubt(&self) -> Option<&Arc<Unknown>> {
-        self.doubt.as_ref()
+    pub fn unknown_cause(&self) -> Option<&Arc<Unknown>> {
+        self.unknown_cause.as_ref()
     }
 
     /// Whether it would give away a sensitive value.
@@ -155,11 +155,11 @@ impl Amount {
 
     /// Whether it is above `limit`.
     pub fn exceeds(&self, limit: &Self) -> Verdict {
-        match limit.doubt().or(self.doubt()) {
-            Some(doubt) if self.least <= limit.most && self.most > limit.least => {
-                Verdict::Maybe(Arc::clone(doubt))
+        match limit.unknown_cause().or(self.unknown_cause()) {
+            Some(unknown_cause) if self.lower <= limit.upper && self.upper > limit.lower => {
+                Verdict::Maybe(Arc::clone(unknown_cause))
             }
-            _ => (self.least > limit.most).into(),
+            _ => (self.lower > limit.upper).into(),
         }
     }
 
@@ -189,45 +189,47 @@ impl Amount {
     }
 
     /// What is left after `other`, or nothing.
-    pub fn less(&self, other: &Self) -> Self {
-        let least = self.least.saturating_sub(other.most);
-        let left = match self.doubt().or(other.doubt()) {
-            Some(doubt) => Self::between(least, self.most.saturating_sub(other.least), doubt),
-            None => least.into(),
+    pub fn saturating_sub(&self, other: &Self) -> Self {
+        let lower = self.lower.saturating_sub(other.upper);
+        let left = match self.unknown_cause().or(other.unknown_cause()) {
+            Some(unknown_cause) => {
+                Self::between(lower, self.upper.saturating_sub(other.lower), unknown_cause)
+            }
+            None => lower.into(),
         };
         left.sensitive_if(self.sensitive || other.sensitive)
     }
 
     /// This or `other`, depending on `unknown`.
-    pub fn either(&self, other: &Self, unknown: &Arc<Unknown>) -> Self {
-        let (least, most) = (self.least.min(other.least), self.most.max(other.most));
-        Self::between(least, most, unknown).sensitive_if(self.sensitive || other.sensitive)
+    pub fn union(&self, other: &Self, unknown: &Arc<Unknown>) -> Self {
+        let (lower, upper) = (self.lower.min(other.lower), self.upper.max(other.upper));
+        Self::between(lower, upper, unknown).sensitive_if(self.sensitive || other.sensitive)
     }
 
     /// This or more, if there is a `doubt`.
-    pub fn or_more(self, doubt: Option<&Arc<Unknown>>) -> Self {
-        match doubt {
-            Some(doubt) => &self + &Self::unknown(doubt),
+    pub fn or_more(self, unknown_cause: Option<&Arc<Unknown>>) -> Self {
+        match unknown_cause {
+            Some(unknown_cause) => &self + &Self::unknown(unknown_cause),
             None => self,
         }
     }
 
     /// This for each of an unknown number of instances, if there is a `doubt` about their number.
-    pub fn repeated(self, doubt: Option<&Arc<Unknown>>) -> Self {
-        match doubt {
-            Some(doubt) => &Self::unknown(doubt) * &self,
+    pub fn times_instances(self, unknown_cause: Option<&Arc<Unknown>>) -> Self {
+        match unknown_cause {
+            Some(unknown_cause) => &Self::unknown(unknown_cause) * &self,
             None => self,
         }
     }
 
     fn combine(&self, other: &Self, operation: impl Fn(u64, u64) -> u64) -> Self {
-        let least = operation(self.least, other.least);
-        let most = operation(self.most, other.most);
-        let doubt = self.doubt().or(other.doubt());
+        let lower = operation(self.lower, other.lower);
+        let upper = operation(self.upper, other.upper);
+        let unknown_cause = self.unknown_cause().or(other.unknown_cause());
         Self {
-            least,
-            most,
-            doubt: doubt.filter(|_| least < most).cloned(),
+            lower,
+            upper,
+            unknown_cause: unknown_cause.filter(|_| lower < upper).cloned(),
             sensitive: self.sensitive || other.sensitive,
         }
     }
@@ -236,8 +238,8 @@ impl Amount {
 impl From<u64> for Amount {
     fn from(count: u64) -> Self {
         Self {
-            least: count,
-            most: count,
+            lower: count,
+            upper: count,
             ..Self::default()
         }
     }
@@ -268,39 +270,39 @@ impl Sum for Amount {
 /// `1,019`, or `at least 1,019`.
 impl fmt::Display for Amount {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let bound = self.doubt().map_or("", |_| "at least ");
-        write!(f, "{bound}{}", Grouped(self.least))
+        let bound = self.unknown_cause().map_or("", |_| "at least ");
+        write!(f, "{bound}{}", Grouped(self.lower))
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::testing::doubt;
+    use crate::testing::unknown_cause;
 
     #[test]
     fn only_a_range_across_the_limit_is_undecided() {
-        let amount = Amount::between(10, 20, &doubt());
+        let amount = Amount::between(10, 20, &unknown_cause());
         let verdicts = [9, 10, 19, 20].map(|limit| amount.above(limit));
-        let maybe = Verdict::Maybe(doubt());
+        let maybe = Verdict::Maybe(unknown_cause());
         assert_eq!(verdicts, [Verdict::Yes, maybe.clone(), maybe, Verdict::No]);
     }
 
     #[test]
     fn none_of_an_unknown_is_none() {
-        let product = &Amount::unknown(&doubt()) * &0.into();
+        let product = &Amount::unknown(&unknown_cause()) * &0.into();
         assert_eq!(product.exact(), Some(0));
     }
 
     #[test]
     fn sums_saturate() {
         let huge = Amount::of(&Setting::known(i64::MAX)).unwrap();
-        assert_eq!((&(&huge * &huge) + &huge).least(), u64::MAX);
+        assert_eq!((&(&huge * &huge) + &huge).lower_bound(), u64::MAX);
     }
 
     #[test]
     fn a_sum_with_a_secret_is_not_shown() {
         let total = &Amount::from(1).sensitive_if(true) + &2.into();
-        assert_eq!((total.exact(), total.shown()), (Some(3), None));
+        assert_eq!((total.exact(), total.printable()), (Some(3), None));
     }
 }

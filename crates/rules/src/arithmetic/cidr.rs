@@ -88,36 +88,36 @@ impl<T> RangeIndex<T> {
     ///
     /// `origin` gives an entry's group, and its alternative within that group. Entries of different
     /// alternatives of one group never exist together, so they do not clash.
-    pub fn clashes<G: PartialEq, A: Eq + Hash>(
+    pub fn conflicts<G: PartialEq, A: Eq + Hash>(
         &self,
         origin: impl Fn(&T) -> (G, A),
     ) -> Vec<(&T, Vec<&T>)> {
-        let item = |at: usize| &self.entries[at].1;
-        let group = |at: usize| origin(item(at)).0;
+        let item = |position: usize| &self.entries[position].1;
+        let group = |position: usize| origin(item(position)).0;
         // Of the entries around the current one: the widest, the widest of any other group than
         // that one's, and the widest of each alternative.
         let (mut widest, mut widest_foreign) = (None, None);
         let mut widest_alike = FxHashMap::default();
-        let mut clashes: BTreeMap<usize, Vec<&T>> = BTreeMap::new();
-        for (at, (range, inner)) in self.entries.iter().enumerate() {
+        let mut conflicts: BTreeMap<usize, Vec<&T>> = BTreeMap::new();
+        for (position, (range, inner)) in self.entries.iter().enumerate() {
             let holds = |&outer: &usize| self.entries[outer].0.contains(range);
             let (own_group, alternative) = origin(inner);
-            let first = *widest.insert(widest.filter(holds).unwrap_or(at));
+            let first = *widest.insert(widest.filter(holds).unwrap_or(position));
             widest_foreign = widest_foreign.filter(holds);
             let foreign = if group(first) == own_group {
                 widest_foreign
             } else {
-                widest_foreign.get_or_insert(at);
+                widest_foreign.get_or_insert(position);
                 Some(first)
             };
-            let alike = widest_alike.entry(alternative).or_insert(at);
-            *alike = Some(*alike).filter(holds).unwrap_or(at);
+            let alike = widest_alike.entry(alternative).or_insert(position);
+            *alike = Some(*alike).filter(holds).unwrap_or(position);
             let outer = foreign.map_or(*alike, |foreign| foreign.min(*alike));
-            if outer != at {
-                clashes.entry(outer).or_default().push(inner);
+            if outer != position {
+                conflicts.entry(outer).or_default().push(inner);
             }
         }
-        clashes
+        conflicts
             .into_iter()
             .map(|(outer, inside)| (item(outer), inside))
             .collect()
@@ -168,15 +168,19 @@ mod tests {
             let alternatives = ranges.map(|net| (net, rng.u8(..6)));
             let index: RangeIndex<_> = ranges.into_iter().zip(alternatives).collect();
             let sorted: Vec<_> = index.iter().map(|(_, entry)| *entry).collect();
-            let clash = |(a, one): (IpNet, u8), (b, other): (IpNet, u8)| {
+            let conflict = |(a, one): (IpNet, u8), (b, other): (IpNet, u8)| {
                 overlap(a, b) && (one == other || one / 3 != other / 3)
             };
-            let held = (0..12).filter(|&at| sorted[..at].iter().any(|&it| clash(it, sorted[at])));
-            let clashes = index.clashes(|&(_, alternative)| (alternative / 3, alternative));
-            let pairs = clashes
+            let held = (0..12).filter(|&position| {
+                sorted[..position]
+                    .iter()
+                    .any(|&earlier| conflict(earlier, sorted[position]))
+            });
+            let conflicts = index.conflicts(|&(_, alternative)| (alternative / 3, alternative));
+            let pairs = conflicts
                 .iter()
                 .flat_map(|(outer, inside)| inside.iter().map(|inner| (**outer, **inner)));
-            assert!(pairs.clone().all(|(outer, inner)| clash(outer, inner)));
+            assert!(pairs.clone().all(|(outer, inner)| conflict(outer, inner)));
             assert_eq!(pairs.count(), held.count());
         }
     }

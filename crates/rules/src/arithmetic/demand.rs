@@ -60,7 +60,7 @@ impl Demand {
     pub fn grow_pool(&mut self, more: &Amount, [before, after]: [&Amount; 2], per_node: &Amount) {
         self.add_fixed(&(more * per_node));
         self.largest_surge = self.largest_surge.max(&(after * per_node));
-        self.every_surge = &self.every_surge + &(&after.less(before) * per_node);
+        self.every_surge = &self.every_surge + &(&after.saturating_sub(before) * per_node);
     }
 
     /// The demand if each of what it counts takes `each`.

@@ -25,7 +25,7 @@ pub(super) struct Attribute {
     values: [Setting<String>; 2],
     omitted: Omitted,
     /// Oldest first.
-    easings: Vec<Easing>,
+    exceptions: Vec<ForceNewException>,
 }
 
 /// What it means to leave an attribute out.
@@ -38,7 +38,7 @@ enum Omitted {
 }
 
 /// From one release on, changes that pass a test have a milder effect.
-struct Easing {
+struct ForceNewException {
     since: Release,
     test: Option<fn(&str, &str) -> bool>,
     effect: Effect,
@@ -59,14 +59,14 @@ pub(crate) struct Difference {
     pub(crate) origin: Option<Arc<Origin>>,
     pub(crate) is_sensitive: bool,
     /// The release in use, and a later one that would have a milder effect.
-    pub(crate) eased_in: Option<(Release, Release)>,
+    pub(crate) milder_in: Option<(Release, Release)>,
 }
 
 /// What changes in one resource, and what may.
 #[derive(Debug, Default)]
 pub(crate) struct Differences {
     pub(crate) known: Vec<Difference>,
-    pub(crate) doubts: Vec<(Effect, Unknown)>,
+    pub(crate) unknowns: Vec<(Effect, Unknown)>,
 }
 
 impl Attribute {
@@ -76,7 +76,7 @@ impl Attribute {
             path,
             values,
             omitted: Omitted::Means(""),
-            easings: Vec::new(),
+            exceptions: Vec::new(),
         }
     }
 
@@ -91,48 +91,56 @@ impl Attribute {
         let is_comparable = sides[0].is_stub == sides[1].is_stub;
         let sides = if is_comparable { sides } else { [sides[1]; 2] };
         let is_flag = path.ends_with("_enabled");
-        Self::new(path, sides.map(value)).or(if is_flag { "false" } else { "" })
+        Self::new(path, sides.map(value)).defaults_to(if is_flag { "false" } else { "" })
     }
 
     /// Leaving it out is the same as writing `default`.
-    pub(super) fn or(mut self, default: &'static str) -> Self {
+    pub(super) fn defaults_to(mut self, default: &'static str) -> Self {
         self.omitted = Omitted::Means(default);
         self
     }
 
     /// If it is left out Azure chooses, among `defaults` if there are any.
-    pub(super) fn chosen<T: ToString>(mut self, defaults: impl IntoIterator<Item = T>) -> Self {
-        self.omitted = Omitted::Chosen(defaults.into_iter().map(|it| it.to_string()).collect());
+    pub(super) fn defaults_to_one_of<T: ToString>(
+        mut self,
+        defaults: impl IntoIterator<Item = T>,
+    ) -> Self {
+        self.omitted = Omitted::Chosen(
+            defaults
+                .into_iter()
+                .map(|default| default.to_string())
+                .collect(),
+        );
         self
     }
 
     /// If it is left out, there is no telling what Azure chooses.
     pub(super) fn computed(self) -> Self {
-        self.chosen::<&str>([])
+        self.defaults_to_one_of::<&str>([])
     }
 
     /// A change rotates the pool, in releases `since` this one.
     pub(super) fn rotates(self, since: Release) -> Self {
-        self.eased(since, None, Effect::Rotate)
+        self.with_exception(since, None, Effect::Rotate)
     }
 
     /// A change has `effect` in every release.
     pub(super) fn always(self, effect: Effect) -> Self {
-        self.eased(Release::FIRST, None, effect)
+        self.with_exception(Release::FIRST, None, effect)
     }
 
     /// A change whose old and new values pass `test` is made in place, `since` this release.
     pub(super) fn updates(self, since: Release, test: fn(&str, &str) -> bool) -> Self {
-        self.eased(since, Some(test), Effect::Update)
+        self.with_exception(since, Some(test), Effect::Update)
     }
 
-    fn eased(
+    fn with_exception(
         mut self,
         since: Release,
         test: Option<fn(&str, &str) -> bool>,
         effect: Effect,
     ) -> Self {
-        self.easings.push(Easing {
+        self.exceptions.push(ForceNewException {
             since,
             test,
             effect,
@@ -141,19 +149,24 @@ impl Attribute {
     }
 
     /// The old and the new value, if they differ.
-    fn changed(&self) -> Result<Option<[&str; 2]>, Doubt<'_>> {
+    fn changed(&self) -> Result<Option<[&str; 2]>, Incomparable<'_>> {
         use Setting::{Known, Unknown, Unset};
         let values = match (&self.values, &self.omitted) {
             ([Unset, Unset], _) | ([_, Unset], Omitted::Chosen(_)) => return Ok(None),
             ([Unknown(old), Unknown(new)], _) if is_same_unknown(old, new) => return Ok(None),
-            ([_, Unknown(new)], _) => return Err(Doubt::New(new)),
-            ([Unknown(old), _], _) => return Err(Doubt::Old(&old.reason)),
+            ([_, Unknown(new)], _) => return Err(Incomparable::New(new)),
+            ([Unknown(old), _], _) => return Err(Incomparable::Old(&old.reason)),
             ([Known(old, _), Known(new, _)], _) => [old.as_str(), new],
             ([Known(old, _), Unset], Omitted::Means(default)) => [old, *default],
             ([Unset, Known(new, _)], Omitted::Means(default)) => [*default, new],
             ([Unset, Known(new, _)], Omitted::Chosen(defaults)) => match defaults.as_slice() {
-                [] => return Err(Doubt::Old("it was left for Azure to choose")),
-                _ if defaults.iter().any(|it| it.eq_ignore_ascii_case(new)) => return Ok(None),
+                [] => return Err(Incomparable::Old("it was left for Azure to choose")),
+                _ if defaults
+                    .iter()
+                    .any(|default| default.eq_ignore_ascii_case(new)) =>
+                {
+                    return Ok(None);
+                }
                 [default] => [default.as_str(), new],
                 _ => ["", new],
             },
@@ -164,14 +177,20 @@ impl Attribute {
     /// What `release` does about a change between `values`, and the release that would do less.
     fn effect(&self, values: Option<[&str; 2]>, release: Release) -> (Effect, Option<Release>) {
         let passes = |test: fn(&str, &str) -> bool| values.is_some_and(|[old, new]| test(old, new));
-        let easings = self.easings.iter().filter(|it| it.test.is_none_or(passes));
-        let (reached, later): (Vec<_>, Vec<_>) = easings.partition(|it| it.since <= release);
-        let effect = reached.last().map_or(Effect::Replace, |it| it.effect);
-        (effect, later.first().map(|it| it.since))
+        let exceptions = self
+            .exceptions
+            .iter()
+            .filter(|exception| exception.test.is_none_or(passes));
+        let (reached, later): (Vec<_>, Vec<_>) =
+            exceptions.partition(|exception| exception.since <= release);
+        let effect = reached
+            .last()
+            .map_or(Effect::Replace, |exception| exception.effect);
+        (effect, later.first().map(|exception| exception.since))
     }
 
     fn difference(&self, [old, new]: [&str; 2], release: Release) -> Difference {
-        let (effect, eased_in) = self.effect(Some([old, new]), release);
+        let (effect, milder_in) = self.effect(Some([old, new]), release);
         let origins = self.values.each_ref().map(Setting::origin);
         Difference {
             path: self.path,
@@ -179,10 +198,10 @@ impl Attribute {
             effect,
             old: old.to_owned(),
             new: new.to_owned(),
-            was_set: origins[0].is_some_and(|it| it.choice != OriginKind::Implied),
+            was_set: origins[0].is_some_and(|origin| origin.choice != OriginKind::Implied),
             origin: self.origin().cloned(),
-            is_sensitive: origins.iter().flatten().any(|it| it.sensitive),
-            eased_in: eased_in.map(|later| (release, later)),
+            is_sensitive: origins.iter().flatten().any(|origin| origin.sensitive),
+            milder_in: milder_in.map(|later| (release, later)),
         }
     }
 
@@ -195,7 +214,7 @@ impl Attribute {
 }
 
 /// Why there is no telling whether an attribute changes.
-enum Doubt<'a> {
+enum Incomparable<'a> {
     Old(&'a str),
     New(&'a Unknown),
 }
@@ -203,7 +222,7 @@ enum Doubt<'a> {
 /// A value that is unknown for the same cause on both sides has no more reason to differ than a
 /// variable that is passed in.
 fn is_same_unknown(old: &Unknown, new: &Unknown) -> bool {
-    let texts = [old, new].map(|it| it.location.text());
+    let texts = [old, new].map(|unknown| unknown.location.text());
     old.has_same_cause(new) || (texts[0] == texts[1] && !texts[0].is_empty())
 }
 
@@ -216,27 +235,30 @@ impl Differences {
         place: &Location,
         release: Release,
     ) {
-        for attribute in attributes.into_iter().filter(|it| !new.ignores(it.path)) {
+        for attribute in attributes
+            .into_iter()
+            .filter(|attribute| !new.ignores(attribute.path))
+        {
             let changed = attribute.changed().and_then(|changed| match changed {
                 Some(_) if old.ignores(attribute.path) => {
-                    Err(Doubt::Old("its changes were ignored"))
+                    Err(Incomparable::Old("its changes were ignored"))
                 }
                 changed => Ok(changed),
             });
             match changed {
                 Ok(None) => {}
                 Ok(Some(values)) => self.known.push(attribute.difference(values, release)),
-                Err(doubt) => {
-                    let place = attribute.origin().map_or(place, |it| &it.location);
-                    let unknown = match doubt {
-                        Doubt::New(unknown) => unknown.clone(),
-                        Doubt::Old(why) => {
+                Err(incomparable) => {
+                    let place = attribute.origin().map_or(place, |origin| &origin.location);
+                    let unknown = match incomparable {
+                        Incomparable::New(unknown) => unknown.clone(),
+                        Incomparable::Old(why) => {
                             let name = name_of(attribute.path);
                             let reason = format!("the earlier `{name}` is not known: {why}");
                             Unknown::new(reason, place.clone()).with_help(Help::CHECK_A_PLAN)
                         }
                     };
-                    self.doubts
+                    self.unknowns
                         .push((attribute.effect(None, release).0, unknown));
                 }
             }
@@ -246,23 +268,26 @@ impl Differences {
     /// Takes out the differences that have `effect`.
     pub(crate) fn take(&mut self, effect: Effect) -> Vec<Difference> {
         self.known
-            .extract_if(.., |it| it.effect == effect)
+            .extract_if(.., |difference| difference.effect == effect)
             .collect()
     }
 
     /// What hides whether the change has `effect`.
-    pub(crate) fn doubts(&self, effect: Effect) -> impl Iterator<Item = &Unknown> {
-        let doubts = self.doubts.iter().filter(move |(it, _)| *it == effect);
-        doubts.map(|(_, unknown)| unknown)
+    pub(crate) fn unknowns(&self, effect: Effect) -> impl Iterator<Item = &Unknown> {
+        let unknowns = self.unknowns.iter().filter(move |(own, _)| *own == effect);
+        unknowns.map(|(_, unknown)| unknown)
     }
 }
 
 impl Difference {
     /// The attribute as the configuration spells it.
     pub(crate) fn name(&self) -> &str {
-        let spelled = self.origin.as_ref().and_then(|it| it.attribute.as_deref());
-        spelled
-            .filter(|it| !it.is_empty())
+        let written = self
+            .origin
+            .as_ref()
+            .and_then(|origin| origin.attribute.as_deref());
+        written
+            .filter(|name| !name.is_empty())
             .unwrap_or(name_of(self.path))
     }
 }
@@ -276,9 +301,9 @@ fn name_of(path: &str) -> &str {
 /// A setting as text.
 pub(super) fn text<T: Clone, S: ToString>(
     setting: &Setting<T>,
-    spell: impl Fn(T) -> S,
+    to_text: impl Fn(T) -> S,
 ) -> Setting<String> {
-    setting.clone().map(|value| spell(value).to_string())
+    setting.clone().map(|value| to_text(value).to_string())
 }
 
 /// A list as text, whatever its order, which points at its first member.
@@ -291,7 +316,7 @@ pub(super) fn list(setting: &Ranges) -> Setting<String> {
     }
     let mut texts: Vec<_> = members.iter().filter_map(Setting::value).cloned().collect();
     texts.sort_unstable();
-    let secret = members.iter().find(|it| is_sensitive(it));
-    let pointed_at = secret.or(members.first()).cloned().unwrap_or_default();
+    let sensitive = members.iter().find(|member| is_sensitive(member));
+    let pointed_at = sensitive.or(members.first()).cloned().unwrap_or_default();
     pointed_at.map(|_| texts.join(", "))
 }

@@ -2,8 +2,8 @@
 
 mod attribute;
 mod cluster;
-mod earlier;
 mod pool;
+mod prior;
 mod subnet;
 
 use akslint_model::{
@@ -11,13 +11,13 @@ use akslint_model::{
 };
 use rustc_hash::FxHashMap;
 
-use crate::analysis::{Analysis, PoolFigures};
+use crate::analysis::{Analysis, ResolvedPool};
 use crate::tuning::Tuning;
 
 pub(crate) use self::attribute::{Difference, Differences, Effect};
 pub(crate) use self::cluster::cluster_action;
-pub(crate) use self::earlier::Earlier;
 pub(crate) use self::pool::pool_action;
+pub(crate) use self::prior::PriorState;
 pub(crate) use self::subnet::{is_same_subnet, subnet_action};
 
 /// A resource of today, by its run and address.
@@ -27,7 +27,7 @@ type Key<'a> = (RunId, &'a str);
 #[derive(Debug)]
 pub(crate) struct Change<'a> {
     now: &'a Inventory,
-    earlier: &'a Earlier,
+    prior: &'a PriorState,
     pub(crate) before: Analysis<'a>,
     clusters: FxHashMap<Key<'a>, &'a Cluster>,
     pools: FxHashMap<Key<'a>, PoolId>,
@@ -49,31 +49,35 @@ pub(crate) enum Replaced<'a> {
 
 /// What becomes of a resource that exists already.
 #[derive(Debug)]
-pub(crate) struct Fate<'a> {
+pub(crate) struct ChangeAction<'a> {
     pub(crate) replaced: Option<Replaced<'a>>,
     /// What may replace it, and what changes without replacing it.
-    pub(crate) rest: Differences,
+    pub(crate) other_changes: Differences,
 }
 
 impl<'a> Change<'a> {
     pub(crate) fn new(
         now: &'a Inventory,
-        earlier: &'a Earlier,
+        prior: &'a PriorState,
         planned: Option<&'a [Replacement]>,
         tuning: &'a Tuning,
     ) -> Self {
-        let inventory = &earlier.inventory;
-        let key = |resource: &'a Resource| earlier.key(resource).filter(|_| !resource.external);
+        let inventory = &prior.inventory;
+        let key = |resource: &'a Resource| prior.key(resource).filter(|_| !resource.external);
         let clusters = inventory.clusters.iter();
         let (pools, subnets) = (inventory.each_pool(), inventory.each_subnet());
-        let by_key = |it: &'a Replacement| ((it.run, it.address.as_str()), it);
+        let by_key = |replacement: &'a Replacement| {
+            ((replacement.run, replacement.address.as_str()), replacement)
+        };
         Self {
             now,
-            earlier,
+            prior,
             before: Analysis::new(inventory, tuning),
-            clusters: (clusters.filter_map(|it| Some((key(&it.resource)?, it)))).collect(),
-            pools: (pools.filter_map(|(id, it)| Some((key(&it.resource)?, id)))).collect(),
-            subnets: (subnets.filter_map(|(id, it)| Some((key(&it.resource)?, id)))).collect(),
+            clusters: (clusters.filter_map(|cluster| Some((key(&cluster.resource)?, cluster))))
+                .collect(),
+            pools: (pools.filter_map(|(id, pool)| Some((key(&pool.resource)?, id)))).collect(),
+            subnets: (subnets.filter_map(|(id, subnet)| Some((key(&subnet.resource)?, id))))
+                .collect(),
             planned: planned.map(|replacements| replacements.iter().map(by_key).collect()),
         }
     }
@@ -84,7 +88,7 @@ impl<'a> Change<'a> {
     }
 
     /// The earlier self of `pool`.
-    pub(crate) fn pool_before(&self, pool: &PoolFigures<'_>) -> Option<&PoolFigures<'a>> {
+    pub(crate) fn pool_before(&self, pool: &ResolvedPool<'_>) -> Option<&ResolvedPool<'a>> {
         let id = find(&self.pools, &pool.pool.resource)?;
         Some(self.before.pool(id))
     }
@@ -94,30 +98,41 @@ impl<'a> Change<'a> {
         find(&self.subnets, &subnet.resource)
     }
 
-    fn fate(&self, resource: &Resource, sides: [&Lifecycle; 2], mut rest: Differences) -> Fate<'a> {
+    fn action(
+        &self,
+        resource: &Resource,
+        sides: [&Lifecycle; 2],
+        mut other_changes: Differences,
+    ) -> ChangeAction<'a> {
         // Between providers a resource is imported, and a module may move its own.
         let needs_move = |old: &&str| {
             let [old, new] = [Address::new(old), resource.typed_address()]
                 .map(|address| address.split_last().map(|(_, last)| last));
             let is_same_block = old == new;
-            let is_in_sight = is_same_block || sides.iter().all(|it| !it.is_stub);
-            is_in_sight && sides.iter().all(|it| it.azurerm.is_some())
+            let can_see_moves = is_same_block || sides.iter().all(|side| !side.is_stub);
+            can_see_moves && sides.iter().all(|side| side.azurerm.is_some())
         };
-        let known = rest.take(Effect::Replace);
-        let replaced = if let Some(address) = self.earlier.unmoved(resource).filter(needs_move) {
+        let known = other_changes.take(Effect::Replace);
+        let replaced = if let Some(address) = self.prior.unmoved(resource).filter(needs_move) {
             Some(Replaced::Unmoved(address))
         } else if let Some(planned) = &self.planned {
-            rest.doubts.retain(|(effect, _)| *effect != Effect::Replace);
-            find(planned, resource).map(|it| explain(&it.attributes, known))
+            other_changes
+                .unknowns
+                .retain(|(effect, _)| *effect != Effect::Replace);
+            find(planned, resource)
+                .map(|replacement| planned_replacement(&replacement.attributes, known))
         } else {
             (!known.is_empty()).then_some(Replaced::By(known))
         };
-        Fate { replaced, rest }
+        ChangeAction {
+            replaced,
+            other_changes,
+        }
     }
 }
 
 /// Those of the `known` differences that a plan blames, or else the plan's own words.
-fn explain(blamed: &[String], mut known: Vec<Difference>) -> Replaced<'_> {
+fn planned_replacement(blamed: &[String], mut known: Vec<Difference>) -> Replaced<'_> {
     known.retain(|difference| {
         let block = if difference.is_of_default_pool {
             "default_node_pool."
@@ -126,7 +141,7 @@ fn explain(blamed: &[String], mut known: Vec<Difference>) -> Replaced<'_> {
         };
         let mut endings = blamed
             .iter()
-            .filter_map(|it| it.strip_prefix(block)?.strip_prefix(difference.path));
+            .filter_map(|path| path.strip_prefix(block)?.strip_prefix(difference.path));
         // A plan may blame `service_cidrs` for what the model calls `service_cidr`.
         endings.any(|ending| matches!(ending, "" | "s"))
     });

@@ -4,8 +4,8 @@ use akslint_model::{AzureEnum, OsType, Pool, PoolKind, Release, Setting};
 
 use super::attribute::{Attribute, text};
 use super::subnet::subnet_names;
-use super::{Change, Differences, Fate};
-use crate::analysis::PoolFigures;
+use super::{Change, ChangeAction, Differences};
+use crate::analysis::ResolvedPool;
 
 /// Nested blocks, each of whose attributes rotates the pool.
 const NODE_CONFIGURATION: [&str; 2] = ["kubelet_config.", "linux_os_config."];
@@ -13,38 +13,49 @@ const NODE_CONFIGURATION: [&str; 2] = ["kubelet_config.", "linux_os_config."];
 /// What becomes of a pool that azurerm manages, unless it is new.
 ///
 /// What would replace a default pool replaces its cluster, so it is that one's fate too.
-pub(crate) fn pool_action<'a>(change: &Change<'a>, pool: &PoolFigures<'_>) -> Option<Fate<'a>> {
+pub(crate) fn pool_action<'a>(
+    change: &Change<'a>,
+    pool: &ResolvedPool<'_>,
+) -> Option<ChangeAction<'a>> {
     let release = pool.pool.lifecycle.azurerm?;
     let resource = &pool.pool.resource;
-    let is_spared = (change.planned.as_ref()).is_some_and(|it| super::find(it, resource).is_none());
+    let is_kept =
+        (change.planned.as_ref()).is_some_and(|planned| super::find(planned, resource).is_none());
     // A plan that replaces nothing shows that its provider is new enough to rotate.
-    let release = if is_spared { Release::LATEST } else { release };
+    let release = if is_kept { Release::LATEST } else { release };
     let differences = pool_differences(change, pool, release)?;
     let sides = [change.pool_before(pool)?.pool, pool.pool];
-    Some(change.fate(resource, sides.map(|it| &it.lifecycle), differences))
+    Some(change.action(resource, sides.map(|pool| &pool.lifecycle), differences))
 }
 
 pub(super) fn pool_differences(
     change: &Change<'_>,
-    new: &PoolFigures<'_>,
+    new: &ResolvedPool<'_>,
     release: Release,
 ) -> Option<Differences> {
     let old = change.pool_before(new)?;
     let lifecycles = [&old.pool.lifecycle, &new.pool.lifecycle];
-    if lifecycles.iter().any(|it| it.azurerm.is_none()) {
+    if lifecycles
+        .iter()
+        .any(|lifecycle| lifecycle.azurerm.is_none())
+    {
         return None;
     }
-    let attributes = rotating(change, old, new)
+    let attributes = rotating_attributes(change, old, new)
         .into_iter()
-        .chain(replacing([old, new]));
+        .chain(replacing_attributes([old, new]));
     let mut differences = Differences::default();
     differences.add(attributes, lifecycles, &new.pool.resource.location, release);
     Some(differences)
 }
 
-fn rotating(change: &Change<'_>, old: &PoolFigures<'_>, new: &PoolFigures<'_>) -> Vec<Attribute> {
+fn rotating_attributes(
+    change: &Change<'_>,
+    old: &ResolvedPool<'_>,
+    new: &ResolvedPool<'_>,
+) -> Vec<Attribute> {
     let sides = [old.pool, new.pool];
-    let lifecycles = sides.map(|it| &it.lifecycle);
+    let lifecycles = sides.map(|pool| &pool.lifecycle);
     let watched = |path| Attribute::watched(path, lifecycles);
     // The minor releases of azurerm 3 for the default pool, and of azurerm 4 for the others.
     let since = |default, extra| {
@@ -59,20 +70,21 @@ fn rotating(change: &Change<'_>, old: &PoolFigures<'_>, new: &PoolFigures<'_>) -
         Setting::Known(0, _) => Setting::Unset,
         setting => text(setting, |number| number),
     };
-    let disk = |it: &Pool| text(&it.os_disk_type, AzureEnum::azure_name);
+    let disk = |pool: &Pool| text(&pool.os_disk_type, AzureEnum::azure_name);
     let default_pods = default_max_pods(old);
 
     let mut attributes = vec![
-        Attribute::new("max_pods", sides.map(|it| number(&it.max_pods))).chosen(default_pods),
+        Attribute::new("max_pods", sides.map(|pool| number(&pool.max_pods)))
+            .defaults_to_one_of(default_pods),
         Attribute::new(
             "os_disk_size_gb",
-            sides.map(|it| number(&it.os_disk_size_gb)),
+            sides.map(|pool| number(&pool.os_disk_size_gb)),
         )
         .computed(),
-        Attribute::new("os_disk_type", sides.map(disk)).or("Managed"),
+        Attribute::new("os_disk_type", sides.map(disk)).defaults_to("Managed"),
         Attribute::new(
             "pod_subnet_id",
-            subnet_names(change, sides.map(|it| &it.pod_subnet)),
+            subnet_names(change, sides.map(|pool| &pool.pod_subnet)),
         ),
     ];
     // An extra pool that names no subnet stays where it is.
@@ -93,7 +105,7 @@ fn rotating(change: &Change<'_>, old: &PoolFigures<'_>, new: &PoolFigures<'_>) -
     );
     let mut nested: Vec<_> = lifecycles
         .iter()
-        .flat_map(|it| it.watched.keys().copied())
+        .flat_map(|lifecycle| lifecycle.watched.keys().copied())
         .collect();
     nested.retain(|path| {
         NODE_CONFIGURATION
@@ -104,16 +116,18 @@ fn rotating(change: &Change<'_>, old: &PoolFigures<'_>, new: &PoolFigures<'_>) -
     nested.dedup();
     attributes.extend(nested.into_iter().map(|path| match path {
         // Its default differs between releases.
-        "kubelet_config.cpu_cfs_quota_enabled" => watched(path).chosen(["true"]),
+        "kubelet_config.cpu_cfs_quota_enabled" => watched(path).defaults_to_one_of(["true"]),
         _ => watched(path),
     }));
 
-    let attributes = attributes.into_iter().map(|it| it.rotates(since(59, 16)));
-    let size = Attribute::new("vm_size", sides.map(|it| it.vm_size.clone())).computed();
-    let mut os = Attribute::new("os_sku", sides.map(|it| it.os_sku.clone()));
+    let attributes = attributes
+        .into_iter()
+        .map(|attribute| attribute.rotates(since(59, 16)));
+    let size = Attribute::new("vm_size", sides.map(|pool| pool.vm_size.clone())).computed();
+    let mut os = Attribute::new("os_sku", sides.map(|pool| pool.os_sku.clone()));
     os = match old.pool.os_type.value() {
         Some(OsType::Windows) => os.computed(),
-        _ => os.chosen(["Ubuntu"]),
+        _ => os.defaults_to_one_of(["Ubuntu"]),
     };
     if new.pool.is_default {
         os = os.rotates(since(59, 16));
@@ -121,7 +135,7 @@ fn rotating(change: &Change<'_>, old: &PoolFigures<'_>, new: &PoolFigures<'_>) -
     let later = [
         watched("fips_enabled").rotates(since(80, 16)),
         watched("kubelet_disk_type")
-            .chosen(["OS"])
+            .defaults_to_one_of(["OS"])
             .rotates(since(59, 16)),
         os.updates(Release::new(3, 111), |old, new| {
             is_linux(old) && is_linux(new)
@@ -135,9 +149,11 @@ fn rotating(change: &Change<'_>, old: &PoolFigures<'_>, new: &PoolFigures<'_>) -
 }
 
 /// The `max_pods` that Azure may have chosen for `pool`; none if there is no telling.
-fn default_max_pods(pool: &PoolFigures<'_>) -> Vec<u64> {
+fn default_max_pods(pool: &ResolvedPool<'_>) -> Vec<u64> {
     use akslint_model::NetworkMode::{Kubenet, Overlay};
-    let has_no_profile = pool.cluster.is_some_and(|it| it.network.plugin.is_unset());
+    let has_no_profile = pool
+        .cluster
+        .is_some_and(|cluster| cluster.network.plugin.is_unset());
     let modes = match pool.modes.known() {
         Some(Kubenet | Overlay) if has_no_profile => vec![Kubenet, Overlay],
         mode => Vec::from_iter(mode),
@@ -153,42 +169,42 @@ fn is_linux(sku: &str) -> bool {
     sku.starts_with("Ubuntu") || sku.starts_with("AzureLinux")
 }
 
-fn replacing(figures: [&PoolFigures<'_>; 2]) -> Vec<Attribute> {
-    let sides = figures.map(|it| it.pool);
-    let watched = |path| Attribute::watched(path, sides.map(|it| &it.lifecycle));
+fn replacing_attributes(resolved: [&ResolvedPool<'_>; 2]) -> Vec<Attribute> {
+    let sides = resolved.map(|pool| pool.pool);
+    let watched = |path| Attribute::watched(path, sides.map(|pool| &pool.lifecycle));
 
-    let os = |it: &Pool| text(&it.os_type, AzureEnum::azure_name);
-    let priority = |it: &Pool| text(&it.priority, AzureEnum::azure_name);
+    let os = |pool: &Pool| text(&pool.os_type, AzureEnum::azure_name);
+    let priority = |pool: &Pool| text(&pool.priority, AzureEnum::azure_name);
     let stays_set = |_: &str, new: &str| !new.is_empty();
     let mut attributes = vec![
-        Attribute::new("name", sides.map(|it| it.name.clone())),
+        Attribute::new("name", sides.map(|pool| pool.name.clone())),
         Attribute::new(
             "type",
-            sides.map(|it| text(&it.kind, AzureEnum::azure_name)),
+            sides.map(|pool| text(&pool.kind, AzureEnum::azure_name)),
         )
-        .or(PoolKind::ScaleSet.azure_name()),
-        Attribute::new("os_type", sides.map(os)).or("Linux"),
-        Attribute::new("priority", sides.map(priority)).or("Regular"),
+        .defaults_to(PoolKind::ScaleSet.azure_name()),
+        Attribute::new("os_type", sides.map(os)).defaults_to("Linux"),
+        Attribute::new("priority", sides.map(priority)).defaults_to("Regular"),
         watched("capacity_reservation_group_id"),
-        watched("eviction_policy").chosen(["Delete"]),
-        watched("gpu_driver").chosen(["Install"]),
+        watched("eviction_policy").defaults_to_one_of(["Delete"]),
+        watched("gpu_driver").defaults_to_one_of(["Install"]),
         watched("gpu_instance"),
         watched("host_group_id"),
         watched("node_public_ip_prefix_id"),
         watched("proximity_placement_group_id"),
-        watched("spot_max_price").or("-1"),
+        watched("spot_max_price").defaults_to("-1"),
         watched("upgrade_settings.drain_timeout_in_minutes").updates(Release::FIRST, stays_set),
         watched("upgrade_settings.undrainable_node_behavior").updates(Release::FIRST, stays_set),
     ];
-    let clusters = figures.map(|it| it.cluster.map(|cluster| &cluster.name));
+    let clusters = resolved.map(|pool| pool.cluster.map(|cluster| &cluster.name));
     if let [
         Some(old @ Setting::Known(..)),
-        Some(new @ Setting::Known(name, secret)),
+        Some(new @ Setting::Known(name, origin)),
     ] = clusters
         && !sides[1].is_default
     {
         let link = text(&sides[1].cluster, |_| name);
-        let new = if secret.sensitive { new.clone() } else { link };
+        let new = if origin.sensitive { new.clone() } else { link };
         attributes.push(Attribute::new("kubernetes_cluster_id", [old.clone(), new]));
     }
     attributes

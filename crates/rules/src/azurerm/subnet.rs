@@ -3,21 +3,24 @@
 use akslint_model::{Inventory, Release, Setting, Subnet, SubnetId, Unknown};
 
 use super::attribute::{Attribute, list, text};
-use super::{Change, Differences, Effect, Fate};
+use super::{Change, ChangeAction, Differences, Effect};
 
 /// What becomes of a subnet, unless it is new. New prefixes are an [`Effect::Update`].
-pub(crate) fn subnet_action<'a>(change: &Change<'a>, new: &Subnet) -> Option<Fate<'a>> {
-    let sides = [&change.earlier.inventory[change.subnet_before(new)?], new];
-    let lifecycles = sides.map(|it| &it.lifecycle);
-    let prefixes = Attribute::new("address_prefixes", sides.map(|it| list(&it.prefixes)));
+pub(crate) fn subnet_action<'a>(change: &Change<'a>, new: &Subnet) -> Option<ChangeAction<'a>> {
+    let sides = [&change.prior.inventory[change.subnet_before(new)?], new];
+    let lifecycles = sides.map(|subnet| &subnet.lifecycle);
+    let prefixes = Attribute::new(
+        "address_prefixes",
+        sides.map(|subnet| list(&subnet.prefixes)),
+    );
     let mut attributes = vec![
-        Attribute::new("name", sides.map(|it| it.name.clone())),
+        Attribute::new("name", sides.map(|subnet| subnet.name.clone())),
         prefixes.computed().always(Effect::Update),
     ];
     // An inline subnet has neither attribute, nor has another provider's.
     let is_azurerm = lifecycles
         .iter()
-        .all(|it| it.watched.contains_key("virtual_network_name"));
+        .all(|lifecycle| lifecycle.watched.contains_key("virtual_network_name"));
     if is_azurerm {
         let watched = |path| Attribute::watched(path, lifecycles);
         attributes.extend(["resource_group_name", "virtual_network_name"].map(watched));
@@ -29,7 +32,7 @@ pub(crate) fn subnet_action<'a>(change: &Change<'a>, new: &Subnet) -> Option<Fat
         &new.resource.location,
         Release::LATEST,
     );
-    Some(change.fate(&new.resource, lifecycles, differences))
+    Some(change.action(&new.resource, lifecycles, differences))
 }
 
 /// An earlier link to a subnet and today's, as texts that differ if the subnets do.
@@ -37,8 +40,8 @@ pub(super) fn subnet_names(
     change: &Change<'_>,
     links: [&Setting<SubnetId>; 2],
 ) -> [Setting<String>; 2] {
-    let (earlier, now) = (&change.earlier.inventory, change.now);
-    let [old, new] = [(links[0], earlier), (links[1], now)];
+    let (prior, now) = (&change.prior.inventory, change.now);
+    let [old, new] = [(links[0], prior), (links[1], now)];
     let texts = [old, new].map(|(link, inventory)| text(link, |id| title(inventory, id)));
     let (Some(&old), Some(&new)) = (links[0].value(), links[1].value()) else {
         return texts;
@@ -57,11 +60,11 @@ pub(super) fn subnet_names(
 
 /// Whether an earlier subnet is one of today's, if there is any telling.
 pub(crate) fn is_same_subnet(change: &Change<'_>, old: SubnetId, new: SubnetId) -> Option<bool> {
-    let (earlier, now) = (&change.earlier.inventory, change.now);
-    let pairs = names(earlier, old).into_iter().zip(names(now, new));
+    let (prior, now) = (&change.prior.inventory, change.now);
+    let pairs = names(prior, old).into_iter().zip(names(now, new));
     let equal = pairs.map(|(old, new)| Some(old?.value()?.eq_ignore_ascii_case(new?.value()?)));
     let equal: Vec<_> = equal.collect();
-    let [old, new] = [&earlier[old], &now[new]];
+    let [old, new] = [&prior[old], &now[new]];
     if equal.contains(&Some(false)) {
         Some(false)
     } else if !equal.contains(&None) || old.resource.address == new.resource.address {

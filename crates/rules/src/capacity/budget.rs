@@ -6,7 +6,7 @@ use akslint_model::{Count, Fit, LimitKind, PoolShare, Quota, Unknown, Usage};
 
 use super::{UNBOUNDED, count};
 use crate::analysis::vcpus::upgrading;
-use crate::analysis::{Analysis, PoolFigures};
+use crate::analysis::{Analysis, ResolvedPool};
 use crate::arithmetic::{Amount, Demand, Verdict, cidr, largest_that_fits};
 
 pub(super) struct Budget<'a> {
@@ -16,7 +16,7 @@ pub(super) struct Budget<'a> {
     pub(super) demand: Demand,
     pub(super) peak: Peak<'a>,
     /// Each with what one of its nodes takes.
-    pub(super) pools: Vec<(&'a PoolFigures<'a>, Amount)>,
+    pub(super) pools: Vec<(&'a ResolvedPool<'a>, Amount)>,
 }
 
 /// What an upgrade adds to a demand.
@@ -30,7 +30,7 @@ pub(super) enum Peak<'a> {
 
 /// How far one pool can grow within a budget.
 pub(super) struct Growth<'a> {
-    pub(super) pool: &'a PoolFigures<'a>,
+    pub(super) pool: &'a ResolvedPool<'a>,
     per_node: Amount,
     pub(super) more_nodes: Amount,
 }
@@ -50,12 +50,14 @@ impl<'a> Budget<'a> {
 
     /// The growth of each of its pools.
     pub(super) fn growths(&self) -> Vec<Growth<'a>> {
-        (0..self.pools.len()).map(|at| self.growth(at)).collect()
+        (0..self.pools.len())
+            .map(|index| self.growth(index))
+            .collect()
     }
 
     /// The growth of the pool that is `at` this position in [`Self::pools`].
-    pub(super) fn growth(&self, at: usize) -> Growth<'a> {
-        let (pool, per_node) = &self.pools[at];
+    pub(super) fn growth(&self, index: usize) -> Growth<'a> {
+        let (pool, per_node) = &self.pools[index];
         Growth {
             pool,
             per_node: per_node.clone(),
@@ -80,31 +82,38 @@ impl<'a> Budget<'a> {
             _ => &self.demand.largest_surge,
         });
         usage.required = count(&required);
-        usage.free = count(&self.usable.less(&required));
+        usage.free = count(&self.usable.saturating_sub(&required));
 
         usage.others = count(&self.others(growths));
-        let more_nodes = growths.iter().map(|it| it.more_nodes.clone());
+        let more_nodes = growths.iter().map(|growth| growth.more_nodes.clone());
         let fewest = more_nodes.reduce(|a, b| a.min(&b));
         usage.more_nodes = fewest.as_ref().map_or(Count::UNKNOWN, count);
-        usage.smallest_prefix_length = required.shown().and_then(|required| match usage.kind {
+        usage.smallest_prefix_length = required.printable().and_then(|required| match usage.kind {
             LimitKind::PodCidr => cidr::smallest_pod_range(required),
             kind if kind.is_subnet() => cidr::smallest_subnet(required),
             _ => None,
         });
-        let doubt = self.usable.doubt().or(required.doubt());
-        let doubt = doubt.or(fewest.as_ref().and_then(Amount::doubt));
-        usage.unknown = doubt.map(|it| it.reason.clone());
-        usage.shares = growths.iter().map(|it| it.share(analysis)).collect();
+        let unknown_cause = self.usable.unknown_cause().or(required.unknown_cause());
+        let unknown_cause = unknown_cause.or(fewest.as_ref().and_then(Amount::unknown_cause));
+        usage.unknown = unknown_cause.map(|unknown| unknown.reason.clone());
+        usage.shares = growths
+            .iter()
+            .map(|growth| growth.share(analysis))
+            .collect();
         usage
     }
 
     /// What is taken at full autoscale besides the shares of `growths`.
     fn others(&self, growths: &[Growth<'_>]) -> Amount {
         let total = self.steady();
-        let listed: u64 = growths.iter().map(Growth::steady).sum::<Amount>().least();
-        let known = Amount::from(total.least().saturating_sub(listed));
+        let listed: u64 = growths
+            .iter()
+            .map(Growth::steady)
+            .sum::<Amount>()
+            .lower_bound();
+        let known = Amount::from(total.lower_bound().saturating_sub(listed));
         known
-            .or_more(total.doubt())
+            .or_more(total.unknown_cause())
             .sensitive_if(total.is_sensitive())
     }
 
@@ -129,19 +138,19 @@ impl<'a> Budget<'a> {
             Peak::Above(quota) if verdict == Verdict::No => {
                 let free = quota.limit.saturating_sub(quota.used);
                 let reason = "a quota's current usage may or may not include these pools";
-                let doubt = || Arc::new(Unknown::new(reason, quota.location.clone()));
+                let unknown_cause = || Arc::new(Unknown::new(reason, quota.location.clone()));
                 match demand.required().above(free) {
                     Verdict::No => Verdict::No,
-                    _ => Verdict::Maybe(doubt()),
+                    _ => Verdict::Maybe(unknown_cause()),
                 }
             }
             _ => verdict,
         }
     }
 
-    fn more_nodes(&self, pool: &PoolFigures<'_>, per_node: &Amount) -> Amount {
+    fn more_nodes(&self, pool: &ResolvedPool<'_>, per_node: &Amount) -> Amount {
         let verdict = |more| self.overflows(&self.grown(pool, per_node, more));
-        let most = self.usable.most().min(UNBOUNDED);
+        let most = self.usable.upper_bound().min(UNBOUNDED);
         let search = |fits: &dyn Fn(u64) -> bool| largest_that_fits(0..=most, fits);
         let surely = search(&|more| verdict(more) == Verdict::No);
         let more_nodes = match verdict(surely.map_or(0, |more| more + 1)) {
@@ -152,17 +161,17 @@ impl<'a> Budget<'a> {
             _ => surely.unwrap_or(0).into(),
         };
         let inputs = [&self.usable, &self.demand.all_at_once(), per_node];
-        more_nodes.sensitive_if(inputs.iter().any(|it| it.is_sensitive()))
+        more_nodes.sensitive_if(inputs.iter().any(|input| input.is_sensitive()))
     }
 
     /// The demand if `pool` had `more` nodes.
-    fn grown(&self, pool: &PoolFigures<'_>, per_node: &Amount, more: u64) -> Demand {
+    fn grown(&self, pool: &ResolvedPool<'_>, per_node: &Amount, more: u64) -> Demand {
         let instances = pool.pool.resource.uncertain.as_ref();
         let surge = pool.surge_at(&(&pool.nodes + &more.into()));
         let mut demand = self.demand.clone();
         demand.grow_pool(
-            &Amount::from(more).repeated(instances),
-            [&pool.counted_surge(), &surge.repeated(instances)],
+            &Amount::from(more).times_instances(instances),
+            [&pool.counted_surge(), &surge.times_instances(instances)],
             per_node,
         );
         demand
@@ -180,7 +189,7 @@ impl Growth<'_> {
         (share.root, share.environment) = analysis.runs().root_and_environment(resource.run);
         share.resource.clone_from(&resource.address);
         share.name = pool.name().map(Into::into);
-        share.cluster = pool.cluster.map(|it| it.resource.address.clone());
+        share.cluster = pool.cluster.map(|cluster| cluster.resource.address.clone());
         share.per_node = count(&self.per_node);
         share.steady = count(&self.steady());
         share.surge = count(&(&pool.counted_surge() * &self.per_node));

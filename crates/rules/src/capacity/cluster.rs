@@ -14,7 +14,8 @@ use super::budget::{Budget, Growth};
 use super::{count, limits, quotas};
 use crate::analysis::vcpus::RegionLoad;
 use crate::analysis::{
-    Analysis, ClusterFigures, Modes, PoolFigures, Role, cluster_elsewhere, worst_loads_by_run,
+    Analysis, Modes, ResolvedCluster, ResolvedPool, SubnetRole, cluster_elsewhere,
+    worst_loads_by_run,
 };
 use crate::arithmetic::Amount;
 use crate::limits::Limit;
@@ -22,9 +23,9 @@ use crate::limits::Limit;
 /// Pools that are listed together: those of a cluster, or those that one run adds to one.
 struct Group<'a> {
     run: RunId,
-    pools: Vec<&'a PoolFigures<'a>>,
+    pools: Vec<&'a ResolvedPool<'a>>,
     /// The totals of their cluster, or why it is out of sight.
-    cluster: Result<Cow<'a, ClusterFigures<'a>>, Arc<Unknown>>,
+    cluster: Result<Cow<'a, ResolvedCluster<'a>>, Arc<Unknown>>,
 }
 
 /// The budgets that several clusters may draw on: subnets and quotas.
@@ -50,30 +51,32 @@ pub(super) fn all<'a>(
         shared.add(budget, |_| true);
     }
     let groups = groups(analysis).into_iter();
-    groups.map(|it| it.capacity(analysis, &shared)).collect()
+    groups
+        .map(|group| group.capacity(analysis, &shared))
+        .collect()
 }
 
 impl<'a> Shared<'a> {
-    fn add(&mut self, budget: Budget<'a>, is_for: impl Fn(&PoolFigures<'_>) -> bool) {
+    fn add(&mut self, budget: Budget<'a>, is_for: impl Fn(&ResolvedPool<'_>) -> bool) {
         let pools = budget.pools.iter().map(|(pool, _)| pool).enumerate();
-        for (at, pool) in pools.filter(|(_, pool)| is_for(pool)) {
+        for (index, pool) in pools.filter(|(_, pool)| is_for(pool)) {
             let drawn = self.by_pool.entry(pool.id).or_default();
-            drawn.push((self.budgets.len(), at));
+            drawn.push((self.budgets.len(), index));
         }
         self.budgets.push(budget);
     }
 
     /// The budgets that `pools` draw on, each with the growth of those pools.
-    fn drawn_by(&self, pools: &[&PoolFigures<'_>]) -> Vec<(&Budget<'a>, Vec<Growth<'a>>)> {
+    fn drawn_by(&self, pools: &[&ResolvedPool<'_>]) -> Vec<(&Budget<'a>, Vec<Growth<'a>>)> {
         let mut drawn = BTreeMap::new();
-        for &(position, at) in pools
+        for &(position, index) in pools
             .iter()
-            .filter_map(|it| self.by_pool.get(&it.id))
+            .filter_map(|pool| self.by_pool.get(&pool.id))
             .flatten()
         {
             let budget = &self.budgets[position];
             let (_, growths) = drawn.entry(position).or_insert((budget, Vec::new()));
-            growths.push(budget.growth(at));
+            growths.push(budget.growth(index));
         }
         drawn.into_values().collect()
     }
@@ -81,14 +84,14 @@ impl<'a> Shared<'a> {
 
 /// The groups that concern a selected run, by run.
 fn groups<'a>(analysis: &'a Analysis<'a>) -> Vec<Group<'a>> {
-    let declared = analysis.clusters().iter().map(|figures| Group {
-        run: figures.cluster.resource.run,
-        pools: analysis.pools_of(figures).collect(),
-        cluster: Ok(Cow::Borrowed(figures)),
+    let declared = analysis.clusters().iter().map(|resolved| Group {
+        run: resolved.cluster.resource.run,
+        pools: analysis.pools_of(resolved).collect(),
+        cluster: Ok(Cow::Borrowed(resolved)),
     });
     let mut groups: Vec<_> = declared.collect();
 
-    let counted = groups.iter().flat_map(|it| &it.pools);
+    let counted = groups.iter().flat_map(|group| &group.pools);
     let counted: FxHashSet<_> = counted.map(|pool| pool.id).collect();
     let mut others: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for pool in analysis.pools().filter(|pool| !counted.contains(&pool.id)) {
@@ -97,14 +100,14 @@ fn groups<'a>(analysis: &'a Analysis<'a>) -> Vec<Group<'a>> {
     }
     groups.extend(others.into_iter().map(|((run, id), pools)| {
         let first = pools[0].pool;
-        let out_of_sight = || {
+        let external_cluster = || {
             first
                 .cluster
                 .unknown()
                 .map_or_else(|| cluster_elsewhere(first), Arc::clone)
         };
-        let figures = id.and_then(|id| ClusterFigures::in_run(analysis, id, run));
-        let cluster = figures.map(Cow::Owned).ok_or_else(out_of_sight);
+        let resolved = id.and_then(|id| ResolvedCluster::in_run(analysis, id, run));
+        let cluster = resolved.map(Cow::Owned).ok_or_else(external_cluster);
         Group {
             run,
             pools,
@@ -113,7 +116,7 @@ fn groups<'a>(analysis: &'a Analysis<'a>) -> Vec<Group<'a>> {
     }));
 
     groups.retain(|group| {
-        let runs = group.pools.iter().map(|it| it.pool.resource.run);
+        let runs = group.pools.iter().map(|pool| pool.pool.resource.run);
         analysis.runs().any_selected(runs.chain([group.run]))
     });
     groups.sort_by_key(|group| group.run);
@@ -147,7 +150,7 @@ impl<'a> Group<'a> {
         }
         let is_first = |size: &Usage| {
             let mut others = capacity.limits.iter();
-            size.fit > Fit::Unknown || others.all(|it| room(size) < room(it))
+            size.fit > Fit::Unknown || others.all(|other| room(size) < room(other))
         };
         let size = sizes.into_iter().min_by_key(tightness).filter(is_first);
         capacity.limits.extend(size);
@@ -155,13 +158,16 @@ impl<'a> Group<'a> {
         capacity.fit = capacity
             .limits
             .iter()
-            .map(|it| it.fit)
+            .map(|usage| usage.fit)
             .max()
             .unwrap_or_default();
-        let rooms = capacity.limits.iter().map(|it| (it.kind, it.more_nodes));
+        let rooms = capacity
+            .limits
+            .iter()
+            .map(|usage| (usage.kind, usage.more_nodes));
         capacity.first_limit = match capacity.limits.first() {
             Some(first) if first.fit > Fit::Unknown => Some(first.kind),
-            _ => first_met(rooms),
+            _ => first_reached(rooms),
         };
 
         let pools = self.pools.iter().map(|&pool| {
@@ -180,7 +186,7 @@ impl<'a> Group<'a> {
                 .chain(limits::of_cluster(analysis, cluster))
                 .collect(),
             Err(unknown) => subnets
-                .chain([limits::out_of_sight(unknown, &self.pools)])
+                .chain([limits::external_cluster(unknown, &self.pools)])
                 .collect(),
         }
     }
@@ -190,7 +196,7 @@ impl<'a> Group<'a> {
         (capacity.root, capacity.environment) = analysis.runs().root_and_environment(self.run);
         let declared = self.cluster.as_ref().ok();
         let cluster = declared
-            .map(|it| it.cluster)
+            .map(|resolved| resolved.cluster)
             .or_else(|| self.pools.first()?.cluster);
         if let Some(cluster) = cluster {
             capacity.resource = Some(cluster.resource.address.clone());
@@ -198,19 +204,21 @@ impl<'a> Group<'a> {
             capacity.region = cluster.region.printable().cloned();
         }
         capacity.elsewhere = !matches!(self.cluster, Ok(Cow::Borrowed(_)));
-        let modes = declared.map(|it| &it.modes).filter(|it| !it.is_sensitive());
+        let modes = declared
+            .map(|resolved| &resolved.modes)
+            .filter(|modes| !modes.is_sensitive());
         capacity.network_mode = modes.and_then(Modes::known);
 
         let (nodes, pods) = match &self.cluster {
             Ok(cluster) => (cluster.nodes.steady.clone(), cluster.pod_ceiling(analysis)),
             Err(unknown) => {
-                let total = |each: fn(&PoolFigures<'a>) -> Amount| {
+                let total = |each: fn(&ResolvedPool<'a>) -> Amount| {
                     let known: Amount = self.pools.iter().copied().map(each).sum();
                     known.or_more(Some(unknown))
                 };
                 (
-                    total(PoolFigures::counted_nodes),
-                    total(PoolFigures::counted_pods),
+                    total(ResolvedPool::counted_nodes),
+                    total(ResolvedPool::counted_pods),
                 )
             }
         };
@@ -223,10 +231,10 @@ impl<'a> Group<'a> {
 
 /// A budget for each subnet of `pools` that is unknown. Pools are taken to share a subnet if it is
 /// unknown at the same place and for the same cause, such as one `var.subnet_id` with no value.
-fn unknown_subnets<'a>(pools: &[&'a PoolFigures<'a>]) -> Vec<Budget<'a>> {
-    fn position(role: Role, unknown: &Unknown) -> (bool, &str, usize) {
+fn unknown_subnets<'a>(pools: &[&'a ResolvedPool<'a>]) -> Vec<Budget<'a>> {
+    fn position(role: SubnetRole, unknown: &Unknown) -> (bool, &str, usize) {
         let place = &unknown.location;
-        (role == Role::Pods, place.path(), place.range().start)
+        (role == SubnetRole::Pods, place.path(), place.range().start)
     }
     let mut uses = Vec::new();
     for &pool in pools {
@@ -251,7 +259,7 @@ fn unknown_subnets<'a>(pools: &[&'a PoolFigures<'a>]) -> Vec<Budget<'a>> {
 
 fn pool_capacity(
     analysis: &Analysis<'_>,
-    pool: &PoolFigures<'_>,
+    pool: &ResolvedPool<'_>,
     bounds: &[(LimitKind, Amount)],
 ) -> PoolCapacity {
     let resource = &pool.pool.resource;
@@ -266,14 +274,14 @@ fn pool_capacity(
     let rooms = bounds.iter().map(|(_, more)| more.clone());
     let fewest = rooms.reduce(|a, b| a.min(&b));
     capacity.more_nodes = fewest.as_ref().map_or(Count::UNKNOWN, count);
-    capacity.first_limit = first_met(bounds.iter().map(|(kind, more)| (*kind, count(more))));
+    capacity.first_limit = first_reached(bounds.iter().map(|(kind, more)| (*kind, count(more))));
     capacity
 }
 
 /// Orders limits by how soon they are met. It goes by what may be shown, so it gives nothing away.
 fn tightness(usage: &Usage) -> impl Ord + use<> {
     let passed = Some(usage.fit).filter(|&fit| fit > Fit::Unknown);
-    let usable = usage.usable.value().map(|it| u128::from(it.max(1)));
+    let usable = usage.usable.value().map(|usable| u128::from(usable.max(1)));
     let fill = usable.map(|usable| (u128::from(usage.required.at_least()) << 32) / usable);
     (Reverse(passed), room(usage), Reverse(fill))
 }
@@ -283,13 +291,13 @@ fn room(usage: &Usage) -> u64 {
 }
 
 /// The first of the limits that leave room for the fewest nodes, whatever the unknowns are.
-fn first_met(rooms: impl Iterator<Item = (LimitKind, Count)> + Clone) -> Option<LimitKind> {
+fn first_reached(rooms: impl Iterator<Item = (LimitKind, Count)> + Clone) -> Option<LimitKind> {
     let rooms = rooms.enumerate();
     let bounded = rooms
         .clone()
-        .filter_map(|(at, (kind, more))| Some((more.at_most()?, at, kind)));
+        .filter_map(|(index, (kind, more))| Some((more.at_most()?, index, kind)));
     let (most, first, kind) = bounded.min()?;
-    let mut others = rooms.filter(|&(at, _)| at != first);
+    let mut others = rooms.filter(|&(index, _)| index != first);
     others
         .all(|(_, (_, more))| more.at_least() >= most)
         .then_some(kind)

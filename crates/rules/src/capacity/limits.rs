@@ -6,16 +6,18 @@ use akslint_model::{LimitKind, Unknown};
 
 use super::budget::{Budget, Peak};
 use super::cidr;
-use crate::analysis::{Analysis, ClusterFigures, PoolFigures, Role, Share, SubnetLoad, Weight};
+use crate::analysis::{
+    Analysis, Consumer, ResolvedCluster, ResolvedPool, Share, SubnetLoad, SubnetRole,
+};
 use crate::arithmetic::cidr::pod_range_nodes;
 use crate::arithmetic::{Amount, Demand, Verdict};
 use crate::limits::{Limit, PORTS_PER_ADDRESS};
 
 pub(super) fn subnet<'a>(analysis: &'a Analysis<'a>, load: &SubnetLoad<'_>) -> Budget<'a> {
-    let role = if load.serves(Role::Pods) {
-        Role::Pods
+    let role = if load.serves(SubnetRole::Pods) {
+        SubnetRole::Pods
     } else {
-        Role::Nodes
+        SubnetRole::Nodes
     };
     let mut budget = Budget::new(kind_of(role), load.usable.clone(), load.demand.clone());
     budget.identity.name = load.subnet.name.printable().cloned();
@@ -24,9 +26,9 @@ pub(super) fn subnet<'a>(analysis: &'a Analysis<'a>, load: &SubnetLoad<'_>) -> B
     budget.identity.prefixes = ranges.filter_map(cidr).collect();
     // A pool that has its nodes and its pods here has two shares, one after the other.
     let by_pool = load.shares.chunk_by(|a, b| a.pool == b.pool);
-    let per_node = |shares: &[Share]| shares.iter().map(|it| it.per_node.clone()).sum();
+    let per_node = |shares: &[Share]| shares.iter().map(|share| share.per_node.clone()).sum();
     budget.pools = by_pool
-        .map(|it| (analysis.pool(it[0].pool), per_node(it)))
+        .map(|shares| (analysis.pool(shares[0].pool), per_node(shares)))
         .collect();
     budget
 }
@@ -37,7 +39,7 @@ pub(super) fn full_pod_subnet<'a>(
     load: &SubnetLoad<'_>,
 ) -> Option<Budget<'a>> {
     let full = load
-        .serves(Role::Pods)
+        .serves(SubnetRole::Pods)
         .then(|| load.at_full_density(analysis))?;
     let mut shares = full.shares.iter().zip(&load.shares);
     shares.any(|(a, b)| a.per_node != b.per_node).then(|| {
@@ -49,9 +51,9 @@ pub(super) fn full_pod_subnet<'a>(
 
 /// A subnet that `pools` use for `role`, and of which nothing is known.
 pub(super) fn unknown_subnet<'a>(
-    role: Role,
+    role: SubnetRole,
     unknown: &Arc<Unknown>,
-    pools: Vec<&'a PoolFigures<'a>>,
+    pools: Vec<&'a ResolvedPool<'a>>,
 ) -> Budget<'a> {
     let mut budget = Budget::new(kind_of(role), Amount::unknown(unknown), Demand::default());
     for pool in pools {
@@ -62,17 +64,17 @@ pub(super) fn unknown_subnet<'a>(
     budget
 }
 
-fn kind_of(role: Role) -> LimitKind {
+fn kind_of(role: SubnetRole) -> LimitKind {
     match role {
-        Role::Nodes => LimitKind::Subnet,
-        Role::Pods => LimitKind::PodSubnet,
+        SubnetRole::Nodes => LimitKind::Subnet,
+        SubnetRole::Pods => LimitKind::PodSubnet,
     }
 }
 
 /// The limits that count a cluster's nodes, whichever pool they are in.
 pub(super) fn of_cluster<'a>(
     analysis: &'a Analysis<'a>,
-    cluster: &ClusterFigures<'_>,
+    cluster: &ResolvedCluster<'_>,
 ) -> impl Iterator<Item = Budget<'a>> {
     let limits = [
         pod_cidr(cluster).map(|budget| (budget, 1.into())),
@@ -86,16 +88,16 @@ pub(super) fn of_cluster<'a>(
     })
 }
 
-fn pod_cidr(cluster: &ClusterFigures<'_>) -> Option<Budget<'static>> {
+fn pod_cidr(cluster: &ResolvedCluster<'_>) -> Option<Budget<'static>> {
     let ranges = &cluster.pod_ranges;
     let first = ranges.ipv4().next();
-    let room = match (first, ranges.doubt, ranges.flawed.first()) {
+    let room = match (first, ranges.unknown_cause, ranges.invalid.first()) {
         (Some((net, range)), ..) => {
             Amount::from(pod_range_nodes(net.prefix_len())).sensitive_if(range.is_sensitive())
         }
         (None, Some(unknown), _) => Amount::unknown(unknown),
-        (None, None, flawed) => {
-            let place = flawed?.1.location.clone();
+        (None, None, invalid) => {
+            let place = invalid?.1.location.clone();
             Amount::unknown(&Arc::new(Unknown::new("the pod CIDR is not valid", place)))
         }
     };
@@ -105,13 +107,13 @@ fn pod_cidr(cluster: &ClusterFigures<'_>) -> Option<Budget<'static>> {
     Some(budget)
 }
 
-fn outbound_ports(cluster: &ClusterFigures<'_>) -> Option<(Budget<'static>, Amount)> {
+fn outbound_ports(cluster: &ResolvedCluster<'_>) -> Option<(Budget<'static>, Amount)> {
     let ports = Amount::of(&cluster.cluster.network.outbound_ports)?;
     let offered = &cluster.outbound_addresses() * &PORTS_PER_ADDRESS.into();
-    let usable = match ports.doubt() {
+    let usable = match ports.unknown_cause() {
         // Unknown ports may be none, which already leaves open whether they are a limit.
-        Some(_) if cluster.allots_ports() != Verdict::No => offered,
-        _ => where_it_applies(offered, &cluster.allots_ports())?,
+        Some(_) if cluster.allocates_ports() != Verdict::No => offered,
+        _ => where_it_applies(offered, &cluster.allocates_ports())?,
     };
     let mut budget = Budget::new(
         LimitKind::OutboundPorts,
@@ -123,30 +125,37 @@ fn outbound_ports(cluster: &ClusterFigures<'_>) -> Option<(Budget<'static>, Amou
 }
 
 /// The lowest limit that Azure enforces on the cluster's nodes.
-fn nodes(analysis: &Analysis<'_>, cluster: &ClusterFigures<'_>) -> Budget<'static> {
-    let ceilings = cluster.ceilings(analysis.tuning());
-    let ceilings = ceilings
+fn nodes(analysis: &Analysis<'_>, cluster: &ResolvedCluster<'_>) -> Budget<'static> {
+    let node_limits = cluster.node_limits(analysis.tuning());
+    let node_limits = node_limits
         .iter()
-        .filter(|it| it.is_hard)
-        .filter_map(|ceiling| {
-            let is_secret = ceiling.origin.is_some_and(|it| it.sensitive);
-            let nodes = Amount::from(ceiling.nodes.value).sensitive_if(is_secret);
+        .filter(|limit| limit.is_hard)
+        .filter_map(|limit| {
+            let is_secret = limit.origin.is_some_and(|origin| origin.sensitive);
+            let nodes = Amount::from(limit.nodes.value).sensitive_if(is_secret);
             Some((
-                where_it_applies(nodes, &ceiling.applies)?,
-                ceiling.kind.subject(),
+                where_it_applies(nodes, &limit.applies)?,
+                limit.kind.subject(),
             ))
         });
-    let lowest = ceilings.reduce(|(a, first), (b, second)| {
-        (a.min(&b), if b.most() < a.most() { second } else { first })
+    let lowest = node_limits.reduce(|(a, first), (b, second)| {
+        (
+            a.min(&b),
+            if b.upper_bound() < a.upper_bound() {
+                second
+            } else {
+                first
+            },
+        )
     });
     let (usable, cause) = lowest.unwrap_or_default();
-    let cause = usable.shown().map(|_| cause.to_owned());
+    let cause = usable.printable().map(|_| cause.to_owned());
     let mut budget = Budget::new(LimitKind::ClusterNodes, usable, cluster.nodes.clone());
     budget.identity.name = cause;
     budget
 }
 
-pub(super) fn pool_size<'a>(analysis: &Analysis<'_>, pool: &'a PoolFigures<'a>) -> Budget<'a> {
+pub(super) fn pool_size<'a>(analysis: &Analysis<'_>, pool: &'a ResolvedPool<'a>) -> Budget<'a> {
     let limit = analysis.tuning().limit_of(Limit::NodesPerPool).value;
     let mut budget = Budget::new(LimitKind::PoolNodes, limit.into(), Demand::default());
     budget.identity.name = pool.name().map(Into::into);
@@ -166,9 +175,9 @@ fn where_it_applies(limit: Amount, applies: &Verdict) -> Option<Amount> {
 }
 
 /// The node limit of a cluster of which only `pools` are known.
-pub(super) fn out_of_sight<'a>(
+pub(super) fn external_cluster<'a>(
     unknown: &Arc<Unknown>,
-    pools: &[&'a PoolFigures<'a>],
+    pools: &[&'a ResolvedPool<'a>],
 ) -> Budget<'a> {
     let anything = Amount::unknown(unknown);
     let mut budget = Budget::new(LimitKind::ClusterNodes, anything.clone(), Demand::default());

@@ -8,7 +8,7 @@ use ipnet::IpNet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{cidr, of_net};
-use crate::analysis::{Analysis, ClusterFigures, NetworkFigures, RangeList, are_distinct};
+use crate::analysis::{Analysis, RangeList, ResolvedCluster, ResolvedNetwork, are_distinct};
 use crate::arithmetic::cidr::{RangeIndex, overlap};
 use crate::arithmetic::{FreeSpace, Verdict};
 
@@ -17,7 +17,7 @@ type Listed<'a> = &'a dyn Fn(SubnetId) -> Option<usize>;
 
 /// One range on a map.
 #[derive(Clone, Copy)]
-struct Entry<'a> {
+struct MapEntry<'a> {
     kind: RangeKind,
     owner: (&'a Resource, &'a Setting<String>),
     /// The run that puts it here: for a peer, that of the peering.
@@ -37,14 +37,17 @@ pub(super) fn all(analysis: &Analysis<'_>, listed: Listed<'_>) -> Vec<NetworkMap
         }
     }
     let mut networks: Vec<_> = (analysis.networks())
-        .filter(|it| {
-            let runs = it.aks_run.into_iter().chain([it.network.resource.run]);
+        .filter(|resolved| {
+            let runs = resolved
+                .aks_run
+                .into_iter()
+                .chain([resolved.network.resource.run]);
             let is_drawable =
-                !it.space.valid.is_empty() || it.subnet_ranges.iter().next().is_some();
+                !resolved.space.valid.is_empty() || resolved.subnet_ranges.iter().next().is_some();
             is_drawable && analysis.runs().any_selected(runs)
         })
         .collect();
-    networks.sort_by_key(|it| it.network.resource.run);
+    networks.sort_by_key(|resolved| resolved.network.resource.run);
     let maps = networks.into_iter().map(|network| {
         let clusters = clusters.get(&network.id).map_or(&[][..], Vec::as_slice);
         map(
@@ -59,16 +62,16 @@ pub(super) fn all(analysis: &Analysis<'_>, listed: Listed<'_>) -> Vec<NetworkMap
 
 fn map(
     analysis: &Analysis<'_>,
-    figures: &NetworkFigures<'_>,
-    entries: &[Entry<'_>],
+    resolved: &ResolvedNetwork<'_>,
+    entries: &[MapEntry<'_>],
     listed: Listed<'_>,
 ) -> NetworkMap {
-    let network = figures.network;
+    let network = resolved.network;
     let mut map = NetworkMap::default();
     (map.root, map.environment) = analysis.runs().root_and_environment(network.resource.run);
     map.resource.clone_from(&network.resource.address);
     map.name = network.name.printable().cloned();
-    map.address_space = figures.space.valid.iter().filter_map(cidr).collect();
+    map.address_space = resolved.space.valid.iter().filter_map(cidr).collect();
     let ranges = entries.iter().map(|entry| {
         let (resource, name) = entry.owner;
         let mut range = MappedRange::default();
@@ -80,50 +83,50 @@ fn map(
         range
     });
     map.ranges = ranges.collect();
-    map.free = free(figures, entries);
-    map.collisions = collisions(analysis, figures, entries);
+    map.free = free(resolved, entries);
+    map.collisions = collisions(analysis, resolved, entries);
     map
 }
 
 fn entries<'a>(
     analysis: &Analysis<'a>,
-    network: &NetworkFigures<'a>,
-    clusters: &[&ClusterFigures<'a>],
-) -> Vec<Entry<'a>> {
+    network: &ResolvedNetwork<'a>,
+    clusters: &[&ResolvedCluster<'a>],
+) -> Vec<MapEntry<'a>> {
     let mut entries = Vec::new();
-    let mut add = |entry: Entry<'a>, ranges: &RangeList<'_>| {
-        let known = ranges.valid.iter().filter(|it| !it.is_sensitive());
+    let mut add = |entry: MapEntry<'a>, ranges: &RangeList<'_>| {
+        let known = ranges.valid.iter().filter(|range| !range.is_sensitive());
         let is_whole = ranges.is_complete() && !ranges.is_sensitive() && !ranges.is_empty();
         let nets = known
-            .map(|it| Some(it.net))
+            .map(|range| Some(range.net))
             .chain((!is_whole).then_some(None));
-        entries.extend(nets.map(|net| Entry { net, ..entry }));
+        entries.extend(nets.map(|net| MapEntry { net, ..entry }));
     };
     for &id in &network.subnets {
         let subnet = &analysis.inventory()[id];
-        let mut entry = Entry::new(RangeKind::Subnet, &subnet.resource, &subnet.name);
+        let mut entry = MapEntry::new(RangeKind::Subnet, &subnet.resource, &subnet.name);
         entry.subnet = Some(id);
         add(entry, analysis.prefixes(id));
     }
     for (&id, peering) in &network.peers {
         let peer = analysis.network(id);
-        let mut entry = Entry::new(RangeKind::Peer, &peer.network.resource, &peer.network.name);
+        let mut entry = MapEntry::new(RangeKind::Peer, &peer.network.resource, &peer.network.name);
         entry.run = peering.resource.run;
         entry.can_collide &= Verdict::is(&peering.complete, false) == Verdict::No;
         add(entry, &peer.space);
     }
-    for figures in clusters {
-        let entry = |kind| Entry::new(kind, &figures.cluster.resource, &figures.cluster.name);
-        if figures.uses_pod_cidr().is_yes() {
-            add(entry(RangeKind::PodCidr), &figures.pod_ranges);
+    for resolved in clusters {
+        let entry = |kind| MapEntry::new(kind, &resolved.cluster.resource, &resolved.cluster.name);
+        if resolved.uses_pod_cidr().is_yes() {
+            add(entry(RangeKind::PodCidr), &resolved.pod_ranges);
         }
-        add(entry(RangeKind::ServiceCidr), &figures.service_ranges);
+        add(entry(RangeKind::ServiceCidr), &resolved.service_ranges);
     }
-    entries.sort_by_key(|it| (it.kind, it.net.is_none(), it.net));
+    entries.sort_by_key(|entry| (entry.kind, entry.net.is_none(), entry.net));
     entries
 }
 
-impl<'a> Entry<'a> {
+impl<'a> MapEntry<'a> {
     fn new(kind: RangeKind, resource: &'a Resource, name: &'a Setting<String>) -> Self {
         Self {
             kind,
@@ -137,13 +140,15 @@ impl<'a> Entry<'a> {
 }
 
 /// A network that is defined elsewhere has subnets that were never seen.
-fn free(network: &NetworkFigures<'_>, entries: &[Entry<'_>]) -> Option<Vec<Cidr>> {
+fn free(network: &ResolvedNetwork<'_>, entries: &[MapEntry<'_>]) -> Option<Vec<Cidr>> {
     let space = &network.space;
     if !space.is_complete() || space.is_sensitive() || network.network.resource.external {
         return None;
     }
-    let subnets = entries.iter().filter(|it| it.kind == RangeKind::Subnet);
-    let taken: Vec<_> = subnets.map(|it| it.net).collect::<Option<_>>()?;
+    let subnets = entries
+        .iter()
+        .filter(|entry| entry.kind == RangeKind::Subnet);
+    let taken: Vec<_> = subnets.map(|entry| entry.net).collect::<Option<_>>()?;
     let taken = taken.into_iter().filter_map(|net| match net {
         IpNet::V4(net) => Some(net),
         IpNet::V6(_) => None,
@@ -155,58 +160,70 @@ fn free(network: &NetworkFigures<'_>, entries: &[Entry<'_>]) -> Option<Vec<Cidr>
 /// One collision for a range at most with each kind of range, so that they stay few.
 fn collisions(
     analysis: &Analysis<'_>,
-    network: &NetworkFigures<'_>,
-    entries: &[Entry<'_>],
+    network: &ResolvedNetwork<'_>,
+    entries: &[MapEntry<'_>],
 ) -> Vec<Collision> {
     let placed = || {
-        let entries = entries.iter().enumerate().filter(|(_, it)| it.can_collide);
-        entries.filter_map(|(at, entry)| Some((entry.net?, at, entry)))
+        let entries = entries
+            .iter()
+            .enumerate()
+            .filter(|(_, entry)| entry.can_collide);
+        entries.filter_map(|(position, entry)| Some((entry.net?, position, entry)))
     };
     let index = |kind| -> RangeIndex<usize> {
-        let of_kind = placed().filter(|(.., it)| it.kind == kind);
-        of_kind.map(|(net, at, _)| (net, at)).collect()
+        let of_kind = placed().filter(|(.., entry)| entry.kind == kind);
+        of_kind.map(|(net, position, _)| (net, position)).collect()
     };
     let [subnets, peers, services] =
         [RangeKind::Subnet, RangeKind::Peer, RangeKind::ServiceCidr].map(index);
     let mut collisions = Vec::new();
     for ranges in [&subnets, &peers] {
-        for (&outer, inside) in ranges.clashes(|&at| analysis.runs().deployment(entries[at].run)) {
+        for (&outer, inside) in
+            ranges.conflicts(|&position| analysis.runs().root_and_run(entries[position].run))
+        {
             let inside = inside.into_iter().copied();
-            let distinct =
-                inside.filter(|&at| are_distinct(entries[at].owner, entries[outer].owner));
-            collisions.extend(distinct.map(|at| Collision::new(at, Some(outer))));
+            let distinct = inside
+                .filter(|&position| are_distinct(entries[position].owner, entries[outer].owner));
+            collisions.extend(distinct.map(|position| Collision::new(position, Some(outer))));
         }
     }
 
-    let strays = network.strays().into_iter().map(|it| it.range.net);
+    let outside = network
+        .subnets_outside_space()
+        .into_iter()
+        .map(|subnet| subnet.range.net);
     let is_known = network.space.is_complete() && !network.space.is_sensitive();
-    let strays: FxHashSet<_> = strays
+    let outside: FxHashSet<_> = outside
         .filter(|_| is_known && !network.space.is_empty())
         .collect();
-    for (net, at, entry) in placed() {
-        let mut space = network.space.valid.iter().filter(|it| !it.is_sensitive());
-        let first_in = |ranges: &RangeIndex<usize>, test: &dyn Fn(&Entry<'_>) -> bool| {
+    for (net, position, entry) in placed() {
+        let mut space = network
+            .space
+            .valid
+            .iter()
+            .filter(|range| !range.is_sensitive());
+        let first_in = |ranges: &RangeIndex<usize>, test: &dyn Fn(&MapEntry<'_>) -> bool| {
             let mut hits = ranges.overlapping(net).map(|&(_, other)| other);
             hits.find(|&other| test(&entries[other]))
         };
-        let coexists = |other: &Entry<'_>| analysis.runs().coexist(entry.run, other.run);
-        let is_own = |other: &Entry<'_>| std::ptr::eq(entry.owner.0, other.owner.0);
+        let coexists = |other: &MapEntry<'_>| analysis.runs().coexist(entry.run, other.run);
+        let is_own = |other: &MapEntry<'_>| std::ptr::eq(entry.owner.0, other.owner.0);
         let (hits, is_misplaced) = match entry.kind {
-            RangeKind::Subnet => (Vec::new(), strays.contains(&net)),
-            RangeKind::Peer => (Vec::new(), space.any(|it| overlap(it.net, net))),
+            RangeKind::Subnet => (Vec::new(), outside.contains(&net)),
+            RangeKind::Peer => (Vec::new(), space.any(|range| overlap(range.net, net))),
             kind => {
                 let subnet = first_in(&subnets, &coexists);
                 let service = (kind == RangeKind::PodCidr).then(|| first_in(&services, &is_own));
                 let hits = vec![subnet, first_in(&peers, &coexists), service.flatten()];
                 (
                     hits,
-                    subnet.is_none() && space.any(|it| overlap(it.net, net)),
+                    subnet.is_none() && space.any(|range| overlap(range.net, net)),
                 )
             }
         };
         let with = hits.into_iter().flatten().map(Some);
         let with = with.chain(is_misplaced.then_some(None));
-        collisions.extend(with.map(|with| Collision::new(at, with)));
+        collisions.extend(with.map(|with| Collision::new(position, with)));
     }
     collisions.sort_unstable();
     collisions

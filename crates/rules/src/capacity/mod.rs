@@ -31,21 +31,21 @@ pub fn capacity(inventory: &Inventory, settings: &Settings) -> Capacity {
 
     let loads = analysis.subnets().iter();
     let mut loads: Vec<_> = loads
-        .filter(|it| analysis.runs().any_selected(it.runs()))
+        .filter(|load| analysis.runs().any_selected(load.runs()))
         .collect();
     loads.sort_by_key(|load| load.run);
     let mut fullest = FxHashMap::default();
-    for (at, load) in loads.into_iter().enumerate() {
+    for (index, load) in loads.into_iter().enumerate() {
         let budget = limits::subnet(&analysis, load);
         let mut subnet = SubnetCapacity::default();
         (subnet.root, subnet.environment) = analysis.runs().root_and_environment(load.run);
         subnet.usage = budget.usage(&analysis, &budget.growths());
-        let entry = (subnet.usage.required.at_least(), at);
+        let entry = (subnet.usage.required.at_least(), index);
         let kept = fullest.entry(load.id).or_insert(entry);
         *kept = entry.max(*kept);
         capacity.subnets.push(subnet);
     }
-    capacity.networks = map::all(&analysis, &|id| fullest.get(&id).map(|&(_, at)| at));
+    capacity.networks = map::all(&analysis, &|id| fullest.get(&id).map(|&(_, index)| index));
     capacity
 }
 
@@ -55,8 +55,8 @@ fn count(amount: &Amount) -> Count {
         _ if amount.is_sensitive() => Count::Hidden,
         Some(value) => Count::Exact(value),
         None => Count::Partial {
-            at_least: amount.least(),
-            at_most: Some(amount.most()).filter(|&most| most < UNBOUNDED),
+            at_least: amount.lower_bound(),
+            at_most: Some(amount.upper_bound()).filter(|&most| most < UNBOUNDED),
         },
     }
 }

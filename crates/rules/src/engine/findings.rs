@@ -8,7 +8,7 @@ use akslint_model::{
 };
 
 use super::baseline::RawFinding;
-use super::draft::{Draft, blocks_of};
+use super::builder::{FindingBuilder, blocks_of};
 use super::ignores::Ignores;
 use super::policy::{Level, RulePolicy};
 use crate::analysis::Analysis;
@@ -67,8 +67,8 @@ impl<'a> Findings<'a> {
     }
 
     /// Reports a fault of `resource`. If that may not exist, the check is undecided instead.
-    pub fn report(&mut self, resource: &Resource, draft: Draft) {
-        self.report_in(resource.run, resource, draft);
+    pub fn report(&mut self, resource: &Resource, builder: FindingBuilder) {
+        self.report_in(resource.run, resource, builder);
     }
 
     /// Reports that a check of `resource` depends on `unknown`.
@@ -77,7 +77,7 @@ impl<'a> Findings<'a> {
     }
 
     /// Whether `verdict` is yes. If it depends on an unknown, the check of `resource` is undecided.
-    pub fn holds(&mut self, resource: &Resource, verdict: Verdict) -> bool {
+    pub fn decide(&mut self, resource: &Resource, verdict: Verdict) -> bool {
         match verdict {
             Verdict::Yes => true,
             Verdict::No => false,
@@ -90,34 +90,47 @@ impl<'a> Findings<'a> {
 
     /// The value of `setting`. If it is unknown, the check of `resource` is undecided.
     pub fn known<'s, T>(&mut self, resource: &Resource, setting: &'s Setting<T>) -> Option<&'s T> {
-        self.doubt(resource, setting.unknown());
+        self.undecided_if_unknown(resource, setting.unknown());
         setting.value()
     }
 
     /// Leaves the check of `resource` undecided, if there is a `doubt`.
-    pub(crate) fn doubt(&mut self, resource: &Resource, doubt: Option<&Arc<Unknown>>) {
-        if let Some(unknown) = doubt {
+    pub(crate) fn undecided_if_unknown(
+        &mut self,
+        resource: &Resource,
+        unknown_cause: Option<&Arc<Unknown>>,
+    ) {
+        if let Some(unknown) = unknown_cause {
             self.undecided(resource, unknown);
         }
     }
 
     /// As [`Self::report`], under `run`.
-    pub(crate) fn report_in(&mut self, run: RunId, resource: &Resource, draft: Draft) {
-        let location = draft
+    pub(crate) fn report_in(&mut self, run: RunId, resource: &Resource, builder: FindingBuilder) {
+        let location = builder
             .location
             .as_ref()
             .unwrap_or(&resource.location)
             .clone();
-        if self.is_silenced(draft.places().chain([&location]).chain(blocks_of(resource))) {
+        if self.is_silenced(
+            builder
+                .places()
+                .chain([&location])
+                .chain(blocks_of(resource)),
+        ) {
             return;
         }
-        if let Some(unknown) = resource.uncertain.as_ref().or(draft.doubt.as_ref()) {
-            if draft.severity > Severity::Note {
-                self.undecided_in(run, draft.runs.iter().copied(), resource, unknown);
+        if let Some(unknown) = resource
+            .uncertain
+            .as_ref()
+            .or(builder.unknown_cause.as_ref())
+        {
+            if builder.severity > Severity::Note {
+                self.undecided_in(run, builder.runs.iter().copied(), resource, unknown);
             }
-        } else if self.is_selected(run, draft.runs.iter().copied()) {
+        } else if self.is_selected(run, builder.runs.iter().copied()) {
             let run = &self.analysis.inventory()[run];
-            let finding = self.push(draft, location);
+            let finding = self.push(builder, location);
             finding.root.clone_from(&run.root);
             finding.environments.extend(run.environment.clone());
             finding.resource.clone_from(&resource.address);
@@ -125,21 +138,21 @@ impl<'a> Findings<'a> {
     }
 
     /// Reports a fault of a file, which belongs to no resource.
-    pub(crate) fn report_file(&mut self, root: &str, draft: Draft) {
-        let location = draft.location.clone().unwrap_or_default();
+    pub(crate) fn report_file(&mut self, root: &str, builder: FindingBuilder) {
+        let location = builder.location.clone().unwrap_or_default();
         if !self.is_silenced([&location]) {
-            root.clone_into(&mut self.push(draft, location).root);
+            root.clone_into(&mut self.push(builder, location).root);
         }
     }
 
     /// As [`Self::report_file`], for a file that belongs to no root. Its folder takes the root's place.
-    pub(crate) fn report_in_folder(&mut self, draft: Draft) {
-        let path = draft.location.as_ref().map_or("", Location::path);
+    pub(crate) fn report_in_folder(&mut self, builder: FindingBuilder) {
+        let path = builder.location.as_ref().map_or("", Location::path);
         let folder = path
             .rsplit_once('/')
             .map_or(".", |(folder, _)| folder)
             .to_owned();
-        self.report_file(&folder, draft);
+        self.report_file(&folder, builder);
     }
 
     /// As [`Self::undecided`], under `run`, for a check that concerns `others` too.
@@ -155,7 +168,7 @@ impl<'a> Findings<'a> {
             return;
         }
         for block in blocks_of(resource) {
-            self.ignores.doubt(self.rule.name, block);
+            self.ignores.mark_undecided(self.rule.name, block);
         }
         let run = &self.analysis.inventory()[run];
         let mut undecided = Undecided::waiting_for(self.rule.name, unknown);
@@ -191,9 +204,9 @@ impl<'a> Findings<'a> {
     }
 
     /// Records the finding, and returns it for the caller to fill in its root and resource.
-    fn push(&mut self, draft: Draft, location: Location) -> &mut Finding {
-        let (excess, policy) = (draft.excess, self.policy);
-        let mut finding = draft.finish(&self.rule, location);
+    fn push(&mut self, builder: FindingBuilder, location: Location) -> &mut Finding {
+        let (excess, policy) = (builder.excess, self.policy);
+        let mut finding = builder.build(&self.rule, location);
         self.apply_level(&mut finding);
         let raw = RawFinding {
             finding,

@@ -128,7 +128,7 @@ fn absorb(kept: &mut Finding, other: &mut Finding) {
         let counterpart = other
             .remedies
             .iter_mut()
-            .find(|it| it.message == remedy.message);
+            .find(|candidate| candidate.message == remedy.message);
         match counterpart
             .filter(|counterpart| !counterpart.edits.is_empty() && !remedy.edits.is_empty())
         {

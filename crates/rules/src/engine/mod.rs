@@ -2,7 +2,7 @@
 //! comparison with a baseline, and the merging of environments. It knows no rule by name.
 
 mod baseline;
-mod draft;
+mod builder;
 mod findings;
 mod ignores;
 mod merge;
@@ -11,13 +11,13 @@ mod rule;
 
 use akslint_model::{Comparison, Report};
 
-pub use self::draft::Draft;
+pub use self::builder::FindingBuilder;
 pub use self::findings::Findings;
 use self::findings::RawReport;
 pub(crate) use self::policy::Anchor;
 pub use self::policy::{Level, RulePolicy};
 pub use self::rule::{Context, Rule};
-use crate::analysis::{Analysis, Planner};
+use crate::analysis::{Analysis, RangeAllocator};
 use crate::azurerm::Change;
 use crate::tuning::Configured;
 
@@ -37,7 +37,7 @@ pub(crate) fn run(
     let mut context = Context {
         analysis,
         change,
-        allocator: Planner::new(analysis),
+        allocator: RangeAllocator::new(analysis),
     };
     let enabled = rules
         .iter()

@@ -6,7 +6,7 @@ use akslint_model::RuleInfo;
 
 use super::findings::Findings;
 use super::policy::RulePolicy;
-use crate::analysis::{Analysis, Planner};
+use crate::analysis::{Analysis, RangeAllocator};
 use crate::azurerm::Change;
 
 /// A check. Its findings go through ignore comments, severity settings and merging.
@@ -42,5 +42,5 @@ pub struct Context<'a> {
     /// The change that leads to the inventory, if `--plan` or `--base` gives the state before it.
     pub(crate) change: Option<&'a Change<'a>>,
     /// All rules share one allocator, so that no two remedies propose the same range.
-    pub(crate) allocator: Planner<'a>,
+    pub(crate) allocator: RangeAllocator<'a>,
 }

@@ -113,9 +113,11 @@ fn the_sums_agree_with_handing_out_each_address() {
             }
         });
         let findings = model.check().findings;
-        let about_the_subnet = findings.iter().filter(|it| it.rule.starts_with("subnet-"));
+        let about_the_subnet = findings
+            .iter()
+            .filter(|finding| finding.rule.starts_with("subnet-"));
         let found: Vec<_> = about_the_subnet
-            .map(|it| (it.rule.as_str(), Outcome::from(it.severity)))
+            .map(|finding| (finding.rule.as_str(), Outcome::from(finding.severity)))
             .collect();
         let expected = simulate(subnet, others, &plans, is_flat);
         assert_eq!(found, expected.as_slice(), "seed {seed}");

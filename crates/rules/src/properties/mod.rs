@@ -20,13 +20,17 @@ fn a_remedy_makes_its_finding_go() {
         let model = random::model(seed);
         let report = model.check();
         for finding in &report.findings {
-            for remedy in finding.remedies.iter().filter(|it| !it.edits.is_empty()) {
+            for remedy in finding
+                .remedies
+                .iter()
+                .filter(|remedy| !remedy.edits.is_empty())
+            {
                 let mut edited = model.clone();
                 for slot in slots(&mut edited.inventory) {
                     let edit = remedy
                         .edits
                         .iter()
-                        .find(|it| Some(&it.location) == slot.location());
+                        .find(|edit| Some(&edit.location) == slot.location());
                     if let Some(edit) = edit {
                         slot.write(&edit.value);
                     }
@@ -38,16 +42,16 @@ fn a_remedy_makes_its_finding_go() {
                     finding.message,
                     remedy.message,
                     alike(&after, finding)
-                        .map(|it| &it.message)
+                        .map(|other| &other.message)
                         .collect::<Vec<_>>(),
                 );
                 if remedy.message.contains("is free") || remedy.message.contains("_cidr` to") {
                     let new: Vec<_> = collisions(&after)
-                        .filter(|it| {
+                        .filter(|other| {
                             remedy
                                 .edits
                                 .iter()
-                                .any(|edit| it.message.contains(&edit.value))
+                                .any(|edit| other.message.contains(&edit.value))
                         })
                         .collect();
                     assert!(
@@ -66,15 +70,17 @@ fn a_remedy_makes_its_finding_go() {
 
 /// The findings of `report` that say much the same as `finding`, as gravely or more.
 fn alike<'a>(report: &'a Report, finding: &'a Finding) -> impl Iterator<Item = &'a Finding> {
-    report.findings.iter().filter(|it| {
-        (family(&it.rule), &it.resource) == (family(&finding.rule), &finding.resource)
-            && it.severity >= finding.severity
+    report.findings.iter().filter(|other| {
+        (family(&other.rule), &other.resource) == (family(&finding.rule), &finding.resource)
+            && other.severity >= finding.severity
     })
 }
 
 fn collisions(report: &Report) -> impl Iterator<Item = &Finding> {
     let findings = report.findings.iter();
-    findings.filter(|it| it.message.contains("overlaps") || it.message.contains("outside its VNet"))
+    findings.filter(|other| {
+        other.message.contains("overlaps") || other.message.contains("outside its VNet")
+    })
 }
 
 /// Which of these reports a crowded subnet depends on how much is known of it.
@@ -102,14 +108,14 @@ fn an_unknown_input_never_adds_an_error() {
         }
         let mut rng = fastrand::Rng::with_seed(seed);
         for _ in 0..6 {
-            let mut blurred = model.clone();
-            let mut slots = slots(&mut blurred.inventory);
+            let mut with_unknowns = model.clone();
+            let mut slots = slots(&mut with_unknowns.inventory);
             rng.shuffle(&mut slots);
             slots
                 .into_iter()
                 .take(rng.usize(1..20))
-                .for_each(slots::Slot::forget);
-            let after = families(&blurred);
+                .for_each(slots::Slot::make_unknown);
+            let after = families(&with_unknowns);
             assert!(
                 after.is_subset(&before),
                 "seed {seed}: {:?}",
@@ -129,7 +135,7 @@ fn a_sensitive_input_is_never_shown() {
         for slot in slots(&mut model.inventory) {
             match slot.text() {
                 Some(text) if rng.u8(..4) == 0 => {
-                    slot.hide();
+                    slot.make_sensitive();
                     secrets.push(text);
                 }
                 text => others.extend(text),
@@ -138,7 +144,7 @@ fn a_sensitive_input_is_never_shown() {
         // A short value, or one that is also written in the open, can appear by chance.
         secrets.retain(|secret| secret.len() > 8 && !others.contains(secret));
         for finding in model.check().findings {
-            let labels = finding.related.iter().map(|it| &it.message);
+            let labels = finding.related.iter().map(|related| &related.message);
             for text in labels.chain([&finding.message, &finding.label]) {
                 let shown = secrets
                     .iter()
@@ -163,7 +169,7 @@ fn is_constant(text: &str) -> bool {
 fn the_random_models_reach_the_rules() {
     let reports = SEEDS.map(|seed| random::model(seed).check());
     let findings: Vec<_> = reports.flat_map(|report| report.findings).collect();
-    let reached: BTreeSet<_> = findings.iter().map(|it| &it.rule).collect();
+    let reached: BTreeSet<_> = findings.iter().map(|finding| &finding.rule).collect();
     assert!(reached.len() >= 33, "{reached:?}");
 
     for finding in findings {

@@ -20,10 +20,10 @@ pub(super) trait Slot {
     fn write(&mut self, text: &str);
 
     /// Makes it unknown.
-    fn forget(&mut self);
+    fn make_unknown(&mut self);
 
     /// Makes it sensitive.
-    fn hide(&mut self);
+    fn make_sensitive(&mut self);
 }
 
 trait Value: Sized {
@@ -57,7 +57,7 @@ macro_rules! values {
     ($($type:ty $(: $($text:literal => $variant:ident),+)?;)*) => {$(
         impl Value for $type {
             $(fn parse(text: &str) -> Option<Self> {
-                [$(($text, Self::$variant)),+].into_iter().find(|it| it.0 == text).map(|it| it.1)
+                [$(($text, Self::$variant)),+].into_iter().find(|entry| entry.0 == text).map(|entry| entry.1)
             })?
         }
     )*};
@@ -90,11 +90,11 @@ impl<T: Value> Slot for Setting<T> {
         }
     }
 
-    fn forget(&mut self) {
+    fn make_unknown(&mut self) {
         *self = unknown();
     }
 
-    fn hide(&mut self) {
+    fn make_sensitive(&mut self) {
         if let Self::Known(_, origin) = self {
             Arc::make_mut(origin).sensitive = true;
         }
@@ -108,35 +108,35 @@ pub(super) fn slots(inventory: &mut Inventory) -> Vec<&mut dyn Slot> {
     macro_rules! add {
         ($to:ident, $owner:expr, $($field:ident)*) => {{ $($to.push(&mut $owner.$field);)* }};
     }
-    for it in &mut inventory.clusters {
-        add!(slots, it, region tier kubernetes_version auto_provisioning api_server_subnet);
-        add!(slots, it.network, plugin overlay policy data_plane dns_service_ip load_balancer_sku);
-        add!(slots, it.network, outbound_type outbound_ports managed_outbound_ips own_outbound_ips nat_gateway_ips);
-        add!(lists, it.network, pod_cidrs service_cidrs ip_versions);
+    for cluster in &mut inventory.clusters {
+        add!(slots, cluster, region tier kubernetes_version auto_provisioning api_server_subnet);
+        add!(slots, cluster.network, plugin overlay policy data_plane dns_service_ip load_balancer_sku);
+        add!(slots, cluster.network, outbound_type outbound_ports managed_outbound_ips own_outbound_ips nat_gateway_ips);
+        add!(lists, cluster.network, pod_cidrs service_cidrs ip_versions);
     }
-    for it in &mut inventory.pools {
-        add!(slots, it, cluster name rotation_name mode kind priority os_type os_sku vm_size);
-        add!(slots, it, node_count autoscaling min_count max_count max_pods max_surge max_unavailable);
-        add!(slots, it, subnet pod_subnet pod_allocation os_disk_size_gb os_disk_type deallocates);
+    for pool in &mut inventory.pools {
+        add!(slots, pool, cluster name rotation_name mode kind priority os_type os_sku vm_size);
+        add!(slots, pool, node_count autoscaling min_count max_count max_pods max_surge max_unavailable);
+        add!(slots, pool, subnet pod_subnet pod_allocation os_disk_size_gb os_disk_type deallocates);
     }
-    for it in &mut inventory.subnets {
-        add!(slots, it, name network);
-        add!(lists, it, prefixes delegations);
+    for subnet in &mut inventory.subnets {
+        add!(slots, subnet, name network);
+        add!(lists, subnet, prefixes delegations);
     }
-    for it in &mut inventory.networks {
-        add!(slots, it, name);
-        add!(lists, it, address_space);
+    for network in &mut inventory.networks {
+        add!(slots, network, name);
+        add!(lists, network, address_space);
     }
-    for it in &mut inventory.peerings {
-        add!(slots, it, local remote complete);
+    for peering in &mut inventory.peerings {
+        add!(slots, peering, local remote complete);
     }
-    for it in &mut inventory.subnet_users {
-        add!(slots, it, addresses);
+    for user in &mut inventory.subnet_users {
+        add!(slots, user, addresses);
     }
     for list in lists {
         match list {
             Setting::Known(members, _) => {
-                slots.extend(members.iter_mut().map(|it| it as &mut dyn Slot));
+                slots.extend(members.iter_mut().map(|member| member as &mut dyn Slot));
             }
             other => slots.push(other),
         }

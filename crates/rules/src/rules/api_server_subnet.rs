@@ -3,10 +3,10 @@ use std::collections::BTreeMap;
 use akslint_model::{RunId, SubnetId};
 use rustc_hash::FxHashMap;
 
-use super::shared::pool_labels::MOST_LABELS;
+use super::shared::pool_labels::MAX_LABELS;
 use super::shared::prelude::*;
-use super::shared::relief::move_subnet;
-use crate::analysis::Weight;
+use super::shared::subnet_remedies::move_subnet;
+use crate::analysis::Consumer;
 use crate::arithmetic::{Demand, cidr};
 use crate::limits::{AKS_DELEGATION, API_SERVER_ADDRESSES};
 
@@ -49,27 +49,27 @@ const INFO: RuleInfo = RuleInfo::new(
 
 /// A cluster, as a user of its API server subnet.
 #[derive(Clone, Copy)]
-struct Server<'a>(&'a ClusterFigures<'a>);
+struct Server<'a>(&'a ResolvedCluster<'a>);
 
-impl Weight for Server<'_> {
+impl Consumer for Server<'_> {
     fn run(&self) -> RunId {
         self.0.cluster.resource.run
     }
 
     fn add_to(&self, demand: &mut Demand) {
         let instances = self.0.cluster.resource.uncertain.as_ref();
-        demand.add_fixed(&Amount::from(API_SERVER_ADDRESSES).repeated(instances));
+        demand.add_fixed(&Amount::from(API_SERVER_ADDRESSES).times_instances(instances));
     }
 }
 
-fn check(analysis: &Analysis<'_>, allocator: &mut Planner<'_>, findings: &mut Findings<'_>) {
+fn check(analysis: &Analysis<'_>, allocator: &mut RangeAllocator<'_>, findings: &mut Findings<'_>) {
     let inventory = analysis.inventory();
     let mut servers: BTreeMap<SubnetId, Vec<_>> = BTreeMap::new();
-    for figures in analysis.clusters() {
-        let cluster = figures.cluster;
+    for resolved in analysis.clusters() {
+        let cluster = resolved.cluster;
         if let Some(&subnet) = findings.known(&cluster.resource, &cluster.api_server_subnet) {
-            servers.entry(subnet).or_default().push(Server(figures));
-            check_network(analysis, findings, figures, subnet);
+            servers.entry(subnet).or_default().push(Server(resolved));
+            check_network(analysis, findings, resolved, subnet);
         }
     }
     let of_pools = analysis.subnets().iter().flat_map(|load| {
@@ -81,23 +81,26 @@ fn check(analysis: &Analysis<'_>, allocator: &mut Planner<'_>, findings: &mut Fi
         .subnet_users
         .iter()
         .map(|user| (user.subnet, &user.resource));
-    let mut intruders = FxHashMap::default();
+    let mut other_users = FxHashMap::default();
     for (subnet, resource) in of_pools.chain(of_others) {
-        intruders.entry(subnet).or_insert(resource);
+        other_users.entry(subnet).or_insert(resource);
     }
 
     for (id, servers) in servers {
         let resource = &inventory[id].resource;
-        let fault = match intruders.get(&id) {
-            Some(intruder) => Some(shared_with(intruder)),
+        let problem = match other_users.get(&id) {
+            Some(other_user) => Some(shared_with(other_user)),
             None => undelegated(analysis, findings, id),
         };
-        if let Some(draft) = fault {
-            let draft = draft.involving(&servers[0].0.cluster.resource);
-            findings.report(resource, draft.concerning(servers.iter().map(Weight::run)));
+        if let Some(finding) = problem {
+            let finding = finding.only_if_exists(&servers[0].0.cluster.resource);
+            findings.report(
+                resource,
+                finding.affecting_runs(servers.iter().map(Consumer::run)),
+            );
         }
-        for scene in analysis.runs().scenes(Some(resource.run), servers) {
-            check_size(analysis, allocator, findings, id, &scene.members);
+        for scenario in analysis.runs().scenarios(Some(resource.run), servers) {
+            check_size(analysis, allocator, findings, id, &scenario.members);
         }
     }
 }
@@ -105,54 +108,55 @@ fn check(analysis: &Analysis<'_>, allocator: &mut Planner<'_>, findings: &mut Fi
 fn check_network(
     analysis: &Analysis<'_>,
     findings: &mut Findings<'_>,
-    figures: &ClusterFigures<'_>,
+    resolved: &ResolvedCluster<'_>,
     id: SubnetId,
 ) {
-    let default_pool = analysis.default_pool_of(figures);
-    let nodes = default_pool.and_then(|it| it.subnet.value());
+    let default_pool = analysis.default_pool_of(resolved);
+    let nodes = default_pool.and_then(|pool| pool.subnet.value());
     if nodes.is_some_and(|&nodes| analysis.are_in_different_networks(nodes, id)) {
-        let draft = Draft::error("the API server subnet is in another VNet than the nodes")
-            .at(
-                figures.cluster.api_server_subnet.origin(),
-                "the API server subnet",
-            )
-            .advise("use a subnet of the nodes' VNet");
-        findings.report(&figures.cluster.resource, draft);
+        let finding =
+            FindingBuilder::error("the API server subnet is in another VNet than the nodes")
+                .at(
+                    resolved.cluster.api_server_subnet.origin(),
+                    "the API server subnet",
+                )
+                .suggest("use a subnet of the nodes' VNet");
+        findings.report(&resolved.cluster.resource, finding);
     }
 }
 
-fn shared_with(intruder: &Resource) -> Draft {
-    Draft::error(format!(
+fn shared_with(other_user: &Resource) -> FindingBuilder {
+    FindingBuilder::error(format!(
         "the API server subnet also holds `{}`",
-        intruder.address
+        other_user.address
     ))
-    .at_location(intruder.location.clone(), "uses the API server subnet")
-    .involving(intruder)
-    .advise("give the API server a subnet of its own, a /28 or larger")
+    .at_location(other_user.location.clone(), "uses the API server subnet")
+    .only_if_exists(other_user)
+    .suggest("give the API server a subnet of its own, a /28 or larger")
 }
 
 fn undelegated(
     analysis: &Analysis<'_>,
     findings: &mut Findings<'_>,
     id: SubnetId,
-) -> Option<Draft> {
-    let subnet = Some(&analysis.inventory()[id]).filter(|it| !it.resource.external)?;
+) -> Option<FindingBuilder> {
+    let subnet = Some(&analysis.inventory()[id]).filter(|subnet| !subnet.resource.external)?;
     if subnet.delegations.is_unset() && subnet.lifecycle.ignores("delegation") {
         return None;
     }
-    let is_delegated = Verdict::any(&subnet.delegations, |it| {
-        it.eq_ignore_ascii_case(AKS_DELEGATION)
+    let is_delegated = Verdict::any(&subnet.delegations, |service| {
+        service.eq_ignore_ascii_case(AKS_DELEGATION)
     });
-    findings.holds(&subnet.resource, !is_delegated).then(|| {
-        Draft::error("the API server subnet is not delegated to AKS")
+    findings.decide(&subnet.resource, !is_delegated).then(|| {
+        FindingBuilder::error("the API server subnet is not delegated to AKS")
             .labelled("the API server subnet")
-            .advise(format!("delegate it to {AKS_DELEGATION}"))
+            .suggest(format!("delegate it to {AKS_DELEGATION}"))
     })
 }
 
 fn check_size(
     analysis: &Analysis<'_>,
-    allocator: &mut Planner<'_>,
+    allocator: &mut RangeAllocator<'_>,
     findings: &mut Findings<'_>,
     id: SubnetId,
     servers: &[Server<'_>],
@@ -163,37 +167,37 @@ fn check_size(
     }
     let (needed, usable) = (demand.steady, analysis.usable(id));
     let resource = &analysis.inventory()[id].resource;
-    if !findings.holds(resource, needed.exceeds(&usable)) {
+    if !findings.decide(resource, needed.exceeds(&usable)) {
         return;
     }
-    let clusters = counted(needed.least() / API_SERVER_ADDRESSES, "cluster");
+    let clusters = counted(needed.lower_bound() / API_SERVER_ADDRESSES, "cluster");
     let (offered, range) = (
-        Grouped(usable.most()),
-        analysis.prefixes(id).ipv4().next().map(|(_, it)| it),
+        Grouped(usable.upper_bound()),
+        analysis.prefixes(id).ipv4().next().map(|(_, range)| range),
     );
     let sum = format!("{clusters} × {API_SERVER_ADDRESSES} addresses = {needed}");
-    let mut draft = Draft::error(format!(
+    let mut finding = FindingBuilder::error(format!(
         "the API server subnet is too small: {sum}; it has {offered}"
     ))
     .at(
-        range.and_then(|it| it.origin),
+        range.and_then(|range| range.origin),
         format!("{offered} usable addresses"),
     )
-    .resting_on(&usable)
-    .over(needed.least(), usable.most())
-    .concerning(servers.iter().map(Weight::run));
-    for Server(figures) in servers.iter().take(MOST_LABELS) {
-        draft = draft.also_at(
-            figures.cluster.resource.location.clone(),
+    .derived_from(&usable)
+    .over_limit(needed.lower_bound(), usable.upper_bound())
+    .affecting_runs(servers.iter().map(Consumer::run));
+    for Server(resolved) in servers.iter().take(MAX_LABELS) {
+        finding = finding.also_at(
+            resolved.cluster.resource.location.clone(),
             "has its API server there",
         );
     }
-    let length = cidr::smallest_subnet(needed.least()).unwrap_or_default();
-    let draft = match range {
-        Some(range) => move_subnet(draft, allocator, id, range, length, ""),
-        None => draft.advise(format!("use a /{length}")),
+    let length = cidr::smallest_subnet(needed.lower_bound()).unwrap_or_default();
+    let finding = match range {
+        Some(range) => move_subnet(finding, allocator, id, range, length, ""),
+        None => finding.suggest(format!("use a /{length}")),
     };
-    findings.report(resource, draft);
+    findings.report(resource, finding);
 }
 
 #[cfg(test)]
@@ -213,7 +217,7 @@ mod tests {
     #[test]
     fn a_28_holds_one_cluster() {
         assert_eq!(
-            ["10.64.1.0/29", "10.64.1.0/28"].map(|it| with(it, |_| ())),
+            ["10.64.1.0/29", "10.64.1.0/28"].map(|prefix| with(prefix, |_| ())),
             [Error, Pass]
         );
         let second = |m: &mut Model| {
@@ -222,7 +226,7 @@ mod tests {
             m.cluster().api_server_subnet = subnet;
         };
         assert_eq!(
-            ["10.64.1.0/28", "10.64.1.0/27"].map(|it| with(it, second)),
+            ["10.64.1.0/28", "10.64.1.0/27"].map(|prefix| with(prefix, second)),
             [Error, Pass]
         );
         assert_eq!(with("", |m| m.subnet().prefixes = unknown()), Undecided);
@@ -235,7 +239,8 @@ mod tests {
             set([set("Microsoft.Web/serverFarms")]),
             unknown(),
         ];
-        let outcomes = delegations.map(|it| with("10.64.1.0/28", |m| m.subnet().delegations = it));
+        let outcomes = delegations
+            .map(|delegations| with("10.64.1.0/28", |m| m.subnet().delegations = delegations));
         assert_eq!(outcomes, [Error, Error, Undecided]);
         let left_to_aks = |m: &mut Model| {
             m.subnet().delegations = Setting::Unset;

@@ -28,24 +28,24 @@ const INFO: RuleInfo = RuleInfo::new(
 .stated_in(&[source::AUTOSCALER]);
 
 fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
-    for figures in analysis.pools() {
-        let pool = figures.pool;
-        let fault = negative(figures).or_else(|| match &pool.autoscaling {
-            Setting::Known(true, _) => missing(figures)
-                .or_else(|| reversed(figures))
-                .or_else(|| start_outside(figures)),
+    for resolved in analysis.pools() {
+        let pool = resolved.pool;
+        let problem = negative(resolved).or_else(|| match &pool.autoscaling {
+            Setting::Known(true, _) => missing(resolved)
+                .or_else(|| reversed(resolved))
+                .or_else(|| initial_count_outside_bounds(resolved)),
             Setting::Unknown(_) => None,
-            _ => idle(figures),
+            _ => bounds_without_autoscaling(resolved),
         });
-        if let Some(draft) = fault {
-            findings.report(&pool.resource, draft);
+        if let Some(finding) = problem {
+            findings.report(&pool.resource, finding);
         } else {
             let inputs = [
                 pool.autoscaling.unknown(),
                 pool.min_count.unknown(),
                 pool.max_count.unknown(),
             ];
-            findings.doubt(&pool.resource, inputs.into_iter().flatten().next());
+            findings.undecided_if_unknown(&pool.resource, inputs.into_iter().flatten().next());
         }
     }
 }
@@ -74,58 +74,58 @@ fn counts(pool: &Pool) -> [Option<Count<'_>>; 3] {
     })
 }
 
-fn negative(figures: &PoolFigures<'_>) -> Option<Draft> {
+fn negative(resolved: &ResolvedPool<'_>) -> Option<FindingBuilder> {
     let Count {
         value,
         name,
         origin,
-    } = counts(figures.pool)
+    } = counts(resolved.pool)
         .into_iter()
         .flatten()
-        .find(|it| it.value < 0)?;
-    let draft = Draft::error(format!("{} sets `{name}` to {value}", figures.title()));
+        .find(|count| count.value < 0)?;
+    let finding = FindingBuilder::error(format!("{} sets `{name}` to {value}", resolved.title()));
     Some(
-        draft
+        finding
             .at(origin, "a count cannot be negative")
-            .advise("set it to 0 or more"),
+            .suggest("set it to 0 or more"),
     )
 }
 
-fn idle(figures: &PoolFigures<'_>) -> Option<Draft> {
-    let [least, most, _] = counts(figures.pool).map(|count| count.filter(|it| it.value > 0));
-    let first = least.or(most)?;
+fn bounds_without_autoscaling(resolved: &ResolvedPool<'_>) -> Option<FindingBuilder> {
+    let [min, max, _] = counts(resolved.pool).map(|count| count.filter(|count| count.value > 0));
+    let first = min.or(max)?;
     let names = listed(
-        [least, most]
+        [min, max]
             .iter()
             .flatten()
-            .map(|it| format!("`{}`", it.name)),
+            .map(|count| format!("`{}`", count.name)),
         "and",
     );
-    let draft = Draft::error(format!(
+    let finding = FindingBuilder::error(format!(
         "{} sets {names}, but autoscaling is off",
-        figures.title()
+        resolved.title()
     ))
     .at(first.origin, "a bound for the autoscaler");
-    let draft = match figures.pool.autoscaling.origin() {
+    let finding = match resolved.pool.autoscaling.origin() {
         None => {
-            let block = figures.pool.resource.location.clone();
-            draft.also_at(block, "this does not turn autoscaling on")
+            let block = resolved.pool.resource.location.clone();
+            finding.also_at(block, "this does not turn autoscaling on")
         }
-        switch => draft.also(switch, "autoscaling is off"),
+        switch => finding.also(switch, "autoscaling is off"),
     };
     Some(
-        draft
-            .advise("turn autoscaling on")
-            .advise(format!("set {names} to null")),
+        finding
+            .suggest("turn autoscaling on")
+            .suggest(format!("set {names} to null")),
     )
 }
 
-fn missing(figures: &PoolFigures<'_>) -> Option<Draft> {
-    let pool = figures.pool;
-    let needs_least =
-        figures.is_system().is_yes() || !is_for_azurerm(&pool.resource, &pool.autoscaling);
+fn missing(resolved: &ResolvedPool<'_>) -> Option<FindingBuilder> {
+    let pool = resolved.pool;
+    let needs_min =
+        resolved.is_system().is_yes() || !is_for_azurerm(&pool.resource, &pool.autoscaling);
     let bounds = [
-        (pool.min_count.is_unset() && needs_least, Field::MinCount),
+        (pool.min_count.is_unset() && needs_min, Field::MinCount),
         (pool.max_count.is_unset(), Field::MaxCount),
     ];
     let names = bounds
@@ -133,70 +133,70 @@ fn missing(figures: &PoolFigures<'_>) -> Option<Draft> {
         .filter(|(is_missing, _)| *is_missing)
         .map(|(_, field)| format!("`{}`", pool.resource.name_of(field)));
     let names = Some(listed(names, "and")).filter(|names| !names.is_empty())?;
-    let draft = Draft::error(format!("{} autoscales without {names}", figures.title()));
+    let finding = FindingBuilder::error(format!("{} autoscales without {names}", resolved.title()));
     Some(
-        draft
+        finding
             .at(pool.autoscaling.origin(), "autoscaling is on")
-            .advise(format!("set {names}")),
+            .suggest(format!("set {names}")),
     )
 }
 
-fn reversed(figures: &PoolFigures<'_>) -> Option<Draft> {
-    let [Some(least), Some(most), start] = counts(figures.pool) else {
+fn reversed(resolved: &ResolvedPool<'_>) -> Option<FindingBuilder> {
+    let [Some(min), Some(max), initial] = counts(resolved.pool) else {
         return None;
     };
-    (least.value > most.value).then(|| {
-        let draft = out_of_order(Severity::Error, figures, least, "above", most);
-        let needed = least.value.max(start.map_or(0, |it| it.value));
-        let mut remedy = format!("raise `{}` to {needed} or more", most.name);
-        let mut edits = vec![(most.origin, needed.to_string())];
-        if let Some(start) = start.filter(|it| (1..least.value).contains(&it.value)) {
-            remedy = format!("{remedy}, and `{}` to {}", start.name, least.value);
-            edits.push((start.origin, least.value.to_string()));
+    (min.value > max.value).then(|| {
+        let finding = out_of_order(Severity::Error, resolved, min, "above", max);
+        let needed = min.value.max(initial.map_or(0, |count| count.value));
+        let mut remedy = format!("raise `{}` to {needed} or more", max.name);
+        let mut edits = vec![(max.origin, needed.to_string())];
+        if let Some(initial) = initial.filter(|count| (1..min.value).contains(&count.value)) {
+            remedy = format!("{remedy}, and `{}` to {}", initial.name, min.value);
+            edits.push((initial.origin, min.value.to_string()));
         }
-        draft.replace_all(edits, remedy)
+        finding.suggest_edits(edits, remedy)
     })
 }
 
-fn start_outside(figures: &PoolFigures<'_>) -> Option<Draft> {
-    let [least, most, start] = counts(figures.pool);
+fn initial_count_outside_bounds(resolved: &ResolvedPool<'_>) -> Option<FindingBuilder> {
+    let [min, max, initial] = counts(resolved.pool);
     // The provider takes 0 for unset, and then starts at `min_count`.
-    let start = start.filter(|it| it.value > 0)?;
-    let below = least
-        .filter(|it| start.value < it.value)
-        .map(|it| ("below", it));
-    let above = most
-        .filter(|it| start.value > it.value)
-        .map(|it| ("above", it));
+    let initial = initial.filter(|count| count.value > 0)?;
+    let below = min
+        .filter(|min| initial.value < min.value)
+        .map(|min| ("below", min));
+    let above = max
+        .filter(|max| initial.value > max.value)
+        .map(|max| ("above", max));
     let (side, bound) = below.or(above)?;
-    let severity = if figures.pool.is_default {
+    let severity = if resolved.pool.is_default {
         Severity::Error
     } else {
         Severity::Warning
     };
-    let remedy = format!("set `{}` to {}, or leave it out", start.name, bound.value);
-    let draft = out_of_order(severity, figures, start, side, bound);
-    Some(draft.replace(start.origin, bound.value, remedy))
+    let remedy = format!("set `{}` to {}, or leave it out", initial.name, bound.value);
+    let finding = out_of_order(severity, resolved, initial, side, bound);
+    Some(finding.suggest_edit(initial.origin, bound.value, remedy))
 }
 
 fn out_of_order(
     severity: Severity,
-    figures: &PoolFigures<'_>,
+    resolved: &ResolvedPool<'_>,
     count: Count<'_>,
     side: &str,
     bound: Count<'_>,
-) -> Draft {
-    let shown = |Count { name, value, .. }| format!("`{name}` = {value}");
+) -> FindingBuilder {
+    let assignment = |Count { name, value, .. }| format!("`{name}` = {value}");
     let message = format!(
         "{} has {}, {side} its {}",
-        figures.title(),
-        shown(count),
-        shown(bound)
+        resolved.title(),
+        assignment(count),
+        assignment(bound)
     );
-    Draft::new(severity, message)
-        .beyond(count.value, bound.value)
-        .at(count.origin, shown(count))
-        .also(bound.origin, shown(bound))
+    FindingBuilder::new(severity, message)
+        .outside_limit(count.value, bound.value)
+        .at(count.origin, assignment(count))
+        .also(bound.origin, assignment(bound))
 }
 
 #[cfg(test)]
@@ -206,7 +206,7 @@ mod tests {
 
     #[test]
     fn the_bounds_may_meet() {
-        let outcomes = [-1, 3, 4].map(|least| RULE.on(|m| _ = m.autoscale(least, 3)));
+        let outcomes = [-1, 3, 4].map(|min| RULE.on(|m| _ = m.autoscale(min, 3)));
         assert_eq!(outcomes, [Error, Pass, Error]);
     }
 
@@ -230,7 +230,7 @@ mod tests {
     #[test]
     fn a_fixed_pool_has_no_bounds() {
         let bounds = [set(0), set(1), unknown()];
-        let outcomes = bounds.map(|most| RULE.on(|m| m.pool().max_count = most));
+        let outcomes = bounds.map(|max| RULE.on(|m| m.pool().max_count = max));
         assert_eq!(outcomes, [Pass, Error, Undecided]);
     }
 

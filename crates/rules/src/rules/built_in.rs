@@ -2,12 +2,12 @@
 
 use akslint_model::RuleInfo;
 
-use crate::analysis::{Analysis, Planner};
+use crate::analysis::{Analysis, RangeAllocator};
 use crate::azurerm::Change;
 use crate::engine::{Anchor, Context, Findings, Rule, RulePolicy};
 
 type PlainCheck = fn(&Analysis<'_>, &mut Findings<'_>);
-type AllocatingCheck = fn(&Analysis<'_>, &mut Planner<'_>, &mut Findings<'_>);
+type AllocatingCheck = fn(&Analysis<'_>, &mut RangeAllocator<'_>, &mut Findings<'_>);
 type ChangeCheck = fn(&Analysis<'_>, &Change<'_>, &mut Findings<'_>);
 
 /// A rule's `check` function, which takes only those parts of the [`Context`] that it needs.

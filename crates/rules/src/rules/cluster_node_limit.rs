@@ -1,5 +1,5 @@
 use super::shared::prelude::*;
-use crate::analysis::{Ceiling, NodeLimitKind};
+use crate::analysis::{NodeLimit, NodeLimitKind};
 
 pub(super) const RULE: BuiltIn = BuiltIn::new(INFO, check);
 
@@ -40,54 +40,59 @@ const INFO: RuleInfo = RuleInfo::new(
 ]);
 
 fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
-    for figures in analysis.clusters() {
-        let resource = &figures.cluster.resource;
-        let (steady, required) = (&figures.nodes.steady, figures.nodes.required());
-        let mut ceilings = figures.ceilings(analysis.tuning());
-        ceilings.sort_by_key(|ceiling| (!ceiling.is_hard, ceiling.nodes.value));
+    for resolved in analysis.clusters() {
+        let resource = &resolved.cluster.resource;
+        let (steady, required) = (&resolved.nodes.steady, resolved.nodes.required());
+        let mut node_limits = resolved.node_limits(analysis.tuning());
+        node_limits.sort_by_key(|limit| (!limit.is_hard, limit.nodes.value));
 
         let mut passed_by = |nodes: &Amount, is_hard: bool| {
-            let mut ceilings = ceilings.iter().filter(|it| it.is_hard == is_hard);
-            let is_over = |it: &Ceiling<'_>| nodes.above(it.nodes.value).and(it.applies.clone());
-            let passed = ceilings.clone().find(|it| is_over(it).is_yes());
-            passed.or_else(|| ceilings.find(|it| findings.holds(resource, is_over(it))))
+            let mut node_limits = node_limits.iter().filter(|limit| limit.is_hard == is_hard);
+            let is_over =
+                |limit: &NodeLimit<'_>| nodes.above(limit.nodes.value).and(limit.applies.clone());
+            let passed = node_limits.clone().find(|limit| is_over(limit).is_yes());
+            passed.or_else(|| node_limits.find(|limit| findings.decide(resource, is_over(limit))))
         };
         let too_many = || format!("the cluster can grow to {steady} nodes");
-        let (severity, ceiling, fault) = if let Some(ceiling) = passed_by(steady, true) {
-            (Severity::Error, ceiling, too_many())
-        } else if let Some(ceiling) = passed_by(&required, true) {
-            let surge = &figures.nodes.largest_surge;
+        let (severity, limit, problem) = if let Some(limit) = passed_by(steady, true) {
+            (Severity::Error, limit, too_many())
+        } else if let Some(limit) = passed_by(&required, true) {
+            let surge = &resolved.nodes.largest_surge;
             let sum = format!("{steady} nodes + {surge} surge = {required}");
             (
                 Severity::Warning,
-                ceiling,
+                limit,
                 format!("the cluster has no room to upgrade: {sum}"),
             )
-        } else if let Some(ceiling) = passed_by(steady, false) {
-            (Severity::Warning, ceiling, too_many())
+        } else if let Some(limit) = passed_by(steady, false) {
+            (Severity::Warning, limit, too_many())
         } else {
             continue;
         };
 
-        let (cause, most) = (ceiling.kind.subject(), Grouped(ceiling.nodes.value));
-        let pools = analysis.pools_of(figures);
-        let excess = counted(required.least() - ceiling.nodes.value, "node");
-        let mut draft = Draft::new(severity, format!("{fault}; {cause} allows {most}"))
-            .at_sizes_of(pools.clone())
-            .also(ceiling.origin, format!("{cause} allows {most} nodes"))
-            .configured(&ceiling.nodes, "the limit is set here")
-            .resting_on(&required)
-            .over(required.least(), ceiling.nodes.value)
-            .advise(format!(
-                "take {excess} off the pools, which leaves room to upgrade"
-            ))
-            .advise(ceiling.kind.remedy());
-        if ceiling.kind == NodeLimitKind::FreeTier {
-            draft = draft.assuming(&figures.cluster.tier, Field::Tier, "Free");
-        } else if ceiling.kind == NodeLimitKind::Kubenet {
-            draft = draft.assuming_mode(figures.cluster, &figures.modes);
+        let (cause, most) = (limit.kind.subject(), Grouped(limit.nodes.value));
+        let pools = analysis.pools_of(resolved);
+        let excess = counted(required.lower_bound() - limit.nodes.value, "node");
+        let mut finding =
+            FindingBuilder::new(severity, format!("{problem}; {cause} allows {most}"))
+                .at_sizes_of(pools.clone())
+                .also(limit.origin, format!("{cause} allows {most} nodes"))
+                .also_configured(&limit.nodes, "the limit is set here")
+                .derived_from(&required)
+                .over_limit(required.lower_bound(), limit.nodes.value)
+                .suggest(format!(
+                    "take {excess} off the pools, which leaves room to upgrade"
+                ))
+                .suggest(limit.kind.remedy());
+        if limit.kind == NodeLimitKind::FreeTier {
+            finding = finding.assuming(&resolved.cluster.tier, Field::Tier, "Free");
+        } else if limit.kind == NodeLimitKind::Kubenet {
+            finding = finding.assuming_mode(resolved.cluster, &resolved.modes);
         }
-        findings.report(resource, pools.fold(draft, Draft::assuming_surge_of));
+        findings.report(
+            resource,
+            pools.fold(finding, FindingBuilder::assuming_surge_of),
+        );
     }
 }
 

@@ -31,10 +31,10 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
     for gap in &analysis.inventory().extraction.gaps {
         findings.undecided(&gap.resource, &gap.cause);
     }
-    for figures in analysis.clusters() {
+    for resolved in analysis.clusters() {
         let (resource, setting) = (
-            &figures.cluster.resource,
-            &figures.cluster.auto_provisioning,
+            &resolved.cluster.resource,
+            &resolved.cluster.auto_provisioning,
         );
         if findings.known(resource, setting) == Some(&true) {
             let place = location_of(resource, setting);
@@ -54,7 +54,7 @@ mod tests {
     #[test]
     fn a_gap_is_undecided() {
         let outcome = RULE.on(|m| {
-            let gap = Gap::new(m.resource("module"), doubt());
+            let gap = Gap::new(m.resource("module"), unknown_cause());
             m.inventory.extraction.gaps.push(gap);
         });
         assert_eq!(outcome, Undecided);
@@ -63,7 +63,7 @@ mod tests {
     #[test]
     fn auto_provisioning_is_undecided() {
         let settings = [set(false), set(true), unknown()];
-        let outcomes = settings.map(|it| RULE.on(|m| m.cluster().auto_provisioning = it));
+        let outcomes = settings.map(|setting| RULE.on(|m| m.cluster().auto_provisioning = setting));
         assert_eq!(outcomes, [Pass, Undecided, Undecided]);
     }
 }

@@ -33,31 +33,31 @@ const INFO: RuleInfo = RuleInfo::new(
 .stated_in(&[source::LARGE_CLUSTERS, source::STATIC_BLOCKS]);
 
 fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
-    for figures in analysis.clusters() {
-        let Some(mode) = figures.modes.known() else {
+    for resolved in analysis.clusters() {
+        let Some(mode) = resolved.modes.known() else {
             continue;
         };
         let Some(rated) = limits::rated_pods(mode) else {
             continue;
         };
-        let pools = analysis.pools_of(figures);
-        let pods = figures.pod_ceiling(analysis);
+        let pools = analysis.pools_of(resolved);
+        let pods = resolved.pod_ceiling(analysis);
         if !pods.above(rated).is_yes() {
             continue;
         }
-        let fitting = rated / figures.nodes.steady.least().max(1);
+        let fitting = rated / resolved.nodes.steady.lower_bound().max(1);
         let rated = Grouped(rated);
         let message = format!("the cluster has room for {pods} pods; {mode} is rated for {rated}");
-        let draft = Draft::note(message)
+        let finding = FindingBuilder::note(message)
             .at_sizes_of(pools.clone())
-            .resting_on(&pods)
-            .over(pods.least(), rated.0)
-            .advise(format!(
+            .derived_from(&pods)
+            .over_limit(pods.lower_bound(), rated.0)
+            .suggest(format!(
                 "keep to {} on a node, on average",
                 counted(fitting, "pod")
             ));
-        let draft = pools.fold(draft, Draft::assuming_max_pods_of);
-        findings.report(&figures.cluster.resource, draft);
+        let finding = pools.fold(finding, FindingBuilder::assuming_max_pods_of);
+        findings.report(&resolved.cluster.resource, finding);
     }
 }
 

@@ -30,26 +30,27 @@ const INFO: RuleInfo = RuleInfo::new(
 
 fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
     let limit = analysis.tuning().limit_of(Limit::PoolsPerCluster);
-    for figures in analysis.clusters() {
-        let resource = &figures.cluster.resource;
-        let blocks = analysis.pools_of(figures).map(|it| &it.pool.resource);
-        let instances = |pool: &Resource| Amount::from(1).repeated(pool.uncertain.as_ref());
+    for resolved in analysis.clusters() {
+        let resource = &resolved.cluster.resource;
+        let blocks = analysis.pools_of(resolved).map(|pool| &pool.pool.resource);
+        let instances = |pool: &Resource| Amount::from(1).times_instances(pool.uncertain.as_ref());
         let pools: Amount = blocks.clone().map(instances).sum();
-        if !findings.holds(resource, pools.above(limit.value)) {
+        if !findings.decide(resource, pools.above(limit.value)) {
             continue;
         }
         let most = Grouped(limit.value);
-        let excess = counted(pools.least() - limit.value, "pool");
-        let mut draft = Draft::error(format!("the cluster has {pools} pools; AKS allows {most}"))
-            .configured(&limit, "the limit is set here")
-            .over(pools.least(), limit.value)
-            .concerning(blocks.clone().map(|pool| pool.run))
-            .advise(format!("remove {excess}"))
-            .advise("move pools to a second cluster");
+        let excess = counted(pools.lower_bound() - limit.value, "pool");
+        let mut finding =
+            FindingBuilder::error(format!("the cluster has {pools} pools; AKS allows {most}"))
+                .also_configured(&limit, "the limit is set here")
+                .over_limit(pools.lower_bound(), limit.value)
+                .affecting_runs(blocks.clone().map(|pool| pool.run))
+                .suggest(format!("remove {excess}"))
+                .suggest("move pools to a second cluster");
         if let Some(last) = blocks.last() {
-            draft = draft.at_location(last.location.clone(), "the last of them");
+            finding = finding.at_location(last.location.clone(), "the last of them");
         }
-        findings.report(resource, draft);
+        findings.report(resource, finding);
     }
 }
 
@@ -72,7 +73,7 @@ mod tests {
 
     #[test]
     fn a_pool_that_may_not_exist_proves_nothing() {
-        let uncertain = |m: &mut Model| m.pool().resource.uncertain = Some(doubt());
+        let uncertain = |m: &mut Model| m.pool().resource.uncertain = Some(unknown_cause());
         assert_eq!(
             [101, 102].map(|pools| with(pools, uncertain)),
             [Undecided, Error]

@@ -41,79 +41,83 @@ const INFO: RuleInfo = RuleInfo::new(
 .stated_in(&[source::IP_PLANNING, source::KUBENET]);
 
 fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
-    for figures in analysis.clusters() {
+    for resolved in analysis.clusters() {
         let (resource, setting) = (
-            &figures.cluster.resource,
-            &figures.cluster.network.dns_service_ip,
+            &resolved.cluster.resource,
+            &resolved.cluster.network.dns_service_ip,
         );
-        let services = &figures.service_ranges;
-        findings.doubt(resource, setting.unknown().or(services.doubt));
+        let services = &resolved.service_ranges;
+        findings.undecided_if_unknown(resource, setting.unknown().or(services.unknown_cause));
         if setting.unknown().is_some() || !services.is_complete() {
             continue;
         }
         let Some((net, range)) = services.ipv4().next() else {
             continue;
         };
-        let fault = match setting.value().filter(|text| !text.is_empty()) {
-            Some(text) => misplaced(figures, text, net, range),
-            None => missing(figures, net, range),
+        let problem = match setting.value().filter(|text| !text.is_empty()) {
+            Some(text) => misplaced(resolved, text, net, range),
+            None => missing(resolved, net, range),
         };
-        if let Some(draft) = fault {
-            findings.report(resource, draft);
+        if let Some(finding) = problem {
+            findings.report(resource, finding);
         }
     }
 }
 
-fn missing(figures: &ClusterFigures<'_>, net: Ipv4Net, range: Range<'_>) -> Option<Draft> {
+fn missing(
+    resolved: &ResolvedCluster<'_>,
+    net: Ipv4Net,
+    range: Range<'_>,
+) -> Option<FindingBuilder> {
     // Azure's API keeps its default address, which the range may happen to hold.
     let holds_default = net.contains(&cidr::dns_address(limits::DEFAULT_SERVICE_CIDR));
     if holds_default
         && !is_for_azurerm(
-            &figures.cluster.resource,
-            &figures.cluster.network.service_cidrs,
+            &resolved.cluster.resource,
+            &resolved.cluster.network.service_cidrs,
         )
     {
         return None;
     }
-    let draft = Draft::error(format!(
+    let finding = FindingBuilder::error(format!(
         "the service CIDR {net} is set without a DNS address"
     ));
-    let name = figures.cluster.resource.name_of(Field::DnsServiceIp);
+    let name = resolved.cluster.resource.name_of(Field::DnsServiceIp);
     let remedy = format!("set `{name}` to {}", cidr::dns_address(net));
     Some(
-        draft
+        finding
             .at(Some(range.origin?), "the two are set together")
-            .advise(remedy),
+            .suggest(remedy),
     )
 }
 
 fn misplaced(
-    figures: &ClusterFigures<'_>,
+    resolved: &ResolvedCluster<'_>,
     text: &str,
     net: Ipv4Net,
     range: Range<'_>,
-) -> Option<Draft> {
-    let setting = &figures.cluster.network.dns_service_ip;
+) -> Option<FindingBuilder> {
+    let setting = &resolved.cluster.network.dns_service_ip;
     let (name, origin) = (
         attribute_name(setting, Field::DnsServiceIp),
         setting.origin(),
     );
     let address = text.parse::<IpAddr>().ok();
-    let mut ranges = figures.service_ranges.valid.iter().map(|it| it.net);
+    let mut ranges = resolved.service_ranges.valid.iter().map(|range| range.net);
     let home = address.and_then(|address| ranges.find(|net| net.contains(&address)));
 
-    let fault = match (address, home) {
+    let problem = match (address, home) {
         (None, _) => "is not an IP address".to_owned(),
         _ if range.origin.is_none()
-            && (home.is_none() || is_for_azurerm(&figures.cluster.resource, setting)) =>
+            && (home.is_none() || is_for_azurerm(&resolved.cluster.resource, setting)) =>
         {
-            let draft = Draft::error(format!("`{name}` is set without a service CIDR"));
-            let draft = draft.at(origin, "the two are set together");
-            let range = figures.cluster.resource.name_of(Field::ServiceCidr);
+            let finding = FindingBuilder::error(format!("`{name}` is set without a service CIDR"));
+            let finding = finding.at(origin, "the two are set together");
+            let range = resolved.cluster.resource.name_of(Field::ServiceCidr);
             return Some(
-                draft
-                    .advise(format!("set `{range}` to a range that holds {text}"))
-                    .advise(format!("remove `{name}`")),
+                finding
+                    .suggest(format!("set `{range}` to a range that holds {text}"))
+                    .suggest(format!("remove `{name}`")),
             );
         }
         (_, None) => format!("lies outside the service CIDR {net}"),
@@ -125,10 +129,10 @@ fn misplaced(
         _ => return None,
     };
     let better = cidr::dns_address(net);
-    let draft = Draft::error(format!("the DNS address {text} {fault}"))
+    let finding = FindingBuilder::error(format!("the DNS address {text} {problem}"))
         .at(origin, "the DNS address")
         .also(range.origin, "the service CIDR");
-    Some(draft.replace(origin, better, format!("set `{name}` to {better}")))
+    Some(finding.suggest_edit(origin, better, format!("set `{name}` to {better}")))
 }
 
 #[cfg(test)]
@@ -152,7 +156,7 @@ mod tests {
             "10.2.0.10",
             "10.1.0.10/32",
         ];
-        let outcomes = addresses.map(|it| with(ranges(["10.1.0.0/16"]), set(it)));
+        let outcomes = addresses.map(|address| with(ranges(["10.1.0.0/16"]), set(address)));
         assert_eq!(outcomes, [Error, Error, Pass, Pass, Error, Error]);
     }
 

@@ -38,58 +38,63 @@ const INFO: RuleInfo = RuleInfo::new(
 .stated_in(&[source::STORAGE, source::SCALE_DOWN]);
 
 fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
-    for figures in analysis.pools() {
-        let (pool, resource) = (figures.pool, &figures.pool.resource);
+    for resolved in analysis.pools() {
+        let (pool, resource) = (resolved.pool, &resolved.pool.resource);
         if findings.known(resource, &pool.os_disk_type) != Some(&DiskType::Ephemeral) {
             continue;
         }
-        let fault = if findings.holds(resource, Verdict::is(&pool.deallocates, true)) {
+        let problem = if findings.decide(resource, Verdict::is(&pool.deallocates, true)) {
             let message = format!(
                 "{} deallocates its nodes, which an ephemeral disk rules out",
-                figures.title()
+                resolved.title()
             );
-            let draft = Draft::error(message).at(pool.deallocates.origin(), "keeps stopped nodes");
+            let finding =
+                FindingBuilder::error(message).at(pool.deallocates.origin(), "keeps stopped nodes");
             Some(
-                draft
-                    .advise("set the scale-down mode to \"Delete\"")
+                finding
+                    .suggest("set the scale-down mode to \"Delete\"")
                     .also(pool.os_disk_type.origin(), "an ephemeral disk"),
             )
         } else {
             findings.known(resource, &pool.vm_size);
-            figures.vm.as_ref().and_then(|vm| {
-                let draft = misfit(findings, figures, &vm.value)?;
-                Some(draft.configured(vm, "the size is described here"))
+            resolved.vm.as_ref().and_then(|vm| {
+                let finding = does_not_fit(findings, resolved, &vm.value)?;
+                Some(finding.also_configured(vm, "the size is described here"))
             })
         };
-        if let Some(draft) = fault {
+        if let Some(finding) = problem {
             let disk_type = pool.os_disk_type.origin();
             findings.report(
                 resource,
-                draft.replace(disk_type, "Managed", "use a \"Managed\" disk"),
+                finding.suggest_edit(disk_type, "Managed", "use a \"Managed\" disk"),
             );
         }
     }
 }
 
-fn misfit(findings: &mut Findings<'_>, figures: &PoolFigures<'_>, vm: &VmSize) -> Option<Draft> {
-    let (pool, title, name) = (figures.pool, figures.title(), &vm.name);
-    let (room, is_all) = vm.local_storage_gib();
-    if vm.ephemeral_os == Some(false) || is_all && room < *OS_DISK_GB.start() {
+fn does_not_fit(
+    findings: &mut Findings<'_>,
+    resolved: &ResolvedPool<'_>,
+    vm: &VmSize,
+) -> Option<FindingBuilder> {
+    let (pool, title, name) = (resolved.pool, resolved.title(), &vm.name);
+    let (room, is_complete) = vm.local_storage_gib();
+    if vm.ephemeral_os == Some(false) || is_complete && room < *OS_DISK_GB.start() {
         let message = format!("{title} asks for an ephemeral OS disk, which {name} cannot hold");
-        let draft = Draft::error(message)
+        let finding = FindingBuilder::error(message)
             .at(pool.os_disk_type.origin(), "needs local storage")
             .also(pool.vm_size.origin(), "has none for it");
-        return Some(match vm.twin_with_local_disk() {
-            Some(twin) => draft.advise(format!(
+        return Some(match vm.with_local_disk() {
+            Some(variant) => finding.suggest(format!(
                 "use {}, which has {} GiB for it",
-                twin.name,
-                twin.local_storage_gib().0
+                variant.name,
+                variant.local_storage_gib().0
             )),
-            None => draft,
+            None => finding,
         });
     }
 
-    let (setting, stated) = (&pool.os_disk_size_gb, figures.os_disk_gb());
+    let (setting, stated) = (&pool.os_disk_size_gb, resolved.os_disk_gb());
     let size = stated.unwrap_or(DEFAULT_OS_DISK_GB);
     // A size that AKS refuses anyway is the business of `os-disk-size`.
     if !OS_DISK_GB.contains(&size) || setting.unknown().is_some() || size <= room {
@@ -103,26 +108,26 @@ fn misfit(findings: &mut Findings<'_>, figures: &PoolFigures<'_>, vm: &VmSize) -
             place.clone(),
         );
         let keys = vec![VmSizeKey::TempDisk, VmSizeKey::Cache, VmSizeKey::Nvme];
-        let help = figures.vm_size_help(keys);
+        let help = resolved.vm_size_help(keys);
         findings.undecided(&pool.resource, &unknown.with_typed_help(help));
         return None;
     }
     let has = format!("{name} has {} GiB of local storage", Grouped(room));
-    let draft = match stated {
+    let finding = match stated {
         Some(size) => {
-            let severity = if is_all {
+            let severity = if is_complete {
                 Severity::Error
             } else {
                 Severity::Warning
             };
             let size = Grouped(size);
-            Draft::new(
+            FindingBuilder::new(
                 severity,
                 format!("{title} asks for an ephemeral OS disk of {size} GB; {has}"),
             )
             .at(setting.origin(), format!("{size} GB"))
         }
-        None => Draft::warning(format!(
+        None => FindingBuilder::warning(format!(
             "{title} may get an ephemeral OS disk of {size} GB; {has}"
         ))
         .at(pool.os_disk_type.origin(), "no size is set"),
@@ -131,14 +136,14 @@ fn misfit(findings: &mut Findings<'_>, figures: &PoolFigures<'_>, vm: &VmSize) -
         "set `{}` to {room} or less",
         attribute_name(setting, Field::OsDiskSize)
     );
-    let draft = draft.also(
+    let finding = finding.also(
         pool.vm_size.origin(),
         format!("holds {} GiB", Grouped(room)),
     );
     Some(
-        draft
-            .over(size, room)
-            .replace(setting.origin(), room, remedy),
+        finding
+            .over_limit(size, room)
+            .suggest_edit(setting.origin(), room, remedy),
     )
 }
 

@@ -1,8 +1,8 @@
 use ipnet::IpNet;
 
 use super::shared::prelude::*;
-use super::shared::relief::move_subnet;
-use crate::analysis::{Flaw, Range};
+use super::shared::subnet_remedies::move_subnet;
+use crate::analysis::{CidrError, Range};
 use crate::limits::{IPV6_SUBNET_LENGTH, SUBNET_LENGTHS};
 
 pub(super) const RULE: BuiltIn = BuiltIn::allocating(INFO, check);
@@ -26,41 +26,49 @@ const INFO: RuleInfo = RuleInfo::new(
 .refused_with(&["InvalidCIDRNotation", "InvalidAddressPrefixFormat"])
 .stated_in(&[source::VNET_FAQ]);
 
-fn check(analysis: &Analysis<'_>, allocator: &mut Planner<'_>, findings: &mut Findings<'_>) {
+fn check(analysis: &Analysis<'_>, allocator: &mut RangeAllocator<'_>, findings: &mut Findings<'_>) {
     let inventory = analysis.inventory();
-    let of_clusters = analysis.clusters().iter().flat_map(|it| {
-        [&it.pod_ranges, &it.service_ranges].map(|ranges| (&it.cluster.resource, ranges, None))
+    let of_clusters = analysis.clusters().iter().flat_map(|resolved| {
+        [&resolved.pod_ranges, &resolved.service_ranges]
+            .map(|ranges| (&resolved.cluster.resource, ranges, None))
     });
-    let of_networks = analysis
-        .networks()
-        .map(|it| (&it.network.resource, &it.space, it.aks_run));
+    let of_networks = analysis.networks().map(|resolved| {
+        (
+            &resolved.network.resource,
+            &resolved.space,
+            resolved.aks_run,
+        )
+    });
     for (resource, ranges, run) in of_clusters.chain(of_networks) {
-        for &(text, origin, flaw) in &ranges.flawed {
-            let (draft, nearest) = describe(text, origin, flaw);
-            findings.report(resource, offer(draft, origin, nearest).concerning(run));
+        for &(text, origin, error) in &ranges.invalid {
+            let (finding, nearest) = describe(text, origin, error);
+            findings.report(
+                resource,
+                suggest_nearest(finding, origin, nearest).affecting_runs(run),
+            );
         }
     }
 
     let in_networks = analysis
         .networks()
-        .flat_map(|it| it.subnets.iter().map(|&id| (id, it.aks_run)));
+        .flat_map(|resolved| resolved.subnets.iter().map(|&id| (id, resolved.aks_run)));
     let used = analysis.used_subnets().into_iter();
     let elsewhere = used.filter(|&(id, _)| inventory[id].network.value().is_none());
     for (id, run) in in_networks.chain(elsewhere.map(|(id, run)| (id, Some(run)))) {
         let network = inventory[id]
             .network
             .value()
-            .map(|&it| analysis.network(it));
+            .map(|&network| analysis.network(network));
         let is_taken = |&net: &IpNet| {
-            network.is_some_and(|it| it.subnet_ranges.overlapping(net).next().is_some())
+            network.is_some_and(|network| network.subnet_ranges.overlapping(net).next().is_some())
         };
-        for &(text, origin, flaw) in &analysis.prefixes(id).flawed {
-            let (draft, nearest) = describe(text, origin, flaw);
-            let draft = match nearest.filter(is_taken) {
+        for &(text, origin, error) in &analysis.prefixes(id).invalid {
+            let (finding, nearest) = describe(text, origin, error);
+            let finding = match nearest.filter(is_taken) {
                 Some(net) => {
                     let origin = Some(origin);
                     move_subnet(
-                        draft,
+                        finding,
                         allocator,
                         id,
                         Range { net, origin },
@@ -68,22 +76,22 @@ fn check(analysis: &Analysis<'_>, allocator: &mut Planner<'_>, findings: &mut Fi
                         "",
                     )
                 }
-                None => offer(draft, origin, nearest),
+                None => suggest_nearest(finding, origin, nearest),
             };
-            findings.report(&inventory[id].resource, draft.concerning(run));
+            findings.report(&inventory[id].resource, finding.affecting_runs(run));
         }
     }
 }
 
 /// The finding without its remedy, and the nearest range that is valid.
-fn describe(text: &str, origin: &Origin, flaw: Flaw) -> (Draft, Option<IpNet>) {
-    let (fault, label, nearest) = match flaw {
-        Flaw::Malformed => ("is not a CIDR range".to_owned(), "malformed", None),
-        Flaw::HostBits(start) => {
-            let fault = format!("does not start on a /{} boundary", start.prefix_len());
-            (fault, "has host bits set", Some(start))
+fn describe(text: &str, origin: &Origin, error: CidrError) -> (FindingBuilder, Option<IpNet>) {
+    let (problem, label, nearest) = match error {
+        CidrError::Malformed => ("is not a CIDR range".to_owned(), "malformed", None),
+        CidrError::HostBits(start) => {
+            let problem = format!("does not start on a /{} boundary", start.prefix_len());
+            (problem, "has host bits set", Some(start))
         }
-        Flaw::Length(net) => {
+        CidrError::Length(net) => {
             let (widest, narrowest) = match net {
                 IpNet::V4(_) => SUBNET_LENGTHS.into_inner(),
                 IpNet::V6(_) => (IPV6_SUBNET_LENGTH, IPV6_SUBNET_LENGTH),
@@ -94,28 +102,32 @@ fn describe(text: &str, origin: &Origin, flaw: Flaw) -> (Draft, Option<IpNet>) {
             } else {
                 "larger"
             };
-            let fault = format!("is {bound} than a /{length}, which no subnet can be");
+            let problem = format!("is {bound} than a /{length}, which no subnet can be");
             (
-                fault,
+                problem,
                 "the wrong size",
-                IpNet::new(net.addr(), length).ok().map(|it| it.trunc()),
+                IpNet::new(net.addr(), length).ok().map(|net| net.trunc()),
             )
         }
     };
     (
-        Draft::error(format!("\"{text}\" {fault}")).at(Some(origin), label),
+        FindingBuilder::error(format!("\"{text}\" {problem}")).at(Some(origin), label),
         nearest,
     )
 }
 
-fn offer(draft: Draft, origin: &Origin, nearest: Option<IpNet>) -> Draft {
+fn suggest_nearest(
+    finding: FindingBuilder,
+    origin: &Origin,
+    nearest: Option<IpNet>,
+) -> FindingBuilder {
     match nearest {
-        Some(net) => draft.replace(
+        Some(net) => finding.suggest_edit(
             Some(origin),
             net,
             format!("use {net}, which holds that address"),
         ),
-        None => draft.advise("write an address and a prefix length, such as \"10.1.0.0/24\""),
+        None => finding.suggest("write an address and a prefix length, such as \"10.1.0.0/24\""),
     }
 }
 
@@ -134,7 +146,7 @@ mod tests {
             ["10.64.4.0/22", "10.64.0.0/29", "fd00::/64"].map(with),
             [Pass; 3]
         );
-        let flawed = [
+        let invalid = [
             "10.64.1.0/22",
             "10.64.0.0/30",
             "fd00::/63",
@@ -142,7 +154,7 @@ mod tests {
             "10.64.256.0/24",
             "",
         ];
-        assert_eq!(flawed.map(with), [Error; 6]);
+        assert_eq!(invalid.map(with), [Error; 6]);
     }
 
     #[test]

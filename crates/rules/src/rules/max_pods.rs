@@ -24,34 +24,34 @@ const INFO: RuleInfo = RuleInfo::new(
 fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
     let least = limits::MIN_PODS_PER_NODE;
     let most = analysis.tuning().limit_of(Limit::PodsPerNode);
-    for figures in analysis.pools().filter(|pool| pool.sets_max_pods()) {
-        let (resource, setting) = (&figures.pool.resource, &figures.pool.max_pods);
+    for resolved in analysis.pools().filter(|pool| pool.sets_max_pods()) {
+        let (resource, setting) = (&resolved.pool.resource, &resolved.pool.max_pods);
         let Some(written) = findings.known(resource, setting) else {
             continue;
         };
-        let pods = figures.max_pods.least();
+        let pods = resolved.max_pods.lower_bound();
         let (severity, bound, limit) = if pods < least {
             (Severity::Error, "AKS needs at least", least)
         } else if pods > most.value {
             (Severity::Error, "AKS allows at most", most.value)
-        } else if pods > limits::WINDOWS_PODS_PER_NODE && figures.is_windows().is_yes() {
+        } else if pods > limits::WINDOWS_PODS_PER_NODE && resolved.is_windows().is_yes() {
             let bound = "on Windows, AKS advises at most";
             (Severity::Warning, bound, limits::WINDOWS_PODS_PER_NODE)
         } else {
             continue;
         };
-        let (title, name) = (figures.title(), attribute_name(setting, Field::MaxPods));
+        let (title, name) = (resolved.title(), attribute_name(setting, Field::MaxPods));
         let message = format!("{title} sets `{name}` to {written}; {bound} {limit}");
         let direction = if pods < limit { "more" } else { "less" };
         let remedy = format!("set it to {limit} or {direction}");
-        let mut draft = Draft::new(severity, message)
-            .beyond(pods, limit)
+        let mut finding = FindingBuilder::new(severity, message)
+            .outside_limit(pods, limit)
             .at(setting.origin(), format!("{written} pods on each node"))
-            .replace(setting.origin(), limit, remedy);
+            .suggest_edit(setting.origin(), limit, remedy);
         if limit == most.value {
-            draft = draft.configured(&most, "the limit is set here");
+            finding = finding.also_configured(&most, "the limit is set here");
         }
-        findings.report(resource, draft);
+        findings.report(resource, finding);
     }
 }
 

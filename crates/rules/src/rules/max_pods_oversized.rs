@@ -44,17 +44,21 @@ const INFO: RuleInfo = RuleInfo::new(
 
 fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
     let limit = analysis.tuning().limit_of(Limit::PodsPerNode).value;
-    for figures in analysis.pools() {
-        let Some(vm) = figures.vm.as_ref().map(|it| &it.value) else {
+    for resolved in analysis.pools() {
+        let Some(vm) = resolved.vm.as_ref().map(|vm| &vm.value) else {
             continue;
         };
         // More than AKS allows is the business of `max-pods`.
-        if figures.max_pods.above(limit).is_yes() {
+        if resolved.max_pods.above(limit).is_yes() {
             continue;
         }
-        let (pool, title, pods) = (figures.pool, figures.title(), figures.max_pods.least());
-        let is_flat = figures.modes.among(&[NetworkMode::NodeSubnet]);
-        let is_wasteful = figures
+        let (pool, title, pods) = (
+            resolved.pool,
+            resolved.title(),
+            resolved.max_pods.lower_bound(),
+        );
+        let is_flat = resolved.modes.among(&[NetworkMode::NodeSubnet]);
+        let is_wasteful = resolved
             .max_pods
             .above(GPU_PODS_PER_NODE)
             .and(is_flat)
@@ -62,19 +66,19 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
         let cap = vm.memory_mb() * MAX_RESERVED_PERCENT / 100;
         let below_cap = cap.saturating_sub(RESERVED_MB_PER_NODE + 1) / RESERVED_MB_PER_POD;
 
-        let (draft, fitting) = if findings.holds(&pool.resource, is_wasteful) {
+        let (finding, fitting) = if findings.decide(&pool.resource, is_wasteful) {
             let message = format!("{title} takes {pods} pod addresses for each GPU node");
-            (Draft::warning(message), GPU_PODS_PER_NODE)
+            (FindingBuilder::warning(message), GPU_PODS_PER_NODE)
         } else if pods > below_cap
             && below_cap >= limits::MIN_PODS_PER_POOL
-            && reserves_by_pods(figures)
+            && reserves_by_pods(resolved)
         {
             let message = format!(
                 "{title} keeps back a quarter of each node's memory, {} MB, for {pods} pods",
                 Grouped(cap)
             );
             let saving = format!("each pod fewer frees {RESERVED_MB_PER_POD} MB from there on");
-            (Draft::note(message).remark(saving), below_cap)
+            (FindingBuilder::note(message).with_note(saving), below_cap)
         } else {
             continue;
         };
@@ -83,18 +87,18 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
             "set `{}` to {fitting} or less",
             attribute_name(&pool.max_pods, Field::MaxPods)
         );
-        let draft = draft
+        let finding = finding
             .at(origin, format!("{pods} pods on each node"))
             .also(pool.vm_size.origin(), vm.name.clone())
-            .assuming_max_pods_of(figures)
-            .over(pods, fitting)
-            .replace(origin, fitting, remedy);
-        findings.report(&pool.resource, draft);
+            .assuming_max_pods_of(resolved)
+            .over_limit(pods, fitting)
+            .suggest_edit(origin, fitting, remedy);
+        findings.report(&pool.resource, finding);
     }
 }
 
-fn reserves_by_pods(figures: &PoolFigures<'_>) -> bool {
-    let pinned = figures.cluster.and_then(crate::analysis::pinned_version);
+fn reserves_by_pods(resolved: &ResolvedPool<'_>) -> bool {
+    let pinned = resolved.cluster.and_then(crate::analysis::pinned_version);
     pinned.is_none_or(|version| version >= limits::RESERVED_BY_PODS_FROM)
 }
 

@@ -30,7 +30,7 @@ const INFO: RuleInfo = RuleInfo::new(
 
 fn check(analysis: &Analysis<'_>, change: &Change<'_>, findings: &mut Findings<'_>) {
     clusters(analysis, change, findings);
-    let were_used: FxHashSet<_> = change.before.subnets().iter().map(|it| it.id).collect();
+    let were_used: FxHashSet<_> = change.before.subnets().iter().map(|load| load.id).collect();
     for load in analysis.subnets() {
         if change
             .subnet_before(load.subnet)
@@ -42,14 +42,14 @@ fn check(analysis: &Analysis<'_>, change: &Change<'_>, findings: &mut Findings<'
 }
 
 fn clusters(analysis: &Analysis<'_>, change: &Change<'_>, findings: &mut Findings<'_>) {
-    for figures in analysis.clusters() {
-        let (cluster, resource) = (figures.cluster, &figures.cluster.resource);
-        let Some(fate) = cluster_action(change, analysis, figures) else {
+    for resolved in analysis.clusters() {
+        let (cluster, resource) = (resolved.cluster, &resolved.cluster.resource);
+        let Some(action) = cluster_action(change, analysis, resolved) else {
             continue;
         };
-        let draft = match &fate.replaced {
+        let finding = match &action.replaced {
             None => {
-                for unknown in fate.rest.doubts(Effect::Replace) {
+                for unknown in action.other_changes.unknowns(Effect::Replace) {
                     findings.undecided(resource, unknown);
                 }
                 continue;
@@ -61,16 +61,16 @@ fn clusters(analysis: &Analysis<'_>, change: &Change<'_>, findings: &mut Finding
                     && differences.iter().all(is_of_network) =>
             {
                 let message = format!("{} alters a network that is in use", changing(differences));
-                let draft = at_differences(Draft::warning(message), differences);
-                suggest_reverting(draft, differences)
-                    .remark("AKS refuses most such changes, so expect the apply to fail")
+                let finding = at_differences(FindingBuilder::warning(message), differences);
+                suggest_reverting(finding, differences)
+                    .with_note("AKS refuses most such changes, so expect the apply to fail")
             }
             Some(why) => replacement(Severity::Error, "the cluster", &resource.address, why)
-                .advise(
+                .suggest(
                     "if everything that runs on it may go, add `# akslint-ignore: network-change`",
                 ),
         };
-        findings.report(resource, draft);
+        findings.report(resource, finding);
     }
 }
 
@@ -80,33 +80,33 @@ fn is_of_network(difference: &Difference) -> bool {
 
 fn subnet(change: &Change<'_>, load: &SubnetLoad<'_>, findings: &mut Findings<'_>) {
     let resource = &load.subnet.resource;
-    let Some(mut fate) = subnet_action(change, load.subnet) else {
+    let Some(mut action) = subnet_action(change, load.subnet) else {
         return;
     };
-    let mut resized = fate.rest.take(Effect::Update);
-    resized.retain(|it| !only_adds(it));
-    let draft = if let Some(why) = &fate.replaced {
+    let mut resized = action.other_changes.take(Effect::Update);
+    resized.retain(|difference| !only_adds(difference));
+    let finding = if let Some(why) = &action.replaced {
         replacement(
             Severity::Warning,
             "a subnet that pools use",
             &resource.address,
             why,
         )
-        .remark("Azure does not delete a subnet that is in use")
+        .with_note("Azure does not delete a subnet that is in use")
     } else if resized.is_empty() {
-        for (_, unknown) in &fate.rest.doubts {
+        for (_, unknown) in &action.other_changes.unknowns {
             findings.undecided_in(load.run, load.runs(), resource, unknown);
         }
         return;
     } else {
         let message = format!("{} resizes a subnet that pools use", changing(&resized));
-        at_differences(Draft::warning(message), &resized)
-        .advise("add a subnet with the new range, and move the pools to it")
-        .remark(
+        at_differences(FindingBuilder::warning(message), &resized)
+        .suggest("add a subnet with the new range, and move the pools to it")
+        .with_note(
             "AKS does not support this, and Azure may refuse it with InUseSubnetCannotBeUpdated",
         )
     };
-    findings.report_in(load.run, resource, draft.concerning(load.runs()));
+    findings.report_in(load.run, resource, finding.affecting_runs(load.runs()));
 }
 
 /// Whether every old prefix is still there.

@@ -36,18 +36,18 @@ const INFO: RuleInfo = RuleInfo::new(
 .stated_in(&[source::KUBENET, source::CILIUM, source::DYNAMIC_ALLOCATION, source::DUAL_STACK, source::OUTBOUND_TYPES]);
 
 fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
-    for figures in analysis.clusters() {
-        let mut checker = Checker {
+    for resolved in analysis.clusters() {
+        let mut checker = ProfileCheck {
             findings,
-            resource: &figures.cluster.resource,
+            resource: &resolved.cluster.resource,
         };
-        checker.plugin(figures);
-        checker.ranges(figures);
-        checker.outbound(figures);
-        let default_pool = analysis.default_pool_of(figures);
-        for pool in analysis.pools_of(figures) {
+        checker.plugin(resolved);
+        checker.ranges(resolved);
+        checker.outbound(resolved);
+        let default_pool = analysis.default_pool_of(resolved);
+        for pool in analysis.pools_of(resolved) {
             checker.resource = &pool.pool.resource;
-            checker.windows(figures, pool);
+            checker.windows(resolved, pool);
             if let Some(default_pool) = default_pool {
                 checker.subnets(analysis, default_pool, pool);
             }
@@ -56,23 +56,23 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
 }
 
 /// Checks one resource.
-struct Checker<'a, 'f> {
+struct ProfileCheck<'a, 'f> {
     findings: &'a mut Findings<'f>,
     resource: &'a Resource,
 }
 
-impl Checker<'_, '_> {
+impl ProfileCheck<'_, '_> {
     /// Reports the draft if `verdict` holds, and says whether it did.
-    fn forbid(&mut self, verdict: Verdict, draft: impl FnOnce() -> Draft) -> bool {
-        let holds = self.findings.holds(self.resource, verdict);
+    fn forbid(&mut self, verdict: Verdict, finding: impl FnOnce() -> FindingBuilder) -> bool {
+        let holds = self.findings.decide(self.resource, verdict);
         if holds {
-            self.findings.report(self.resource, draft());
+            self.findings.report(self.resource, finding());
         }
         holds
     }
 
-    fn plugin(&mut self, figures: &ClusterFigures<'_>) {
-        let profile = &figures.cluster.network;
+    fn plugin(&mut self, resolved: &ResolvedCluster<'_>) {
+        let profile = &resolved.cluster.network;
         let (policy, plane) = (&profile.policy, &profile.data_plane);
         let is_other = Verdict::of(&profile.plugin, |&plugin| plugin != NetworkPlugin::Azure);
         let is_cilium = Verdict::is(plane, DataPlane::Cilium);
@@ -90,41 +90,41 @@ impl Checker<'_, '_> {
             ("the Cilium data plane", is_cilium.clone(), plane.origin()),
         ];
         for (feature, is_on, origin) in features {
-            let draft = || {
-                Draft::error(format!("{feature} needs the `azure` network plugin"))
+            let finding = || {
+                FindingBuilder::error(format!("{feature} needs the `azure` network plugin"))
                     .at(origin, "needs the `azure` plugin")
                     .also(profile.plugin.origin(), "another plugin")
-                    .advise(USE_OVERLAY)
-                    .advise(format!("do without {feature}"))
+                    .suggest(USE_OVERLAY)
+                    .suggest(format!("do without {feature}"))
             };
-            if self.forbid(is_on.and(is_other.clone()), draft) {
+            if self.forbid(is_on.and(is_other.clone()), finding) {
                 return;
             }
         }
         self.forbid(
             Verdict::is(policy, NetworkPolicy::Cilium).and(!is_cilium.clone()),
             || {
-                Draft::error("the `cilium` network policy needs the Cilium data plane")
+                FindingBuilder::error("the `cilium` network policy needs the Cilium data plane")
                     .at(policy.origin(), "the network policy")
-                    .advise(format!(
+                    .suggest(format!(
                         "set `{}` to \"cilium\"",
                         attribute_name(plane, Field::DataPlane)
                     ))
             },
         );
-        let has_other_policy = Verdict::of(policy, |it| {
-            matches!(it, NetworkPolicy::Azure | NetworkPolicy::Calico)
+        let has_other_policy = Verdict::of(policy, |policy| {
+            matches!(policy, NetworkPolicy::Azure | NetworkPolicy::Calico)
         });
         self.forbid(is_cilium.and(has_other_policy), || {
-            Draft::error("the Cilium data plane takes only the `cilium` network policy")
+            FindingBuilder::error("the Cilium data plane takes only the `cilium` network policy")
                 .at(policy.origin(), "another policy")
                 .also(plane.origin(), "the data plane")
-                .replace(policy.origin(), "cilium", "set it to \"cilium\"")
+                .suggest_edit(policy.origin(), "cilium", "set it to \"cilium\"")
         });
     }
 
-    fn ranges(&mut self, figures: &ClusterFigures<'_>) {
-        let profile = &figures.cluster.network;
+    fn ranges(&mut self, resolved: &ResolvedCluster<'_>) {
+        let profile = &resolved.cluster.network;
         let is_flat = Verdict::is(&profile.plugin, NetworkPlugin::Azure)
             .and(!Verdict::is(&profile.overlay, true));
         let pods = &profile.pod_cidrs;
@@ -132,65 +132,69 @@ impl Checker<'_, '_> {
         let is_checked = |origin: &Origin| {
             origin.dialect == Dialect::Azurerm && origin.field != Some(Field::PodCidrs)
         };
-        let is_refused = pods.origin().is_none_or(is_checked) && !figures.pod_ranges.is_empty();
+        let is_refused = pods.origin().is_none_or(is_checked) && !resolved.pod_ranges.is_empty();
         self.forbid(Verdict::any(pods, |_| is_refused).and(is_flat.clone()), || {
-            Draft::error("`pod_cidr` is set, but without Overlay pods take their addresses from a subnet")
+            FindingBuilder::error("`pod_cidr` is set, but without Overlay pods take their addresses from a subnet")
                 .at(pods.origin(), "the provider refuses this")
                 .also(profile.plugin.origin(), "Azure CNI without Overlay")
-                .advise("remove `pod_cidr`")
-                .advise("set `network_plugin_mode = \"overlay\"`")
+                .suggest("remove `pod_cidr`")
+                .suggest("set `network_plugin_mode = \"overlay\"`")
         });
 
         let versions = &profile.ip_versions;
         let [has_v4, has_v6] = ["IPv4", "IPv6"]
-            .map(|version| Verdict::any(versions, |it| it.eq_ignore_ascii_case(version)));
+            .map(|version| Verdict::any(versions, |given| given.eq_ignore_ascii_case(version)));
         let _ = self.forbid(has_v6.clone().and(!has_v4), || {
-            Draft::error("a cluster cannot use IPv6 alone")
+            FindingBuilder::error("a cluster cannot use IPv6 alone")
                 .at(versions.origin(), "the IP versions")
-                .advise("add \"IPv4\"")
+                .suggest("add \"IPv4\"")
         }) || self.forbid(has_v6.and(is_flat), || {
-            Draft::warning("Azure CNI supports dual stack only with Overlay")
+            FindingBuilder::warning("Azure CNI supports dual stack only with Overlay")
                 .at(versions.origin(), "the IP versions")
-                .advise(USE_OVERLAY)
+                .suggest(USE_OVERLAY)
         });
     }
 
-    fn outbound(&mut self, figures: &ClusterFigures<'_>) {
-        let outbound = &figures.cluster.network.outbound_type;
-        let needs_subnet = Verdict::of(outbound, |it| {
+    fn outbound(&mut self, resolved: &ResolvedCluster<'_>) {
+        let outbound = &resolved.cluster.network.outbound_type;
+        let needs_subnet = Verdict::of(outbound, |kind| {
             matches!(
-                it,
+                kind,
                 OutboundType::UserDefinedRouting | OutboundType::UserAssignedNatGateway
             )
         });
         self.forbid(
-            needs_subnet.and(figures.has_managed_network().into()),
+            needs_subnet.and(resolved.has_managed_network().into()),
             || {
-                Draft::error(
+                FindingBuilder::error(
                     "the outbound type needs a subnet of your own, and the cluster names none",
                 )
                 .at(outbound.origin(), "the outbound type")
-                .advise("set `vnet_subnet_id` in the default pool")
-                .replace(outbound.origin(), "loadBalancer", "use \"loadBalancer\"")
+                .suggest("set `vnet_subnet_id` in the default pool")
+                .suggest_edit(
+                    outbound.origin(),
+                    "loadBalancer",
+                    "use \"loadBalancer\"",
+                )
             },
         );
-        let has_subnet = !figures.subnets.is_empty();
+        let has_subnet = !resolved.subnets.is_empty();
         self.forbid(
             Verdict::is(outbound, OutboundType::ManagedNatGateway).and(has_subnet.into()),
             || {
-                Draft::warning(
+                FindingBuilder::warning(
                     "a managed NAT gateway is meant for the VNet that AKS makes, not for your own",
                 )
                 .at(outbound.origin(), "the outbound type")
-                .advise("attach a NAT gateway to the subnet, and use \"userAssignedNATGateway\"")
+                .suggest("attach a NAT gateway to the subnet, and use \"userAssignedNATGateway\"")
             },
         );
     }
 
-    fn windows(&mut self, cluster: &ClusterFigures<'_>, pool: &PoolFigures<'_>) {
+    fn windows(&mut self, cluster: &ResolvedCluster<'_>, pool: &ResolvedPool<'_>) {
         let profile = &cluster.cluster.network;
-        let draft = |network: &str, origin| {
-            Draft::error(format!(
+        let finding = |network: &str, origin| {
+            FindingBuilder::error(format!(
                 "{} runs Windows, which {network} does not support",
                 pool.title()
             ))
@@ -201,16 +205,16 @@ impl Checker<'_, '_> {
             pool.is_windows()
                 .and(pool.modes.among(&[NetworkMode::Kubenet])),
             || {
-                draft("kubenet", profile.plugin.origin())
+                finding("kubenet", profile.plugin.origin())
                     .assuming(&profile.plugin, Field::NetworkPlugin, "kubenet")
-                    .advise(USE_OVERLAY)
+                    .suggest(USE_OVERLAY)
             },
         ) || self.forbid(
             pool.is_windows()
                 .and(Verdict::is(&profile.data_plane, DataPlane::Cilium)),
             || {
-                draft("the Cilium data plane", profile.data_plane.origin())
-                    .advise("use the `azure` data plane")
+                finding("the Cilium data plane", profile.data_plane.origin())
+                    .suggest("use the `azure` data plane")
             },
         );
     }
@@ -218,12 +222,12 @@ impl Checker<'_, '_> {
     fn subnets(
         &mut self,
         analysis: &Analysis<'_>,
-        default_pool: &PoolFigures<'_>,
-        pool: &PoolFigures<'_>,
+        default_pool: &ResolvedPool<'_>,
+        pool: &ResolvedPool<'_>,
     ) {
         let (title, pod_subnet) = (pool.title(), &pool.pool.pod_subnet);
         let [has_one, default_has_one] =
-            [pool, default_pool].map(|it| Verdict::of(&it.pool.pod_subnet, |_| true));
+            [pool, default_pool].map(|pool| Verdict::of(&pool.pool.pod_subnet, |_| true));
         let differs = (has_one.clone().and(!default_has_one.clone()))
             .or(default_has_one.and(!has_one.clone()));
         let is_mixed = self.forbid(differs.and((pool.id != default_pool.id).into()), || {
@@ -232,7 +236,7 @@ impl Checker<'_, '_> {
             } else {
                 ("no", "one")
             };
-            Draft::error(format!(
+            FindingBuilder::error(format!(
                 "{title} has {has} pod subnet, and the default pool has {other_has}"
             ))
             .at(
@@ -240,7 +244,7 @@ impl Checker<'_, '_> {
                 "the pools of a cluster all have one, or none",
             )
             .also(default_pool.pool.pod_subnet.origin(), "the default pool's")
-            .advise("set `pod_subnet_id` in every pool of the cluster, or in none")
+            .suggest("set `pod_subnet_id` in every pool of the cluster, or in none")
         });
         if pool.id == default_pool.id
             || !is_mixed && pod_subnet.value() != default_pool.pool.pod_subnet.value()
@@ -251,35 +255,36 @@ impl Checker<'_, '_> {
             let prefixes = pod_subnet
                 .value()
                 .map_or(0, |&id| analysis.prefixes(id).ipv4().count());
-            let draft = |fault: &str| {
-                Draft::warning(format!("{title} has a pod subnet{fault}"))
+            let finding = |problem: &str| {
+                FindingBuilder::warning(format!("{title} has a pod subnet{problem}"))
                     .at(pod_subnet.origin(), "the pod subnet")
             };
             let _ = self.forbid(has_one.and(is_unused), || {
-                draft(", but its pods take their addresses from the pod CIDR")
-                    .advise("remove `pod_subnet_id`")
+                finding(", but its pods take their addresses from the pod CIDR")
+                    .suggest("remove `pod_subnet_id`")
             }) || self.forbid((prefixes > 1).into(), || {
-                draft(" with several IPv4 prefixes, which AKS does not support")
-                    .advise("give it one prefix")
+                finding(" with several IPv4 prefixes, which AKS does not support")
+                    .suggest("give it one prefix")
             });
         }
 
         let Some(&home) = default_pool.subnet.value() else {
             return;
         };
-        let is_away = |it: &&Setting<_>| {
-            it.value()
+        let is_away = |subnet: &&Setting<_>| {
+            subnet
+                .value()
                 .is_some_and(|&id| analysis.are_in_different_networks(home, id))
         };
         if let Some(away) = [&pool.pool.subnet, pod_subnet].into_iter().find(is_away) {
-            let draft = Draft::error(format!(
+            let finding = FindingBuilder::error(format!(
                 "{title} uses a subnet in another VNet than the default pool's nodes"
             ))
             .at(away.origin(), "in another VNet")
             .also(default_pool.subnet.origin(), "the default pool's subnet");
             self.findings.report(
                 self.resource,
-                draft.advise("keep all subnets of a cluster in one VNet"),
+                finding.suggest("keep all subnets of a cluster in one VNet"),
             );
         }
     }
@@ -331,12 +336,12 @@ mod tests {
             set(NetworkPolicy::Calico),
         ];
         assert_eq!(
-            policies.map(|it| with(it, set(DataPlane::Cilium))),
+            policies.map(|policy| with(policy, set(DataPlane::Cilium))),
             [Pass, Pass, Error]
         );
         let planes = [Setting::Unset, unknown()];
         assert_eq!(
-            planes.map(|it| with(set(NetworkPolicy::Cilium), it)),
+            planes.map(|plane| with(set(NetworkPolicy::Cilium), plane)),
             [Error, Undecided]
         );
     }

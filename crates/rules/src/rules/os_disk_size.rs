@@ -27,21 +27,25 @@ const INFO: RuleInfo = RuleInfo::new(
 fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
     let (smallest, largest) = OS_DISK_GB.into_inner();
     let image = analysis.tuning().largest_image_gb.as_ref();
-    let for_image = image.map_or(0, |it| it.value.saturating_add(smallest).min(largest));
-    for figures in analysis.pools() {
-        let (resource, setting) = (&figures.pool.resource, &figures.pool.os_disk_size_gb);
+    let for_image = image.map_or(0, |image| image.value.saturating_add(smallest).min(largest));
+    for resolved in analysis.pools() {
+        let (resource, setting) = (&resolved.pool.resource, &resolved.pool.os_disk_size_gb);
         findings.known(resource, setting);
-        let stated = figures.os_disk_gb();
-        let Some(size) = stated.or_else(|| default_size(figures)) else {
+        let stated = resolved.os_disk_gb();
+        let Some(size) = stated.or_else(|| default_size(resolved)) else {
             continue;
         };
-        let has_gpu = figures.vm.as_ref().is_some_and(|vm| vm.value.has_gpu());
+        let has_gpu = resolved.vm.as_ref().is_some_and(|vm| vm.value.has_gpu());
         let for_gpu = if has_gpu { DEFAULT_OS_DISK_GB } else { 0 };
         let needed = smallest.max(for_image).max(for_gpu);
 
-        let has = format!("{} has an OS disk of {} GB", figures.title(), Grouped(size));
-        let draft = if !OS_DISK_GB.contains(&size) {
-            Draft::error(format!(
+        let has = format!(
+            "{} has an OS disk of {} GB",
+            resolved.title(),
+            Grouped(size)
+        );
+        let finding = if !OS_DISK_GB.contains(&size) {
+            FindingBuilder::error(format!(
                 "{has}; AKS accepts {smallest} to {}",
                 Grouped(largest)
             ))
@@ -50,11 +54,11 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
                 "{smallest} for the system + {} for the largest image",
                 image.value
             );
-            Draft::warning(format!("{has}; it needs {sum}"))
-                .configured(image, "the image's size is set here")
+            FindingBuilder::warning(format!("{has}; it needs {sum}"))
+                .also_configured(image, "the image's size is set here")
         } else if size < for_gpu {
-            Draft::warning(format!("{has}, which GPU drivers and images soon fill"))
-                .also(figures.pool.vm_size.origin(), "a GPU size")
+            FindingBuilder::warning(format!("{has}, which GPU drivers and images soon fill"))
+                .also(resolved.pool.vm_size.origin(), "a GPU size")
         } else {
             continue;
         };
@@ -64,24 +68,24 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
         } else {
             (needed, "more")
         };
-        let draft = draft
+        let finding = finding
             .at(setting.origin(), format!("{} GB", Grouped(size)))
             .assuming(setting, Field::OsDiskSize, size)
-            .beyond(size, fitting)
-            .replace(
+            .outside_limit(size, fitting)
+            .suggest_edit(
                 setting.origin(),
                 fitting,
                 format!("set `{name}` to {fitting} or {direction}"),
             );
-        findings.report(resource, draft);
+        findings.report(resource, finding);
     }
 }
 
 /// The managed disk that AKS gives a pool that sets no size.
-fn default_size(figures: &PoolFigures<'_>) -> Option<u64> {
-    let pool = figures.pool;
+fn default_size(resolved: &ResolvedPool<'_>) -> Option<u64> {
+    let pool = resolved.pool;
     let is_managed = pool.os_disk_type.value() == Some(&DiskType::Managed);
-    let vm = figures
+    let vm = resolved
         .vm
         .as_ref()
         .filter(|_| is_managed && pool.os_disk_size_gb.unknown().is_none())?;

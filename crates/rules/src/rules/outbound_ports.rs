@@ -45,8 +45,8 @@ const INFO: RuleInfo = RuleInfo::new(
 .stated_in(&[source::LOAD_BALANCER, source::NAT_GATEWAY]);
 
 fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
-    for figures in analysis.clusters() {
-        let (resource, profile) = (&figures.cluster.resource, &figures.cluster.network);
+    for resolved in analysis.clusters() {
+        let (resource, profile) = (&resolved.cluster.resource, &resolved.cluster.network);
         let counts = [
             (
                 &profile.managed_outbound_ips,
@@ -61,22 +61,26 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
         ];
         for (setting, owner, most) in counts {
             if let Some(count) = Amount::of(setting)
-                && findings.holds(resource, count.above(most))
+                && findings.decide(resource, count.above(most))
             {
                 let message = format!(
                     "the cluster asks for {count} outbound addresses; {owner} has {most} at most"
                 );
-                let draft = Draft::error(message)
+                let finding = FindingBuilder::error(message)
                     .at(setting.origin(), "too many")
-                    .over(count.least(), most);
+                    .over_limit(count.lower_bound(), most);
                 findings.report(
                     resource,
-                    draft.replace(setting.origin(), most, format!("set it to {most} or less")),
+                    finding.suggest_edit(
+                        setting.origin(),
+                        most,
+                        format!("set it to {most} or less"),
+                    ),
                 );
             }
         }
-        if let Some(draft) = port_fault(analysis, findings, figures) {
-            findings.report(resource, draft);
+        if let Some(finding) = port_fault(analysis, findings, resolved) {
+            findings.report(resource, finding);
         }
     }
 }
@@ -84,44 +88,44 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
 fn port_fault(
     analysis: &Analysis<'_>,
     findings: &mut Findings<'_>,
-    figures: &ClusterFigures<'_>,
-) -> Option<Draft> {
-    let (resource, profile) = (&figures.cluster.resource, &figures.cluster.network);
+    resolved: &ResolvedCluster<'_>,
+) -> Option<FindingBuilder> {
+    let (resource, profile) = (&resolved.cluster.resource, &resolved.cluster.network);
     let setting = &profile.outbound_ports;
-    if !findings.holds(resource, figures.allots_ports()) {
+    if !findings.decide(resource, resolved.allocates_ports()) {
         return None;
     }
     let (ports, name) = (
         Amount::of(setting)?,
         attribute_name(setting, Field::OutboundPorts),
     );
-    let (nodes, addresses) = (figures.nodes.all_at_once(), figures.outbound_addresses());
+    let (nodes, addresses) = (resolved.nodes.all_at_once(), resolved.outbound_addresses());
     let (needed, offered) = (&nodes * &ports, &addresses * &PORTS_PER_ADDRESS.into());
-    let share = offered.least() / nodes.least().max(1);
-    let fitting = share.min(ports.least()).min(PORTS_PER_ADDRESS) / PORT_STEP * PORT_STEP;
+    let share = offered.lower_bound() / nodes.lower_bound().max(1);
+    let fitting = share.min(ports.lower_bound()).min(PORTS_PER_ADDRESS) / PORT_STEP * PORT_STEP;
 
-    let is_valid =
-        (1..=PORTS_PER_ADDRESS).contains(&ports.least()) && ports.least() % PORT_STEP == 0;
-    let draft = if !is_valid {
+    let is_valid = (1..=PORTS_PER_ADDRESS).contains(&ports.lower_bound())
+        && ports.lower_bound() % PORT_STEP == 0;
+    let finding = if !is_valid {
         let (written, most) = (setting.value()?, Grouped(PORTS_PER_ADDRESS));
-        Draft::error(format!(
+        FindingBuilder::error(format!(
             "`{name}` is {written}; it must be a multiple of {PORT_STEP} from 0 to {most}"
         ))
-    } else if findings.holds(resource, needed.exceeds(&offered)) {
-        let shortage = shortage(analysis, figures, &ports, &addresses);
+    } else if findings.decide(resource, needed.exceeds(&offered)) {
+        let shortage = shortage(analysis, resolved, &ports, &addresses);
         more_addresses(
-            shortage.over(needed.least(), offered.most()),
-            figures.cluster,
-            needed.least().div_ceil(PORTS_PER_ADDRESS),
+            shortage.over_limit(needed.lower_bound(), offered.upper_bound()),
+            resolved.cluster,
+            needed.lower_bound().div_ceil(PORTS_PER_ADDRESS),
         )
     } else {
         return None;
     };
-    let draft = draft
+    let finding = finding
         .at(setting.origin(), "the ports of each node")
-        .resting_on(&nodes)
-        .resting_on(&addresses);
-    Some(draft.replace(
+        .derived_from(&nodes)
+        .derived_from(&addresses);
+    Some(finding.suggest_edit(
         setting.origin(),
         fitting,
         format!("set `{name}` to {fitting}"),
@@ -130,42 +134,42 @@ fn port_fault(
 
 fn shortage(
     analysis: &Analysis<'_>,
-    figures: &ClusterFigures<'_>,
+    resolved: &ResolvedCluster<'_>,
     ports: &Amount,
     addresses: &Amount,
-) -> Draft {
-    let demand = &figures.nodes;
+) -> FindingBuilder {
+    let demand = &resolved.nodes;
     let message = format!(
         "the cluster is short of outbound ports: ({} + {} surge) × {ports} = {}; {} × {} = {}",
-        counted(demand.steady.least(), "node"),
-        Grouped(demand.every_surge.least()),
+        counted(demand.steady.lower_bound(), "node"),
+        Grouped(demand.every_surge.lower_bound()),
         &demand.all_at_once() * ports,
-        counted(addresses.least(), "address"),
+        counted(addresses.lower_bound(), "address"),
         Grouped(PORTS_PER_ADDRESS),
         addresses * &PORTS_PER_ADDRESS.into(),
     );
-    let pools = analysis.pools_of(figures);
+    let pools = analysis.pools_of(resolved);
     pools.clone().fold(
-        Draft::error(message).also_sizes_of(pools),
-        Draft::assuming_surge_of,
+        FindingBuilder::error(message).also_sizes_of(pools),
+        FindingBuilder::assuming_surge_of,
     )
 }
 
-fn more_addresses(draft: Draft, cluster: &Cluster, needed: u64) -> Draft {
+fn more_addresses(finding: FindingBuilder, cluster: &Cluster, needed: u64) -> FindingBuilder {
     let profile = &cluster.network;
     if let Some(own) = profile.own_outbound_ips.origin() {
-        let draft = draft.also(Some(own), "the outbound addresses");
-        return draft.advise(format!("bring {}", counted(needed, "outbound address")));
+        let finding = finding.also(Some(own), "the outbound addresses");
+        return finding.suggest(format!("bring {}", counted(needed, "outbound address")));
     }
     let managed = &profile.managed_outbound_ips;
     let name = input_name(&cluster.resource, managed, Field::ManagedOutboundIps);
-    let draft = draft
+    let finding = finding
         .also(managed.origin(), "the outbound addresses")
         .assuming_named(managed, name, 1);
     if needed > MANAGED_OUTBOUND_ADDRESSES {
-        return draft;
+        return finding;
     }
-    draft.replace(
+    finding.suggest_edit(
         managed.origin(),
         needed,
         format!("set `{name}` to {needed}"),
@@ -189,9 +193,9 @@ mod tests {
     #[test]
     fn the_surge_node_needs_ports_too() {
         assert_eq!([7, 8].map(|nodes| with(nodes, 8000, |_| ())), [Pass, Error]);
-        let seven = |nodes| with(nodes, 4000, |it| it.managed_outbound_ips = set(7));
+        let seven = |nodes| with(nodes, 4000, |profile| profile.managed_outbound_ips = set(7));
         assert_eq!([111, 112].map(seven), [Pass, Error]);
-        let own = |nodes| with(nodes, 1000, |it| it.own_outbound_ips = set(2));
+        let own = |nodes| with(nodes, 1000, |profile| profile.own_outbound_ips = set(2));
         assert_eq!([127, 128].map(own), [Pass, Error]);
     }
 
@@ -203,14 +207,15 @@ mod tests {
 
     #[test]
     fn unknown_addresses_are_at_least_one() {
-        let outcomes = [7, 8].map(|nodes| with(nodes, 8000, |it| it.own_outbound_ips = unknown()));
+        let outcomes =
+            [7, 8].map(|nodes| with(nodes, 8000, |profile| profile.own_outbound_ips = unknown()));
         assert_eq!(outcomes, [Pass, Undecided]);
     }
 
     #[test]
     fn another_way_out_needs_no_ports() {
         assert_eq!(
-            with(8, 8000, |it| it.outbound_type =
+            with(8, 8000, |profile| profile.outbound_type =
                 set(OutboundType::UserDefinedRouting)),
             Pass
         );
@@ -219,7 +224,7 @@ mod tests {
     #[test]
     fn a_nat_gateway_has_sixteen_addresses() {
         assert_eq!(
-            [16, 17].map(|count| with(3, 0, |it| it.nat_gateway_ips = set(count))),
+            [16, 17].map(|count| with(3, 0, |profile| profile.nat_gateway_ips = set(count))),
             [Pass, Error]
         );
     }

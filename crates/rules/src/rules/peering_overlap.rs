@@ -1,7 +1,7 @@
 use akslint_model::Peering;
 
 use super::shared::prelude::*;
-use crate::analysis::{NetworkFigures, PeerRange, Range};
+use crate::analysis::{PeerRange, Range, ResolvedNetwork};
 
 pub(super) const RULE: BuiltIn = BuiltIn::allocating(INFO, check).anchored_to(Anchor::OneOfSeveral);
 
@@ -36,44 +36,45 @@ const INFO: RuleInfo = RuleInfo::new(
 .stated_in(&[source::VNET_FAQ]);
 
 /// One of two overlapping ranges.
-type Side<'a> = (&'a NetworkFigures<'a>, Range<'a>);
+type Side<'a> = (&'a ResolvedNetwork<'a>, Range<'a>);
 
-fn check(analysis: &Analysis<'_>, allocator: &mut Planner<'_>, findings: &mut Findings<'_>) {
-    for figures in analysis.networks() {
-        check_peers(analysis, allocator, findings, figures);
-        check_spokes(analysis, allocator, findings, figures);
+fn check(analysis: &Analysis<'_>, allocator: &mut RangeAllocator<'_>, findings: &mut Findings<'_>) {
+    for resolved in analysis.networks() {
+        check_peers(analysis, allocator, findings, resolved);
+        check_spokes(analysis, allocator, findings, resolved);
     }
 }
 
 fn check_peers(
     analysis: &Analysis<'_>,
-    allocator: &mut Planner<'_>,
+    allocator: &mut RangeAllocator<'_>,
     findings: &mut Findings<'_>,
-    figures: &NetworkFigures<'_>,
+    resolved: &ResolvedNetwork<'_>,
 ) {
-    let is_first_look = |peer: &NetworkFigures<'_>| peer.aks_run.is_none() || figures.id < peer.id;
-    for (&id, peering) in &figures.peers {
-        let sides = [figures, analysis.network(id)];
+    let is_reported_here =
+        |peer: &ResolvedNetwork<'_>| peer.aks_run.is_none() || resolved.id < peer.id;
+    for (&id, peering) in &resolved.peers {
+        let sides = [resolved, analysis.network(id)];
         // Nothing could supply the range of a network that is defined elsewhere.
-        if sides.iter().all(|it| !it.network.resource.external) {
-            findings.doubt(
+        if sides.iter().all(|side| !side.network.resource.external) {
+            findings.undecided_if_unknown(
                 &peering.resource,
-                sides.iter().find_map(|it| it.space.doubt),
+                sides.iter().find_map(|side| side.space.unknown_cause),
             );
         }
     }
-    for &range in &figures.space.valid {
-        for (_, peer) in figures.peer_ranges.overlapping(range.net) {
+    for &range in &resolved.space.valid {
+        for (_, peer) in resolved.peer_ranges.overlapping(range.net) {
             let other = analysis.network(peer.network);
-            if is_first_look(other)
-                && findings.holds(&peer.peering.resource, is_complete(peer.peering))
+            if is_reported_here(other)
+                && findings.decide(&peer.peering.resource, is_complete(peer.peering))
             {
-                let draft = describe(
+                let finding = describe(
                     allocator,
-                    [(figures, range), (other, peer.range)],
+                    [(resolved, range), (other, peer.range)],
                     "which it is peered with",
                 );
-                report(findings, figures, peer.peering, draft);
+                report(findings, resolved, peer.peering, finding);
             }
         }
     }
@@ -81,17 +82,17 @@ fn check_peers(
 
 fn check_spokes(
     analysis: &Analysis<'_>,
-    allocator: &mut Planner<'_>,
+    allocator: &mut RangeAllocator<'_>,
     findings: &mut Findings<'_>,
-    hub: &NetworkFigures<'_>,
+    hub: &ResolvedNetwork<'_>,
 ) {
-    let side = |it: &PeerRange<'_>| analysis.network(it.network);
+    let side = |peer: &PeerRange<'_>| analysis.network(peer.network);
     for (outer, inside) in hub
         .peer_ranges
-        .clashes(|it| analysis.runs().deployment(it.peering.resource.run))
+        .conflicts(|peer| analysis.runs().root_and_run(peer.peering.resource.run))
     {
         for inner in inside {
-            let [a, b] = [inner, outer].map(|it| side(it).network);
+            let [a, b] = [inner, outer].map(|peer| side(peer).network);
             // Two that overlap the hub, or are peered themselves, have been reported already.
             let is_new = side(inner).id != side(outer).id
                 && !side(inner).peers.contains_key(&outer.network)
@@ -99,18 +100,18 @@ fn check_spokes(
                     .space
                     .valid
                     .iter()
-                    .any(|it| crate::arithmetic::cidr::overlap(it.net, outer.range.net));
+                    .any(|range| crate::arithmetic::cidr::overlap(range.net, outer.range.net));
             let both_complete = is_complete(inner.peering).and(is_complete(outer.peering));
             if is_new
                 && are_distinct((&a.resource, &a.name), (&b.resource, &b.name))
-                && findings.holds(&inner.peering.resource, both_complete)
+                && findings.decide(&inner.peering.resource, both_complete)
             {
-                let sides = [inner, outer].map(|it| (side(it), it.range));
+                let sides = [inner, outer].map(|peer| (side(peer), peer.range));
                 let first = &outer.peering.resource;
-                let draft = describe(allocator, sides, "which is peered with the same hub")
+                let finding = describe(allocator, sides, "which is peered with the same hub")
                     .also_at(first.location.clone(), "peered here")
-                    .involving(first);
-                report(findings, hub, inner.peering, draft);
+                    .only_if_exists(first);
+                report(findings, hub, inner.peering, finding);
             }
         }
     }
@@ -120,36 +121,40 @@ fn is_complete(peering: &Peering) -> Verdict {
     !Verdict::is(&peering.complete, false)
 }
 
-fn describe(allocator: &mut Planner<'_>, mut sides: [Side<'_>; 2], relation: &str) -> Draft {
+fn describe(
+    allocator: &mut RangeAllocator<'_>,
+    mut sides: [Side<'_>; 2],
+    relation: &str,
+) -> FindingBuilder {
     // A hub is the harder one to renumber.
     sides.sort_by_key(|(network, _)| (network.peers.len(), !network.holds_aks));
-    let [(mover, range), (other, other_range)] = sides;
-    let draft = Draft::error(format!(
+    let [(to_move, range), (other, other_range)] = sides;
+    let finding = FindingBuilder::error(format!(
         "the VNet {range} overlaps the VNet {other_range}, {relation}"
     ))
-    .at(range.origin, mover.network.resource.address.clone())
+    .at(range.origin, to_move.network.resource.address.clone())
     .also(other_range.origin, other.network.resource.address.clone())
-    .involving(&mover.network.resource)
-    .involving(&other.network.resource);
+    .only_if_exists(&to_move.network.resource)
+    .only_if_exists(&other.network.resource);
     match range
         .ipv4()
-        .and_then(|net| allocator.network_range(mover.id, net))
+        .and_then(|net| allocator.network_range(to_move.id, net))
     {
-        Some(free) => draft.advise(format!(
+        Some(free) => finding.suggest(format!(
             "move the VNet and its subnets to {free}, which is free"
         )),
-        None => draft.advise("move one of the two, with its subnets, to a free range"),
+        None => finding.suggest("move one of the two, with its subnets, to a free range"),
     }
 }
 
 fn report(
     findings: &mut Findings<'_>,
-    network: &NetworkFigures<'_>,
+    network: &ResolvedNetwork<'_>,
     peering: &Peering,
-    draft: Draft,
+    finding: FindingBuilder,
 ) {
-    let draft = draft.also_at(peering.resource.location.clone(), "peered here");
-    findings.report(&peering.resource, draft.concerning(network.aks_run));
+    let finding = finding.also_at(peering.resource.location.clone(), "peered here");
+    findings.report(&peering.resource, finding.affecting_runs(network.aks_run));
 }
 
 #[cfg(test)]
@@ -173,8 +178,8 @@ mod tests {
 
     #[test]
     fn only_whole_networks_are_checked() {
-        let outcomes =
-            [set(false), unknown()].map(|it| with(|m| m.peer("10.64.0.0/16").complete = it));
+        let outcomes = [set(false), unknown()]
+            .map(|complete| with(|m| m.peer("10.64.0.0/16").complete = complete));
         assert_eq!(outcomes, [Pass, Undecided]);
         let unknown_range = |m: &mut Model| {
             m.peer("");

@@ -18,11 +18,11 @@ const INFO: RuleInfo = RuleInfo::new(
 
 fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
     for mismatch in &analysis.inventory().extraction.mismatches {
-        let draft = Draft::warning(&mismatch.message)
+        let finding = FindingBuilder::warning(&mismatch.message)
             .at_location(mismatch.location.clone(), "")
-            .advise("plan again, or name the folder and the workspace that it was made in")
-            .remark("the checks went by the plan");
-        findings.report(&mismatch.resource, draft);
+            .suggest("plan again, or name the folder and the workspace that it was made in")
+            .with_note("the checks went by the plan");
+        findings.report(&mismatch.resource, finding);
     }
 }
 

@@ -36,21 +36,24 @@ const INFO: RuleInfo = RuleInfo::new(
 .refused_with(&["InsufficientSubnetSize", "InsufficientPodCidr"])
 .stated_in(&[source::OVERLAY, source::KUBENET]);
 
-fn check(analysis: &Analysis<'_>, allocator: &mut Planner<'_>, findings: &mut Findings<'_>) {
-    for figures in analysis.clusters() {
-        let ranges = ClusterRange::all(findings, figures, Purpose::Pods);
-        let Some((pods, net)) = ranges.iter().find_map(|it| Some((it, it.range.ipv4()?))) else {
+fn check(analysis: &Analysis<'_>, allocator: &mut RangeAllocator<'_>, findings: &mut Findings<'_>) {
+    for resolved in analysis.clusters() {
+        let ranges = ClusterRange::all(findings, resolved, Purpose::Pods);
+        let Some((pods, net)) = ranges
+            .iter()
+            .find_map(|pods| Some((pods, pods.range.ipv4()?)))
+        else {
             continue;
         };
         let (resource, room) = (
-            &figures.cluster.resource,
+            &resolved.cluster.resource,
             cidr::pod_range_nodes(net.prefix_len()),
         );
-        let (steady, required) = (&figures.nodes.steady, figures.nodes.required());
-        let (severity, need) = if findings.holds(resource, steady.above(room)) {
+        let (steady, required) = (&resolved.nodes.steady, resolved.nodes.required());
+        let (severity, need) = if findings.decide(resource, steady.above(room)) {
             (Severity::Error, format!("the cluster can grow to {steady}"))
-        } else if findings.holds(resource, required.above(room)) {
-            let surge = &figures.nodes.largest_surge;
+        } else if findings.decide(resource, required.above(room)) {
+            let surge = &resolved.nodes.largest_surge;
             (
                 Severity::Warning,
                 format!("an upgrade needs {steady} + {surge} surge = {required}"),
@@ -58,18 +61,18 @@ fn check(analysis: &Analysis<'_>, allocator: &mut Planner<'_>, findings: &mut Fi
         } else {
             continue;
         };
-        let fault = format!("holds {}, at a /24 each; {need}", counted(room, "node"));
-        let pools = analysis.pools_of(figures);
-        let draft = pods
-            .fault(severity, &fault)
+        let problem = format!("holds {}, at a /24 each; {need}", counted(room, "node"));
+        let pools = analysis.pools_of(resolved);
+        let finding = pods
+            .problem(severity, &problem)
             .also_sizes_of(pools.clone())
-            .assuming_mode(figures.cluster, &figures.modes)
-            .over(required.least(), room)
-            .resting_on(&required);
+            .assuming_mode(resolved.cluster, &resolved.modes)
+            .over_limit(required.lower_bound(), room)
+            .derived_from(&required);
         pods.report_too_small(
             allocator,
             findings,
-            pools.fold(draft, Draft::assuming_surge_of),
+            pools.fold(finding, FindingBuilder::assuming_surge_of),
         );
     }
 }

@@ -53,31 +53,35 @@ const INFO: RuleInfo = RuleInfo::new(
 ])
 .stated_in(&[source::OVERLAY, source::KUBENET]);
 
-fn check(analysis: &Analysis<'_>, allocator: &mut Planner<'_>, findings: &mut Findings<'_>) {
-    for figures in analysis.clusters() {
-        for pods in ClusterRange::all(findings, figures, Purpose::Pods) {
-            let services = ClusterRange::all(findings, figures, Purpose::Services);
-            let service = services
-                .into_iter()
-                .find(|it| !it.is_too_wide() && cidr::overlap(it.range.net, pods.range.net));
-            if let Some(draft) = pods.in_a_subnet(analysis) {
-                pods.report(allocator, findings, draft);
+fn check(analysis: &Analysis<'_>, allocator: &mut RangeAllocator<'_>, findings: &mut Findings<'_>) {
+    for resolved in analysis.clusters() {
+        for pods in ClusterRange::all(findings, resolved, Purpose::Pods) {
+            let services = ClusterRange::all(findings, resolved, Purpose::Services);
+            let service = services.into_iter().find(|service| {
+                !service.is_too_wide() && cidr::overlap(service.range.net, pods.range.net)
+            });
+            if let Some(finding) = pods.overlaps_subnet(analysis) {
+                pods.report(allocator, findings, finding);
             } else if let Some(service) = service {
                 // The one that is written out is the one to move.
-                let (mover, other) = match pods.range.origin {
+                let (to_move, other) = match pods.range.origin {
                     Some(_) => (pods, service),
                     None => (service, pods),
                 };
-                let draft = mover.fault(Severity::Error, &format!("overlaps {}", other.title()));
-                mover.report(
+                let finding =
+                    to_move.problem(Severity::Error, &format!("overlaps {}", other.title()));
+                to_move.report(
                     allocator,
                     findings,
-                    draft.also(other.range.origin, "the other range"),
+                    finding.also(other.range.origin, "the other range"),
                 );
             } else if !pods.is_reserved() {
-                findings.doubt(&figures.cluster.resource, pods.subnet_doubt(analysis));
-                if let Some(draft) = pods.hides_hosts(analysis) {
-                    pods.report(allocator, findings, draft);
+                findings.undecided_if_unknown(
+                    &resolved.cluster.resource,
+                    pods.subnet_unknown_cause(analysis),
+                );
+                if let Some(finding) = pods.hides_hosts(analysis) {
+                    pods.report(allocator, findings, finding);
                 }
             }
         }
@@ -107,7 +111,7 @@ mod tests {
             "100.64.0.0/10",
         ];
         assert_eq!(
-            pods.map(|it| with(it, |_| ())),
+            pods.map(|range| with(range, |_| ())),
             [Error, Error, Warning, Pass, Pass]
         );
     }

@@ -1,6 +1,6 @@
-use super::shared::crowding::{self, Surges};
 use super::shared::prelude::*;
-use crate::analysis::Role;
+use super::shared::subnet_overflow::{self, Surges};
+use crate::analysis::SubnetRole;
 
 pub(super) const RULE: BuiltIn = BuiltIn::allocating(INFO, check);
 
@@ -46,37 +46,42 @@ const INFO: RuleInfo = RuleInfo::new(
     source::STATIC_BLOCKS,
 ]);
 
-fn check(analysis: &Analysis<'_>, allocator: &mut Planner<'_>, findings: &mut Findings<'_>) {
+fn check(analysis: &Analysis<'_>, allocator: &mut RangeAllocator<'_>, findings: &mut Findings<'_>) {
     for pool in analysis.pools() {
         findings.known(&pool.pool.resource, &pool.pool.pod_subnet);
     }
-    for load in analysis.subnets().iter().filter(|it| it.serves(Role::Pods)) {
+    for load in analysis
+        .subnets()
+        .iter()
+        .filter(|load| load.serves(SubnetRole::Pods))
+    {
         let full = load.at_full_density(analysis);
-        if crowding::overflows(findings, load, &load.demand.required()) {
-            let fault = (
+        if subnet_overflow::overflows(findings, load, &load.demand.required()) {
+            let problem = (
                 Severity::Error,
                 "the pod subnet is too small",
                 Surges::Largest,
             );
             let peak = full.demand.required();
-            crowding::report(analysis, allocator, findings, load, fault, |draft| {
-                if peak.least() == load.demand.required().least() {
-                    return draft;
+            subnet_overflow::report(analysis, allocator, findings, load, problem, |finding| {
+                if peak.lower_bound() == load.demand.required().lower_bound() {
+                    return finding;
                 }
                 let remark = format!("nodes that are full of pods take {peak} addresses in all");
-                draft.remark(remark).resting_on(&peak)
+                finding.with_note(remark).derived_from(&peak)
             });
             continue;
         }
         let is_decided = load.demand.required().exceeds(&load.usable) == Verdict::No;
-        if is_decided && crowding::overflows(findings, &full, &full.demand.required()) {
-            let fault = (
+        if is_decided && subnet_overflow::overflows(findings, &full, &full.demand.required()) {
+            let problem = (
                 Severity::Warning,
                 "the pod subnet is too small for full nodes",
                 Surges::Largest,
             );
-            crowding::report(analysis, allocator, findings, &full, fault, |draft| {
-                draft.remark("the nodes do start; pods stay pending once the addresses run out")
+            subnet_overflow::report(analysis, allocator, findings, &full, problem, |finding| {
+                finding
+                    .with_note("the nodes do start; pods stay pending once the addresses run out")
             });
         }
     }

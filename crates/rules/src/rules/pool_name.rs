@@ -35,8 +35,8 @@ const INFO: RuleInfo = RuleInfo::new(
 
 fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
     let owners = Owners::new(analysis);
-    for figures in analysis.pools() {
-        let pool = figures.pool;
+    for resolved in analysis.pools() {
+        let pool = resolved.pool;
         let names = [
             (&pool.name, pool.name_suffix, "pool name"),
             (&pool.rotation_name, 0, "rotation name"),
@@ -45,38 +45,39 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
             let Some(name) = findings.known(&pool.resource, setting) else {
                 continue;
             };
-            let fault = misspelling(findings, figures, name, suffix);
-            if let Some((fault, better)) = fault {
-                let draft = Draft::error(format!("the {noun} `{name}` {fault}"))
+            let problem = invalid_name(findings, resolved, name, suffix);
+            if let Some((problem, better)) = problem {
+                let finding = FindingBuilder::error(format!("the {noun} `{name}` {problem}"))
                     .at(setting.origin(), "AKS refuses this name")
-                    .replace(
+                    .suggest_edit(
                         setting.origin(),
                         &better,
                         format!("use a name such as `{better}`"),
                     );
-                findings.report(&pool.resource, draft);
-            } else if let Some(owner) = owners.of(figures, name)
+                findings.report(&pool.resource, finding);
+            } else if let Some(owner) = owners.of(resolved, name)
                 && suffix == 0
                 && !std::ptr::eq(&raw const owner.name, setting)
             {
-                let draft = Draft::error(format!("the {noun} `{name}` is already a pool's name"))
-                    .at(setting.origin(), "used again here")
-                    .also(
-                        owner.name.origin(),
-                        format!("names {}", owner.resource.address),
-                    )
-                    .involving(&owner.resource)
-                    .advise("choose a name that no pool of the cluster has");
-                findings.report(&pool.resource, draft);
+                let finding =
+                    FindingBuilder::error(format!("the {noun} `{name}` is already a pool's name"))
+                        .at(setting.origin(), "used again here")
+                        .also(
+                            owner.name.origin(),
+                            format!("names {}", owner.resource.address),
+                        )
+                        .only_if_exists(&owner.resource)
+                        .suggest("choose a name that no pool of the cluster has");
+                findings.report(&pool.resource, finding);
             }
         }
     }
 }
 
 /// What is wrong with `name`, to which `suffix` characters are appended, and a name that is right.
-fn misspelling(
+fn invalid_name(
     findings: &mut Findings<'_>,
-    pool: &PoolFigures<'_>,
+    pool: &ResolvedPool<'_>,
     name: &str,
     suffix: usize,
 ) -> Option<(String, String)> {
@@ -88,15 +89,15 @@ fn misspelling(
         .chars()
         .filter(char::is_ascii_alphanumeric)
         .skip_while(char::is_ascii_digit);
-    let mut better: String = allowed.map(|it| it.to_ascii_lowercase()).collect();
+    let mut better: String = allowed.map(|letter| letter.to_ascii_lowercase()).collect();
     if better.is_empty() {
         better.push_str("pool");
     }
     let length = name.len() + suffix;
     let too_long_for_windows = pool.is_windows().and((length > WINDOWS_NAME_LENGTH).into());
-    let fault = if better != name {
+    let problem = if better != name {
         "must be lower-case letters and digits, and start with a letter".to_owned()
-    } else if length > longest || findings.holds(&pool.pool.resource, too_long_for_windows) {
+    } else if length > longest || findings.decide(&pool.pool.resource, too_long_for_windows) {
         let appended = match suffix {
             0 => String::new(),
             _ => format!(" with the {suffix} that its module appends"),
@@ -106,7 +107,7 @@ fn misspelling(
         return None;
     };
     better.truncate(longest.saturating_sub(suffix).max(1));
-    Some((fault, better))
+    Some((problem, better))
 }
 
 /// The first pool of each name, in each cluster and run.
@@ -115,7 +116,7 @@ struct Owners<'a>(FxHashMap<(ClusterId, RunId, &'a str), &'a Pool>);
 impl<'a> Owners<'a> {
     fn new(analysis: &Analysis<'a>) -> Self {
         let mut owners = FxHashMap::default();
-        for &PoolFigures { pool, .. } in analysis.pools() {
+        for &ResolvedPool { pool, .. } in analysis.pools() {
             if let (Some(&cluster), Some(name), 0) =
                 (pool.cluster.value(), pool.name.value(), pool.name_suffix)
             {
@@ -128,7 +129,7 @@ impl<'a> Owners<'a> {
     }
 
     /// The pool called `name` in the run of the cluster of `pool`, or else in its own.
-    fn of(&self, pool: &PoolFigures<'_>, name: &'a str) -> Option<&'a Pool> {
+    fn of(&self, pool: &ResolvedPool<'_>, name: &'a str) -> Option<&'a Pool> {
         let cluster = *pool.pool.cluster.value()?;
         let runs = [pool.cluster?.resource.run, pool.pool.resource.run];
         runs.iter()

@@ -34,13 +34,13 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
     for pool in analysis.pools() {
         let (resource, nodes, surge) = (&pool.pool.resource, &pool.nodes, &pool.surge);
         let peak = nodes + surge;
-        let draft = if findings.holds(resource, nodes.above(limit.value)) {
+        let finding = if findings.decide(resource, nodes.above(limit.value)) {
             let title = pool.title();
-            Draft::error(format!(
+            FindingBuilder::error(format!(
                 "{title} has {nodes} nodes; a pool holds at most {most}"
             ))
-        } else if findings.holds(resource, peak.above(limit.value)) {
-            Draft::warning(format!(
+        } else if findings.decide(resource, peak.above(limit.value)) {
+            FindingBuilder::warning(format!(
                 "{} has no room to upgrade: {nodes} nodes + {surge} surge = {peak}; \
                  a pool holds at most {most}",
                 pool.title()
@@ -54,13 +54,13 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
         let (size, field) = pool.size_setting();
         let name = attribute_name(size, field);
         let remedy = format!("lower `{name}` to {fitting}, and put the rest in another pool");
-        let draft = draft
+        let finding = finding
             .at_size_of(pool)
-            .over(peak.least(), limit.value)
+            .over_limit(peak.lower_bound(), limit.value)
             .assuming_surge_of(pool)
-            .configured(&limit, "the limit is set here")
-            .replace(size.origin(), fitting, remedy);
-        findings.report(resource, draft);
+            .also_configured(&limit, "the limit is set here")
+            .suggest_edit(size.origin(), fitting, remedy);
+        findings.report(resource, finding);
     }
 }
 

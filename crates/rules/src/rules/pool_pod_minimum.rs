@@ -22,33 +22,33 @@ const INFO: RuleInfo = RuleInfo::new(
 .stated_in(&[source::IP_PLANNING, source::SYSTEM_POOLS]);
 
 fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
-    for figures in analysis.pools() {
-        let pool = figures.pool;
+    for resolved in analysis.pools() {
+        let pool = resolved.pool;
         // Too few pods on one node is the business of `max-pods`.
-        if figures.max_pods.below(limits::MIN_PODS_PER_NODE).is_yes() {
+        if resolved.max_pods.below(limits::MIN_PODS_PER_NODE).is_yes() {
             continue;
         }
-        let autoscales = figures.autoscales().is_yes();
+        let autoscales = resolved.autoscales().is_yes();
         let floor = Amount::of(&pool.min_count).filter(|_| autoscales);
-        if findings.holds(&pool.resource, falls_short(figures, &figures.nodes)) {
-            let draft = describe(
+        if findings.decide(&pool.resource, falls_short(resolved, &resolved.nodes)) {
+            let finding = describe(
                 Severity::Error,
-                figures,
-                figures.size_setting(),
-                &figures.nodes,
+                resolved,
+                resolved.size_setting(),
+                &resolved.nodes,
             );
-            findings.report(&pool.resource, draft);
-        } else if let Some(floor) = floor.filter(|floor| falls_short(figures, floor).is_yes()) {
+            findings.report(&pool.resource, finding);
+        } else if let Some(floor) = floor.filter(|floor| falls_short(resolved, floor).is_yes()) {
             let size = (&pool.min_count, Field::MinCount);
             findings.report(
                 &pool.resource,
-                describe(Severity::Warning, figures, size, &floor),
+                describe(Severity::Warning, resolved, size, &floor),
             );
         }
     }
 }
 
-fn falls_short(pool: &PoolFigures<'_>, nodes: &Amount) -> Verdict {
+fn falls_short(pool: &ResolvedPool<'_>, nodes: &Amount) -> Verdict {
     let at_least_one = nodes.max(&1.into());
     let pods = pool.max_pods.max(&limits::MIN_PODS_PER_NODE.into());
     (&at_least_one * &pods)
@@ -58,26 +58,29 @@ fn falls_short(pool: &PoolFigures<'_>, nodes: &Amount) -> Verdict {
 
 fn describe(
     severity: Severity,
-    pool: &PoolFigures<'_>,
+    pool: &ResolvedPool<'_>,
     (size, field): (&Setting<i64>, Field),
     nodes: &Amount,
-) -> Draft {
+) -> FindingBuilder {
     let setting = &pool.pool.max_pods;
-    let (count, pods) = (nodes.least().max(1), pool.max_pods.least().max(1));
+    let (count, pods) = (
+        nodes.lower_bound().max(1),
+        pool.max_pods.lower_bound().max(1),
+    );
     let message = format!(
         "{} holds too few pods: {} × {pods} = {}; AKS needs {MIN_PODS_PER_POOL}",
         pool.title(),
         counted(count, "node"),
         count * pods,
     );
-    let [more_pods, more_nodes] = [count, pods].map(|it| MIN_PODS_PER_POOL.div_ceil(it));
+    let [more_pods, more_nodes] = [count, pods].map(|factor| MIN_PODS_PER_POOL.div_ceil(factor));
     let raise = |name, value| format!("raise `{name}` to {value}");
-    let draft = Draft::new(severity, message)
+    let finding = FindingBuilder::new(severity, message)
         .at(setting.origin(), format!("{pods} pods on each node"))
         .also(size.origin(), counted(count, "node"))
-        .resting_on(nodes)
-        .over(MIN_PODS_PER_POOL, count * pods)
-        .replace(
+        .derived_from(nodes)
+        .over_limit(MIN_PODS_PER_POOL, count * pods)
+        .suggest_edit(
             setting.origin(),
             more_pods,
             raise(
@@ -85,7 +88,7 @@ fn describe(
                 more_pods,
             ),
         );
-    draft.replace(
+    finding.suggest_edit(
         size.origin(),
         more_nodes,
         raise(attribute_name(size, field), more_nodes),

@@ -3,7 +3,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::shared::differences::{at_differences, changing, replacement, suggest_reverting};
 use super::shared::prelude::*;
-use crate::analysis::{Role, Share, SubnetLoad};
+use crate::analysis::{Share, SubnetLoad, SubnetRole};
 use crate::arithmetic::{cidr, largest_that_fits};
 use crate::azurerm::{Change, Difference, Effect, cluster_action, is_same_subnet, pool_action};
 
@@ -34,26 +34,26 @@ const STEM: usize = 9;
 
 /// A pool that is rebuilt.
 struct Rotation<'r> {
-    old: &'r PoolFigures<'r>,
-    new: &'r PoolFigures<'r>,
+    old: &'r ResolvedPool<'r>,
+    new: &'r ResolvedPool<'r>,
     causes: Vec<Difference>,
 }
 
 fn check(analysis: &Analysis<'_>, change: &Change<'_>, findings: &mut Findings<'_>) {
     let rotations = rotations(analysis, change, findings);
     for rotation in rotations.values() {
-        name(rotation, findings);
+        check_temporary_name(rotation, findings);
     }
     for load in analysis.subnets() {
         for share in &load.shares {
             if let Some(rotation) = rotations.get(&share.pool) {
-                subnet_room(change, rotation, load, share, findings);
+                check_subnet(change, rotation, load, share, findings);
             }
         }
     }
     for cluster in analysis.clusters() {
         for rotation in cluster.pools.iter().filter_map(|id| rotations.get(id)) {
-            pod_cidr_room(rotation, cluster, findings);
+            check_pod_cidr(rotation, cluster, findings);
         }
     }
 }
@@ -64,33 +64,33 @@ fn rotations<'r>(
     change: &'r Change<'r>,
     findings: &mut Findings<'_>,
 ) -> FxHashMap<PoolId, Rotation<'r>> {
-    let is_replaced = |it: &&ClusterFigures<'_>| {
-        let fate = cluster_action(change, analysis, it);
-        fate.is_some_and(|fate| fate.replaced.is_some())
+    let is_replaced = |cluster: &&ResolvedCluster<'_>| {
+        let action = cluster_action(change, analysis, cluster);
+        action.is_some_and(|action| action.replaced.is_some())
     };
-    let doomed: FxHashSet<ClusterId> = analysis
+    let replaced_clusters: FxHashSet<ClusterId> = analysis
         .clusters()
         .iter()
         .filter(is_replaced)
-        .map(|it| it.id)
+        .map(|cluster| cluster.id)
         .collect();
-    let survives = |it: &&PoolFigures<'_>| {
-        it.pool
+    let survives = |pool: &&ResolvedPool<'_>| {
+        pool.pool
             .cluster
             .value()
-            .is_none_or(|id| !doomed.contains(id))
+            .is_none_or(|id| !replaced_clusters.contains(id))
     };
     let rotations = analysis.pools().filter(survives).filter_map(|new| {
-        let (old, mut fate) = (change.pool_before(new)?, pool_action(change, new)?);
+        let (old, mut action) = (change.pool_before(new)?, pool_action(change, new)?);
         let resource = &new.pool.resource;
-        if let Some(why) = fate.replaced.filter(|_| !new.pool.is_default) {
-            let draft = replacement(Severity::Warning, &new.title(), &resource.address, &why);
-            findings.report(resource, draft);
+        if let Some(why) = action.replaced.filter(|_| !new.pool.is_default) {
+            let finding = replacement(Severity::Warning, &new.title(), &resource.address, &why);
+            findings.report(resource, finding);
             return None;
         }
-        let causes = fate.rest.take(Effect::Rotate);
+        let causes = action.other_changes.take(Effect::Rotate);
         if causes.is_empty() {
-            for unknown in fate.rest.doubts(Effect::Rotate) {
+            for unknown in action.other_changes.unknowns(Effect::Rotate) {
                 findings.undecided(resource, unknown);
             }
             return None;
@@ -100,7 +100,7 @@ fn rotations<'r>(
     rotations.collect()
 }
 
-fn name(rotation: &Rotation<'_>, findings: &mut Findings<'_>) {
+fn check_temporary_name(rotation: &Rotation<'_>, findings: &mut Findings<'_>) {
     let pool = rotation.new;
     let (resource, setting) = (&pool.pool.resource, &pool.pool.rotation_name);
     findings.known(resource, setting);
@@ -125,16 +125,16 @@ fn name(rotation: &Rotation<'_>, findings: &mut Findings<'_>) {
     } else {
         "tmp"
     };
-    let draft = rotation
+    let finding = rotation
         .error(&format!("which has no `{attribute}`"))
         .also_at(resource.location.clone(), "the name belongs in this block")
-        .advise(format!("set `{attribute} = \"{stem}{ending}\"`"));
-    let draft = suggest_reverting(draft, &rotation.causes)
-        .remark("the plan shows an update in place, and the apply fails");
-    findings.report(resource, draft);
+        .suggest(format!("set `{attribute} = \"{stem}{ending}\"`"));
+    let finding = suggest_reverting(finding, &rotation.causes)
+        .with_note("the plan shows an update in place, and the apply fails");
+    findings.report(resource, finding);
 }
 
-fn subnet_room(
+fn check_subnet(
     change: &Change<'_>,
     rotation: &Rotation<'_>,
     load: &SubnetLoad<'_>,
@@ -143,8 +143,8 @@ fn subnet_room(
 ) {
     let (old, new) = (rotation.old, rotation.new);
     let old_subnet = match share.role {
-        Role::Nodes => &old.subnet,
-        Role::Pods => &old.pool.pod_subnet,
+        SubnetRole::Nodes => &old.subnet,
+        SubnetRole::Pods => &old.pool.pod_subnet,
     };
     let stays = old_subnet
         .value()
@@ -154,12 +154,12 @@ fn subnet_room(
     } else {
         0.into()
     };
-    let noun = if share.role == Role::Pods {
+    let noun = if share.role == SubnetRole::Pods {
         "pod subnet"
     } else {
         "subnet"
     };
-    let room = Room {
+    let room = SharedCapacity {
         noun,
         unit: "address",
         steady: &load.demand.steady,
@@ -167,7 +167,7 @@ fn subnet_room(
         each: &share.per_node,
         before,
     };
-    let Some((peak, mut draft)) = room.shortage(rotation, findings) else {
+    let Some((peak, mut finding)) = room.shortage(rotation, findings) else {
         return;
     };
     let range = load
@@ -175,25 +175,25 @@ fn subnet_room(
         .prefixes
         .value()
         .and_then(|all| all.first()?.origin());
-    draft = draft.also(range, format!("{} usable addresses", load.usable));
-    let alone = share.steady().least().saturating_mul(2);
+    finding = finding.also(range, format!("{} usable addresses", load.usable));
+    let alone = share.steady().lower_bound().saturating_mul(2);
     if let Some(length) = cidr::smallest_subnet(alone) {
-        draft = draft.advise(format!(
+        finding = finding.suggest(format!(
             "move the pool to a new /{length} in the same change"
         ));
     }
-    if share.per_node.least() > 1 {
-        draft = draft.assuming_max_pods_of(new);
+    if share.per_node.lower_bound() > 1 {
+        finding = finding.assuming_max_pods_of(new);
     }
     findings.report(
         &new.pool.resource,
-        draft.resting_on(&peak).concerning(load.runs()),
+        finding.derived_from(&peak).affecting_runs(load.runs()),
     );
 }
 
-fn pod_cidr_room(
+fn check_pod_cidr(
     rotation: &Rotation<'_>,
-    cluster: &ClusterFigures<'_>,
+    cluster: &ResolvedCluster<'_>,
     findings: &mut Findings<'_>,
 ) {
     let Some((range, written)) = cluster.pod_ranges.ipv4().next() else {
@@ -203,7 +203,7 @@ fn pod_cidr_room(
         return;
     }
     let blocks = Amount::from(cidr::pod_range_nodes(range.prefix_len()));
-    let room = Room {
+    let room = SharedCapacity {
         noun: "pod CIDR",
         unit: "node range",
         steady: &cluster.nodes.steady,
@@ -211,14 +211,14 @@ fn pod_cidr_room(
         each: &1.into(),
         before: rotation.old.counted_nodes(),
     };
-    if let Some((peak, draft)) = room.shortage(rotation, findings) {
-        let draft = draft.also(written.origin, format!("room for {blocks} nodes"));
-        findings.report(&rotation.new.pool.resource, draft.resting_on(&peak));
+    if let Some((peak, finding)) = room.shortage(rotation, findings) {
+        let finding = finding.also(written.origin, format!("room for {blocks} nodes"));
+        findings.report(&rotation.new.pool.resource, finding.derived_from(&peak));
     }
 }
 
 /// Something that the temporary pool takes its share of.
-struct Room<'r> {
+struct SharedCapacity<'r> {
     noun: &'static str,
     unit: &'static str,
     /// What is taken once the change is made.
@@ -230,67 +230,71 @@ struct Room<'r> {
     before: Amount,
 }
 
-impl Room<'_> {
+impl SharedCapacity<'_> {
     /// The peak of the rotation and the finding for it, if it does not fit.
     fn shortage(
         &self,
         rotation: &Rotation<'_>,
         findings: &mut Findings<'_>,
-    ) -> Option<(Amount, Draft)> {
+    ) -> Option<(Amount, FindingBuilder)> {
         let pool = rotation.new;
         let temporary = &pool.counted_nodes() * self.each;
         // The steady figure holds one pool of the new size, which is the temporary one at first.
         let beside = self.before.max(&temporary);
         let peak = self.steady + &beside;
-        if !findings.holds(&pool.pool.resource, peak.exceeds(self.offered)) {
+        if !findings.decide(&pool.pool.resource, peak.exceeds(self.offered)) {
             return None;
         }
-        let which = if self.before.least() >= temporary.least() {
+        let which = if self.before.lower_bound() >= temporary.lower_bound() {
             "old"
         } else {
             "final"
         };
-        let others = self.steady.least().saturating_sub(temporary.least());
+        let others = self
+            .steady
+            .lower_bound()
+            .saturating_sub(temporary.lower_bound());
         let mut sum = format!(
             "{} (temporary) + {} ({which})",
-            Grouped(temporary.least()),
-            Grouped(beside.least())
+            Grouped(temporary.lower_bound()),
+            Grouped(beside.lower_bound())
         );
         if others > 0 {
             sum = format!("{sum} + {} (the rest)", Grouped(others));
         }
-        let (noun, offered) = (self.noun, counted(self.offered.most(), self.unit));
-        let fault =
+        let (noun, offered) = (self.noun, counted(self.offered.upper_bound(), self.unit));
+        let problem =
             format!("and its {noun} has no room for both pools: {sum} = {peak}; it has {offered}");
-        let mut draft = rotation
-            .error(&fault)
-            .also_size_of(pool, &counted(pool.nodes.least(), "node"))
-            .resting_on(self.offered);
+        let mut finding = rotation
+            .error(&problem)
+            .also_size_of(pool, &counted(pool.nodes.lower_bound(), "node"))
+            .derived_from(self.offered);
 
         // The old pool keeps its size until it is deleted, so it has to shrink in an apply of its own.
-        let old_each = self.before.least() / rotation.old.nodes.least().max(1);
+        let old_each = self.before.lower_bound() / rotation.old.nodes.lower_bound().max(1);
         let each = self
             .each
-            .least()
-            .saturating_add(self.each.least().max(old_each));
-        let fits =
-            |nodes: u64| others.saturating_add(nodes.saturating_mul(each)) <= self.offered.most();
-        if let Some(nodes) = largest_that_fits(1..=pool.nodes.least(), fits) {
+            .lower_bound()
+            .saturating_add(self.each.lower_bound().max(old_each));
+        let fits = |nodes: u64| {
+            others.saturating_add(nodes.saturating_mul(each)) <= self.offered.upper_bound()
+        };
+        if let Some(nodes) = largest_that_fits(1..=pool.nodes.lower_bound(), fits) {
             let (size, field) = pool.size_setting();
             let name = attribute_name(size, field);
-            draft = draft.advise(format!(
+            finding = finding.suggest(format!(
                 "lower `{name}` to {nodes} and apply that, before this change"
             ));
         }
-        Some((peak, suggest_reverting(draft, &rotation.causes)))
+        Some((peak, suggest_reverting(finding, &rotation.causes)))
     }
 }
 
 impl Rotation<'_> {
-    fn error(&self, fault: &str) -> Draft {
+    fn error(&self, problem: &str) -> FindingBuilder {
         let (cause, title) = (changing(&self.causes), self.new.title());
-        let draft = Draft::error(format!("{cause} rotates {title}, {fault}"));
-        at_differences(draft, &self.causes)
+        let finding = FindingBuilder::error(format!("{cause} rotates {title}, {problem}"));
+        at_differences(finding, &self.causes)
     }
 }
 

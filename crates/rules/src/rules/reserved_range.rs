@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::shared::cluster_range::{ClusterRange, Purpose};
 use super::shared::prelude::*;
-use super::shared::relief::move_subnet;
+use super::shared::subnet_remedies::move_subnet;
 use crate::arithmetic::cidr;
 
 pub(super) const RULE: BuiltIn = BuiltIn::allocating(INFO, check);
@@ -27,26 +27,26 @@ const INFO: RuleInfo = RuleInfo::new(
 )
 .stated_in(&[source::CNI, source::VNET_FAQ]);
 
-fn check(analysis: &Analysis<'_>, allocator: &mut Planner<'_>, findings: &mut Findings<'_>) {
-    for figures in analysis.clusters() {
+fn check(analysis: &Analysis<'_>, allocator: &mut RangeAllocator<'_>, findings: &mut Findings<'_>) {
+    for resolved in analysis.clusters() {
         for purpose in [Purpose::Pods, Purpose::Services] {
-            for range in ClusterRange::all(findings, figures, purpose) {
+            for range in ClusterRange::all(findings, resolved, purpose) {
                 if let Some(reserved) = cidr::reserved_in(range.range.net) {
                     range.report(
                         allocator,
                         findings,
-                        range.fault(Severity::Error, &overlaps(reserved)),
+                        range.problem(Severity::Error, &overlaps(reserved)),
                     );
                 }
             }
         }
     }
     let reported = check_subnets(analysis, allocator, findings);
-    for figures in analysis
+    for resolved in analysis
         .networks()
-        .filter(|it| it.holds_aks && !reported.contains(&it.id))
+        .filter(|network| network.holds_aks && !reported.contains(&network.id))
     {
-        for range in &figures.space.valid {
+        for range in &resolved.space.valid {
             let Some(reserved) = cidr::reserved_in(range.net) else {
                 continue;
             };
@@ -55,14 +55,14 @@ fn check(analysis: &Analysis<'_>, allocator: &mut Planner<'_>, findings: &mut Fi
             } else {
                 Severity::Warning
             };
-            let draft = Draft::new(
+            let finding = FindingBuilder::new(
                 severity,
                 format!("the VNet's address space {range} {}", overlaps(reserved)),
             )
             .at(range.origin, "the VNet")
-            .concerning(figures.aks_run)
-            .advise(format!("leave {reserved} out of the address space"));
-            findings.report(&figures.network.resource, draft);
+            .affecting_runs(resolved.aks_run)
+            .suggest(format!("leave {reserved} out of the address space"));
+            findings.report(&resolved.network.resource, finding);
         }
     }
 }
@@ -70,24 +70,25 @@ fn check(analysis: &Analysis<'_>, allocator: &mut Planner<'_>, findings: &mut Fi
 /// Checks the subnets that AKS uses, and gives the networks of those that it reports.
 fn check_subnets(
     analysis: &Analysis<'_>,
-    allocator: &mut Planner<'_>,
+    allocator: &mut RangeAllocator<'_>,
     findings: &mut Findings<'_>,
 ) -> FxHashSet<NetworkId> {
     let mut reported = FxHashSet::default();
     for (id, run) in analysis.used_subnets() {
         let subnet = &analysis.inventory()[id];
-        if let Some(unknown) = analysis.prefixes(id).doubt {
+        if let Some(unknown) = analysis.prefixes(id).unknown_cause {
             findings.undecided_in(subnet.resource.run, [run], &subnet.resource, unknown);
         }
         for &range in &analysis.prefixes(id).valid {
             let Some(reserved) = cidr::reserved_in(range.net) else {
                 continue;
             };
-            let draft = Draft::error(format!("the subnet {range} {}", overlaps(reserved)))
-                .at(range.origin, "AKS uses this subnet")
-                .concerning([run]);
-            let draft = move_subnet(draft, allocator, id, range, range.net.prefix_len(), "");
-            findings.report(&subnet.resource, draft);
+            let finding =
+                FindingBuilder::error(format!("the subnet {range} {}", overlaps(reserved)))
+                    .at(range.origin, "AKS uses this subnet")
+                    .affecting_runs([run]);
+            let finding = move_subnet(finding, allocator, id, range, range.net.prefix_len(), "");
+            findings.report(&subnet.resource, finding);
             reported.extend(subnet.network.value());
         }
     }

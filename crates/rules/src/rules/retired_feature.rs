@@ -2,7 +2,7 @@ use akslint_model::{Cluster, LoadBalancerSku, NetworkPlugin, NetworkPolicy, Pool
 
 use super::shared::USE_OVERLAY;
 use super::shared::prelude::*;
-use crate::catalogue::Lifecycle;
+use crate::catalogue::Availability;
 use crate::limits::retirement;
 
 pub(super) const RULE: BuiltIn = BuiltIn::new(INFO, check);
@@ -38,11 +38,11 @@ const INFO: RuleInfo = RuleInfo::new(
 .stated_in(&[source::RELEASE_NOTES, source::KUBENET, source::OVERLAY]);
 
 fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
-    for figures in analysis.clusters() {
-        check_cluster(findings, figures.cluster);
+    for resolved in analysis.clusters() {
+        check_cluster(findings, resolved.cluster);
     }
-    for figures in analysis.pools() {
-        check_pool(findings, figures);
+    for resolved in analysis.pools() {
+        check_pool(findings, resolved);
     }
 }
 
@@ -50,30 +50,30 @@ fn check_cluster(findings: &mut Findings<'_>, cluster: &Cluster) {
     let (resource, profile) = (&cluster.resource, &cluster.network);
     if findings.known(resource, &profile.load_balancer_sku) == Some(&LoadBalancerSku::Basic) {
         let origin = profile.load_balancer_sku.origin();
-        let draft = ended(
+        let finding = ended(
             "the basic load balancer",
             retirement::BASIC_LOAD_BALANCER,
             origin,
         );
         findings.report(
             resource,
-            draft.replace(origin, "standard", "use \"standard\""),
+            finding.suggest_edit(origin, "standard", "use \"standard\""),
         );
     }
     if findings.known(resource, &profile.plugin) == Some(&NetworkPlugin::Kubenet) {
-        let draft = ending(
+        let finding = ending(
             Severity::Warning,
             "kubenet",
             retirement::KUBENET,
             profile.plugin.origin(),
         )
         .assuming(&profile.plugin, Field::NetworkPlugin, "kubenet")
-        .advise(format!("{USE_OVERLAY}, which needs no more addresses"));
-        findings.report(resource, draft);
+        .suggest(format!("{USE_OVERLAY}, which needs no more addresses"));
+        findings.report(resource, finding);
     }
     if profile.policy.value() == Some(&NetworkPolicy::Azure) {
         let feature = "the `azure` network policy";
-        let draft = ending(
+        let finding = ending(
             Severity::Note,
             feature,
             retirement::AZURE_POLICY,
@@ -81,23 +81,23 @@ fn check_cluster(findings: &mut Findings<'_>, cluster: &Cluster) {
         );
         findings.report(
             resource,
-            draft.advise("move to the `cilium` policy and data plane"),
+            finding.suggest("move to the `cilium` policy and data plane"),
         );
     }
 }
 
-fn check_pool(findings: &mut Findings<'_>, figures: &PoolFigures<'_>) {
-    let (pool, resource) = (figures.pool, &figures.pool.resource);
+fn check_pool(findings: &mut Findings<'_>, resolved: &ResolvedPool<'_>) {
+    let (pool, resource) = (resolved.pool, &resolved.pool.resource);
     if findings.known(resource, &pool.kind) == Some(&PoolKind::AvailabilitySet) {
         let (origin, successor) = (pool.kind.origin(), "VirtualMachineScaleSets");
-        let draft = ended(
+        let finding = ended(
             "support for availability sets",
             retirement::AVAILABILITY_SETS,
             origin,
         );
         findings.report(
             resource,
-            draft.replace(origin, successor, format!("use \"{successor}\"")),
+            finding.suggest_edit(origin, successor, format!("use \"{successor}\"")),
         );
     }
     if let Some(image) = findings
@@ -105,39 +105,45 @@ fn check_pool(findings: &mut Findings<'_>, figures: &PoolFigures<'_>) {
         .and_then(|sku| retirement::of_image(sku))
     {
         let (origin, successor) = (pool.os_sku.origin(), image.successor);
-        let draft = if image.has_ended {
+        let finding = if image.has_ended {
             ended(image.name, image.date, origin)
         } else {
             ending(Severity::Note, image.name, image.date, origin)
         };
-        findings.report(resource, draft.advise(format!("move to {successor}")));
+        findings.report(resource, finding.suggest(format!("move to {successor}")));
     }
-    if let Some(vm) = figures
+    if let Some(vm) = resolved
         .vm
         .as_ref()
-        .filter(|_| !figures.has_small_vm().is_yes())
+        .filter(|_| !resolved.has_undersized_vm().is_yes())
     {
-        let (severity, state) = match vm.value.lifecycle {
-            Lifecycle::Offered => return,
-            Lifecycle::Retiring => (Severity::Note, "is due to retire"),
-            Lifecycle::Retired => (Severity::Warning, "is retired"),
+        let (severity, state) = match vm.value.availability {
+            Availability::Offered => return,
+            Availability::Retiring => (Severity::Note, "is due to retire"),
+            Availability::Retired => (Severity::Warning, "is retired"),
         };
         let message = format!(
             "{} runs on {}, which {state}",
-            figures.title(),
+            resolved.title(),
             vm.value.name
         );
-        let draft = Draft::new(severity, message).at(pool.vm_size.origin(), state);
-        findings.report(resource, draft.advise("move to a newer series"));
+        let finding = FindingBuilder::new(severity, message).at(pool.vm_size.origin(), state);
+        findings.report(resource, finding.suggest("move to a newer series"));
     }
 }
 
-fn ended(feature: &str, date: &str, origin: Option<&Origin>) -> Draft {
-    Draft::error(format!("AKS retired {feature} on {date}")).at(origin, "retired")
+fn ended(feature: &str, date: &str, origin: Option<&Origin>) -> FindingBuilder {
+    FindingBuilder::error(format!("AKS retired {feature} on {date}")).at(origin, "retired")
 }
 
-fn ending(severity: Severity, feature: &str, date: &str, origin: Option<&Origin>) -> Draft {
-    Draft::new(severity, format!("AKS retires {feature} on {date}")).at(origin, "due to retire")
+fn ending(
+    severity: Severity,
+    feature: &str,
+    date: &str,
+    origin: Option<&Origin>,
+) -> FindingBuilder {
+    FindingBuilder::new(severity, format!("AKS retires {feature} on {date}"))
+        .at(origin, "due to retire")
 }
 
 #[cfg(test)]

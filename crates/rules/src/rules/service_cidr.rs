@@ -41,45 +41,49 @@ const INFO: RuleInfo = RuleInfo::new(
 .refused_with(&["ServiceCidrOverlapExistingSubnetsCidr"])
 .stated_in(&[source::IP_PLANNING, source::DUAL_STACK]);
 
-fn check(analysis: &Analysis<'_>, allocator: &mut Planner<'_>, findings: &mut Findings<'_>) {
-    for figures in analysis.clusters() {
-        for service in ClusterRange::all(findings, figures, Purpose::Services) {
-            if let Some(draft) = too_wide(&service).or_else(|| service.in_a_subnet(analysis)) {
-                service.report(allocator, findings, draft);
+fn check(analysis: &Analysis<'_>, allocator: &mut RangeAllocator<'_>, findings: &mut Findings<'_>) {
+    for resolved in analysis.clusters() {
+        for service in ClusterRange::all(findings, resolved, Purpose::Services) {
+            if let Some(finding) = too_wide(&service).or_else(|| service.overlaps_subnet(analysis))
+            {
+                service.report(allocator, findings, finding);
             } else if !service.is_reserved() {
-                findings.doubt(&figures.cluster.resource, service.subnet_doubt(analysis));
+                findings.undecided_if_unknown(
+                    &resolved.cluster.resource,
+                    service.subnet_unknown_cause(analysis),
+                );
                 let overlap = service.hides_hosts(analysis);
-                if let Some(draft) = overlap.or_else(|| at_the_limit(&service)) {
-                    service.report(allocator, findings, draft);
+                if let Some(finding) = overlap.or_else(|| at_the_limit(&service)) {
+                    service.report(allocator, findings, finding);
                 }
             }
         }
     }
 }
 
-fn too_wide(service: &ClusterRange<'_>) -> Option<Draft> {
+fn too_wide(service: &ClusterRange<'_>) -> Option<FindingBuilder> {
     match service.range.net {
         _ if !service.is_too_wide() => None,
-        IpNet::V4(_) => Some(service.fault(
+        IpNet::V4(_) => Some(service.problem(
             Severity::Error,
             &format!("is too wide; it must be smaller than a /{WIDEST_SERVICE_LENGTH}"),
         )),
         IpNet::V6(net) => {
             let fitting = format!("{}/{WIDEST_IPV6_SERVICE_LENGTH}", net.network());
-            let draft = service.fault(
+            let finding = service.problem(
                 Severity::Error,
                 &format!("is wider than a /{WIDEST_IPV6_SERVICE_LENGTH}"),
             );
-            Some(draft.replace(service.range.origin, &fitting, format!("use {fitting}")))
+            Some(finding.suggest_edit(service.range.origin, &fitting, format!("use {fitting}")))
         }
     }
 }
 
 /// The documentation rules out a /12, but no refusal of one is on record.
-fn at_the_limit(service: &ClusterRange<'_>) -> Option<Draft> {
+fn at_the_limit(service: &ClusterRange<'_>) -> Option<FindingBuilder> {
     let is_at_limit = service.range.ipv4()?.prefix_len() == WIDEST_SERVICE_LENGTH;
     is_at_limit.then(|| {
-        service.fault(
+        service.problem(
             Severity::Warning,
             &format!("should be smaller than a /{WIDEST_SERVICE_LENGTH}"),
         )
@@ -143,7 +147,7 @@ mod tests {
     #[test]
     fn the_network_that_aks_makes_counts() {
         let outcomes = ["10.224.0.0/24", "10.225.0.0/16", "10.240.0.0/16"]
-            .map(|it| RULE.on(|m| m.profile().service_cidrs = ranges([it])));
+            .map(|range| RULE.on(|m| m.profile().service_cidrs = ranges([range])));
         assert_eq!(outcomes, [Error, Warning, Pass]);
     }
 

@@ -1,6 +1,6 @@
-use super::shared::crowding::{self, Surges};
 use super::shared::prelude::*;
-use crate::analysis::{Role, SubnetLoad};
+use super::shared::subnet_overflow::{self, Surges};
+use crate::analysis::{SubnetLoad, SubnetRole};
 
 pub(super) const RULE: BuiltIn = BuiltIn::allocating(INFO, check);
 
@@ -36,19 +36,19 @@ const INFO: RuleInfo = RuleInfo::new(
 .refused_with(&["InsufficientSubnetSize", "SubnetIsFull"])
 .stated_in(&[source::IP_PLANNING]);
 
-fn check(analysis: &Analysis<'_>, allocator: &mut Planner<'_>, findings: &mut Findings<'_>) {
+fn check(analysis: &Analysis<'_>, allocator: &mut RangeAllocator<'_>, findings: &mut Findings<'_>) {
     for pool in analysis.pools() {
         findings.known(&pool.pool.resource, &pool.subnet);
     }
     for load in analysis
         .subnets()
         .iter()
-        .filter(|it| !it.serves(Role::Pods))
+        .filter(|load| !load.serves(SubnetRole::Pods))
     {
-        if crowding::overflows(findings, load, &load.demand.steady) {
-            let fault = (Severity::Error, "the subnet is too small", Surges::Largest);
-            crowding::report(analysis, allocator, findings, load, fault, |draft| {
-                draft.remark(if fails_azures_check(analysis, load) {
+        if subnet_overflow::overflows(findings, load, &load.demand.steady) {
+            let problem = (Severity::Error, "the subnet is too small", Surges::Largest);
+            subnet_overflow::report(analysis, allocator, findings, load, problem, |finding| {
+                finding.with_note(if fails_azures_check(analysis, load) {
                     "Azure will refuse this with InsufficientSubnetSize"
                 } else {
                     "Azure may accept this, and then fail to add nodes with SubnetIsFull"
@@ -102,7 +102,11 @@ mod tests {
             "the subnet is too small: (4 nodes + 2 surge) × (1 + 110 pods) = 666; \
              10.64.1.0/24 has 251"
         );
-        let remedies: Vec<_> = finding.remedies.iter().map(|it| &it.message).collect();
+        let remedies: Vec<_> = finding
+            .remedies
+            .iter()
+            .map(|remedy| &remedy.message)
+            .collect();
         assert_eq!(
             remedies[..3],
             [
@@ -176,7 +180,7 @@ mod tests {
     fn an_unknown_subnet_is_undecided_and_a_managed_one_is_not_checked() {
         let subnets = [unknown(), Setting::Unset];
         assert_eq!(
-            subnets.map(|it| RULE.on(|m| m.pool().subnet = it)),
+            subnets.map(|subnet| RULE.on(|m| m.pool().subnet = subnet)),
             [Undecided, Pass]
         );
     }

@@ -1,5 +1,5 @@
 use super::shared::prelude::*;
-use crate::analysis::Role;
+use crate::analysis::SubnetRole;
 use crate::limits::AKS_DELEGATION;
 
 pub(super) const RULE: BuiltIn = BuiltIn::new(INFO, check);
@@ -35,9 +35,9 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
     for load in analysis
         .subnets()
         .iter()
-        .filter(|it| !it.subnet.resource.external)
+        .filter(|load| !load.subnet.resource.external)
     {
-        let (resource, holds_nodes) = (&load.subnet.resource, load.serves(Role::Nodes));
+        let (resource, holds_nodes) = (&load.subnet.resource, load.serves(SubnetRole::Nodes));
         for delegation in findings
             .known(resource, &load.subnet.delegations)
             .into_iter()
@@ -53,20 +53,24 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
                 (false, false) => (Severity::Warning, "pod"),
                 (false, true) => continue,
             };
-            let draft = Draft::new(
+            let finding = FindingBuilder::new(
                 severity,
                 format!("the {kind} subnet is delegated to {service}"),
             )
             .at(delegation.origin(), "the delegation")
-            .concerning(load.runs())
-            .advise("remove the delegation")
-            .advise("give the pools a subnet of their own");
+            .affecting_runs(load.runs())
+            .suggest("remove the delegation")
+            .suggest("give the pools a subnet of their own");
             let users = load
                 .shares
                 .iter()
-                .map(|it| &analysis.pool(it.pool).pool.resource);
-            let user = users.min_by_key(|it| it.uncertain.is_some());
-            findings.report(resource, user.into_iter().fold(draft, Draft::involving));
+                .map(|share| &analysis.pool(share.pool).pool.resource);
+            let user = users.min_by_key(|user| user.uncertain.is_some());
+            findings.report(
+                resource,
+                user.into_iter()
+                    .fold(finding, FindingBuilder::only_if_exists),
+            );
         }
     }
 }
@@ -76,7 +80,7 @@ mod tests {
     use super::*;
     use crate::testing::*;
 
-    fn delegated(role: Role) -> [Outcome; 3] {
+    fn delegated(role: SubnetRole) -> [Outcome; 3] {
         [
             set("Microsoft.Web/serverFarms"),
             set(AKS_DELEGATION),
@@ -86,7 +90,7 @@ mod tests {
             RULE.on(|m| {
                 m.flat();
                 m.node_subnet("10.64.0.0/24");
-                if role == Role::Pods {
+                if role == SubnetRole::Pods {
                     m.pool().pod_subnet = set(m.add_subnet("10.64.4.0/22"));
                 }
                 m.subnet().delegations = set([service]);
@@ -96,11 +100,11 @@ mod tests {
 
     #[test]
     fn a_node_subnet_is_not_delegated() {
-        assert_eq!(delegated(Role::Nodes), [Error, Warning, Undecided]);
+        assert_eq!(delegated(SubnetRole::Nodes), [Error, Warning, Undecided]);
     }
 
     #[test]
     fn a_pod_subnet_is_delegated_only_to_aks() {
-        assert_eq!(delegated(Role::Pods), [Warning, Pass, Undecided]);
+        assert_eq!(delegated(SubnetRole::Pods), [Warning, Pass, Undecided]);
     }
 }

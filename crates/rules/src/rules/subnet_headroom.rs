@@ -1,7 +1,7 @@
-use super::shared::crowding::{self, Surges};
 use super::shared::prelude::*;
-use super::shared::relief::room;
-use crate::analysis::Role;
+use super::shared::subnet_overflow::{self, Surges};
+use super::shared::subnet_remedies::fillable_addresses;
+use crate::analysis::SubnetRole;
 
 pub(super) const RULE: BuiltIn =
     BuiltIn::allocating(INFO, check).escalates_to(&super::subnet_capacity::RULE);
@@ -26,11 +26,11 @@ const INFO: RuleInfo = RuleInfo::new(
 .refused_with(&["InsufficientSubnetSize", "SubnetIsFull"])
 .stated_in(&[source::IP_PLANNING, source::UPGRADES]);
 
-fn check(analysis: &Analysis<'_>, allocator: &mut Planner<'_>, findings: &mut Findings<'_>) {
+fn check(analysis: &Analysis<'_>, allocator: &mut RangeAllocator<'_>, findings: &mut Findings<'_>) {
     for load in analysis
         .subnets()
         .iter()
-        .filter(|it| !it.serves(Role::Pods))
+        .filter(|load| !load.serves(SubnetRole::Pods))
     {
         let (demand, usable) = (&load.demand, &load.usable);
         let required = demand.required();
@@ -40,26 +40,29 @@ fn check(analysis: &Analysis<'_>, allocator: &mut Planner<'_>, findings: &mut Fi
             Verdict::Maybe(_) if !required.exceeds(usable).is_yes() => continue,
             _ => {}
         }
-        if crowding::overflows(findings, load, &required) {
-            let fault = (
+        if subnet_overflow::overflows(findings, load, &required) {
+            let problem = (
                 Severity::Error,
                 "the subnet has no room to upgrade",
                 Surges::Largest,
             );
-            crowding::report(analysis, allocator, findings, load, fault, |draft| draft);
-        } else if crowding::overflows(findings, load, &demand.all_at_once()) {
+            subnet_overflow::report(analysis, allocator, findings, load, problem, |finding| {
+                finding
+            });
+        } else if subnet_overflow::overflows(findings, load, &demand.all_at_once()) {
             let headline = "the subnet has no room to upgrade its pools together";
-            let fault = (Severity::Warning, headline, Surges::All);
-            crowding::report(analysis, allocator, findings, load, fault, |draft| {
-                draft.remark("a cluster upgrade, which takes one pool at a time, does fit")
+            let problem = (Severity::Warning, headline, Surges::All);
+            subnet_overflow::report(analysis, allocator, findings, load, problem, |finding| {
+                finding.with_note("a cluster upgrade, which takes one pool at a time, does fit")
             });
         } else if let Some(percent) = &analysis.tuning().free_percent {
-            let is_too_full = required.exceeds(&usable.map(|usable| room(analysis, usable)));
-            if findings.holds(&load.subnet.resource, is_too_full) {
+            let is_too_full =
+                required.exceeds(&usable.map(|usable| fillable_addresses(analysis, usable)));
+            if findings.decide(&load.subnet.resource, is_too_full) {
                 let headline = format!("less than {}% of the subnet stays free", percent.value);
-                let fault = (Severity::Warning, headline.as_str(), Surges::Largest);
-                crowding::report(analysis, allocator, findings, load, fault, |draft| {
-                    draft.configured(percent, "the share to keep free is set here")
+                let problem = (Severity::Warning, headline.as_str(), Surges::Largest);
+                subnet_overflow::report(analysis, allocator, findings, load, problem, |finding| {
+                    finding.also_configured(percent, "the share to keep free is set here")
                 });
             }
         }

@@ -1,8 +1,8 @@
 use ipnet::IpNet;
 
-use super::shared::pool_labels::MOST_LABELS;
+use super::shared::pool_labels::MAX_LABELS;
 use super::shared::prelude::*;
-use crate::analysis::{NetworkFigures, Placement, SubnetRange};
+use crate::analysis::{Placement, ResolvedNetwork, SubnetRange};
 
 pub(super) const RULE: BuiltIn = BuiltIn::allocating(INFO, check);
 
@@ -24,59 +24,68 @@ const INFO: RuleInfo = RuleInfo::new(
 .refused_with(&["NetcfgSubnetRangeOutsideVnet"])
 .stated_in(&[source::VNET_FAQ]);
 
-fn check(analysis: &Analysis<'_>, allocator: &mut Planner<'_>, findings: &mut Findings<'_>) {
-    for figures in analysis.networks() {
-        let (resource, space) = (&figures.network.resource, &figures.space);
+fn check(analysis: &Analysis<'_>, allocator: &mut RangeAllocator<'_>, findings: &mut Findings<'_>) {
+    for resolved in analysis.networks() {
+        let (resource, space) = (&resolved.network.resource, &resolved.space);
         if resource.external && space.valid.is_empty()
             || space.is_empty()
-            || !space.flawed.is_empty()
+            || !space.invalid.is_empty()
         {
             continue;
         }
-        let strays = figures.strays();
-        let is_certain =
-            |it: &SubnetRange<'_>| analysis.inventory()[it.subnet].resource.uncertain.is_none();
+        let outside = resolved.subnets_outside_space();
+        let is_certain = |subnet: &SubnetRange<'_>| {
+            analysis.inventory()[subnet.subnet]
+                .resource
+                .uncertain
+                .is_none()
+        };
 
-        findings.doubt(
+        findings.undecided_if_unknown(
             resource,
-            figures
-                .subnet_doubt
-                .or(space.doubt.filter(|_| !strays.is_empty())),
+            resolved
+                .subnet_unknown_cause
+                .or(space.unknown_cause.filter(|_| !outside.is_empty())),
         );
-        if space.doubt.is_some() {
+        if space.unknown_cause.is_some() {
             continue;
         }
-        if strays.len() > 1
-            && strays.len() == figures.subnet_ranges.iter().count()
-            && strays.iter().all(is_certain)
+        if outside.len() > 1
+            && outside.len() == resolved.subnet_ranges.iter().count()
+            && outside.iter().all(is_certain)
         {
-            findings.report(resource, all_outside(analysis, figures, &strays));
+            findings.report(resource, all_outside(analysis, resolved, &outside));
             continue;
         }
-        let listed = address_space(figures);
-        for SubnetRange { subnet, range } in strays {
-            let mut draft = Draft::error(format!(
+        let listed = address_space(resolved);
+        for SubnetRange { subnet, range } in outside {
+            let mut finding = FindingBuilder::error(format!(
                 "the subnet {range} lies outside its VNet, {listed}"
             ))
             .at(range.origin, "the subnet")
-            .also(space.valid.first().and_then(|it| it.origin), "the VNet")
+            .also(
+                space.valid.first().and_then(|range| range.origin),
+                "the VNet",
+            )
             .sensitive_if(space.is_sensitive())
-            .involving(resource)
-            .concerning(figures.aks_run);
+            .only_if_exists(resource)
+            .affecting_runs(resolved.aks_run);
             let place = range
                 .ipv4()
                 .and_then(|net| allocator.subnet_range(subnet, net, net.prefix_len()));
             if let Some(Placement::Inside(free)) = place {
-                draft = draft.replace(range.origin, free, format!("use {free}, which is free"));
+                finding =
+                    finding.suggest_edit(range.origin, free, format!("use {free}, which is free"));
             }
-            let draft = draft.advise(format!("widen the VNet's address space to hold {range}"));
-            findings.report(&analysis.inventory()[subnet].resource, draft);
+            let finding =
+                finding.suggest(format!("widen the VNet's address space to hold {range}"));
+            findings.report(&analysis.inventory()[subnet].resource, finding);
         }
     }
 }
 
-fn address_space(figures: &NetworkFigures<'_>) -> String {
-    match &figures.space.valid[..] {
+fn address_space(resolved: &ResolvedNetwork<'_>) -> String {
+    match &resolved.space.valid[..] {
         ranges @ [_, _, _, _, ..] => format!("which has {} ranges", ranges.len()),
         ranges => listed(ranges, "and"),
     }
@@ -84,36 +93,42 @@ fn address_space(figures: &NetworkFigures<'_>) -> String {
 
 fn all_outside(
     analysis: &Analysis<'_>,
-    figures: &NetworkFigures<'_>,
-    strays: &[SubnetRange<'_>],
-) -> Draft {
+    resolved: &ResolvedNetwork<'_>,
+    outside: &[SubnetRange<'_>],
+) -> FindingBuilder {
     let message = format!(
         "all {} subnets lie outside their VNet, {}",
-        strays.len(),
-        address_space(figures)
+        outside.len(),
+        address_space(resolved)
     );
-    let mut draft = Draft::error(message)
+    let mut finding = FindingBuilder::error(message)
         .at(
-            figures.space.valid.first().and_then(|it| it.origin),
+            resolved.space.valid.first().and_then(|range| range.origin),
             "the VNet",
         )
         .sensitive_if(
-            figures.space.is_sensitive() || strays.iter().any(|it| it.range.is_sensitive()),
+            resolved.space.is_sensitive()
+                || outside.iter().any(|subnet| subnet.range.is_sensitive()),
         )
-        .concerning(
-            strays
+        .affecting_runs(
+            outside
                 .iter()
-                .map(|it| analysis.inventory()[it.subnet].resource.run),
+                .map(|subnet| analysis.inventory()[subnet.subnet].resource.run),
         )
-        .concerning(figures.aks_run);
-    for stray in strays.iter().take(MOST_LABELS) {
-        draft = draft.also(stray.range.origin, format!("the subnet {}", stray.range));
+        .affecting_runs(resolved.aks_run);
+    for subnet in outside.iter().take(MAX_LABELS) {
+        finding = finding.also(subnet.range.origin, format!("the subnet {}", subnet.range));
     }
-    let mut around = std::iter::successors(strays.first().map(|it| it.range.net), IpNet::supernet);
-    if let Some(cover) = around.find(|net| strays.iter().all(|it| net.contains(&it.range.net))) {
-        draft = draft.advise(format!("give the VNet an address space that holds {cover}"));
+    let mut around = std::iter::successors(
+        outside.first().map(|subnet| subnet.range.net),
+        IpNet::supernet,
+    );
+    if let Some(cover) =
+        around.find(|net| outside.iter().all(|subnet| net.contains(&subnet.range.net)))
+    {
+        finding = finding.suggest(format!("give the VNet an address space that holds {cover}"));
     }
-    draft.advise("move the subnets into the VNet")
+    finding.suggest("move the subnets into the VNet")
 }
 
 #[cfg(test)]
@@ -140,7 +155,7 @@ mod tests {
             "fd00::/64",
         ];
         assert_eq!(
-            prefixes.map(|it| with(it, ranges(["10.64.0.0/16"]))),
+            prefixes.map(|prefix| with(prefix, ranges(["10.64.0.0/16"]))),
             [Pass, Pass, Error, Error, Error]
         );
         assert_eq!(
@@ -153,7 +168,7 @@ mod tests {
     fn an_unknown_range_may_hold_it() {
         let space = || set([set("10.64.0.0/16"), unknown()]);
         assert_eq!(
-            ["10.64.0.0/24", "10.65.0.0/24"].map(|it| with(it, space())),
+            ["10.64.0.0/24", "10.65.0.0/24"].map(|prefix| with(prefix, space())),
             [Pass, Undecided]
         );
     }

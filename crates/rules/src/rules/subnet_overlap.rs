@@ -1,6 +1,6 @@
-use super::shared::pool_labels::MOST_LABELS;
+use super::shared::pool_labels::MAX_LABELS;
 use super::shared::prelude::*;
-use super::shared::relief::move_subnet;
+use super::shared::subnet_remedies::move_subnet;
 use crate::analysis::SubnetRange;
 
 pub(super) const RULE: BuiltIn = BuiltIn::allocating(INFO, check).anchored_to(Anchor::OneOfSeveral);
@@ -37,26 +37,27 @@ const INFO: RuleInfo = RuleInfo::new(
 .refused_with(&["NetcfgSubnetRangesOverlap"])
 .stated_in(&[source::VNET_FAQ]);
 
-fn check(analysis: &Analysis<'_>, allocator: &mut Planner<'_>, findings: &mut Findings<'_>) {
-    let subnet_of = |it: &SubnetRange<'_>| &analysis.inventory()[it.subnet];
-    for figures in analysis.networks() {
-        if figures.subnets.len() > 1 {
-            findings.doubt(&figures.network.resource, figures.subnet_doubt);
+fn check(analysis: &Analysis<'_>, allocator: &mut RangeAllocator<'_>, findings: &mut Findings<'_>) {
+    let subnet_of = |range: &SubnetRange<'_>| &analysis.inventory()[range.subnet];
+    for resolved in analysis.networks() {
+        if resolved.subnets.len() > 1 {
+            findings
+                .undecided_if_unknown(&resolved.network.resource, resolved.subnet_unknown_cause);
         }
-        let clashes = figures
+        let conflicts = resolved
             .subnet_ranges
-            .clashes(|it| analysis.runs().deployment(subnet_of(it).resource.run));
-        for (outer, mut inside) in clashes {
+            .conflicts(|range| analysis.runs().root_and_run(subnet_of(range).resource.run));
+        for (outer, mut inside) in conflicts {
             let own = subnet_of(outer);
-            inside.retain(|it| {
+            inside.retain(|inner| {
                 are_distinct(
                     (&own.resource, &own.name),
-                    (&subnet_of(it).resource, &subnet_of(it).name),
+                    (&subnet_of(inner).resource, &subnet_of(inner).name),
                 )
             });
-            inside.sort_by_key(|it| subnet_of(it).resource.uncertain.is_some());
+            inside.sort_by_key(|inner| subnet_of(inner).resource.uncertain.is_some());
             // Move the one that clears the most: the outer one, if it holds several.
-            let (mover, others) = match inside[..] {
+            let (to_move, others) = match inside[..] {
                 [] => continue,
                 [inner] => (inner, vec![outer]),
                 _ => (outer, inside),
@@ -64,39 +65,39 @@ fn check(analysis: &Analysis<'_>, allocator: &mut Planner<'_>, findings: &mut Fi
             let message = match others[..] {
                 [other] => format!(
                     "the subnet {} overlaps the subnet {}",
-                    mover.range, other.range
+                    to_move.range, other.range
                 ),
                 _ => format!(
                     "the subnet {} overlaps {} other subnets",
-                    mover.range,
+                    to_move.range,
                     Grouped(others.len() as u64)
                 ),
             };
-            let mut draft = Draft::error(message)
+            let mut finding = FindingBuilder::error(message)
                 .at(
-                    mover.range.origin,
-                    subnet_of(mover).resource.address.clone(),
+                    to_move.range.origin,
+                    subnet_of(to_move).resource.address.clone(),
                 )
-                .involving(&subnet_of(others[0]).resource)
-                .concerning(figures.aks_run);
+                .only_if_exists(&subnet_of(others[0]).resource)
+                .affecting_runs(resolved.aks_run);
             if others.len() > 1 {
-                draft = draft.over(others.len() as u64, 0);
+                finding = finding.over_limit(others.len() as u64, 0);
             }
-            for other in others.iter().take(MOST_LABELS) {
+            for other in others.iter().take(MAX_LABELS) {
                 let resource = &subnet_of(other).resource;
-                draft = draft
+                finding = finding
                     .also(other.range.origin, resource.address.clone())
-                    .concerning([resource.run]);
+                    .affecting_runs([resource.run]);
             }
-            let draft = move_subnet(
-                draft,
+            let finding = move_subnet(
+                finding,
                 allocator,
-                mover.subnet,
-                mover.range,
-                mover.range.net.prefix_len(),
+                to_move.subnet,
+                to_move.range,
+                to_move.range.net.prefix_len(),
                 "",
             );
-            findings.report(&subnet_of(mover).resource, draft);
+            findings.report(&subnet_of(to_move).resource, finding);
         }
     }
 }
@@ -117,7 +118,7 @@ mod tests {
     #[test]
     fn neighbours_may_touch() {
         let outcomes =
-            ["10.64.3.248/29", "10.64.0.0/22", "10.64.4.0/29"].map(|it| beside(it, |_| ()));
+            ["10.64.3.248/29", "10.64.0.0/22", "10.64.4.0/29"].map(|prefix| beside(prefix, |_| ()));
         assert_eq!(outcomes, [Error, Error, Pass]);
     }
 
@@ -126,7 +127,7 @@ mod tests {
         assert_eq!(beside("", |m| m.subnet().prefixes = unknown()), Undecided);
         assert_eq!(
             beside("10.64.0.0/24", |m| m.subnet().resource.uncertain =
-                Some(doubt())),
+                Some(unknown_cause())),
             Undecided
         );
     }

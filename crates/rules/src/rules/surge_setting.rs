@@ -48,9 +48,9 @@ impl<'a> Given<'a> {
         Surge::parse(self.text).is_some_and(Surge::is_zero)
     }
 
-    fn refused(self, pool: &PoolFigures<'_>, reason: &str, label: &str) -> Draft {
+    fn refused(self, pool: &ResolvedPool<'_>, reason: &str, label: &str) -> FindingBuilder {
         let Self { name, text, origin } = self;
-        Draft::error(format!(
+        FindingBuilder::error(format!(
             "{} sets `{name}` to \"{text}\", {reason}",
             pool.title()
         ))
@@ -59,11 +59,11 @@ impl<'a> Given<'a> {
 }
 
 fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
-    for figures in analysis.pools() {
-        let pool = figures.pool;
-        match fault(figures, findings) {
-            Some(draft) => findings.report(&pool.resource, draft),
-            None => findings.doubt(
+    for resolved in analysis.pools() {
+        let pool = resolved.pool;
+        match problem(resolved, findings) {
+            Some(finding) => findings.report(&pool.resource, finding),
+            None => findings.undecided_if_unknown(
                 &pool.resource,
                 pool.max_surge.unknown().or(pool.max_unavailable.unknown()),
             ),
@@ -71,26 +71,29 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
     }
 }
 
-fn fault(figures: &PoolFigures<'_>, findings: &mut Findings<'_>) -> Option<Draft> {
-    let pool = figures.pool;
+fn problem(resolved: &ResolvedPool<'_>, findings: &mut Findings<'_>) -> Option<FindingBuilder> {
+    let pool = resolved.pool;
     let surge = Given::of(&pool.max_surge, Field::MaxSurge);
     let unavailable = Given::of(&pool.max_unavailable, Field::MaxUnavailable);
     let first = surge.or(unavailable)?;
     let mut given = surge.into_iter().chain(unavailable);
 
-    if findings.holds(&pool.resource, figures.is_spot()) {
-        let draft = first.refused(
-            figures,
+    if findings.decide(&pool.resource, resolved.is_spot()) {
+        let finding = first.refused(
+            resolved,
             "which a Spot pool cannot have",
             "Spot nodes do not surge",
         );
-        let draft = draft.also(pool.priority.origin(), "a Spot pool");
-        return Some(draft.advise("leave out the upgrade settings for Spot pools"));
+        let finding = finding.also(pool.priority.origin(), "a Spot pool");
+        return Some(finding.suggest("leave out the upgrade settings for Spot pools"));
     }
-    if let Some(malformed) = given.clone().find(|it| Surge::parse(it.text).is_none()) {
-        let draft = malformed.refused(figures, "which is not a number of nodes", "malformed");
+    if let Some(malformed) = given
+        .clone()
+        .find(|setting| Surge::parse(setting.text).is_none())
+    {
+        let finding = malformed.refused(resolved, "which is not a number of nodes", "malformed");
         return Some(
-            draft.advise("write a whole number or a percentage, such as \"1\" or \"33%\""),
+            finding.suggest("write a whole number or a percentage, such as \"1\" or \"33%\""),
         );
     }
     // The provider sends 0 for whichever is left out; the API's own `maxSurge` is not 0.
@@ -102,19 +105,20 @@ fn fault(figures: &PoolFigures<'_>, findings: &mut Findings<'_>) -> Option<Draft
         .or(pool.max_unavailable.unknown())
         .is_none();
     if is_known && !has_default_surge && given.all(Given::is_zero) {
-        let draft = first.refused(
-            figures,
+        let finding = first.refused(
+            resolved,
             "so an upgrade can replace no node",
             "must be 1 or more",
         );
-        return Some(draft.replace(first.origin, 1, "set it to \"1\" or more"));
+        return Some(finding.suggest_edit(first.origin, 1, "set it to \"1\" or more"));
     }
-    let in_place = unavailable.filter(|it| !it.is_zero())?;
+    let in_place = unavailable.filter(|setting| !setting.is_zero())?;
     findings
-        .holds(&pool.resource, figures.is_system())
+        .decide(&pool.resource, resolved.is_system())
         .then(|| {
-            let draft = in_place.refused(figures, "which a system pool cannot have", "must be 0");
-            draft.advise("set `max_surge` instead")
+            let finding =
+                in_place.refused(resolved, "which a system pool cannot have", "must be 0");
+            finding.suggest("set `max_surge` instead")
         })
 }
 

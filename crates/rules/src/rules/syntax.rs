@@ -18,10 +18,10 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
         } else {
             Severity::Error
         };
-        let draft = Draft::new(severity, &error.message)
+        let finding = FindingBuilder::new(severity, &error.message)
             .at_location(error.location.clone(), "here")
-            .remark("nothing in this file was checked");
-        findings.report_file(&error.root, draft);
+            .with_note("nothing in this file was checked");
+        findings.report_file(&error.root, finding);
     }
 }
 

@@ -33,124 +33,132 @@ const INFO: RuleInfo = RuleInfo::new(
 .stated_in(&[source::SYSTEM_POOLS, source::SPOT, source::QUOTAS]);
 
 fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
-    for figures in analysis.pools() {
-        let resource = &figures.pool.resource;
-        for (is_faulty, describe) in faults(figures) {
-            if findings.holds(resource, is_faulty.and(figures.is_system())) {
-                findings.report(resource, describe(figures));
+    for resolved in analysis.pools() {
+        let resource = &resolved.pool.resource;
+        for (is_faulty, describe) in problems(resolved) {
+            if findings.decide(resource, is_faulty.and(resolved.is_system())) {
+                findings.report(resource, describe(resolved));
             }
         }
-        if figures.is_system().is_yes() {
-            for draft in [burstable(figures), lone_node(figures)]
+        if resolved.is_system().is_yes() {
+            for finding in [burstable(resolved), single_node(resolved)]
                 .into_iter()
                 .flatten()
             {
-                findings.report(resource, draft);
+                findings.report(resource, finding);
             }
         }
     }
-    for figures in analysis.clusters() {
-        let mut pools = analysis.pools_of(figures);
-        let runs_its_own = Verdict::is(&figures.cluster.auto_provisioning, true) == Verdict::No;
-        if let Some(first) = analysis.default_pool_of(figures)
+    for resolved in analysis.clusters() {
+        let mut pools = analysis.pools_of(resolved);
+        let runs_its_own = Verdict::is(&resolved.cluster.auto_provisioning, true) == Verdict::No;
+        if let Some(first) = analysis.default_pool_of(resolved)
             && runs_its_own
-            && pools.all(|it| it.is_system() == Verdict::No)
+            && pools.all(|pool| pool.is_system() == Verdict::No)
         {
             let mode = first.pool.mode.origin();
-            let draft = Draft::error("the cluster has no system pool")
+            let finding = FindingBuilder::error("the cluster has no system pool")
                 .at(mode, "a user pool")
-                .replace(
+                .suggest_edit(
                     mode,
                     "System",
                     format!("make {} a system pool", first.title()),
                 );
-            findings.report(&figures.cluster.resource, draft);
+            findings.report(&resolved.cluster.resource, finding);
         }
     }
 }
 
-type Describe = fn(&PoolFigures<'_>) -> Draft;
+type Describe = fn(&ResolvedPool<'_>) -> FindingBuilder;
 
-fn faults(figures: &PoolFigures<'_>) -> [(Verdict, Describe); 3] {
+fn problems(resolved: &ResolvedPool<'_>) -> [(Verdict, Describe); 3] {
     [
-        (figures.is_spot(), |it| {
-            misfit(it, it.pool.priority.origin(), "Spot", "Regular")
+        (resolved.is_spot(), |pool| {
+            wrong_kind(pool, pool.pool.priority.origin(), "Spot", "Regular")
         }),
-        (figures.is_windows(), |it| {
-            misfit(it, it.pool.os_type.origin(), "Windows", "Linux")
+        (resolved.is_windows(), |pool| {
+            wrong_kind(pool, pool.pool.os_type.origin(), "Windows", "Linux")
         }),
-        (may_be_empty(figures), empty),
+        (may_be_empty(resolved), empty),
     ]
 }
 
-fn misfit(figures: &PoolFigures<'_>, origin: Option<&Origin>, kind: &str, needed: &str) -> Draft {
+fn wrong_kind(
+    resolved: &ResolvedPool<'_>,
+    origin: Option<&Origin>,
+    kind: &str,
+    needed: &str,
+) -> FindingBuilder {
     let message = format!(
         "{} is a system pool, which cannot be {kind}",
-        figures.title()
+        resolved.title()
     );
-    let mut draft = Draft::error(message).at(origin, kind);
-    if !figures.pool.is_default {
-        let mode = figures.pool.mode.origin();
-        draft = draft
-            .also(mode, "a system pool")
-            .replace(mode, "User", "set `mode` to \"User\"");
+    let mut finding = FindingBuilder::error(message).at(origin, kind);
+    if !resolved.pool.is_default {
+        let mode = resolved.pool.mode.origin();
+        finding = finding.also(mode, "a system pool").suggest_edit(
+            mode,
+            "User",
+            "set `mode` to \"User\"",
+        );
     }
-    draft.replace(origin, needed, format!("make it {needed}"))
+    finding.suggest_edit(origin, needed, format!("make it {needed}"))
 }
 
 /// Bounds that are missing, or set with autoscaling off, are left to `autoscaler-bounds`.
-fn may_be_empty(figures: &PoolFigures<'_>) -> Verdict {
-    let pool = figures.pool;
+fn may_be_empty(resolved: &ResolvedPool<'_>) -> Verdict {
+    let pool = resolved.pool;
     let is_zero = |count| Verdict::is(count, 0);
     let has_bounds = Verdict::of(&pool.max_count, |&most| most > 0);
     let when_fixed = is_zero(&pool.node_count).and(!has_bounds);
-    let autoscales = figures.autoscales();
+    let autoscales = resolved.autoscales();
     (autoscales.clone().and(is_zero(&pool.min_count))).or((!autoscales).and(when_fixed))
 }
 
-fn empty(figures: &PoolFigures<'_>) -> Draft {
-    let (count, field, state) = match figures.autoscales() {
+fn empty(resolved: &ResolvedPool<'_>) -> FindingBuilder {
+    let (count, field, state) = match resolved.autoscales() {
         Verdict::Yes => (
-            &figures.pool.min_count,
+            &resolved.pool.min_count,
             Field::MinCount,
             "can scale to no nodes",
         ),
-        _ => (&figures.pool.node_count, Field::NodeCount, "has no nodes"),
+        _ => (&resolved.pool.node_count, Field::NodeCount, "has no nodes"),
     };
     let remedy = format!("set `{}` to 1 or more", attribute_name(count, field));
-    Draft::error(format!(
+    FindingBuilder::error(format!(
         "{} {state}; a system pool needs at least 1",
-        figures.title()
+        resolved.title()
     ))
     .at(count.origin(), "0 nodes")
     .assuming(count, field, 0)
-    .replace(count.origin(), 1, remedy)
+    .suggest_edit(count.origin(), 1, remedy)
 }
 
-fn burstable(figures: &PoolFigures<'_>) -> Option<Draft> {
-    let size = &figures.vm.as_ref()?.value;
-    if !size.is_burstable() || figures.has_small_vm().is_yes() {
+fn burstable(resolved: &ResolvedPool<'_>) -> Option<FindingBuilder> {
+    let size = &resolved.vm.as_ref()?.value;
+    if !size.is_burstable() || resolved.has_undersized_vm().is_yes() {
         return None;
     }
-    let (title, origin) = (figures.title(), figures.pool.vm_size.origin());
+    let (title, origin) = (resolved.title(), resolved.pool.vm_size.origin());
     let message = format!(
         "{title} runs on {}; AKS does not support B-series in a system pool",
         size.name
     );
     let other = size.general_purpose_peer();
-    let draft = Draft::warning(message).at(origin, "slows down when its CPU credits are spent");
-    Some(draft.replace(origin, &other, format!("use a size such as {other}")))
+    let finding =
+        FindingBuilder::warning(message).at(origin, "slows down when its CPU credits are spent");
+    Some(finding.suggest_edit(origin, &other, format!("use a size such as {other}")))
 }
 
-fn lone_node(figures: &PoolFigures<'_>) -> Option<Draft> {
-    let (size, field) = figures.size_setting();
-    (figures.nodes.exact() == Some(1)).then(|| {
-        let title = figures.title();
-        Draft::note(format!(
+fn single_node(resolved: &ResolvedPool<'_>) -> Option<FindingBuilder> {
+    let (size, field) = resolved.size_setting();
+    (resolved.nodes.exact() == Some(1)).then(|| {
+        let title = resolved.title();
+        FindingBuilder::note(format!(
             "{title} has 1 node, so the cluster's DNS goes down with it"
         ))
-        .at_size_of(figures)
-        .replace(
+        .at_size_of(resolved)
+        .suggest_edit(
             size.origin(),
             2,
             format!("raise `{}` to 2 or more", attribute_name(size, field)),

@@ -15,10 +15,11 @@ const INFO: RuleInfo = RuleInfo::new(
 
 fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
     for place in &analysis.inventory().extraction.unused_entries {
-        let draft = Draft::warning("this entry applies to nothing in any root or environment")
-            .at_location(place.clone(), "never used")
-            .advise("correct its names, `reference`, `root` or `environment`")
-            .advise("remove it");
-        findings.report_in_folder(draft);
+        let finding =
+            FindingBuilder::warning("this entry applies to nothing in any root or environment")
+                .at_location(place.clone(), "never used")
+                .suggest("correct its names, `reference`, `root` or `environment`")
+                .suggest("remove it");
+        findings.report_in_folder(finding);
     }
 }

@@ -30,11 +30,11 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
     let known = findings.rule_names().to_vec();
     for comment in comments.filter(|comment| comment.fully_checked) {
         if comment.rules.is_empty() {
-            let draft = Draft::warning("the ignore comment names no rule");
+            let finding = FindingBuilder::warning("the ignore comment names no rule");
             report(
                 findings,
                 comment,
-                draft.advise("name the rules to silence after the colon"),
+                finding.suggest("name the rules to silence after the colon"),
             );
         }
         for rule in comment.rules.iter().filter(|rule| *rule != INFO.name) {
@@ -44,14 +44,15 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
                     [] => "`akslint explain` lists the rules".to_owned(),
                     [first, ..] => format!("did you mean `{first}`?"),
                 };
-                let draft = Draft::warning(format!("there is no rule called `{rule}`"));
-                report(findings, comment, draft.advise(advice));
+                let finding = FindingBuilder::warning(format!("there is no rule called `{rule}`"));
+                report(findings, comment, finding.suggest(advice));
             } else if findings.was_applied(rule) && !findings.has_silenced(comment, rule) {
-                let draft = Draft::warning(format!("`{rule}` finds nothing here to ignore"));
+                let finding =
+                    FindingBuilder::warning(format!("`{rule}` finds nothing here to ignore"));
                 report(
                     findings,
                     comment,
-                    draft.advise(match comment.rules.len() {
+                    finding.suggest(match comment.rules.len() {
                         1 => "remove the comment".to_owned(),
                         _ => format!("remove `{rule}` from the comment"),
                     }),
@@ -61,8 +62,8 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
     }
 }
 
-fn report(findings: &mut Findings<'_>, comment: &IgnoreComment, draft: Draft) {
-    findings.report_in_folder(draft.at_location(comment.location.clone(), "silences nothing"));
+fn report(findings: &mut Findings<'_>, comment: &IgnoreComment, finding: FindingBuilder) {
+    findings.report_in_folder(finding.at_location(comment.location.clone(), "silences nothing"));
 }
 
 #[cfg(test)]
@@ -72,9 +73,9 @@ mod tests {
 
     /// A comment for `rule` on the line that sets `max_pods`.
     fn ignoring(m: &mut Model, rule: &str, max_pods: Setting<i64>) {
-        let unknown = max_pods.unknown().map(|it| &it.location);
+        let unknown = max_pods.unknown().map(|unknown| &unknown.location);
         let line = unknown
-            .or(max_pods.origin().map(|it| &it.location))
+            .or(max_pods.origin().map(|origin| &origin.location))
             .unwrap()
             .clone();
         m.pool().max_pods = max_pods;

@@ -32,10 +32,10 @@ const INFO: RuleInfo = RuleInfo::new(
 .stated_in(&[source::QUOTAS, source::UPGRADES]);
 
 /// The pools that draw on a quota that the user supplied.
-struct Draw<'a> {
+struct QuotaCheck<'a> {
     quota: &'a Quota,
     /// Each with the vCPUs of one node.
-    pools: Vec<(&'a PoolFigures<'a>, u64)>,
+    pools: Vec<(&'a ResolvedPool<'a>, u64)>,
     demand: Demand,
 }
 
@@ -43,8 +43,9 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
     for load in region_loads(analysis) {
         if load.region_matters {
             let (pool, cluster) = (load.pools[0].pool, load.pools[0].cluster);
-            let doubt = cluster.map_or(pool.cluster.unknown(), |it| it.region.unknown());
-            findings.doubt(&pool.resource, doubt);
+            let unknown_cause =
+                cluster.map_or(pool.cluster.unknown(), |cluster| cluster.region.unknown());
+            findings.undecided_if_unknown(&pool.resource, unknown_cause);
         }
         if !load.has_known_quotas {
             continue;
@@ -53,13 +54,13 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
             ask_for_quota(findings, load.pools[0]);
             continue;
         }
-        for (figures, unknown) in &load.uncounted {
-            findings.undecided(&figures.pool.resource, unknown);
+        for (resolved, unknown) in &load.uncounted {
+            findings.undecided(&resolved.pool.resource, unknown);
         }
-        for draw in load.draws.into_values() {
-            if let Some(quota) = draw.quota {
-                let (pools, demand) = (draw.pools, draw.demand);
-                Draw {
+        for quota_demand in load.quota_demands.into_values() {
+            if let Some(quota) = quota_demand.quota {
+                let (pools, demand) = (quota_demand.pools, quota_demand.demand);
+                QuotaCheck {
                     quota,
                     pools,
                     demand,
@@ -71,8 +72,8 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
 }
 
 /// A misspelt region must not pass for one whose pools fit.
-fn ask_for_quota(findings: &mut Findings<'_>, pool: &PoolFigures<'_>) {
-    if let Some(origin) = pool.cluster.and_then(|it| it.region.origin()) {
+fn ask_for_quota(findings: &mut Findings<'_>, pool: &ResolvedPool<'_>) {
+    if let Some(origin) = pool.cluster.and_then(|cluster| cluster.region.origin()) {
         let unknown = Unknown::new("no quota is given for this region", origin.location.clone());
         let help = quota_help("Give one with --quota, or", Quota::REGIONAL, pool);
         findings.undecided(&pool.pool.resource, &unknown.with_typed_help(help));
@@ -80,7 +81,7 @@ fn ask_for_quota(findings: &mut Findings<'_>, pool: &PoolFigures<'_>) {
 }
 
 /// Asks, after `lead`, for a `[[quotas]]` entry with the quota `name` in the region of `pool`.
-fn quota_help(lead: &str, name: &str, pool: &PoolFigures<'_>) -> Help {
+fn quota_help(lead: &str, name: &str, pool: &ResolvedPool<'_>) -> Help {
     let region = pool
         .cluster
         .and_then(|cluster| cluster.region.printable().cloned());
@@ -91,15 +92,15 @@ fn quota_help(lead: &str, name: &str, pool: &PoolFigures<'_>) -> Help {
     )
 }
 
-impl Draw<'_> {
+impl QuotaCheck<'_> {
     fn check(&self, findings: &mut Findings<'_>) {
         let Some(&(first, _)) = self.pools.first() else {
             return;
         };
         let declared = first
             .cluster
-            .map(|it| &it.resource)
-            .filter(|it| !it.external);
+            .map(|cluster| &cluster.resource)
+            .filter(|resource| !resource.external);
         let resource = declared.unwrap_or(&first.pool.resource);
         let (&Quota { limit, used, .. }, title) = (self.quota, self.title());
         let Demand {
@@ -110,15 +111,15 @@ impl Draw<'_> {
         let (required, most) = (self.demand.required(), Grouped(limit));
         let upgrading = upgrading(&self.demand, used);
 
-        let draft = if findings.holds(resource, steady.above(limit)) {
-            Draft::error(format!("the pools need {steady} vCPUs; {title} is {most}"))
-        } else if findings.holds(resource, upgrading.above(limit).and(surge.above(0))) {
-            let base = if used > steady.least() {
+        let finding = if findings.decide(resource, steady.above(limit)) {
+            FindingBuilder::error(format!("the pools need {steady} vCPUs; {title} is {most}"))
+        } else if findings.decide(resource, upgrading.above(limit).and(surge.above(0))) {
+            let base = if used > steady.lower_bound() {
                 format!("{} in use", Grouped(used))
             } else {
                 steady.to_string()
             };
-            Draft::warning(format!(
+            FindingBuilder::warning(format!(
                 "the pools have no vCPUs to upgrade: {base} + {surge} surge = {upgrading}; {title} is {most}"
             ))
         } else {
@@ -132,13 +133,13 @@ impl Draw<'_> {
             }
             return;
         };
-        let draft = self
-            .labelled(draft)
-            .resting_on(&upgrading)
-            .over(upgrading.least(), limit);
+        let finding = self
+            .labelled(finding)
+            .derived_from(&upgrading)
+            .over_limit(upgrading.lower_bound(), limit);
         findings.report(
             resource,
-            draft.advise(format!("ask Azure to raise the quota to {upgrading}")),
+            finding.suggest(format!("ask Azure to raise the quota to {upgrading}")),
         );
     }
 
@@ -150,12 +151,12 @@ impl Draw<'_> {
         }
     }
 
-    fn labelled(&self, draft: Draft) -> Draft {
+    fn labelled(&self, finding: FindingBuilder) -> FindingBuilder {
         let share =
-            |&(pool, vcpus): &(&PoolFigures<'_>, u64)| &pool.counted_nodes() * &vcpus.into();
-        let pools = largest_first(self.pools.iter(), |entry| share(entry).least());
+            |&(pool, vcpus): &(&ResolvedPool<'_>, u64)| &pool.counted_nodes() * &vcpus.into();
+        let pools = largest_first(self.pools.iter(), |entry| share(entry).lower_bound());
         let shares = pools.into_iter().map(|entry @ &(pool, vcpus)| {
-            let nodes = counted(pool.nodes.least(), "node");
+            let nodes = counted(pool.nodes.lower_bound(), "node");
             (
                 pool,
                 format!("{nodes} × {} = {}", counted(vcpus, "vCPU"), share(entry)),
@@ -165,15 +166,15 @@ impl Draw<'_> {
             .pools
             .iter()
             .map(|(resolved, _)| &resolved.pool.vm_size);
-        let draft = draft
-            .at_shares(shares, |draft, pool| match &pool.vm {
-                Some(vm) => draft
+        let finding = finding
+            .at_shares(shares, |finding, pool| match &pool.vm {
+                Some(vm) => finding
                     .assuming_surge_of(pool)
-                    .configured(vm, "the size is described here"),
-                None => draft,
+                    .also_configured(vm, "the size is described here"),
+                None => finding,
             })
             .sensitive_if(sizes.any(is_sensitive));
-        draft.also_at(self.quota.location.clone(), "the quota")
+        finding.also_at(self.quota.location.clone(), "the quota")
     }
 }
 

@@ -34,7 +34,7 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
         findings.known(resource, setting);
         let Some(entry) = &pool.vm else { continue };
         let (vcpus, memory) = (entry.value.active_vcpus, entry.value.memory_gib);
-        if !findings.holds(resource, pool.has_small_vm()) {
+        if !findings.decide(resource, pool.has_undersized_vm()) {
             continue;
         }
         let (kind, least_memory) = match pool.is_system() {
@@ -54,12 +54,12 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
         );
         let larger = entry.value.general_purpose_peer();
         let remedy = format!("use a larger size, such as {larger}");
-        let draft = Draft::error(message)
+        let finding = FindingBuilder::error(message)
             .at(setting.origin(), has)
             .assuming(setting, Field::VmSize, &entry.value.name)
-            .configured(entry, "the size is described here")
-            .replace(setting.origin(), larger, remedy);
-        findings.report(resource, draft);
+            .also_configured(entry, "the size is described here")
+            .suggest_edit(setting.origin(), larger, remedy);
+        findings.report(resource, finding);
     }
 }
 

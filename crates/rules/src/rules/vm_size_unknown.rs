@@ -32,7 +32,7 @@ const INFO: RuleInfo = RuleInfo::new(
 .stated_in(&[source::QUOTAS]);
 
 /// A search goes through the whole catalogue, and nobody misspells this many sizes by hand.
-const MOST_SEARCHES: usize = 100;
+const MAX_SEARCHES: usize = 100;
 
 fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
     let mut suggestions = FxHashMap::default();
@@ -46,8 +46,9 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
             "{} runs on `{name}`, which is not a known VM size",
             pool.title()
         );
-        let mut draft = Draft::warning(message).at(setting.origin(), "not in the catalogue");
-        let is_affordable = suggestions.len() < MOST_SEARCHES;
+        let mut finding =
+            FindingBuilder::warning(message).at(setting.origin(), "not in the catalogue");
+        let is_affordable = suggestions.len() < MAX_SEARCHES;
         let search = || {
             if is_affordable {
                 similar_to(name)
@@ -58,11 +59,11 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
         let similar = suggestions.entry(name).or_insert_with(search);
         if let Some(first) = similar.first() {
             let remedy = format!("did you mean {}?", listed(similar.iter(), "or"));
-            draft = draft.replace(setting.origin(), first, remedy);
+            finding = finding.suggest_edit(setting.origin(), first, remedy);
         }
-        let draft =
-            draft.remark("if the size is new, describe it in akslint.toml to have it checked");
-        findings.report(&pool.pool.resource, draft);
+        let finding =
+            finding.with_note("if the size is new, describe it in akslint.toml to have it checked");
+        findings.report(&pool.pool.resource, finding);
     }
 }
 

@@ -4,7 +4,7 @@ use akslint_model::{NetworkMode, RunId};
 
 use super::shared::pool_labels::largest_first;
 use super::shared::prelude::*;
-use crate::analysis::{Role, Share, SubnetLoad, Weight};
+use crate::analysis::{Consumer, Share, SubnetLoad, SubnetRole};
 use crate::arithmetic::{Demand, node_addresses};
 use crate::limits::Limit;
 
@@ -40,25 +40,25 @@ const INFO: RuleInfo = RuleInfo::new(
 
 /// The configured addresses of one subnet.
 #[derive(Clone)]
-struct Part<'a> {
+struct SubnetPart<'a> {
     load: &'a SubnetLoad<'a>,
     shares: Vec<&'a Share>,
     addresses: Amount,
 }
 
-impl<'a> Part<'a> {
+impl<'a> SubnetPart<'a> {
     fn of(analysis: &Analysis<'_>, load: &'a SubnetLoad<'a>) -> Self {
         let is_configured = |share: &&Share| {
             let is_static = analysis
                 .pool(share.pool)
                 .modes
                 .among(&[NetworkMode::StaticBlock]);
-            share.role == Role::Nodes || is_static == Verdict::No
+            share.role == SubnetRole::Nodes || is_static == Verdict::No
         };
         let shares: Vec<_> = load.shares.iter().filter(is_configured).collect();
-        let wanted = &shares.iter().map(|it| it.steady()).sum::<Amount>() + &load.others;
+        let wanted = &shares.iter().map(|share| share.steady()).sum::<Amount>() + &load.others;
         // What does not fit the subnet is the business of `subnet-capacity`.
-        let addresses = wanted.map(|addresses| addresses.min(load.usable.most()));
+        let addresses = wanted.map(|addresses| addresses.min(load.usable.upper_bound()));
         Self {
             load,
             shares,
@@ -67,7 +67,7 @@ impl<'a> Part<'a> {
     }
 }
 
-impl Weight for Part<'_> {
+impl Consumer for SubnetPart<'_> {
     fn run(&self) -> RunId {
         self.load.run
     }
@@ -84,36 +84,40 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
             networks
                 .entry(network)
                 .or_default()
-                .push(Part::of(analysis, load));
+                .push(SubnetPart::of(analysis, load));
         }
     }
     for (id, parts) in networks {
         let resource = &analysis.inventory()[id].resource;
-        for scene in analysis.runs().scenes(Some(resource.run), parts) {
-            let addresses = scene.members.iter().map(|it| it.addresses.clone()).sum();
-            let shares = scene.members.iter().flat_map(|it| &it.shares);
+        for scenario in analysis.runs().scenarios(Some(resource.run), parts) {
+            let addresses = scenario
+                .members
+                .iter()
+                .map(|part| part.addresses.clone())
+                .sum();
+            let shares = scenario.members.iter().flat_map(|part| &part.shares);
             compare(
                 analysis,
                 findings,
                 resource,
                 &addresses,
-                shares.map(|it| (analysis.pool(it.pool), it.steady())),
+                shares.map(|share| (analysis.pool(share.pool), share.steady())),
             );
         }
     }
-    for figures in analysis
+    for resolved in analysis
         .clusters()
         .iter()
-        .filter(|it| it.has_managed_network())
+        .filter(|cluster| cluster.has_managed_network())
     {
         let shares = analysis
-            .pools_of(figures)
-            .map(|it| (it, &it.counted_nodes() * &it.per_node(node_addresses)));
+            .pools_of(resolved)
+            .map(|pool| (pool, &pool.counted_nodes() * &pool.per_node(node_addresses)));
         let addresses = shares.clone().map(|(_, addresses)| addresses).sum();
         compare(
             analysis,
             findings,
-            &figures.cluster.resource,
+            &resolved.cluster.resource,
             &addresses,
             shares,
         );
@@ -125,29 +129,29 @@ fn compare<'p>(
     findings: &mut Findings<'_>,
     resource: &Resource,
     addresses: &Amount,
-    shares: impl Iterator<Item = (&'p PoolFigures<'p>, Amount)>,
+    shares: impl Iterator<Item = (&'p ResolvedPool<'p>, Amount)>,
 ) {
     let limit = analysis.tuning().limit_of(Limit::AddressesPerNetwork);
-    if !findings.holds(resource, addresses.above(limit.value)) {
+    if !findings.decide(resource, addresses.above(limit.value)) {
         return;
     }
     let most = Grouped(limit.value);
-    let draft = Draft::warning(format!(
+    let finding = FindingBuilder::warning(format!(
         "the VNet's pools take {addresses} addresses; a VNet has {most} at most"
     ))
-    .configured(&limit, "the limit is set here")
-    .resting_on(addresses)
-    .over(addresses.least(), limit.value)
-    .advise(format!(
+    .also_configured(&limit, "the limit is set here")
+    .derived_from(addresses)
+    .over_limit(addresses.lower_bound(), limit.value)
+    .suggest(format!(
         "lower `max_pods` or the pools' sizes, to save {}",
-        counted(addresses.least() - limit.value, "address")
+        counted(addresses.lower_bound() - limit.value, "address")
     ))
-    .advise("move to Azure CNI Overlay");
-    let shares = largest_first(shares, |(_, share)| share.least()).into_iter();
-    let shares = shares.map(|(pool, share)| (pool, counted(share.least(), "address")));
+    .suggest("move to Azure CNI Overlay");
+    let shares = largest_first(shares, |(_, share)| share.lower_bound()).into_iter();
+    let shares = shares.map(|(pool, share)| (pool, counted(share.lower_bound(), "address")));
     findings.report(
         resource,
-        draft.at_shares(shares, Draft::assuming_max_pods_of),
+        finding.at_shares(shares, FindingBuilder::assuming_max_pods_of),
     );
 }
 

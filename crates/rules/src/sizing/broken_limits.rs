@@ -43,7 +43,7 @@ fn findings(inventory: &Inventory) -> Vec<BrokenLimit> {
     let report = check(inventory, &Settings::default().select(RULES));
     let findings = report.findings.into_iter();
     findings
-        .map(|it| BrokenLimit::new(it.rule, it.severity, it.message))
+        .map(|finding| BrokenLimit::new(finding.rule, finding.severity, finding.message))
         .collect()
 }
 

@@ -25,7 +25,7 @@ pub(crate) enum Purpose {
 
 #[derive(Clone, Copy)]
 pub(crate) struct ClusterRange<'a> {
-    cluster: &'a ClusterFigures<'a>,
+    cluster: &'a ResolvedCluster<'a>,
     purpose: Purpose,
     pub(crate) range: Range<'a>,
 }
@@ -35,18 +35,18 @@ impl<'a> ClusterRange<'a> {
     /// check is undecided.
     pub(crate) fn all(
         findings: &mut Findings<'_>,
-        cluster: &'a ClusterFigures<'a>,
+        cluster: &'a ResolvedCluster<'a>,
         purpose: Purpose,
     ) -> Vec<Self> {
         let resource = &cluster.cluster.resource;
         let ranges = match purpose {
             Purpose::Services => &cluster.service_ranges,
-            Purpose::Pods if findings.holds(resource, cluster.uses_pod_cidr()) => {
+            Purpose::Pods if findings.decide(resource, cluster.uses_pod_cidr()) => {
                 &cluster.pod_ranges
             }
             Purpose::Pods => return Vec::new(),
         };
-        findings.doubt(resource, ranges.doubt);
+        findings.undecided_if_unknown(resource, ranges.unknown_cause);
         ranges
             .valid
             .iter()
@@ -82,16 +82,16 @@ impl<'a> ClusterRange<'a> {
         };
         self.range
             .origin
-            .and_then(|it| it.attribute.as_deref())
+            .and_then(|origin| origin.attribute.as_deref())
             .unwrap_or(self.cluster.cluster.resource.name_of(field))
     }
 
     /// A finding that points at the range and says that it `is_wrong`.
-    pub(crate) fn fault(&self, severity: Severity, is_wrong: &str) -> Draft {
-        let draft = Draft::new(severity, format!("{} {is_wrong}", self.title()));
+    pub(crate) fn problem(&self, severity: Severity, is_wrong: &str) -> FindingBuilder {
+        let finding = FindingBuilder::new(severity, format!("{} {is_wrong}", self.title()));
         match self.range.origin {
-            Some(_) => draft.at(self.range.origin, format!("the {}", self.noun())),
-            None => draft
+            Some(_) => finding.at(self.range.origin, format!("the {}", self.noun())),
+            None => finding
                 .labelled(format!("sets no `{}`", self.attribute()))
                 .assuming_default(self.attribute(), self.range),
         }
@@ -100,49 +100,49 @@ impl<'a> ClusterRange<'a> {
     /// Adds a free range as the remedy, and reports `draft`.
     pub(crate) fn report(
         &self,
-        allocator: &mut Planner<'_>,
+        allocator: &mut RangeAllocator<'_>,
         findings: &mut Findings<'_>,
-        draft: Draft,
+        finding: FindingBuilder,
     ) {
-        self.report_with(allocator, findings, draft, false);
+        self.report_with(allocator, findings, finding, false);
     }
 
     /// As [`Self::report`] for a range that is only too small, so that it may grow where it stands.
     pub(crate) fn report_too_small(
         &self,
-        allocator: &mut Planner<'_>,
+        allocator: &mut RangeAllocator<'_>,
         findings: &mut Findings<'_>,
-        draft: Draft,
+        finding: FindingBuilder,
     ) {
-        self.report_with(allocator, findings, draft, true);
+        self.report_with(allocator, findings, finding, true);
     }
 
     fn report_with(
         &self,
-        allocator: &mut Planner<'_>,
+        allocator: &mut RangeAllocator<'_>,
         findings: &mut Findings<'_>,
-        draft: Draft,
+        finding: FindingBuilder,
         may_widen: bool,
     ) {
-        let draft = match self.range.ipv4() {
-            Some(current) => self.offer_move(allocator, current, may_widen, draft),
-            None => draft,
+        let finding = match self.range.ipv4() {
+            Some(current) => self.suggest_free_range(allocator, current, may_widen, finding),
+            None => finding,
         };
-        findings.report(&self.cluster.cluster.resource, draft);
+        findings.report(&self.cluster.cluster.resource, finding);
     }
 
-    fn offer_move(
+    fn suggest_free_range(
         &self,
-        allocator: &mut Planner<'_>,
+        allocator: &mut RangeAllocator<'_>,
         current: Ipv4Net,
         may_widen: bool,
-        draft: Draft,
-    ) -> Draft {
+        finding: FindingBuilder,
+    ) -> FindingBuilder {
         let nodes = self.cluster.nodes.required();
         let usual = current.prefix_len().max(USUAL_LENGTH);
         let (length, from) = match self.purpose {
             Purpose::Pods => (
-                usual.min(cidr::smallest_pod_range(nodes.least()).unwrap_or(0)),
+                usual.min(cidr::smallest_pod_range(nodes.lower_bound()).unwrap_or(0)),
                 POD_SEARCH_START,
             ),
             Purpose::Services => (usual.min(NARROWEST_SERVICE_LENGTH), SERVICE_SEARCH_START),
@@ -154,7 +154,7 @@ impl<'a> ClusterRange<'a> {
         });
         let (name, origin) = (self.attribute(), self.range.origin);
         let Some(free) = free else {
-            return draft.advise(format!(
+            return finding.suggest(format!(
                 "set `{name}` to a /{length} that your networks do not use"
             ));
         };
@@ -174,9 +174,9 @@ impl<'a> ClusterRange<'a> {
         } else {
             ", if your other networks leave that free"
         };
-        draft
-            .replace_all(edits, remedy + caveat)
-            .remark("Terraform replaces an existing cluster to change this")
+        finding
+            .suggest_edits(edits, remedy + caveat)
+            .with_note("Terraform replaces an existing cluster to change this")
     }
 
     /// Whether it is a service range that is wider than AKS accepts.
@@ -194,100 +194,105 @@ impl<'a> ClusterRange<'a> {
     }
 
     /// The error for overlapping a subnet of the cluster's network.
-    pub(crate) fn in_a_subnet(&self, analysis: &Analysis<'_>) -> Option<Draft> {
+    pub(crate) fn overlaps_subnet(&self, analysis: &Analysis<'_>) -> Option<FindingBuilder> {
         let (cluster, net, inventory) = (self.cluster, self.range.net, analysis.inventory());
         if cluster.has_managed_network() && cidr::overlap(net, limits::MANAGED_SUBNET) {
-            let fault = format!(
+            let problem = format!(
                 "overlaps {}, the subnet that AKS makes for the nodes",
                 limits::MANAGED_SUBNET
             );
-            return Some(self.fault(Severity::Error, &fault));
+            return Some(self.problem(Severity::Error, &problem));
         }
         let own = cluster
             .subnets
             .iter()
             .flat_map(|&subnet| analysis.ranges_of(subnet));
-        let own = own.filter(|it| cidr::overlap(it.range.net, net));
+        let own = own.filter(|subnet| cidr::overlap(subnet.range.net, net));
         let networks = cluster.networks.iter().map(|&id| analysis.network(id));
         let others = networks
-            .flat_map(|it| it.subnet_ranges.overlapping(net))
-            .map(|(_, it)| *it);
-        let resource_of = |it: &SubnetRange<'_>| &inventory[it.subnet].resource;
-        let mut hits = own.chain(others.filter(|it| {
+            .flat_map(|network| network.subnet_ranges.overlapping(net))
+            .map(|(_, subnet)| *subnet);
+        let resource_of = |subnet: &SubnetRange<'_>| &inventory[subnet.subnet].resource;
+        let mut hits = own.chain(others.filter(|subnet| {
             analysis
                 .runs()
-                .coexist(resource_of(it).run, cluster.cluster.resource.run)
+                .coexist(resource_of(subnet).run, cluster.cluster.resource.run)
         }));
 
         let first = hits.next()?;
         let hit = std::iter::once(first)
             .chain(hits)
-            .find(|it| resource_of(it).uncertain.is_none())
+            .find(|subnet| resource_of(subnet).uncertain.is_none())
             .unwrap_or(first);
-        let draft = self.fault(
+        let finding = self.problem(
             Severity::Error,
             &format!("overlaps the subnet {}", hit.range),
         );
         Some(
-            draft
+            finding
                 .also(hit.range.origin, "the subnet")
-                .involving(resource_of(&hit)),
+                .only_if_exists(resource_of(&hit)),
         )
     }
 
     /// The warning for covering addresses that pods may need to reach.
-    pub(crate) fn hides_hosts(&self, analysis: &Analysis<'_>) -> Option<Draft> {
-        self.in_a_network(analysis)
+    pub(crate) fn hides_hosts(&self, analysis: &Analysis<'_>) -> Option<FindingBuilder> {
+        self.overlaps_network(analysis)
             .or_else(|| self.in_public_space())
     }
 
     /// The warning for overlapping the rest of the cluster's network, or a peered one.
-    fn in_a_network(&self, analysis: &Analysis<'_>) -> Option<Draft> {
+    fn overlaps_network(&self, analysis: &Analysis<'_>) -> Option<FindingBuilder> {
         let (cluster, net) = (self.cluster, self.range.net);
         if cluster.has_managed_network() && cidr::overlap(net, limits::MANAGED_NETWORK) {
-            let fault = format!(
+            let problem = format!(
                 "overlaps {}, the VNet that AKS makes for the cluster",
                 limits::MANAGED_NETWORK
             );
-            return Some(self.fault(Severity::Warning, &fault));
+            return Some(self.problem(Severity::Warning, &problem));
         }
         let mut networks = cluster.networks.iter().map(|&id| analysis.network(id));
         let mut peers = networks
             .clone()
-            .flat_map(|it| it.peer_ranges.overlapping(net));
+            .flat_map(|network| network.peer_ranges.overlapping(net));
         let run = cluster.cluster.resource.run;
         if let Some((_, peer)) =
-            peers.find(|(_, it)| analysis.runs().coexist(it.peering.resource.run, run))
+            peers.find(|(_, peer)| analysis.runs().coexist(peer.peering.resource.run, run))
         {
-            let fault = format!(
+            let problem = format!(
                 "overlaps the peered VNet {}, so pods cannot reach it",
                 peer.range
             );
-            let draft = self
-                .fault(Severity::Warning, &fault)
+            let finding = self
+                .problem(Severity::Warning, &problem)
                 .also(peer.range.origin, "the peered VNet");
             let peering = &peer.peering.resource;
             return Some(
-                draft
+                finding
                     .also_at(peering.location.clone(), "peered here")
-                    .involving(peering),
+                    .only_if_exists(peering),
             );
         }
-        let space =
-            networks.find_map(|it| it.space.valid.iter().find(|it| cidr::overlap(it.net, net)))?;
-        let draft = self.fault(
+        let space = networks.find_map(|network| {
+            network
+                .space
+                .valid
+                .iter()
+                .find(|range| cidr::overlap(range.net, net))
+        })?;
+        let finding = self.problem(
             Severity::Warning,
             &format!("overlaps the VNet's address space {space}"),
         );
         Some(
-            draft
+            finding
                 .also(space.origin, "the VNet")
-                .remark("no subnet is there yet, and none must ever be"),
+                .with_note("no subnet is there yet, and none must ever be"),
         )
     }
 
     /// What hides a subnet that it may overlap. The rest of an external network is not asked for.
-    pub(crate) fn subnet_doubt<'d>(
+    pub(crate) fn subnet_unknown_cause<'d>(
         &'d self,
         analysis: &'d Analysis<'_>,
     ) -> Option<&'d Arc<Unknown>> {
@@ -297,32 +302,32 @@ impl<'a> ClusterRange<'a> {
                 && !space
                     .valid
                     .iter()
-                    .any(|it| cidr::overlap(it.net, self.range.net))
+                    .any(|range| cidr::overlap(range.net, self.range.net))
         };
         let subnets = self.cluster.subnets.iter();
         let subnets = subnets.filter(|&&id| {
             !analysis.inventory()[id]
                 .network
                 .value()
-                .is_some_and(|&it| is_outside(it))
+                .is_some_and(|&network| is_outside(network))
         });
         let networks = self.cluster.networks.iter().filter(|&&id| !is_outside(id));
-        let of_subnets = subnets.filter_map(|&id| analysis.prefixes(id).doubt);
-        let of_networks = networks.filter_map(|&id| analysis.network(id).subnet_doubt);
+        let of_subnets = subnets.filter_map(|&id| analysis.prefixes(id).unknown_cause);
+        let of_networks = networks.filter_map(|&id| analysis.network(id).subnet_unknown_cause);
         of_subnets
             .chain(of_networks)
             .next()
-            .or(self.cluster.subnet_doubt.as_ref())
+            .or(self.cluster.subnet_unknown_cause.as_ref())
     }
 
     /// The warning for lying in public address space.
-    fn in_public_space(&self) -> Option<Draft> {
+    fn in_public_space(&self) -> Option<FindingBuilder> {
         let net = self.range.ipv4()?;
         let is_private = limits::PRIVATE_RANGES
             .iter()
             .any(|private| private.contains(&net));
         (!is_private).then(|| {
-            self.fault(
+            self.problem(
                 Severity::Warning,
                 "holds public addresses, which pods then cannot reach",
             )

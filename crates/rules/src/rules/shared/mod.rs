@@ -3,11 +3,11 @@
 #[macro_use]
 mod examples;
 pub(super) mod cluster_range;
-pub(super) mod crowding;
 pub(super) mod differences;
 pub(super) mod pool_labels;
-pub(super) mod relief;
 pub(super) mod spelling;
+pub(super) mod subnet_overflow;
+pub(super) mod subnet_remedies;
 
 /// The names that every rule uses.
 pub(super) mod prelude {
@@ -18,10 +18,10 @@ pub(super) mod prelude {
     pub(crate) use super::pool_labels::PoolLabels;
 
     pub(crate) use crate::analysis::{
-        Analysis, ClusterFigures, Planner, PoolFigures, are_distinct,
+        Analysis, RangeAllocator, ResolvedCluster, ResolvedPool, are_distinct,
     };
     pub(crate) use crate::arithmetic::{Amount, Verdict};
-    pub(crate) use crate::engine::{Anchor, Draft, Findings};
+    pub(crate) use crate::engine::{Anchor, FindingBuilder, Findings};
     pub(crate) use crate::limits::{self, source};
     pub(crate) use crate::origins::{
         attribute_name, input_name, is_for_azurerm, is_sensitive, location_of,

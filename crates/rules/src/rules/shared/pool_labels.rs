@@ -3,73 +3,73 @@
 use akslint_model::text::counted;
 use akslint_model::{Cluster, Field, NetworkMode, OriginKind};
 
-use crate::analysis::{Modes, PoolFigures};
+use crate::analysis::{Modes, ResolvedPool};
 use crate::arithmetic::Surge;
-use crate::engine::Draft;
+use crate::engine::FindingBuilder;
 use crate::origins::location_of;
 
 /// How many pools or other resources one finding labels at most.
-pub(crate) const MOST_LABELS: usize = 20;
+pub(crate) const MAX_LABELS: usize = 20;
 
-/// Extends [`Draft`] with what it takes to point at a pool's size, surge and network mode.
+/// Extends [`FindingBuilder`] with what it takes to point at a pool's size, surge and network mode.
 pub(crate) trait PoolLabels: Sized {
     /// Points at the setting that gives `pool` its size.
-    fn at_size_of(self, pool: &PoolFigures<'_>) -> Self;
+    fn at_size_of(self, pool: &ResolvedPool<'_>) -> Self;
 
     /// Labels the setting that gives `pool` its size.
-    fn also_size_of(self, pool: &PoolFigures<'_>, label: &str) -> Self;
+    fn also_size_of(self, pool: &ResolvedPool<'_>, label: &str) -> Self;
 
     /// Points at the largest of `pools`, and labels the others with their nodes.
-    fn at_sizes_of<'p>(self, pools: impl Iterator<Item = &'p PoolFigures<'p>>) -> Self;
+    fn at_sizes_of<'p>(self, pools: impl Iterator<Item = &'p ResolvedPool<'p>>) -> Self;
 
     /// Points at the size of the first pool and labels the others, each with its share and with the
     /// defaults that `assuming` names.
     fn at_shares<'p>(
         self,
-        shares: impl Iterator<Item = (&'p PoolFigures<'p>, String)>,
-        assuming: impl Fn(Self, &PoolFigures<'_>) -> Self,
+        shares: impl Iterator<Item = (&'p ResolvedPool<'p>, String)>,
+        assuming: impl Fn(Self, &ResolvedPool<'_>) -> Self,
     ) -> Self;
 
     /// Labels each of `pools` with its nodes.
-    fn also_sizes_of<'p>(self, pools: impl Iterator<Item = &'p PoolFigures<'p>>) -> Self;
+    fn also_sizes_of<'p>(self, pools: impl Iterator<Item = &'p ResolvedPool<'p>>) -> Self;
 
     /// Names AKS's `max_surge` as an assumption, if `pool` is left to it.
-    fn assuming_surge_of(self, pool: &PoolFigures<'_>) -> Self;
+    fn assuming_surge_of(self, pool: &ResolvedPool<'_>) -> Self;
 
     /// Names AKS's `max_pods` as an assumption, if `pool` is left to it.
-    fn assuming_max_pods_of(self, pool: &PoolFigures<'_>) -> Self;
+    fn assuming_max_pods_of(self, pool: &ResolvedPool<'_>) -> Self;
 
     /// Labels the `max_surge` of `pool`, if it is stated and could be lower.
-    fn also_surge_of(self, pool: &PoolFigures<'_>) -> Self;
+    fn also_surge_of(self, pool: &ResolvedPool<'_>) -> Self;
 
     /// Names AKS's network plugin as an assumption, if `cluster` is left to it.
     fn assuming_mode(self, cluster: &Cluster, modes: &Modes) -> Self;
 
     /// Labels the network mode of a cluster that is defined elsewhere, if it is stated.
-    fn in_mode_of(self, pool: &PoolFigures<'_>) -> Self;
+    fn in_mode_of(self, pool: &ResolvedPool<'_>) -> Self;
 }
 
-impl PoolLabels for Draft {
-    fn at_size_of(self, pool: &PoolFigures<'_>) -> Self {
+impl PoolLabels for FindingBuilder {
+    fn at_size_of(self, pool: &ResolvedPool<'_>) -> Self {
         let (size, field) = pool.size_setting();
-        self.at(size.origin(), counted(pool.nodes.least(), "node"))
-            .assuming(size, field, pool.nodes.least())
-            .resting_on(&pool.nodes)
-            .blaming(&pool.pool.resource)
+        self.at(size.origin(), counted(pool.nodes.lower_bound(), "node"))
+            .assuming(size, field, pool.nodes.lower_bound())
+            .derived_from(&pool.nodes)
+            .also_blaming(&pool.pool.resource)
     }
 
-    fn also_size_of(self, pool: &PoolFigures<'_>, label: &str) -> Self {
+    fn also_size_of(self, pool: &ResolvedPool<'_>, label: &str) -> Self {
         let (size, field) = pool.size_setting();
         let resource = &pool.pool.resource;
         let place = location_of(resource, size);
         self.also_at(place.clone(), format!("{}: {label}", pool.title()))
-            .assuming(size, field, pool.nodes.least())
-            .resting_on(&pool.nodes)
-            .blaming(resource)
+            .assuming(size, field, pool.nodes.lower_bound())
+            .derived_from(&pool.nodes)
+            .also_blaming(resource)
     }
 
-    fn at_sizes_of<'p>(self, pools: impl Iterator<Item = &'p PoolFigures<'p>>) -> Self {
-        let pools = largest_first(pools, |pool| pool.counted_nodes().least());
+    fn at_sizes_of<'p>(self, pools: impl Iterator<Item = &'p ResolvedPool<'p>>) -> Self {
+        let pools = largest_first(pools, |pool| pool.counted_nodes().lower_bound());
         let Some((largest, others)) = pools.split_first() else {
             return self;
         };
@@ -79,60 +79,60 @@ impl PoolLabels for Draft {
 
     fn at_shares<'p>(
         self,
-        shares: impl Iterator<Item = (&'p PoolFigures<'p>, String)>,
-        assuming: impl Fn(Self, &PoolFigures<'_>) -> Self,
+        shares: impl Iterator<Item = (&'p ResolvedPool<'p>, String)>,
+        assuming: impl Fn(Self, &ResolvedPool<'_>) -> Self,
     ) -> Self {
         shares
             .enumerate()
-            .fold(self, |draft, (rank, (pool, share))| {
-                let draft = match rank {
-                    0 => draft
+            .fold(self, |finding, (rank, (pool, share))| {
+                let finding = match rank {
+                    0 => finding
                         .at_size_of(pool)
                         .labelled(format!("{}: {share}", pool.title())),
-                    _ => draft.also_size_of(pool, &share),
+                    _ => finding.also_size_of(pool, &share),
                 };
-                assuming(draft, pool)
+                assuming(finding, pool)
             })
     }
 
-    fn also_sizes_of<'p>(self, pools: impl Iterator<Item = &'p PoolFigures<'p>>) -> Self {
-        let pools = largest_first(pools, |pool| pool.counted_nodes().least());
-        pools.into_iter().fold(self, |draft, pool| {
-            draft.also_size_of(pool, &counted(pool.nodes.least(), "node"))
+    fn also_sizes_of<'p>(self, pools: impl Iterator<Item = &'p ResolvedPool<'p>>) -> Self {
+        let pools = largest_first(pools, |pool| pool.counted_nodes().lower_bound());
+        pools.into_iter().fold(self, |finding, pool| {
+            finding.also_size_of(pool, &counted(pool.nodes.lower_bound(), "node"))
         })
     }
 
-    fn assuming_surge_of(self, pool: &PoolFigures<'_>) -> Self {
-        let draft = self.resting_on(&pool.surge);
+    fn assuming_surge_of(self, pool: &ResolvedPool<'_>) -> Self {
+        let finding = self.derived_from(&pool.surge);
         match pool.max_surge {
-            Some(surge) if surge != Surge::NONE => draft.assuming_named(
+            Some(surge) if surge != Surge::NONE => finding.assuming_named(
                 &pool.pool.max_surge,
                 pool.pool.resource.name_of(Field::MaxSurge),
                 surge,
             ),
-            _ => draft,
+            _ => finding,
         }
     }
 
-    fn assuming_max_pods_of(self, pool: &PoolFigures<'_>) -> Self {
-        let draft = self.resting_on(&pool.max_pods);
+    fn assuming_max_pods_of(self, pool: &ResolvedPool<'_>) -> Self {
+        let finding = self.derived_from(&pool.max_pods);
         if pool.sets_max_pods() {
-            draft.assuming_named(
+            finding.assuming_named(
                 &pool.pool.max_pods,
                 pool.pool.resource.name_of(Field::MaxPods),
                 &pool.max_pods,
             )
         } else {
-            draft
+            finding
                 .assuming_default(pool.pool.resource.name_of(Field::MaxPods), &pool.max_pods)
                 .in_mode_of(pool)
         }
     }
 
-    fn also_surge_of(self, pool: &PoolFigures<'_>) -> Self {
-        let nodes = pool.surge.least();
+    fn also_surge_of(self, pool: &ResolvedPool<'_>) -> Self {
+        let nodes = pool.surge.lower_bound();
         let stated = pool.pool.max_surge.origin();
-        let stated = stated.filter(|it| it.choice != OriginKind::Implied && nodes > 1);
+        let stated = stated.filter(|origin| origin.choice != OriginKind::Implied && nodes > 1);
         self.also(
             stated,
             format!("{} more in an upgrade", counted(nodes, "node")),
@@ -149,9 +149,9 @@ impl PoolLabels for Draft {
         self.assuming(&cluster.network.plugin, Field::NetworkPlugin, plugin)
     }
 
-    fn in_mode_of(self, pool: &PoolFigures<'_>) -> Self {
-        let cluster = pool.cluster.filter(|it| it.resource.external);
-        let stated = cluster.and_then(|it| it.network.plugin.origin());
+    fn in_mode_of(self, pool: &ResolvedPool<'_>) -> Self {
+        let cluster = pool.cluster.filter(|cluster| cluster.resource.external);
+        let stated = cluster.and_then(|cluster| cluster.network.plugin.origin());
         self.also(stated, "the cluster's network mode")
     }
 }
@@ -160,6 +160,6 @@ impl PoolLabels for Draft {
 pub(crate) fn largest_first<T>(items: impl Iterator<Item = T>, size: impl Fn(&T) -> u64) -> Vec<T> {
     let mut items: Vec<_> = items.filter(|item| size(item) > 0).collect();
     items.sort_by_cached_key(|item| std::cmp::Reverse(size(item)));
-    items.truncate(MOST_LABELS);
+    items.truncate(MAX_LABELS);
     items
 }

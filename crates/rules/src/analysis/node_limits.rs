@@ -2,7 +2,7 @@
 
 use akslint_model::{LoadBalancerSku, NetworkMode, NetworkPolicy, Origin, Tier};
 
-use super::ClusterFigures;
+use super::ResolvedCluster;
 use crate::arithmetic::Verdict;
 use crate::limits;
 use crate::limits::Limit;
@@ -43,7 +43,7 @@ impl NodeLimitKind {
 }
 
 /// One of the limits on a cluster's nodes.
-pub(crate) struct Ceiling<'a> {
+pub(crate) struct NodeLimit<'a> {
     pub(crate) applies: Verdict,
     pub(crate) nodes: Configured<u64>,
     /// Whether Azure enforces it.
@@ -53,40 +53,40 @@ pub(crate) struct Ceiling<'a> {
     pub(crate) origin: Option<&'a Origin>,
 }
 
-impl<'a> ClusterFigures<'a> {
-    pub(crate) fn ceilings(&self, tuning: &Tuning) -> [Ceiling<'a>; 5] {
+impl<'a> ResolvedCluster<'a> {
+    pub(crate) fn node_limits(&self, tuning: &Tuning) -> [NodeLimit<'a>; 5] {
         let cluster = self.cluster;
         let profile = &cluster.network;
         [
-            Ceiling {
+            NodeLimit {
                 applies: Verdict::Yes,
                 nodes: tuning.limit_of(Limit::NodesPerCluster),
                 is_hard: true,
                 kind: NodeLimitKind::Aks,
                 origin: None,
             },
-            Ceiling {
+            NodeLimit {
                 applies: Verdict::is(&cluster.tier, Tier::Free).or(cluster.tier.is_unset().into()),
                 nodes: limits::FREE_TIER_NODES.into(),
                 is_hard: true,
                 kind: NodeLimitKind::FreeTier,
                 origin: cluster.tier.origin(),
             },
-            Ceiling {
+            NodeLimit {
                 applies: self.modes.among(&[NetworkMode::Kubenet]),
                 nodes: tuning.limit_of(Limit::KubenetNodes),
                 is_hard: true,
                 kind: NodeLimitKind::Kubenet,
                 origin: profile.plugin.origin(),
             },
-            Ceiling {
+            NodeLimit {
                 applies: Verdict::is(&profile.load_balancer_sku, LoadBalancerSku::Basic),
                 nodes: limits::BASIC_LOAD_BALANCER_NODES.into(),
                 is_hard: true,
                 kind: NodeLimitKind::BasicLoadBalancer,
                 origin: profile.load_balancer_sku.origin(),
             },
-            Ceiling {
+            NodeLimit {
                 applies: Verdict::is(&profile.policy, NetworkPolicy::Azure),
                 nodes: limits::AZURE_POLICY_NODES.into(),
                 is_hard: false,

@@ -8,7 +8,7 @@ use super::Key;
 type Addresses = FxHashMap<(RunId, String), String>;
 
 #[derive(Debug, Default)]
-pub(crate) struct Earlier {
+pub(crate) struct PriorState {
     pub(crate) inventory: Inventory,
     /// Today's run for each of its runs.
     runs: Vec<Option<RunId>>,
@@ -16,27 +16,27 @@ pub(crate) struct Earlier {
     unmoved: Addresses,
 }
 
-impl Earlier {
-    pub(crate) fn new(earlier: &Inventory, now: &Inventory) -> Self {
+impl PriorState {
+    pub(crate) fn new(prior: &Inventory, now: &Inventory) -> Self {
         let runs = now
             .each_run()
             .map(|(id, run)| ((&run.root, &run.environment), id));
         let runs: FxHashMap<_, _> = runs.collect();
-        let today = earlier.runs.iter();
-        let today = today.map(|run| runs.get(&(&run.root, &run.environment)).copied());
+        let current = prior.runs.iter();
+        let current = current.map(|run| runs.get(&(&run.root, &run.environment)).copied());
         let mut this = Self {
-            inventory: earlier.clone(),
-            runs: today.collect(),
+            inventory: prior.clone(),
+            runs: current.collect(),
             unmoved: Addresses::default(),
         };
         this.inventory.quotas.clone_from(&now.quotas);
-        for (run, today) in this.inventory.runs.iter_mut().zip(&this.runs) {
-            run.selected = today.is_some_and(|today| now[today].selected);
+        for (run, current) in this.inventory.runs.iter_mut().zip(&this.runs) {
+            run.selected = current.is_some_and(|current| now[current].selected);
         }
         this.rename(&this.moves(now));
-        let namesakes = this.namesakes(now);
-        this.rename(&namesakes);
-        let reversed = namesakes
+        let matches_by_name = this.matches_by_name(now);
+        this.rename(&matches_by_name);
+        let reversed = matches_by_name
             .into_iter()
             .map(|((run, old), new)| ((run, new), old));
         this.unmoved = reversed.collect();
@@ -59,19 +59,24 @@ impl Earlier {
         let keys = resources(&self.inventory).filter_map(|resource| self.key(resource));
         let taken: FxHashSet<_> = keys.collect();
         let moves = now.extraction.moves.iter().rev();
-        let moves = moves.filter(|it| !taken.contains(&(it.run, it.to.as_str())));
+        let moves = moves.filter(|moved| !taken.contains(&(moved.run, moved.to.as_str())));
         moves
-            .map(|it| ((it.run, it.from.clone()), it.to.clone()))
+            .map(|moved| ((moved.run, moved.from.clone()), moved.to.clone()))
             .collect()
     }
 
     /// Today's address for each resource whose own is gone, going by their names in Azure.
-    fn namesakes(&self, now: &Inventory) -> Addresses {
+    fn matches_by_name(&self, now: &Inventory) -> Addresses {
         let key = |resource| self.key(resource);
         let had: FxHashSet<_> = resources(&self.inventory).filter_map(key).collect();
-        let has: FxHashSet<_> = resources(now).map(|it| (it.run, &*it.address)).collect();
-        let new = named(now).filter(|(it, _)| !had.contains(&(it.run, &it.address)));
-        let mut new: FxHashMap<_, _> = new.map(|(it, names)| ((it.run, names), it)).collect();
+        let has: FxHashSet<_> = resources(now)
+            .map(|resource| (resource.run, &*resource.address))
+            .collect();
+        let new =
+            named(now).filter(|(resource, _)| !had.contains(&(resource.run, &resource.address)));
+        let mut new: FxHashMap<_, _> = new
+            .map(|(resource, names)| ((resource.run, names), resource))
+            .collect();
         let pairs = named(&self.inventory).filter_map(|(old, names)| {
             let (run, address) = key(old).filter(|key| !has.contains(key))?;
             let successor = new.remove(&(run, names))?;
@@ -106,39 +111,48 @@ impl Earlier {
 }
 
 /// Each resource that surely exists and has a known name, with its kind and its names.
-fn named(inventory: &Inventory) -> impl Iterator<Item = (&Resource, Names)> {
+fn named(inventory: &Inventory) -> impl Iterator<Item = (&Resource, AzureName)> {
     let clusters = inventory.clusters.iter();
-    let clusters = clusters.map(|it| (&it.resource, "cluster", Some(&it.resource_group), &it.name));
-    let networks = inventory.networks.iter();
-    let networks = networks.map(|it| (&it.resource, "network", None, &it.name));
-    let pools = inventory.pools.iter().map(|it| {
-        let cluster = it.cluster.value().map(|&id| &inventory[id].name);
-        (&it.resource, "pool", cluster, &it.name)
+    let clusters = clusters.map(|cluster| {
+        (
+            &cluster.resource,
+            "cluster",
+            Some(&cluster.resource_group),
+            &cluster.name,
+        )
     });
-    let subnets = inventory.subnets.iter().map(|it| {
-        let network = it.network.value().map(|&id| &inventory[id].name);
-        (&it.resource, "subnet", network, &it.name)
+    let networks = inventory.networks.iter();
+    let networks = networks.map(|network| (&network.resource, "network", None, &network.name));
+    let pools = inventory.pools.iter().map(|pool| {
+        let cluster = pool.cluster.value().map(|&id| &inventory[id].name);
+        (&pool.resource, "pool", cluster, &pool.name)
+    });
+    let subnets = inventory.subnets.iter().map(|subnet| {
+        let network = subnet.network.value().map(|&id| &inventory[id].name);
+        (&subnet.resource, "subnet", network, &subnet.name)
     });
     let all = clusters.chain(networks).chain(pools).chain(subnets);
     let certain = all.filter(|(resource, ..)| resource.uncertain.is_none());
     certain.filter_map(|(resource, kind, parent, name)| {
-        let parent = parent.and_then(Setting::value).map(|it| it.to_lowercase());
+        let parent = parent
+            .and_then(Setting::value)
+            .map(|name| name.to_lowercase());
         Some((resource, (kind, parent, name.value()?.to_lowercase())))
     })
 }
 
 /// A resource's kind, the name of what holds it, and its own.
-type Names = (&'static str, Option<String>, String);
+type AzureName = (&'static str, Option<String>, String);
 
 macro_rules! every_resource {
     ($inventory:expr, $iter:ident, $($borrow:tt)+) => {
-        ($inventory.clusters.$iter().map(|it| $($borrow)+ it.resource))
-            .chain($inventory.pools.$iter().map(|it| $($borrow)+ it.resource))
-            .chain($inventory.networks.$iter().map(|it| $($borrow)+ it.resource))
-            .chain($inventory.subnets.$iter().map(|it| $($borrow)+ it.resource))
-            .chain($inventory.peerings.$iter().map(|it| $($borrow)+ it.resource))
-            .chain($inventory.subnet_users.$iter().map(|it| $($borrow)+ it.resource))
-            .chain($inventory.extraction.gaps.$iter().map(|it| $($borrow)+ it.resource))
+        ($inventory.clusters.$iter().map(|cluster| $($borrow)+ cluster.resource))
+            .chain($inventory.pools.$iter().map(|pool| $($borrow)+ pool.resource))
+            .chain($inventory.networks.$iter().map(|network| $($borrow)+ network.resource))
+            .chain($inventory.subnets.$iter().map(|subnet| $($borrow)+ subnet.resource))
+            .chain($inventory.peerings.$iter().map(|peering| $($borrow)+ peering.resource))
+            .chain($inventory.subnet_users.$iter().map(|user| $($borrow)+ user.resource))
+            .chain($inventory.extraction.gaps.$iter().map(|gap| $($borrow)+ gap.resource))
     };
 }
 

@@ -14,17 +14,17 @@ use crate::tuning::Configured;
 
 /// A finding before it has a rule, a root and environments.
 ///
-/// Whatever its text shows must be named to [`Self::at`], [`Self::also`] or [`Self::resting_on`],
+/// Whatever its text shows must be named to [`Self::at`], [`Self::also`] or [`Self::derived_from`],
 /// so that the text is withheld if the value is sensitive.
 #[derive(Clone, Debug)]
 #[must_use]
-pub struct Draft {
+pub struct FindingBuilder {
     pub(super) severity: Severity,
     message: String,
     label: String,
     pub(super) location: Option<Location>,
     /// The module arguments and the attribute that the value at fault goes through.
-    trail: Vec<Related>,
+    value_path: Vec<Related>,
     related: Vec<Related>,
     /// The blocks of the other resources that share the blame, and the module calls around them.
     blocks: Vec<Location>,
@@ -34,10 +34,10 @@ pub struct Draft {
     sensitive: bool,
     pub(super) excess: Option<Excess>,
     pub(super) runs: Vec<RunId>,
-    pub(super) doubt: Option<Arc<Unknown>>,
+    pub(super) unknown_cause: Option<Arc<Unknown>>,
 }
 
-impl Draft {
+impl FindingBuilder {
     /// A finding that points at its resource's header until it is told a better place.
     pub fn new(severity: Severity, message: impl Into<String>) -> Self {
         Self {
@@ -45,7 +45,7 @@ impl Draft {
             message: message.into(),
             label: String::new(),
             location: None,
-            trail: Vec::new(),
+            value_path: Vec::new(),
             related: Vec::new(),
             blocks: Vec::new(),
             remedies: Vec::new(),
@@ -54,7 +54,7 @@ impl Draft {
             sensitive: false,
             excess: None,
             runs: Vec::new(),
-            doubt: None,
+            unknown_cause: None,
         }
     }
 
@@ -85,7 +85,8 @@ impl Draft {
         let inputs = inputs.map(|input| Related::new("computed from this", input.clone()));
         self.related.splice(..0, inputs);
         let arguments = origin.arguments.iter().filter(elsewhere);
-        let arguments = arguments.map(|it| Related::new("passed to the module here", it.clone()));
+        let arguments =
+            arguments.map(|argument| Related::new("passed to the module here", argument.clone()));
         let receiver = origin.receiver.iter().filter(elsewhere).map(|receiver| {
             let used = |name| format!("used as `{name}` here");
             let message = origin
@@ -94,7 +95,7 @@ impl Draft {
                 .map_or("used here".to_owned(), used);
             Related::new(message, receiver.clone())
         });
-        self.trail = arguments.chain(receiver).collect();
+        self.value_path = arguments.chain(receiver).collect();
         self
     }
 
@@ -125,7 +126,7 @@ impl Draft {
     }
 
     /// Labels the line that configures `value`, if one does.
-    pub fn configured<T>(self, value: &Configured<T>, label: impl Into<String>) -> Self {
+    pub fn also_configured<T>(self, value: &Configured<T>, label: impl Into<String>) -> Self {
         match &value.location {
             Some(location) => self.also_at(location.clone(), label),
             None => self,
@@ -133,20 +134,20 @@ impl Draft {
     }
 
     /// Declares that the text shows `amount`.
-    pub fn resting_on(self, amount: &Amount) -> Self {
+    pub fn derived_from(self, amount: &Amount) -> Self {
         self.sensitive_if(amount.is_sensitive())
     }
 
     /// Measures the fault by how far `figure` is above `limit`, so that a change can be seen to make
     /// it better or worse. Without this, any other message counts as another fault.
-    pub fn over(mut self, figure: impl Into<i128>, limit: impl Into<i128>) -> Self {
-        self.excess = Some(Excess::Over(figure.into().saturating_sub(limit.into())));
+    pub fn over_limit(mut self, value: impl Into<i128>, limit: impl Into<i128>) -> Self {
+        self.excess = Some(Excess::Over(value.into().saturating_sub(limit.into())));
         self
     }
 
-    /// As [`Self::over`], for a figure that may as well be below `limit`, which is another fault.
-    pub(crate) fn beyond(mut self, figure: impl Into<i128>, limit: impl Into<i128>) -> Self {
-        self.excess = Some(match figure.into().saturating_sub(limit.into()) {
+    /// As [`Self::over_limit`], for a figure that may as well be below `limit`, which is another fault.
+    pub(crate) fn outside_limit(mut self, value: impl Into<i128>, limit: impl Into<i128>) -> Self {
+        self.excess = Some(match value.into().saturating_sub(limit.into()) {
             excess @ 0.. => Excess::Over(excess),
             shortfall => Excess::Under(shortfall.saturating_neg()),
         });
@@ -160,21 +161,21 @@ impl Draft {
     }
 
     /// Keeps the finding if any of `runs` is selected, even if its resource's run is not.
-    pub fn concerning(mut self, runs: impl IntoIterator<Item = RunId>) -> Self {
+    pub fn affecting_runs(mut self, runs: impl IntoIterator<Item = RunId>) -> Self {
         self.runs.extend(runs);
         self
     }
 
     /// Declares that `other` shares the blame, so that an ignore comment on it counts too.
-    pub(crate) fn blaming(mut self, other: &Resource) -> Self {
+    pub(crate) fn also_blaming(mut self, other: &Resource) -> Self {
         self.blocks.extend(blocks_of(other).cloned());
-        self.concerning([other.run])
+        self.affecting_runs([other.run])
     }
 
     /// Declares that there is no fault unless `other` exists too.
-    pub fn involving(mut self, other: &Resource) -> Self {
-        self.doubt = self.doubt.or_else(|| other.uncertain.clone());
-        self.concerning([other.run])
+    pub fn only_if_exists(mut self, other: &Resource) -> Self {
+        self.unknown_cause = self.unknown_cause.or_else(|| other.uncertain.clone());
+        self.affecting_runs([other.run])
     }
 
     /// Lists `field = value` under "defaults assumed", if `setting` is left to a default.
@@ -203,23 +204,24 @@ impl Draft {
     }
 
     /// Offers a way out that takes more than replacing one value.
-    pub fn advise(self, message: impl Into<String>) -> Self {
-        self.offer([Remedy::new(message)])
+    pub fn suggest(mut self, message: impl Into<String>) -> Self {
+        self.remedies.push(Remedy::new(message));
+        self
     }
 
     /// Offers a way out: putting `value` in place of the one from `origin`.
-    pub fn replace(
+    pub fn suggest_edit(
         self,
         origin: Option<&Origin>,
         value: impl Display,
         message: impl Into<String>,
     ) -> Self {
-        self.replace_all([(origin, value.to_string())], message)
+        self.suggest_edits([(origin, value.to_string())], message)
     }
 
     /// Offers a way out: putting each value in place of the one from its origin.
-    pub fn replace_all<'o>(
-        self,
+    pub fn suggest_edits<'o>(
+        mut self,
         values: impl IntoIterator<Item = (Option<&'o Origin>, String)>,
         message: impl Into<String>,
     ) -> Self {
@@ -231,30 +233,27 @@ impl Draft {
         remedy.edits = edits.collect::<Option<_>>().unwrap_or_default();
         remedy.edits.sort_by(|a, b| a.location.cmp(&b.location));
         remedy.edits.dedup();
-        self.offer([remedy])
-    }
-
-    /// Offers ways out.
-    pub fn offer(mut self, remedies: impl IntoIterator<Item = Remedy>) -> Self {
-        self.remedies.extend(remedies);
+        self.remedies.push(remedy);
         self
     }
 
     /// Adds a line of help that is no remedy.
-    pub fn remark(mut self, note: impl Into<String>) -> Self {
+    pub fn with_note(mut self, note: impl Into<String>) -> Self {
         self.notes.push(note.into());
         self
     }
 
     /// The places, besides its own, where an ignore comment silences it.
     pub(super) fn places(&self) -> impl Iterator<Item = &Location> {
-        let labelled = self.trail.iter().chain(&self.related);
-        labelled.map(|it| &it.location).chain(&self.blocks)
+        let labelled = self.value_path.iter().chain(&self.related);
+        labelled
+            .map(|related| &related.location)
+            .chain(&self.blocks)
     }
 
-    pub(super) fn finish(mut self, rule: &RuleInfo, location: Location) -> Finding {
+    pub(super) fn build(mut self, rule: &RuleInfo, location: Location) -> Finding {
         let mut finding = Finding::new(rule.name, self.severity, "", location);
-        finding.related = std::mem::take(&mut self.trail);
+        finding.related = std::mem::take(&mut self.value_path);
         finding.related.append(&mut self.related);
         if self.sensitive {
             finding.sensitive = true;

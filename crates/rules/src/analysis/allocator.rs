@@ -4,7 +4,7 @@ use akslint_model::{NetworkId, SubnetId};
 use ipnet::Ipv4Net;
 use rustc_hash::FxHashMap;
 
-use super::{Analysis, ClusterFigures, NetworkFigures, RangeList};
+use super::{Analysis, RangeList, ResolvedCluster, ResolvedNetwork};
 use crate::arithmetic::FreeSpace;
 use crate::limits::{AKS_RESERVED, AZURE_RESERVED, MANAGED_NETWORK, PRIVATE_RANGES};
 
@@ -19,7 +19,7 @@ pub(crate) enum Placement {
 
 /// Proposes free ranges. It never proposes one twice, so that remedies can be applied together.
 #[derive(Debug)]
-pub(crate) struct Planner<'a> {
+pub(crate) struct RangeAllocator<'a> {
     analysis: &'a Analysis<'a>,
     /// The pod and service ranges of each network's clusters. Filled when first needed.
     cluster_ranges: Option<FxHashMap<NetworkId, Vec<Ipv4Net>>>,
@@ -29,7 +29,7 @@ pub(crate) struct Planner<'a> {
     groups: FxHashMap<NetworkId, usize>,
 }
 
-impl<'a> Planner<'a> {
+impl<'a> RangeAllocator<'a> {
     pub(crate) fn new(analysis: &'a Analysis<'a>) -> Self {
         Self {
             analysis,
@@ -51,7 +51,7 @@ impl<'a> Planner<'a> {
     ) -> Option<Placement> {
         let id = *self.analysis.inventory[subnet].network.value()?;
         let network = self.analysis.network(id);
-        let is_known = network.space.is_complete() && network.subnet_doubt.is_none();
+        let is_known = network.space.is_complete() && network.subnet_unknown_cause.is_none();
         if !is_known || network.space.valid.is_empty() || network.network.resource.external {
             return None;
         }
@@ -86,7 +86,7 @@ impl<'a> Planner<'a> {
     /// anything peered with that uses.
     pub(crate) fn around_cluster(
         &mut self,
-        cluster: &ClusterFigures<'_>,
+        cluster: &ResolvedCluster<'_>,
         choose: impl FnOnce(&mut FreeSpace) -> Option<Ipv4Net>,
     ) -> Option<Ipv4Net> {
         if let Some(&network) = cluster.networks.first() {
@@ -98,7 +98,7 @@ impl<'a> Planner<'a> {
         choose(&mut FreeSpace::new(PRIVATE_RANGES, taken))
     }
 
-    fn inside(&mut self, network: &NetworkFigures<'_>) -> &mut FreeSpace {
+    fn inside(&mut self, network: &ResolvedNetwork<'_>) -> &mut FreeSpace {
         if !self.inside.contains_key(&network.id) {
             let peers = network
                 .peer_ranges
@@ -132,7 +132,7 @@ impl<'a> Planner<'a> {
     }
 
     /// The ranges of the network's subnets and clusters.
-    fn taken_in(&mut self, network: &NetworkFigures<'_>) -> Vec<Ipv4Net> {
+    fn taken_in(&mut self, network: &ResolvedNetwork<'_>) -> Vec<Ipv4Net> {
         let cluster_ranges = self.cluster_ranges.get_or_insert_with(|| {
             let mut ranges: FxHashMap<_, Vec<_>> = FxHashMap::default();
             for cluster in self.analysis.clusters() {
@@ -156,6 +156,6 @@ fn ipv4(ranges: &RangeList<'_>) -> impl Iterator<Item = Ipv4Net> {
     ranges.ipv4().map(|(net, _)| net)
 }
 
-fn own_ranges(cluster: &ClusterFigures<'_>) -> impl Iterator<Item = Ipv4Net> {
+fn own_ranges(cluster: &ResolvedCluster<'_>) -> impl Iterator<Item = Ipv4Net> {
     ipv4(&cluster.pod_ranges).chain(ipv4(&cluster.service_ranges))
 }

@@ -4,12 +4,12 @@ use akslint_model::NetworkMode;
 
 use super::pool_labels::largest_first;
 use super::prelude::*;
-use super::relief;
-use crate::analysis::{Role, Share, SubnetLoad};
+use super::subnet_remedies;
+use crate::analysis::{Share, SubnetLoad, SubnetRole};
 use crate::arithmetic::Demand;
 
 /// How many pools a sum names one by one.
-const MOST_TERMS: usize = 4;
+const MAX_TERMS: usize = 4;
 
 /// Which surges a sum counts.
 #[derive(Clone, Copy)]
@@ -28,8 +28,8 @@ pub(crate) fn overflows(
     if let Verdict::Maybe(unknown) = &verdict {
         let mut unknown = (**unknown).clone();
         // With only the range missing, the owner can still compare the figures by eye.
-        if let Some(required) = load.demand.required().shown()
-            && load.usable.doubt().is_some()
+        if let Some(required) = load.demand.required().printable()
+            && load.usable.unknown_cause().is_some()
             && let Some(length) = crate::arithmetic::cidr::smallest_subnet(required)
         {
             let needed = counted(required, "address");
@@ -43,11 +43,11 @@ pub(crate) fn overflows(
 /// Reports `load` with a message that starts with `headline`, after `amend` has added to it.
 pub(crate) fn report(
     analysis: &Analysis<'_>,
-    allocator: &mut Planner<'_>,
+    allocator: &mut RangeAllocator<'_>,
     findings: &mut Findings<'_>,
     load: &SubnetLoad<'_>,
     (severity, headline, surges): (Severity, &str, Surges),
-    amend: impl FnOnce(Draft) -> Draft,
+    amend: impl FnOnce(FindingBuilder) -> FindingBuilder,
 ) {
     let prefixes = analysis.prefixes(load.id);
     let ranges: Vec<_> = prefixes.ipv4().map(|(_, range)| range).collect();
@@ -56,7 +56,7 @@ pub(crate) fn report(
         1 => format!("{} has", ranges[0]),
         _ => format!("{} have", listed(&ranges, "and")),
     };
-    let usable = Grouped(load.usable.most());
+    let usable = Grouped(load.usable.upper_bound());
     let message = format!(
         "{headline}: {}; {offer} {usable}",
         sum(analysis, load, surges)
@@ -68,26 +68,26 @@ pub(crate) fn report(
     let first = ranges.first().or(prefixes.valid.first());
     let origin: Option<&Origin> = first.and_then(|range| range.origin);
 
-    let mut draft = Draft::new(severity, message)
+    let mut finding = FindingBuilder::new(severity, message)
         .at(
             origin.or(load.subnet.pool_addresses.origin()),
             format!("{usable} usable addresses"),
         )
-        .resting_on(&load.usable)
-        .over(peak.least(), load.usable.most())
-        .resting_on(&load.demand.all_at_once())
-        .concerning(load.runs());
-    let steady_fits = load.demand.steady.least() <= load.usable.most();
-    for share in largest_first(load.shares.iter(), |share| share.steady().least()) {
+        .derived_from(&load.usable)
+        .over_limit(peak.lower_bound(), load.usable.upper_bound())
+        .derived_from(&load.demand.all_at_once())
+        .affecting_runs(load.runs());
+    let steady_fits = load.demand.steady.lower_bound() <= load.usable.upper_bound();
+    for share in largest_first(load.shares.iter(), |share| share.steady().lower_bound()) {
         let pool = analysis.pool(share.pool);
-        draft = label(draft, pool, share, load.shares.len() == 1);
-        if steady_fits && share.surging().least() == load.demand.largest_surge.least() {
-            draft = draft.also_surge_of(pool);
+        finding = label(finding, pool, share, load.shares.len() == 1);
+        if steady_fits && share.surging().lower_bound() == load.demand.largest_surge.lower_bound() {
+            finding = finding.also_surge_of(pool);
         }
         let run = &analysis.inventory()[share.run];
         if let Some(environment) = run.environment.as_ref().filter(|_| share.run != load.run) {
             let (title, root) = (pool.title(), &run.root);
-            draft = draft.remark(format!(
+            finding = finding.with_note(format!(
                 "{title} of root {root} is counted as in {environment}"
             ));
         }
@@ -96,20 +96,22 @@ pub(crate) fn report(
         .users
         .iter()
         .filter(|user| user.resource.uncertain.is_none());
-    let users = users.filter_map(|user| Some((user, Amount::of(&user.addresses)?.least())));
+    let users = users.filter_map(|user| Some((user, Amount::of(&user.addresses)?.lower_bound())));
     for (user, addresses) in largest_first(users, |&(_, addresses)| addresses) {
         let label = format!("takes {}", counted(addresses, "address"));
-        draft = draft.also_at(user.resource.location.clone(), label);
+        finding = finding.also_at(user.resource.location.clone(), label);
     }
-    draft = draft.also(
+    finding = finding.also(
         load.subnet.used_addresses.origin(),
         "these addresses are taken",
     );
-    draft = amend(relief::offer(analysis, allocator, load, draft));
+    finding = amend(subnet_remedies::suggest_all(
+        analysis, allocator, load, finding,
+    ));
     if ranges.len() > 1 {
-        draft = draft.remark("the prefixes are added up, though AKS may use only the first");
+        finding = finding.with_note("the prefixes are added up, though AKS may use only the first");
     }
-    findings.report_in(load.run, &load.subnet.resource, draft);
+    findings.report_in(load.run, &load.subnet.resource, finding);
 }
 
 /// `(4 nodes + 2 surge) × (1 + 110 pods) = 666`, or `93 (system) + 248 (apps) + 31 surge = 372`.
@@ -124,38 +126,40 @@ fn sum(analysis: &Analysis<'_>, load: &SubnetLoad<'_>, surges: Surges) -> String
         Surges::All => every_surge,
     };
     let shares = load.shares.iter();
-    let shares: Vec<_> = shares.filter(|it| it.steady().least() > 0).collect();
+    let shares: Vec<_> = shares
+        .filter(|share| share.steady().lower_bound() > 0)
+        .collect();
     let mut terms = Vec::new();
     if let [share] = shares[..] {
-        let nodes = counted(share.nodes.least(), "node");
+        let nodes = counted(share.nodes.lower_bound(), "node");
         let each = per_node(share);
-        terms.push(match share.surge.least() {
+        terms.push(match share.surge.lower_bound() {
             0 => format!("{nodes}{each}"),
             surge if each.is_empty() => format!("{nodes} + {} surge", Grouped(surge)),
             surge => format!("({nodes} + {} surge){each}", Grouped(surge)),
         });
     } else {
-        if shares.len() > MOST_TERMS {
+        if shares.len() > MAX_TERMS {
             let total: Amount = shares.iter().map(|share| share.steady()).sum();
             terms.push(format!(
                 "{} ({} pools)",
-                Grouped(total.least()),
+                Grouped(total.lower_bound()),
                 shares.len()
             ));
         } else {
             terms.extend(shares.iter().map(|share| {
                 let name = analysis.pool(share.pool).name().unwrap_or("a pool");
-                format!("{} ({name})", Grouped(share.steady().least()))
+                format!("{} ({name})", Grouped(share.steady().lower_bound()))
             }));
         }
-        if surge.least() > 0 {
-            terms.push(format!("{} surge", Grouped(surge.least())));
+        if surge.lower_bound() > 0 {
+            terms.push(format!("{} surge", Grouped(surge.lower_bound())));
         }
     }
-    if load.others.least() > 0 {
+    if load.others.lower_bound() > 0 {
         terms.push(format!(
             "{} for other resources",
-            Grouped(load.others.least())
+            Grouped(load.others.lower_bound())
         ));
     }
     format!("{} = {}", terms.join(" + "), steady + surge)
@@ -163,44 +167,52 @@ fn sum(analysis: &Analysis<'_>, load: &SubnetLoad<'_>, surges: Surges) -> String
 
 /// The factor that follows a number of nodes, if it is not 1.
 fn per_node(share: &Share) -> String {
-    match (share.role, share.per_node.least()) {
-        (Role::Nodes, ..=1) => String::new(),
-        (Role::Nodes, each) => format!(" × (1 + {})", counted(each - 1, "pod")),
-        (Role::Pods, each) => format!(" × {}", counted(each, "address")),
+    match (share.role, share.per_node.lower_bound()) {
+        (SubnetRole::Nodes, ..=1) => String::new(),
+        (SubnetRole::Nodes, each) => format!(" × (1 + {})", counted(each - 1, "pod")),
+        (SubnetRole::Pods, each) => format!(" × {}", counted(each, "address")),
     }
 }
 
-fn label(draft: Draft, pool: &PoolFigures<'_>, share: &Share, is_alone: bool) -> Draft {
-    let (nodes, each) = (counted(share.nodes.least(), "node"), per_node(share));
+fn label(
+    finding: FindingBuilder,
+    pool: &ResolvedPool<'_>,
+    share: &Share,
+    is_alone: bool,
+) -> FindingBuilder {
+    let (nodes, each) = (counted(share.nodes.lower_bound(), "node"), per_node(share));
     let steady = if each.is_empty() {
         nodes
     } else {
         format!("{nodes}{each} = {}", share.steady())
     };
-    let text = match share.surging().least() {
+    let text = match share.surging().lower_bound() {
         0 => steady,
         surging => format!("{steady}, and {} more to surge", Grouped(surging)),
     };
-    let mut draft = draft.also_size_of(pool, &text).assuming_surge_of(pool);
-    let is_first_batch = share.per_node.least() == limits::POD_ADDRESS_BATCH;
+    let mut finding = finding.also_size_of(pool, &text).assuming_surge_of(pool);
+    let is_first_batch = share.per_node.lower_bound() == limits::POD_ADDRESS_BATCH;
     let is_fixed = is_first_batch && pool.modes.known() == Some(NetworkMode::PodSubnet);
     if !each.is_empty() && !is_fixed {
-        draft = draft.assuming_max_pods_of(pool);
+        finding = finding.assuming_max_pods_of(pool);
         if is_alone {
-            let pods = format!("{} on each node", counted(pool.max_pods.least(), "pod"));
-            draft = draft.also(pool.pool.max_pods.origin(), pods);
+            let pods = format!(
+                "{} on each node",
+                counted(pool.max_pods.lower_bound(), "pod")
+            );
+            finding = finding.also(pool.pool.max_pods.origin(), pods);
         }
     }
     if let Some(cluster) = pool.cluster
         && pool.modes.known().is_some()
     {
-        draft = draft.assuming_mode(cluster, &pool.modes).in_mode_of(pool);
+        finding = finding.assuming_mode(cluster, &pool.modes).in_mode_of(pool);
     }
-    if share.role == Role::Nodes && pool.pool.subnet.is_unset() {
+    if share.role == SubnetRole::Nodes && pool.pool.subnet.is_unset() {
         let title = pool.title();
-        draft = draft.remark(format!(
+        finding = finding.with_note(format!(
             "{title} names no subnet, so it counts in the default pool's"
         ));
     }
-    draft
+    finding
 }

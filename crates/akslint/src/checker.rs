@@ -29,7 +29,7 @@ pub struct Checker {
     base: Option<String>,
     plan: Option<PlanInput>,
     /// Marks the inventories that this checker reads, as [`AppliedConfig::searcher`]. Each option
-    /// that bears on the search for `akslint.toml` makes a new one.
+    /// that affects the search for `akslint.toml` replaces it.
     identity: Arc<()>,
 }
 
@@ -139,7 +139,7 @@ impl Checker {
         self
     }
 
-    /// Takes vCPU quotas from a file with the output of `az vm list-usage -o json`. They hold in
+    /// Takes vCPU quotas from a file with the output of `az vm list-usage -o json`. They apply in
     /// each region that has none of its own.
     pub fn quota(mut self, path: impl Into<PathBuf>) -> Self {
         let (path, region) = (path.into(), None);
@@ -154,7 +154,7 @@ impl Checker {
         self
     }
 
-    /// Compares with the commit at which HEAD left this git revision. A report's findings are then
+    /// Compares with the merge base of HEAD and this git revision. A report's findings are then
     /// those that are new or worse, and [`Report::base`] holds the others. This runs `git`.
     pub fn base(mut self, reference: impl Into<String>) -> Self {
         self.options.has_base = true;
@@ -164,7 +164,8 @@ impl Checker {
 
     /// Checks the plan or state in this file, as `terraform show -json` prints it.
     ///
-    /// If one of the selected roots is the plan's, that gives the links and the source lines.
+    /// If the plan was made from one of the selected roots, that root gives the links and the
+    /// source lines.
     pub fn plan(mut self, path: impl Into<PathBuf>) -> Self {
         self.plan = Some(PlanInput::File(path.into()));
         self
@@ -176,8 +177,8 @@ impl Checker {
         Ok(self)
     }
 
-    /// Applies only the selected rules, with `syntax`, `plan-mismatch` and `cluster-not-checked`,
-    /// which say what the others did not see.
+    /// Applies only the selected rules. `syntax`, `plan-mismatch` and `cluster-not-checked` stay
+    /// on, because they report the inputs that the other rules could not see.
     pub fn select(mut self, rule: impl Into<String>) -> Self {
         self.selected.get_or_insert_default().push(rule.into());
         self
@@ -251,7 +252,7 @@ impl Checker {
         let Some((file, source)) = &applied.file else {
             return Ok(apply_rules(inventory, &settings, None));
         };
-        let settings = config::tuned(settings, file, source)?;
+        let settings = config::apply_tuning(settings, file, source)?;
         Ok(apply_rules(
             inventory,
             &settings,

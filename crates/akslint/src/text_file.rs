@@ -17,18 +17,18 @@ pub(crate) fn read(
     path: &Path,
     kind: FileKind,
 ) -> Result<Arc<SourceFile>, Error> {
-    let shown = paths::relative(sources.directory(), path);
+    let display_path = paths::relative(sources.directory(), path);
     let bytes = sources
         .read(path, MAX_MIB << 20)
         .map_err(|cause| match cause.kind() {
             io::ErrorKind::FileTooLarge => Error::limit(
-                &shown,
+                &display_path,
                 format!("this passes the limit of {MAX_MIB} MiB for such a file"),
             ),
-            _ => Error::unreadable(&shown, cause),
+            _ => Error::unreadable(&display_path, cause),
         })?;
     match akslint_eval::syntax::decode(bytes) {
-        Ok(text) => Ok(SourceFile::new(shown, kind, text)),
-        Err(cause) => Err(Error::invalid(&shown, cause.to_string())),
+        Ok(text) => Ok(SourceFile::new(display_path, kind, text)),
+        Err(cause) => Err(Error::invalid(&display_path, cause.to_string())),
     }
 }

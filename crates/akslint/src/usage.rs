@@ -14,7 +14,7 @@ use crate::{Error, text_file};
 
 const EXPECTED: &str = "give the output of `az vm list-usage --location REGION -o json`";
 
-/// A file of quotas, and the region that they hold in.
+/// A file of quotas, and the region that they apply in.
 #[derive(Clone, Debug)]
 pub(crate) struct UsageFile {
     pub(crate) path: PathBuf,
@@ -23,18 +23,22 @@ pub(crate) struct UsageFile {
 
 /// The quotas of all `files`. Two of them must not differ on one quota of one region.
 pub(crate) fn read_all(sources: &dyn Sources, files: &[UsageFile]) -> Result<Vec<Quota>, Error> {
-    let mut stated = HashMap::new();
+    let mut first_index = HashMap::new();
     let mut quotas: Vec<Quota> = Vec::new();
     for file in files {
         for mut quota in read(sources, &paths::resolve(sources.directory(), &file.path))? {
             quota.region.clone_from(&file.region);
-            let key = (file.region.as_deref().map(plain), plain(&quota.name));
-            let earlier = quotas.get(*stated.entry(key).or_insert(quotas.len()));
-            if let Some(it) = earlier.filter(|it| (it.limit, it.used) != (quota.limit, quota.used))
+            let key = (
+                file.region.as_deref().map(normalized_name),
+                normalized_name(&quota.name),
+            );
+            let earlier = quotas.get(*first_index.entry(key).or_insert(quotas.len()));
+            if let Some(earlier) =
+                earlier.filter(|earlier| (earlier.limit, earlier.used) != (quota.limit, quota.used))
             {
                 return Err(Error::usage(format!(
                     "{} and {} differ on `{}`; give each file its region with --quota REGION=FILE",
-                    it.location, quota.location, quota.name
+                    earlier.location, quota.location, quota.name
                 )));
             }
             quotas.push(quota);
@@ -43,9 +47,9 @@ pub(crate) fn read_all(sources: &dyn Sources, files: &[UsageFile]) -> Result<Vec
     Ok(quotas)
 }
 
-/// The vCPU quotas in the file at the absolute `path`, in no region yet.
+/// The vCPU quotas in the file at the absolute `path`. Their regions are not set.
 pub(crate) fn read(sources: &dyn Sources, path: &Path) -> Result<Vec<Quota>, Error> {
-    let usage = Usage(text_file::read(sources, path, FileKind::Values)?);
+    let usage = UsageJson(text_file::read(sources, path, FileKind::Values)?);
     let parsed = jsonc_parser::parse_to_ast(
         usage.0.text(),
         &CollectOptions::default(),
@@ -69,17 +73,17 @@ pub(crate) fn read(sources: &dyn Sources, path: &Path) -> Result<Vec<Quota>, Err
     Ok(quotas)
 }
 
-/// The quotas of the configuration with those that were `given` in files.
+/// Merges the `configured` quotas of `akslint.toml` with those that were `given` by `--quota`.
 ///
-/// A figure in the configuration is the share that these pools may use, so it holds unless a file
-/// says that Azure allows less. A file that was given replaces one that the configuration
-/// names for the same region.
+/// A number in `akslint.toml` is the share that these pools may use, so it stays unless a given
+/// file says that Azure allows less. A given file replaces a file that `akslint.toml` names for the
+/// same region.
 pub(crate) fn combined(configured: &[Quota], mut given: Vec<Quota>) -> Vec<Quota> {
-    let gives_way = |own: &Quota, other: &Quota| {
-        let region = |quota: &Quota| quota.region.as_deref().map(plain);
+    let is_overridden = |own: &Quota, other: &Quota| {
+        let region = |quota: &Quota| quota.region.as_deref().map(normalized_name);
         let is_from_file = own.location.file().kind() != FileKind::Configuration;
         let is_in_region = region(other) == region(own);
-        plain(&other.name) == plain(&own.name)
+        normalized_name(&other.name) == normalized_name(&own.name)
             && if is_from_file {
                 is_in_region
             } else {
@@ -88,14 +92,14 @@ pub(crate) fn combined(configured: &[Quota], mut given: Vec<Quota>) -> Vec<Quota
     };
     let kept = configured
         .iter()
-        .filter(|own| !given.iter().any(|other| gives_way(own, other)));
+        .filter(|own| !given.iter().any(|other| is_overridden(own, other)));
     let kept: Vec<_> = kept.cloned().collect();
     given.extend(kept);
     given
 }
 
-/// Azure spells families and regions with and without capitals and spaces.
-pub(crate) fn plain(name: &str) -> String {
+/// A family or region name for comparison. Azure writes both `West Europe` and `westeurope`.
+pub(crate) fn normalized_name(name: &str) -> String {
     name.replace(' ', "").to_ascii_lowercase()
 }
 
@@ -104,15 +108,16 @@ pub(crate) fn is_region(name: &str) -> bool {
     !name.trim().is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == ' ')
 }
 
-struct Usage(Arc<SourceFile>);
+/// The JSON of `az vm list-usage`.
+struct UsageJson(Arc<SourceFile>);
 
-impl Usage {
+impl UsageJson {
     /// The quota in `entry`, if it is one on vCPUs.
     fn quota(&self, entry: &Value<'_>) -> Result<Option<Quota>, Error> {
         let lacks = |key| self.error(entry.range(), &format!("this entry has no `{key}`"));
         let entry = entry.as_object().ok_or_else(|| lacks("name"))?;
         let name = member(entry, "name").map(|name| {
-            let inner = name.as_object().and_then(|it| member(it, "value"));
+            let inner = name.as_object().and_then(|object| member(object, "value"));
             inner.unwrap_or(name)
         });
         let name = &name
@@ -121,13 +126,13 @@ impl Usage {
             .value;
         let is_total = [Quota::REGIONAL, Quota::SPOT]
             .iter()
-            .any(|it| it.eq_ignore_ascii_case(name));
+            .any(|total| total.eq_ignore_ascii_case(name));
         if !is_total && !name.to_ascii_lowercase().contains("family") {
             return Ok(None);
         }
         let limit = member(entry, "limit").ok_or_else(|| lacks("limit"))?;
         let mut quota = Quota::new(name.as_ref(), self.count(limit)?, self.place(limit.range()));
-        quota.used = member(entry, "currentValue").map_or(Ok(0), |it| self.count(it))?;
+        quota.used = member(entry, "currentValue").map_or(Ok(0), |used| self.count(used))?;
         Ok(Some(quota))
     }
 
@@ -151,12 +156,12 @@ impl Usage {
     }
 }
 
-/// PowerShell spells the keys with capitals.
+/// The member `key` of `object`, in any letter case, since PowerShell capitalises the keys.
 fn member<'v, 'j>(object: &'v Object<'j>, key: &str) -> Option<&'v Value<'j>> {
     let mut members = object.properties.iter();
     Some(
         &members
-            .find(|it| it.name.as_str().eq_ignore_ascii_case(key))?
+            .find(|member| member.name.as_str().eq_ignore_ascii_case(key))?
             .value,
     )
 }

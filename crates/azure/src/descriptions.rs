@@ -1,4 +1,4 @@
-//! What `akslint.toml` says of subnets and clusters, where Terraform does not say it.
+//! The descriptions in `akslint.toml`: facts about subnets and clusters that the Terraform lacks.
 
 use std::path::PathBuf;
 
@@ -22,11 +22,11 @@ pub struct Descriptions {
     pub clusters: Vec<ClusterDescription>,
 }
 
-/// Facts about a subnet. Whatever Terraform says of it comes first.
+/// A `[[subnets]]` entry. A value that the Terraform gives wins over the entry's.
 #[derive(Clone, Debug)]
 pub struct SubnetDescription {
     /// Which subnet.
-    pub selector: Selector,
+    pub selector: EntrySelector,
     /// Its ranges.
     pub prefixes: Ranges,
     /// The addresses that are taken by anything that akslint does not see.
@@ -37,7 +37,7 @@ pub struct SubnetDescription {
 #[derive(Clone, Debug)]
 pub struct ClusterDescription {
     /// Which cluster.
-    pub selector: Selector,
+    pub selector: EntrySelector,
     /// Where its pods get their addresses.
     pub network_mode: Setting<NetworkMode>,
     /// Its Azure region.
@@ -46,13 +46,13 @@ pub struct ClusterDescription {
     pub subnet: Option<usize>,
 }
 
-/// What a description applies to: whatever has one of the references, or all the names.
+/// The keys by which an entry selects its resource: any one of the references, or all the names.
 #[derive(Clone, Debug, Default)]
-pub struct Selector {
+pub struct EntrySelector {
     /// Terraform references to the resource or its id, such as `var.subnet_id`.
     pub references: Vec<String>,
     /// Its names in Azure.
-    pub names: Option<Names>,
+    pub names: Option<ResourceNames>,
     /// The only root that it applies in.
     pub root: Option<PathBuf>,
     /// The only environment that it applies in.
@@ -63,15 +63,15 @@ pub struct Selector {
 
 /// Some or all of the names of a resource, in lower case.
 #[derive(Clone, Debug)]
-pub struct Names {
+pub struct ResourceNames {
     pub(crate) name: PartialText,
     network: Option<PartialText>,
     group: Option<PartialText>,
-    /// Set if there are enough names to tell it from every other resource.
+    /// Set if the names are complete, so that they identify one resource.
     pub(crate) id: Option<AzureId>,
 }
 
-impl Names {
+impl ResourceNames {
     /// The names of a subnet.
     pub fn of_subnet(name: &str, network: Option<&str>, group: Option<&str>) -> Self {
         let id = network.zip(group).map(|(network, group)| {
@@ -117,10 +117,11 @@ impl Names {
         })
     }
 
-    /// How many names are given here, if `id` has them all. A partly unknown name matches none.
+    /// If `id` has every name that is given here, how many those are. A partly unknown name matches
+    /// nothing.
     pub(crate) fn shared_with(&self, id: &AzureId) -> Option<usize> {
         if let Some(own) = &self.id {
-            return own.is(id).then_some(3);
+            return own.same_as(id).then_some(3);
         }
         let pairs = [
             (&self.network, id.path.parent.as_ref()),
@@ -142,20 +143,20 @@ impl Descriptions {
 
     /// Whether an entry selects by `reference` or by a member of it: `var.network` is used by
     /// `reference = "var.network.subnet_id"`.
-    pub fn use_reference(&self, reference: &str) -> bool {
+    pub fn has_reference_to(&self, reference: &str) -> bool {
         let mut given = self.selectors().flat_map(|selector| &selector.references);
         given.any(|own| {
             Address::new(&normalized(own)).is_within(Address::new(&normalized(reference)))
         })
     }
 
-    fn selectors(&self) -> impl Iterator<Item = &Selector> {
+    fn selectors(&self) -> impl Iterator<Item = &EntrySelector> {
         let subnets = self.subnets.iter().map(|subnet| &subnet.selector);
         subnets.chain(self.clusters.iter().map(|cluster| &cluster.selector))
     }
 }
 
-/// One spelling for the ways to write a reference: `a.b["c"].id` and `${a.b.c}` both give `a.b.c`.
+/// The canonical form of a reference: `a.b["c"].id` and `${a.b.c}` both give `a.b.c`.
 pub(crate) fn normalized(reference: &str) -> String {
     let steps = reference.split(|c: char| c.is_whitespace() || ".[]\"'${}".contains(c));
     let steps: Vec<_> = steps.filter(|step| !step.is_empty()).collect();

@@ -38,7 +38,7 @@ pub struct IdPath {
 }
 
 impl IdKind {
-    /// What messages call it.
+    /// Its name in messages.
     pub(crate) fn noun(self) -> &'static str {
         match self {
             Self::Network => "network",
@@ -93,11 +93,11 @@ impl AzureId {
     }
 
     /// Whether both have the same names. A subscription counts only if both know theirs.
-    pub(crate) fn is(&self, other: &Self) -> bool {
+    pub(crate) fn same_as(&self, other: &Self) -> bool {
         self.group == other.group && self.may_be(other)
     }
 
-    /// Like [`Self::is`], but an unknown resource group matches any.
+    /// Like [`Self::same_as`], but an unknown resource group matches any.
     pub(crate) fn may_be(&self, other: &Self) -> bool {
         let subscriptions = self.subscription.as_ref().zip(other.subscription.as_ref());
         self.path == other.path
@@ -143,14 +143,14 @@ mod tests {
 
     #[test]
     fn case_and_an_unknown_subscription_do_not_matter() {
-        assert!(subnet("1", "RG").is(&subnet(hole(), "rg")));
-        assert!(!subnet("1", "rg").is(&subnet("2", "rg")));
+        assert!(subnet("1", "RG").same_as(&subnet(hole(), "rg")));
+        assert!(!subnet("1", "rg").same_as(&subnet("2", "rg")));
     }
 
     #[test]
     fn an_unknown_group_is_only_itself() {
-        assert!(subnet("1", hole()).is(&subnet("1", hole())));
-        assert!(!subnet("1", hole()).is(&subnet("1", "rg")));
+        assert!(subnet("1", hole()).same_as(&subnet("1", hole())));
+        assert!(!subnet("1", hole()).same_as(&subnet("1", "rg")));
         assert!(subnet("1", hole()).may_be(&subnet("1", "rg")));
     }
 

@@ -2,8 +2,8 @@
 //! them.
 //!
 //! A reader fills one [`UnlinkedResources`] for each run, in which a pool names its subnet by a
-//! [`Link`]. [`link`] then joins all runs into one [`Inventory`](akslint_model::Inventory), in which
-//! the pool has the subnet's id.
+//! [`Link`]. [`link()`] then joins all runs into one [`Inventory`](akslint_model::Inventory), in
+//! which the pool has the subnet's id.
 //!
 //! This crate knows no Terraform syntax. It reads through [`Node`], which both the evaluator and
 //! plain JSON can implement. It is an implementation detail of `akslint`.
@@ -24,7 +24,9 @@ mod descriptions;
 
 mod link;
 
-pub use descriptions::{ClusterDescription, Descriptions, Names, Selector, SubnetDescription};
+pub use descriptions::{
+    ClusterDescription, Descriptions, EntrySelector, ResourceNames, SubnetDescription,
+};
 pub use id::{AzureId, IdKind, IdPath};
 pub use link::link;
 pub use node::Node;

@@ -1,4 +1,4 @@
-//! The one way in which this crate reads a document.
+//! [`Node`], the trait through which this crate reads a resource's body.
 
 use akslint_model::{AzureEnum, Field, Location, Ranges, Resource, Setting, Unknown};
 
@@ -29,10 +29,10 @@ pub trait Node: Clone {
     /// list as unset.
     fn items(&self) -> Setting<Vec<Self>>;
 
-    /// A string that only names something, so that no check's figures depend on it.
+    /// A string that only names something, such as `name`. No check's arithmetic depends on it.
     fn label(&self) -> Setting<String>;
 
-    /// A string.
+    /// A string that a check depends on, such as `vm_size`.
     fn text(&self) -> Setting<String> {
         self.label()
     }
@@ -49,7 +49,7 @@ pub trait Node: Clone {
     /// The resource that this id names.
     fn link(&self) -> Link;
 
-    /// `value`, as the default of this place.
+    /// `value` as a known setting, for an unset attribute whose default it is.
     fn implied<T>(&self, value: T) -> Setting<T>;
 
     /// A name, with a hole for each part that is unknown.
@@ -81,7 +81,7 @@ pub trait Node: Clone {
         }
     }
 
-    /// A setting that is unknown from here on, for `reason`.
+    /// A setting that is unknown for `reason`, located at this node.
     fn unknown<T>(&self, reason: impl Into<String>) -> Setting<T> {
         Setting::Unknown(Unknown::new(reason, self.location().clone()).into())
     }
@@ -96,8 +96,8 @@ pub trait Node: Clone {
 
     /// The resource that this item, at `index` of the attribute `list`, declares inside `parent`.
     ///
-    /// It goes by its name where it can, as `….subnet["nodes"]`, so that reordering the list does
-    /// not change its address.
+    /// Its address has its name if that is known, as in `….subnet["nodes"]`, so that reordering the
+    /// list does not change the address.
     fn nested_resource(&self, parent: &Resource, list: &str, index: usize) -> Resource {
         let mut resource = parent.clone();
         resource.address =

@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-/// Stands on both sides of the token of a hole. No name in Azure can contain it.
+/// Delimits the token of a hole. No name in Azure can contain it.
 const HOLE: char = '\0';
 
 /// Text with a hole for each part that is unknown: `"rg-${var.env}"` is `rg-` and a hole.
@@ -13,7 +13,8 @@ const HOLE: char = '\0';
 pub struct PartialText(String);
 
 impl PartialText {
-    /// Unknown text. `token` tells it from other unknown text, and holds no `/` or `@`.
+    /// Unknown text. `token` distinguishes it from other unknown text, and must not contain `/` or
+    /// `@`.
     pub fn hole(token: impl Display) -> Self {
         Self(format!("{HOLE}{token}{HOLE}"))
     }

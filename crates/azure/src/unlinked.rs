@@ -36,7 +36,7 @@ pub struct UnlinkedResources {
     pub subnets: Vec<UnlinkedSubnet>,
     /// Its peerings.
     pub peerings: Vec<UnlinkedPeering>,
-    /// Whatever else takes addresses from a subnet.
+    /// The other resources that take addresses from a subnet, such as NICs.
     pub users: Vec<UnlinkedUser>,
     /// Clusters and pools that may exist but could not be read.
     pub gaps: Vec<Gap>,
@@ -51,18 +51,18 @@ pub struct UnlinkedResources {
 /// The value of an attribute that holds another resource's id, such as `vnet_subnet_id`.
 pub type Link = Setting<Target>;
 
-/// What a [`Link`] leads to.
+/// The resource that a [`Link`] refers to.
 #[derive(Clone, Debug)]
 pub enum Target {
     /// The resource of the same run that has this address: `azurerm_subnet.nodes.id`.
     Declared(String),
     /// The resource that has this address in another run: `dependency.network.outputs.subnet_id`.
     Upstream(RunKey, String),
-    /// Whichever resource has these names: `data.azurerm_subnet.nodes.id`, or an id written out.
+    /// Whichever resource has these names: `data.azurerm_subnet.nodes.id`, or a literal id.
     Named {
         /// The names.
         id: AzureId,
-        /// What reports show for it if no run creates it.
+        /// The resource to show in reports if no run creates it.
         placeholder: Box<Resource>,
         /// Whether `placeholder` is a block, such as a data source. If not, its address is a
         /// phrase: `subnet hub/nodes`.
@@ -190,9 +190,9 @@ impl Target {
         }
     }
 
-    /// The resource whose `id` is written out at `location`. Reports call it `subnet hub/nodes`,
+    /// The resource whose `id` is given as text at `location`. Reports call it `subnet hub/nodes`,
     /// with a `?` for a name that is unknown or sensitive.
-    pub fn written_out(id: AzureId, run: RunId, location: &Location, is_sensitive: bool) -> Self {
+    pub fn from_id_text(id: AzureId, run: RunId, location: &Location, is_sensitive: bool) -> Self {
         let names = id.path.parent.iter().chain([&id.path.name]);
         let names = names.map(|name| name.known().filter(|_| !is_sensitive).unwrap_or("?"));
         let names = names.collect::<Vec<_>>().join("/");
@@ -202,7 +202,7 @@ impl Target {
         Self::with_placeholder(id, placeholder)
     }
 
-    /// The resource that has the names `id`, and that no block stands for.
+    /// The resource that has the names `id`, where `placeholder` is not a block.
     pub(crate) fn with_placeholder(id: AzureId, placeholder: Resource) -> Self {
         Self::Named {
             id,

@@ -1,6 +1,6 @@
 //! Reads and links resources from plain JSON, as `az rest` prints it, with no evaluator.
 
-use akslint_azure::arm::{Declaration, Patch, ResourceType};
+use akslint_azure::arm::{ArmResource, Patch, ResourceType};
 use akslint_azure::{AzureId, Descriptions, Link, Node, Target, UnlinkedResources, link};
 use akslint_model::{
     Dialect, Field, Inventory, Lifecycle, Location, Resource, Run, RunId, Setting,
@@ -81,7 +81,7 @@ impl Node for Json<'_> {
 
     fn link(&self) -> Link {
         self.read(|_| {
-            Some(Target::written_out(
+            Some(Target::from_id_text(
                 self.id()?,
                 self.run,
                 &self.location,
@@ -137,7 +137,7 @@ fn inventory(documents: &[Value], patch: &Value) -> Inventory {
     let run = inventory.add_run(Run::new("."));
     let declarations = documents.iter().filter_map(|document| {
         let body = node(document, run);
-        Some(Declaration {
+        Some(ArmResource {
             ty: ResourceType::parse(document["type"].as_str()?)?,
             resource: Resource::new(run, document["name"].as_str()?),
             id: body.get("id").id(),

@@ -19,7 +19,7 @@ pub struct Step<'a> {
 }
 
 impl<'a> Address<'a> {
-    /// A view of `text`, which is spelled as Terraform prints it.
+    /// A view of `text`, which is written as Terraform prints an address.
     pub fn new(text: &'a str) -> Self {
         Self(text)
     }
@@ -52,7 +52,7 @@ impl<'a> Address<'a> {
 
     /// Itself, then each shorter address that it starts with: `a.b[0].c`, `a.b[0]`, `a`.
     pub fn ancestors(self) -> impl Iterator<Item = Self> {
-        let parents = std::iter::successors(Some(self), |it| Some(it.split_last()?.0));
+        let parents = std::iter::successors(Some(self), |address| Some(address.split_last()?.0));
         parents.filter(|address| !address.0.is_empty())
     }
 
@@ -68,8 +68,8 @@ impl<'a> Address<'a> {
         format!("{self}{dot}{inner}")
     }
 
-    /// Its address after `from` moves to `to`, if it lies in `from`. A `from` with no key takes
-    /// its instances along: moving `a` to `b` turns `a[0].c` into `b[0].c`.
+    /// Its address after `from` moves to `to`, if it lies in `from`. If `from` has no key, all its
+    /// instances move: moving `a` to `b` turns `a[0].c` into `b[0].c`.
     pub fn moved(self, from: Address<'_>, to: Address<'_>) -> Option<String> {
         let rest = self.0.strip_prefix(from.0)?;
         // A key on either side makes the move about one instance, not about all of them.
@@ -127,7 +127,10 @@ mod tests {
 
     #[test]
     fn a_key_may_hold_anything() {
-        let steps: Vec<_> = Address(ODD).steps().map(|it| (it.name, it.key)).collect();
+        let steps: Vec<_> = Address(ODD)
+            .steps()
+            .map(|step| (step.name, step.key))
+            .collect();
         let key = r#"["x.\"].y\\"]"#;
         assert_eq!(
             steps,

@@ -1,4 +1,4 @@
-//! Azure's names for the values of the model's enums. azurerm and ARM spell them alike.
+//! Azure's names for the values of the model's enums. azurerm and ARM use the same ones.
 
 use crate::{
     DataPlane, DiskType, LoadBalancerSku, NetworkPlugin, NetworkPolicy, OsType, OutboundType,

@@ -82,7 +82,8 @@ pub struct NetworkProfile {
     pub outbound_ports: Setting<i64>,
     /// The load balancer's outbound addresses that AKS manages.
     pub managed_outbound_ips: Setting<i64>,
-    /// The load balancer's outbound addresses that the configuration brings, prefixes counted out.
+    /// The load balancer's outbound addresses that the configuration supplies. Each address of a
+    /// prefix counts.
     pub own_outbound_ips: Setting<i64>,
     /// The managed NAT gateway's outbound addresses.
     pub nat_gateway_ips: Setting<i64>,

@@ -1,4 +1,4 @@
-//! The lines that help proposes for `akslint.toml`. No other file writes its keys.
+//! The lines that help proposes for `akslint.toml`. Only this file formats them.
 
 use std::fmt::{self, Display, Formatter};
 
@@ -17,7 +17,7 @@ pub enum ConfigSnippet {
     ClusterKey(ClusterKey),
     /// An `[[environments]]` entry for one workspace.
     Environment {
-        /// What to call it; by default, the name of the workspace.
+        /// Its name; by default, that of the workspace.
         name: Option<String>,
         /// Its root, relative to `akslint.toml`.
         root: String,
@@ -46,7 +46,7 @@ pub enum ConfigSnippet {
     Verbatim(String),
 }
 
-/// How a `[[subnets]]` or `[[clusters]]` entry says what it describes.
+/// The keys by which a `[[subnets]]` or `[[clusters]]` entry selects its resource.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum EntryTarget {
     /// By a Terraform reference, which means something only in one run.

@@ -9,7 +9,7 @@ pub fn is_called(environment: &str, name: &str) -> bool {
     let file = environment.rsplit('/').next().unwrap_or_default();
     [environment, file, short_name(environment)]
         .iter()
-        .any(|spelling| spelling.eq_ignore_ascii_case(name))
+        .any(|form| form.eq_ignore_ascii_case(name))
 }
 
 /// `prod`, for both `env/prod.tfvars` and `prod/terraform.tfvars`.

@@ -1,4 +1,4 @@
-//! What the rules say: findings, undecided checks, and the rules' own descriptions.
+//! The output of the rules: findings and undecided checks. Also the rules' own descriptions.
 
 use std::borrow::Cow;
 use std::fmt;
@@ -39,13 +39,13 @@ pub struct Finding {
     pub rule: String,
     /// How much it matters.
     pub severity: Severity,
-    /// What is wrong, with its sum, on one line.
+    /// The problem, with the arithmetic behind it, on one line.
     pub message: String,
     /// The defaults that were assumed and the remedies, one on each line.
     pub help: String,
     /// The root's folder.
     pub root: String,
-    /// The environments in which it occurs, the plain run aside.
+    /// The environments in which it occurs. The plain run is not listed.
     pub environments: Vec<String>,
     /// The address of the resource at fault.
     pub resource: String,
@@ -54,19 +54,20 @@ pub struct Finding {
     /// A few words to show under [`Self::location`].
     #[serde(skip)]
     pub label: String,
-    /// The receiving attribute, the module calls between, and whatever shares the blame.
+    /// Other locations: the attribute that receives the value, the module calls that pass it on,
+    /// and other resources that contribute.
     pub related: Vec<Related>,
-    /// The remedies of [`Self::help`] as data. Any one of them makes the finding go.
+    /// The remedies of [`Self::help`] as data. Any one of them fixes the finding.
     #[serde(skip)]
     pub remedies: Vec<Remedy>,
-    /// Whether it rests on a sensitive value. Its text then has no figures, and its source lines
+    /// Whether it depends on a sensitive value. Its text then has no numbers, and its source lines
     /// must not be quoted.
     #[serde(skip)]
     pub sensitive: bool,
 }
 
 impl Finding {
-    /// A finding in no root yet.
+    /// A finding whose root and resource are not set yet.
     pub fn new(
         rule: impl Into<String>,
         severity: Severity,
@@ -94,7 +95,7 @@ impl Finding {
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
 #[non_exhaustive]
 pub struct Related {
-    /// What it has to do with the finding.
+    /// How it relates to the finding.
     pub message: String,
     /// The place.
     pub location: Location,
@@ -110,13 +111,13 @@ impl Related {
     }
 }
 
-/// One way to make a finding go.
+/// One way to fix a finding.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Remedy {
-    /// What to do, with the figure to put there.
+    /// The advice, with the value to use: "lower `max_count` to 8".
     pub message: String,
-    /// The same as changes to values. Empty where it takes more than replacing written values.
+    /// The same advice as edits. Empty if it takes more than replacing literals.
     pub edits: Vec<Edit>,
 }
 
@@ -130,7 +131,7 @@ impl Remedy {
     }
 }
 
-/// A new value for one that is written out.
+/// A replacement for a literal.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Edit {
@@ -158,7 +159,7 @@ pub struct Undecided {
     pub rule: String,
     /// The root's folder.
     pub root: String,
-    /// The environments in which it occurs, the plain run aside.
+    /// The environments in which it occurs. The plain run is not listed.
     pub environments: Vec<String>,
     /// The address of the resource that was not checked.
     pub resource: String,
@@ -173,7 +174,7 @@ pub struct Undecided {
 }
 
 impl Undecided {
-    /// An undecided check in no root yet.
+    /// An undecided check whose root and resource are not set yet.
     pub fn new(rule: impl Into<String>, reason: impl Into<String>, location: Location) -> Self {
         Self {
             rule: rule.into(),
@@ -190,10 +191,11 @@ impl Undecided {
 
 #[doc(hidden)]
 impl Undecided {
-    /// The rule that stands for every check of a cluster or pool that could not be read.
+    /// The rule that is reported, in place of all the others, for a cluster or pool that could not
+    /// be read.
     pub const CLUSTER_NOT_CHECKED: &str = "cluster-not-checked";
 
-    /// A check of `rule` that waits for `unknown`, in no root yet.
+    /// A check of `rule` that is undecided because of `unknown`. Its root is not set yet.
     pub fn waiting_for(rule: impl Into<String>, unknown: &Unknown) -> Self {
         Self {
             help: unknown.help.clone(),
@@ -202,14 +204,17 @@ impl Undecided {
         }
     }
 
-    /// Whether a whole cluster or pool went unread, rather than one of its checks.
+    /// Whether a whole cluster or pool could not be read, rather than one input of a check.
     pub fn hides_cluster(&self) -> bool {
         self.rule == Self::CLUSTER_NOT_CHECKED
     }
 
     /// [`Self::help`] as data.
     pub fn typed_help(&self) -> Option<Cow<'_, Help>> {
-        Some(Help::behind(self.help.as_ref()?, self.typed_help.as_ref()))
+        Some(Help::from_field(
+            self.help.as_ref()?,
+            self.typed_help.as_ref(),
+        ))
     }
 
     /// Sets [`Self::help`] from data.
@@ -218,7 +223,7 @@ impl Undecided {
     }
 }
 
-/// What a rule says about itself.
+/// The name and documentation of a rule.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct RuleInfo {
@@ -232,7 +237,7 @@ pub struct RuleInfo {
     pub explanation: &'static str,
     /// Terraform that it reports; empty if there is no example.
     pub failing: &'static str,
-    /// The same, put right.
+    /// The same Terraform, fixed.
     pub passing: &'static str,
     /// The error codes with which Azure refuses it.
     pub azure_codes: &'static [&'static str],

@@ -22,7 +22,7 @@ impl Help {
     /// The advice for a value that only `terraform plan` can work out.
     pub const CHECK_A_PLAN: &str = "Check a plan with --plan.";
 
-    /// `advice`, which leads up to `snippet`.
+    /// `advice`, followed by `snippet`.
     pub fn new(advice: impl Into<String>, snippet: ConfigSnippet) -> Self {
         Self {
             advice: advice.into(),
@@ -30,9 +30,9 @@ impl Help {
         }
     }
 
-    /// The help that `text` displays. That is `typed`, unless a caller of the library has written
-    /// or changed the public `help` field itself.
-    pub(crate) fn behind<'h>(text: &str, typed: Option<&'h Arc<Self>>) -> Cow<'h, Self> {
+    /// The [`Help`] for the public `help` field `text`. That is `typed` if it displays as `text`.
+    /// Otherwise a caller of the library has set the field, and `text` is parsed.
+    pub(crate) fn from_field<'h>(text: &str, typed: Option<&'h Arc<Self>>) -> Cow<'h, Self> {
         if let Some(help) = typed.filter(|help| help.to_string() == text) {
             return Cow::Borrowed(help);
         }
@@ -41,7 +41,7 @@ impl Help {
         Cow::Owned(Self {
             advice: advice.unwrap_or(text).to_owned(),
             snippets: paragraphs
-                .map(|it| ConfigSnippet::Verbatim(it.into()))
+                .map(|paragraph| ConfigSnippet::Verbatim(paragraph.into()))
                 .collect(),
         })
     }

@@ -1,18 +1,18 @@
-//! What decides how Terraform carries out a change to a resource.
+//! The facts that decide how Terraform applies a change to a resource.
 
 use std::collections::BTreeMap;
 use std::fmt;
 
 use crate::{Address, Setting};
 
-/// What decides how a change to a cluster, pool or subnet is carried out.
+/// The facts that decide whether a change updates, rotates or replaces a cluster, pool or subnet.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Lifecycle {
     /// The release of azurerm that manages it; `None` if something else does, such as azapi.
     pub azurerm: Option<Release>,
-    /// The attributes whose changes Terraform ignores, without indices and from its own block
-    /// down: `network_profile.pod_cidr`. The empty path stands for all of them.
+    /// The paths in `ignore_changes`, without indices and relative to its own block:
+    /// `network_profile.pod_cidr`. The empty path means all attributes.
     pub ignored: Vec<String>,
     /// Attributes that matter only when they change, as text, by their names in azurerm 4.
     pub watched: BTreeMap<&'static str, Setting<String>>,
@@ -24,7 +24,7 @@ pub struct Lifecycle {
 impl Lifecycle {
     /// Whether Terraform ignores changes to the attribute at `path`.
     pub fn ignores(&self, path: &str) -> bool {
-        let mut ignored = self.ignored.iter().map(|it| Address::new(it));
+        let mut ignored = self.ignored.iter().map(|ignored| Address::new(ignored));
         ignored.any(|outer| Address::new(path).is_within(outer))
     }
 }
@@ -34,10 +34,10 @@ impl Lifecycle {
 pub struct Release(u32, u32);
 
 impl Release {
-    /// The oldest there is.
+    /// Older than any release.
     pub const FIRST: Self = Self::new(0, 0);
 
-    /// Whichever is the newest.
+    /// The newest release, whatever its number.
     pub const LATEST: Self = Self::last_of(u32::MAX);
 
     /// The release `major.minor`.
@@ -45,7 +45,7 @@ impl Release {
         Self(major, minor)
     }
 
-    /// Whichever is the newest of one `major` version.
+    /// The newest release of one `major` version, whatever its number.
     pub const fn last_of(major: u32) -> Self {
         Self(major, u32::MAX)
     }

@@ -2,7 +2,7 @@
 
 use std::path::{Component, Path, PathBuf};
 
-/// `path` as seen from `base`, with `.` and `..` resolved.
+/// Joins `path` to `base`, and resolves `.` and `..`.
 pub fn resolve(base: &Path, path: impl AsRef<Path>) -> PathBuf {
     let mut resolved = PathBuf::new();
     for component in base.join(path).components() {
@@ -15,7 +15,7 @@ pub fn resolve(base: &Path, path: impl AsRef<Path>) -> PathBuf {
     resolved
 }
 
-/// The way from `base` to `path`, with `/` separators. Both are resolved.
+/// `path` relative to `base`, with `/` separators. Neither may contain `.` or `..`.
 pub fn relative(base: &Path, path: &Path) -> String {
     let shared = shared_depth(base, path);
     if shared == 0 {

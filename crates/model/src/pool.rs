@@ -20,7 +20,7 @@ pub struct Pool {
     pub rotation_name: Setting<String>,
     /// System or user.
     pub mode: Setting<PoolMode>,
-    /// What holds its machines.
+    /// How its machines are deployed.
     pub kind: Setting<PoolKind>,
     /// Regular or Spot.
     pub priority: Setting<Priority>,
@@ -95,7 +95,8 @@ impl Pool {
     }
 }
 
-/// What a pool runs. When unset, a default pool is a system pool and any other a user pool.
+/// Whether a pool is a system or a user pool. When unset, a default pool is a system pool and any
+/// other a user pool.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum PoolMode {
@@ -105,7 +106,7 @@ pub enum PoolMode {
     User,
 }
 
-/// What holds a pool's machines.
+/// How a pool's machines are deployed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum PoolKind {

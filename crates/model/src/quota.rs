@@ -9,7 +9,7 @@ pub struct Quota {
     /// What it counts, as `az vm list-usage` names it: [`Self::REGIONAL`], [`Self::SPOT`], or a VM
     /// family such as `standardDSv5Family`. Letter case and spaces do not matter.
     pub name: String,
-    /// The region that it holds in; `None` for each region that has no quota of this name.
+    /// The region that it applies in; `None` for each region that has no quota of this name.
     pub region: Option<String>,
     /// The vCPUs that it allows.
     pub limit: u64,
@@ -25,8 +25,8 @@ impl Quota {
     /// The name of the quota on all Spot vCPUs of a region.
     pub const SPOT: &str = "lowPriorityCores";
 
-    /// A quota that holds in every region, with nothing in use. It replaces an earlier one with the
-    /// same name and region.
+    /// A quota that applies in every region, with nothing in use. It replaces an earlier one with
+    /// the same name and region.
     pub fn new(name: impl Into<String>, limit: u64, location: Location) -> Self {
         Self {
             name: name.into(),

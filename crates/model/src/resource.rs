@@ -1,4 +1,4 @@
-//! Runs, and what every resource of a run has in common.
+//! Runs, and the fields that every resource has.
 
 use std::sync::Arc;
 
@@ -14,7 +14,7 @@ pub struct Run {
     pub root: String,
     /// The var file's path or the configured name; `None` for the plain run.
     pub environment: Option<String>,
-    /// The var files that were loaded, in order of precedence, weakest first.
+    /// The var files that were loaded. Later ones override earlier ones.
     pub var_files: Vec<String>,
     /// `false` if the run was read only because a selected run shares resources with it. Findings
     /// that concern no selected run are left out.
@@ -34,7 +34,7 @@ impl Run {
     }
 }
 
-/// What every resource has: a run, an address and a place.
+/// The fields that every resource has: a run, an address and a location.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Resource {
@@ -46,9 +46,10 @@ pub struct Resource {
     pub location: Location,
     /// The headers of the module calls that make it, outermost first.
     pub calls: Vec<Location>,
-    /// Set if its `count` or `for_each` is unknown: it then stands for none, one or many.
+    /// Set if its `count` or `for_each` is unknown. There may then be none, one or many of it.
     pub uncertain: Option<Arc<Unknown>>,
-    /// Whether it is only referred to. Its names may then be known, and little else is.
+    /// Whether it is a placeholder for a resource that is only referred to. Its names may then be
+    /// known, and little else is.
     pub external: bool,
     /// The inputs of a remote module that set its attributes, where their names differ:
     /// `max_pods`, `agents_max_pods`.
@@ -59,7 +60,8 @@ pub struct Resource {
 }
 
 impl Resource {
-    /// What to write in order to set `attribute`, which is azurerm's name for it.
+    /// The name by which the user sets azurerm's `attribute`: the remote module's input, such as
+    /// `agents_max_pods`, or else `attribute` itself.
     pub fn input_for<'a>(&'a self, attribute: &'a str) -> &'a str {
         let found = self.inputs.iter().find(|(name, _)| *name == attribute);
         found.map_or(attribute, |(_, input)| input)
@@ -77,7 +79,7 @@ impl Resource {
         Address::new(&self.address)
     }
 
-    /// A resource of `run`, at no place.
+    /// A resource of `run`, with no location.
     pub fn new(run: RunId, address: impl Into<String>) -> Self {
         Self {
             run,

@@ -7,7 +7,7 @@ use crate::{Dialect, Field, Location, Unknown};
 
 /// One value of a resource.
 ///
-/// Unknown is never to be taken for unset, zero or empty.
+/// Never treat an unknown value as unset, zero or empty.
 #[derive(Clone, Debug, Default)]
 pub enum Setting<T> {
     /// The value, and where it came from.
@@ -82,7 +82,7 @@ impl<T> Setting<T> {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum OriginKind {
-    /// It is written out at [`Origin::location`], so replacing that text changes it.
+    /// It is a literal at [`Origin::location`], so replacing that text changes it.
     #[default]
     Written,
     /// The expression at [`Origin::location`] computes it from [`Origin::inputs`].
@@ -106,12 +106,12 @@ pub struct Origin {
     pub inputs: Vec<Location>,
     /// The module arguments that it went through, outermost first.
     pub arguments: Vec<Location>,
-    /// The attribute that receives it, as the configuration spells it: `max_count`, `maxCount`,
-    /// or the input of a remote module, such as `agents_max_count`.
+    /// The attribute that receives it, as the configuration names it: `max_count`, `maxCount`, or
+    /// the input of a remote module, such as `agents_max_count`.
     pub attribute: Option<Cow<'static, str>>,
-    /// The same, as the provider spells it.
+    /// The provider's name for that attribute.
     pub provider_attribute: Option<&'static str>,
-    /// Where that attribute stands.
+    /// The location of that attribute.
     pub receiver: Option<Location>,
     /// Whether Terraform would hide the value. It must then not be printed or quoted.
     pub sensitive: bool,
@@ -125,7 +125,7 @@ pub struct Origin {
 }
 
 impl Origin {
-    /// A value that is written out at `location`.
+    /// The origin of a literal at `location`.
     pub fn at(location: Location) -> Self {
         Self {
             location,

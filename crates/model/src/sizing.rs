@@ -51,19 +51,19 @@ impl Sizing {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct RangeSize {
-    /// What each node takes.
+    /// The amount that each node uses.
     pub per_node: u64,
-    /// What the nodes and the surge nodes take.
+    /// The amount that the nodes and the surge nodes use.
     pub required: u64,
     /// The length of the range's prefix.
     pub prefix_length: u8,
-    /// What the range offers.
+    /// The amount that the range offers.
     pub usable: u64,
-    /// What is left during an upgrade.
+    /// The amount that is left during an upgrade.
     pub free: u64,
 }
 
-/// What `akslint check` would say of a request.
+/// A finding that `akslint check` would report for the requested pool.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct BrokenLimit {
@@ -76,7 +76,7 @@ pub struct BrokenLimit {
 }
 
 impl BrokenLimit {
-    /// A limit that `rule` watches over.
+    /// A limit that `rule` checks.
     #[doc(hidden)]
     pub fn new(rule: impl Into<String>, severity: Severity, message: impl Into<String>) -> Self {
         Self {

@@ -7,7 +7,7 @@ use std::sync::{Arc, OnceLock};
 
 use serde::ser::{Serialize, SerializeStruct, Serializer};
 
-/// What a file is, which decides how much of it may be quoted.
+/// The kind of a file, which decides how much of it may be quoted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum FileKind {
@@ -162,7 +162,7 @@ impl Location {
     }
 }
 
-/// The place of whatever was built in code.
+/// The location of anything that was built in code.
 impl Default for Location {
     fn default() -> Self {
         Self::opaque("<model>")

@@ -20,7 +20,7 @@ pub struct Unknown {
     pub(crate) typed_help: Option<Arc<Help>>,
 }
 
-/// The input that an unknown value waits for. It displays as [`Unknown::reason`].
+/// The missing input that makes a value unknown. It displays as [`Unknown::reason`].
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Cause {
     /// Nothing sets the variable of this name, and it has no default.
@@ -88,7 +88,7 @@ impl Unknown {
 
 #[doc(hidden)]
 impl Unknown {
-    /// A value that waits for `cause`.
+    /// A value that is unknown because of `cause`.
     pub fn because(cause: Cause, location: Location) -> Self {
         let unknown = Self::new(cause.to_string(), location);
         Self {
@@ -97,12 +97,13 @@ impl Unknown {
         }
     }
 
-    /// The input that it waits for. There is none for a fault in an expression, for example.
+    /// The missing input. It is `None` if the value is unknown for another reason, such as an error
+    /// in an expression.
     pub fn cause(&self) -> Option<&Cause> {
         self.cause.as_deref()
     }
 
-    /// Whether both wait for the same input. Without a [`Cause`], only the reason can tell.
+    /// Whether both lack the same input. If neither has a [`Cause`], their reasons are compared.
     pub fn has_same_cause(&self, other: &Self) -> bool {
         self.cause == other.cause && (self.cause.is_some() || self.reason == other.reason)
     }
@@ -115,7 +116,10 @@ impl Unknown {
 
     /// [`Self::help`] as data.
     pub fn typed_help(&self) -> Option<Cow<'_, Help>> {
-        Some(Help::behind(self.help.as_ref()?, self.typed_help.as_ref()))
+        Some(Help::from_field(
+            self.help.as_ref()?,
+            self.typed_help.as_ref(),
+        ))
     }
 }
 

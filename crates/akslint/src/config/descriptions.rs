@@ -1,13 +1,15 @@
 //! `[[subnets]]` and `[[clusters]]`
 
-use akslint_azure::{ClusterDescription, Descriptions, Names, Selector, SubnetDescription};
+use akslint_azure::{
+    ClusterDescription, Descriptions, EntrySelector, ResourceNames, SubnetDescription,
+};
 use akslint_model::{NetworkMode, Ranges, Setting};
 use akslint_rules::limits::{IPV6_SUBNET_LENGTH, SUBNET_LENGTHS};
 use ipnet::IpNet;
 
 use super::document::Document;
 use super::format::{Cluster, File, Subnet};
-use super::values::{At, Strings};
+use super::values::{Located, Strings};
 use crate::Error;
 
 pub(super) fn read(
@@ -36,12 +38,12 @@ pub(super) fn read(
     Ok(())
 }
 
-fn subnet(document: &Document<'_>, entry: &At<Subnet>) -> Result<SubnetDescription, Error> {
+fn subnet(document: &Document<'_>, entry: &Located<Subnet>) -> Result<SubnetDescription, Error> {
     let (network, group) = (
         entry.virtual_network.as_ref(),
         entry.resource_group.as_ref(),
     );
-    let keys = Keys {
+    let keys = SelectorKeys {
         reference: entry.reference.as_ref(),
         id: entry.id.as_ref(),
         name: entry.name.as_ref(),
@@ -49,19 +51,30 @@ fn subnet(document: &Document<'_>, entry: &At<Subnet>) -> Result<SubnetDescripti
         root: entry.root.as_ref(),
         environment: entry.environment.as_ref(),
     };
-    let by_name =
-        |name: &str| Names::of_subnet(name, network.map(|it| it.trim()), group.map(|it| it.trim()));
+    let by_name = |name: &str| {
+        ResourceNames::of_subnet(
+            name,
+            network.map(|name| name.trim()),
+            group.map(|name| name.trim()),
+        )
+    };
     let used = entry.used_addresses.as_ref();
     Ok(SubnetDescription {
-        selector: keys.selector(document, entry, "subnet", Names::in_subnet_id, by_name)?,
+        selector: keys.selector(
+            document,
+            entry,
+            "subnet",
+            ResourceNames::in_subnet_id,
+            by_name,
+        )?,
         prefixes: ranges(document, entry.address_prefixes.as_ref())?,
-        used_addresses: used.map_or(Setting::Unset, |it| document.setting(it, it.0.into())),
+        used_addresses: used.map_or(Setting::Unset, |used| document.setting(used, used.0.into())),
     })
 }
 
-fn cluster(document: &Document<'_>, entry: &At<Cluster>) -> Result<ClusterDescription, Error> {
+fn cluster(document: &Document<'_>, entry: &Located<Cluster>) -> Result<ClusterDescription, Error> {
     let group = entry.resource_group.as_ref();
-    let keys = Keys {
+    let keys = SelectorKeys {
         reference: entry.reference.as_ref(),
         id: entry.id.as_ref(),
         name: entry.name.as_ref(),
@@ -69,44 +82,50 @@ fn cluster(document: &Document<'_>, entry: &At<Cluster>) -> Result<ClusterDescri
         root: entry.root.as_ref(),
         environment: entry.environment.as_ref(),
     };
-    let by_name = |name: &str| Names::of_cluster(name, group.map(|it| it.trim()));
+    let by_name = |name: &str| ResourceNames::of_cluster(name, group.map(|group| group.trim()));
     let modes = NetworkMode::ALL.map(|mode| (mode.name(), mode));
-    let mode = entry.network_mode.as_ref().map(|it| {
-        let mode = document.choose(it, "network mode", &modes);
-        mode.map(|mode| document.setting(it, mode))
+    let mode = entry.network_mode.as_ref().map(|written| {
+        let mode = document.choose(written, "network mode", &modes);
+        mode.map(|mode| document.setting(written, mode))
     });
-    let region = entry.region.as_ref().map(|it| {
-        let region = document.region(it);
-        region.map(|region| document.setting(it, region))
+    let region = entry.region.as_ref().map(|written| {
+        let region = document.region(written);
+        region.map(|region| document.setting(written, region))
     });
     Ok(ClusterDescription {
-        selector: keys.selector(document, entry, "cluster", Names::in_cluster_id, by_name)?,
+        selector: keys.selector(
+            document,
+            entry,
+            "cluster",
+            ResourceNames::in_cluster_id,
+            by_name,
+        )?,
         network_mode: mode.transpose()?.unwrap_or_default(),
         region: region.transpose()?.unwrap_or_default(),
         subnet: None,
     })
 }
 
-/// The keys that say what an entry applies to.
-struct Keys<'k> {
-    reference: Option<&'k At<Strings>>,
-    id: Option<&'k At<String>>,
-    name: Option<&'k At<String>>,
-    /// Any of those that narrow `name` down.
-    other_names: Option<&'k At<String>>,
-    root: Option<&'k At<String>>,
-    environment: Option<&'k At<String>>,
+/// The keys that select the resource of an entry.
+struct SelectorKeys<'k> {
+    reference: Option<&'k Located<Strings>>,
+    id: Option<&'k Located<String>>,
+    name: Option<&'k Located<String>>,
+    /// `virtual-network` or `resource-group`, if either is set.
+    other_names: Option<&'k Located<String>>,
+    root: Option<&'k Located<String>>,
+    environment: Option<&'k Located<String>>,
 }
 
-impl Keys<'_> {
+impl SelectorKeys<'_> {
     fn selector<T>(
         &self,
         document: &Document<'_>,
-        entry: &At<T>,
+        entry: &Located<T>,
         noun: &str,
-        by_id: fn(&str) -> Option<Names>,
-        by_name: impl FnOnce(&str) -> Names,
-    ) -> Result<Selector, Error> {
+        by_id: fn(&str) -> Option<ResourceNames>,
+        by_name: impl FnOnce(&str) -> ResourceNames,
+    ) -> Result<EntrySelector, Error> {
         let names = match (self.id, self.name, self.other_names) {
             (Some(_), Some(name), _) | (Some(_), _, Some(name)) => {
                 return Err(document.error(name, "give `id` or the names, not both"));
@@ -123,26 +142,29 @@ impl Keys<'_> {
             }
             (None, None, None) => None,
         };
-        if let Some(all) = self.reference
-            && let Some(bad) = all
+        if let Some(references) = self.reference
+            && let Some(bad) = references
                 .0
                 .iter()
-                .find(|it| !it.contains('.') || it.starts_with('/'))
+                .find(|reference| !reference.contains('.') || reference.starts_with('/'))
         {
             let message = format!("`{bad}` is not a Terraform reference, such as `var.{noun}_id`");
-            return Err(document.error(all, message));
+            return Err(document.error(references, message));
         }
-        Ok(Selector {
-            references: self.reference.map(|it| it.0.clone()).unwrap_or_default(),
+        Ok(EntrySelector {
+            references: self
+                .reference
+                .map(|references| references.0.clone())
+                .unwrap_or_default(),
             names,
-            root: self.root.map(|it| document.folder_at(it)).transpose()?,
-            environment: self.environment.map(|it| it.trim().replace('\\', "/")),
+            root: self.root.map(|root| document.folder_at(root)).transpose()?,
+            environment: self.environment.map(|name| name.trim().replace('\\', "/")),
             location: document.place(entry),
         })
     }
 }
 
-fn require_target(selector: &Selector) -> Result<(), Error> {
+fn require_target(selector: &EntrySelector) -> Result<(), Error> {
     if selector.references.is_empty() && selector.names.is_none() {
         let message = "say what this entry describes, with `reference`, `id` or `name`";
         return Err(Error::invalid(&selector.location, message));
@@ -150,14 +172,17 @@ fn require_target(selector: &Selector) -> Result<(), Error> {
     Ok(())
 }
 
-fn ranges(document: &Document<'_>, list: Option<&At<Vec<At<String>>>>) -> Result<Ranges, Error> {
+fn ranges(
+    document: &Document<'_>,
+    list: Option<&Located<Vec<Located<String>>>>,
+) -> Result<Ranges, Error> {
     let Some(list) = list else {
         return Ok(Setting::Unset);
     };
     if list.is_empty() {
         return Err(document.error(list, "give at least one range"));
     }
-    let member = |text: &At<String>| match subnet_range(text.trim()) {
+    let member = |text: &Located<String>| match subnet_range(text.trim()) {
         Ok(range) => Ok(document.setting(text, range.to_string())),
         Err(why) => Err(document.error(text, why)),
     };

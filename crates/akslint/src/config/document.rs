@@ -1,4 +1,4 @@
-//! The text of a configuration: places in it, errors about it, and the paths that it may name.
+//! An `akslint.toml` being read: its locations, its errors, and the paths that it may name.
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -12,16 +12,16 @@ use serde::Deserialize;
 use toml::de::{DeTable, Deserializer};
 
 use super::format::File;
-use super::values::At;
+use super::values::Located;
 use crate::names::nearest;
 use crate::{Error, text_file, usage};
 
 pub(super) struct Document<'d> {
     pub(super) sources: &'d dyn Sources,
-    /// Where its paths start.
+    /// The folder that its paths are relative to.
     pub(super) folder: &'d Path,
     pub(super) source: Arc<SourceFile>,
-    /// The folder that its paths must stay in, unless it is trusted.
+    /// The folder that its paths must stay in; `None` if the file is trusted.
     bound: Option<PathBuf>,
 }
 
@@ -33,9 +33,9 @@ impl<'d> Document<'d> {
     ) -> Result<Self, Error> {
         let target = sources.resolve(file);
         if target.is_ok_and(|(target, _)| !is_within(bound.as_deref(), &target)) {
-            let shown = paths::relative(sources.directory(), file);
+            let display_path = paths::relative(sources.directory(), file);
             return Err(Error::invalid(
-                &shown,
+                &display_path,
                 "this is a symlink to a file outside the repository",
             ));
         }
@@ -72,28 +72,28 @@ impl<'d> Document<'d> {
         Location::new(&self.source, range)
     }
 
-    pub(super) fn place<T>(&self, at: &At<T>) -> Location {
+    pub(super) fn place<T>(&self, at: &Located<T>) -> Location {
         self.span(at.span())
     }
 
-    pub(super) fn error<T>(&self, at: &At<T>, message: impl Into<String>) -> Error {
+    pub(super) fn error<T>(&self, at: &Located<T>, message: impl Into<String>) -> Error {
         Error::invalid(&self.place(at), message)
     }
 
     /// `value`, as written at `at`.
-    pub(super) fn setting<T, U>(&self, at: &At<T>, value: U) -> Setting<U> {
+    pub(super) fn setting<T, U>(&self, at: &Located<T>, value: U) -> Setting<U> {
         Setting::Known(value, Origin::at(self.place(at)).into())
     }
 
     /// `value`, as written at `at`.
-    pub(super) fn configured<T, U>(&self, at: &At<T>, value: U) -> Configured<U> {
+    pub(super) fn configured<T, U>(&self, at: &Located<T>, value: U) -> Configured<U> {
         Configured::at(value, self.place(at))
     }
 
-    /// The one of `choices` that `at` names, in any letter case. They are each a `noun`.
+    /// The one of `choices` that `at` names, in any letter case. The error calls each a `noun`.
     pub(super) fn choose<T: Copy>(
         &self,
-        at: &At<String>,
+        at: &Located<String>,
         noun: &str,
         choices: &[(&str, T)],
     ) -> Result<T, Error> {
@@ -106,7 +106,7 @@ impl<'d> Document<'d> {
         })
     }
 
-    pub(super) fn region(&self, name: &At<String>) -> Result<String, Error> {
+    pub(super) fn region(&self, name: &Located<String>) -> Result<String, Error> {
         if usage::is_region(name) {
             return Ok(name.trim().to_owned());
         }
@@ -117,7 +117,7 @@ impl<'d> Document<'d> {
     }
 
     /// The folder that `path` names, with its symlinks followed.
-    pub(super) fn folder_at(&self, path: &At<String>) -> Result<PathBuf, Error> {
+    pub(super) fn folder_at(&self, path: &Located<String>) -> Result<PathBuf, Error> {
         match self.resolve(path)? {
             (folder, EntryKind::Folder) => Ok(folder),
             _ => Err(self.error(path, format!("`{}` is a file, not a folder", **path))),
@@ -125,7 +125,7 @@ impl<'d> Document<'d> {
     }
 
     /// The file that `path` names, with its symlinks followed.
-    pub(super) fn file_at(&self, path: &At<String>) -> Result<PathBuf, Error> {
+    pub(super) fn file_at(&self, path: &Located<String>) -> Result<PathBuf, Error> {
         match self.resolve(path)? {
             (_, EntryKind::Folder) => {
                 Err(self.error(path, format!("`{}` is a folder, not a file", **path)))
@@ -134,14 +134,14 @@ impl<'d> Document<'d> {
         }
     }
 
-    fn resolve(&self, path: &At<String>) -> Result<(PathBuf, EntryKind), Error> {
+    fn resolve(&self, path: &Located<String>) -> Result<(PathBuf, EntryKind), Error> {
         let joined = paths::resolve(self.folder, path.replace('\\', "/"));
         // Resolve the nearest ancestor that exists. A path outside the repository then gets the same
         // error whether or not it exists, so a pull request cannot use `akslint.toml` to probe the
         // runner's files.
         let mut existing = joined
             .ancestors()
-            .filter_map(|it| self.sources.resolve(it).ok());
+            .filter_map(|ancestor| self.sources.resolve(ancestor).ok());
         let reached = existing.next().map_or(joined.clone(), |(target, _)| target);
         let fault = match self.sources.resolve(&joined) {
             _ if !is_within(self.bound.as_deref(), &reached) => {
@@ -163,7 +163,7 @@ fn is_within(bound: Option<&Path>, path: &Path) -> bool {
     })
 }
 
-/// A message of serde or the TOML parser, in the terms of whoever wrote the file.
+/// Rewords a message of serde or the TOML parser in TOML's terms: "key" for "field", and so on.
 fn reworded(message: &str) -> String {
     if message.ends_with("expected a sequence") {
         return r#"this takes a list: write `["…"]`, or `[[…]]` above each entry"#.to_owned();
@@ -174,7 +174,7 @@ fn reworded(message: &str) -> String {
     unknown_key(message).unwrap_or_else(|| message.replace("missing field", "missing key"))
 }
 
-/// Serde's message for an unknown key lists the known ones.
+/// Turns serde's message for an unknown key, which lists the known ones, into a suggestion.
 fn unknown_key(message: &str) -> Option<String> {
     let (key, known) = message
         .strip_prefix("unknown field `")?
@@ -188,7 +188,7 @@ fn no_such(noun: &str, name: &str, known: &[&str]) -> String {
         Some(near) => format!("did you mean `{near}`?"),
         None => format!(
             "use {}",
-            listed(known.iter().map(|it| format!("`{it}`")), "or")
+            listed(known.iter().map(|name| format!("`{name}`")), "or")
         ),
     };
     format!("no {noun} is called `{name}`; {hint}")

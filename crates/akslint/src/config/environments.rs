@@ -9,18 +9,18 @@ use toml::de::{DeTable, DeValue};
 
 use super::document::Document;
 use super::format;
-use super::values::At;
+use super::values::Located;
 use crate::Error;
 
-/// Reads `entries`. Their variables come from `tree`, which has the place of each nested value.
+/// Reads `entries`. Their variables come from `tree`, which has the span of each nested value.
 pub(super) fn read(
     document: &Document<'_>,
-    entries: &[At<format::Environment>],
+    entries: &[Located<format::Environment>],
     tree: &DeTable<'_>,
 ) -> Result<Vec<Environment>, Error> {
     let mut seen = HashSet::new();
-    let environment = |(index, entry): (usize, &At<format::Environment>)| {
-        let root = entry.root.as_ref().map(|it| document.folder_at(it));
+    let environment = |(index, entry): (usize, &Located<format::Environment>)| {
+        let root = entry.root.as_ref().map(|root| document.folder_at(root));
         let root = root
             .transpose()?
             .unwrap_or_else(|| document.folder.to_owned());
@@ -36,13 +36,13 @@ pub(super) fn read(
                 .get_ref()
                 .get("variables")
         };
-        let variables = variables().and_then(|it| it.get_ref().as_table());
+        let variables = variables().and_then(|variables| variables.get_ref().as_table());
         Ok(Environment {
             name: name.to_owned(),
             root,
-            var_files: (entry.var_files.iter().map(|it| document.file_at(it)))
+            var_files: (entry.var_files.iter().map(|file| document.file_at(file)))
                 .collect::<Result<_, _>>()?,
-            variables: variables.map_or(Ok(Members::new()), |it| members(document, it))?,
+            variables: variables.map_or(Ok(Members::new()), |table| members(document, table))?,
             workspace: entry.workspace.clone(),
             location: document.place(entry.root.as_ref().unwrap_or(&entry.name)),
         })
@@ -52,7 +52,7 @@ pub(super) fn read(
 
 fn members(document: &Document<'_>, table: &DeTable<'_>) -> Result<Members, Error> {
     let each = table.iter();
-    each.map(|(key, it)| Ok((key.get_ref().as_ref().into(), value(document, it)?)))
+    each.map(|(key, member)| Ok((key.get_ref().as_ref().into(), value(document, member)?)))
         .collect()
 }
 
@@ -61,13 +61,13 @@ fn value(document: &Document<'_>, written: &Spanned<DeValue<'_>>) -> Result<Valu
     let value = match written.get_ref() {
         DeValue::String(text) => Some(text.as_ref().into()),
         DeValue::Boolean(flag) => Some((*flag).into()),
-        DeValue::Integer(it) => i64::from_str_radix(it.as_str(), it.radix())
+        DeValue::Integer(integer) => i64::from_str_radix(integer.as_str(), integer.radix())
             .ok()
             .map(Value::from),
-        DeValue::Float(it) => Number::parse(it.as_str()).map(Value::from),
+        DeValue::Float(float) => Number::parse(float.as_str()).map(Value::from),
         DeValue::Datetime(_) => Some(place.text().into()),
         DeValue::Array(list) => {
-            let list = list.iter().map(|it| value(document, it));
+            let list = list.iter().map(|item| value(document, item));
             Some(Value::tuple(list.collect::<Result<_, _>>()?))
         }
         DeValue::Table(table) => Some(Value::object(members(document, table)?)),

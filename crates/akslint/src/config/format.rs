@@ -7,7 +7,7 @@ use serde::de::IgnoredAny;
 
 #[cfg(test)]
 use super::schema;
-use super::values::{At, Count, Gib, Strings};
+use super::values::{Gib, Located, Strings, WholeNumber};
 
 /// Declares tables, which take no other keys than their own.
 macro_rules! tables {
@@ -19,7 +19,7 @@ macro_rules! tables {
     )*};
 }
 
-type Text = At<String>;
+type Text = Located<String>;
 
 tables! {
     /// The configuration of akslint. Paths start from its folder.
@@ -28,9 +28,9 @@ tables! {
         #[serde(default)]
         pub(super) exclude: Vec<Text>,
         /// The share of each node subnet that must stay free during an upgrade.
-        pub(super) keep_free_percent: Option<At<Count<0, 99>>>,
+        pub(super) keep_free_percent: Option<Located<WholeNumber<0, 99>>>,
         /// The unpacked size of the largest container image, which OS disks must hold.
-        pub(super) largest_image_gb: Option<At<Count>>,
+        pub(super) largest_image_gb: Option<Located<WholeNumber>>,
         /// The severity of all the findings of a rule, or `off`.
         #[serde(default)]
         #[cfg_attr(test, schemars(schema_with = "schema::rules"))]
@@ -42,34 +42,34 @@ tables! {
         pub(super) modules: BTreeMap<String, Text>,
         /// The environments of a root, in place of those that akslint would discover.
         #[serde(default)]
-        pub(super) environments: Vec<At<Environment>>,
+        pub(super) environments: Vec<Located<Environment>>,
         /// What Terraform does not say of a subnet.
         #[serde(default)]
-        pub(super) subnets: Vec<At<Subnet>>,
+        pub(super) subnets: Vec<Located<Subnet>>,
         /// Clusters that have pools here, but are defined elsewhere.
         #[serde(default)]
-        pub(super) clusters: Vec<At<Cluster>>,
+        pub(super) clusters: Vec<Located<Cluster>>,
         /// The vCPU quotas of the subscription.
         #[serde(default)]
-        pub(super) quotas: Vec<At<Quotas>>,
+        pub(super) quotas: Vec<Located<Quotas>>,
         /// VM sizes that the catalogue lacks or has wrong.
         #[serde(default)]
-        pub(super) vm_sizes: Vec<At<VmSize>>,
+        pub(super) vm_sizes: Vec<Located<VmSize>>,
     }
 
     pub(super) struct Limits {
         /// The most pods on one node.
-        pub(super) pods_per_node: Option<At<Count<1>>>,
+        pub(super) pods_per_node: Option<Located<WholeNumber<1>>>,
         /// The most nodes in one pool.
-        pub(super) nodes_per_pool: Option<At<Count<1>>>,
+        pub(super) nodes_per_pool: Option<Located<WholeNumber<1>>>,
         /// The most nodes in a cluster of the Standard or Premium tier.
-        pub(super) nodes_per_cluster: Option<At<Count<1>>>,
+        pub(super) nodes_per_cluster: Option<Located<WholeNumber<1>>>,
         /// The most nodes in a kubenet cluster.
-        pub(super) kubenet_nodes: Option<At<Count<1>>>,
+        pub(super) kubenet_nodes: Option<Located<WholeNumber<1>>>,
         /// The most pools in one cluster.
-        pub(super) pools_per_cluster: Option<At<Count<1>>>,
+        pub(super) pools_per_cluster: Option<Located<WholeNumber<1>>>,
         /// The most configured addresses in one virtual network.
-        pub(super) addresses_per_network: Option<At<Count<1>>>,
+        pub(super) addresses_per_network: Option<Located<WholeNumber<1>>>,
     }
 
     pub(super) struct Environment {
@@ -91,7 +91,7 @@ tables! {
 
     pub(super) struct Subnet {
         /// How Terraform refers to it or its id, such as `data.azurerm_subnet.nodes` or `var.subnet_id`.
-        pub(super) reference: Option<At<Strings>>,
+        pub(super) reference: Option<Located<Strings>>,
         /// Its Azure resource id.
         pub(super) id: Option<Text>,
         /// Its name in Azure.
@@ -105,14 +105,14 @@ tables! {
         /// The only environment that this entry applies in.
         pub(super) environment: Option<Text>,
         /// Its ranges.
-        pub(super) address_prefixes: Option<At<Vec<Text>>>,
+        pub(super) address_prefixes: Option<Located<Vec<Text>>>,
         /// The addresses that are taken by anything that akslint does not see.
-        pub(super) used_addresses: Option<At<Count>>,
+        pub(super) used_addresses: Option<Located<WholeNumber>>,
     }
 
     pub(super) struct Cluster {
         /// How Terraform refers to it or its id, such as `data.azurerm_kubernetes_cluster.main` or `var.cluster_id`.
-        pub(super) reference: Option<At<Strings>>,
+        pub(super) reference: Option<Located<Strings>>,
         /// Its Azure resource id.
         pub(super) id: Option<Text>,
         /// Its name in Azure.
@@ -130,7 +130,7 @@ tables! {
         /// Its Azure region, which picks its quotas.
         pub(super) region: Option<Text>,
         /// The subnet of the pools that name none.
-        pub(super) subnet: Option<At<Subnet>>,
+        pub(super) subnet: Option<Located<Subnet>>,
     }
 
     pub(super) struct Quotas {
@@ -139,27 +139,27 @@ tables! {
         /// A file with the output of `az vm list-usage -o json`. The other keys win over it.
         pub(super) file: Option<Text>,
         /// The quota on all regular vCPUs.
-        pub(super) vcpus: Option<At<Count>>,
+        pub(super) vcpus: Option<Located<WholeNumber>>,
         /// The quota on all Spot vCPUs.
-        pub(super) spot_vcpus: Option<At<Count>>,
+        pub(super) spot_vcpus: Option<Located<WholeNumber>>,
         /// The quota of each VM family, such as `standardDSv5Family`.
         #[serde(default)]
-        pub(super) families: BTreeMap<Text, At<Count>>,
+        pub(super) families: BTreeMap<Text, Located<WholeNumber>>,
     }
 
     pub(super) struct VmSize {
         /// Its name, such as `Standard_D4s_v5`. If the catalogue has it, the other keys correct that.
         pub(super) name: Text,
         /// The vCPUs that count against a quota. A new size needs this.
-        pub(super) vcpus: Option<Count<1>>,
+        pub(super) vcpus: Option<WholeNumber<1>>,
         /// The vCPUs that run, if they are fewer.
-        pub(super) active_vcpus: Option<Count<1>>,
+        pub(super) active_vcpus: Option<WholeNumber<1>>,
         /// Its memory. A new size needs this.
         pub(super) memory_gib: Option<Gib>,
         /// The family whose quota it draws on.
         pub(super) family: Option<String>,
         /// Its GPUs.
-        pub(super) gpus: Option<Count>,
+        pub(super) gpus: Option<WholeNumber>,
         /// Its temp disk.
         pub(super) temp_disk_gib: Option<Gib>,
         /// Its disk cache.

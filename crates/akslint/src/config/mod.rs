@@ -24,7 +24,7 @@ use akslint_rules::Settings;
 
 use crate::Error;
 use document::Document;
-use search::Search;
+use search::ConfigSearch;
 
 const FILE_NAME: &str = "akslint.toml";
 
@@ -58,15 +58,16 @@ pub(crate) struct Config {
 }
 
 impl Loader<'_> {
-    /// Reads the Terraform under its configuration.
+    /// Finds `akslint.toml`, and reads the Terraform under it.
     ///
-    /// That is the configuration of the selected roots, but its `exclude` and `[[environments]]`
-    /// help to select them. So discovery starts under the configuration of the paths, and starts
-    /// again if the roots share another. Where the roots differ, only evaluating them tells which
-    /// ones count, and they may be evaluated a second time. No file is parsed twice.
+    /// The file that applies is the one nearest to the selected roots, but its `exclude` and
+    /// `[[environments]]` affect which roots are selected. So discovery starts under the file
+    /// nearest to the paths, and starts again if the roots it finds share another. If the roots
+    /// have different files, only evaluating them tells which roots count, so they may be evaluated
+    /// a second time. No Terraform file is parsed twice.
     pub(crate) fn parse(&self) -> Result<(Config, Inventory), Error> {
         let parser = Parser::new(self.sources, self.plan);
-        let mut search = Search::new(self.sources, &self.options.paths);
+        let mut search = ConfigSearch::new(self.sources, &self.options.paths);
         let first = self.load(self.of_paths(&mut search)?, &search)?;
         if !matches!(self.choice, ConfigChoice::Nearest) {
             let inventory = parser.parse(&first.options)?;
@@ -79,7 +80,7 @@ impl Loader<'_> {
                 all.filter(|_| self.options.environment.is_some())
                     .map(PathBuf::from),
             );
-            // A plan may be of none of the roots.
+            // A plan may belong to none of the roots.
             shared = search
                 .shared_by(found.roots)
                 .filter(|_| self.plan.is_none());
@@ -91,7 +92,7 @@ impl Loader<'_> {
                 own if own == first.file => return Ok((first, inventory)),
                 own => own,
             },
-            // `--environment` may name one that only the roots' own configuration lists.
+            // `--environment` may name an environment that only the roots' own file lists.
             Err(error @ Error::Usage { .. }) => match search.of_candidates(&candidates)? {
                 own if own.is_none() || own == first.file => return Err(error),
                 own => own,
@@ -107,7 +108,7 @@ impl Loader<'_> {
 
     /// The configuration of an `inventory` that this checker did not read.
     pub(crate) fn config_of(&self, inventory: &Inventory) -> Result<Config, Error> {
-        let mut search = Search::new(self.sources, &self.options.paths);
+        let mut search = ConfigSearch::new(self.sources, &self.options.paths);
         let mut file = self.of_paths(&mut search)?;
         if matches!(self.choice, ConfigChoice::Nearest) {
             file = search.of_roots(inventory, file.as_deref())?;
@@ -115,7 +116,7 @@ impl Loader<'_> {
         self.load(file, &search)
     }
 
-    fn of_paths(&self, search: &mut Search<'_>) -> Result<Option<PathBuf>, Error> {
+    fn of_paths(&self, search: &mut ConfigSearch<'_>) -> Result<Option<PathBuf>, Error> {
         match self.choice {
             ConfigChoice::Nearest => Ok(search.of_paths()),
             ConfigChoice::Named(path) => search.named(path).map(Some),
@@ -123,7 +124,7 @@ impl Loader<'_> {
         }
     }
 
-    fn load(&self, file: Option<PathBuf>, search: &Search<'_>) -> Result<Config, Error> {
+    fn load(&self, file: Option<PathBuf>, search: &ConfigSearch<'_>) -> Result<Config, Error> {
         let directory = self.sources.directory();
         let place = file.clone().unwrap_or_else(|| search.proposed());
         let folder = place.parent().unwrap_or(&place);
@@ -133,7 +134,8 @@ impl Loader<'_> {
         options.descriptions.file = paths::relative(directory, &place);
         let is_named = matches!(self.choice, ConfigChoice::Named(_));
         for path in &mut options.paths {
-            // A hook passes the files that changed, and a configuration bears on all its roots.
+            // A git hook passes the files that changed. If `akslint.toml` is one, check every root
+            // in its folder.
             if is_named && paths::resolve(directory, &path) == place {
                 *path = ".".into();
             } else if path.ends_with(FILE_NAME)
@@ -153,7 +155,7 @@ impl Loader<'_> {
         if config.file.is_none() {
             return Ok(config);
         }
-        let is_trusted = is_named && search.lies_apart(&place);
+        let is_trusted = is_named && search.is_outside_repositories(&place);
         let bound = (!is_trusted).then(|| top_level_of(self.sources, folder));
         config.apply(&Document::read(self.sources, &place, bound)?)
     }
@@ -174,7 +176,7 @@ impl Config {
             let patterns = file
                 .exclude
                 .iter()
-                .map(|it| (it.as_str(), document.place(it)));
+                .map(|pattern| (pattern.as_str(), document.place(pattern)));
             self.options.excludes = Some(Excludes::new(document.folder, patterns)?);
         }
         for (source, path) in &file.modules {
@@ -187,10 +189,11 @@ impl Config {
         Ok(self)
     }
 
-    /// A file of quotas bears on the same roots as the configuration that names it.
+    /// Whether a checked path is a quota file that `akslint.toml` names. A change to that file
+    /// affects the same roots as a change to `akslint.toml`.
     fn names_quota_file(&self, directory: &Path) -> bool {
         let files = self.quotas.iter().map(|quota| quota.location.path());
-        let files: HashSet<_> = files.map(|it| paths::resolve(directory, it)).collect();
+        let files: HashSet<_> = files.map(|file| paths::resolve(directory, file)).collect();
         let mut named = self.options.paths.iter();
         named.any(|path| files.contains(&paths::resolve(directory, path)))
     }
@@ -206,9 +209,9 @@ impl Config {
     }
 }
 
-/// `settings` with the keys that tune the rules, from the configuration `source` that was read at
-/// `file`. None of those keys names another file, so nothing is read.
-pub(crate) fn tuned(
+/// Applies the keys that tune the rules to `settings`. `source` is the text of the `akslint.toml`
+/// at `file`. None of those keys names another file, so nothing is read.
+pub(crate) fn apply_tuning(
     settings: Settings,
     file: &Path,
     source: &Arc<SourceFile>,

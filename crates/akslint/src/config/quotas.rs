@@ -8,10 +8,10 @@ use akslint_rules::{VmSize, catalogue};
 
 use super::document::Document;
 use super::format::File;
-use super::values::At;
+use super::values::Located;
 use crate::Error;
 use crate::names::nearest;
-use crate::usage::{self, plain};
+use crate::usage::{self, normalized_name};
 
 pub(super) fn read(document: &Document<'_>, file: &File) -> Result<Vec<Quota>, Error> {
     let families = LazyCell::new(|| families(file));
@@ -29,7 +29,7 @@ pub(super) fn read(document: &Document<'_>, file: &File) -> Result<Vec<Quota>, E
             own.extend(
                 limit
                     .iter()
-                    .map(|it| Quota::new(name, it.0.into(), document.place(it))),
+                    .map(|limit| Quota::new(name, limit.0.into(), document.place(limit))),
             );
         }
         for (name, limit) in &entry.families {
@@ -43,7 +43,7 @@ pub(super) fn read(document: &Document<'_>, file: &File) -> Result<Vec<Quota>, E
         let region = entry
             .region
             .as_ref()
-            .map(|it| document.region(it))
+            .map(|region| document.region(region))
             .transpose()?;
         for mut quota in own {
             quota.region.clone_from(&region);
@@ -60,18 +60,22 @@ fn families(file: &File) -> BTreeSet<String> {
     listed.map(String::from).chain(added).collect()
 }
 
-/// A quota of a family that no size has would never apply.
+/// The one of the `known` families that `name` names. Any other is an error, because its quota
+/// would never apply.
 fn family<'f>(
     document: &Document<'_>,
-    name: &At<String>,
+    name: &Located<String>,
     known: &'f BTreeSet<String>,
 ) -> Result<&'f str, Error> {
-    let (wanted, mut names) = (plain(name), known.iter().map(String::as_str));
-    names.clone().find(|it| plain(it) == wanted).ok_or_else(|| {
-        let hint = match nearest(name, &mut names) {
-            Some(near) => format!("did you mean `{near}`?"),
-            None => "a new one needs a size in `[[vm-sizes]]`".to_owned(),
-        };
-        document.error(name, format!("no VM family is called `{}`; {hint}", **name))
-    })
+    let (wanted, mut names) = (normalized_name(name), known.iter().map(String::as_str));
+    names
+        .clone()
+        .find(|known| normalized_name(known) == wanted)
+        .ok_or_else(|| {
+            let hint = match nearest(name, &mut names) {
+                Some(near) => format!("did you mean `{near}`?"),
+                None => "a new one needs a size in `[[vm-sizes]]`".to_owned(),
+            };
+            document.error(name, format!("no VM family is called `{}`; {hint}", **name))
+        })
 }

@@ -9,7 +9,7 @@ use serde_json::{Map, Value, json};
 
 use super::format::File;
 use super::tuning::LEVELS;
-use super::values::{At, Count, Gib, Strings};
+use super::values::{Gib, Located, Strings, WholeNumber};
 
 macro_rules! inline {
     ($([$($generics:tt)*] $ty:ty, |$generator:pat_param| $schema:expr;)*) => {$(
@@ -30,8 +30,8 @@ macro_rules! inline {
 }
 
 inline! {
-    [T: JsonSchema] At<T>, |generator| generator.subschema_for::<T>();
-    [const MIN: u32, const MAX: u32] Count<MIN, MAX>, |_| {
+    [T: JsonSchema] Located<T>, |generator| generator.subschema_for::<T>();
+    [const MIN: u32, const MAX: u32] WholeNumber<MIN, MAX>, |_| {
         json_schema!({ "type": "integer", "minimum": MIN, "maximum": MAX })
     };
     [] Gib, |_| json_schema!({ "type": "number", "minimum": 0 });
@@ -60,13 +60,13 @@ pub(super) fn variables(_: &mut SchemaGenerator) -> Schema {
 fn without_nulls(schema: &mut Schema) {
     schema.remove("default");
     if let Some(Value::Array(types)) = schema.get_mut("type") {
-        types.retain(|it| it != "null");
+        types.retain(|ty| ty != "null");
         if let [only] = types.clone().as_slice() {
             schema.insert("type".into(), only.clone());
         }
     }
     if let Some(Value::Array(mut choices)) = schema.remove("anyOf") {
-        choices.retain(|it| it["type"] != "null");
+        choices.retain(|choice| choice["type"] != "null");
         schema.insert("allOf".into(), choices.into());
     }
 }
@@ -103,19 +103,24 @@ fn the_fixture_has_every_key() {
     let mut pending = vec![(&schema, vec![&fixture])];
     while let Some((table, written)) = pending.pop() {
         for (key, property) in table["properties"].as_object().unwrap() {
-            let values = written.iter().filter_map(|it| it.get(key));
-            let values = values.flat_map(|it| {
-                it.as_array()
-                    .map_or(std::slice::from_ref(it), Vec::as_slice)
+            let values = written.iter().filter_map(|table| table.get(key));
+            let values = values.flat_map(|value| {
+                value
+                    .as_array()
+                    .map_or(std::slice::from_ref(value), Vec::as_slice)
             });
             let values: Vec<_> = values.collect();
             missing.extend(values.is_empty().then_some(key));
             let inner = [&property["items"], &property["allOf"][0]];
             let inner = inner
                 .iter()
-                .find_map(|it| schema.pointer(&it["$ref"].as_str()?[1..]));
+                .find_map(|property| schema.pointer(&property["$ref"].as_str()?[1..]));
             // A cluster's subnet has the keys of any other.
-            pending.extend(inner.filter(|_| key != "subnet").map(|it| (it, values)));
+            pending.extend(
+                inner
+                    .filter(|_| key != "subnet")
+                    .map(|inner| (inner, values)),
+            );
         }
     }
     assert!(missing.is_empty(), "{missing:?}");

@@ -1,4 +1,4 @@
-//! Finds the configuration. A check has one, so its roots must agree on it.
+//! Finds `akslint.toml`. A check uses one file, so its roots must agree on it.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -9,16 +9,16 @@ use akslint_parser::{EntryKind, Sources, top_level_of};
 use super::FILE_NAME;
 use crate::Error;
 
-pub(super) struct Search<'s> {
+pub(super) struct ConfigSearch<'s> {
     sources: &'s dyn Sources,
-    /// The folders at or around the checked paths.
+    /// The checked folders, and the folders of the checked files.
     starts: Vec<PathBuf>,
-    /// The nearest configuration of each folder that was passed.
+    /// Caches the result of [`Self::nearest_to`].
     nearest: HashMap<PathBuf, Option<PathBuf>>,
 }
 
-impl<'s> Search<'s> {
-    /// Paths that are missing are for the parser to report.
+impl<'s> ConfigSearch<'s> {
+    /// A search from the `checked` paths. Missing ones are skipped, since the parser reports them.
     pub(super) fn new(sources: &'s dyn Sources, checked: &[PathBuf]) -> Self {
         let directory = sources.directory();
         let folder = |path| match sources.resolve(&directory.join(path)).ok()? {
@@ -41,7 +41,7 @@ impl<'s> Search<'s> {
         self.starts
             .clone()
             .iter()
-            .find_map(|it| self.nearest_to(it))
+            .find_map(|start| self.nearest_to(start))
     }
 
     /// The configuration that is nearest to each of `roots`, if they all have the same one.
@@ -54,7 +54,8 @@ impl<'s> Search<'s> {
         is_shared.then_some(own)
     }
 
-    /// The configuration of those `roots` that have one, for when none could be evaluated.
+    /// The configuration of those `roots` that have one. It is used when evaluation failed, so
+    /// there is no inventory for [`Self::of_roots`].
     pub(super) fn of_candidates(&mut self, roots: &[PathBuf]) -> Result<Option<PathBuf>, Error> {
         let mut configs = BTreeMap::new();
         for root in roots {
@@ -99,7 +100,8 @@ impl<'s> Search<'s> {
         self.only_one(configs, used)
     }
 
-    /// The one key of `configs`, which has a root for each configuration; `default` if it is empty.
+    /// The only key of `configs`, or `default` if it is empty. Several are an error, which names
+    /// the root that `configs` has for each.
     fn only_one(
         &self,
         configs: BTreeMap<Option<PathBuf>, String>,
@@ -125,7 +127,8 @@ impl<'s> Search<'s> {
         }
     }
 
-    /// The absolute form of `path`. If it is a symlink it stays one: its paths start beside it.
+    /// The absolute form of `path`. A symlink is not followed, so the paths in the file are
+    /// relative to the link's folder.
     pub(super) fn named(&self, path: &Path) -> Result<PathBuf, Error> {
         let file = self.sources.directory().join(path);
         let folder = self.sources.resolve(file.parent().unwrap_or(&file));
@@ -145,7 +148,7 @@ impl<'s> Search<'s> {
     }
 
     /// Whether `file` is in none of the repositories that are checked.
-    pub(super) fn lies_apart(&self, file: &Path) -> bool {
+    pub(super) fn is_outside_repositories(&self, file: &Path) -> bool {
         !self
             .starts
             .iter()

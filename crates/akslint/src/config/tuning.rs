@@ -4,7 +4,7 @@ use akslint_rules::{Level, Limit, Settings, VmSize};
 
 use super::document::Document;
 use super::format::{self, File, Limits};
-use super::values::{At, Gib};
+use super::values::{Gib, Located};
 use crate::Error;
 use crate::names::find_rule;
 
@@ -27,7 +27,7 @@ pub(super) fn read(
         settings = settings.level(rule, document.configured(level, chosen));
     }
     if let Some(limits) = &file.limits {
-        settings = raise(document, limits, settings);
+        settings = apply_limits(document, limits, settings);
     }
     for entry in &file.vm_sizes {
         let size = vm_size(document, entry, &settings)?;
@@ -43,8 +43,8 @@ pub(super) fn read(
     Ok(settings)
 }
 
-fn raise(document: &Document<'_>, limits: &Limits, settings: Settings) -> Settings {
-    let stated = [
+fn apply_limits(document: &Document<'_>, limits: &Limits, settings: Settings) -> Settings {
+    let configured = [
         (Limit::PodsPerNode, &limits.pods_per_node),
         (Limit::NodesPerPool, &limits.nodes_per_pool),
         (Limit::NodesPerCluster, &limits.nodes_per_cluster),
@@ -52,7 +52,7 @@ fn raise(document: &Document<'_>, limits: &Limits, settings: Settings) -> Settin
         (Limit::PoolsPerCluster, &limits.pools_per_cluster),
         (Limit::AddressesPerNetwork, &limits.addresses_per_network),
     ];
-    stated
+    configured
         .into_iter()
         .fold(settings, |settings, (limit, value)| match value {
             Some(value) => settings.limit(limit, document.configured(value, u64::from(value.0))),
@@ -63,7 +63,7 @@ fn raise(document: &Document<'_>, limits: &Limits, settings: Settings) -> Settin
 /// An entry corrects the catalogue, or an earlier entry.
 fn vm_size(
     document: &Document<'_>,
-    entry: &At<format::VmSize>,
+    entry: &Located<format::VmSize>,
     settings: &Settings,
 ) -> Result<VmSize, Error> {
     let name = entry.name.trim();
@@ -79,11 +79,13 @@ fn vm_size(
     if let Some(vcpus) = entry.vcpus {
         (size.vcpus, size.active_vcpus) = (vcpus.0, vcpus.0);
     }
-    let gib = |stated: Option<Gib>| stated.map(|it| it.0);
-    size.active_vcpus = entry.active_vcpus.map_or(size.active_vcpus, |it| it.0);
+    let gib = |given: Option<Gib>| given.map(|size| size.0);
+    size.active_vcpus = entry
+        .active_vcpus
+        .map_or(size.active_vcpus, |count| count.0);
     size.memory_gib = gib(entry.memory_gib).unwrap_or(size.memory_gib);
     size.family = entry.family.clone().map(Into::into).or(size.family);
-    size.gpus = entry.gpus.map(|it| it.0).or(size.gpus);
+    size.gpus = entry.gpus.map(|count| count.0).or(size.gpus);
     size.temp_disk_gib = gib(entry.temp_disk_gib).or(size.temp_disk_gib);
     size.cache_gib = gib(entry.cache_gib).or(size.cache_gib);
     size.nvme_gib = gib(entry.nvme_gib).or(size.nvme_gib);

@@ -8,18 +8,18 @@ use serde::Deserialize;
 use serde::de::{self, Deserializer, SeqAccess, Unexpected, Visitor};
 use toml::Spanned;
 
-/// A value with its place in the file.
+/// A value with its span in the file.
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[serde(transparent)]
-pub(super) struct At<T>(Spanned<T>);
+pub(super) struct Located<T>(Spanned<T>);
 
-impl<T> At<T> {
+impl<T> Located<T> {
     pub(super) fn span(&self) -> Range<usize> {
         self.0.span()
     }
 }
 
-impl<T> Deref for At<T> {
+impl<T> Deref for Located<T> {
     type Target = T;
 
     fn deref(&self) -> &T {
@@ -29,15 +29,15 @@ impl<T> Deref for At<T> {
 
 /// A whole number from `MIN` to `MAX`.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Count<const MIN: u32 = 0, const MAX: u32 = { u32::MAX }>(pub(super) u32);
+pub(super) struct WholeNumber<const MIN: u32 = 0, const MAX: u32 = { u32::MAX }>(pub(super) u32);
 
-impl<'de, const MIN: u32, const MAX: u32> Deserialize<'de> for Count<MIN, MAX> {
+impl<'de, const MIN: u32, const MAX: u32> Deserialize<'de> for WholeNumber<MIN, MAX> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         deserializer.deserialize_i64(Self(MIN))
     }
 }
 
-impl<const MIN: u32, const MAX: u32> Visitor<'_> for Count<MIN, MAX> {
+impl<const MIN: u32, const MAX: u32> Visitor<'_> for WholeNumber<MIN, MAX> {
     type Value = Self;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -47,7 +47,7 @@ impl<const MIN: u32, const MAX: u32> Visitor<'_> for Count<MIN, MAX> {
     fn visit_i64<E: de::Error>(self, number: i64) -> Result<Self, E> {
         let count = u32::try_from(number)
             .ok()
-            .filter(|it| (MIN..=MAX).contains(it));
+            .filter(|count| (MIN..=MAX).contains(count));
         count
             .map(Self)
             .ok_or_else(|| E::invalid_value(Unexpected::Signed(number), &self))
@@ -76,7 +76,7 @@ impl Visitor<'_> for Gib {
     }
 
     fn visit_i64<E: de::Error>(self, number: i64) -> Result<Self, E> {
-        let whole = u32::try_from(number).map(|it| Self(it.into()));
+        let whole = u32::try_from(number).map(|whole| Self(whole.into()));
         whole.map_err(|_| E::invalid_value(Unexpected::Signed(number), &self))
     }
 
@@ -91,7 +91,7 @@ impl Visitor<'_> for Gib {
     }
 }
 
-/// A number in quotes, which Terraform's users are used to getting away with.
+/// Parses a number in quotes, such as `"30"`. Terraform accepts those, so its users write them.
 fn quoted<T: FromStr, E: de::Error>(text: &str, expected: &dyn de::Expected) -> Result<T, E> {
     text.parse()
         .map_err(|_| E::invalid_type(Unexpected::Str(text), expected))

@@ -3,21 +3,24 @@
 use akslint_model::{Field, Gap, NetworkProfile, Setting, Tier};
 
 use super::values::{AUTO_PROVISIONING, OVERLAY, outbound_ip_count};
-use super::{Declaration, Patch, apply, pool};
+use super::{ArmResource, Patch, apply, pool};
 use crate::node::Node;
 use crate::unlinked::{Target, UnlinkedCluster, UnlinkedPool, UnlinkedResources};
 
 const POOLS: &str = "agentPoolProfiles";
 
-pub(super) fn add(declared: Declaration<impl Node>, resources: &mut UnlinkedResources) {
+pub(super) fn add(declared: ArmResource<impl Node>, resources: &mut UnlinkedResources) {
     let body = &declared.body;
-    let mut found = UnlinkedCluster::new(declared.resource, declared.id);
-    found.cluster.lifecycle = declared.lifecycle;
-    found.cluster.name = declared.name;
-    found.cluster.region = declared.region.or_else(|| body.get("location").label());
-    apply_body(body, &mut found);
+    let mut unlinked = UnlinkedCluster::new(declared.resource, declared.id);
+    unlinked.cluster.lifecycle = declared.lifecycle;
+    unlinked.cluster.name = declared.name;
+    unlinked.cluster.region = declared.region.or_else(|| body.get("location").label());
+    apply_body(body, &mut unlinked);
 
-    let (cluster, profiles) = (&found.cluster.resource, body.get("properties").get(POOLS));
+    let (cluster, profiles) = (
+        &unlinked.cluster.resource,
+        body.get("properties").get(POOLS),
+    );
     if let Setting::Unknown(cause) = profiles.items() {
         resources.gaps.push(Gap::new(cluster.clone(), cause));
     }
@@ -29,26 +32,33 @@ pub(super) fn add(declared: Declaration<impl Node>, resources: &mut UnlinkedReso
         pool::apply_properties(profile, &mut pool);
         resources.pools.push(pool);
     }
-    resources.clusters.push(found);
+    resources.clusters.push(unlinked);
 }
 
 pub(super) fn patch(patch: &Patch<impl Node>, resources: &mut UnlinkedResources) {
     let mut clusters = resources.clusters.iter_mut();
-    let found = clusters.find(|found| patch.is_for(&found.cluster.resource, found.id.as_ref()));
-    let Some(found) = found else { return };
-    apply_body(&patch.body, found);
+    let unlinked =
+        clusters.find(|unlinked| patch.is_for(&unlinked.cluster.resource, unlinked.id.as_ref()));
+    let Some(unlinked) = unlinked else { return };
+    apply_body(&patch.body, unlinked);
     for profile in patch.body.get("properties").get(POOLS).known_items() {
         let name = profile.get("name").label();
         let name = name.value().map(String::as_str);
         let mut pools = resources.pools.iter_mut();
-        if let Some(pool) = pools.find(|pool| pool::is_named(pool, &found.cluster.resource, name)) {
+        if let Some(pool) =
+            pools.find(|pool| pool::is_named(pool, &unlinked.cluster.resource, name))
+        {
             pool::apply_properties(&profile, pool);
         }
     }
 }
 
-fn apply_body<N: Node>(body: &N, found: &mut UnlinkedCluster) {
-    let (properties, sku, cluster) = (body.get("properties"), body.get("sku"), &mut found.cluster);
+fn apply_body<N: Node>(body: &N, unlinked: &mut UnlinkedCluster) {
+    let (properties, sku, cluster) = (
+        body.get("properties"),
+        body.get("sku"),
+        &mut unlinked.cluster,
+    );
     if let automatic @ Setting::Known(true, _) = sku.get("name").choice(&[("Automatic", true)]) {
         cluster.auto_provisioning = automatic;
         cluster.tier = sku.field(Field::Tier).implied(Tier::Standard);
@@ -63,11 +73,11 @@ fn apply_body<N: Node>(body: &N, found: &mut UnlinkedCluster) {
     );
     apply_network_profile(&properties.get("networkProfile"), &mut cluster.network);
     let api_server = properties.get("apiServerAccessProfile").get("subnetId");
-    apply(&mut found.api_server_subnet, api_server.link());
+    apply(&mut unlinked.api_server_subnet, api_server.link());
     let hosted = ["nodeSubnetID", "systemNodeSubnetID"]
         .map(|name| properties.get("hostedSystemProfile").get(name).link());
     let hosted = hosted.into_iter().filter(|link| link.value().is_some());
-    found.hosted_subnets.extend(hosted);
+    unlinked.hosted_subnets.extend(hosted);
 }
 
 fn apply_network_profile(body: &impl Node, profile: &mut NetworkProfile) {

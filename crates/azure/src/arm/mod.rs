@@ -47,9 +47,9 @@ impl ResourceType {
     }
 }
 
-/// A whole resource: its body, and what is said of it outside the body.
+/// A whole resource: its body, and the facts that are given outside the body.
 #[derive(Debug)]
-pub struct Declaration<N> {
+pub struct ArmResource<N> {
     /// Its type.
     pub ty: ResourceType,
     /// Where it is declared.
@@ -70,7 +70,7 @@ pub struct Declaration<N> {
     pub body: N,
 }
 
-impl<N: Node> Declaration<N> {
+impl<N: Node> ArmResource<N> {
     /// Adds the resource to `resources`, with the pools or subnets that its body lists.
     pub fn add_to(self, resources: &mut UnlinkedResources) {
         match self.ty {
@@ -112,7 +112,7 @@ impl<N: Node> Patch<N> {
     fn is_for(&self, resource: &Resource, id: Option<&AzureId>) -> bool {
         match &self.address {
             Some(address) => *address == resource.address,
-            None => (self.id.as_ref().zip(id)).is_some_and(|(own, id)| own.is(id)),
+            None => (self.id.as_ref().zip(id)).is_some_and(|(own, id)| own.same_as(id)),
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use akslint_model::{Field, Network, Ranges, Subnet};
 
-use super::{Declaration, Patch, apply};
+use super::{ArmResource, Patch, apply};
 use crate::node::Node;
 use crate::unlinked::{
     Target, UnlinkedNetwork, UnlinkedPeering, UnlinkedResources, UnlinkedSubnet,
@@ -10,7 +10,7 @@ use crate::unlinked::{
 
 const IPAM_POOLS: &str = "ipamPoolPrefixAllocations";
 
-pub(super) fn add_network(declared: Declaration<impl Node>, resources: &mut UnlinkedResources) {
+pub(super) fn add_network(declared: ArmResource<impl Node>, resources: &mut UnlinkedResources) {
     let (properties, id) = (declared.body.get("properties"), declared.id);
     let mut network = Network::new(declared.resource);
     network.name = declared.name;
@@ -19,10 +19,10 @@ pub(super) fn add_network(declared: Declaration<impl Node>, resources: &mut Unli
         let names = id.as_ref().zip(item.get("name").partial_text());
         let id = names.map(|(network, name)| network.subnet(&name));
         let resource = item.nested_resource(&network.resource, "subnets", index);
-        let mut found = UnlinkedSubnet::new(resource, id, Target::parent(&network.resource));
-        found.subnet.name = item.get("name").label();
-        apply_subnet(&item.get("properties"), &mut found.subnet);
-        resources.subnets.push(found);
+        let mut unlinked = UnlinkedSubnet::new(resource, id, Target::parent(&network.resource));
+        unlinked.subnet.name = item.get("name").label();
+        apply_subnet(&item.get("properties"), &mut unlinked.subnet);
+        resources.subnets.push(unlinked);
     }
     resources.networks.push(UnlinkedNetwork { network, id });
 }
@@ -30,29 +30,31 @@ pub(super) fn add_network(declared: Declaration<impl Node>, resources: &mut Unli
 pub(super) fn patch_network(patch: &Patch<impl Node>, resources: &mut UnlinkedResources) {
     let ranges = address_space(&patch.body.get("properties"));
     let mut networks = resources.networks.iter_mut();
-    let found = networks.find(|found| patch.is_for(&found.network.resource, found.id.as_ref()));
-    if let Some(found) = found {
-        apply(&mut found.network.address_space, ranges);
+    let unlinked =
+        networks.find(|unlinked| patch.is_for(&unlinked.network.resource, unlinked.id.as_ref()));
+    if let Some(unlinked) = unlinked {
+        apply(&mut unlinked.network.address_space, ranges);
     }
 }
 
-pub(super) fn add_subnet(declared: Declaration<impl Node>, resources: &mut UnlinkedResources) {
-    let mut found = UnlinkedSubnet::new(declared.resource, declared.id, declared.parent);
-    found.subnet.lifecycle = declared.lifecycle;
-    found.subnet.name = declared.name;
-    apply_subnet(&declared.body.get("properties"), &mut found.subnet);
-    resources.subnets.push(found);
+pub(super) fn add_subnet(declared: ArmResource<impl Node>, resources: &mut UnlinkedResources) {
+    let mut unlinked = UnlinkedSubnet::new(declared.resource, declared.id, declared.parent);
+    unlinked.subnet.lifecycle = declared.lifecycle;
+    unlinked.subnet.name = declared.name;
+    apply_subnet(&declared.body.get("properties"), &mut unlinked.subnet);
+    resources.subnets.push(unlinked);
 }
 
 pub(super) fn patch_subnet(patch: &Patch<impl Node>, resources: &mut UnlinkedResources) {
     let mut subnets = resources.subnets.iter_mut();
-    let found = subnets.find(|found| patch.is_for(&found.subnet.resource, found.id.as_ref()));
-    if let Some(found) = found {
-        apply_subnet(&patch.body.get("properties"), &mut found.subnet);
+    let unlinked =
+        subnets.find(|unlinked| patch.is_for(&unlinked.subnet.resource, unlinked.id.as_ref()));
+    if let Some(unlinked) = unlinked {
+        apply_subnet(&patch.body.get("properties"), &mut unlinked.subnet);
     }
 }
 
-pub(super) fn add_peering(declared: Declaration<impl Node>, resources: &mut UnlinkedResources) {
+pub(super) fn add_peering(declared: ArmResource<impl Node>, resources: &mut UnlinkedResources) {
     let properties = declared.body.get("properties");
     resources.peerings.push(UnlinkedPeering {
         resource: declared.resource,

@@ -3,38 +3,38 @@
 use akslint_model::{Field, Pool, PoolKind, Resource};
 
 use super::values::DEALLOCATES;
-use super::{Declaration, Patch, apply};
+use super::{ArmResource, Patch, apply};
 use crate::id::AzureId;
 use crate::node::Node;
 use crate::unlinked::{Target, UnlinkedCluster, UnlinkedPool, UnlinkedResources};
 
 /// If the cluster's own body lists a pool of the same name, Azure sees one pool, not two.
-pub(super) fn add(declared: Declaration<impl Node>, resources: &mut UnlinkedResources) {
+pub(super) fn add(declared: ArmResource<impl Node>, resources: &mut UnlinkedResources) {
     let properties = declared.body.get("properties");
     let listed = cluster_and_name(declared.id.as_ref(), &resources.clusters);
     let listed = listed.and_then(|(cluster, name)| {
-        resources.pools.iter_mut().find(|found| {
-            let address = found.pool.resource.typed_address();
-            address.is_within(cluster.typed_address()) && is_named(found, cluster, name)
+        resources.pools.iter_mut().find(|unlinked| {
+            let address = unlinked.pool.resource.typed_address();
+            address.is_within(cluster.typed_address()) && is_named(unlinked, cluster, name)
         })
     });
-    if let Some(found) = listed {
-        return apply_properties(&properties, found);
+    if let Some(unlinked) = listed {
+        return apply_properties(&properties, unlinked);
     }
-    let mut found = UnlinkedPool::new(declared.resource, declared.parent);
-    (found.pool.name, found.pool.name_suffix) = (declared.name, declared.name_suffix);
-    apply_properties(&properties, &mut found);
-    resources.pools.push(found);
+    let mut unlinked = UnlinkedPool::new(declared.resource, declared.parent);
+    (unlinked.pool.name, unlinked.pool.name_suffix) = (declared.name, declared.name_suffix);
+    apply_properties(&properties, &mut unlinked);
+    resources.pools.push(unlinked);
 }
 
 pub(super) fn patch(patch: &Patch<impl Node>, resources: &mut UnlinkedResources) {
     let names = cluster_and_name(patch.id.as_ref(), &resources.clusters);
-    let found = resources.pools.iter_mut().find(|found| {
-        patch.is_for(&found.pool.resource, None)
-            || names.is_some_and(|(cluster, name)| is_named(found, cluster, name))
+    let unlinked = resources.pools.iter_mut().find(|unlinked| {
+        patch.is_for(&unlinked.pool.resource, None)
+            || names.is_some_and(|(cluster, name)| is_named(unlinked, cluster, name))
     });
-    if let Some(found) = found {
-        apply_properties(&patch.body.get("properties"), found);
+    if let Some(unlinked) = unlinked {
+        apply_properties(&patch.body.get("properties"), unlinked);
     }
 }
 
@@ -44,24 +44,25 @@ fn cluster_and_name<'a>(
     clusters: &'a [UnlinkedCluster],
 ) -> Option<(&'a Resource, Option<&'a str>)> {
     let parent = id?.parent()?;
-    let is_parent = |found: &&UnlinkedCluster| found.id.as_ref().is_some_and(|id| id.is(&parent));
+    let is_parent =
+        |unlinked: &&UnlinkedCluster| unlinked.id.as_ref().is_some_and(|id| id.same_as(&parent));
     let cluster = &clusters.iter().find(is_parent)?.cluster.resource;
     Some((cluster, id?.path.name.known()))
 }
 
-/// Whether `found` is the pool of `cluster` that is called `name`.
-pub(super) fn is_named(found: &UnlinkedPool, cluster: &Resource, name: Option<&str>) -> bool {
-    matches!(found.cluster.value(), Some(Target::Declared(own)) if *own == cluster.address)
+/// Whether `unlinked` is the pool of `cluster` that is called `name`.
+pub(super) fn is_named(unlinked: &UnlinkedPool, cluster: &Resource, name: Option<&str>) -> bool {
+    matches!(unlinked.cluster.value(), Some(Target::Declared(own)) if *own == cluster.address)
         && name.is_some()
-        && found.pool.name.value().map(String::as_str) == name
+        && unlinked.pool.name.value().map(String::as_str) == name
 }
 
-pub(super) fn apply_properties(body: &impl Node, found: &mut UnlinkedPool) {
+pub(super) fn apply_properties(body: &impl Node, unlinked: &mut UnlinkedPool) {
     let at = |field| body.field(field);
-    apply(&mut found.subnet, at(Field::NodeSubnet).link());
-    apply(&mut found.pod_subnet, at(Field::PodSubnet).link());
+    apply(&mut unlinked.subnet, at(Field::NodeSubnet).link());
+    apply(&mut unlinked.pod_subnet, at(Field::PodSubnet).link());
 
-    let pool = &mut found.pool;
+    let pool = &mut unlinked.pool;
     apply(&mut pool.mode, at(Field::PoolMode).variant());
     apply(&mut pool.kind, at(Field::PoolKind).variant());
     apply(&mut pool.priority, at(Field::Priority).variant());

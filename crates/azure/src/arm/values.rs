@@ -1,4 +1,4 @@
-//! Values that azurerm and ARM write alike, and that the model holds in another form.
+//! Values that azurerm and ARM write the same way, and that the model holds in another form.
 
 use akslint_model::Setting;
 

@@ -9,8 +9,8 @@ use akslint_model::{
 use super::matching::RunScope;
 use crate::descriptions::Descriptions;
 
-/// How a proposed entry selects its resource.
-pub(super) enum Handle {
+/// How a proposed entry is to select its resource.
+pub(super) enum ProposedSelector {
     /// By a Terraform reference. The entry is then limited to the run.
     Reference(String),
     /// By names that mean the same in every run.
@@ -29,10 +29,10 @@ impl Advisor<'_> {
     pub(super) fn ask_for_subnet(
         self,
         run: RunId,
-        handle: Handle,
+        proposed_selector: ProposedSelector,
         cause: &Unknown,
     ) -> Arc<Unknown> {
-        let snippet = ConfigSnippet::Subnet(self.target(run, handle));
+        let snippet = ConfigSnippet::Subnet(self.target(run, proposed_selector));
         self.ask(cause, "give the subnet's range", snippet)
     }
 
@@ -40,13 +40,13 @@ impl Advisor<'_> {
     pub(super) fn ask_for_cluster(
         self,
         run: RunId,
-        handle: Handle,
+        proposed_selector: ProposedSelector,
         cause: &Unknown,
         needs_subnet: bool,
     ) -> Arc<Unknown> {
         let mut keys = vec![ClusterKey::NetworkMode];
         keys.extend(needs_subnet.then_some(ClusterKey::Subnet));
-        let snippet = ConfigSnippet::Cluster(self.target(run, handle), keys);
+        let snippet = ConfigSnippet::Cluster(self.target(run, proposed_selector), keys);
         self.ask(cause, "describe the cluster", snippet)
     }
 
@@ -67,15 +67,15 @@ impl Advisor<'_> {
             .into()
     }
 
-    fn target(self, run: RunId, handle: Handle) -> EntryTarget {
+    fn target(self, run: RunId, proposed_selector: ProposedSelector) -> EntryTarget {
         let scope = &self.scopes[run.index()];
-        match handle {
-            Handle::Reference(reference) => EntryTarget::Reference {
+        match proposed_selector {
+            ProposedSelector::Reference(reference) => EntryTarget::Reference {
                 reference,
                 root: paths::relative(&self.descriptions.folder, &scope.root),
                 environment: scope.environment.clone(),
             },
-            Handle::Names(names) => names,
+            ProposedSelector::Names(names) => names,
         }
     }
 }

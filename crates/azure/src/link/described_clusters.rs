@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::advice::{Advisor, has_snippet, missing_key};
 use super::external_ref::{ExternalRef, LinkSite};
-use super::matching::{Match, Matcher};
+use super::matching::{EntryMatch, Matcher};
 use super::resolver::{Resolver, unknown_profile};
 use crate::descriptions::ClusterDescription;
 use crate::unlinked::Link;
@@ -62,7 +62,7 @@ impl<'d> DescribedClusters<'d> {
         }
         let ask = |cause: &Unknown| {
             self.advisor
-                .ask_for_cluster(run, external.handle(), cause, needs_subnet)
+                .ask_for_cluster(run, external.proposed_selector(), cause, needs_subnet)
         };
         if let Some(cause) = external.cause_with_reference() {
             return undescribed(Setting::Unknown(ask(&cause)));
@@ -83,7 +83,7 @@ impl<'d> DescribedClusters<'d> {
     fn described(
         &mut self,
         resolver: &mut Resolver<'_>,
-        found: Match,
+        found: EntryMatch,
         external: ExternalRef,
     ) -> ResolvedCluster<'d> {
         let run = external.placeholder.run;

@@ -8,9 +8,9 @@ use akslint_model::{
 };
 use rustc_hash::FxHashMap;
 
-use super::advice::{Advisor, Handle, has_snippet, missing_key};
+use super::advice::{Advisor, ProposedSelector, has_snippet, missing_key};
 use super::external_ref::{ExternalRef, LinkSite};
-use super::matching::{Match, Matcher};
+use super::matching::{EntryMatch, Matcher};
 use super::resolver::{Resolver, known_ranges, related};
 use crate::descriptions::{ClusterDescription, SubnetDescription};
 use crate::id::{AzureId, IdKind, IdPath};
@@ -64,21 +64,26 @@ impl<'d> DescribedSubnets<'d> {
         let Some(external) = ExternalRef::of(&link, site) else {
             return resolver.subnet(run, link);
         };
-        let (handle, origin) = (external.handle(), Arc::clone(&external.origin));
+        let (proposed_selector, origin) =
+            (external.proposed_selector(), Arc::clone(&external.origin));
         let found = self
             .matcher
             .find(run, &external.references(), external.names.as_ref());
         let subnet = match (found, external.cause_with_reference()) {
             (Some(found), _) => self.described(resolver, found, external, site),
             (None, Some(cause)) => {
-                return Setting::Unknown(self.advisor.ask_for_subnet(run, handle, &cause));
+                return Setting::Unknown(self.advisor.ask_for_subnet(
+                    run,
+                    proposed_selector,
+                    &cause,
+                ));
             }
             (None, None) => resolver.subnet(run, link),
         };
         let Some(&id) = subnet.value() else {
             return subnet;
         };
-        self.ask_for_range(&mut resolver.inventory[id], handle);
+        self.ask_for_range(&mut resolver.inventory[id], proposed_selector);
         Setting::Known(id, origin)
     }
 
@@ -129,7 +134,7 @@ impl<'d> DescribedSubnets<'d> {
             cause: None,
             origin: Origin::at(place.clone()).into(),
         };
-        let found = Match {
+        let found = EntryMatch {
             index,
             is_by_reference: true,
         };
@@ -139,23 +144,23 @@ impl<'d> DescribedSubnets<'d> {
     /// Adds what an entry says to a `subnet` that a run creates, such as its `used-addresses`.
     pub(super) fn complete(&mut self, subnet: &mut Subnet, names: Option<&AzureId>) {
         let Resource { run, address, .. } = &subnet.resource;
-        let handle = Handle::Reference(address.clone());
+        let proposed_selector = ProposedSelector::Reference(address.clone());
         if let Some(found) = self.matcher.find(*run, &[address], names) {
             fill(subnet, &self.advisor.descriptions.subnets[found.index]);
         }
-        self.ask_for_range(subnet, handle);
+        self.ask_for_range(subnet, proposed_selector);
     }
 
     /// Proposes an entry if the range of `subnet` is unknown. Where a run creates the subnet, help
     /// such as "set this variable" is better, and is left as it is.
-    fn ask_for_range(&self, subnet: &mut Subnet, handle: Handle) {
+    fn ask_for_range(&self, subnet: &mut Subnet, proposed_selector: ProposedSelector) {
         let needs_help = |cause: &&Arc<Unknown>| {
             cause.help.is_none() || subnet.resource.external && !has_snippet(cause)
         };
         if let Some(cause) = subnet.prefixes.unknown().filter(needs_help) {
             let cause = self
                 .advisor
-                .ask_for_subnet(subnet.resource.run, handle, cause);
+                .ask_for_subnet(subnet.resource.run, proposed_selector, cause);
             subnet.prefixes = Setting::Unknown(cause);
         }
     }
@@ -164,7 +169,7 @@ impl<'d> DescribedSubnets<'d> {
     fn described(
         &mut self,
         resolver: &mut Resolver<'_>,
-        found: Match,
+        found: EntryMatch,
         external: ExternalRef,
         site: LinkSite<'_>,
     ) -> Setting<SubnetId> {
@@ -226,7 +231,7 @@ impl<'d> DescribedSubnets<'d> {
 
 fn dedup_keys(
     external: &ExternalRef,
-    found: Match,
+    found: EntryMatch,
     entry: &SubnetDescription,
     site: LinkSite<'_>,
 ) -> Vec<DedupKey> {

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use akslint_model::{ClusterId, EntryTarget, Origin, Resource, Setting, Unknown};
 
-use super::advice::Handle;
-use crate::descriptions::Selector;
+use super::advice::ProposedSelector;
+use crate::descriptions::EntrySelector;
 use crate::id::AzureId;
 use crate::unlinked::{Link, Target};
 
@@ -13,20 +13,21 @@ use crate::unlinked::{Link, Target};
 #[derive(Clone, Copy)]
 pub(super) struct LinkSite<'a> {
     pub(super) resource: &'a Resource,
-    /// As azurerm spells it, and so as an entry's `reference` does: `vnet_subnet_id`.
+    /// Its name in azurerm, which an entry's `reference` uses too: `vnet_subnet_id`.
     pub(super) attribute: &'a str,
     /// The cluster that `resource` is, or belongs to.
     pub(super) cluster: Option<ClusterId>,
 }
 
-/// A link that does not refer to a resource's block: a data source, a variable, an id written out.
+/// A link that does not refer to a resource's block, but to a data source, a variable or a literal
+/// id.
 pub(super) struct ExternalRef {
     /// The reference that gives the id: `var.subnet_id`, `data.azurerm_subnet.nodes`.
     pub(super) source: Option<String>,
     /// The attribute that receives it: `azurerm_kubernetes_cluster_node_pool.a.vnet_subnet_id`.
     pub(super) site: String,
     pub(super) names: Option<AzureId>,
-    /// What reports show for the resource, if no run creates it.
+    /// The resource to show in reports if no run creates it.
     pub(super) placeholder: Resource,
     /// Why the id is unknown, if it is.
     pub(super) cause: Option<Arc<Unknown>>,
@@ -83,15 +84,15 @@ impl ExternalRef {
             .collect()
     }
 
-    /// How a new entry should select it: by its names if the id is written out, else by reference.
-    pub(super) fn handle(&self) -> Handle {
+    /// How a new entry should select it: by its names if the id is a literal, else by reference.
+    pub(super) fn proposed_selector(&self) -> ProposedSelector {
         let names = || {
-            let is_written_out = self.source.is_none() && !self.origin.sensitive;
+            let is_literal = self.source.is_none() && !self.origin.sensitive;
             let id = self
                 .names
                 .as_ref()
-                .filter(|id| is_written_out && id.is_known())?;
-            Some(Handle::Names(EntryTarget::Names {
+                .filter(|id| is_literal && id.is_known())?;
+            Some(ProposedSelector::Names(EntryTarget::Names {
                 name: id.path.name.known()?.to_owned(),
                 network: id
                     .path
@@ -101,7 +102,7 @@ impl ExternalRef {
                 resource_group: id.group.known()?.to_owned(),
             }))
         };
-        names().unwrap_or_else(|| Handle::Reference(self.reference().to_owned()))
+        names().unwrap_or_else(|| ProposedSelector::Reference(self.reference().to_owned()))
     }
 
     /// Why the id is unknown, with the reference in the reason. `var.ids["a"]` and `var.ids["b"]`
@@ -118,7 +119,7 @@ impl ExternalRef {
     }
 
     /// Takes the names that `selector` gives, if they are complete.
-    pub(super) fn named_by(mut self, selector: &Selector) -> Self {
+    pub(super) fn named_by(mut self, selector: &EntrySelector) -> Self {
         let given = selector.names.as_ref().and_then(|names| names.id.clone());
         self.names = given.or(self.names);
         self

@@ -35,7 +35,7 @@ struct Candidate<Id> {
 
 /// Why a link leads to no resource.
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Miss {
+pub(super) enum LookupError {
     Absent,
     Ambiguous,
 }
@@ -91,14 +91,14 @@ impl<'g, Id: Copy> ResourceIndex<'g, Id> {
         inventory: &Inventory,
         run: RunId,
         target: &Target,
-    ) -> Result<Id, Miss> {
+    ) -> Result<Id, LookupError> {
         match target {
             Target::Declared(address) => self.at(run, address),
             Target::Upstream(key, address) => {
-                self.at(self.graph.run(key).ok_or(Miss::Absent)?, address)
+                self.at(self.graph.run(key).ok_or(LookupError::Absent)?, address)
             }
             Target::Named { id, .. } => self.named(inventory, run, id),
-            Target::Opaque(..) => Err(Miss::Absent),
+            Target::Opaque(..) => Err(LookupError::Absent),
         }
     }
 
@@ -108,7 +108,7 @@ impl<'g, Id: Copy> ResourceIndex<'g, Id> {
         inventory: &Inventory,
         run: RunId,
         names: &AzureId,
-    ) -> Result<Id, Miss> {
+    ) -> Result<Id, LookupError> {
         let own = self.within_run.get(&(run, names.path.clone()));
         let in_group = own.and_then(|groups| groups.get(&names.group));
         let in_any_group = own.into_iter().flat_map(BTreeMap::values);
@@ -117,9 +117,9 @@ impl<'g, Id: Copy> ResourceIndex<'g, Id> {
             .unwrap_or_else(|| self.in_other_root(inventory, run, names))
     }
 
-    fn at(&self, run: RunId, address: &str) -> Result<Id, Miss> {
+    fn at(&self, run: RunId, address: &str) -> Result<Id, LookupError> {
         let found = self.by_address.get(&(run, address.to_owned()));
-        found.copied().ok_or(Miss::Absent)
+        found.copied().ok_or(LookupError::Absent)
     }
 
     fn in_other_root(
@@ -127,19 +127,19 @@ impl<'g, Id: Copy> ResourceIndex<'g, Id> {
         inventory: &Inventory,
         run: RunId,
         names: &AzureId,
-    ) -> Result<Id, Miss> {
+    ) -> Result<Id, LookupError> {
         let root = |run: RunId| &inventory[run].root;
         let all = self
             .across_runs
             .get(&(names.group.clone(), names.path.clone()));
         let mut found: Vec<_> = (all.into_iter().flatten())
-            .filter(|other| root(other.run) != root(run) && other.names.is(names))
+            .filter(|other| root(other.run) != root(run) && other.names.same_as(names))
             .collect();
         // If `run` reads the outputs of a run that has such a resource, it means that one.
         prefer(&mut found, |other| self.graph.reads(run, other.run));
-        let first = *found.first().ok_or(Miss::Absent)?;
+        let first = *found.first().ok_or(LookupError::Absent)?;
         if found.iter().any(|other| root(other.run) != root(first.run)) {
-            return Err(Miss::Ambiguous);
+            return Err(LookupError::Ambiguous);
         }
         // Several environments of that root create it: `aks/prod.tfvars` means `net/prod.tfvars`.
         let environment = |run: RunId| inventory[run].environment.as_deref().map(short_name);
@@ -149,13 +149,13 @@ impl<'g, Id: Copy> ResourceIndex<'g, Id> {
             });
         }
         // If those that are left all give it the same ranges, it does not matter which is meant.
-        let (first, rest) = found.split_first().ok_or(Miss::Absent)?;
+        let (first, rest) = found.split_first().ok_or(LookupError::Absent)?;
         let agrees =
             |other: &&Candidate<Id>| other.ranges.is_some() && other.ranges == first.ranges;
         rest.iter()
             .all(agrees)
             .then_some(first.id)
-            .ok_or(Miss::Ambiguous)
+            .ok_or(LookupError::Ambiguous)
     }
 }
 
@@ -170,8 +170,12 @@ fn prefer<T>(candidates: &mut Vec<&T>, is_preferred: impl Fn(&T) -> bool) {
 fn sole_match<'c, Id: Copy + 'c>(
     candidates: impl Iterator<Item = &'c (AzureId, Id)>,
     names: &AzureId,
-) -> Option<Result<Id, Miss>> {
+) -> Option<Result<Id, LookupError>> {
     let mut found = candidates.filter(|(other, _)| names.may_be(other));
     let (_, id) = found.next()?;
-    Some(found.next().map_or(Ok(*id), |_| Err(Miss::Ambiguous)))
+    Some(
+        found
+            .next()
+            .map_or(Ok(*id), |_| Err(LookupError::Ambiguous)),
+    )
 }

@@ -6,7 +6,7 @@ use akslint_model::environment::is_called;
 use akslint_model::{Location, Run, RunId, paths};
 use rustc_hash::FxHashMap;
 
-use crate::descriptions::{Descriptions, Selector, normalized};
+use crate::descriptions::{Descriptions, EntrySelector, normalized};
 use crate::id::AzureId;
 use crate::partial_text::PartialText;
 
@@ -21,7 +21,7 @@ pub(super) struct RunScope {
 /// The selectors of all the `[[subnets]]`, or of all the `[[clusters]]`.
 pub(super) struct Matcher<'d> {
     scopes: &'d [RunScope],
-    selectors: Vec<&'d Selector>,
+    selectors: Vec<&'d EntrySelector>,
     by_reference: FxHashMap<String, Vec<usize>>,
     by_name: FxHashMap<&'d PartialText, Vec<usize>>,
     used: Vec<bool>,
@@ -29,10 +29,10 @@ pub(super) struct Matcher<'d> {
 
 /// The entry that applies.
 #[derive(Clone, Copy)]
-pub(super) struct Match {
+pub(super) struct EntryMatch {
     /// Its position in the [`Descriptions`].
     pub(super) index: usize,
-    /// Whether its `reference` matched. It then stands for one resource of the run, whereas
+    /// Whether its `reference` matched. It then identifies one resource of the run, whereas
     /// `name = "nodes"` may match the subnets of many networks.
     pub(super) is_by_reference: bool,
 }
@@ -59,7 +59,7 @@ impl RunScope {
         Self { root, environment }
     }
 
-    fn admits(&self, selector: &Selector) -> bool {
+    fn is_selected_by(&self, selector: &EntrySelector) -> bool {
         let is_own = |name: &String| {
             (self.environment.as_ref()).is_some_and(|environment| is_called(environment, name))
         };
@@ -72,7 +72,7 @@ impl<'d> Matcher<'d> {
     /// `scopes` has one item for each run of the inventory.
     pub(super) fn new(
         scopes: &'d [RunScope],
-        selectors: impl Iterator<Item = &'d Selector>,
+        selectors: impl Iterator<Item = &'d EntrySelector>,
     ) -> Self {
         let selectors: Vec<_> = selectors.collect();
         let mut by_reference = FxHashMap::<_, Vec<_>>::default();
@@ -104,7 +104,7 @@ impl<'d> Matcher<'d> {
         run: RunId,
         references: &[&str],
         names: Option<&AzureId>,
-    ) -> Option<Match> {
+    ) -> Option<EntryMatch> {
         if self.selectors.is_empty() {
             return None;
         }
@@ -120,15 +120,15 @@ impl<'d> Matcher<'d> {
         });
         let (index, specificity) = by_reference
             .chain(by_names)
-            .filter(|&(index, _)| self.scopes[run.index()].admits(self.selectors[index]))
+            .filter(|&(index, _)| self.scopes[run.index()].is_selected_by(self.selectors[index]))
             .max_by_key(|&(index, specificity)| {
-                let Selector {
+                let EntrySelector {
                     environment, root, ..
                 } = self.selectors[index];
                 (environment.is_some(), root.is_some(), specificity, index)
             })?;
         self.mark_used(index);
-        Some(Match {
+        Some(EntryMatch {
             index,
             is_by_reference: specificity == Specificity::Reference,
         })

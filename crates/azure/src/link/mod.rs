@@ -30,7 +30,7 @@ use crate::unlinked::{Link, UnlinkedPool, UnlinkedResources};
 
 /// Adds the resources of `runs` to `inventory`, which already lists the runs themselves.
 ///
-/// Returns the places of the `descriptions` that applied to nothing.
+/// Returns the locations of the `descriptions` that applied to nothing.
 pub fn link(
     inventory: &mut Inventory,
     runs: Vec<(RunId, UnlinkedResources)>,
@@ -73,7 +73,7 @@ struct Linker<'l> {
 }
 
 /// The links of one run, which wait for the second pass.
-struct Pending {
+struct PendingLinks {
     run: RunId,
     /// Each cluster with the links to its API server's subnet and to its hosted subnets.
     clusters: Vec<(ClusterId, Link, Vec<Link>)>,
@@ -85,30 +85,31 @@ struct Pending {
 
 impl Linker<'_> {
     /// The first pass: adds the resources that links can lead to.
-    fn declare(&mut self, run: RunId, mut resources: UnlinkedResources) -> Pending {
+    fn declare(&mut self, run: RunId, mut resources: UnlinkedResources) -> PendingLinks {
         let resolver = &mut self.resolver;
-        for found in resources.networks.drain(..) {
-            let address = found.network.resource.address.clone();
-            let ranges = known_ranges(&found.network.address_space);
-            let id = resolver.inventory.add_network(found.network);
-            resolver.networks.add(run, address, found.id, ranges, id);
+        for unlinked in resources.networks.drain(..) {
+            let address = unlinked.network.resource.address.clone();
+            let ranges = known_ranges(&unlinked.network.address_space);
+            let id = resolver.inventory.add_network(unlinked.network);
+            resolver.networks.add(run, address, unlinked.id, ranges, id);
         }
-        let clusters = resources.clusters.drain(..).map(|found| {
-            let address = found.cluster.resource.address.clone();
-            let id = resolver.inventory.add_cluster(found.cluster);
-            resolver.clusters.add(run, address, found.id, None, id);
-            (id, found.api_server_subnet, found.hosted_subnets)
+        let clusters = resources.clusters.drain(..).map(|unlinked| {
+            let address = unlinked.cluster.resource.address.clone();
+            let id = resolver.inventory.add_cluster(unlinked.cluster);
+            resolver.clusters.add(run, address, unlinked.id, None, id);
+            (id, unlinked.api_server_subnet, unlinked.hosted_subnets)
         });
         let clusters = clusters.collect();
-        let subnets = resources.subnets.drain(..).map(|mut found| {
-            let address = found.subnet.resource.address.clone();
-            let ranges = known_ranges(&found.subnet.prefixes);
-            self.subnets.complete(&mut found.subnet, found.id.as_ref());
-            let id = resolver.inventory.add_subnet(found.subnet);
-            resolver.subnets.add(run, address, found.id, ranges, id);
-            (id, found.network)
+        let subnets = resources.subnets.drain(..).map(|mut unlinked| {
+            let address = unlinked.subnet.resource.address.clone();
+            let ranges = known_ranges(&unlinked.subnet.prefixes);
+            self.subnets
+                .complete(&mut unlinked.subnet, unlinked.id.as_ref());
+            let id = resolver.inventory.add_subnet(unlinked.subnet);
+            resolver.subnets.add(run, address, unlinked.id, ranges, id);
+            (id, unlinked.network)
         });
-        Pending {
+        PendingLinks {
             run,
             clusters,
             subnets: subnets.collect(),
@@ -117,7 +118,7 @@ impl Linker<'_> {
     }
 
     /// The second pass: resolves the links of one run.
-    fn resolve(&mut self, pending: Pending) {
+    fn resolve(&mut self, pending: PendingLinks) {
         let (run, rest) = (pending.run, pending.rest);
         for (id, network) in pending.subnets {
             self.resolver.inventory[id].network = self.resolver.network(run, network);
@@ -125,26 +126,29 @@ impl Linker<'_> {
         for (id, api_server, hosted) in pending.clusters {
             self.link_cluster(id, api_server, hosted);
         }
-        let mut extra_pools = rest.pools.iter().filter(|found| !found.pool.is_default);
-        let any_lacks_subnet = extra_pools.any(|found| found.subnet.is_unset());
-        for found in rest.pools {
-            let pool = self.link_pool(found, any_lacks_subnet);
+        let mut extra_pools = rest
+            .pools
+            .iter()
+            .filter(|unlinked| !unlinked.pool.is_default);
+        let any_lacks_subnet = extra_pools.any(|unlinked| unlinked.subnet.is_unset());
+        for unlinked in rest.pools {
+            let pool = self.link_pool(unlinked, any_lacks_subnet);
             self.resolver.inventory.add_pool(pool);
         }
         let resolver = &mut self.resolver;
-        for found in rest.peerings {
-            let local = resolver.network(run, found.local);
-            let remote = resolver.network(run, found.remote);
-            let mut peering = Peering::new(found.resource, local, remote);
-            peering.complete = found.complete;
+        for unlinked in rest.peerings {
+            let local = resolver.network(run, unlinked.local);
+            let remote = resolver.network(run, unlinked.remote);
+            let mut peering = Peering::new(unlinked.resource, local, remote);
+            peering.complete = unlinked.complete;
             resolver.inventory.peerings.push(peering);
         }
-        for found in rest.users {
+        for unlinked in rest.users {
             if let Some(subnet) =
                 self.subnets
-                    .resolve_user(resolver, &found.subnet, &found.resource)
+                    .resolve_user(resolver, &unlinked.subnet, &unlinked.resource)
             {
-                let user = SubnetUser::new(found.resource, subnet, found.addresses);
+                let user = SubnetUser::new(unlinked.resource, subnet, unlinked.addresses);
                 resolver.inventory.subnet_users.push(user);
             }
         }
@@ -177,8 +181,8 @@ impl Linker<'_> {
     ///
     /// A pool that names no subnet keeps [`Pool::subnet`] unset, and the rules give it that of its
     /// cluster's default pool. The exception is a cluster that only `akslint.toml` describes.
-    fn link_pool(&mut self, found: UnlinkedPool, any_lacks_subnet: bool) -> Pool {
-        let (resolver, mut pool) = (&mut self.resolver, found.pool);
+    fn link_pool(&mut self, unlinked: UnlinkedPool, any_lacks_subnet: bool) -> Pool {
+        let (resolver, mut pool) = (&mut self.resolver, unlinked.pool);
         let mut site = LinkSite {
             resource: &pool.resource,
             attribute: "kubernetes_cluster_id",
@@ -186,7 +190,7 @@ impl Linker<'_> {
         };
         let cluster = self
             .clusters
-            .resolve(resolver, found.cluster, site, any_lacks_subnet);
+            .resolve(resolver, unlinked.cluster, site, any_lacks_subnet);
         if let Some(subnet) = cluster.entry.and_then(|entry| entry.subnet) {
             self.subnets.matcher.mark_used(subnet);
         }
@@ -198,13 +202,13 @@ impl Linker<'_> {
         site.attribute = Field::NodeSubnet.name(Dialect::Azurerm);
         pool.subnet = match cluster
             .entry
-            .filter(|_| is_external && found.subnet.is_unset())
+            .filter(|_| is_external && unlinked.subnet.is_unset())
         {
             Some(entry) => self.subnets.resolve_default(resolver, entry, site),
-            None => self.subnets.resolve(resolver, found.subnet, site),
+            None => self.subnets.resolve(resolver, unlinked.subnet, site),
         };
         site.attribute = Field::PodSubnet.name(Dialect::Azurerm);
-        pool.pod_subnet = self.subnets.resolve(resolver, found.pod_subnet, site);
+        pool.pod_subnet = self.subnets.resolve(resolver, unlinked.pod_subnet, site);
         pool.cluster = cluster.id;
         pool
     }

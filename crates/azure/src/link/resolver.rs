@@ -11,7 +11,7 @@ use akslint_model::{
     Resource, RunId, Setting, Subnet, SubnetId, Unknown,
 };
 
-use super::index::{Miss, ResourceIndex};
+use super::index::{LookupError, ResourceIndex};
 use super::run_graph::RunGraph;
 use crate::id::{AzureId, IdKind};
 use crate::partial_text::PartialText;
@@ -96,7 +96,7 @@ impl<'r> Resolver<'r> {
 /// given those names, the resource to show, and the reason why its settings are unknown.
 fn resolve<Id>(
     link: Link,
-    found: Option<Result<Id, Miss>>,
+    found: Option<Result<Id, LookupError>>,
     kind: IdKind,
     add_placeholder: impl FnOnce(AzureId, Resource, Arc<Unknown>) -> Id,
 ) -> Setting<Id> {
@@ -114,9 +114,11 @@ fn resolve<Id>(
         ) => {
             let address = &placeholder.address;
             let reason = match miss {
-                Miss::Ambiguous => format!("more than one {noun} has the names of `{address}`"),
-                Miss::Absent if id.is_known() => format!("no root creates `{address}`"),
-                Miss::Absent => format!("the names of `{address}` are not all known"),
+                LookupError::Ambiguous => {
+                    format!("more than one {noun} has the names of `{address}`")
+                }
+                LookupError::Absent if id.is_known() => format!("no root creates `{address}`"),
+                LookupError::Absent => format!("the names of `{address}` are not all known"),
             };
             let cause = Unknown::new(reason, placeholder.location.clone());
             let cause = cause.with_help(Help::CHECK_A_PLAN).into();

@@ -1,9 +1,10 @@
-//! Figures that may be known only in part.
+//! Numbers that may be known only within bounds.
 
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 
-/// A figure. It serialises as an object whose `value` is `null` unless the figure is exact.
+/// A number that may be known only within bounds. It serialises as an object whose `value` is
+/// `null` unless the number is exact.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Count {
@@ -16,18 +17,18 @@ pub enum Count {
         /// The upper bound, if there is one.
         at_most: Option<u64>,
     },
-    /// It would give away a sensitive value.
+    /// It is withheld, because it would reveal a sensitive value.
     Hidden,
 }
 
 impl Count {
-    /// A figure of which nothing is known.
+    /// A number of which nothing is known.
     pub const UNKNOWN: Self = Self::Partial {
         at_least: 0,
         at_most: None,
     };
 
-    /// The figure, if it is exact.
+    /// The number, if it is exact.
     pub fn value(self) -> Option<u64> {
         match self {
             Self::Exact(value) => Some(value),
@@ -35,7 +36,7 @@ impl Count {
         }
     }
 
-    /// The least that it can be said to be.
+    /// The lower bound. It is 0 for a hidden number.
     pub fn at_least(self) -> u64 {
         match self {
             Self::Exact(at_least) | Self::Partial { at_least, .. } => at_least,
@@ -43,7 +44,7 @@ impl Count {
         }
     }
 
-    /// The most that it can be said to be.
+    /// The upper bound, if there is one.
     pub fn at_most(self) -> Option<u64> {
         match self {
             Self::Partial { at_most, .. } => at_most,

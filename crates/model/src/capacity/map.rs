@@ -5,7 +5,7 @@ use std::net::IpAddr;
 
 use serde::{Serialize, Serializer};
 
-/// A virtual network, with what lies in it and around it.
+/// A virtual network, with its subnets, its peers and the ranges of its clusters.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize)]
 #[non_exhaustive]
 pub struct NetworkMap {
@@ -23,7 +23,7 @@ pub struct NetworkMap {
     pub ranges: Vec<MappedRange>,
     /// The largest IPv4 blocks that no subnet takes; `None` unless every range is known.
     pub free: Option<Vec<Cidr>>,
-    /// The ranges that are in each other's way.
+    /// The ranges that overlap, or that lie outside the network.
     pub collisions: Vec<Collision>,
 }
 
@@ -47,7 +47,7 @@ pub struct MappedRange {
     pub subnet: Option<usize>,
 }
 
-/// What a range on a map is.
+/// The kind of a [`MappedRange`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
@@ -63,14 +63,15 @@ pub enum RangeKind {
     ServiceCidr,
 }
 
-/// A range in the wrong place. Ranges are named by their positions in [`NetworkMap::ranges`].
+/// A range that overlaps another, or a subnet outside its network. Ranges are given by their
+/// indexes in [`NetworkMap::ranges`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[non_exhaustive]
 pub struct Collision {
     /// The range.
     pub range: usize,
-    /// The range that it overlaps. `None` stands for the network's address space, which a subnet
-    /// lies outside of and any other range overlaps.
+    /// The range that it overlaps. `None` means the network's address space: a subnet then lies
+    /// outside it, and any other range overlaps it.
     pub with: Option<usize>,
 }
 

@@ -12,7 +12,7 @@ pub use self::map::{Cidr, Collision, MappedRange, NetworkMap, RangeKind};
 pub use self::usage::{Fit, LimitKind, PoolShare, Usage};
 use crate::{NetworkMode, Report};
 
-/// What the clusters take of each limit, at full autoscale and during an upgrade.
+/// The use of each limit by the clusters, at full autoscale and during an upgrade.
 ///
 /// Each list has its items once for each run. A name that is unknown or sensitive is `None`.
 #[derive(Clone, Debug, Serialize)]
@@ -34,7 +34,7 @@ pub struct Capacity {
 }
 
 impl Capacity {
-    /// No figures yet, beside `report`.
+    /// A capacity with empty lists, and `report`.
     pub fn new(report: Report) -> Self {
         Self {
             version: 1,
@@ -82,7 +82,7 @@ pub struct ClusterCapacity {
     pub fit: Fit,
     /// The kind of the first of [`Self::limits`], if it is certain to be met first.
     pub first_limit: Option<LimitKind>,
-    /// What limits it, the one with room for the fewest more nodes first.
+    /// Its limits. The one with room for the fewest more nodes comes first.
     pub limits: Vec<Usage>,
     /// Its pools.
     pub pools: Vec<PoolCapacity>,
@@ -123,7 +123,7 @@ pub struct SubnetCapacity {
     pub root: String,
     /// The environment; `None` for the plain run.
     pub environment: Option<String>,
-    /// Its figures.
+    /// The use of its addresses.
     #[serde(flatten)]
     pub usage: Usage,
 }
@@ -136,9 +136,9 @@ pub struct RegionVcpus {
     pub root: String,
     /// The environment; `None` for the plain run.
     pub environment: Option<String>,
-    /// The region, as `az` spells it. Each cluster whose region is unknown stands alone.
+    /// The region, as `az` names it. Each cluster whose region is unknown has an item of its own.
     pub region: Option<String>,
-    /// What they take of each quota: the families, then the region's total, then Spot.
+    /// The use of each quota: the families, then the region's total, then Spot.
     pub quotas: Vec<VcpuPeak>,
 }
 
@@ -150,7 +150,7 @@ pub struct VcpuPeak {
     pub name: Option<String>,
     /// The vCPUs at full autoscale.
     pub steady: Count,
-    /// Those that the hungriest pool adds while it upgrades.
+    /// The most vCPUs that any one pool adds while it upgrades.
     pub surge: Count,
     /// The two together: the quota to ask for.
     pub required: Count,

@@ -1,16 +1,17 @@
-//! What pools take of one limit.
+//! The use of one limit by pools.
 
 use serde::Serialize;
 
 use super::{Cidr, Count};
 
-/// What pools take of one limit, counted in the unit of its [`LimitKind`].
+/// The use of one limit by pools, counted in the unit of its [`LimitKind`].
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize)]
 #[non_exhaustive]
 pub struct Usage {
-    /// What is limited.
+    /// The kind of limit.
     pub kind: LimitKind,
-    /// The name of a subnet, pool or quota, or what limits a cluster's nodes: `the Free tier`.
+    /// The name of a subnet, pool or quota, or the source of a cluster's node limit:
+    /// `the Free tier`.
     pub name: Option<String>,
     /// The address of a subnet or pool.
     pub resource: Option<String>,
@@ -18,29 +19,29 @@ pub struct Usage {
     pub prefixes: Vec<Cidr>,
     /// Whether the pools fit.
     pub fit: Fit,
-    /// What the limit offers.
+    /// The amount that the limit allows.
     pub usable: Count,
-    /// What is taken at full autoscale.
+    /// The amount in use at full autoscale.
     pub steady: Count,
-    /// What an upgrade takes on top of that.
+    /// The amount that an upgrade adds to that.
     pub surge: Count,
     /// The two together.
     pub required: Count,
-    /// What is left during an upgrade.
+    /// The amount that is left during an upgrade.
     pub free: Count,
     /// The part of [`Self::steady`] that is in none of [`Self::shares`].
     pub others: Count,
-    /// The fewest [`PoolShare::more_nodes`]: what any one of the pools can gain.
+    /// The smallest [`PoolShare::more_nodes`]: the nodes that any one of the pools can gain.
     pub more_nodes: Count,
     /// The length of the smallest subnet or pod CIDR that holds [`Self::required`], if that is known.
     pub smallest_prefix_length: Option<u8>,
-    /// Why a figure is unknown.
+    /// Why one of the counts is not exact.
     pub unknown: Option<String>,
-    /// What each pool takes. Under a cluster, only its own pools are listed.
+    /// The share of each pool. Under a cluster, only its own pools are listed.
     pub shares: Vec<PoolShare>,
 }
 
-/// What one pool takes of a limit.
+/// One pool's share of a limit.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize)]
 #[non_exhaustive]
 pub struct PoolShare {
@@ -54,11 +55,11 @@ pub struct PoolShare {
     pub name: Option<String>,
     /// Its cluster's address.
     pub cluster: Option<String>,
-    /// What each node takes.
+    /// The amount that each node uses.
     pub per_node: Count,
-    /// What the pool takes at full autoscale.
+    /// The amount that the pool uses at full autoscale.
     pub steady: Count,
-    /// What it takes on top of that in an upgrade.
+    /// The amount that its upgrade adds to that.
     pub surge: Count,
     /// The nodes that it can gain before this limit has no room for an upgrade.
     pub more_nodes: Count,
@@ -95,7 +96,7 @@ impl LimitKind {
     }
 }
 
-/// Whether pools fit a limit. The worse is the greater.
+/// Whether pools fit a limit. The variants are ordered from best to worst.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]

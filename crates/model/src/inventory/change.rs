@@ -1,13 +1,14 @@
-//! The state before a change: a git revision, or what a plan says is deployed.
+//! The state before a change: a git revision, or the prior state of a plan.
 
 use super::Inventory;
 use crate::RunId;
 
-/// An earlier configuration. What was wrong there already fails no check.
+/// The configuration at the `--base` revision. A finding that it already had does not fail the
+/// check.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Base {
-    /// What the user called it: `origin/main`.
+    /// The revision, as the user named it: `origin/main`.
     pub reference: String,
     /// The id of the commit that was read.
     pub commit: String,
@@ -30,14 +31,14 @@ impl Base {
     }
 }
 
-/// What is deployed, according to a plan.
+/// The deployed resources, according to a plan.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Before {
-    /// The earlier resources. A run is the earlier self of the one with the same root and
-    /// environment, and a resource of the one with the same address, [`Extraction::moves`](crate::Extraction::moves) aside.
+    /// The earlier resources. Runs correspond by root and environment, and resources by address,
+    /// after [`Extraction::moves`](crate::Extraction::moves).
     pub inventory: Inventory,
-    /// Every resource that the plan replaces. No other is replaced, whatever differs.
+    /// Every resource that the plan replaces. No other is replaced, whichever attributes differ.
     pub replacements: Vec<Replacement>,
 }
 

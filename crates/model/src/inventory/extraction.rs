@@ -1,4 +1,4 @@
-//! What the parser hands to the rules besides resources. None of it is public API.
+//! The parser's other results, besides resources. None of them is public API.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::change::{Base, Before, Move};
 use crate::{Location, Resource, SourceFile, Unknown};
 
-/// What the parser found besides resources.
+/// The parser's other results, besides resources.
 #[derive(Clone, Debug, Default)]
 pub struct Extraction {
     /// Clusters and pools that may exist but could not be read.
@@ -46,9 +46,9 @@ pub struct AppliedConfig {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Gap {
-    /// The block that may make it.
+    /// The block that may create it.
     pub resource: Resource,
-    /// What hides it.
+    /// Why it could not be read.
     pub cause: Arc<Unknown>,
 }
 
@@ -59,13 +59,13 @@ impl Gap {
     }
 }
 
-/// A sign that a plan was not made from the configuration at hand.
+/// A sign that a plan was not made from the configuration that is being checked.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Mismatch {
     /// The resource or variable that they disagree on; its address is empty if it is the whole plan.
     pub resource: Resource,
-    /// What the plan says.
+    /// How the plan differs.
     pub message: String,
     /// Where the configuration says otherwise.
     pub location: Location,
@@ -140,7 +140,7 @@ impl IgnoreComment {
 pub struct UnclaimedFile {
     /// Its path.
     pub file: String,
-    /// Why no root took it.
+    /// Why no root has it as an environment.
     pub reason: String,
 }
 

@@ -33,11 +33,11 @@ pub struct Inventory {
     pub subnets: Vec<Subnet>,
     /// The peerings, one for each declared direction.
     pub peerings: Vec<Peering>,
-    /// Whatever else takes addresses from a subnet.
+    /// The other resources that take addresses from a subnet, such as NICs.
     pub subnet_users: Vec<SubnetUser>,
     /// The vCPU quotas that the user supplied.
     pub quotas: Vec<Quota>,
-    /// What the parser found besides resources.
+    /// The parser's other results, besides resources.
     #[doc(hidden)]
     pub extraction: Extraction,
 }

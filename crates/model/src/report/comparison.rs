@@ -5,7 +5,8 @@ use serde::Serialize;
 use super::SubnetSummary;
 use crate::{Finding, Undecided};
 
-/// What a report leaves out because an earlier revision had it too, and how subnets changed since.
+/// The findings that a report leaves out because an earlier revision had them too, and how subnets
+/// changed since.
 #[derive(Clone, Debug, Default, Serialize)]
 #[non_exhaustive]
 pub struct Comparison {
@@ -17,11 +18,11 @@ pub struct Comparison {
     pub findings: Vec<Finding>,
     /// Today's undecided checks that were undecided there too.
     pub undecided: Vec<Undecided>,
-    /// The subnets whose figures differ, once for each run.
+    /// The subnets whose size or use differs, once for each run.
     pub subnets: Vec<SubnetChange>,
 }
 
-/// The figures of a subnet on both sides of a change.
+/// The size and use of a subnet on both sides of a change.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct SubnetChange {
@@ -37,7 +38,7 @@ pub struct SubnetChange {
     pub after: Option<SubnetUse>,
 }
 
-/// The figures of a subnet on one side of a change, as in a [`SubnetSummary`].
+/// The size and use of a subnet on one side of a change, as in a [`SubnetSummary`].
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct SubnetUse {
@@ -45,7 +46,7 @@ pub struct SubnetUse {
     pub prefixes: Option<Vec<String>>,
     /// The IPv4 addresses that it offers.
     pub usable: Option<u64>,
-    /// The addresses needed at full autoscale while the hungriest pool upgrades.
+    /// The addresses needed at full autoscale, while the pool whose surge needs the most upgrades.
     pub required: Option<u64>,
 }
 

@@ -7,7 +7,7 @@ use serde::Serialize;
 pub use self::comparison::{Comparison, SubnetChange, SubnetUse};
 use crate::{Finding, NetworkMode, RuleInfo, Run, Severity, UnclaimedFile, Undecided};
 
-/// Everything that a check found. An unknown or sensitive figure is `None`.
+/// Everything that a check found. An unknown or sensitive value is `None`.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Report {
@@ -79,7 +79,7 @@ pub struct ClusterSummary {
     pub max_nodes: Option<u64>,
 }
 
-/// The figures of a pool.
+/// A pool that was checked.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct PoolSummary {
@@ -113,7 +113,7 @@ pub struct PoolSummary {
     pub managed_network: bool,
 }
 
-/// The figures of a subnet.
+/// The size and use of a subnet.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct SubnetSummary {
@@ -127,6 +127,6 @@ pub struct SubnetSummary {
     pub prefixes: Option<Vec<String>>,
     /// The IPv4 addresses that it offers.
     pub usable: Option<u64>,
-    /// The addresses needed at full autoscale while the hungriest pool upgrades.
+    /// The addresses needed at full autoscale, while the pool whose surge needs the most upgrades.
     pub required: Option<u64>,
 }

@@ -111,7 +111,7 @@ fn evaluate<'w>(
         walk.enter(unit);
     }
     if let Some(plan) = host.plan {
-        plan.places.set_root(root);
+        plan.addresses.set_root(root);
     }
     walk.visit(root);
     let mut resources = match host.plan {

@@ -51,9 +51,13 @@ impl Checkouts {
         self.0.is_empty()
     }
 
-    /// Where the module at `address` should be. The checkout of the deepest sub-directory wins.
+    /// The folder of the module at `address`, if a checkout covers it. If several do, the one that
+    /// is for the deepest sub-directory wins.
     pub(super) fn find(&self, address: &RemoteSource) -> Option<PathBuf> {
-        let same = self.0.iter().filter(|it| it.0.package == address.package);
+        let same = self
+            .0
+            .iter()
+            .filter(|(source, _)| source.package == address.package);
         let below = same.filter_map(|(named, folder)| {
             Some((folder, address.folder.strip_prefix(&named.folder).ok()?))
         });
@@ -62,13 +66,13 @@ impl Checkouts {
     }
 }
 
-/// What a repository is known as elsewhere.
-pub(super) struct Identity {
+/// The addresses by which a module source may name the checked repository itself.
+pub(super) struct RepositoryIdentity {
     remotes: Vec<RemoteSource>,
     folder_words: Vec<String>,
 }
 
-impl Identity {
+impl RepositoryIdentity {
     pub(super) fn of(repository: &Repository<'_>, top: &Path) -> Self {
         let config = repository.target(&top.join(".git").join("config")).ok();
         let config = config.and_then(|(file, _)| repository.text(file).ok());
@@ -88,14 +92,21 @@ impl Identity {
         }
     }
 
-    /// Whether `address` is in this repository. A copy with no remote, such as an unpacked
-    /// archive, is known by its folder's name.
+    /// Whether `address` is in this repository, going by the remotes in `.git/config`. A copy with
+    /// no remote, such as an unpacked archive, is matched by its folder's name.
     pub(super) fn holds(&self, address: &RemoteSource) -> bool {
         if !self.remotes.is_empty() {
-            return self.remotes.iter().any(|it| it.package == address.package);
+            return self
+                .remotes
+                .iter()
+                .any(|remote| remote.package == address.package);
         }
-        // One word, such as `modules`, is the name of too many repositories.
+        // A one-word name, such as `modules`, would match too many repositories.
         let name: Vec<_> = words(address.name()).collect();
-        name.len() > 1 && self.folder_words.windows(name.len()).any(|it| it == name)
+        name.len() > 1
+            && self
+                .folder_words
+                .windows(name.len())
+                .any(|window| window == name)
     }
 }

@@ -1,9 +1,9 @@
-//! The names that a call uses, and those that a module takes.
+//! The input names that a `module` block sets, and those that a module declares.
 
 use akslint_eval::Declaration;
 use akslint_eval::syntax::{Attribute, Expr, ExprKind};
 
-/// The arguments that Terraform takes for itself.
+/// The arguments of a `module` block that are not inputs.
 const META_ARGUMENTS: [&str; 6] = [
     "count",
     "depends_on",
@@ -16,10 +16,11 @@ const META_ARGUMENTS: [&str; 6] = [
 /// The arguments that a call passes to its module.
 pub(crate) fn arguments(call: &Declaration) -> impl Iterator<Item = &Attribute> {
     let attributes = call.layers().flat_map(|(_, block)| &block.body.attributes);
-    attributes.filter(|it| !META_ARGUMENTS.contains(&&*it.name))
+    attributes.filter(|attribute| !META_ARGUMENTS.contains(&&*attribute.name))
 }
 
-/// The members of the objects that are written in a value or a type, at any depth.
+/// The keys and values of the object literals in `expr`, at any depth. For the type
+/// `map(object({ size = string }))`, that is `size` and `string`.
 pub(crate) fn fields(expr: &Expr) -> impl Iterator<Item = (&str, &Expr)> {
     let mut pending = vec![(None, expr)];
     std::iter::from_fn(move || {
@@ -46,7 +47,7 @@ pub(crate) fn fields(expr: &Expr) -> impl Iterator<Item = (&str, &Expr)> {
     })
 }
 
-/// The fields of a variable's type.
+/// The object attributes in a variable's `type`, at any depth.
 pub(crate) fn fields_of(variable: &Declaration) -> impl Iterator<Item = (&str, &Expr)> {
     let ty = variable.attribute("type").into_iter();
     ty.flat_map(|(_, ty)| fields(&ty.value))

@@ -1,4 +1,4 @@
-//! `.terraform/modules/modules.json`: what `terraform init` has downloaded.
+//! `.terraform/modules/modules.json`, which lists the modules that `terraform init` has downloaded.
 
 use std::path::{Path, PathBuf};
 
@@ -13,13 +13,13 @@ use crate::version::{Constraint, Version};
 /// Where Terraform puts downloads, below the folder that it runs in.
 pub(super) const DOWNLOADS: &str = ".terraform/modules/";
 
-/// The downloads of one root, by the names of the calls that lead to each.
+/// The downloads of one root, by the module path of their calls, such as `platform.aks`.
 #[derive(Default)]
 pub(super) struct Manifest(FxHashMap<String, Download>);
 
 #[derive(Deserialize)]
 #[serde(rename_all = "PascalCase")]
-struct Document {
+struct ManifestJson {
     modules: Option<Vec<Download>>,
 }
 
@@ -43,30 +43,34 @@ impl Manifest {
             error.discovered = true;
             error
         };
-        let unquoted = || Location::opaque(repository.display_path(&path));
+        let whole_file = || Location::opaque(repository.display_path(&path));
         let file = match repository.target(&path) {
             Ok((file, _)) => repository.text(file),
             Err(Unreachable::Missing | Unreachable::Outside) => return Ok(Self::default()),
         };
-        let text = file.map_err(|unread| match unread {
-            FileError::Syntax(error) => broken(&error.message, unquoted()),
-            FileError::Failed(error) => broken(error, unquoted()),
+        let text = file.map_err(|error| match error {
+            FileError::Syntax(error) => broken(&error.message, whole_file()),
+            FileError::Failed(error) => broken(error, whole_file()),
         })?;
         // Terraform takes an empty file for an empty list.
         if text.text().is_empty() {
             return Ok(Self::default());
         }
         // A source may hold a token, so neither the file nor serde's message is quoted.
-        let document: Document = serde_json::from_str(text.text()).map_err(|error| {
+        let document: ManifestJson = serde_json::from_str(text.text()).map_err(|error| {
             let (line, column) = (error.line(), error.column());
             let why = format!("it is malformed at line {line}, column {column}");
             broken(
                 &format!("{why}; delete it and run `terraform init`"),
-                unquoted(),
+                whole_file(),
             )
         })?;
         let downloads = document.modules.into_iter().flatten();
-        Ok(Self(downloads.map(|it| (it.key.clone(), it)).collect()))
+        Ok(Self(
+            downloads
+                .map(|download| (download.key.clone(), download))
+                .collect(),
+        ))
     }
 
     pub(super) fn get(&self, key: &str) -> Option<&Download> {
@@ -75,14 +79,15 @@ impl Manifest {
 }
 
 impl Download {
-    /// Whether Terraform would use it for this call, rather than ask for another `init`.
-    pub(super) fn suits(&self, address: &RemoteSource, constraint: Option<&str>) -> bool {
+    /// Whether the download still matches the call's `address` and version `constraint`. If not,
+    /// Terraform asks for another `init`.
+    pub(super) fn matches(&self, address: &RemoteSource, constraint: Option<&str>) -> bool {
         let allows = |constraint| {
             let version = Version::parse(self.version.as_deref()?)?;
             Some(Constraint::parse(constraint)?.allows(version))
         };
         RemoteSource::parse(&self.source) == *address
-            && constraint.is_none_or(|it| allows(it) == Some(true))
+            && constraint.is_none_or(|constraint| allows(constraint) == Some(true))
     }
 
     pub(super) fn folder(&self, root: &Path) -> PathBuf {

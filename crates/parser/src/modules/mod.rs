@@ -37,7 +37,7 @@ pub(crate) struct LoadedModule {
     pub(crate) failure: Option<Error>,
 }
 
-/// A source to find, with whatever else is known of the call.
+/// A module source to resolve, with the optional details of its call.
 #[derive(Clone, Copy)]
 pub(crate) struct SourceRequest<'a> {
     /// The folder that a path starts from.
@@ -79,7 +79,7 @@ impl<'r> Modules<'r> {
         })
     }
 
-    /// Whether `module` is a folder's own, rather than one that a unit or a plan has put together.
+    /// Whether `module` came from [`Self::load`], unlike one that is composed for a unit or a plan.
     pub(crate) fn is_loaded(&self, module: &Module) -> bool {
         let loaded = self.loaded.peek(module.directory());
         loaded.is_some_and(|loaded| std::ptr::eq(&raw const loaded.module, module))
@@ -123,7 +123,7 @@ impl<'r> Modules<'r> {
         self.in_folder(&path).map_err(SourceError::from)
     }
 
-    /// The module in the folder at `path`, or what is wrong with that path.
+    /// The module in the folder at `path`.
     pub(crate) fn in_folder(&self, path: &Path) -> Result<&Module, SourceFault> {
         if stubs::is_stub(path) {
             return Ok(&self.load(path).module);
@@ -160,7 +160,8 @@ impl<'r> Modules<'r> {
         }
     }
 
-    /// The user's folder that `call` names, if that is plain without evaluating anything.
+    /// The editable folder that `call` names, if its `source` is a literal. Downloads and stubs do
+    /// not count.
     pub(crate) fn called_folder(&self, caller: &Module, call: &Declaration) -> Option<&Path> {
         let request = SourceRequest::of(caller, call);
         if is_local(request.source) || self.remotes.checkout(request.source).is_some() {
@@ -174,19 +175,19 @@ impl<'r> Modules<'r> {
         &'m self,
         folders: impl IntoIterator<Item = &'m Path>,
     ) -> impl Iterator<Item = &'m LoadedModule> {
-        self.reached(folders, |caller, call| self.called_folder(caller, call))
+        self.reachable(folders, |caller, call| self.called_folder(caller, call))
     }
 
-    /// Whether the module in `folder` is `other`, or calls it by paths.
+    /// Whether the module in `folder` is `other`, or calls it at any depth by a path or a checkout.
     pub(crate) fn leads_to(&self, folder: &Path, other: &Path) -> bool {
         let follow = |caller: &Module, call: &Declaration| {
             self.named_folder(caller.directory(), call.literal("source")?)
         };
-        let mut reached = self.reached([folder], follow);
-        reached.any(|loaded| loaded.folder.path == other)
+        let mut reachable = self.reachable([folder], follow);
+        reachable.any(|loaded| loaded.folder.path == other)
     }
 
-    fn reached<'m>(
+    fn reachable<'m>(
         &'m self,
         folders: impl IntoIterator<Item = &'m Path>,
         follow: impl Fn(&Module, &Declaration) -> Option<&'m Path>,
@@ -204,7 +205,7 @@ impl<'r> Modules<'r> {
 }
 
 impl<'a> SourceRequest<'a> {
-    /// For a source that stands by itself, in the folder `from`.
+    /// For a source with no `module` block, such as that of a Terragrunt unit in `from`.
     pub(crate) fn new(from: &'a Path, source: &'a str) -> Self {
         Self {
             from,
@@ -215,7 +216,7 @@ impl<'a> SourceRequest<'a> {
         }
     }
 
-    /// For a `module` block, as far as it is plain without evaluating anything.
+    /// For a `module` block. Only a literal `source` and `version` are read.
     pub(crate) fn of(caller: &'a Module, call: &'a Declaration) -> Self {
         Self {
             version: call.literal("version"),

@@ -1,7 +1,7 @@
-//! Finds modules whose source is not a path, without a network.
+//! Resolves registry and URL sources without using the network.
 //!
-//! In order: a checkout that the user named, Terraform's own download, a stub for a well-known
-//! module, and a folder of the repository that is being checked.
+//! It tries, in order: a checkout that the user named, the download of `terraform init`, a stub of
+//! a well-known module, and a folder of the repository that is being checked.
 
 use std::path::{Path, PathBuf};
 
@@ -9,7 +9,7 @@ use akslint_eval::Module;
 use akslint_model::{ConfigSnippet, Help, SourceFault, SyntaxError, paths};
 use rustc_hash::FxHashSet;
 
-use super::checkouts::{Checkouts, Identity};
+use super::checkouts::{Checkouts, RepositoryIdentity};
 use super::manifest::{DOWNLOADS, Manifest};
 use super::remote_source::RemoteSource;
 use super::stubs::{self, Stub};
@@ -22,7 +22,7 @@ pub(crate) struct Remotes<'r> {
     repository: &'r Repository<'r>,
     checkouts: Checkouts,
     manifests: Cache<Result<Manifest, SyntaxError>>,
-    identities: Cache<Identity>,
+    identities: Cache<RepositoryIdentity>,
 }
 
 impl<'r> Remotes<'r> {
@@ -52,7 +52,7 @@ impl<'r> Remotes<'r> {
             Err(why) => why,
         };
         let found = match Stub::of(&address) {
-            Some(stub) => best_edition(modules, stub, &address, request),
+            Some(stub) => best_stub_version(modules, stub, &address, request),
             None => self.own_module(modules, &address, request),
         };
         found.ok_or_else(|| {
@@ -96,7 +96,7 @@ impl<'r> Remotes<'r> {
     ) -> Option<SourceError> {
         let address = RemoteSource::parse(request.source);
         let fault = if stubs::is_stub(module.directory()) {
-            let end = Stub::of(&address)?.outgrown_at(&accepted(&address, request))?;
+            let end = Stub::of(&address)?.first_uncovered_version(&accepted(&address, request))?;
             SourceFault::NewerThanStub(end.to_string())
         } else {
             let is_pinned = request.version.is_some() || address.is_pinned();
@@ -109,7 +109,7 @@ impl<'r> Remotes<'r> {
         Some(SourceError::with_help(fault, "Run `terraform init`."))
     }
 
-    /// What is wrong with the list of the modules that were downloaded for `root`.
+    /// The error in the `modules.json` of `root`, if it has one.
     pub(crate) fn broken_manifest(&self, root: &Path) -> Option<&SyntaxError> {
         self.manifest(root).err()
     }
@@ -130,7 +130,7 @@ impl<'r> Remotes<'r> {
             Some((download, call.root))
         });
         let (download, root) = listed.ok_or(SourceFault::NotDownloaded)?;
-        if !download.suits(address, request.version) {
+        if !download.matches(address, request.version) {
             return Err(SourceFault::StaleDownload);
         }
         let found = modules.in_folder(&download.folder(root));
@@ -147,13 +147,15 @@ impl<'r> Remotes<'r> {
         let top = top_levels.iter().find(|top| from.starts_with(top))?;
         let identity = self
             .identities
-            .get(top, || Identity::of(self.repository, top));
+            .get(top, || RepositoryIdentity::of(self.repository, top));
         identity
             .holds(address)
             .then(|| paths::resolve(top, &address.folder))
     }
 
-    /// A module that lacks an input, or leads back to its caller, is meant in another version.
+    /// The module at `address`, if that is this repository's own address. `None` if the module
+    /// lacks an input that the call sets, or leads back to the caller: the call must then mean
+    /// another version.
     fn own_module<'m>(
         &self,
         modules: &'m Modules<'_>,
@@ -164,13 +166,13 @@ impl<'r> Remotes<'r> {
             .in_folder(&self.own_folder(address, request.from)?)
             .ok()?;
         let mut arguments = request.declaration.into_iter().flat_map(inputs::arguments);
-        let takes_all = arguments.all(|it| module.variable(&it.name).is_some());
-        (takes_all && !modules.leads_to(module.directory(), request.from)).then_some(module)
+        let declares_all = arguments.all(|argument| module.variable(&argument.name).is_some());
+        (declares_all && !modules.leads_to(module.directory(), request.from)).then_some(module)
     }
 }
 
-/// The remote source that a path such as `./.terraform/modules/shared/subnet` stands for: a
-/// sub-directory of what the root's call `shared` downloads.
+/// Turns a path such as `./.terraform/modules/shared/subnet` into a remote source: the
+/// sub-directory `subnet` of the package that the root's `module "shared"` names.
 pub(crate) fn downloaded_source(root: &Module, source: &str) -> Option<String> {
     let (name, folder) = source.split_once(DOWNLOADS)?.1.split_once('/')?;
     let call = root.calls().iter().find(|call| call.label() == name)?;
@@ -188,7 +190,7 @@ pub(crate) fn name_of(source: &str) -> String {
     format!("{address}/{}", address.folder.display())
 }
 
-/// The versions that `request` accepts, as far as it says.
+/// The versions that `request` accepts, from its `version` or a tag in `?ref=`.
 fn accepted(address: &RemoteSource, request: &SourceRequest<'_>) -> Constraint {
     let tag = address.revision.as_deref().and_then(Version::of_tag);
     let constraint = request.version.and_then(Constraint::parse);
@@ -197,8 +199,9 @@ fn accepted(address: &RemoteSource, request: &SourceRequest<'_>) -> Constraint {
         .unwrap_or(Constraint::ANY)
 }
 
-/// Of the editions that the call accepts, the newest that knows the most of the names that it uses.
-fn best_edition<'m>(
+/// Picks a version range of `stub`. Of those that the call accepts, it is the one that declares the
+/// most of the call's inputs, and the newest on a tie.
+fn best_stub_version<'m>(
     modules: &'m Modules<'_>,
     stub: &Stub,
     address: &RemoteSource,
@@ -206,23 +209,27 @@ fn best_edition<'m>(
 ) -> Option<&'m Module> {
     let arguments = request.declaration.into_iter().flat_map(inputs::arguments);
     let arguments: Vec<(_, FxHashSet<_>)> = arguments
-        .map(|it| {
+        .map(|argument| {
             (
-                &it.name,
-                inputs::fields(&it.value).map(|(name, _)| name).collect(),
+                &argument.name,
+                inputs::fields(&argument.value)
+                    .map(|(name, _)| name)
+                    .collect(),
             )
         })
         .collect();
-    let fit = |module: &&Module| {
-        let taken = arguments
+    let score = |module: &&Module| {
+        let declared = arguments
             .iter()
             .filter_map(|(name, used)| Some((module.variable(name)?, used)));
-        let fields = taken.clone().flat_map(|(variable, used)| {
+        let fields = declared.clone().flat_map(|(variable, used)| {
             inputs::fields_of(variable).filter(|(name, _)| used.contains(name))
         });
-        (taken.count(), fields.count())
+        (declared.count(), fields.count())
     };
-    let folders = stub.editions(&address.folder, &accepted(address, request));
-    let editions = folders.iter().map(|folder| &modules.load(folder).module);
-    editions.filter(|it| !it.files().is_empty()).max_by_key(fit)
+    let folders = stub.version_folders(&address.folder, &accepted(address, request));
+    let candidates = folders.iter().map(|folder| &modules.load(folder).module);
+    candidates
+        .filter(|module| !module.files().is_empty())
+        .max_by_key(score)
 }

@@ -1,4 +1,4 @@
-//! Remote sources, in one form for the many ways to write them.
+//! Parses remote module sources into a canonical form.
 
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -9,7 +9,7 @@ const PUBLIC_REGISTRIES: [&str; 2] = ["registry.terraform.io", "registry.opentof
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct RemoteSource {
     /// The repository or archive: `host/path` in lower case, without credentials. A module of the
-    /// public registry goes by its repository, whose name the registry prescribes.
+    /// public registry is mapped to its GitHub repository, whose name the registry prescribes.
     pub(super) package: String,
     /// Its `[host/]namespace/name/provider` in lower case, if it comes from a registry.
     registered: Option<String>,
@@ -51,14 +51,15 @@ impl RemoteSource {
 
     /// Whether it names a release or a commit, as opposed to a branch.
     pub(super) fn is_pinned(&self) -> bool {
-        let is_commit = |it: &str| it.len() >= 7 && it.bytes().all(|byte| byte.is_ascii_hexdigit());
-        let has_dotted_number = |it: &str| {
-            it.split('.')
-                .skip(1)
-                .any(|it| it.starts_with(char::is_numeric))
+        let is_commit = |revision: &str| {
+            revision.len() >= 7 && revision.bytes().all(|byte| byte.is_ascii_hexdigit())
+        };
+        let has_dotted_number = |revision: &str| {
+            let mut after_dots = revision.split('.').skip(1);
+            after_dots.any(|part| part.starts_with(char::is_numeric))
         };
         let revision = self.revision.as_deref();
-        revision.is_some_and(|it| is_commit(it) || has_dotted_number(it))
+        revision.is_some_and(|revision| is_commit(revision) || has_dotted_number(revision))
     }
 
     /// The last part of the package: what `git clone` would call its folder.
@@ -103,7 +104,8 @@ fn registry_address(path: &str) -> Option<&str> {
     }
 }
 
-/// The one name of a repository that has several.
+/// The canonical name of a repository that has several, as those of the registry and of Azure
+/// DevOps do.
 fn repository(path: &str, is_registered: bool) -> String {
     let devops =
         |owner: &str, project, name| format!("dev.azure.com/{owner}/{project}/_git/{name}");

@@ -5,7 +5,8 @@ use akslint_model::{Cause, Help, Location, SourceFault, Unknown};
 
 use crate::fs::Unreachable;
 
-/// What is wrong with a source, and what to do about it. It does not know whose source it is.
+/// What is wrong with a source, and what to do about it. [`Self::of_call`] and [`Self::of_unit`]
+/// add the location.
 pub(crate) struct SourceError {
     fault: SourceFault,
     help: Option<Help>,

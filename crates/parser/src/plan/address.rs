@@ -3,12 +3,13 @@
 use akslint_eval::syntax::{self, ExprKind};
 use akslint_model::{Address, FileKind, SourceFile, Step};
 
-/// `address` as the evaluator prints it, which escapes keys in another way than Terraform.
-pub(super) fn respelled(address: String) -> String {
+/// `address` with its keys escaped as the evaluator escapes them, which differs from Terraform for
+/// keys such as `"$${a}"`.
+pub(super) fn normalize_keys(address: String) -> String {
     if address.is_ascii() && !address.contains(['\\', '{']) {
         return address;
     }
-    let respell = |step: Step<'_>| {
+    let normalize = |step: Step<'_>| {
         let key = step.key.strip_prefix('[')?.strip_suffix(']')?;
         let key = syntax::parse_expression(&SourceFile::new("", FileKind::Opaque, key)).ok()?;
         match key.kind {
@@ -17,7 +18,7 @@ pub(super) fn respelled(address: String) -> String {
         }
     };
     let steps = Address::new(&address).steps();
-    let steps = steps.map(|step| respell(step).unwrap_or_else(|| step.to_string()));
+    let steps = steps.map(|step| normalize(step).unwrap_or_else(|| step.to_string()));
     steps.collect::<Vec<_>>().join(".")
 }
 
@@ -45,7 +46,7 @@ impl<'a> ResourceAddress<'a> {
         Self { calls, block }
     }
 
-    /// The block of the root module that makes it.
+    /// The address of the root module's block that contains it, such as `module.aks`.
     pub(super) fn outermost(self) -> String {
         let call = self.calls.first();
         call.map_or(self.block, |call| format!("module.{}", call.name))
@@ -73,8 +74,8 @@ mod tests {
     }
 
     #[test]
-    fn keys_are_spelled_as_the_evaluator_does() {
-        let address = respelled(r#"t.n["$${a}\u0001"]"#.to_owned());
+    fn keys_are_escaped_as_the_evaluator_does() {
+        let address = normalize_keys(r#"t.n["$${a}\u0001"]"#.to_owned());
         assert_eq!(address, format!("t.n[{:?}]", "${a}\u{1}"));
     }
 }

@@ -1,4 +1,4 @@
-//! The parts of the JSON that are needed. Values stay text until something asks for them.
+//! The parts of a plan's JSON that akslint reads. Attribute values stay unparsed until needed.
 
 use std::collections::BTreeMap;
 use std::io::Read;
@@ -9,7 +9,7 @@ use serde::{Deserialize, Deserializer};
 use serde_json::Value as Json;
 use serde_json::value::RawValue;
 
-use super::stream::{Stop, Stream};
+use super::stream::{JsonStream, StreamError};
 use crate::relevance::resource_types;
 
 /// Enough of the top level's keys to tell what kind of JSON it is.
@@ -21,25 +21,26 @@ const MAX_MODULE_DEPTH: usize = 64;
 /// JSON that is not parsed yet; `None` if it is missing or null.
 pub(super) type Raw = Option<Box<RawValue>>;
 
-/// The top level. It is filled in place, so that what came before an error can explain it.
+/// The top-level object. It is filled in place, so that the keys read before an error can help to
+/// explain that error.
 #[derive(Default)]
-pub(super) struct Document {
+pub(super) struct PlanDocument {
     pub(super) format_version: Option<String>,
     pub(super) is_plan: bool,
     pub(super) complete: Option<bool>,
     pub(super) errored: Option<bool>,
     pub(super) variables: Variables,
-    /// The modules of a state, or of the one that a plan starts from.
+    /// The modules of a state, or of a plan's `prior_state`.
     pub(super) state: Vec<StateModule>,
     pub(super) changes: Vec<ResourceChange>,
     pub(super) configuration: Option<Configuration>,
     pub(super) other_keys: FxHashSet<String>,
 }
 
-pub(super) type Variables = BTreeMap<String, Variable>;
+pub(super) type Variables = BTreeMap<String, PlanVariable>;
 
 #[derive(Deserialize)]
-pub(super) struct Variable {
+pub(super) struct PlanVariable {
     pub(super) value: Raw,
 }
 
@@ -108,20 +109,20 @@ struct RootConfiguration {
     root_module: Configuration,
 }
 
-/// One module of the configuration. It lacks locals and dynamic blocks.
+/// One module of the plan's `configuration`. Terraform leaves out locals and dynamic blocks.
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub(super) struct Configuration {
     #[serde(deserialize_with = "by_address")]
-    pub(super) resources: FxHashMap<String, Declared>,
-    pub(super) module_calls: FxHashMap<String, Call>,
+    pub(super) resources: FxHashMap<String, ConfiguredResource>,
+    pub(super) module_calls: FxHashMap<String, ConfiguredCall>,
     pub(super) outputs: BTreeMap<String, Output>,
     #[serde(deserialize_with = "keys")]
     pub(super) variables: FxHashSet<String>,
 }
 
 #[derive(Deserialize)]
-pub(super) struct Declared {
+pub(super) struct ConfiguredResource {
     address: String,
     pub(super) expressions: Raw,
     #[serde(default)]
@@ -130,7 +131,7 @@ pub(super) struct Declared {
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub(super) struct Call {
+pub(super) struct ConfiguredCall {
     pub(super) expressions: FxHashMap<String, Expression>,
     pub(super) for_each_expression: Expression,
     pub(super) module: Configuration,
@@ -142,16 +143,17 @@ pub(super) struct Output {
     pub(super) expression: Expression,
 }
 
-/// An expression with neither a constant nor references calls a function such as `timestamp`.
+/// An expression as the plan lists it. One with neither a constant nor references calls a function
+/// such as `timestamp`.
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub(super) struct Expression {
-    #[serde(rename = "constant_value", deserialize_with = "is_there")]
+    #[serde(rename = "constant_value", deserialize_with = "is_present")]
     pub(super) is_constant: bool,
     pub(super) references: Vec<String>,
 }
 
-fn is_there<'de, D: Deserializer<'de>>(json: D) -> Result<bool, D::Error> {
+fn is_present<'de, D: Deserializer<'de>>(json: D) -> Result<bool, D::Error> {
     IgnoredAny::deserialize(json).map(|_| true)
 }
 
@@ -160,21 +162,26 @@ fn keys<'de, D: Deserializer<'de>>(json: D) -> Result<FxHashSet<String>, D::Erro
     Ok(members.into_keys().collect())
 }
 
-fn by_address<'de, D: Deserializer<'de>>(json: D) -> Result<FxHashMap<String, Declared>, D::Error> {
-    let keyed = |mut it: Declared| (std::mem::take(&mut it.address), it);
+fn by_address<'de, D: Deserializer<'de>>(
+    json: D,
+) -> Result<FxHashMap<String, ConfiguredResource>, D::Error> {
+    let keyed =
+        |mut resource: ConfiguredResource| (std::mem::take(&mut resource.address), resource);
     Ok(Vec::deserialize(json)?.into_iter().map(keyed).collect())
 }
 
-impl Document {
+impl PlanDocument {
     pub(super) fn has_key(&self, key: &str) -> bool {
         self.other_keys.contains(key)
     }
 
-    pub(super) fn read(&mut self, json: &mut Stream<impl Read>) -> Result<(), Stop> {
+    pub(super) fn read(&mut self, json: &mut JsonStream<impl Read>) -> Result<(), StreamError> {
         json.members(|json, key| {
             self.is_plan |= matches!(&*key, "planned_values" | "resource_changes");
             match &*key {
-                "format_version" => return json.value().map(|it| self.format_version = it),
+                "format_version" => {
+                    return json.value().map(|version| self.format_version = version);
+                }
                 "complete" => self.complete = json.value()?,
                 "errored" => self.errored = json.value()?,
                 "variables" => self.variables = json.value::<Option<_>>()?.unwrap_or_default(),
@@ -186,7 +193,7 @@ impl Document {
                 "resource_changes" => json.items(|json| self.read_change(json))?,
                 "configuration" => {
                     let given: Option<RootConfiguration> = json.value()?;
-                    self.configuration = given.map(|it| it.root_module);
+                    self.configuration = given.map(|configuration| configuration.root_module);
                 }
                 _ => json.skip()?,
             }
@@ -198,37 +205,41 @@ impl Document {
         json.end()
     }
 
-    fn read_change(&mut self, json: &mut Stream<impl Read>) -> Result<(), Stop> {
-        let mut it: ResourceChange = json.value()?;
-        if !resource_types::is_read_type(&it.ty, || None::<&str>) {
-            (it.change.before, it.change.before_sensitive) = (None, None);
+    fn read_change(&mut self, json: &mut JsonStream<impl Read>) -> Result<(), StreamError> {
+        let mut resource: ResourceChange = json.value()?;
+        if !resource_types::is_read_type(&resource.ty, || None::<&str>) {
+            (resource.change.before, resource.change.before_sensitive) = (None, None);
         }
-        self.changes.push(it);
+        self.changes.push(resource);
         Ok(())
     }
 
-    fn read_state(&mut self, json: &mut Stream<impl Read>) -> Result<(), Stop> {
+    fn read_state(&mut self, json: &mut JsonStream<impl Read>) -> Result<(), StreamError> {
         json.members(|json, key| match &*key {
             "root_module" => self.read_module(json, 0),
             _ => json.skip(),
         })
     }
 
-    fn read_module(&mut self, json: &mut Stream<impl Read>, depth: usize) -> Result<(), Stop> {
+    fn read_module(
+        &mut self,
+        json: &mut JsonStream<impl Read>,
+        depth: usize,
+    ) -> Result<(), StreamError> {
         if depth > MAX_MODULE_DEPTH {
             return Err(json.refuse());
         }
         let mut module = StateModule::default();
         json.members(|json, key| match &*key {
-            "address" => json.value().map(|it| module.address = it),
+            "address" => json.value().map(|address| module.address = address),
             "child_modules" => json.items(|json| self.read_module(json, depth + 1)),
             "resources" => json.items(|json| {
-                let it: StateResource = json.value()?;
-                // A plan's changes have the values of its other resources.
-                let is_needed =
-                    it.mode == Mode::Data || resource_types::is_read_type(&it.ty, || None::<&str>);
-                if it.deposed_key.is_none() && (is_needed || !self.is_plan) {
-                    module.resources.push(it);
+                let resource: StateResource = json.value()?;
+                // A plan has the values of its other resources in `resource_changes`.
+                let is_needed = resource.mode == Mode::Data
+                    || resource_types::is_read_type(&resource.ty, || None::<&str>);
+                if resource.deposed_key.is_none() && (is_needed || !self.is_plan) {
+                    module.resources.push(resource);
                 }
                 Ok(())
             }),

@@ -11,7 +11,7 @@ use akslint_model::{Address, Location};
 use serde::Deserialize;
 use serde_json::Value as Json;
 
-use super::address::respelled;
+use super::address::normalize_keys;
 use super::document::{Action, Mode, Raw, ResourceChange, StateModule, StateResource};
 use super::planned::parse;
 use crate::relevance::resource_types;
@@ -24,12 +24,12 @@ pub(crate) enum Side {
 }
 
 /// One instance of a resource or data source.
-pub(super) struct Entry {
+pub(super) struct PlanEntry {
     pub(super) mode: Mode,
     pub(super) ty: String,
     pub(super) action: ChangeAction,
-    before: Values,
-    after: Values,
+    before: RawValues,
+    after: RawValues,
 }
 
 #[derive(PartialEq, Eq)]
@@ -46,34 +46,38 @@ pub(super) enum ChangeAction {
 
 /// An instance's attributes, and which of them are unknown and which sensitive.
 #[derive(Default)]
-pub(super) struct Values {
+pub(super) struct RawValues {
     pub(super) known: Raw,
     pub(super) unknown: Raw,
     pub(super) sensitive: Raw,
 }
 
 /// The instances, by their addresses after any move.
-pub(super) struct Entries(BTreeMap<String, Entry>);
+pub(super) struct PlanEntries(BTreeMap<String, PlanEntry>);
 
-impl Entries {
+impl PlanEntries {
     pub(super) fn new(state: Vec<StateModule>, changes: Vec<ResourceChange>) -> Self {
         let mut entries = BTreeMap::new();
         for module in state {
-            let (address, resources) = (respelled(module.address), module.resources.into_iter());
-            entries.extend(resources.map(|it| Entry::untouched(&address, it)));
+            let (address, resources) =
+                (normalize_keys(module.address), module.resources.into_iter());
+            entries.extend(resources.map(|resource| PlanEntry::untouched(&address, resource)));
         }
-        for mut change in changes.into_iter().filter(|it| it.deposed.is_none()) {
-            let earlier = change.previous_address.take().map(respelled);
-            let is_stale = |it: &String| {
+        for mut change in changes
+            .into_iter()
+            .filter(|change| change.deposed.is_none())
+        {
+            let earlier = change.previous_address.take().map(normalize_keys);
+            let is_stale = |address: &String| {
                 entries
-                    .get(it)
-                    .is_some_and(|it| it.action == ChangeAction::Untouched)
+                    .get(address)
+                    .is_some_and(|entry| entry.action == ChangeAction::Untouched)
             };
             if let Some(earlier) = earlier.filter(is_stale) {
                 entries.remove(&earlier);
             }
-            let address = respelled(std::mem::take(&mut change.address));
-            match Entry::changed(change) {
+            let address = normalize_keys(std::mem::take(&mut change.address));
+            match PlanEntry::changed(change) {
                 Some(entry) => entries.insert(address, entry),
                 None => entries.remove(&address),
             };
@@ -82,25 +86,29 @@ impl Entries {
         Self(entries)
     }
 
-    pub(super) fn get(&self, address: &str) -> Option<(&str, &Entry)> {
+    pub(super) fn get(&self, address: &str) -> Option<(&str, &PlanEntry)> {
         let (address, entry) = self.0.get_key_value(address)?;
         Some((address, entry))
     }
 
-    pub(super) fn iter(&self) -> impl Iterator<Item = (&str, &Entry)> {
+    pub(super) fn iter(&self) -> impl Iterator<Item = (&str, &PlanEntry)> {
         self.starting_with(String::new())
     }
 
-    pub(super) fn starting_with(&self, start: String) -> impl Iterator<Item = (&str, &Entry)> {
+    pub(super) fn starting_with(&self, start: String) -> impl Iterator<Item = (&str, &PlanEntry)> {
         let bounds = (Bound::Included(start.as_str()), Bound::Unbounded);
         let rest = self.0.range::<str, _>(bounds);
         let rest = rest.map(|(address, entry)| (address.as_str(), entry));
         rest.take_while(move |(address, _)| address.starts_with(&start))
     }
 
-    /// A module with an empty block for each type, at [`Entry::block_address`].
+    /// A module with an empty block for each type, at [`PlanEntry::block_address`].
     pub(super) fn blocks(&self, location: &Location) -> Module {
-        let types: BTreeSet<_> = self.0.values().map(|it| (it.mode, &*it.ty)).collect();
+        let types: BTreeSet<_> = self
+            .0
+            .values()
+            .map(|entry| (entry.mode, &*entry.ty))
+            .collect();
         let block = |(mode, ty): (Mode, &str)| Block {
             kind: if mode == Mode::Data {
                 "data"
@@ -121,33 +129,39 @@ impl Entries {
     }
 }
 
-impl Entry {
-    /// The address is put together, as older versions of Terraform print only a part of it.
-    fn untouched(module: &str, it: StateResource) -> (String, Self) {
-        let data = if it.mode == Mode::Data { "data." } else { "" };
-        let key = match it.index {
+impl PlanEntry {
+    /// An entry for a resource of the state, and its address. The address is built here, because
+    /// older versions of Terraform print only a part of it.
+    fn untouched(module: &str, resource: StateResource) -> (String, Self) {
+        let data = if resource.mode == Mode::Data {
+            "data."
+        } else {
+            ""
+        };
+        let key = match resource.index {
             Some(Json::String(key)) => format!("[{key:?}]"),
             Some(index) => format!("[{index}]"),
             None => String::new(),
         };
-        let address = Address::new(module).join(format_args!("{data}{}.{}{key}", it.ty, it.name));
+        let address =
+            Address::new(module).join(format_args!("{data}{}.{}{key}", resource.ty, resource.name));
         let entry = Self {
-            mode: it.mode,
-            ty: it.ty,
+            mode: resource.mode,
+            ty: resource.ty,
             action: ChangeAction::Untouched,
-            before: Values::default(),
-            after: Values {
-                known: it.values,
+            before: RawValues::default(),
+            after: RawValues {
+                known: resource.values,
                 unknown: None,
-                sensitive: it.sensitive_values,
+                sensitive: resource.sensitive_values,
             },
         };
         (address, entry)
     }
 
-    /// `None` if Terraform only stops managing it.
-    fn changed(it: ResourceChange) -> Option<Self> {
-        let change = it.change;
+    /// `None` for a `forget` action, by which Terraform only stops managing the resource.
+    fn changed(resource: ResourceChange) -> Option<Self> {
+        let change = resource.change;
         let does = |action| change.actions.contains(&action);
         let action = match (does(Action::Create), does(Action::Delete)) {
             (true, true) => {
@@ -161,15 +175,15 @@ impl Entry {
             (false, false) => ChangeAction::Kept,
         };
         Some(Self {
-            mode: it.mode,
-            ty: it.ty,
+            mode: resource.mode,
+            ty: resource.ty,
             action,
-            before: Values {
+            before: RawValues {
                 known: change.before,
                 unknown: None,
-                sensitive: either(change.before_sensitive, &change.after_sensitive),
+                sensitive: merge_sensitive(change.before_sensitive, &change.after_sensitive),
             },
-            after: Values {
+            after: RawValues {
                 known: change.after,
                 unknown: change.after_unknown,
                 sensitive: change.after_sensitive,
@@ -178,7 +192,7 @@ impl Entry {
     }
 
     /// Its values on one side of the change, if it exists there.
-    pub(super) fn values(&self, side: Side) -> Option<&Values> {
+    pub(super) fn values(&self, side: Side) -> Option<&RawValues> {
         match (&self.action, side) {
             (ChangeAction::Deleted, Side::After) | (ChangeAction::Created, Side::Before) => None,
             (ChangeAction::Untouched, _) | (_, Side::After) => Some(&self.after),
@@ -186,10 +200,12 @@ impl Entry {
         }
     }
 
-    /// Whether it exists on that side, and a dialect reads its type.
+    /// Whether it exists on `side`, and `providers` reads its type.
     pub(super) fn is_read(&self, side: Side) -> bool {
         let values = self.values(side);
-        values.is_some_and(|it| resource_types::is_read_type(&self.ty, || it.summary().ty))
+        values.is_some_and(|values| {
+            resource_types::is_read_type(&self.ty, || values.id_and_type().ty)
+        })
     }
 
     pub(super) fn block_address(&self) -> String {
@@ -198,8 +214,9 @@ impl Entry {
     }
 }
 
-/// The flags that are set in either tree: what has become sensitive was no less so before.
-fn either(before: Raw, after: &Raw) -> Raw {
+/// Merges two trees of sensitivity flags. A value that is sensitive after the change is treated as
+/// sensitive before it too.
+fn merge_sensitive(before: Raw, after: &Raw) -> Raw {
     fn add(own: &mut Json, other: Json) {
         match (own, other) {
             (Json::Bool(true), _) | (_, Json::Bool(false) | Json::Null) => {}
@@ -217,7 +234,7 @@ fn either(before: Raw, after: &Raw) -> Raw {
             (own, other) => *own = other,
         }
     }
-    let [old, new] = [&before, after].map(|raw| raw.as_ref().map_or("", |it| it.get()));
+    let [old, new] = [&before, after].map(|raw| raw.as_ref().map_or("", |raw| raw.get()));
     if old == new || !new.contains("true") {
         return before;
     }
@@ -226,16 +243,16 @@ fn either(before: Raw, after: &Raw) -> Raw {
     serde_json::value::to_raw_value(&flags).ok()
 }
 
-/// The attributes that tell what an instance is.
+/// An instance's Azure `id`, and for azapi its `type`.
 #[derive(Default, Deserialize)]
-pub(super) struct Summary {
+pub(super) struct IdAndType {
     pub(super) id: Option<String>,
     #[serde(rename = "type")]
     ty: Option<String>,
 }
 
-impl Values {
-    pub(super) fn summary(&self) -> Summary {
+impl RawValues {
+    pub(super) fn id_and_type(&self) -> IdAndType {
         let text = self.known.as_ref().map_or("", |raw| raw.get());
         serde_json::from_str(text).unwrap_or_default()
     }

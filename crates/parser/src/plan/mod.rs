@@ -1,19 +1,19 @@
 //! Plans and states, as `terraform show -json` and `tofu show -json` print them.
 //!
-//! `input` streams the JSON into a [`Plan`]. The dialects never see it: a [`Join`] amends the
-//! arguments that the evaluator gives them, and adds an empty block for each resource that no
-//! configuration at hand declares. So the plan decides every value, and the configuration, where
-//! there is one, gives the links and the lines.
+//! `input` streams the JSON into a [`Plan`]. The `providers` module never sees that. Instead a
+//! [`Join`] overrides the arguments that the evaluator returns, and adds a *placeholder*, an empty
+//! block, for each resource that the configuration does not declare. So the plan decides every
+//! value, and the configuration, if there is one, gives the links and the source locations.
 
 mod address;
 mod document;
 mod entries;
-pub(crate) mod fit;
 mod input;
 mod join;
 mod merge;
 mod planned;
 mod references;
+pub(crate) mod root_match;
 pub(crate) mod standalone;
 mod stream;
 
@@ -25,13 +25,13 @@ use akslint_eval::Module;
 use akslint_model::{Location, Step, paths};
 
 pub(crate) use entries::Side;
-pub(crate) use join::{Join, identified, read};
+pub(crate) use join::{Join, id_owner, read};
 
 use crate::error::Error;
 use crate::fs::Sources;
 use address::ResourceAddress;
-use document::{Configuration, Declared, Variables};
-use entries::Entries;
+use document::{Configuration, ConfiguredResource, Variables};
+use entries::PlanEntries;
 
 /// Where a plan comes from.
 #[derive(Clone, Debug)]
@@ -42,20 +42,20 @@ pub enum PlanInput {
     Read(Arc<Plan>),
 }
 
-/// What akslint needs of a plan or a state.
+/// A plan or a state, reduced to the parts that akslint reads.
 pub struct Plan {
-    /// The plan as a whole, since none of it may be quoted.
+    /// The whole file. It has no span, because a plan holds secrets and is never quoted.
     location: Location,
-    kind: Kind,
+    kind: PlanKind,
     variables: Variables,
     configuration: Option<Configuration>,
-    entries: Entries,
-    /// An empty block for each type of resource.
+    entries: PlanEntries,
+    /// An empty block for each type of resource, from which placeholders are made.
     blocks: Module,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Kind {
+enum PlanKind {
     State,
     Complete,
     /// Made with `-target`, or with changes deferred.
@@ -85,7 +85,7 @@ impl Plan {
         })
     }
 
-    fn declared_at(&self, address: &ResourceAddress<'_>) -> Option<&Declared> {
+    fn declared_at(&self, address: &ResourceAddress<'_>) -> Option<&ConfiguredResource> {
         self.module_at(&address.calls)?
             .resources
             .get(&address.block)
@@ -96,7 +96,7 @@ impl Plan {
         &self.location
     }
 
-    /// What reports call it.
+    /// Its name in reports.
     pub(crate) fn name(&self) -> &str {
         self.location.path()
     }

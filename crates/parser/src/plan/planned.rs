@@ -1,4 +1,5 @@
-//! A plan's values, with unknowns and sensitivity folded in and omissions left out.
+//! Combines the three parallel JSON trees of a plan (`after`, `after_unknown` and
+//! `after_sensitive`) into one value.
 
 use std::rc::Rc;
 
@@ -8,18 +9,19 @@ use serde::Deserialize;
 use serde_json::Value as Json;
 
 use super::document::{Expression, Raw};
-use super::entries::Values;
+use super::entries::RawValues;
 
-/// A value that is not null.
+/// A value from a plan. It is never null: null members are left out.
 #[derive(Clone)]
 pub(super) struct Planned {
-    pub(super) form: Form,
-    /// Whether the plan's configuration sets it, and not the provider or Azure, if that shows.
-    pub(super) is_stated: Option<bool>,
+    pub(super) kind: PlannedKind,
+    /// Whether the plan's `configuration` sets it, as opposed to the provider or Azure. `None` if
+    /// the plan does not show that.
+    pub(super) is_configured: Option<bool>,
 }
 
 #[derive(Clone)]
-pub(super) enum Form {
+pub(super) enum PlannedKind {
     /// A string, a number, a bool or an unknown.
     Leaf(Value),
     List(Rc<[Planned]>),
@@ -27,46 +29,48 @@ pub(super) enum Form {
     Object(Rc<[(Text, Planned)]>),
 }
 
-/// What the plan's configuration says of a value.
+/// How a value appears in the plan's `configuration`.
 #[derive(Clone, Copy)]
-pub(super) enum Stated<'j> {
+pub(super) enum Configured<'j> {
     /// The block around it leaves it out.
     Omitted,
     /// It is this expression.
     Expression(&'j Json),
     /// It is a member of this expression.
     Member(&'j Json),
+    /// It is this block.
     Block(&'j Json),
+    /// It is this list of nested blocks.
     Blocks(&'j [Json]),
-    /// Nothing: it is in a dynamic block, or there is no configuration.
-    Unseen,
+    /// The plan does not show it: it is in a dynamic block, or there is no `configuration`.
+    NotListed,
 }
 
-/// One place in a plan's parallel trees.
+/// One position in the [`ValueTrees`] of an instance.
 #[derive(Clone, Copy)]
 pub(super) struct Cursor<'j> {
     /// The innermost attribute.
     pub(super) name: &'j str,
     /// Whether that is the instance's own, not one of a nested block.
     pub(super) is_top: bool,
-    pub(super) stated: Stated<'j>,
+    pub(super) configured_as: Configured<'j>,
     known: &'j Json,
     unknown: &'j Json,
     sensitive: &'j Json,
 }
 
-/// The parsed [`Values`] of one instance.
-pub(super) struct Trees([Json; 3]);
+/// The parsed [`RawValues`] of one instance: its known values, and its unknown and sensitive flags.
+pub(super) struct ValueTrees([Json; 3]);
 
-/// `None` if it nests too deeply.
+/// Parses `raw`. `None` if it nests too deeply.
 pub(super) fn parse(raw: &Raw) -> Option<Json> {
     let text = raw.as_ref().map_or("null", |raw| raw.get());
     serde_json::from_str(text).ok()
 }
 
-impl Trees {
-    /// What nests too deeply is unknown.
-    pub(super) fn parse(values: &Values) -> Self {
+impl ValueTrees {
+    /// If a tree nests too deeply to parse, the whole instance is unknown.
+    pub(super) fn parse(values: &RawValues) -> Self {
         match [&values.known, &values.unknown, &values.sensitive].map(parse) {
             [Some(known), Some(unknown), Some(sensitive)] => Self([known, unknown, sensitive]),
             _ => Self([Json::Null, true.into(), Json::Null]),
@@ -77,12 +81,12 @@ impl Trees {
         Self([known, Json::Null, marks.has(Marks::SENSITIVE).into()])
     }
 
-    pub(super) fn cursor<'j>(&'j self, stated: Stated<'j>) -> Cursor<'j> {
+    pub(super) fn cursor<'j>(&'j self, configured_as: Configured<'j>) -> Cursor<'j> {
         let [known, unknown, sensitive] = &self.0;
         Cursor {
             name: "",
             is_top: true,
-            stated,
+            configured_as,
             known,
             unknown,
             sensitive,
@@ -96,8 +100,10 @@ impl<'j> Cursor<'j> {
     }
 
     pub(super) fn expression(self) -> Option<Expression> {
-        match self.stated {
-            Stated::Expression(json) | Stated::Member(json) => Expression::deserialize(json).ok(),
+        match self.configured_as {
+            Configured::Expression(json) | Configured::Member(json) => {
+                Expression::deserialize(json).ok()
+            }
             _ => None,
         }
     }
@@ -113,9 +119,9 @@ impl<'j> Cursor<'j> {
             known: &self.known[key],
             unknown: flags(self.unknown),
             sensitive: flags(self.sensitive),
-            stated: match self.stated {
-                Stated::Expression(json) | Stated::Member(json) => Stated::Member(json),
-                _ => Stated::Unseen,
+            configured_as: match self.configured_as {
+                Configured::Expression(json) | Configured::Member(json) => Configured::Member(json),
+                _ => Configured::NotListed,
             },
             ..self
         }
@@ -124,34 +130,40 @@ impl<'j> Cursor<'j> {
     fn attribute(self, name: &'j str) -> Self {
         let mut child = self.child(name);
         (child.name, child.is_top) = (name, self.name.is_empty());
-        if let Stated::Block(block) = self.stated {
-            child.stated = match &block[name] {
-                Json::Array(blocks) => Stated::Blocks(blocks),
-                // Blocks that the configuration does not list are dynamic, or Azure's.
-                Json::Null if child.known[0].is_object() => Stated::Unseen,
-                Json::Null => Stated::Omitted,
-                expression => Stated::Expression(expression),
+        if let Configured::Block(block) = self.configured_as {
+            child.configured_as = match &block[name] {
+                Json::Array(blocks) => Configured::Blocks(blocks),
+                // Blocks that the `configuration` does not list are dynamic, or added by Azure.
+                Json::Null if child.known[0].is_object() => Configured::NotListed,
+                Json::Null => Configured::Omitted,
+                expression => Configured::Expression(expression),
             };
         }
         child
     }
 
-    /// A set reorders its blocks, so one of several is known only by its name.
+    /// The item at `index` of a list of `length`. A set reorders its blocks, so with several they
+    /// are matched with the `configuration` by `name`.
     fn item(self, index: usize, length: usize) -> Self {
         let mut child = self.child(index);
         let name = &child.known["name"];
-        let is_it = |it: &&Json| name.is_string() && it["name"]["constant_value"] == *name;
-        child.stated = match self.stated {
-            Stated::Blocks([only]) if length == 1 => Stated::Block(only),
-            Stated::Blocks(all) => all.iter().find(is_it).map_or(Stated::Unseen, Stated::Block),
-            _ => child.stated,
+        let has_name = |block: &&Json| name.is_string() && block["name"]["constant_value"] == *name;
+        child.configured_as = match self.configured_as {
+            Configured::Blocks([only]) if length == 1 => Configured::Block(only),
+            Configured::Blocks(blocks) => blocks
+                .iter()
+                .find(has_name)
+                .map_or(Configured::NotListed, Configured::Block),
+            _ => child.configured_as,
         };
         child
     }
 
     fn attributes(self) -> impl Iterator<Item = Self> {
         let trees = [self.known, self.unknown].into_iter();
-        let names = trees.filter_map(Json::as_object).flat_map(|it| it.keys());
+        let names = trees
+            .filter_map(Json::as_object)
+            .flat_map(|object| object.keys());
         let mut names: Vec<_> = names.collect();
         names.sort();
         names.dedup();
@@ -167,7 +179,9 @@ impl<'j> Cursor<'j> {
         let value = match self.known {
             Json::Bool(on) => (*on).into(),
             Json::String(text) => text.as_str().into(),
-            Json::Number(it) => Number::parse(&it.to_string()).map_or(Value::null(), Value::from),
+            Json::Number(number) => {
+                Number::parse(&number.to_string()).map_or(Value::null(), Value::from)
+            }
             _ => Value::null(),
         };
         if *self.sensitive == true {
@@ -176,16 +190,18 @@ impl<'j> Cursor<'j> {
         value
     }
 
-    /// All of the value, as an expression would see it. `leaf` finishes each part of it, and is
-    /// given `None` for one that is unknown.
+    /// The whole value, as a reference to it would see it. `leaf` is applied to each part of it,
+    /// and is given `None` for a part that is unknown.
     pub(super) fn whole(self, leaf: &impl Fn(Option<Value>) -> Value) -> Value {
         leaf(match self.known {
             _ if self.is_unknown() => None,
             Json::Array(_) => Some(Value::tuple(
-                self.items().map(|it| it.whole(leaf)).collect(),
+                self.items().map(|item| item.whole(leaf)).collect(),
             )),
             Json::Object(_) => {
-                let members = self.attributes().map(|it| (it.name.into(), it.whole(leaf)));
+                let members = self
+                    .attributes()
+                    .map(|member| (member.name.into(), member.whole(leaf)));
                 Some(Value::object(members.collect()))
             }
             _ => Some(self.scalar()),
@@ -194,44 +210,48 @@ impl<'j> Cursor<'j> {
 
     /// The value as a block would set it. `resolver` tells an omission from an unknown.
     pub(super) fn arguments(self, resolver: &impl UnknownResolver) -> Option<Planned> {
-        let form = match self.known {
-            _ if self.is_unknown() => Form::Leaf(resolver.unknown(self)?),
+        let kind = match self.known {
+            _ if self.is_unknown() => PlannedKind::Leaf(resolver.unknown(self)?),
             Json::Array(_) => {
-                let items = self.items().filter(|it| !resolver.is_elsewhere(*it));
-                let items: Rc<[_]> = items.filter_map(|it| it.arguments(resolver)).collect();
-                (!items.is_empty()).then_some(Form::List(items))?
+                let items = self.items().filter(|item| !resolver.is_mirror(*item));
+                let items: Rc<[_]> = items.filter_map(|item| item.arguments(resolver)).collect();
+                (!items.is_empty()).then_some(PlannedKind::List(items))?
             }
             Json::Object(_) => {
                 let members = self.attributes();
-                let members =
-                    members.filter_map(|it| Some((it.name.into(), it.arguments(resolver)?)));
-                Form::Object(members.collect())
+                let members = members
+                    .filter_map(|member| Some((member.name.into(), member.arguments(resolver)?)));
+                PlannedKind::Object(members.collect())
             }
             Json::Null => return None,
             Json::String(text) if text.is_empty() => return None,
-            _ => Form::Leaf(self.scalar()),
+            _ => PlannedKind::Leaf(self.scalar()),
         };
-        let is_stated = match self.stated {
-            Stated::Unseen => None,
-            stated => Some(!matches!(stated, Stated::Omitted)),
+        let is_configured = match self.configured_as {
+            Configured::NotListed => None,
+            configured_as => Some(!matches!(configured_as, Configured::Omitted)),
         };
-        Some(Planned { form, is_stated })
+        Some(Planned {
+            kind,
+            is_configured,
+        })
     }
 }
 
-/// What [`Cursor::arguments`] must know of the instance and the rest of the plan.
+/// Interprets values for [`Cursor::arguments`], using the instance and the rest of the plan.
 pub(super) trait UnknownResolver {
-    /// What an unknown stands for; `None` if it was omitted, for Azure to fill in.
-    fn unknown(&self, place: Cursor<'_>) -> Option<Value>;
+    /// The value to use for the unknown at `cursor`. `None` if the argument was omitted, for Azure
+    /// to fill in.
+    fn unknown(&self, cursor: Cursor<'_>) -> Option<Value>;
 
     /// Whether a nested block only mirrors another resource, as a network's state does its subnets.
-    fn is_elsewhere(&self, block: Cursor<'_>) -> bool;
+    fn is_mirror(&self, block: Cursor<'_>) -> bool;
 }
 
 impl Planned {
     pub(super) fn leaf(&self) -> Option<&Value> {
-        match &self.form {
-            Form::Leaf(value) => Some(value),
+        match &self.kind {
+            PlannedKind::Leaf(value) => Some(value),
             _ => None,
         }
     }
@@ -241,31 +261,35 @@ impl Planned {
     }
 
     pub(super) fn get(&self, name: &str) -> Option<&Self> {
-        let Form::Object(members) = &self.form else {
+        let PlannedKind::Object(members) = &self.kind else {
             return self.unknown().map(|_| self);
         };
         let index = members.binary_search_by(|(key, _)| (**key).cmp(name));
         index.ok().map(|index| &members[index].1)
     }
 
-    /// The value, as what the text at `location` comes to according to `plan`.
-    pub(super) fn placed(&self, location: &Location, plan: &Location) -> Value {
-        let value = match &self.form {
-            Form::Leaf(value) => value.clone(),
-            Form::List(all) => {
-                Value::tuple(all.iter().map(|it| it.placed(location, plan)).collect())
-            }
-            Form::Object(all) => {
-                let members = all.iter();
-                let members = members.map(|(name, it)| (name.clone(), it.placed(location, plan)));
+    /// Converts it to a [`Value`], each part with the origin that [`with_plan_origin`] gives.
+    pub(super) fn value_at(&self, location: &Location, plan: &Location) -> Value {
+        let value = match &self.kind {
+            PlannedKind::Leaf(value) => value.clone(),
+            PlannedKind::List(members) => Value::tuple(
+                members
+                    .iter()
+                    .map(|item| item.value_at(location, plan))
+                    .collect(),
+            ),
+            PlannedKind::Object(members) => {
+                let members = members.iter();
+                let members =
+                    members.map(|(name, member)| (name.clone(), member.value_at(location, plan)));
                 Value::object(members.collect())
             }
         };
-        place(value, location, plan)
+        with_plan_origin(value, location, plan)
     }
 }
 
-/// `value`, as what the text at `location` comes to according to `plan`.
-pub(super) fn place(value: Value, location: &Location, plan: &Location) -> Value {
+/// `value`, with the origin "computed at `location`, from `plan`".
+pub(super) fn with_plan_origin(value: Value, location: &Location, plan: &Location) -> Value {
     value.computed_at(location.clone(), [&Value::null().written_at(plan.clone())])
 }

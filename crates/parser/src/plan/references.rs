@@ -1,7 +1,7 @@
-//! What an unknown value depends on, going by the references in the plan's configuration.
+//! Finds the dependencies of an unknown value from the `references` in the plan's `configuration`.
 //!
-//! The plan lists what an expression refers to, not what it does with it. So an unknown is taken
-//! for another resource's attribute only if that is the one unknown thing within its reach.
+//! The plan lists what an expression refers to, but not what it does with it. So an unknown is
+//! taken to be another resource's attribute only if that is the only unknown which it depends on.
 
 use std::cell::{Cell, RefCell};
 
@@ -10,15 +10,15 @@ use rustc_hash::FxHashMap;
 use serde_json::Value as Json;
 
 use super::Plan;
-use super::address::{ResourceAddress, of_module, respelled};
+use super::address::{ResourceAddress, normalize_keys, of_module};
 use super::document::Expression;
-use super::entries::{Entry, Side};
+use super::entries::{PlanEntry, Side};
 use super::planned::parse;
 
 /// Far above any real chain of variables and outputs.
 const MAX_DEPTH: usize = 256;
 
-/// The unknown things that a value may come from.
+/// The unknown attributes that a value depends on.
 #[derive(Clone, PartialEq, Eq)]
 pub(super) enum Dependencies<'p> {
     /// None, so the value is known: if the plan lacks it, it is null.
@@ -32,7 +32,7 @@ pub(super) enum Dependencies<'p> {
 impl<'p> FromIterator<Dependencies<'p>> for Dependencies<'p> {
     fn from_iter<I: IntoIterator<Item = Self>>(all: I) -> Self {
         let mut found = Self::Nothing;
-        for sources in all.into_iter().filter(|it| *it != Self::Nothing) {
+        for sources in all.into_iter().filter(|sources| *sources != Self::Nothing) {
             if sources == Self::Many || found != Self::Nothing && found != sources {
                 return Self::Many;
             }
@@ -42,38 +42,40 @@ impl<'p> FromIterator<Dependencies<'p>> for Dependencies<'p> {
     }
 }
 
-/// What a value is for, which rules out some sources.
+/// The kind of attribute that receives a value. A subnet id cannot be the id of, say, an identity.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Purpose {
+pub(super) enum ValueUse {
     SubnetId,
     Any,
 }
 
-/// The configuration at hand, which knows more than the plan about the calls that it holds.
-pub(super) trait Caller<'p> {
-    /// The sources of the member at `path` of the arguments of the module instance at `calls`.
+/// Follows a module's variables through the evaluated configuration. It knows more than the plan,
+/// which leaves out locals.
+pub(super) trait ModuleInputs<'p> {
+    /// The dependencies of the input at `path`, such as `pools.system`, of the module instance that
+    /// `calls` lead to.
     fn sources(
         &self,
         calls: &[Step<'_>],
         path: &[Step<'_>],
-        purpose: Purpose,
+        value_use: ValueUse,
     ) -> Option<Dependencies<'p>>;
 }
 
-/// Where an expression stands, and what it is for.
+/// The module instance and block that an expression is in, and what its value is for.
 #[derive(Clone, Copy)]
-pub(super) struct Scope<'s, 'p> {
-    pub(super) caller: &'s dyn Caller<'p>,
+pub(super) struct ExpressionScope<'s, 'p> {
+    pub(super) caller: &'s dyn ModuleInputs<'p>,
     pub(super) calls: &'s [Step<'s>],
     /// The `for_each` of its block.
     pub(super) each: Option<&'s Expression>,
-    pub(super) purpose: Purpose,
+    pub(super) value_use: ValueUse,
 }
 
 pub(super) struct References<'p> {
     plan: &'p Plan,
     /// By module instance and reference.
-    found: RefCell<FxHashMap<(String, String, Purpose), Dependencies<'p>>>,
+    found: RefCell<FxHashMap<(String, String, ValueUse), Dependencies<'p>>>,
     depth: Cell<usize>,
 }
 
@@ -86,20 +88,24 @@ impl<'p> References<'p> {
         }
     }
 
-    pub(super) fn of(&self, expression: &Expression, scope: Scope<'_, 'p>) -> Dependencies<'p> {
+    pub(super) fn of(
+        &self,
+        expression: &Expression,
+        scope: ExpressionScope<'_, 'p>,
+    ) -> Dependencies<'p> {
         let all = &expression.references;
         if all.is_empty() && !expression.is_constant || self.depth.get() > MAX_DEPTH {
             return Dependencies::Many;
         }
-        // Terraform follows each reference with every shorter form of it.
-        let is_echo = |index: usize| {
+        // Terraform lists every prefix after a reference: `a.b.id`, and then `a.b`.
+        let is_prefix = |index: usize| {
             let rest = index
                 .checked_sub(1)
-                .and_then(|it| all[it].strip_prefix(&all[index]));
+                .and_then(|previous| all[previous].strip_prefix(&all[index]));
             rest.is_some_and(|rest| rest.starts_with(['.', '[']))
         };
         self.depth.update(|depth| depth + 1);
-        let own = (0..all.len()).filter(|&index| !is_echo(index));
+        let own = (0..all.len()).filter(|&index| !is_prefix(index));
         let sources = own
             .map(|index| self.reference(&all[index], scope))
             .collect();
@@ -107,8 +113,8 @@ impl<'p> References<'p> {
         sources
     }
 
-    fn reference(&self, reference: &str, scope: Scope<'_, 'p>) -> Dependencies<'p> {
-        let outer = Scope {
+    fn reference(&self, reference: &str, scope: ExpressionScope<'_, 'p>) -> Dependencies<'p> {
+        let outer = ExpressionScope {
             each: None,
             ..scope
         };
@@ -119,15 +125,19 @@ impl<'p> References<'p> {
                 .each
                 .map_or(Dependencies::Many, |each| self.of(each, outer));
         }
-        let key = (of_module(scope.calls), reference.to_owned(), scope.purpose);
+        let key = (
+            of_module(scope.calls),
+            reference.to_owned(),
+            scope.value_use,
+        );
         if let Some(found) = self.found.borrow().get(&key) {
             return found.clone();
         }
-        // This is what a cycle finds.
+        // A cycle of references comes back to this entry.
         self.found
             .borrow_mut()
             .insert(key.clone(), Dependencies::Many);
-        let reference = respelled(reference.to_owned());
+        let reference = normalize_keys(reference.to_owned());
         let steps: Vec<_> = Address::new(&reference).steps().collect();
         let sources = self.follow(&steps, outer);
         let sources = sources.unwrap_or(Dependencies::Many);
@@ -135,7 +145,11 @@ impl<'p> References<'p> {
         sources
     }
 
-    fn follow(&self, steps: &[Step<'_>], scope: Scope<'_, 'p>) -> Option<Dependencies<'p>> {
+    fn follow(
+        &self,
+        steps: &[Step<'_>],
+        scope: ExpressionScope<'_, 'p>,
+    ) -> Option<Dependencies<'p>> {
         let (first, rest) = steps.split_first()?;
         match (first.name, rest) {
             ("count" | "path" | "terraform" | "tofu", _) => Some(Dependencies::Nothing),
@@ -150,7 +164,11 @@ impl<'p> References<'p> {
         }
     }
 
-    fn variable(&self, path: &[Step<'_>], scope: Scope<'_, 'p>) -> Option<Dependencies<'p>> {
+    fn variable(
+        &self,
+        path: &[Step<'_>],
+        scope: ExpressionScope<'_, 'p>,
+    ) -> Option<Dependencies<'p>> {
         let Some((call, calls)) = scope.calls.split_last() else {
             return Some(Dependencies::Nothing);
         };
@@ -158,10 +176,10 @@ impl<'p> References<'p> {
             let call = self.plan.module_at(calls)?.module_calls.get(call.name)?;
             let each = Some(&call.for_each_expression);
             let given = call.expressions.get(path.first()?.name);
-            Some(given.map_or(Dependencies::Nothing, |it| {
+            Some(given.map_or(Dependencies::Nothing, |expression| {
                 self.of(
-                    it,
-                    Scope {
+                    expression,
+                    ExpressionScope {
                         calls,
                         each,
                         ..scope
@@ -169,8 +187,8 @@ impl<'p> References<'p> {
                 )
             }))
         };
-        (listed().filter(|it| *it != Dependencies::Many))
-            .or_else(|| scope.caller.sources(scope.calls, path, scope.purpose))
+        (listed().filter(|sources| *sources != Dependencies::Many))
+            .or_else(|| scope.caller.sources(scope.calls, path, scope.value_use))
     }
 
     /// One output of a call, or all of them.
@@ -178,12 +196,13 @@ impl<'p> References<'p> {
         &self,
         call: Step<'_>,
         output: Option<&Step<'_>>,
-        scope: Scope<'_, 'p>,
+        scope: ExpressionScope<'_, 'p>,
     ) -> Option<Dependencies<'p>> {
         let mut calls = [scope.calls, &[call]].concat();
         let several = format!("{}[", of_module(&calls));
         let mut inside = self.plan.entries.starting_with(several);
-        // With no key, a call that is repeated may mean any of its instances.
+        // For a call with `count` or `for_each`, a reference with no key may mean any instance.
+        // Follow it only if there is just one.
         if let Some((first, _)) = inside.next() {
             let only = |address| {
                 ResourceAddress::parse(address)
@@ -198,7 +217,7 @@ impl<'p> References<'p> {
             *calls.last_mut()? = call;
         }
         let outputs = &self.plan.module_at(&calls)?.outputs;
-        let scope = Scope {
+        let scope = ExpressionScope {
             calls: &calls,
             ..scope
         };
@@ -206,7 +225,7 @@ impl<'p> References<'p> {
             Some(output) => self.of(&outputs.get(output.name)?.expression, scope),
             None => outputs
                 .values()
-                .map(|it| self.of(&it.expression, scope))
+                .map(|output| self.of(&output.expression, scope))
                 .collect(),
         })
     }
@@ -217,7 +236,7 @@ impl<'p> References<'p> {
         ty: &str,
         name: Step<'_>,
         attribute: Option<&Step<'_>>,
-        scope: Scope<'_, 'p>,
+        scope: ExpressionScope<'_, 'p>,
     ) -> Option<Dependencies<'p>> {
         let module = self.plan.module_at(scope.calls)?;
         module.resources.get(&format!("{ty}.{}", name.name))?;
@@ -227,25 +246,26 @@ impl<'p> References<'p> {
         let attribute = attribute.map(|step| step.name);
         Some(
             instances
-                .map(|it| source(it, attribute, scope.purpose))
+                .map(|instance| source(instance, attribute, scope.value_use))
                 .collect(),
         )
     }
 }
 
-/// What one `attribute` of an instance, or any of them, adds to a value's sources.
+/// The dependencies of a reference to `attribute` of an instance, or to the whole instance if that
+/// is `None`.
 pub(super) fn source<'p>(
-    (address, entry): (&'p str, &Entry),
+    (address, entry): (&'p str, &PlanEntry),
     attribute: Option<&str>,
-    purpose: Purpose,
+    value_use: ValueUse,
 ) -> Dependencies<'p> {
     let is_other_id = attribute == Some("id")
         && entry.ty.starts_with("azurerm_")
         && !["subnet", "virtual_network"]
             .iter()
-            .any(|it| entry.ty.contains(it));
+            .any(|noun| entry.ty.contains(noun));
     let values = entry.values(Side::After);
-    let Some(values) = values.filter(|_| !(is_other_id && purpose == Purpose::SubnetId)) else {
+    let Some(values) = values.filter(|_| !(is_other_id && value_use == ValueUse::SubnetId)) else {
         return Dependencies::Nothing;
     };
     let Some(flags) = parse(&values.unknown) else {

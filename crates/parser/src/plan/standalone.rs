@@ -1,4 +1,4 @@
-//! One side of a plan with no configuration.
+//! Reads one side of a plan without any configuration.
 
 use std::path::Path;
 
@@ -10,7 +10,7 @@ use akslint_eval::{
 use akslint_model::{Before, Inventory, Replacement, RunId, Unknown};
 
 use super::entries::{ChangeAction, Side};
-use super::{Join, Kind, Plan};
+use super::{Join, Plan, PlanKind};
 use crate::error::Error;
 use crate::options::Options;
 use crate::providers::{self, Reader};
@@ -23,7 +23,7 @@ pub(crate) fn evaluate(
 ) -> Result<UnlinkedResources, Error> {
     let join = Join::new(plan, side, &options.descriptions);
     let reader = Reader::new(Evaluator::new(&join), run);
-    join.places.set_root(reader.evaluator.add_root(Root {
+    join.addresses.set_root(reader.evaluator.add_root(Root {
         module: &plan.blocks,
         directory: plan.blocks.directory(),
         overlay: None,
@@ -37,7 +37,8 @@ pub(crate) fn evaluate(
     }
 }
 
-/// What there is before `plan`, whose run in `now` is `run`, is applied. A state has no before.
+/// The resources as they are before `plan` is applied. `run` is the plan's run in `now`. It is
+/// `None` for a state.
 ///
 /// A resource that the plan moves is listed under its new address, so no move is left to follow.
 pub(crate) fn before(
@@ -46,7 +47,7 @@ pub(crate) fn before(
     now: &Inventory,
     run: RunId,
 ) -> Result<Option<Box<Before>>, Error> {
-    if plan.kind == Kind::State {
+    if plan.kind == PlanKind::State {
         return Ok(None);
     }
     let mut inventory = Inventory::default();

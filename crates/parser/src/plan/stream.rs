@@ -1,4 +1,4 @@
-//! Walks JSON of any size through a small window.
+//! Reads JSON of any size through a small buffer, the *window*.
 //!
 //! `serde_json` is several times faster on a slice than on a reader. So the outer objects and arrays
 //! are stepped through here, and each value inside is handed to it as a slice.
@@ -14,25 +14,25 @@ const WINDOW_BYTES: usize = 256 << 10;
 const SKIPPED_LEVELS: usize = 6;
 
 /// Why reading stopped.
-pub(super) enum Stop {
+pub(super) enum StreamError {
     Io(io::Error),
     /// The JSON is cut short, malformed or of another shape, at this line and column.
     Json(Category, (usize, usize)),
 }
 
-type Result<T> = std::result::Result<T, Stop>;
+type Result<T> = std::result::Result<T, StreamError>;
 
-pub(super) struct Stream<R> {
+pub(super) struct JsonStream<R> {
     text: R,
     window: Vec<u8>,
     /// How much of the window has been read.
     at: usize,
-    /// How many lines come before the window, and how many bytes of its first line.
+    /// The number of lines before the window, and of bytes before it on its first line.
     passed: (usize, usize),
     is_drained: bool,
 }
 
-impl<R: Read> Stream<R> {
+impl<R: Read> JsonStream<R> {
     pub(super) fn new(text: R) -> Self {
         Self {
             text,
@@ -43,7 +43,8 @@ impl<R: Read> Stream<R> {
         }
     }
 
-    /// What follows any white space, as far as it is in the window; empty at the end of the text.
+    /// Skips white space, and returns the rest of the window. It is empty only at the end of the
+    /// text.
     pub(super) fn peek(&mut self) -> Result<&[u8]> {
         loop {
             self.at = self.window.len() - self.window[self.at..].trim_ascii_start().len();
@@ -81,7 +82,7 @@ impl<R: Read> Stream<R> {
         }
     }
 
-    /// Has `read` take the value of each member of an object, which may be null.
+    /// Calls `read` with each key of an object, to consume its value. `null` counts as `{}`.
     pub(super) fn members(
         &mut self,
         mut read: impl FnMut(&mut Self, String) -> Result<()>,
@@ -93,7 +94,7 @@ impl<R: Read> Stream<R> {
         })
     }
 
-    /// Has `read` take each item of an array, which may be null.
+    /// Calls `read` to consume each item of an array. `null` counts as `[]`.
     pub(super) fn items(&mut self, read: impl FnMut(&mut Self) -> Result<()>) -> Result<()> {
         self.each(*b"[]", read)
     }
@@ -109,8 +110,8 @@ impl<R: Read> Stream<R> {
         }
     }
 
-    /// Refuses the value that comes next.
-    pub(super) fn refuse(&self) -> Stop {
+    /// The error for a next value of the wrong shape.
+    pub(super) fn refuse(&self) -> StreamError {
         self.stop(Category::Data, (0, 1))
     }
 
@@ -154,13 +155,16 @@ impl<R: Read> Stream<R> {
         }
     }
 
-    /// Drops what has been read, and at least doubles the rest.
+    /// Drops the consumed bytes, and reads enough to at least double the rest.
     fn slide(&mut self) -> Result<()> {
         self.passed = self.position();
         self.window.drain(..std::mem::take(&mut self.at));
         let wanted = self.window.len().max(WINDOW_BYTES);
         let mut more = self.text.by_ref().take(wanted as u64);
-        self.is_drained = more.read_to_end(&mut self.window).map_err(Stop::Io)? < wanted;
+        self.is_drained = more
+            .read_to_end(&mut self.window)
+            .map_err(StreamError::Io)?
+            < wanted;
         Ok(())
     }
 
@@ -169,9 +173,9 @@ impl<R: Read> Stream<R> {
         advance(self.passed, extent(&self.window[..self.at]))
     }
 
-    fn stop(&self, category: Category, within: (usize, usize)) -> Stop {
+    fn stop(&self, category: Category, within: (usize, usize)) -> StreamError {
         let (lines, column) = advance(self.position(), within);
-        Stop::Json(category, (lines + 1, column))
+        StreamError::Json(category, (lines + 1, column))
     }
 }
 
@@ -193,9 +197,9 @@ mod tests {
     use super::*;
 
     fn walk(text: &str) -> Result<Vec<serde_json::Value>> {
-        let (mut json, mut found) = (Stream::new(text.as_bytes()), Vec::new());
+        let (mut json, mut found) = (JsonStream::new(text.as_bytes()), Vec::new());
         json.members(|json, key| match &*key {
-            "kept" => json.items(|json| json.value().map(|it| found.push(it))),
+            "kept" => json.items(|json| json.value().map(|item| found.push(item))),
             _ => json.skip(),
         })?;
         json.end().map(|()| found)
@@ -217,7 +221,7 @@ mod tests {
         let text = r#"{"a": {"b": [1.5, "x", null]}, "kept": [{"c": true}]}"#;
         for end in 0..text.len() {
             assert!(
-                matches!(walk(&text[..end]), Err(Stop::Json(Category::Eof, _))),
+                matches!(walk(&text[..end]), Err(StreamError::Json(Category::Eof, _))),
                 "{end}"
             );
         }
@@ -227,6 +231,6 @@ mod tests {
     fn places_count_from_the_start() {
         let text = format!("{{{}\"kept\": [1, ?]}}", "\n".repeat(WINDOW_BYTES + 1));
         let place = (WINDOW_BYTES + 2, 13);
-        assert!(matches!(walk(&text), Err(Stop::Json(Category::Syntax, at)) if at == place));
+        assert!(matches!(walk(&text), Err(StreamError::Json(Category::Syntax, at)) if at == place));
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use akslint_azure::arm::{Declaration, Patch, ResourceType};
+use akslint_azure::arm::{ArmResource, Patch, ResourceType};
 use akslint_azure::{Node, PartialText, Target, UnlinkedResources};
 use akslint_eval::{Value, decode_json};
 use akslint_model::{FileKind, Lifecycle, Setting, SourceFile, Unknown};
@@ -64,7 +64,7 @@ fn type_text(block: &ResourceBlock<'_, '_>) -> Option<PartialText> {
     Some(block.arguments.get("type").partial_text()?.before('@'))
 }
 
-fn declaration<N>(block: &ResourceBlock<'_, '_>, ty: ResourceType, body: N) -> Declaration<N> {
+fn declaration<N>(block: &ResourceBlock<'_, '_>, ty: ResourceType, body: N) -> ArmResource<N> {
     let argument = |name| block.arguments.get(name);
     let parent = match ty {
         // Their parent is a resource group.
@@ -75,7 +75,7 @@ fn declaration<N>(block: &ResourceBlock<'_, '_>, ty: ResourceType, body: N) -> D
         ResourceType::Pool => pool_name::read(&argument("name")),
         _ => (argument("name").label(), 0),
     };
-    Declaration {
+    ArmResource {
         ty,
         resource: block.resource(),
         id: block.azure_id(),

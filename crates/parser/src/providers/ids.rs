@@ -34,7 +34,7 @@ pub(super) fn target_of(reader: &Reader<'_>, value: &Value, location: &Location)
         }
         _ => {
             let id = AzureId::parse(&of_value(reader, value, 0)?)?;
-            Target::written_out(
+            Target::from_id_text(
                 id,
                 reader.run,
                 location,

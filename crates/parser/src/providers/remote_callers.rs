@@ -128,9 +128,9 @@ impl<'w> RemoteCaller<'w> {
     ) -> Option<&'w str> {
         let inputs = self.inputs.get_or_init(|| scalar_inputs(self.module));
         let letters = |name: &str| name.replace('_', "").to_ascii_lowercase();
-        let named = names.find_map(|name| inputs.iter().find(|input| **input == name));
+        let on_path = names.find_map(|name| inputs.iter().find(|input| **input == name));
         let attribute = letters(attribute);
-        named
+        on_path
             .or_else(|| inputs.iter().find(|input| letters(input) == attribute))
             .copied()
     }

@@ -1,4 +1,4 @@
-//! Guesses whether a module that cannot be read makes an AKS cluster or a pool.
+//! Guesses whether a module that cannot be read creates an AKS cluster or a pool.
 
 use akslint_eval::Declaration;
 use akslint_model::paths::words;
@@ -26,8 +26,8 @@ const OTHER_CLOUDS: &[&str] = &[
 const AKS: &[&str] = &["aks", "containerservice", "managedcluster"];
 const KUBERNETES: &[&str] = &["kubernetes", "k8s", "kubestack", "nodepool", "nodepools"];
 
-/// What may follow a word of [`AKS`] or [`KUBERNETES`] in the name of a cluster or a pool. Any
-/// other word, as in `aks-network`, names something that goes with one.
+/// The words that may follow one of [`AKS`] or [`KUBERNETES`] in the name of a cluster or pool
+/// module. Any other word, as in `aks-network`, means that the module creates something else.
 const QUALIFIERS: &[&str] = &[
     "agent",
     "agentpool",
@@ -118,43 +118,47 @@ pub(crate) fn resembles_aks(source: &str, label: &str, inputs: &[&str]) -> bool 
         name_of(source)
     };
     let (source, label): (Vec<_>, Vec<_>) = (words(&source).collect(), words(label).collect());
-    let says = |any| source.iter().chain(&label).any(|word| is_in(any, word));
-    if says(OTHER_CLOUDS) && !says(AKS) {
+    let mentions = |list| source.iter().chain(&label).any(|word| is_in(list, word));
+    if mentions(OTHER_CLOUDS) && !mentions(AKS) {
         return false;
     }
-    let starts = |start| inputs.iter().any(|it| it.starts_with(start));
-    let ends = |any: &[&str]| {
+    let any_input_starts_with = |start| inputs.iter().any(|input| input.starts_with(start));
+    let any_input_ends_with = |list: &[&str]| {
         inputs
             .iter()
-            .any(|it| any.iter().any(|end| it.ends_with(end)))
+            .any(|input| list.iter().any(|end| input.ends_with(end)))
     };
-    // Only Azure calls a machine type that.
-    let has_vm_size = ends(&["vm_size"]);
-    let is_azure = says(AZURE) || starts("resource_group") || has_vm_size;
-    let is_kubernetes =
-        says(AKS) || is_azure && says(KUBERNETES) || has_vm_size && starts("kubernetes_");
-    let is_sized_group = says(GROUPS_OF_NODES) && has_vm_size && ends(&["node_count", "max_count"]);
+    // Only Azure calls a machine type `vm_size`.
+    let has_vm_size = any_input_ends_with(&["vm_size"]);
+    let is_azure = mentions(AZURE) || any_input_starts_with("resource_group") || has_vm_size;
+    let is_kubernetes = mentions(AKS)
+        || is_azure && mentions(KUBERNETES)
+        || has_vm_size && any_input_starts_with("kubernetes_");
+    let is_sized_group = mentions(GROUPS_OF_NODES)
+        && has_vm_size
+        && any_input_ends_with(&["node_count", "max_count"]);
     inputs.iter().any(|input| AKS_INPUTS.contains(input))
         || is_about(&source, AKS)
         || is_azure && is_about(&source, KUBERNETES)
-        || is_kubernetes && ends(NODE_INPUTS)
-        || is_sized_group && !says(OTHER_SERVICES)
+        || is_kubernetes && any_input_ends_with(NODE_INPUTS)
+        || is_sized_group && !mentions(OTHER_SERVICES)
         || is_about(&label, AKS) && label.first().is_some_and(|word| is_in(AKS, word))
 }
 
-/// Whether `name` ends in one of `subject`, but for qualifiers, versions and the provider.
+/// Whether `name` ends in a word of `subject`, ignoring qualifiers, versions and the provider.
+/// `terraform-azurerm-aks-cluster-v2` is about `aks`, and `aks-network` is not.
 fn is_about(name: &[String], subject: &[&str]) -> bool {
     let is_version = |word: &str| word.trim_start_matches('v').parse::<u32>().is_ok();
-    let says_little = |word: &&String| {
+    let is_generic = |word: &&String| {
         [QUALIFIERS, AZURE, AKS, KUBERNETES]
             .iter()
-            .any(|any| is_in(any, word))
+            .any(|list| is_in(list, word))
             || is_version(word)
     };
-    let mut ending = name.iter().rev().take_while(says_little);
+    let mut ending = name.iter().rev().take_while(is_generic);
     ending.any(|word| is_in(subject, word))
 }
 
-fn is_in(any: &[&str], word: &str) -> bool {
-    any.contains(&word)
+fn is_in(list: &[&str], word: &str) -> bool {
+    list.contains(&word)
 }

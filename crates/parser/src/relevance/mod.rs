@@ -1,4 +1,4 @@
-//! Which modules and resources are worth evaluating, going by their text alone.
+//! Decides which modules and resources need to be evaluated, from their syntax alone.
 //!
 //! A module is *relevant* if it declares a resource that akslint reads, or calls a module that is
 //! relevant or cannot be read. Any other module is evaluated only when an output of it is used.

@@ -1,6 +1,6 @@
-//! The roots of one evaluator: the run at hand, and the other runs whose outputs it reads.
+//! The root modules of one evaluator: the run being checked, and the runs whose outputs it reads.
 //!
-//! An upstream run is evaluated on demand and kept, so every run that the evaluator takes shares it.
+//! An upstream run is evaluated on demand and kept, so all the runs of a batch share it.
 
 use std::cell::RefCell;
 use std::path::Path;
@@ -20,12 +20,12 @@ use crate::options::VarSource;
 pub(crate) struct UpstreamRoots<'p> {
     pub(super) project: &'p Project<'p>,
     pub(super) runs: &'p Runs<'p>,
-    /// Keeps alive what the evaluator's roots borrow.
+    /// Owns the specs that the evaluator's roots borrow from.
     specs: FrozenVec<Arc<RunSpec>>,
     by_instance: RefCell<FxHashMap<InstanceId, Arc<RunSpec>>>,
     /// The root module instance of each upstream run; `None` for one that is pending.
     roots: RefCell<FxHashMap<RunKey, Option<InstanceId>>>,
-    /// The units whose inputs are being evaluated, each for the one before it.
+    /// The stack of units whose inputs are being evaluated, to detect cycles.
     pending: RefCell<Vec<RunKey>>,
     circular: RefCell<FxHashSet<RunKey>>,
     /// For each run, those whose outputs it has asked for.
@@ -56,7 +56,9 @@ impl<'p> UpstreamRoots<'p> {
         );
         let outputs = |folder: &Path, at: &Location| self.dependency(evaluator, spec, folder, at);
         let inputs = unit.map(|unit| project.units.inputs(unit, evaluator, &outputs));
-        let inputs = inputs.into_iter().flat_map(|it| it.into_inputs(module));
+        let inputs = inputs
+            .into_iter()
+            .flat_map(|inputs| inputs.into_inputs(module));
         let is_real = !stubs::is_stub(module.directory());
         let directory = if is_real {
             module.directory()
@@ -66,17 +68,21 @@ impl<'p> UpstreamRoots<'p> {
         let id = evaluator.add_root(Root {
             module,
             directory,
-            overlay: Some(&*spec.root).filter(|&it| it != directory),
+            overlay: Some(&*spec.root).filter(|&root| root != directory),
             workspace: spec.workspace.as_deref(),
             inputs: inputs
-                .chain(spec.var_sources.iter().map(|it| inputs_of(project, it)))
+                .chain(
+                    spec.var_sources
+                        .iter()
+                        .map(|source| inputs_of(project, source)),
+                )
                 .collect(),
         });
         self.by_instance.borrow_mut().insert(id, shared);
         id
     }
 
-    /// The run that the root module instance `root` stands for.
+    /// The run of the root module instance `root`.
     pub(crate) fn run_of(&self, root: InstanceId) -> Option<Arc<RunSpec>> {
         self.by_instance.borrow().get(&root).cloned()
     }
@@ -106,14 +112,14 @@ impl<'p> UpstreamRoots<'p> {
             .or_default()
             .push(key.clone());
         let unit = project.units.get(&run.root);
-        if let Some(Err(cause)) = unit.map(|it| it.source_module(project.modules)) {
+        if let Some(Err(cause)) = unit.map(|unit| unit.source_module(project.modules)) {
             return akslint_eval::Unknown::new(cause).into();
         }
         let known = self.roots.borrow().get(&key).copied();
         let root = known.unwrap_or_else(|| Some(self.add_upstream(evaluator, run)));
         if root.is_none() {
             let pending = self.pending.borrow();
-            let cycle = pending.iter().skip_while(|it| **it != key);
+            let cycle = pending.iter().skip_while(|run| **run != key);
             self.circular.borrow_mut().extend(cycle.cloned());
         }
         match root.filter(|_| !self.circular.borrow().contains(&key)) {
@@ -141,10 +147,10 @@ impl<'p> UpstreamRoots<'p> {
         location: &Location,
     ) -> Value {
         let project = self.project;
-        let shown = || project.repository.display_path(folder);
+        let display_path = || project.repository.display_path(folder);
         if project.units.get(folder).is_none() {
             return Value::unknown(
-                format!("{} holds no unit that is checked", shown()),
+                format!("{} holds no unit that is checked", display_path()),
                 location.clone(),
             );
         }
@@ -158,7 +164,7 @@ impl<'p> UpstreamRoots<'p> {
             None => Value::unknown(
                 format!(
                     "it is not known which environment of {} this reads",
-                    shown()
+                    display_path()
                 ),
                 location.clone(),
             ),
@@ -166,8 +172,8 @@ impl<'p> UpstreamRoots<'p> {
     }
 }
 
-fn inputs_of<'w>(project: &'w Project<'_>, layer: &'w VarSource) -> Inputs<'w> {
-    match layer {
+fn inputs_of<'w>(project: &'w Project<'_>, source: &'w VarSource) -> Inputs<'w> {
+    match source {
         VarSource::Text(variable) => Inputs::Text(&variable.name, &variable.text),
         VarSource::Values(inputs) => inputs.clone(),
         VarSource::File(path) => project.var_file(path).map_or_else(

@@ -10,7 +10,7 @@ use super::context::Context;
 use super::run::{self, Outcome};
 use crate::discovery::{Project, RunSpec, SelectedRoots};
 use crate::error::Error;
-use crate::plan::fit::RootBlocks;
+use crate::plan::root_match::RootBlocks;
 use crate::plan::{Join, Plan, Side, standalone};
 
 /// One candidate run, evaluated with the plan.
@@ -68,7 +68,7 @@ pub(super) fn evaluate(
             );
             match &best {
                 Some(best) if best.rank == rank && best.spec.root != *root => {
-                    tied_root = Some(root)
+                    tied_root = Some(root);
                 }
                 Some(best) if best.rank <= rank => {}
                 _ => {

@@ -8,7 +8,7 @@ use crate::discovery::{Project, RunSpec};
 use crate::driver::context::Context;
 use crate::driver::run;
 use crate::options::{Override, VarSource};
-use crate::plan::{self, Plan, identified};
+use crate::plan::{self, Plan, id_owner};
 
 /// A run of a root, with its variables set to the plan's values.
 pub(super) struct CandidateRun {
@@ -33,7 +33,8 @@ pub(super) fn candidates(
         score,
         overruled,
     };
-    let Some(recorded) = plan::fit::variables(plan, project.root_module(&specs[0].root)) else {
+    let Some(recorded) = plan::root_match::variables(plan, project.root_module(&specs[0].root))
+    else {
         return specs
             .iter()
             .map(|spec| candidate(spec, 0, Vec::new()))
@@ -42,8 +43,8 @@ pub(super) fn candidates(
     let recorded = converted(context, &specs[0], &recorded);
     // The plain run comes first, so that it wins a tie. Discovery may have left it out.
     let lacks_plain = specs.iter().all(|spec| spec.environment.is_some()) && !is_narrowed(project);
-    let plain = lacks_plain.then(|| without_environment(project, &specs[0]));
-    let specs: Vec<_> = plain.iter().chain(specs).collect();
+    let plain_run = lacks_plain.then(|| without_environment(project, &specs[0]));
+    let specs: Vec<_> = plain_run.iter().chain(specs).collect();
     let inputs: Vec<_> = specs
         .iter()
         .map(|spec| run::variables(context, spec))
@@ -73,7 +74,7 @@ pub(super) fn candidates(
             project
                 .options
                 .descriptions
-                .use_reference(&format!("var.{name}"))
+                .has_reference_to(&format!("var.{name}"))
         };
         let is_link = |own: &Value| holds_link(own) || own.as_unknown().is_some() && is_described();
         if same_in(own).is_none() && !own.get(name).is_some_and(is_link) {
@@ -107,7 +108,7 @@ fn var_source(variables: Members) -> VarSource {
 fn holds_link(value: &Value) -> bool {
     let named = value.as_mapping().into_iter().flat_map(Members::values);
     let mut members = named.chain(value.as_sequence().unwrap_or_default());
-    identified(value).is_some() || !value.is_wholly_known() && members.any(holds_link)
+    id_owner(value).is_some() || !value.is_wholly_known() && members.any(holds_link)
 }
 
 fn is_narrowed(project: &Project<'_>) -> bool {

@@ -1,10 +1,11 @@
 //! Stubs for well-known modules that have not been downloaded.
 //!
-//! A stub has the real module's inputs, defaults, addresses and outputs, as far as they bear on
-//! a rule, and is evaluated like any other module. One file holds all its versions: see [`edition`].
-//! Its folders are relative paths, `NAME/VERSION/SUB-DIRECTORY`, which no real folder is.
+//! A stub has those inputs, defaults, addresses and outputs of the real module that affect a rule,
+//! and is evaluated like any other module. One file holds all its versions: see [`versions`]. A
+//! stub's folder is the relative path `NAME/VERSION/SUB-DIRECTORY`. Real folders are absolute, so
+//! the two cannot be confused.
 
-mod edition;
+mod versions;
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -17,17 +18,17 @@ use super::remote_source::RemoteSource;
 use crate::version::{Constraint, Version};
 
 macro_rules! stubs {
-    ($($name:literal $source:literal $known:literal,)*) => {
+    ($($name:literal $source:literal $covered:literal,)*) => {
         &[$(Stub {
             name: $name,
             source: $source,
-            known: $known,
+            covered: $covered,
             text: include_str!(concat!($name, ".hcl")),
         }),*]
     };
 }
 
-/// Each file `NAME.hcl`, with the module and the versions that it describes.
+/// Each file `NAME.hcl`, with the source and the versions of the module that it imitates.
 const STUBS: &[Stub] = stubs![
     "aks" "Azure/aks/azurerm" ">= 4, < 12",
     "avm-res-containerservice-managedcluster" "Azure/avm-res-containerservice-managedcluster/azurerm" ">= 0.1, < 0.9",
@@ -43,34 +44,35 @@ const STUBS: &[Stub] = stubs![
 pub(super) struct Stub {
     name: &'static str,
     source: &'static str,
-    known: &'static str,
+    covered: &'static str,
     text: &'static str,
 }
 
 impl Stub {
     pub(super) fn of(address: &RemoteSource) -> Option<&'static Self> {
-        let is_it = |it: &&Self| RemoteSource::parse(it.source).package == address.package;
-        STUBS.iter().find(is_it)
+        let is_match = |stub: &&Self| RemoteSource::parse(stub.source).package == address.package;
+        STUBS.iter().find(is_match)
     }
 
-    fn known(&self) -> Constraint {
-        Constraint::parse(self.known).unwrap_or(Constraint::ANY)
+    fn covered(&self) -> Constraint {
+        Constraint::parse(self.covered).unwrap_or(Constraint::ANY)
     }
 
-    /// The sub-directory `folder` in each edition that is `accepted`, oldest first. The last
-    /// edition stands for later versions too.
-    pub(super) fn editions(&self, folder: &Path, accepted: &Constraint) -> Vec<PathBuf> {
-        let starts = edition::starts(self.text, self.known().range.start);
+    /// The stub folder of the sub-directory `folder` for each version range that overlaps
+    /// `accepted`, oldest first. The last range has no upper bound.
+    pub(super) fn version_folders(&self, folder: &Path, accepted: &Constraint) -> Vec<PathBuf> {
+        let starts = versions::starts(self.text, self.covered().range.start);
         let ends = starts.iter().skip(1).chain([&Version::HIGHEST]);
         let spans = starts.iter().zip(ends).map(|(&start, &end)| start..end);
         let top = |span: Range<Version>| Path::new(self.name).join(span.start.to_string());
-        let top_levels = spans.filter(|span| accepted.allows_any(span)).map(top);
-        top_levels.map(|top| paths::resolve(&top, folder)).collect()
+        let tops = spans.filter(|span| accepted.allows_any(span)).map(top);
+        tops.map(|top| paths::resolve(&top, folder)).collect()
     }
 
-    /// The first version that it does not describe, if the call accepts no earlier one.
-    pub(super) fn outgrown_at(&self, accepted: &Constraint) -> Option<Version> {
-        Some(self.known().range.end).filter(|end| accepted.range.start >= *end)
+    /// If every `accepted` version is newer than the stub: the first version that it does not
+    /// cover.
+    pub(super) fn first_uncovered_version(&self, accepted: &Constraint) -> Option<Version> {
+        Some(self.covered().range.end).filter(|end| accepted.range.start >= *end)
     }
 }
 
@@ -80,7 +82,7 @@ pub(crate) fn is_stub(folder: &Path) -> bool {
 
 pub(crate) fn is_in_stub(location: &Location) -> bool {
     location.file().kind() == FileKind::Opaque
-        && STUBS.iter().any(|it| it.source == location.path())
+        && STUBS.iter().any(|stub| stub.source == location.path())
 }
 
 /// The stub in `folder`, which has no files if there is none. It never counts as complete, so
@@ -89,9 +91,9 @@ pub(crate) fn load(folder: &Path) -> Module {
     let file = || {
         let mut parts = folder.iter();
         let name = parts.next()?;
-        let stub = STUBS.iter().find(|it| it.name == name)?;
+        let stub = STUBS.iter().find(|stub| stub.name == name)?;
         let version = Version::parse(parts.next()?.to_str()?)?;
-        let text = edition::text(stub.text, version, parts.as_path())?;
+        let text = versions::text(stub.text, version, parts.as_path())?;
         syntax::parse_file(SourceFile::new(stub.source, FileKind::Opaque, text)).ok()
     };
     let files = file().map(Arc::new).into_iter().collect();
@@ -103,18 +105,24 @@ mod tests {
     use super::*;
 
     #[test]
-    fn every_edition_parses_and_declares_what_it_uses() {
+    fn every_version_range_parses_and_declares_what_it_uses() {
         let reference = regex::Regex::new(r"\bvar\.(\w+)").unwrap();
         for stub in STUBS {
-            let first = Constraint::parse(stub.known).unwrap().range.start;
-            let folders = stub.text.lines().filter_map(|it| it.strip_prefix("#//"));
-            for folder in folders.map(|it| Path::new(it.split(' ').next().unwrap())) {
-                let starts = edition::starts(stub.text, first);
-                for (start, edition) in starts.iter().zip(stub.editions(folder, &Constraint::ANY)) {
-                    let Some(text) = edition::text(stub.text, *start, folder) else {
+            let first = Constraint::parse(stub.covered).unwrap().range.start;
+            let folders = stub
+                .text
+                .lines()
+                .filter_map(|line| line.strip_prefix("#//"));
+            for folder in folders.map(|line| Path::new(line.split(' ').next().unwrap())) {
+                let starts = versions::starts(stub.text, first);
+                for (start, version_folder) in starts
+                    .iter()
+                    .zip(stub.version_folders(folder, &Constraint::ANY))
+                {
+                    let Some(text) = versions::text(stub.text, *start, folder) else {
                         continue;
                     };
-                    let (module, place) = (load(&edition), edition.display());
+                    let (module, place) = (load(&version_folder), version_folder.display());
                     assert!(!module.files().is_empty(), "{place} does not parse");
                     assert!(module.duplicates().is_empty(), "{place} repeats a block");
                     for found in reference.captures_iter(&text) {

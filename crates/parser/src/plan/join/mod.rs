@@ -1,6 +1,6 @@
-//! Lays one side of a plan over what an evaluator makes of a configuration.
+//! Joins one side of a plan with the evaluated configuration, instance by instance.
 
-mod places;
+mod address_map;
 mod read;
 mod unknowns;
 
@@ -12,29 +12,32 @@ use akslint_model::{self as model, Location};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Plan;
-use super::entries::{ChangeAction, Entry, Side};
-use super::merge::{Difference, Merge, Slot};
-use super::planned::{Stated, Trees, place};
+use super::entries::{ChangeAction, PlanEntry, Side};
+use super::merge::{Difference, Merge, PlannedBlock};
+use super::planned::{Configured, ValueTrees, with_plan_origin};
 use super::references::References;
 use crate::providers;
-use places::Places;
-pub(super) use places::is_editable;
+use address_map::AddressMap;
+pub(super) use address_map::is_editable;
 pub(crate) use read::read;
 
-/// The state of one run's join. Its methods are that run's hooks.
+/// The plan as seen by one run. The run's `EvalHost` forwards [`Self::override_argument`] and
+/// [`Self::provider_attribute`] to it.
 pub(crate) struct Join<'p> {
     pub(super) plan: &'p Plan,
     side: Side,
-    /// What these say of an unknown would be lost if the plan's bare id took its place.
+    /// An unknown that `akslint.toml` describes by its `reference` must stay unknown. Replacing it
+    /// with the plan's id would lose the description.
     pub(super) descriptions: &'p Descriptions,
-    pub(crate) places: Places<'p>,
+    pub(crate) addresses: AddressMap<'p>,
     references: References<'p>,
-    /// What the plan has for each block that has been looked at.
-    pub(super) slots: RefCell<FxHashMap<InstanceId, Option<Slot>>>,
-    wholes: RefCell<FxHashMap<InstanceId, Value>>,
+    /// The plan's values for each block that has been read.
+    pub(super) planned_blocks: RefCell<FxHashMap<InstanceId, Option<PlannedBlock>>>,
+    /// All the planned attributes of each instance that has been referred to.
+    whole_values: RefCell<FxHashMap<InstanceId, Value>>,
     /// The unknowns that several instances share, by address and attribute.
     shared: RefCell<FxHashMap<(&'p str, String), Value>>,
-    /// The ids of the resources that dialects read, in lower case.
+    /// The ids of the existing resources that `providers` reads, in lower case.
     ids: OnceCell<FxHashSet<String>>,
     depth: Cell<usize>,
     pub(super) differences: RefCell<Vec<Difference>>,
@@ -46,11 +49,10 @@ impl<'p> Join<'p> {
             plan,
             side,
             descriptions,
-            places: Places::new(plan),
+            addresses: AddressMap::new(plan),
             references: References::new(plan),
-            slots: RefCell::default(),
-
-            wholes: RefCell::default(),
+            planned_blocks: RefCell::default(),
+            whole_values: RefCell::default(),
             shared: RefCell::default(),
             ids: OnceCell::new(),
             depth: Cell::new(0),
@@ -58,7 +60,7 @@ impl<'p> Join<'p> {
         }
     }
 
-    /// The argument `name` of `id` as the plan has it, given what the block says.
+    /// The plan's value for the argument `name` of `id`, merged with the `written` one.
     pub(crate) fn override_argument<'w>(
         &'w self,
         evaluator: &Evaluator<'w>,
@@ -66,24 +68,25 @@ impl<'p> Join<'p> {
         name: &str,
         written: Option<Argument>,
     ) -> Option<Argument> {
-        let Some(slot) = self.slot(evaluator, id) else {
+        let Some(planned_block) = self.planned_block(evaluator, id) else {
             return written;
         };
         let location = match &written {
             Some(argument) => argument.location.clone(),
             None => evaluator.instance(id).header(),
         };
-        let planned = slot.planned.get(name);
-        let value = if self.places.is_placeholder(evaluator, id) {
-            planned?.placed(&location, &self.plan.location)
+        let planned = planned_block.planned.get(name);
+        let value = if self.addresses.is_placeholder(evaluator, id) {
+            planned?.value_at(&location, &self.plan.location)
         } else {
-            let merge = Merge::new(self, evaluator, &slot, &location);
-            merge.member(name, written.map(|it| it.value), planned)?
+            let merge = Merge::new(self, evaluator, &planned_block, &location);
+            merge.member(name, written.map(|argument| argument.value), planned)?
         };
         Some(Argument { value, location })
     }
 
-    /// What a reference to `name` of `id` gives, if the plan knows more than the block.
+    /// The value of a reference to the attribute `name` of `id`, if the plan knows more than the
+    /// `configured` value.
     pub(crate) fn provider_attribute<'w>(
         &'w self,
         evaluator: &Evaluator<'w>,
@@ -93,34 +96,37 @@ impl<'p> Join<'p> {
     ) -> Option<Value> {
         let instance = evaluator.instance(id);
         let reference = format!("{}.{name}", instance.address());
-        if self.descriptions.use_reference(&reference) {
+        if self.descriptions.has_reference_to(&reference) {
             return None;
         } else if instance.module().is_some() {
             return unknowns::output(self, evaluator, id, name);
         }
         let (_, entry) = self.entry(evaluator, id)?;
-        // The id of an Azure resource is worth more as a link than as text.
+        // Leave the id of an Azure resource unknown: it then links to the resource, which the
+        // plan's text would not.
         let is_link = name == "id" && entry.ty.starts_with("az");
-        if is_link || configured.is_some_and(|it| it.as_unknown().is_none()) {
+        if is_link || configured.is_some_and(|value| value.as_unknown().is_none()) {
             return None;
         }
         let values = entry.values(self.side)?;
-        let mut wholes = self.wholes.borrow_mut();
-        let whole = wholes.entry(id).or_insert_with(|| {
-            let (header, trees) = (instance.header(), Trees::parse(values));
-            trees.cursor(Stated::Unseen).whole(&|value| match value {
-                Some(value) => place(value, &header, &self.plan.location),
-                None => Value::unknown(
-                    format!(
-                        "a part of `{}` is known only after apply",
-                        instance.address()
+        let mut whole_values = self.whole_values.borrow_mut();
+        let whole = whole_values.entry(id).or_insert_with(|| {
+            let (header, trees) = (instance.header(), ValueTrees::parse(values));
+            trees
+                .cursor(Configured::NotListed)
+                .whole(&|value| match value {
+                    Some(value) => with_plan_origin(value, &header, &self.plan.location),
+                    None => Value::unknown(
+                        format!(
+                            "a part of `{}` is known only after apply",
+                            instance.address()
+                        ),
+                        header.clone(),
                     ),
-                    header.clone(),
-                ),
-            })
+                })
         });
         let value = whole.as_mapping()?.get(name)?.clone();
-        drop(wholes);
+        drop(whole_values);
         if value.as_unknown().is_none() {
             return Some(value);
         }
@@ -129,14 +135,14 @@ impl<'p> Join<'p> {
             .then(|| after_apply(reference, &instance.header()))
     }
 
-    /// What the plan has at the address of the top-level block `id`.
+    /// The plan's entry for the top-level block `id`, and its address.
     pub(super) fn entry(
         &self,
         evaluator: &Evaluator<'_>,
         id: InstanceId,
-    ) -> Option<(&'p str, &'p Entry)> {
+    ) -> Option<(&'p str, &'p PlanEntry)> {
         let found = self.plan.entries.get(evaluator.instance(id).address());
-        found.filter(|_| self.places.owns(evaluator, id))
+        found.filter(|_| self.addresses.owns(evaluator, id))
     }
 
     /// The id that the plan gives the resource `id`, if that exists already.
@@ -145,20 +151,33 @@ impl<'p> Join<'p> {
         evaluator: &Evaluator<'w>,
         id: InstanceId,
     ) -> Option<String> {
-        let slot = self.slot(evaluator, id)?;
-        Some(slot.planned.get("id")?.leaf()?.as_str()?.to_owned())
+        let planned_block = self.planned_block(evaluator, id)?;
+        Some(
+            planned_block
+                .planned
+                .get("id")?
+                .leaf()?
+                .as_str()?
+                .to_owned(),
+        )
     }
 
-    fn slot<'w>(&'w self, evaluator: &Evaluator<'w>, id: InstanceId) -> Option<Slot> {
-        if let Some(slot) = self.slots.borrow().get(&id) {
-            return slot.clone();
+    fn planned_block<'w>(
+        &'w self,
+        evaluator: &Evaluator<'w>,
+        id: InstanceId,
+    ) -> Option<PlannedBlock> {
+        if let Some(planned_block) = self.planned_blocks.borrow().get(&id) {
+            return planned_block.clone();
         }
         let (address, entry) = self.entry(evaluator, id)?;
-        self.slots.borrow_mut().insert(id, None);
+        self.planned_blocks.borrow_mut().insert(id, None);
         let planned = unknowns::arguments(self, evaluator, id, address, entry)?;
-        let slot = Slot::new(id, planned, entry.action == ChangeAction::Created);
-        self.slots.borrow_mut().insert(id, Some(slot.clone()));
-        Some(slot)
+        let planned_block = PlannedBlock::new(id, planned, entry.action == ChangeAction::Created);
+        self.planned_blocks
+            .borrow_mut()
+            .insert(id, Some(planned_block.clone()));
+        Some(planned_block)
     }
 }
 
@@ -169,7 +188,7 @@ fn after_apply(reference: String, location: &Location) -> Value {
 }
 
 /// The instance that `value` is the id of.
-pub(crate) fn identified(value: &Value) -> Option<InstanceId> {
+pub(crate) fn id_owner(value: &Value) -> Option<InstanceId> {
     match value.as_unknown()?.shape {
         Shape::Id(instance) => Some(instance),
         _ => None,

@@ -1,4 +1,4 @@
-//! Which instances there are: the plan's, whatever the configuration makes.
+//! Reads the resources of a plan. The plan, not the configuration, decides which instances exist.
 
 use akslint_azure::UnlinkedResources;
 use akslint_eval::{Evaluator, InstanceId};
@@ -6,9 +6,9 @@ use akslint_model::{Gap, Mismatch, OriginKind, Pool, Setting, Unknown};
 use rustc_hash::FxHashSet;
 
 use super::{Join, is_editable};
-use crate::plan::Kind;
+use crate::plan::PlanKind;
 use crate::plan::document::Mode;
-use crate::plan::entries::{ChangeAction, Entry};
+use crate::plan::entries::{ChangeAction, PlanEntry};
 use crate::plan::merge::Difference;
 use crate::providers::{self, Reader};
 
@@ -36,17 +36,17 @@ impl<'w, 'p> PlanReader<'w, 'p> {
             if seen.contains(address) || !entry.is_read(self.join.side) {
                 continue;
             }
-            let Some(id) = self.join.places.placeholder(evaluator, address) else {
+            let Some(id) = self.join.addresses.placeholder(evaluator, address) else {
                 break;
             };
             if entry.mode == Mode::Data {
                 data.push(id);
                 continue;
             }
-            let place = self.join.places.place(evaluator, address);
-            if place.is_some_and(|it| it.is_ruled_out) {
+            let nearest = self.join.addresses.resource(evaluator, address);
+            if nearest.is_some_and(|nearest| nearest.is_ruled_out) {
                 let message = "has this resource, which the configuration does not make";
-                self.differ_on(evaluator, id, message);
+                self.add_difference(evaluator, id, message);
             }
             managed.push(id);
         }
@@ -61,7 +61,9 @@ impl<'w, 'p> PlanReader<'w, 'p> {
 
     /// Those of the configuration's instances that the plan has too.
     fn planned_among(&self, evaluator: &Evaluator<'_>, found: &[InstanceId]) -> Vec<InstanceId> {
-        let is_destroy = !self.remaining().any(|(_, it)| it.mode == Mode::Managed);
+        let is_destroy = !self
+            .remaining()
+            .any(|(_, entry)| entry.mode == Mode::Managed);
         let is_planned = |&id: &InstanceId| {
             let message = match self.join.entry(evaluator, id) {
                 Some((_, entry)) if entry.values(self.join.side).is_some() => return true,
@@ -69,10 +71,11 @@ impl<'w, 'p> PlanReader<'w, 'p> {
                 Some(_) => "deletes this resource",
                 None => "lacks this resource, so it was not checked",
             };
-            // What stands in for a remote module may be of another version.
+            // A stub or a download may be of another version than the plan's, so report only the
+            // user's own blocks.
             let instance = evaluator.instance(id);
             if instance.uncertain().is_none() && is_editable(&instance.header()) {
-                self.differ_on(evaluator, id, message);
+                self.add_difference(evaluator, id, message);
             }
             false
         };
@@ -80,53 +83,61 @@ impl<'w, 'p> PlanReader<'w, 'p> {
     }
 
     fn finish(&self, resources: &mut UnlinkedResources) {
-        for pool in resources.pools.iter_mut().map(|it| &mut it.pool) {
+        for pool in resources
+            .pools
+            .iter_mut()
+            .map(|unlinked| &mut unlinked.pool)
+        {
             if self.has_live_count(pool) {
                 pool.node_count = Setting::Unset;
             }
         }
-        // The plan has every attribute, even where a stand-in for a module has only some.
-        let pools = resources.pools.iter_mut().map(|it| &mut it.pool.lifecycle);
+        // The plan has every attribute, even for a resource of a stub, which has only some.
+        let pools = resources
+            .pools
+            .iter_mut()
+            .map(|unlinked| &mut unlinked.pool.lifecycle);
         let clusters = resources
             .clusters
             .iter_mut()
-            .map(|it| &mut it.cluster.lifecycle);
+            .map(|unlinked| &mut unlinked.cluster.lifecycle);
         let subnets = resources
             .subnets
             .iter_mut()
-            .map(|it| &mut it.subnet.lifecycle);
+            .map(|unlinked| &mut unlinked.subnet.lifecycle);
         for lifecycle in pools.chain(clusters).chain(subnets) {
             lifecycle.is_stub = false;
         }
     }
 
-    /// Whether the pool's count is merely what the autoscaler last made it.
+    /// Whether the pool's `node_count` is only the autoscaler's current size, copied from the
+    /// state.
     fn has_live_count(&self, pool: &Pool) -> bool {
         let mut around = pool.resource.typed_address().ancestors();
         let entry = around.find_map(|address| self.join.plan.entries.get(address.as_str()));
         pool.autoscaling.value() == Some(&true)
-            && entry.is_some_and(|(_, it)| {
-                matches!(it.action, ChangeAction::Kept | ChangeAction::Untouched)
+            && entry.is_some_and(|(_, entry)| {
+                matches!(entry.action, ChangeAction::Kept | ChangeAction::Untouched)
             })
             && pool
                 .node_count
                 .origin()
-                .is_some_and(|it| it.choice != OriginKind::Written)
+                .is_some_and(|origin| origin.choice != OriginKind::Written)
     }
 
     fn gap(&self, reader: &Reader<'_>) -> Option<Gap> {
         let (reason, help) = match self.join.plan.kind {
-            Kind::State | Kind::Complete => return None,
-            Kind::Partial => (
+            PlanKind::State | PlanKind::Complete => return None,
+            PlanKind::Partial => (
                 "covers only a part of the configuration",
                 "Plan without -target.",
             ),
-            Kind::Errored => (
+            PlanKind::Errored => (
                 "ends where Terraform met an error",
                 "Fix that, and plan again.",
             ),
         };
-        let mut resource = reader.resource(*self.join.places.root.get()?);
+        let mut resource = reader.resource(*self.join.addresses.root.get()?);
         "what the plan leaves out".clone_into(&mut resource.address);
         resource.location = self.join.plan.location.clone();
         let cause = Unknown::new(format!("the plan {reason}"), resource.location.clone());
@@ -134,16 +145,21 @@ impl<'w, 'p> PlanReader<'w, 'p> {
     }
 
     fn mismatches(&self, reader: &Reader<'_>) -> Vec<Mismatch> {
-        let (mut all, mut told) = (self.join.differences.take(), FxHashSet::default());
-        all.retain(|it| told.insert((it.resource, it.message.clone())));
-        let mismatch = |it: Difference| {
-            let message = format!("{} {}", self.join.plan.name(), it.message);
-            Mismatch::new(reader.resource(it.resource), message, it.location)
+        let (mut differences, mut seen) = (self.join.differences.take(), FxHashSet::default());
+        differences
+            .retain(|difference| seen.insert((difference.resource, difference.message.clone())));
+        let mismatch = |difference: Difference| {
+            let message = format!("{} {}", self.join.plan.name(), difference.message);
+            Mismatch::new(
+                reader.resource(difference.resource),
+                message,
+                difference.location,
+            )
         };
-        all.into_iter().map(mismatch).collect()
+        differences.into_iter().map(mismatch).collect()
     }
 
-    fn differ_on(&self, evaluator: &Evaluator<'_>, id: InstanceId, message: &str) {
+    fn add_difference(&self, evaluator: &Evaluator<'_>, id: InstanceId, message: &str) {
         self.join.differences.borrow_mut().push(Difference {
             resource: id,
             message: message.to_owned(),
@@ -151,7 +167,8 @@ impl<'w, 'p> PlanReader<'w, 'p> {
         });
     }
 
-    fn remaining(&self) -> impl Iterator<Item = (&'p str, &'p Entry)> {
+    /// The entries that exist on the joined side of the plan.
+    fn remaining(&self) -> impl Iterator<Item = (&'p str, &'p PlanEntry)> {
         let all = self.join.plan.entries.iter();
         all.filter(|(_, entry)| entry.values(self.join.side).is_some())
     }

@@ -1,30 +1,31 @@
-//! What each unknown of a plan stands for: an omission, a link, or a value that nobody knows yet.
+//! Interprets the unknowns of a plan. Each is an argument that was omitted, the id of another
+//! resource, or a value that is really known only after apply.
 
 use akslint_eval::{Evaluator, InstanceId, Unknown, Value};
 use akslint_model::{self as model, Location, Step};
 
-use super::{Join, after_apply, identified};
+use super::{Join, after_apply, id_owner};
 use crate::plan::address::ResourceAddress;
 use crate::plan::document::{Expression, Mode};
-use crate::plan::entries::{Entry, Side};
-use crate::plan::planned::{Cursor, Planned, Stated, Trees, UnknownResolver, parse};
-use crate::plan::references::{Caller, Dependencies, Purpose, Scope, source};
+use crate::plan::entries::{PlanEntry, Side};
+use crate::plan::planned::{Configured, Cursor, Planned, UnknownResolver, ValueTrees, parse};
+use crate::plan::references::{Dependencies, ExpressionScope, ModuleInputs, ValueUse, source};
 
-/// How many ids may be another's in a row, as an association's is its subnet's.
+/// The longest chain of ids that are another resource's id, as an association's is its subnet's.
 const MAX_DEPTH: usize = 16;
 
 /// A join, with the evaluator whose instances it refers to.
 #[derive(Clone, Copy)]
-struct Joined<'a, 'w, 'p> {
+struct JoinContext<'a, 'w, 'p> {
     join: &'w Join<'p>,
     evaluator: &'a Evaluator<'w>,
 }
 
-/// Judges the values of one instance.
+/// Resolves the unknowns of one instance.
 struct InstanceResolver<'a, 'w, 'p> {
-    joined: Joined<'a, 'w, 'p>,
+    context: JoinContext<'a, 'w, 'p>,
     address: &'p str,
-    entry: &'p Entry,
+    entry: &'p PlanEntry,
     calls: &'a [Step<'p>],
     each: Option<&'p Expression>,
     header: Location,
@@ -36,25 +37,28 @@ pub(super) fn arguments<'w, 'p>(
     evaluator: &Evaluator<'w>,
     id: InstanceId,
     address: &'p str,
-    entry: &'p Entry,
+    entry: &'p PlanEntry,
 ) -> Option<Planned> {
-    let trees = Trees::parse(entry.values(join.side)?);
+    let trees = ValueTrees::parse(entry.values(join.side)?);
     let parts = ResourceAddress::parse(address);
     let declared = join.plan.declared_at(&parts);
-    let expressions = declared.and_then(|it| parse(&it.expressions));
-    let subject = InstanceResolver {
-        joined: Joined { join, evaluator },
+    let expressions = declared.and_then(|resource| parse(&resource.expressions));
+    let resolver = InstanceResolver {
+        context: JoinContext { join, evaluator },
         address,
         entry,
         calls: &parts.calls,
-        each: declared.map(|it| &it.for_each_expression),
+        each: declared.map(|resource| &resource.for_each_expression),
         header: evaluator.instance(id).header(),
     };
-    let stated = expressions.as_ref().map_or(Stated::Unseen, Stated::Block);
-    trees.cursor(stated).arguments(&subject)
+    let configured_as = expressions
+        .as_ref()
+        .map_or(Configured::NotListed, Configured::Block);
+    trees.cursor(configured_as).arguments(&resolver)
 }
 
-/// An output of a module that cannot be read, if it can only be one resource's id.
+/// The output `name` of a module that cannot be read. If the plan's references show that it is one
+/// resource's id, it links to that resource.
 pub(super) fn output<'w>(
     join: &'w Join<'_>,
     evaluator: &Evaluator<'w>,
@@ -62,19 +66,19 @@ pub(super) fn output<'w>(
     name: &str,
 ) -> Option<Value> {
     let instance = evaluator.instance(call);
-    join.places.owns(evaluator, call).then_some(())?;
-    let joined = Joined { join, evaluator };
+    join.addresses.owns(evaluator, call).then_some(())?;
+    let context = JoinContext { join, evaluator };
     let calls = ResourceAddress::parse(instance.address()).calls;
     let output = join.plan.module_at(&calls)?.outputs.get(name)?;
-    let scope = Scope {
-        caller: &joined,
+    let scope = ExpressionScope {
+        caller: &context,
         calls: &calls,
         each: None,
-        purpose: Purpose::Any,
+        value_use: ValueUse::Any,
     };
     match join.references.of(&output.expression, scope) {
-        Dependencies::One(address, Some(attribute)) if attribute == "id" => joined.id_of(address),
-        _ => Some(unclear(
+        Dependencies::One(address, Some(attribute)) if attribute == "id" => context.id_of(address),
+        _ => Some(unexplained(
             &format!("`{}.{name}`", instance.address()),
             &instance.header(),
         )),
@@ -89,10 +93,10 @@ fn shared<'p>(join: &Join<'p>, address: &'p str, attribute: &str, location: &Loc
     entry.or_insert_with(make).clone()
 }
 
-impl Joined<'_, '_, '_> {
+impl JoinContext<'_, '_, '_> {
     fn id_of(self, address: &str) -> Option<Value> {
         let Self { join, evaluator } = self;
-        let block = join.places.placeholder(evaluator, address);
+        let block = join.addresses.placeholder(evaluator, address);
         let block = block.filter(|_| join.depth.get() < MAX_DEPTH)?;
         join.depth.update(|depth| depth + 1);
         let id = evaluator.member(block, "id");
@@ -101,16 +105,18 @@ impl Joined<'_, '_, '_> {
     }
 }
 
-impl<'p> Joined<'_, '_, 'p> {
-    fn sources_in(self, value: &Value, purpose: Purpose) -> Dependencies<'p> {
+impl<'p> JoinContext<'_, '_, 'p> {
+    fn sources_in(self, value: &Value, value_use: ValueUse) -> Dependencies<'p> {
         if value.is_wholly_known() {
             return Dependencies::Nothing;
         }
-        if let Some(id) = identified(value) {
+        if let Some(id) = id_owner(value) {
             let entry = self.join.entry(self.evaluator, id);
-            return entry.map_or(Dependencies::Many, |it| source(it, Some("id"), purpose));
+            return entry.map_or(Dependencies::Many, |entry| {
+                source(entry, Some("id"), value_use)
+            });
         }
-        let inner = |member| self.sources_in(member, purpose);
+        let inner = |member| self.sources_in(member, value_use);
         match (value.as_mapping(), value.as_sequence()) {
             (Some(members), _) => members.values().map(inner).collect(),
             (_, Some(members)) => members.iter().map(inner).collect(),
@@ -119,15 +125,15 @@ impl<'p> Joined<'_, '_, 'p> {
     }
 }
 
-impl<'p> Caller<'p> for Joined<'_, '_, 'p> {
+impl<'p> ModuleInputs<'p> for JoinContext<'_, '_, 'p> {
     fn sources(
         &self,
         calls: &[Step<'_>],
         path: &[Step<'_>],
-        purpose: Purpose,
+        value_use: ValueUse,
     ) -> Option<Dependencies<'p>> {
-        let place = self.join.places.module_place(self.evaluator, calls);
-        let call = place.filter(|it| it.is_exact)?.instance;
+        let nearest = self.join.addresses.module(self.evaluator, calls);
+        let call = nearest.filter(|nearest| nearest.is_exact)?.instance;
         let (variable, rest) = path.split_first()?;
         let mut value = self.evaluator.argument(call, variable.name)?.value;
         let mut keys = [variable].into_iter().chain(rest).map(|step| step.key);
@@ -139,39 +145,40 @@ impl<'p> Caller<'p> for Joined<'_, '_, 'p> {
                 None => break,
             }
         }
-        Some(self.sources_in(&value, purpose))
+        Some(self.sources_in(&value, value_use))
     }
 }
 
 impl UnknownResolver for InstanceResolver<'_, '_, '_> {
-    fn unknown(&self, place: Cursor<'_>) -> Option<Value> {
-        let join = self.joined.join;
-        let what = format!("`{}` of `{}`", place.name, self.address);
-        let expression = match (place.stated, place.expression()) {
-            (Stated::Omitted, _) if self.entry.mode == Mode::Managed => return None,
+    fn unknown(&self, cursor: Cursor<'_>) -> Option<Value> {
+        let join = self.context.join;
+        let what = format!("`{}` of `{}`", cursor.name, self.address);
+        let expression = match (cursor.configured_as, cursor.expression()) {
+            (Configured::Omitted, _) if self.entry.mode == Mode::Managed => return None,
             (_, Some(expression)) => expression,
-            _ => return Some(unclear(&what, &self.header)),
+            _ => return Some(unexplained(&what, &self.header)),
         };
-        let name = place.name.to_ascii_lowercase();
+        let name = cursor.name.to_ascii_lowercase();
         let is_id = name.ends_with("id") || name.ends_with("ids");
         let is_subnet_id = is_id && name.contains("subnet");
-        let scope = Scope {
-            caller: &self.joined,
+        let scope = ExpressionScope {
+            caller: &self.context,
             calls: self.calls,
             each: self.each,
-            purpose: if is_subnet_id {
-                Purpose::SubnetId
+            value_use: if is_subnet_id {
+                ValueUse::SubnetId
             } else {
-                Purpose::Any
+                ValueUse::Any
             },
         };
-        // Azure fills in no part of an expression, and nothing that azapi sends.
-        let may_be_null =
-            matches!(place.stated, Stated::Expression(_)) && self.entry.ty.starts_with("azurerm_");
+        // An azurerm argument that depends on nothing unknown must have evaluated to null, for
+        // Azure to fill in. That does not hold for a member of an expression, or for azapi.
+        let may_be_null = matches!(cursor.configured_as, Configured::Expression(_))
+            && self.entry.ty.starts_with("azurerm_");
         let found = match join.references.of(&expression, scope) {
             Dependencies::Nothing if may_be_null && !is_id => return None,
             Dependencies::One(address, attribute) => match attribute.as_deref() {
-                Some("id") | None if is_id => self.joined.id_of(address),
+                Some("id") | None if is_id => self.context.id_of(address),
                 Some("name") if self.is_named_by(address, &name) => {
                     Some(shared(join, address, "name", &self.header))
                 }
@@ -179,38 +186,40 @@ impl UnknownResolver for InstanceResolver<'_, '_, '_> {
             },
             _ => None,
         };
-        Some(found.unwrap_or_else(|| match place.name {
-            "name" if place.is_top => shared(join, self.address, "name", &self.header),
-            _ => unclear(&what, &self.header),
+        Some(found.unwrap_or_else(|| match cursor.name {
+            "name" if cursor.is_top => shared(join, self.address, "name", &self.header),
+            _ => unexplained(&what, &self.header),
         }))
     }
 
-    fn is_elsewhere(&self, block: Cursor<'_>) -> bool {
-        let join = self.joined.join;
+    fn is_mirror(&self, block: Cursor<'_>) -> bool {
+        let join = self.context.join;
         let ids = || {
             let entries = join.plan.entries.iter();
-            let entries =
-                entries.filter(|(_, it)| it.mode == Mode::Managed && it.is_read(Side::Before));
-            let ids = entries.filter_map(|(_, it)| it.values(Side::Before)?.summary().id);
+            let entries = entries
+                .filter(|(_, entry)| entry.mode == Mode::Managed && entry.is_read(Side::Before));
+            let ids = entries.filter_map(|(_, entry)| entry.values(Side::Before)?.id_and_type().id);
             ids.map(|id| id.to_lowercase()).collect()
         };
-        // azapi's bodies are what was sent, and list other resources by their ids.
+        // An azapi body is exactly what was sent, so a nested `id` there is a reference and not a
+        // mirror.
         let id = block.id().filter(|_| self.entry.ty.starts_with("azurerm_"));
         id.is_some_and(|id| join.ids.get_or_init(ids).contains(&id.to_lowercase()))
     }
 }
 
 impl InstanceResolver<'_, '_, '_> {
-    /// Whether `attribute` is for the name of such a resource: `virtual_network_name`.
+    /// Whether `attribute` takes the name of the resource at `address`, as `virtual_network_name`
+    /// does for an `azurerm_virtual_network`.
     fn is_named_by(&self, address: &str, attribute: &str) -> bool {
-        let entry = self.joined.join.plan.entries.get(address);
+        let entry = self.context.join.plan.entries.get(address);
         let noun = entry.and_then(|(_, entry)| entry.ty.strip_prefix("azurerm_"));
         noun.is_some() && noun == attribute.strip_suffix("_name")
     }
 }
 
-/// An unknown that the configuration might explain.
-fn unclear(what: &str, location: &Location) -> Value {
+/// An unknown that the plan alone cannot explain, though its configuration might.
+fn unexplained(what: &str, location: &Location) -> Value {
     let cause = model::Unknown::new(format!("the plan does not give {what}"), location.clone());
     let help = "Check the plan beside its configuration, after `terraform init`.";
     Unknown::new(cause.with_help(help)).into()

@@ -1,4 +1,4 @@
-//! Notes where a plan and a configuration disagree.
+//! Records where a plan and a configuration disagree.
 
 use akslint_eval::{InstanceId, Kind, Marks, Value};
 use akslint_model::{Location, OriginKind};
@@ -8,10 +8,10 @@ use crate::plan::join::is_editable;
 use crate::plan::planned::Planned;
 use crate::providers::lifecycle;
 
-/// Something that the plan says and the configuration does not.
+/// A value or resource on which the plan and the configuration disagree.
 pub(in crate::plan) struct Difference {
     pub(in crate::plan) resource: InstanceId,
-    /// What follows the plan's name in a sentence.
+    /// The rest of a sentence that starts with the plan's name, such as "deletes this resource".
     pub(in crate::plan) message: String,
     pub(in crate::plan) location: Location,
 }
@@ -22,17 +22,20 @@ pub(super) fn record(
     written: Option<&Value>,
     planned: Option<&Planned>,
 ) {
-    let instance = merge.evaluator.instance(merge.slot.resource);
-    let origin = written.map(|it| it.origin(merge.receiver));
-    // What stands in for a remote module need not compute a value as that does.
+    let instance = merge.evaluator.instance(merge.planned_block.resource);
+    let origin = written.map(|value| value.origin(merge.receiver));
+    // A stub may compute a value differently from the real module, so inside a remote module only a
+    // literal that the user passed in is compared.
     let is_verbatim = origin
         .as_ref()
-        .is_some_and(|it| it.choice == OriginKind::Written);
-    let location = origin.map_or_else(|| merge.receiver.clone(), |it| it.location);
-    let deployed = instance.declaration().filter(|_| !merge.slot.is_new);
+        .is_some_and(|origin| origin.choice == OriginKind::Written);
+    let location = origin.map_or_else(|| merge.receiver.clone(), |origin| origin.location);
+    let deployed = instance
+        .declaration()
+        .filter(|_| !merge.planned_block.is_new);
     if !is_editable(&location)
         || !is_editable(merge.receiver) && !is_verbatim
-        || deployed.is_some_and(|it| lifecycle::declared(it).ignores(&merge.path))
+        || deployed.is_some_and(|block| lifecycle::declared(block).ignores(&merge.path))
     {
         return;
     }
@@ -40,7 +43,7 @@ pub(super) fn record(
     let is_secret = written
         .into_iter()
         .chain(leaf)
-        .any(|it| it.marks().has(Marks::SENSITIVE));
+        .any(|value| value.marks().has(Marks::SENSITIVE));
     let printable = |value: Option<&Value>| value.filter(|_| !is_secret).and_then(printable);
     let path = &merge.path;
     let message = match (
@@ -55,13 +58,13 @@ pub(super) fn record(
         _ => format!("has another value for `{path}` than the configuration"),
     };
     merge.join.differences.borrow_mut().push(Difference {
-        resource: merge.slot.resource,
+        resource: merge.planned_block.resource,
         message,
         location,
     });
 }
 
-/// A number or a bool. Text is never shown: nothing need have marked a secret as one.
+/// A number or a bool as text. A string is never printed, since it may be an unmarked secret.
 pub(super) fn printable(value: &Value) -> Option<String> {
     match value.kind() {
         Kind::Number(number) => Some(number.to_string()),

@@ -1,7 +1,8 @@
-//! One value from the two that a block and a plan have for it.
+//! Merges the value that a block sets with the value that the plan has for it.
 //!
-//! Where they agree the block's is kept, for its line and its links. Otherwise the plan's is taken,
-//! since that is what will be applied, and the difference is noted if the block's was known.
+//! If they agree, the block's value is kept, because it has the origin and the links. Otherwise the
+//! plan's is taken, since that is what will be applied, and a [`Difference`] is recorded if the
+//! block's value was known.
 
 mod difference;
 mod unknowns;
@@ -13,13 +14,13 @@ use akslint_model::{Address, Location};
 use rustc_hash::FxHashMap;
 
 use super::join::{Join, is_editable};
-use super::planned::{Cursor, Form, Planned, Stated, Trees, UnknownResolver};
+use super::planned::{Configured, Cursor, Planned, PlannedKind, UnknownResolver, ValueTrees};
 pub(super) use difference::Difference;
 use difference::printable;
 
-/// What the plan has for one block.
+/// The plan's values for one top-level or nested block.
 #[derive(Clone)]
-pub(super) struct Slot {
+pub(super) struct PlannedBlock {
     /// The top-level block around it, or itself.
     resource: InstanceId,
     is_new: bool,
@@ -28,7 +29,7 @@ pub(super) struct Slot {
     pub(super) planned: Planned,
 }
 
-impl Slot {
+impl PlannedBlock {
     pub(super) fn new(resource: InstanceId, planned: Planned, is_new: bool) -> Self {
         Self {
             resource,
@@ -44,7 +45,7 @@ impl Slot {
 pub(super) struct Merge<'a, 'w, 'p> {
     join: &'w Join<'p>,
     evaluator: &'a Evaluator<'w>,
-    slot: &'a Slot,
+    planned_block: &'a PlannedBlock,
     path: String,
     /// The attribute, or the block that lacks it.
     receiver: &'a Location,
@@ -54,14 +55,14 @@ impl<'a, 'w, 'p> Merge<'a, 'w, 'p> {
     pub(super) fn new(
         join: &'w Join<'p>,
         evaluator: &'a Evaluator<'w>,
-        slot: &'a Slot,
+        planned_block: &'a PlannedBlock,
         receiver: &'a Location,
     ) -> Self {
         Self {
             join,
             evaluator,
-            slot,
-            path: slot.path.clone(),
+            planned_block,
+            path: planned_block.path.clone(),
             receiver,
         }
     }
@@ -81,17 +82,23 @@ impl<'a, 'w, 'p> Merge<'a, 'w, 'p> {
             (Some(written), Some(planned)) if !is_blank(&written) => {
                 Some(self.both(written, planned))
             }
-            // The block tells an omission from an unknown better than the plan does.
+            // The plan shows an omitted argument as unknown if Azure fills it in, so trust the
+            // block.
             (written, Some(planned)) if planned.unknown().is_some() || lists_others(planned) => {
                 written
             }
-            // This is the provider's default, which the dialects know as one.
-            (None, Some(planned)) if self.slot.is_new && planned.is_stated == Some(false) => None,
+            // The plan shows the provider's default. Leave it unset, since `providers` knows the
+            // defaults.
+            (None, Some(planned))
+                if self.planned_block.is_new && planned.is_configured == Some(false) =>
+            {
+                None
+            }
             (written, Some(planned)) => {
-                if written.is_none() && planned.is_stated == Some(true) {
+                if written.is_none() && planned.is_configured == Some(true) {
                     difference::record(self, None, Some(planned));
                 }
-                Some(self.placed(planned, written.as_ref()))
+                Some(self.value_at(planned, written.as_ref()))
             }
             (Some(written), None) if written.as_unknown().is_some() => None,
             (Some(written), None) if !is_blank(&written) && !is_zero(&written) => {
@@ -109,54 +116,61 @@ impl<'a, 'w, 'p> Merge<'a, 'w, 'p> {
         if let (Some(encoded), Some(decoded)) = (written.encoded(), decoded(planned)) {
             return self.both(encoded.clone().taken_from(&written), &decoded);
         }
-        match (&planned.form, written.kind()) {
+        match (&planned.kind, written.kind()) {
             (_, Kind::Unknown(_)) => return self.resolved(written, planned),
-            (Form::Object(_), Kind::Instance(block))
+            (PlannedKind::Object(_), Kind::Instance(block))
                 if self.evaluator.instance(*block).declaration().is_none() =>
             {
-                let slot = Slot {
+                let planned_block = PlannedBlock {
                     path: self.path.clone(),
                     planned: planned.clone(),
-                    ..*self.slot
+                    ..*self.planned_block
                 };
-                self.join.slots.borrow_mut().insert(*block, Some(slot));
+                self.join
+                    .planned_blocks
+                    .borrow_mut()
+                    .insert(*block, Some(planned_block));
                 return written;
             }
-            (_, Kind::Instance(_)) => return self.placed(planned, Some(&written)),
-            (Form::Object(members), Kind::Object(own) | Kind::Map(own)) => {
+            (_, Kind::Instance(_)) => return self.value_at(planned, Some(&written)),
+            (PlannedKind::Object(members), Kind::Object(own) | Kind::Map(own)) => {
                 let own = &own.members;
                 let added = members.iter().map(|(name, _)| name);
-                let names = own.keys().chain(added.filter(|it| !own.contains_key(*it)));
+                let names = own
+                    .keys()
+                    .chain(added.filter(|name| !own.contains_key(*name)));
                 let merged = names.filter_map(|name| {
                     let merged = self.member(name, own.get(name).cloned(), planned.get(name));
                     Some((name.clone(), merged?))
                 });
                 return written.recast(Value::object(merged.collect::<Members>()));
             }
-            (Form::List(items), Kind::Tuple(own) | Kind::List(own) | Kind::Set(own)) => {
+            (PlannedKind::List(items), Kind::Tuple(own) | Kind::List(own) | Kind::Set(own)) => {
                 return written.recast(Value::tuple(self.items(&own.members, items)));
             }
             // In JSON syntax a single block is written as an object.
-            (Form::List(items), Kind::Object(_)) if items.len() == 1 => {
+            (PlannedKind::List(items), Kind::Object(_)) if items.len() == 1 => {
                 return self.both(written, &items[0]);
             }
-            (Form::Leaf(leaf), _)
-                if plain(&written).is_some() && plain(&written) == plain(leaf) =>
+            (PlannedKind::Leaf(leaf), _)
+                if comparable_text(&written).is_some()
+                    && comparable_text(&written) == comparable_text(leaf) =>
             {
                 return written.marked(leaf.marks());
             }
             _ => {}
         }
         difference::record(self, Some(&written), Some(planned));
-        self.placed(planned, Some(&written))
+        self.value_at(planned, Some(&written))
     }
 
-    /// A plan sorts sets, so members are paired by value or name first, and then in order.
+    /// Merges two lists. A plan sorts sets, so items are paired by value or `name` first, and the
+    /// rest by position.
     fn items(&self, written: &[Value], planned: &[Planned]) -> Vec<Value> {
         let mut by_key = FxHashMap::<_, VecDeque<_>>::default();
         for (index, item) in planned.iter().enumerate() {
             let named = item.leaf().or_else(|| item.get("name")?.leaf());
-            if let Some(key) = named.and_then(plain) {
+            if let Some(key) = named.and_then(comparable_text) {
                 by_key.entry(key).or_default().push_back(index);
             }
         }
@@ -182,33 +196,33 @@ impl<'a, 'w, 'p> Merge<'a, 'w, 'p> {
         let mut merged: Vec<_> = merged.collect();
         for extra in rest {
             difference::record(self, None, Some(extra));
-            merged.push(self.placed(extra, None));
+            merged.push(self.value_at(extra, None));
         }
         merged
     }
 
     fn key(&self, item: &Value) -> Option<String> {
         match (item.as_instance(), item.as_mapping()) {
-            (Some(block), _) => plain(&self.evaluator.member(block, "name")),
-            (_, Some(members)) => plain(members.get("name")?),
-            _ => plain(item),
+            (Some(block), _) => comparable_text(&self.evaluator.member(block, "name")),
+            (_, Some(members)) => comparable_text(members.get("name")?),
+            _ => comparable_text(item),
         }
     }
 
-    fn placed(&self, planned: &Planned, written: Option<&Value>) -> Value {
+    fn value_at(&self, planned: &Planned, written: Option<&Value>) -> Value {
         let own = written
             .and_then(Value::location)
-            .filter(|it| is_editable(it));
-        let own = own.filter(|_| written.is_some_and(|it| it.as_unknown().is_some()));
-        let value = planned.placed(own.unwrap_or(self.receiver), &self.join.plan.location);
+            .filter(|location| is_editable(location));
+        let own = own.filter(|_| written.is_some_and(|value| value.as_unknown().is_some()));
+        let value = planned.value_at(own.unwrap_or(self.receiver), &self.join.plan.location);
         value.marked(written.map_or(Marks::NONE, Value::marks))
     }
 }
 
-/// Whether Azure lists resources here that are declared elsewhere, as it does a network's subnets.
+/// Whether `planned` lists resources that are declared elsewhere, as a network's `subnet` does.
 fn lists_others(planned: &Planned) -> bool {
-    matches!(&planned.form, Form::List(items)
-        if planned.is_stated != Some(true) && items.iter().all(|it| it.get("id").is_some()))
+    matches!(&planned.kind, PlannedKind::List(items)
+        if planned.is_configured != Some(true) && items.iter().all(|item| item.get("id").is_some()))
 }
 
 fn is_blank(value: &Value) -> bool {
@@ -217,14 +231,15 @@ fn is_blank(value: &Value) -> bool {
         || value.as_sequence().is_some_and(<[_]>::is_empty)
 }
 
-/// Whether a provider takes the value for an omission.
+/// Whether a provider treats `value` as omitted: `0`, `false` or `{}`.
 fn is_zero(value: &Value) -> bool {
-    matches!(plain(value).as_deref(), Some("0" | "false"))
+    matches!(comparable_text(value).as_deref(), Some("0" | "false"))
         || value.as_mapping().is_some_and(Members::is_empty)
 }
 
-/// A string, number or bool without what providers normalise: type, letter case and spaces.
-fn plain(value: &Value) -> Option<String> {
+/// A string, number or bool as text for comparison, ignoring type, letter case and white space,
+/// which providers normalise.
+fn comparable_text(value: &Value) -> Option<String> {
     let Kind::String(text) = value.kind() else {
         return printable(value);
     };
@@ -234,20 +249,20 @@ fn plain(value: &Value) -> Option<String> {
     Some(number.map_or_else(squeezed, |number| number.to_string()))
 }
 
-/// The value that `planned` is the JSON of.
+/// Parses `planned`, if it is a string of JSON such as an azapi `body`.
 fn decoded(planned: &Planned) -> Option<Planned> {
-    struct Text;
-    impl UnknownResolver for Text {
+    struct NoUnknowns;
+    impl UnknownResolver for NoUnknowns {
         fn unknown(&self, _: Cursor<'_>) -> Option<Value> {
             None
         }
-        fn is_elsewhere(&self, _: Cursor<'_>) -> bool {
+        fn is_mirror(&self, _: Cursor<'_>) -> bool {
             false
         }
     }
     let text = planned.leaf()?;
-    let trees = Trees::of(serde_json::from_str(text.as_str()?).ok()?, text.marks());
+    let trees = ValueTrees::of(serde_json::from_str(text.as_str()?).ok()?, text.marks());
     trees
-        .cursor(Stated::Member(&serde_json::Value::Null))
-        .arguments(&Text)
+        .cursor(Configured::Member(&serde_json::Value::Null))
+        .arguments(&NoUnknowns)
 }

@@ -10,69 +10,69 @@ use crate::providers::node::ValueNode;
 
 pub(super) fn read(block: &ResourceBlock<'_, '_>, resources: &mut UnlinkedResources) {
     let node = &block.arguments;
-    let mut found = named(block);
+    let mut unlinked = named(block);
     let tier = node.field(Field::Tier);
-    found.cluster.tier = tier.variant().or_else(|| tier.implied(Tier::Free));
-    found.cluster.kubernetes_version = node.field(Field::KubernetesVersion).label();
-    found.cluster.auto_provisioning = node
+    unlinked.cluster.tier = tier.variant().or_else(|| tier.implied(Tier::Free));
+    unlinked.cluster.kubernetes_version = node.field(Field::KubernetesVersion).label();
+    unlinked.cluster.auto_provisioning = node
         .get("node_provisioning_profile")
         .get("mode")
         .choice(AUTO_PROVISIONING);
     let profile = node.get("network_profile");
-    found.cluster.network = network_profile(&profile);
+    unlinked.cluster.network = network_profile(&profile);
     let ranges =
         [Field::PodCidr, Field::ServiceCidr, Field::DnsServiceIp].map(|field| profile.field(field));
     let outbound = profile
         .get("load_balancer_profile")
         .field(Field::ManagedOutboundIps);
     let defaulted = ranges.iter().chain([&outbound]);
-    found.cluster.resource.inputs = defaulted.filter_map(ValueNode::module_input).collect();
-    found.api_server_subnet = node
+    unlinked.cluster.resource.inputs = defaulted.filter_map(ValueNode::module_input).collect();
+    unlinked.api_server_subnet = node
         .get("api_server_access_profile")
         .get("subnet_id")
         .link();
     pool::read_inline(block, resources);
-    resources.clusters.push(found);
+    resources.clusters.push(unlinked);
 }
 
 pub(super) fn read_automatic(block: &ResourceBlock<'_, '_>, resources: &mut UnlinkedResources) {
     let node = &block.arguments;
-    let mut found = named(block);
-    found.cluster.tier = node.implied(Tier::Standard);
-    found.cluster.auto_provisioning = node.implied(true);
-    found.cluster.network.plugin = node.implied(NetworkPlugin::Azure);
-    found.cluster.network.overlay = node.implied(true);
-    found.api_server_subnet = node.get("api_server_access").get("subnet_id").link();
+    let mut unlinked = named(block);
+    unlinked.cluster.tier = node.implied(Tier::Standard);
+    unlinked.cluster.auto_provisioning = node.implied(true);
+    unlinked.cluster.network.plugin = node.implied(NetworkPlugin::Azure);
+    unlinked.cluster.network.overlay = node.implied(true);
+    unlinked.api_server_subnet = node.get("api_server_access").get("subnet_id").link();
     let hosted =
         ["node_subnet_id", "system_node_subnet_id"].map(|name| node.get("hosted_system").get(name));
-    found.hosted_subnets = hosted
+    unlinked.hosted_subnets = hosted
         .iter()
         .filter(|subnet| subnet.is_set())
         .map(ValueNode::link)
         .collect();
-    resources.clusters.push(found);
+    resources.clusters.push(unlinked);
 }
 
 /// The data source has no `network_plugin_mode`. Azure CNI with a pod range must be an overlay, so
 /// the mode is inferred from that.
-pub(super) fn read_data_source(block: &ResourceBlock<'_, '_>, found: &mut UnlinkedResources) {
+pub(super) fn read_data_source(block: &ResourceBlock<'_, '_>, unlinked: &mut UnlinkedResources) {
     let mut cluster = named(block);
     let profile = &mut cluster.cluster.network;
     *profile = network_profile(&block.arguments.get("network_profile"));
     if let Some(&plugin) = profile.plugin.value() {
         let is_overlay = |_| plugin == NetworkPlugin::Azure;
         profile.overlay = profile.pod_cidrs.clone().map(is_overlay);
-        found.clusters.push(cluster);
+        unlinked.clusters.push(cluster);
     }
 }
 
 fn named(block: &ResourceBlock<'_, '_>) -> UnlinkedCluster {
-    let mut found = UnlinkedCluster::new(block.resource(), block.azure_id());
-    found.cluster.lifecycle = lifecycle::of(block, lifecycle::CLUSTER);
-    found.cluster.name = block.arguments.get("name").label();
-    found.cluster.resource_group = block.arguments.get("resource_group_name").label();
-    found.cluster.region = block.arguments.get("location").label();
-    found
+    let mut unlinked = UnlinkedCluster::new(block.resource(), block.azure_id());
+    unlinked.cluster.lifecycle = lifecycle::of(block, lifecycle::CLUSTER);
+    unlinked.cluster.name = block.arguments.get("name").label();
+    unlinked.cluster.resource_group = block.arguments.get("resource_group_name").label();
+    unlinked.cluster.region = block.arguments.get("location").label();
+    unlinked
 }
 
 fn network_profile(node: &ValueNode<'_, '_>) -> NetworkProfile {

@@ -38,11 +38,11 @@ pub(super) fn read(
 }
 
 /// Adds the data source `block`, which has nearly the same attributes as the resource of its type.
-pub(super) fn read_data_source(block: &ResourceBlock<'_, '_>, found: &mut UnlinkedResources) {
+pub(super) fn read_data_source(block: &ResourceBlock<'_, '_>, unlinked: &mut UnlinkedResources) {
     match AzurermType::parse(block.ty()) {
-        Some(AzurermType::Network) => network::read_network(block, found),
-        Some(AzurermType::Subnet) => network::read_subnet(block, found),
-        Some(AzurermType::Cluster) => cluster::read_data_source(block, found),
+        Some(AzurermType::Network) => network::read_network(block, unlinked),
+        Some(AzurermType::Subnet) => network::read_subnet(block, unlinked),
+        Some(AzurermType::Cluster) => cluster::read_data_source(block, unlinked),
         _ => {}
     }
 }

@@ -26,10 +26,10 @@ pub(super) fn read_network(block: &ResourceBlock<'_, '_>, resources: &mut Unlink
             .zip(name)
             .map(|(network, name)| network.subnet(&name));
         let resource = node.nested_resource(&network.resource, "subnet", index);
-        let mut found = UnlinkedSubnet::new(resource, id, Target::parent(&network.resource));
-        describe(&mut found.subnet, node);
-        found.subnet.lifecycle = lifecycle::within(block, Some("subnet"), node, &[]);
-        resources.subnets.push(found);
+        let mut unlinked = UnlinkedSubnet::new(resource, id, Target::parent(&network.resource));
+        describe(&mut unlinked.subnet, node);
+        unlinked.subnet.lifecycle = lifecycle::within(block, Some("subnet"), node, &[]);
+        resources.subnets.push(unlinked);
     }
     resources.networks.push(UnlinkedNetwork { network, id });
 }
@@ -37,10 +37,10 @@ pub(super) fn read_network(block: &ResourceBlock<'_, '_>, resources: &mut Unlink
 pub(super) fn read_subnet(block: &ResourceBlock<'_, '_>, resources: &mut UnlinkedResources) {
     let id = block.azure_id();
     let network = named_network(block, id.as_ref().and_then(AzureId::parent));
-    let mut found = UnlinkedSubnet::new(block.resource(), id, network);
-    describe(&mut found.subnet, &block.arguments);
-    found.subnet.lifecycle = lifecycle::of(block, lifecycle::SUBNET);
-    resources.subnets.push(found);
+    let mut unlinked = UnlinkedSubnet::new(block.resource(), id, network);
+    describe(&mut unlinked.subnet, &block.arguments);
+    unlinked.subnet.lifecycle = lifecycle::of(block, lifecycle::SUBNET);
+    resources.subnets.push(unlinked);
 }
 
 pub(super) fn read_peering(block: &ResourceBlock<'_, '_>, resources: &mut UnlinkedResources) {
@@ -86,7 +86,7 @@ fn named_network(block: &ResourceBlock<'_, '_>, id: Option<AzureId>) -> Link {
     let is_secret = name
         .value()
         .is_some_and(|name| name.marks().has(Marks::SENSITIVE));
-    Setting::known(Target::written_out(
+    Setting::known(Target::from_id_text(
         id,
         block.reader.run,
         name.location(),

@@ -12,15 +12,15 @@ use crate::providers::pool_name;
 pub(super) fn read_extra(block: &ResourceBlock<'_, '_>, resources: &mut UnlinkedResources) {
     let node = &block.arguments;
     let cluster = node.get("kubernetes_cluster_id").link();
-    let mut found = pool(
+    let mut unlinked = pool(
         block.resource(),
         cluster,
         node,
         &node.field(Field::NodeCount),
         0,
     );
-    found.pool.lifecycle = lifecycle::of(block, lifecycle::POOL);
-    resources.pools.push(found);
+    unlinked.pool.lifecycle = lifecycle::of(block, lifecycle::POOL);
+    resources.pools.push(unlinked);
 }
 
 /// Adds the pools that are nested blocks of `cluster`.
@@ -31,11 +31,11 @@ pub(super) fn read_inline(cluster: &ResourceBlock<'_, '_>, resources: &mut Unlin
     if !node.items().is_unset() {
         resource.address = resource.typed_address().join("default_node_pool");
         resource.location = node.location().clone();
-        let mut found = pool(resource, parent, &node, &node.field(Field::NodeCount), 0);
-        found.pool.is_default = true;
-        found.pool.lifecycle =
+        let mut unlinked = pool(resource, parent, &node, &node.field(Field::NodeCount), 0);
+        unlinked.pool.is_default = true;
+        unlinked.pool.lifecycle =
             lifecycle::within(cluster, Some("default_node_pool"), &node, lifecycle::POOL);
-        return resources.pools.push(found);
+        return resources.pools.push(unlinked);
     }
     let legacy = cluster.arguments.get("agent_pool_profile");
     if let Setting::Unknown(cause) = legacy.items() {
@@ -43,9 +43,9 @@ pub(super) fn read_inline(cluster: &ResourceBlock<'_, '_>, resources: &mut Unlin
     }
     for (index, node) in legacy.known_items().iter().enumerate() {
         let resource = node.nested_resource(&resource, "agent_pool_profile", index);
-        let mut found = pool(resource, parent.clone(), node, &node.get("count"), 1);
-        found.pool.is_default = index == 0;
-        resources.pools.push(found);
+        let mut unlinked = pool(resource, parent.clone(), node, &node.get("count"), 1);
+        unlinked.pool.is_default = index == 0;
+        resources.pools.push(unlinked);
     }
 }
 
@@ -58,11 +58,11 @@ fn pool(
     count: &ValueNode<'_, '_>,
     fallback: i64,
 ) -> UnlinkedPool {
-    let mut found = UnlinkedPool::new(resource, cluster);
-    found.subnet = node.field(Field::NodeSubnet).link();
-    found.pod_subnet = node.field(Field::PodSubnet).link();
+    let mut unlinked = UnlinkedPool::new(resource, cluster);
+    unlinked.subnet = node.field(Field::NodeSubnet).link();
+    unlinked.pod_subnet = node.field(Field::PodSubnet).link();
 
-    let pool = &mut found.pool;
+    let pool = &mut unlinked.pool;
     (pool.name, pool.name_suffix) = pool_name::read(&node.get("name"));
     pool.rotation_name = node.get("temporary_name_for_rotation").label();
     pool.mode = node.field(Field::PoolMode).variant();
@@ -107,5 +107,5 @@ fn pool(
         .iter()
         .filter_map(ValueNode::module_input)
         .collect();
-    found
+    unlinked
 }

@@ -1,4 +1,5 @@
-//! Where a state is kept, in the same terms for the root that writes it and the one that reads it.
+//! The address of a state, in a form that can be compared between the `backend` that writes it and
+//! the `terraform_remote_state` that reads it.
 
 use std::path::Path;
 
@@ -6,7 +7,8 @@ use akslint_model::paths;
 
 use crate::upstream::choice::DEFAULT_WORKSPACE;
 
-/// The kind of the `remote` backend and the `cloud` block, where `workspaces` has a `prefix`.
+/// A pseudo-backend for the `remote` backend and the `cloud` block when `workspaces` has a
+/// `prefix`.
 const PREFIXED: &str = "remote prefix";
 
 /// For each backend: the setting that names a state, and those that name its store.
@@ -25,7 +27,7 @@ const BACKENDS: [(&str, &str, &[&str]); 8] = [
     ("s3", "key", &["bucket"]),
 ];
 
-/// What a backend says of one setting.
+/// The value of one backend setting.
 pub(super) enum BackendSetting {
     Text(String),
     Unset,
@@ -50,8 +52,8 @@ pub(super) struct StateAddress {
 }
 
 impl StateAddress {
-    /// Reads the settings of a backend that is used in `directory`, if they name a state. Those of
-    /// `workspaces` count as the backend's own.
+    /// The address that a `backend` in `directory` has, if its settings name a state. `setting`
+    /// must also look inside the `workspaces` block.
     pub(super) fn new(
         backend: &str,
         directory: &Path,
@@ -62,7 +64,7 @@ impl StateAddress {
             "cloud" => "remote",
             other => other,
         };
-        let &(kind, key, store) = BACKENDS.iter().find(|it| it.0 == backend)?;
+        let &(kind, key, store) = BACKENDS.iter().find(|(kind, ..)| *kind == backend)?;
         let text = |name| match (setting(name), kind, name) {
             (BackendSetting::Text(text), ..) => Some(text),
             (BackendSetting::Unset, "local", _) => Some("terraform.tfstate".to_owned()),
@@ -74,23 +76,25 @@ impl StateAddress {
             ("gcs", prefix) => prefix.trim_matches('/').to_owned(),
             (_, key) => key,
         };
-        let store = store.iter().map(|it| Some(text(it)?.to_lowercase()));
+        let store = store.iter().map(|name| Some(text(name)?.to_lowercase()));
         Some(Self {
             name: StateName { kind, key },
             store: Store(store.collect()),
         })
     }
 
-    /// Whether the state could be mistaken for another's if its store is not known.
+    /// Whether the state's name is so common that it identifies nothing unless the store is known
+    /// too.
     pub(super) fn is_generic(&self) -> bool {
         self.name.key == "terraform.tfstate"
     }
 
-    /// The names under which a root may write what is read here, each with its workspace. Backends
-    /// make a workspace part of the name, and readers often spell that out.
-    pub(super) fn readings(&self, workspace: &str) -> Vec<(StateName, String)> {
+    /// Each state name and workspace that a writer may have, for a reader of this address in
+    /// `workspace`. Backends put the workspace into the name, and readers often write that out: the
+    /// azurerm key `net.tfstateenv:prod` is `net.tfstate` in the workspace `prod`.
+    pub(super) fn candidate_names(&self, workspace: &str) -> Vec<(StateName, String)> {
         let StateName { kind, key } = &self.name;
-        let reading = |kind, key: &str, workspace: &str| {
+        let candidate = |kind, key: &str, workspace: &str| {
             let key = key.to_owned();
             (StateName { kind, key }, workspace.to_owned())
         };
@@ -99,30 +103,32 @@ impl StateAddress {
                 .char_indices()
                 .map(|(at, _)| whole.split_at(at))
                 .take(100);
-            let splits = splits.map(|(prefix, rest)| reading(PREFIXED, prefix, rest));
-            let named = reading("remote", whole, DEFAULT_WORKSPACE);
+            let splits = splits.map(|(prefix, rest)| candidate(PREFIXED, prefix, rest));
+            let named = candidate("remote", whole, DEFAULT_WORKSPACE);
             std::iter::once(named).chain(splits).collect()
         };
-        let spelled = match *kind {
+        let embedded = match *kind {
             "remote" => return prefixed(key),
             PREFIXED => return prefixed(&format!("{key}{workspace}")),
             "azurerm" => key
                 .split_once("env:")
-                .map(|(key, it)| reading(kind, key, it)),
+                .map(|(key, workspace)| candidate(kind, key, workspace)),
             "s3" => {
-                let rest = key.strip_prefix("env:/").and_then(|it| it.split_once('/'));
-                rest.map(|(it, key)| reading(kind, key, it))
+                let rest = key
+                    .strip_prefix("env:/")
+                    .and_then(|rest| rest.split_once('/'));
+                rest.map(|(workspace, key)| candidate(kind, key, workspace))
             }
             "local" => key
                 .split_once("/terraform.tfstate.d/")
                 .and_then(|(folder, rest)| {
-                    let (it, file) = rest.split_once('/')?;
-                    Some(reading(kind, &format!("{folder}/{file}"), it))
+                    let (workspace, file) = rest.split_once('/')?;
+                    Some(candidate(kind, &format!("{folder}/{file}"), workspace))
                 }),
             _ => None,
         };
-        std::iter::once(reading(kind, key, workspace))
-            .chain(spelled)
+        std::iter::once(candidate(kind, key, workspace))
+            .chain(embedded)
             .collect()
     }
 }

@@ -1,4 +1,4 @@
-//! The files that `terraform init -backend-config` would be given, and the runs that they go with.
+//! Finds the files for `terraform init -backend-config`, and pairs each with the runs that use it.
 
 use std::path::{Path, PathBuf};
 
@@ -10,7 +10,7 @@ use crate::cache::Cache;
 use crate::discovery::{Project, RunSpec, is_backend_config};
 use crate::fs::{EntryKind, Folder};
 
-/// How many folders deep below a root, or a folder of backend settings, they are looked for.
+/// How many folders deep to search for them, below a root or a shared folder.
 const MAX_DEPTH: usize = 4;
 
 const EXTENSIONS: [&str; 7] = [
@@ -33,8 +33,8 @@ const NEUTRAL_WORDS: [&str; 6] = [
     "tfvars",
 ];
 
-/// Settings of which a file of backend settings has at least one.
-const TELLING_SETTINGS: [&str; 7] = [
+/// A backend config file has at least one of these settings.
+const IDENTIFYING_SETTINGS: [&str; 7] = [
     "bucket",
     "container_name",
     "key",
@@ -44,10 +44,10 @@ const TELLING_SETTINGS: [&str; 7] = [
     "storage_account_name",
 ];
 
-/// The files of backend settings in a folder that many roots may share.
+/// The backend config files in a folder that many roots may share.
 #[derive(Default)]
 struct SharedBackendConfigs {
-    /// Those that leave the key to the root.
+    /// The files with no `key`. Any root may use them.
     keyless: Vec<PathBuf>,
     /// The others, under each word of their path.
     by_word: FxHashMap<String, Vec<PathBuf>>,
@@ -69,17 +69,17 @@ impl<'p> BackendConfigIndex<'p> {
         }
     }
 
-    /// The files of backend settings that belong to `root`, which has `runs`, in path order.
+    /// The backend config files of `root`, which has `runs`, in path order.
     ///
-    /// Those below it do. So do those with its var files, or in a `backend*` folder on the way up,
-    /// if their path names the root or they leave the key to it.
+    /// Every such file below `root` counts. A file beside its var files, or in a `backend*` folder
+    /// of one of its ancestors, counts if its path names the root or it has no `key`.
     pub(super) fn files_of(&self, root: &Path, runs: &[RunSpec]) -> Vec<PathBuf> {
         let mut files = Vec::new();
         self.gather(root, MAX_DEPTH, &mut files);
         let name: Vec<_> = words(&root.file_name().unwrap_or_default().to_string_lossy()).collect();
         let names_root = |file: &&PathBuf| {
-            let said: FxHashSet<_> = words(&paths::relative(root, file)).collect();
-            name.iter().all(|word| said.contains(word))
+            let path_words: FxHashSet<_> = words(&paths::relative(root, file)).collect();
+            name.iter().all(|word| path_words.contains(word))
         };
         let with_values = runs
             .iter()
@@ -88,14 +88,14 @@ impl<'p> BackendConfigIndex<'p> {
         let above = root
             .ancestors()
             .skip(1)
-            .flat_map(|it| self.backend_folders(it));
+            .flat_map(|ancestor| self.backend_folders(ancestor));
         let folders = with_values.chain(above.map(PathBuf::as_path));
         for shared in folders
-            .filter(|it| !it.starts_with(root))
-            .map(|it| self.shared_in(it))
+            .filter(|folder| !folder.starts_with(root))
+            .map(|folder| self.shared_in(folder))
         {
             let with_word = |word| shared.by_word.get(word).map_or(&[][..], Vec::as_slice);
-            let fewest = name.iter().map(with_word).min_by_key(|it| it.len());
+            let fewest = name.iter().map(with_word).min_by_key(|files| files.len());
             let named = fewest.into_iter().flatten().filter(names_root);
             files.extend(named.chain(&shared.keyless).cloned());
         }
@@ -108,11 +108,11 @@ impl<'p> BackendConfigIndex<'p> {
         self.shared.get(folder, || {
             let (mut files, mut sorted) = (Vec::new(), SharedBackendConfigs::default());
             self.gather(folder, MAX_DEPTH, &mut files);
-            let is_keyless = |it: &File| {
-                it.body.blocks.is_empty()
+            let is_keyless = |file: &File| {
+                file.body.blocks.is_empty()
                     && ["key", "path", "prefix"]
                         .iter()
-                        .all(|name| it.body.attribute(name).is_none())
+                        .all(|name| file.body.attribute(name).is_none())
             };
             for file in files {
                 if self.project.var_file(&file).is_some_and(is_keyless) {
@@ -137,14 +137,15 @@ impl<'p> BackendConfigIndex<'p> {
                 .ok()
                 .and_then(|_| self.project.repository.listing(folder).ok());
             let entries = listing.into_iter().flatten();
-            let named = entries.filter(|it| {
-                it.name
+            let named = entries.filter(|entry| {
+                entry
+                    .name
                     .to_string_lossy()
                     .to_lowercase()
                     .starts_with("backend")
             });
-            let folders = named.filter(|it| it.kind == EntryKind::Folder);
-            folders.map(|it| folder.join(&it.name)).collect()
+            let folders = named.filter(|entry| entry.kind == EntryKind::Folder);
+            folders.map(|entry| folder.join(&entry.name)).collect()
         })
     }
 
@@ -182,28 +183,29 @@ impl<'p> BackendConfigIndex<'p> {
         if extension == "tfvars" && !name.contains("backend") {
             return is_backend_config(file);
         }
-        TELLING_SETTINGS
+        IDENTIFYING_SETTINGS
             .iter()
-            .any(|it| file.body.attribute(it).is_some())
+            .any(|name| file.body.attribute(name).is_some())
             || file.body.blocks_of("workspaces").next().is_some()
     }
 }
 
-/// For each of `files`, the positions of the `runs` that go with it. A file and a run go together
-/// if neither has more words of its path in common with another.
+/// For each of `files`, the indexes of the `runs` that use it. A file and a run are paired if each
+/// is the other's best match by the words in their paths, as `backend/prod.hcl` and
+/// `env/prod.tfvars` are.
 pub(super) fn pair(root: &Path, files: &[PathBuf], runs: &[RunSpec]) -> Vec<Vec<usize>> {
-    let telling = |path: &str| -> FxHashSet<_> {
+    let significant_words = |path: &str| -> FxHashSet<_> {
         words(path)
-            .filter(|it| !NEUTRAL_WORDS.contains(&&**it))
+            .filter(|word| !NEUTRAL_WORDS.contains(&&**word))
             .collect()
     };
     let of_run = |run: &RunSpec| {
         let environment = run.environment.as_deref();
-        telling(environment.unwrap_or_default())
+        significant_words(environment.unwrap_or_default())
     };
     let runs: Vec<_> = runs.iter().map(of_run).collect();
     let in_common = |file: &PathBuf| -> Vec<_> {
-        let file = telling(&paths::relative(root, file));
+        let file = significant_words(&paths::relative(root, file));
         runs.iter()
             .map(|run| run.intersection(&file).count())
             .collect()

@@ -39,26 +39,27 @@ pub(crate) fn provider_attribute<'w>(
     }
     let argument = |name| {
         let value = evaluator.argument(instance, name)?.value;
-        (!value.is_null()).then(|| plain(evaluator, value))
+        (!value.is_null()).then(|| legacy_block_to_object(evaluator, value))
     };
     let [backend, config, defaults, workspace] = ARGUMENTS.map(argument);
     let reader = upstream.run_of(evaluator.instance(instance).root_id())?;
     let (header, address) = (declaration.header(), evaluator.instance(instance).address());
-    let state = State {
+    let state = StateArguments {
         backend,
         config,
         workspace,
     };
-    let unread = |cause| akslint_eval::Unknown::named(format!("{address}.outputs"), cause).into();
+    let unknown_outputs =
+        |cause| akslint_eval::Unknown::named(format!("{address}.outputs"), cause).into();
     let outputs = match state.writer(upstream, states, &reader) {
         Ok(run) => upstream.outputs(evaluator, &reader, run, &header),
-        Err(Unmatched::Unknown(cause)) => unread(cause),
+        Err(Unmatched::Unknown(cause)) => unknown_outputs(cause),
         Err(Unmatched::Because(why)) => {
             let cause = Unknown::new(
                 format!("{why} the state that `{address}` reads"),
                 header.clone(),
             );
-            unread(cause.with_help(Help::CHECK_A_PLAN).into())
+            unknown_outputs(cause.with_help(Help::CHECK_A_PLAN).into())
         }
     };
     let outputs = match defaults {
@@ -69,7 +70,7 @@ pub(crate) fn provider_attribute<'w>(
 }
 
 /// The arguments that say which state is read.
-struct State {
+struct StateArguments {
     backend: Option<Value>,
     config: Option<Value>,
     workspace: Option<Value>,
@@ -78,11 +79,12 @@ struct State {
 enum Unmatched {
     /// A setting that would decide it is unknown.
     Unknown(Arc<Unknown>),
-    /// A clause that "the state" completes.
+    /// The start of a reason, such as "no root is known to write". It is followed by "the state
+    /// that …".
     Because(String),
 }
 
-impl State {
+impl StateArguments {
     /// The run that writes it, as seen from `reader`.
     fn writer(
         &self,
@@ -107,27 +109,32 @@ impl State {
         let given = |name: &str| {
             self.config
                 .as_ref()
-                .map_or(BackendSetting::Unset, |it| setting(it, name))
+                .map_or(BackendSetting::Unset, |config| setting(config, name))
         };
         let address = StateAddress::new(backend, &reader.root, &given).ok_or_else(nobody)?;
 
-        let readings = address.readings(workspace).into_iter();
-        let mut readings = readings.map(|(name, workspace)| {
+        let candidates = address.candidate_names(workspace).into_iter();
+        let mut candidates = candidates.map(|(name, workspace)| {
             let mut writers = states.writers(&name, &address);
-            writers.retain(|it| it.root != reader.root);
+            writers.retain(|writer| writer.root != reader.root);
             (writers, workspace)
         });
-        let (writers, workspace) = readings.find(|it| !it.0.is_empty()).ok_or_else(nobody)?;
+        let (writers, workspace) = candidates
+            .find(|(writers, _)| !writers.is_empty())
+            .ok_or_else(nobody)?;
         let root = &writers[0].root;
         if writers.iter().any(|other| other.root != *root) {
             return Err(unmatched("more than one root may write"));
         }
         let is_writer = |index: &usize| {
-            let mut runs = writers.iter().map(|it| it.runs.as_ref());
-            runs.any(|runs| runs.is_none_or(|it| it.contains(index)))
+            let mut runs = writers.iter().map(|writer| writer.runs.as_ref());
+            runs.any(|runs| runs.is_none_or(|runs| runs.contains(index)))
         };
         let runs = upstream.runs.of(root).into_iter().enumerate();
-        let runs = runs.filter(|it| is_writer(&it.0)).map(|it| it.1).collect();
+        let runs = runs
+            .filter(|(index, _)| is_writer(index))
+            .map(|(_, run)| run)
+            .collect();
         let hints = RunHints {
             reader,
             workspace: Some(&workspace),
@@ -147,12 +154,16 @@ impl State {
             .flatten()
     }
 
-    /// What its choice depends on. An access key among its settings makes no output a secret.
+    /// The marks to add to the outputs. `SENSITIVE` is dropped: an access key in `config` does not
+    /// make them secret.
     fn marks(&self) -> Marks {
-        let all = self
+        let marks = self
             .arguments()
-            .fold(Marks::NONE, |all, it| all | it.deep_marks());
-        Value::null().marked(all).unmarked(Marks::SENSITIVE).marks()
+            .fold(Marks::NONE, |marks, argument| marks | argument.deep_marks());
+        Value::null()
+            .marked(marks)
+            .unmarked(Marks::SENSITIVE)
+            .marks()
     }
 }
 
@@ -176,8 +187,11 @@ fn setting(config: &Value, name: &str) -> BackendSetting {
 }
 
 /// `value`, with the `config { … }` block of Terraform 0.11 turned into an object.
-fn plain(evaluator: &Evaluator<'_>, value: Value) -> Value {
-    let Some(block) = value.as_sequence().and_then(|it| it.first()?.as_instance()) else {
+fn legacy_block_to_object(evaluator: &Evaluator<'_>, value: Value) -> Value {
+    let Some(block) = value
+        .as_sequence()
+        .and_then(|blocks| blocks.first()?.as_instance())
+    else {
         return value;
     };
     let member = |name: &str| Some((name.into(), evaluator.argument(block, name)?.value));
@@ -188,7 +202,8 @@ fn plain(evaluator: &Evaluator<'_>, value: Value) -> Value {
     )
 }
 
-/// Why `value` is unknown, or else one of its members that may name a state.
+/// The cause of `value` if it is unknown, or of its first unknown member that helps to name a
+/// state.
 fn first_unknown(value: &Value) -> Option<Arc<Unknown>> {
     let Some(members) = value.as_mapping() else {
         return Some(Arc::clone(&value.as_unknown()?.cause));

@@ -1,17 +1,18 @@
-//! Cuts one folder of one version out of a stub's file, which is HCL with two kinds of comment:
+//! Extracts one module at one version from a stub's file, which is HCL with two special comments:
 //!
-//! - `#[>= 9, < 11]` at the end of a line keeps it, and whatever it opens, to those versions.
-//! - `#//modules/subnet` starts the text of that sub-directory, and `#//` that of the module itself.
-//!   Several in a row share their text.
+//! - `#[>= 9, < 11]` at the end of a line limits that line, and any block that it opens, to those
+//!   versions.
+//! - `#//modules/subnet` starts the text of that sub-directory, and `#//` that of the module
+//!   itself. Several such lines in a row share the text that follows.
 
 use std::path::Path;
 
 use crate::version::{Constraint, Version};
 
-/// The versions from `first` on at which the text changes, in order.
+/// The start of each version range: `first`, and each later version at which the text changes.
 pub(super) fn starts(file: &str, first: Version) -> Vec<Version> {
     let ranges = file.lines().filter_map(|line| split(line).1);
-    let bounds = ranges.flat_map(|it| [it.range.start, it.range.end]);
+    let bounds = ranges.flat_map(|constraint| [constraint.range.start, constraint.range.end]);
     let mut starts: Vec<_> = bounds
         .filter(|bound| (first..Version::HIGHEST).contains(bound))
         .chain([first])
@@ -27,7 +28,7 @@ pub(super) fn text(file: &str, version: Version, folder: &Path) -> Option<String
     let mut lines = file.lines();
     while let Some(line) = lines.next() {
         let (code, versions) = split(line);
-        let applies = versions.is_none_or(|it| it.allows(version));
+        let applies = versions.is_none_or(|constraint| constraint.allows(version));
         let heading = code.strip_prefix("#//");
         if let Some(heading) = heading {
             is_wanted = follows_heading && is_wanted || applies && Path::new(heading) == folder;
@@ -42,7 +43,10 @@ pub(super) fn text(file: &str, version: Version, folder: &Path) -> Option<String
 }
 
 fn split(line: &str) -> (&str, Option<Constraint>) {
-    match line.strip_suffix(']').and_then(|it| it.split_once("#[")) {
+    match line
+        .strip_suffix(']')
+        .and_then(|rest| rest.split_once("#["))
+    {
         Some((code, versions)) => (code.trim_end(), Constraint::parse(versions)),
         None => (line, None),
     }
@@ -64,7 +68,7 @@ mod tests {
     }
 
     #[test]
-    fn each_bound_starts_an_edition() {
+    fn each_bound_starts_a_version_range() {
         assert_eq!(starts(FILE, version("1")), ["1", "2", "3"].map(version));
     }
 

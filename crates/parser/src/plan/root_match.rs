@@ -1,11 +1,11 @@
-//! What a plan says of the root and the variables that it was made with.
+//! Compares a plan with a root module, to find the root that it was made from.
 
 use akslint_eval::{Declaration, Marks, Members, Module, Value};
 use rustc_hash::FxHashSet;
 
 use super::Plan;
 use super::address::ResourceAddress;
-use super::planned::{Stated, Trees, parse, place};
+use super::planned::{Configured, ValueTrees, parse, with_plan_origin};
 
 /// The resources and module calls of a plan's root module.
 pub(crate) struct RootBlocks<'p> {
@@ -59,20 +59,21 @@ impl<'p> RootBlocks<'p> {
     }
 }
 
-/// The values that `plan` records for the variables of `module`, each placed at its declaration.
-/// It is `None` for a state, which records none.
+/// The values that `plan` records for the variables of `module`, each located at its `variable`
+/// block. It is `None` for a state, which records none.
 pub(crate) fn variables(plan: &Plan, module: &Module) -> Option<Members> {
     if plan.configuration.is_none() && plan.variables.is_empty() {
         return None;
     }
     let given = plan.variables.iter().filter_map(|(name, variable)| {
         let header = module.variable(name)?.header();
-        let trees = Trees::of(parse(&variable.value)?, Marks::NONE);
-        let leaf =
-            |leaf: Option<Value>| place(leaf.unwrap_or_else(Value::null), &header, &plan.location);
+        let trees = ValueTrees::of(parse(&variable.value)?, Marks::NONE);
+        let leaf = |leaf: Option<Value>| {
+            with_plan_origin(leaf.unwrap_or_else(Value::null), &header, &plan.location)
+        };
         Some((
             name.as_str().into(),
-            trees.cursor(Stated::Unseen).whole(&leaf),
+            trees.cursor(Configured::NotListed).whole(&leaf),
         ))
     });
     Some(given.collect())

@@ -1,26 +1,32 @@
-//! Holds each stand-in against every release of the real module. It needs their clones:
+//! Compares each stub with every release of the real module that it imitates.
+//!
+//! The calls in `fixtures/modules` are evaluated once with the real module's code, and the
+//! resulting clusters and networks are recorded in `fixtures/modules/recorded`. `cargo test` checks
+//! that the stubs give the same. To record again, clone each module into one folder:
 //!
 //! ```sh
 //! MODULE_CLONES=../clones cargo test real_modules -- --ignored --nocapture
 //! ```
 
-use std::collections::BTreeMap;
+mod facts;
+mod recording;
+
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::LazyLock;
 
 use akslint::Checker;
-use akslint::model::Inventory;
 use regex::{Captures, Regex};
 use serde_json::json;
 
+use self::facts::Facts;
+use self::recording::Release;
 use crate::support::{Project, fixture};
 
-/// Stands for a value that Terraform refuses, since not every call suits every release.
-const REFUSED: &str = "Refused";
 const DOWNLOAD: &str = ".terraform/modules/real";
 
-/// Each module, with its first release that has a stand-in.
+/// Each stub, with the first release that it imitates.
 const MODULES: [(&str, [u32; 2]); 9] = [
     ("aks", [4, 0]),
     ("avm-res-containerservice-managedcluster", [0, 1]),
@@ -33,23 +39,68 @@ const MODULES: [(&str, [u32; 2]); 9] = [
     ("vnet", [1, 0]),
 ];
 
+/// A `module` block, with its name and source.
+static CALL: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r#"(?ms)^module "(\w+)" \{\n +source += "([^"]+)"\n.*?^\}"#).unwrap()
+});
+/// An argument of a `module` block, with its name. Its value is one line, or a multi-line object.
+static ARGUMENT: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"(?m)^  (\w+) +=(?:.*\{\n(?:    .*\n)+  \}|.*)\n").unwrap());
+
 #[test]
-#[ignore = "needs clones of the modules"]
-#[expect(clippy::print_stdout, reason = "the counts go in the docs")]
-fn stand_ins_give_what_the_real_modules_do() {
-    let clones = PathBuf::from(std::env::var_os("MODULE_CLONES").expect("MODULE_CLONES is unset"));
+fn stubs_give_the_recorded_facts() {
     let mut differences = Vec::new();
-    for (name, first) in MODULES {
-        let clone = clones.join(name);
-        let calls = fs::read_to_string(fixture(&format!("modules/{name}.hcl"))).unwrap();
-        let tags = releases(&clone, first);
-        for tag in &tags {
-            let found = compare(&clone, tag, &calls).into_iter();
-            differences.extend(found.map(|it| format!("{name} {tag}: {it}")));
+    for (name, _) in MODULES {
+        let (calls, releases) = (calls_of(name), recording::read(name));
+        assert!(!releases.is_empty(), "nothing is recorded for {name}");
+        for Release { version, facts } in releases {
+            let main = calls_for(&calls, &version, &facts);
+            let inventory = Checker::in_memory([("main.tf", main)]).parse().unwrap();
+            let found = facts::differences(&facts::of(&inventory), &facts).into_iter();
+            differences.extend(found.map(|line| format!("{name} {version}: {line}")));
         }
-        println!("{name}: {} releases", tags.len());
     }
     assert!(differences.is_empty(), "\n{}", differences.join("\n"));
+}
+
+#[test]
+#[ignore = "needs clones of the modules, and rewrites the recordings"]
+#[expect(clippy::print_stdout, reason = "the counts go in the docs")]
+fn record_the_real_modules() {
+    let clones = PathBuf::from(std::env::var_os("MODULE_CLONES").expect("MODULE_CLONES is unset"));
+    for (name, first) in MODULES {
+        let (clone, calls) = (clones.join(name), calls_of(name));
+        let tags = release_tags(&clone, first).into_iter();
+        let releases: Vec<_> = tags.map(|tag| evaluate(&clone, &tag, &calls)).collect();
+        recording::write(name, &releases);
+        println!("{name}: {} releases", releases.len());
+    }
+    stubs_give_the_recorded_facts();
+}
+
+fn calls_of(name: &str) -> String {
+    let calls = fs::read_to_string(fixture(&format!("modules/{name}.hcl"))).unwrap();
+    calls.replace('\r', "")
+}
+
+/// `calls` pinned to `version`, with only the calls and arguments that `facts` say it accepts.
+fn calls_for(calls: &str, version: &str, facts: &Facts) -> String {
+    let calls = CALL.replace_all(calls, |call: &Captures<'_>| {
+        let accepts = |argument: &str| facts.contains(&facts::argument(&call[1], argument));
+        if !accepts("source") {
+            return String::new();
+        }
+        let kept = ARGUMENT.replace_all(&call[0], |argument: &Captures<'_>| {
+            if accepts(&argument[1]) {
+                &argument[0]
+            } else {
+                ""
+            }
+            .to_owned()
+        });
+        kept.into_owned()
+    });
+    calls.replace("VERSION", version)
 }
 
 fn git(clone: &Path) -> Command {
@@ -58,122 +109,68 @@ fn git(clone: &Path) -> Command {
     command
 }
 
-fn releases(clone: &Path, first: [u32; 2]) -> Vec<String> {
+/// The tags such as `v1.2.3` from the version `first` on, oldest first.
+fn release_tags(clone: &Path, first: [u32; 2]) -> Vec<String> {
     let tags = String::from_utf8(git(clone).arg("tag").output().unwrap().stdout).unwrap();
-    let is_release = |tag: &&str| {
+    let with_version = |tag: &str| {
         let numbers = tag.trim_start_matches('v').split('.').map(str::parse);
-        let numbers: Result<Vec<u32>, _> = numbers.collect();
-        numbers.is_ok_and(|numbers| numbers[..] >= first[..])
+        let version: Vec<u32> = numbers.collect::<Result<_, _>>().ok()?;
+        (version[..] >= first[..]).then(|| (version, tag.to_owned()))
     };
-    let releases: Vec<_> = tags.lines().filter(is_release).map(str::to_owned).collect();
+    let mut releases: Vec<_> = tags.lines().filter_map(with_version).collect();
     assert!(!releases.is_empty(), "{} has no tags", clone.display());
-    releases
+    releases.sort();
+    releases.into_iter().map(|(_, tag)| tag).collect()
 }
 
-/// The facts that the real module gives and the stand-in does not.
-fn compare(clone: &Path, tag: &str, calls: &str) -> Vec<String> {
+/// Evaluates `calls` with the module's code at `tag`, as if `terraform init` had downloaded it.
+fn evaluate(clone: &Path, tag: &str, calls: &str) -> Release {
     let project = Project::with(&[]);
     let download = project.path().join(DOWNLOAD);
-    fs::create_dir_all(&download).unwrap();
-    let archive = git(clone)
-        .args(["archive", tag, "*.tf"])
-        .stdout(Stdio::piped())
-        .spawn();
-    let mut archive = archive.unwrap();
-    let mut tar = Command::new("tar");
-    tar.arg("-xC")
-        .arg(&download)
-        .stdin(archive.stdout.take().unwrap());
-    assert!(tar.status().unwrap().success() && archive.wait().unwrap().success());
+    check_out(clone, tag, &download);
 
-    let version = tag.trim_start_matches('v');
-    let mut manifest = Vec::new();
-    let call = Regex::new(r#"(?ms)^module "(\w+)" \{\n +source += "([^"]+)"\n.*?^\}"#).unwrap();
-    let calls = call.replace_all(calls, |call: &Captures<'_>| {
+    let version = tag.trim_start_matches('v').to_owned();
+    let (mut facts, mut manifest) = (Facts::new(), Vec::new());
+    for call in CALL.captures_iter(calls) {
         let folder = call[2].split_once("//").map_or("", |(_, folder)| folder);
         let dir = format!("{DOWNLOAD}/{folder}");
         manifest.push(json!({"Key": call[1], "Source": call[2], "Version": version, "Dir": dir}));
-        with_inputs_of(&download.join(folder), &call[0]).unwrap_or_default()
-    });
-    project.write("main.tf", calls.replace("VERSION", version));
-
-    let survey = || facts(&Checker::in_directory(project.path()).parse().unwrap());
-    let stand_in = survey();
+        let accepted = accepted_arguments(&download.join(folder), &call[0]);
+        facts.extend(accepted.iter().map(|name| facts::argument(&call[1], name)));
+    }
+    project.write("main.tf", calls_for(calls, &version, &facts));
     let manifest = json!({ "Modules": manifest }).to_string();
     project.write(".terraform/modules/modules.json", manifest);
-    let real = survey();
 
-    let extra = stand_in.keys().filter(|key| !real.contains_key(*key));
-    let differing = real.iter().filter_map(|(key, real)| {
-        let own = stand_in.get(key).map_or("missing", String::as_str);
-        (own != real && !real.contains(REFUSED)).then(|| format!("{key} is {own}, not {real}"))
-    });
-    differing
-        .chain(extra.map(|key| format!("{key} is extra")))
-        .collect()
+    let inventory = Checker::in_directory(project.path()).parse().unwrap();
+    facts.extend(facts::of(&inventory));
+    Release { version, facts }
 }
 
-/// `call` without the arguments that the module in `folder` lacks, if there is such a folder.
-fn with_inputs_of(folder: &Path, call: &str) -> Option<String> {
-    let files = fs::read_dir(folder)
-        .ok()?
-        .map(|entry| entry.unwrap().path());
-    let text: String = files.filter_map(|it| fs::read_to_string(it).ok()).collect();
-    let argument = Regex::new(r"(?m)^  (\w+) +=(?:.*\{\n(?:    .*\n)+  \}|.*)\n").unwrap();
-    let kept = argument.replace_all(call, |argument: &Captures<'_>| {
-        let name = &argument[1];
-        let is_taken = ["source", "version"].contains(&name)
-            || text.contains(&format!("variable \"{name}\""))
-            || text.contains(&format!("variable {name} "));
-        if is_taken { &argument[0] } else { "" }.to_owned()
-    });
-    Some(kept.into_owned())
+fn check_out(clone: &Path, tag: &str, folder: &Path) {
+    fs::create_dir_all(folder).unwrap();
+    let mut git = git(clone);
+    git.args(["archive", tag, "*.tf"]).stdout(Stdio::piped());
+    let mut archive = git.spawn().unwrap();
+    let mut tar = Command::new("tar");
+    tar.arg("-xC").arg(folder);
+    tar.stdin(archive.stdout.take().unwrap());
+    assert!(tar.status().unwrap().success() && archive.wait().unwrap().success());
 }
 
-/// Every field of every resource, without origins and with addresses in place of ids.
-fn facts(inventory: &Inventory) -> BTreeMap<String, String> {
-    let refusal =
-        r#"reason: "(?:Terraform fails here|variable `\w+` has no value).*?location: \S+"#;
-    let refusal = Regex::new(refusal).unwrap();
-    let noise = [
-        r", Origin \{.*?sensitive: \w+ \}",
-        r" \{ reason: .*?location: \S+ \}",
-        r"resource: Resource \{.*?external: \w+, inputs: \[.*?\] \}",
-        r"lifecycle: Lifecycle \{.*?is_stub: \w+ \}",
-    ];
-    let noise = Regex::new(&noise.join("|")).unwrap();
-    let id = Regex::new(r"(Cluster|Subnet|Network)Id\((\d+)\)").unwrap();
-    let field = Regex::new(r"(\w+): ((?:[^:,]|, [^a-z])+)").unwrap();
-    let address = |id: &Captures<'_>| {
-        let index: usize = id[2].parse().unwrap();
-        match &id[1] {
-            "Cluster" => inventory.clusters[index].resource.address.clone(),
-            "Subnet" => inventory.subnets[index].resource.address.clone(),
-            _ => inventory.networks[index].resource.address.clone(),
-        }
+/// The arguments of `call` that the module in `folder` declares; none if there is no such folder.
+fn accepted_arguments(folder: &Path, call: &str) -> Vec<String> {
+    let Ok(entries) = fs::read_dir(folder) else {
+        return Vec::new();
     };
-    let mut facts = BTreeMap::new();
-    macro_rules! add {
-        ($($($list:ident).+),*) => {$(
-            for item in &inventory.$($list).+ {
-                let text = format!("{item:?}");
-                let text = refusal.replace_all(&text, REFUSED);
-                let text = noise.replace_all(&text, "");
-                for found in field.captures_iter(&id.replace_all(&text, address)) {
-                    let key = format!("{} {}", item.resource.address, &found[1]);
-                    facts.insert(key, found[2].to_owned());
-                }
-            }
-        )*};
-    }
-    add!(
-        clusters,
-        pools,
-        networks,
-        subnets,
-        peerings,
-        extraction.gaps
-    );
-    assert!(facts.values().any(|fact| fact.starts_with("Known")));
-    facts
+    let files = entries.filter_map(|entry| fs::read_to_string(entry.unwrap().path()).ok());
+    let text: String = files.collect();
+    let is_accepted = |name: &String| {
+        ["source", "version"].contains(&name.as_str())
+            || text.contains(&format!("variable \"{name}\""))
+            || text.contains(&format!("variable {name} "))
+    };
+    let arguments = ARGUMENT.captures_iter(call);
+    let names = arguments.map(|argument| argument[1].to_owned());
+    names.filter(is_accepted).collect()
 }

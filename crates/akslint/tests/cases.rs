@@ -11,7 +11,7 @@ use crate::support::{Project, fixture};
 
 /// A case, and what `akslint check` should say of it.
 #[derive(Deserialize, Default)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 pub(crate) struct Case {
     #[serde(skip)]
     pub(crate) folder: PathBuf,
@@ -33,7 +33,8 @@ pub(crate) fn cases(group: &str) -> Vec<Case> {
         .filter(|file| file.ends_with("expect.json"))
         .map(|file| Case {
             folder: file.parent().unwrap().to_owned(),
-            ..serde_json::from_slice(&fs::read(&file).unwrap()).unwrap()
+            ..serde_json::from_slice(&fs::read(&file).unwrap())
+                .unwrap_or_else(|error| panic!("{}: {error}", file.display()))
         })
         .collect();
     assert!(!cases.is_empty());

@@ -29,7 +29,12 @@ fn a_value_chosen_inside_is_blamed_on_the_call() {
     let found = finding(&report, "max-pods");
     assert_eq!(place(&found.location), ("main.tf", 1));
     assert!(found.message.contains("`density`"), "{}", found.message);
-    assert!(found.remedies.iter().all(|it| it.edits.is_empty()));
+    // There is a remedy, but no edit: the only literal to change is inside the download.
+    let [remedy] = &found.remedies[..] else {
+        panic!("{:?}", found.remedies)
+    };
+    assert!(remedy.message.contains("250"), "{}", remedy.message);
+    assert_eq!(remedy.edits, []);
 }
 
 #[test]

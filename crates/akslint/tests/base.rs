@@ -1,4 +1,4 @@
-//! With `--base`, only what a change brings or makes worse fails a check.
+//! With `--base`, only a finding that a change adds or makes worse fails a check.
 
 mod changes;
 mod findings;
@@ -49,7 +49,7 @@ resource "azurerm_kubernetes_cluster" "main" {
 /// A text to find, and what to put in its place.
 type Edit<'e> = (&'e str, &'e str);
 
-/// A sound configuration after `edits`.
+/// A configuration with no findings, after `edits`.
 fn config(edits: &[Edit<'_>]) -> String {
     edited(&format!("{NETWORK}{CLUSTER}#end\n"), edits)
 }
@@ -57,7 +57,7 @@ fn config(edits: &[Edit<'_>]) -> String {
 fn edited(text: &str, edits: &[Edit<'_>]) -> String {
     edits.iter().fold(text.to_owned(), |text, (old, new)| {
         assert!(text.contains(old), "no {old} in {text}");
-        // A marker stays, for later edits.
+        // Keep a marker such as `#pool` in place, so that a later edit can insert there too.
         let marker = old.starts_with('#').then(|| format!("\n{old}"));
         text.replace(old, &format!("{new}{}", marker.unwrap_or_default()))
     })
@@ -100,7 +100,7 @@ fn rules(items: &Value) -> Vec<&str> {
 
 /// Asserts which rules have new findings, and which have old ones.
 #[track_caller]
-fn assert_sifted(outcome: &Outcome, new: &[&str], old: &[&str]) {
+fn assert_new_and_old(outcome: &Outcome, new: &[&str], old: &[&str]) {
     let report = outcome.json();
     let found = (
         rules(&report["findings"]),

@@ -53,7 +53,7 @@ fn subnet(name: &str, prefix: &str) -> String {
     )
 }
 
-/// A flat cluster whose default pool has the attributes `pool`.
+/// A `node-subnet` cluster whose default pool has the attributes `pool`.
 fn cluster(label: &str, name: &str, pool: &str) -> String {
     format!(
         r#"resource "azurerm_kubernetes_cluster" "{label}" {{
@@ -139,7 +139,7 @@ fn peak_vcpus_add_the_largest_surge_to_each_family() {
 }
 
 #[test]
-fn an_unknown_figure_keeps_its_known_part() {
+fn an_unknown_count_keeps_its_lower_bound() {
     let project = project(&[
         "variable \"nodes\" {}",
         &network("\"10.1.0.0/16\"", "\"10.1.0.0/24\""),
@@ -155,7 +155,7 @@ fn an_unknown_figure_keeps_its_known_part() {
 }
 
 #[test]
-fn sensitive_figures_are_in_no_format() {
+fn sensitive_values_are_in_no_format() {
     let secret =
         |name, value| format!("variable \"{name}\" {{\ndefault = {value}\nsensitive = true\n}}");
     let reports = |nodes, prefix, name| {
@@ -168,13 +168,13 @@ fn sensitive_figures_are_in_no_format() {
         ]);
         FORMATS.map(|format| report(&project, format))
     };
-    let shown = reports("7", "\"10.1.0.0/20\"", "\"first\"");
-    assert_eq!(shown, reports("41", "\"10.1.128.0/18\"", "\"other\""));
-    assert!(shown[0].contains("hidden"), "{}", shown[0]);
+    let first = reports("7", "\"10.1.0.0/20\"", "\"first\"");
+    assert_eq!(first, reports("41", "\"10.1.128.0/18\"", "\"other\""));
+    assert!(first[0].contains("hidden"), "{}", first[0]);
 }
 
 #[test]
-fn environments_with_the_same_figures_are_shown_once() {
+fn environments_with_the_same_numbers_are_merged() {
     let project = project(&[
         "variable \"name\" {}\nvariable \"nodes\" {}",
         &network("\"10.1.0.0/16\"", "\"10.1.0.0/22\""),
@@ -205,7 +205,7 @@ fn environments_with_the_same_figures_are_shown_once() {
 }
 
 #[test]
-fn what_could_not_be_read_is_said() {
+fn what_could_not_be_read_is_reported() {
     let project = platform();
     project.write("broken/main.tf", "locals {");
     project.write(

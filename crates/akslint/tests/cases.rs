@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use crate::support::{Project, fixture};
+use crate::support::{Project, file_and_line, fixture};
 
 /// A case, and what `akslint check` should say of it.
 #[derive(Deserialize, Default)]
@@ -69,7 +69,7 @@ impl Case {
         };
         let (errors, warnings) = (rules("error"), rules("warning"));
         let undecided = list("undecided").map(rule).collect();
-        let places = list("findings").flat_map(places).collect();
+        let locations = list("findings").flat_map(locations).collect();
 
         let mut found = Vec::new();
         let mut note = |what: &str, names: BTreeSet<String>| {
@@ -80,7 +80,7 @@ impl Case {
         note("no warning from", &self.warnings - &warnings);
         note("a false alarm from", &self.absent & &warnings);
         note("not undecided:", &self.undecided - &undecided);
-        note("nothing points at", &self.mentions - &places);
+        note("nothing points at", &self.mentions - &locations);
         if outcome.status != i32::from(!self.errors.is_empty()) {
             found.push(format!("exit {}", outcome.status));
         }
@@ -109,14 +109,13 @@ impl Case {
     }
 }
 
-fn places(finding: &Value) -> impl Iterator<Item = String> {
+fn locations(finding: &Value) -> impl Iterator<Item = String> {
     let parts = finding["related"]
         .as_array()
         .unwrap()
         .iter()
         .chain([finding]);
-    let places = parts.map(|part| &part["location"]);
-    places.map(|place| format!("{}:{}", place["file"].as_str().unwrap(), place["line"]))
+    parts.map(|part| file_and_line(&part["location"]))
 }
 
 fn assert_all_right(group: &str) {

@@ -46,7 +46,7 @@ fn root(argument: &str) -> String {
 }
 
 /// A repository in which everything fits.
-fn estate() -> Project {
+fn monorepo() -> Project {
     Project::with(&[
         ("README.md", ""),
         ("modules/aks/main.tf", MODULE),
@@ -109,7 +109,7 @@ fn hook(project: &Project, arguments: &[&str]) -> Outcome {
 
 #[test]
 fn a_file_selects_the_roots_that_use_it() {
-    let project = estate();
+    let project = monorepo();
     for (file, roots) in [
         ("shop/lookup.tf", &["shop"][..]),
         ("tuned/terraform.tfvars", &["tuned", "tuned"]),
@@ -134,12 +134,12 @@ fn the_callers_of_a_module_are_checked_once() {
         "data/pods.json",
     ];
     let callers = ["lister", "reader", "shop", "tuned", "tuned"];
-    assert_eq!(runs(&estate(), &files), callers);
+    assert_eq!(runs(&monorepo(), &files), callers);
 }
 
 #[test]
 fn a_call_by_the_repositorys_own_address_counts() {
-    let project = committed(estate());
+    let project = committed(monorepo());
     let address = "https://github.com/acme/infra.git";
     project.git(&format!("remote add origin {address}"));
     let call = root("pods = 300").replace("../", &format!("git::{address}//"));
@@ -149,7 +149,7 @@ fn a_call_by_the_repositorys_own_address_counts() {
 
 #[test]
 fn a_network_is_checked_against_its_users() {
-    let project = estate();
+    let project = monorepo();
     project.write("data/ranges.yaml", "nodes: 10.1.0.0/27");
     for file in ["network/main.tf", "data/ranges.yaml", "shop/main.tf"] {
         assert_eq!(rules(&project, &[file]), ["subnet-capacity"], "{file}");
@@ -159,7 +159,7 @@ fn a_network_is_checked_against_its_users() {
 
 #[test]
 fn a_var_file_that_is_read_as_data_selects_its_readers() {
-    let project = estate();
+    let project = monorepo();
     let argument = r#"pods = jsondecode(file("../data/all.tfvars.json")).most"#;
     project.write("reader/main.tf", root(argument));
     project.write("data/all.tfvars.json", r#"{"most": 300}"#);
@@ -175,16 +175,16 @@ fn a_deleted_file_selects_the_roots_that_used_it() {
         ("lister/teams/a.yaml", &["lister"]),
         ("storage/main.tf", &[]),
     ] {
-        let project = estate();
+        let project = monorepo();
         remove(&project, file);
         assert_eq!(runs(&project, &[file]), roots, "{file}");
     }
-    assert_eq!(runs(&estate(), &["no/such/folder/main.tf"]), [""; 0]);
+    assert_eq!(runs(&monorepo(), &["no/such/folder/main.tf"]), [""; 0]);
 }
 
 #[test]
 fn a_configuration_selects_everything_below_it() {
-    let project = estate();
+    let project = monorepo();
     let everything = runs(&project, &["."]);
     assert_eq!(everything.len(), 7);
     assert_eq!(runs(&project, &["akslint.toml"]), everything);
@@ -239,7 +239,7 @@ fn terragrunt_units_are_selected_by_what_they_read() {
 #[cfg(unix)]
 #[test]
 fn a_symlink_selects_its_own_root() {
-    let project = estate();
+    let project = monorepo();
     let link = |to, at| std::os::unix::fs::symlink(to, project.path().join(at)).unwrap();
     link("../shop/lookup.tf", "reader/lookup.tf");
     link("nothing", "data/dangling.json");
@@ -257,8 +257,8 @@ fn every_file_of_a_finding_leads_to_it() {
         let whole = Checker::in_directory(project.path()).check().unwrap();
         for finding in &whole.findings {
             let related = finding.related.iter().map(|related| &related.location);
-            let places = related.chain([&finding.location]);
-            let mut files: Vec<_> = places.map(|place| place.file().path()).collect();
+            let locations = related.chain([&finding.location]);
+            let mut files: Vec<_> = locations.map(|location| location.file().path()).collect();
             files.sort_unstable();
             files.dedup();
             for file in files {
@@ -273,7 +273,7 @@ fn every_file_of_a_finding_leads_to_it() {
 
 #[test]
 fn the_hook_is_silent_about_what_a_commit_leaves_alone() {
-    let project = estate();
+    let project = monorepo();
     project.write("data/pods.json", "300");
     project.write("broken/main.tf", "a = = file(");
     let project = committed(project);
@@ -287,10 +287,10 @@ fn the_hook_is_silent_about_what_a_commit_leaves_alone() {
     assert_eq!(hook(&project, &["data/pods.json"]).status, 1);
 }
 
-/// What does not parse may be a cluster, and Terraform will refuse it in any case.
+/// A file that does not parse may hold a cluster, and Terraform will refuse it in any case.
 #[test]
 fn a_syntax_error_stops_the_commit_in_any_root() {
-    let project = committed(estate());
+    let project = committed(monorepo());
     project.write("storage/main.tf", "resource {{");
     let outcome = hook(&project, &["storage/main.tf"]);
     assert!(outcome.status == 1 && outcome.stdout.contains("error[syntax]"));
@@ -306,7 +306,7 @@ fn the_hook_asks_git_what_is_deleted_or_moved() {
         "rm tuned/terraform.tfvars",
         "mv tuned/terraform.tfvars old.txt",
     ] {
-        let project = committed(estate());
+        let project = committed(monorepo());
         project.git(change);
         assert!(hook(&project, &[]).stdout.contains("error[max-pods]"));
 
@@ -323,7 +323,7 @@ fn the_hook_asks_git_what_is_deleted_or_moved() {
 
 #[test]
 fn the_hooks_flags_need_not_suit_the_roots_that_changed() {
-    let project = committed(estate());
+    let project = committed(monorepo());
     for (flag, status) in [
         ("--environment=prod", 0),
         ("--var=pods=300", 0),
@@ -344,8 +344,8 @@ fn the_hooks_flags_need_not_suit_the_roots_that_changed() {
 }
 
 #[test]
-fn with_a_base_only_new_faults_stop_a_commit() {
-    let project = estate();
+fn with_a_base_only_new_findings_stop_a_commit() {
+    let project = monorepo();
     project.write("data/pods.json", "300");
     let project = committed(project);
     let status = |files: &[&str]| hook(&project, &[&["--base=HEAD"], files].concat()).status;
@@ -356,6 +356,6 @@ fn with_a_base_only_new_faults_stop_a_commit() {
 
 #[test]
 fn the_hook_needs_a_repository() {
-    let outcome = hook(&estate(), &[]);
+    let outcome = hook(&monorepo(), &[]);
     assert!(outcome.status == 2 && outcome.stderr.contains("--hook needs a git repository"));
 }

@@ -1,4 +1,4 @@
-//! Flags, exit statuses and terminal manners.
+//! Flags, exit statuses and behaviour on a terminal or a pipe.
 
 use std::fs;
 use std::io;
@@ -28,7 +28,7 @@ fn faulty() -> Project {
     Project::copy_of(&fixture("sample"))
 }
 
-fn sound() -> Project {
+fn clean() -> Project {
     Project::with(&[("main.tf", CLUSTER)])
 }
 
@@ -55,23 +55,23 @@ fn bare_akslint_is_check() {
 
 #[test]
 fn every_format_gives_the_same_status() {
-    let (faulty, sound) = (faulty(), sound());
+    let (faulty, clean) = (faulty(), clean());
     for format in Format::ALL {
         let arguments = format!("--format {format}");
-        let statuses = [&sound, &faulty].map(|project| run(project, &arguments).status);
+        let statuses = [&clean, &faulty].map(|project| run(project, &arguments).status);
         assert_eq!(statuses, [0, 1], "{format}");
     }
 }
 
 #[test]
-fn fail_on_sets_the_least_that_fails() {
+fn fail_on_sets_the_lowest_level_that_fails() {
     let warned = Project::with(&[("main.tf", &CLUSTER.replace("D4s_v5", "Nothing"))]);
     let undecided = Project::with(&[("main.tf", &CLUSTER.replace("default = 30", ""))]);
     for (project, expected) in [
         (faulty(), [0, 1, 1, 1]),
         (warned, [0, 0, 1, 1]),
         (undecided, [0, 0, 0, 1]),
-        (sound(), [0, 0, 0, 0]),
+        (clean(), [0, 0, 0, 0]),
     ] {
         let status = |level| run(&project, &format!("--fail-on {level}")).status;
         let levels = ["never", "error", "warning", "undecided"];
@@ -81,13 +81,13 @@ fn fail_on_sets_the_least_that_fails() {
 
 #[test]
 fn the_last_of_a_repeated_flag_wins() {
-    let outcome = run(&sound(), "check -q --format github -q --format json");
+    let outcome = run(&clean(), "check -q --format github -q --format json");
     assert_eq!(outcome.json()["version"], 1);
 }
 
 #[test]
 fn bad_input_exits_2_and_names_the_cause() {
-    let project = sound();
+    let project = clean();
     project.write("docs/README.md", "");
     for (arguments, cause) in [
         ("check gone", "cannot read gone"),
@@ -123,7 +123,7 @@ fn a_folder_named_like_a_command_is_a_path() {
 
 #[test]
 fn variables_follow_terraforms_precedence() {
-    let project = sound();
+    let project = clean();
     let pods = |arguments: &str| {
         let arguments = format!("check --format json {arguments}");
         let report = run_with(&project, &[("TF_VAR_pods", "31")], &arguments).json();
@@ -170,8 +170,8 @@ fn an_unwritable_file_exits_2_after_the_report() {
 }
 
 #[test]
-fn quiet_prints_only_news() {
-    let project = sound();
+fn quiet_prints_nothing_for_a_clean_check() {
+    let project = clean();
     assert_eq!(run(&project, "--quiet --output human=a.txt").stdout, "");
     assert!(read(&project, "a.txt").contains("no problems"));
     assert_eq!(run(&project, "--quiet --format json").json()["version"], 1);
@@ -234,7 +234,7 @@ fn a_closed_pipe_changes_neither_the_status_nor_the_files() {
 
 #[test]
 fn errors_quote_arguments_as_text() {
-    let (project, text) = (sound(), "a\x1b[2J\x07\u{202e}\n::error::b##[group]");
+    let (project, text) = (clean(), "a\x1b[2J\x07\u{202e}\n::error::b##[group]");
     let flag = format!("--{text}");
     for arguments in [
         &[text][..],
@@ -247,8 +247,8 @@ fn errors_quote_arguments_as_text() {
         &["help", text],
     ] {
         let Outcome { status, stderr, .. } = project.run(arguments);
-        let shown = r"a\u{1b}[2J\u{7}\u{202e}\n::error::b## [group]";
-        assert!(status == 2 && stderr.contains(shown), "{stderr}");
+        let escaped = r"a\u{1b}[2J\u{7}\u{202e}\n::error::b## [group]";
+        assert!(status == 2 && stderr.contains(escaped), "{stderr}");
         assert!(!stderr.contains(['\x1b', '\x07', '\u{202e}']), "{stderr}");
     }
 }
@@ -256,7 +256,7 @@ fn errors_quote_arguments_as_text() {
 #[test]
 fn help_gives_examples_and_exit_statuses() {
     for arguments in ["-h", "--help", "check --help", "help check"] {
-        let Outcome { status, stdout, .. } = run(&sound(), arguments);
+        let Outcome { status, stdout, .. } = run(&clean(), arguments);
         assert!(status == 0 && stdout.contains("Examples:\n  akslint"));
         assert!(stdout.contains("Exit status:\n  0"), "{stdout}");
     }
@@ -265,7 +265,7 @@ fn help_gives_examples_and_exit_statuses() {
 #[test]
 fn completions_know_the_flags() {
     for shell in ["bash", "zsh", "fish", "powershell", "elvish"] {
-        let script = run(&sound(), &format!("completions {shell}")).stdout;
+        let script = run(&clean(), &format!("completions {shell}")).stdout;
         assert!(script.contains("var-file"), "{shell}");
     }
 }

@@ -15,8 +15,8 @@ use crate::support::{Project, fixture, rows};
 
 pub(crate) use advice::paste;
 
-/// A flat cluster of 10 nodes and 1 to surge, each of 31 addresses and 4 vCPUs, with `more` in its
-/// pool on line 8.
+/// A `node-subnet` cluster of 10 nodes and 1 to surge, each of 31 addresses and 4 vCPUs, with `more`
+/// in its pool on line 8.
 pub(crate) fn cluster(more: &str) -> String {
     format!(
         r#"resource "azurerm_kubernetes_cluster" "main" {{
@@ -55,29 +55,30 @@ pub(crate) fn project(terraform: &str, config: &str) -> Project {
 }
 
 /// The rule and severity of each finding that is more than a note.
-pub(crate) fn faults(report: &Value) -> Vec<String> {
-    let mut faults = rows(report, "findings", "rule severity");
-    faults.retain(|fault| !fault.ends_with("note"));
-    faults
+pub(crate) fn errors_and_warnings(report: &Value) -> Vec<String> {
+    let mut lines = rows(report, "findings", "rule severity");
+    lines.retain(|line| !line.ends_with("note"));
+    lines
 }
 
 /// The lines of the configuration that the finding of `rule` points at.
 fn config_lines(report: &Value, rule: &str) -> Vec<u64> {
     let findings = report["findings"].as_array().unwrap();
     let finding = findings.iter().find(|it| it["rule"] == rule);
-    let finding = finding.unwrap_or_else(|| panic!("no {rule} in {:?}", faults(report)));
+    let finding =
+        finding.unwrap_or_else(|| panic!("no {rule} in {:?}", errors_and_warnings(report)));
     let parts = std::iter::once(finding).chain(finding["related"].as_array().unwrap());
-    let places = parts
+    let locations = parts
         .map(|it| &it["location"])
         .filter(|it| it["file"] == "akslint.toml");
-    places.map(|it| it["line"].as_u64().unwrap()).collect()
+    locations.map(|it| it["line"].as_u64().unwrap()).collect()
 }
 
 #[test]
 fn the_fixture_with_every_key_is_accepted_and_decides_everything() {
     let report = Project::copy_of(&fixture("every-key")).check("").json();
     assert_eq!(report["config"], "akslint.toml");
-    assert_eq!(faults(&report), [""; 0]);
+    assert_eq!(errors_and_warnings(&report), [""; 0]);
     assert_eq!(rows(&report, "undecided", "reason"), [""; 0]);
     assert_eq!(
         rows(
@@ -111,7 +112,7 @@ fn the_file_as_people_save_it_gives_the_same_report() {
         "standardDSv5Family",
         "system-pool",
     ];
-    let shouted = values.iter().fold(text.clone(), |text, it| {
+    let uppercased = values.iter().fold(text.clone(), |text, it| {
         text.replace(it, &it.to_uppercase())
     });
     let saved = [
@@ -120,7 +121,7 @@ fn the_file_as_people_save_it_gives_the_same_report() {
         utf16(&text, u16::to_be_bytes),
         [b"# caf\xe9 ", text.as_bytes()].concat(),
         text.replace("infra/env/", r"infra\\env\\").into_bytes(),
-        shouted.into_bytes(),
+        uppercased.into_bytes(),
     ];
     for (index, bytes) in saved.into_iter().enumerate() {
         project.write("akslint.toml", bytes);
@@ -143,15 +144,15 @@ fn a_severity_sets_the_exit_status_and_is_pointed_at() {
         (lowered.status, config_lines(&lowered.json(), "max-pods")),
         (1, vec![2])
     );
-    assert_eq!(faults(&with("off").check("").json()), [""; 0]);
+    assert_eq!(errors_and_warnings(&with("off").check("").json()), [""; 0]);
     assert_eq!(
-        faults(&with("off").check("--select max-pods").json()),
+        errors_and_warnings(&with("off").check("--select max-pods").json()),
         ["max-pods error"]
     );
 }
 
 #[test]
-fn a_finding_points_at_the_value_that_it_rests_on() {
+fn a_finding_points_at_the_configured_value_that_it_depends_on() {
     let plain = cluster("");
     let two_pools = plain.clone() + &pool("apps", OWN, "");
     let kubenet = plain.replace("\"azure\"", "\"kubenet\"");
@@ -200,10 +201,10 @@ fn a_raised_limit_and_a_new_size_make_findings_go() {
     let terraform = cluster("max_pods = 300").replace("D4s_v5", "D4s_v99");
     let config = "limits.pods-per-node = 300\n[[vm-sizes]]\nname = 'Standard_D4s_v99'\nvcpus = 4\nmemory-gib = 16";
     let project = project(&terraform, config);
-    assert_eq!(faults(&project.check("").json()), [""; 0]);
+    assert_eq!(errors_and_warnings(&project.check("").json()), [""; 0]);
     let without = project.check("--no-config").json();
     assert_eq!(
-        faults(&without),
+        errors_and_warnings(&without),
         ["vm-size-unknown warning", "max-pods error"]
     );
 }
@@ -213,5 +214,5 @@ fn a_number_may_be_in_quotes() {
     let config = "limits = { pods-per-node = '300' }\n\
                   vm-sizes = [{ name = 'Standard_D4s_v5', memory-gib = '3.5' }]";
     let report = project(&cluster("max_pods = 300"), config).check("").json();
-    assert_eq!(faults(&report), ["vm-size-minimum error"]);
+    assert_eq!(errors_and_warnings(&report), ["vm-size-minimum error"]);
 }

@@ -1,4 +1,4 @@
-//! Folders and var files that are easy to pass over.
+//! Folders and var files that discovery could easily miss.
 
 use crate::linked::{Files, cluster, nodes, roots};
 use crate::support::{Project, rows};
@@ -6,7 +6,7 @@ use crate::support::{Project, rows};
 const PROVIDER: &str = "provider \"azurerm\" {\n  features {}\n}\n";
 const CALL: &str = "module \"under_test\" { source = \"../../infra\" }";
 
-/// `env/prod` is git-ignored but committed, and has a fault. `env/scratch` is only ignored.
+/// `env/prod` is git-ignored but committed, and has an error. `env/scratch` is only ignored.
 fn with_ignored_folders(init: &str) -> Project {
     let long = format!("a/{}/b.tf", "x".repeat(200));
     let project = Project::with(&[
@@ -104,7 +104,7 @@ fn a_template_need_not_parse() {
 }
 
 #[test]
-fn a_var_file_that_all_but_fits_its_root_is_undecided() {
+fn a_var_file_that_nearly_fits_its_root_is_undecided() {
     let unchecked = |values| {
         let files = Files::default().with("main.tf", cluster("null"));
         let report = files.with("env/prod.tfvars", values).check();
@@ -119,7 +119,7 @@ fn a_var_file_that_all_but_fits_its_root_is_undecided() {
 }
 
 #[test]
-fn the_values_of_an_unfinished_root_do_not_go_to_its_peer() {
+fn the_var_files_of_an_unfinished_root_do_not_go_to_its_sibling() {
     let files = Files::default()
         .with("envs/dev/main.tf", "")
         .with("envs/dev/terraform.tfvars", "nodes = 9")

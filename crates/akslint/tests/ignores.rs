@@ -1,19 +1,19 @@
 //! Ignore comments, `--select`, `--ignore` and `--fail-on`.
 
-use crate::config::{cluster, faults, project};
+use crate::config::{cluster, errors_and_warnings, project};
 use crate::support::{Project, rows};
 
 const NOTHING: [&str; 0] = [];
 const IGNORE: &str = "# akslint-ignore: max-pods";
 
-fn of(terraform: &str, arguments: &str) -> Vec<String> {
-    faults(&project(terraform, "").check(arguments).json())
+fn findings_of(terraform: &str, arguments: &str) -> Vec<String> {
+    errors_and_warnings(&project(terraform, "").check(arguments).json())
 }
 
 #[test]
 fn a_comment_covers_its_line_the_next_its_block_or_its_file() {
     let faulty = cluster("max_pods = 251");
-    assert_eq!(of(&faulty, ""), ["max-pods error"]);
+    assert_eq!(findings_of(&faulty, ""), ["max-pods error"]);
     for terraform in [
         cluster(&format!("max_pods = 251 {IGNORE}")),
         cluster(&format!(
@@ -29,24 +29,33 @@ fn a_comment_covers_its_line_the_next_its_block_or_its_file() {
         format!("{faulty}# akslint-ignore-file: max-pods"),
         format!("{IGNORE}\n{faulty}").replace('\n', "\r\n"),
     ] {
-        assert_eq!(of(&terraform, ""), NOTHING, "{terraform}");
+        assert_eq!(findings_of(&terraform, ""), NOTHING, "{terraform}");
     }
     let both = cluster("max_pods = 251\nos_disk_size_gb = 1");
-    assert_eq!(of(&format!("{IGNORE}\n{both}"), ""), ["os-disk-size error"]);
-    assert_eq!(of(&format!("{IGNORE}, os-disk-size\n{both}"), ""), NOTHING);
+    assert_eq!(
+        findings_of(&format!("{IGNORE}\n{both}"), ""),
+        ["os-disk-size error"]
+    );
+    assert_eq!(
+        findings_of(&format!("{IGNORE}, os-disk-size\n{both}"), ""),
+        NOTHING
+    );
 }
 
 #[test]
 fn a_comment_elsewhere_or_in_a_string_silences_nothing() {
     let stray = cluster(&format!("{IGNORE}\nos_sku = \"Ubuntu\"\nmax_pods = 251"));
-    assert_eq!(of(&stray, ""), ["unused-ignore warning", "max-pods error"]);
+    assert_eq!(
+        findings_of(&stray, ""),
+        ["unused-ignore warning", "max-pods error"]
+    );
     let misspelt = cluster("max_pods = 251 # akslint-ignore: max-pod");
     assert_eq!(
-        of(&misspelt, ""),
+        findings_of(&misspelt, ""),
         ["max-pods error", "unused-ignore warning"]
     );
     let quoted = cluster(&format!("tags = {{ a = \"{IGNORE}\" }}\nmax_pods = 251"));
-    assert_eq!(of(&quoted, ""), ["max-pods error"]);
+    assert_eq!(findings_of(&quoted, ""), ["max-pods error"]);
 }
 
 fn with_environments(prod: &str) -> Project {
@@ -75,7 +84,8 @@ fn a_comment_in_a_var_file_covers_only_that_environment() {
 fn a_comment_is_unused_only_in_a_whole_check() {
     let project = with_environments(&format!("pods = 30 {IGNORE}"));
     let is_unused = |arguments| {
-        faults(&project.check(arguments).json()).contains(&"unused-ignore warning".into())
+        errors_and_warnings(&project.check(arguments).json())
+            .contains(&"unused-ignore warning".into())
     };
     assert_eq!(
         ["", "--environment prod", "--ignore max-pods"].map(is_unused),
@@ -106,7 +116,7 @@ fn a_comment_on_a_pool_silences_the_finding_of_the_subnet_that_it_fills() {
             ("main.tf", &format!("{subnet}{above_call}{call}")),
             ("aks/main.tf", &format!("{above_cluster}{module}")),
         ]);
-        faults(&project.check("").json())
+        errors_and_warnings(&project.check("").json())
     };
     assert_eq!(with("", ""), ["subnet-capacity error"]);
     assert_eq!(with(COMMENT, ""), NOTHING);
@@ -119,7 +129,7 @@ fn a_finding_that_points_at_the_config_is_silenced_where_the_subnet_is_used() {
     let with = |comment| {
         let terraform =
             cluster(&format!("vnet_subnet_id = var.id {comment}")) + "variable \"id\" {}";
-        faults(&project(&terraform, config).check("").json())
+        errors_and_warnings(&project(&terraform, config).check("").json())
     };
     assert_eq!(with(""), ["subnet-capacity error"]);
     assert_eq!(with("# akslint-ignore: subnet-capacity"), NOTHING);
@@ -129,14 +139,14 @@ fn a_finding_that_points_at_the_config_is_silenced_where_the_subnet_is_used() {
 fn select_and_ignore_pick_rules() {
     let terraform = cluster("max_pods = 251\nos_disk_size_gb = 1");
     let (pods, disk) = ("max-pods error", "os-disk-size error");
-    assert_eq!(of(&terraform, "--select MAX-PODS"), [pods]);
+    assert_eq!(findings_of(&terraform, "--select MAX-PODS"), [pods]);
     assert_eq!(
-        of(&terraform, "--select max-pods --select os-disk-size"),
+        findings_of(&terraform, "--select max-pods --select os-disk-size"),
         [pods, disk]
     );
-    assert_eq!(of(&terraform, "--ignore max-pods"), [disk]);
+    assert_eq!(findings_of(&terraform, "--ignore max-pods"), [disk]);
     assert_eq!(
-        of(
+        findings_of(
             &terraform,
             "--select max-pods,os-disk-size --ignore max-pods"
         ),
@@ -153,8 +163,11 @@ fn select_and_ignore_pick_rules() {
 
 #[test]
 fn a_selection_keeps_the_rules_that_say_what_was_not_read() {
-    assert_eq!(of("resource {", "--select max-pods"), ["syntax error"]);
-    assert_eq!(of("resource {", "--ignore syntax"), NOTHING);
+    assert_eq!(
+        findings_of("resource {", "--select max-pods"),
+        ["syntax error"]
+    );
+    assert_eq!(findings_of("resource {", "--ignore syntax"), NOTHING);
 }
 
 #[test]

@@ -94,7 +94,8 @@ fn layered_crates() -> Vec<Crate> {
     crates
 }
 
-fn assert_none(violations: &[String]) {
+fn assert_none(violations: impl IntoIterator<Item = String>) {
+    let violations: Vec<_> = violations.into_iter().collect();
     assert!(violations.is_empty(), "\n{}\n", violations.join("\n"));
 }
 
@@ -115,17 +116,15 @@ fn crates_depend_only_on_those_before_them() {
             }
         }
     }
-    assert_none(&violations);
+    assert_none(violations);
 }
 
 #[test]
 fn modules_import_only_those_declared_above_them() {
-    let crates = layered_crates();
-    assert_none(&Vec::from_iter(crates.iter().flat_map(imports::violations)));
+    assert_none(layered_crates().iter().flat_map(imports::violations));
 }
 
 #[test]
 fn no_type_has_methods_in_more_than_two_files() {
-    let crates = layered_crates();
-    assert_none(&Vec::from_iter(crates.iter().flat_map(impls::violations)));
+    assert_none(layered_crates().iter().flat_map(impls::violations));
 }

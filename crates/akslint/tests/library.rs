@@ -10,10 +10,10 @@ const BUDGET: RuleInfo = RuleInfo::new("budget", Severity::Warning, "A pool cost
 fn budget(context: &mut RuleContext<'_>) {
     for (id, pool) in context.inventory().each_pool() {
         context.known(&pool.resource, &pool.node_count);
-        let figures = context.figures(id);
-        let vcpus = figures
+        let summary = context.figures(id);
+        let vcpus = summary
             .max_nodes
-            .zip(figures.vcpus)
+            .zip(summary.vcpus)
             .map(|(nodes, each)| nodes * i64::from(each));
         if let Some(vcpus @ 17..) = vcpus {
             let problem = Problem::new(Severity::Warning, format!("{vcpus} vCPUs"));

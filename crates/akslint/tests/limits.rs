@@ -18,7 +18,8 @@ fn cluster(nodes: &str) -> String {
     )
 }
 
-/// Locals that each apply `step` to the one before, which it calls `@`, and a cluster of the last.
+/// A chain of `length` locals, and a cluster with `nodes`. Each local is `step`, in which `@` stands
+/// for the local before it.
 fn chain(first: &str, step: &str, length: usize, nodes: &str) -> String {
     let link = |n: usize| {
         format!(
@@ -220,7 +221,7 @@ mod on_disk {
         );
     }
 
-    /// A socket stands in for a file without permission, which root could read.
+    /// The file is a socket, since permissions would not stop the tests when they run as root.
     #[test]
     fn an_unreadable_file_is_named() {
         let project = Project::with(&[("main.tf", &cluster("3"))]);

@@ -1,4 +1,4 @@
-//! What findings say besides their sum: the lines that share the blame, and what was assumed.
+//! What findings say besides their sum: their related locations, and what was assumed.
 
 use akslint::Finding;
 
@@ -25,7 +25,7 @@ fn a_surge_that_can_be_lowered_is_labelled() {
 }
 
 #[test]
-fn bounds_without_the_switch_point_at_the_pool_too() {
+fn bounds_with_autoscaling_off_point_at_the_pool_too() {
     let files = root(cluster("null").replace("node_count", "max_count"));
     let found = finding(&files, "autoscaler-bounds");
     assert!(labels(&found).contains(&"this does not turn autoscaling on"));

@@ -10,10 +10,10 @@ use std::fs;
 use akslint::Checker;
 use serde_json::{Value, json};
 
-use crate::support::{Outcome, Project, fixture};
+use crate::support::{Outcome, Project, file_and_line, fixture};
 
 /// The configuration in a fixture's `folder`, beside its plans.
-fn beside(folder: &str) -> Project {
+fn with_configuration(folder: &str) -> Project {
     Project::copy_of(&fixture(&format!("plans/{folder}")))
 }
 
@@ -22,7 +22,7 @@ fn recorded(file: &str) -> Value {
 }
 
 /// The report on `plan` with no configuration.
-fn alone(plan: &Value) -> Value {
+fn plan_only(plan: &Value) -> Value {
     check(
         &Project::with(&[("plan.json", &plan.to_string())]),
         "plan.json",
@@ -43,30 +43,22 @@ fn each<'r>(report: &'r Value, list: &str) -> impl Iterator<Item = &'r Value> + 
     report[list].as_array().unwrap().iter()
 }
 
-fn place(location: &Value) -> String {
-    format!(
-        "{}:{}",
-        location["file"].as_str().unwrap(),
-        location["line"]
-    )
-}
-
-/// Each error and warning, as its rule and its place.
+/// Each error and warning, as its rule and its location.
 fn findings(report: &Value) -> Vec<String> {
     let found = each(report, "findings").filter(|it| it["severity"] != "note");
-    let shown = found.map(|it| {
+    let lines = found.map(|it| {
         format!(
             "{} {}",
             it["rule"].as_str().unwrap(),
-            place(&it["location"])
+            file_and_line(&it["location"])
         )
     });
-    shown.collect()
+    lines.collect()
 }
 
 fn related(report: &Value) -> Vec<String> {
     let related = each(report, "findings").flat_map(|it| each(it, "related"));
-    related.map(|it| place(&it["location"])).collect()
+    related.map(|it| file_and_line(&it["location"])).collect()
 }
 
 fn column(report: &Value, list: &str, key: &str) -> Value {
@@ -80,14 +72,14 @@ fn change_of<'p>(plan: &'p mut Value, address: &str) -> &'p mut Value {
 
 #[test]
 fn a_data_source_goes_from_undecided_to_decided() {
-    let project = beside("lookup");
+    let project = with_configuration("lookup");
     let unplanned = project.run(&["--format=json"]).json();
     assert_eq!(findings(&unplanned), [""; 0]);
     assert!(each(&unplanned, "undecided").any(|it| it["rule"] == "subnet-capacity"));
 
     let planned = check(&project, "plan.json");
     assert_eq!(findings(&planned), ["subnet-capacity main.tf:3"]);
-    for report in [planned, alone(&recorded("lookup/plan.json"))] {
+    for report in [planned, plan_only(&recorded("lookup/plan.json"))] {
         assert_eq!(
             report["findings"]
                 .to_string()
@@ -110,7 +102,7 @@ fn a_data_source_goes_from_undecided_to_decided() {
 
 #[test]
 fn a_subnet_of_another_root_is_that_roots_unless_the_plan_found_another_range() {
-    let project = beside("lookup");
+    let project = with_configuration("lookup");
     let subnet = r#"resource "azurerm_subnet" "nodes" {
       name                 = "snet-nodes"
       virtual_network_name = "vnet-hub"
@@ -130,8 +122,8 @@ fn a_subnet_of_another_root_is_that_roots_unless_the_plan_found_another_range() 
 }
 
 #[test]
-fn a_description_still_applies() {
-    let project = beside("lookup");
+fn a_subnets_entry_of_the_config_still_applies() {
+    let project = with_configuration("lookup");
     let description =
         "[[subnets]]\nreference = \"data.azurerm_subnet.nodes\"\nused-addresses = 100\n";
     project.write("akslint.toml", description);
@@ -144,7 +136,7 @@ fn a_description_still_applies() {
 
 #[test]
 fn the_configuration_gives_links_and_lines_and_the_plan_variables() {
-    let project = beside("modules");
+    let project = with_configuration("modules");
     for plan in ["plan.json", "tofu.json"] {
         let report = check(&project, plan);
         assert_eq!(
@@ -161,7 +153,7 @@ fn the_configuration_gives_links_and_lines_and_the_plan_variables() {
 
 #[test]
 fn the_plans_variables_beat_var_files() {
-    let project = beside("modules");
+    let project = with_configuration("modules");
     project.write("terraform.tfvars", "web_nodes = 1\n");
     project.write("prod.tfvars", "system_nodes = 1\n");
     let report = check(&project, "plan.json");
@@ -174,7 +166,7 @@ fn the_plans_variables_beat_var_files() {
 #[test]
 fn a_plan_alone_follows_only_unambiguous_references() {
     for plan in ["modules/plan.json", "modules/tofu.json"] {
-        let report = alone(&recorded(plan));
+        let report = plan_only(&recorded(plan));
         assert_eq!(
             column(&report, "findings", "resource")[0],
             "module.network.azurerm_subnet.nodes"
@@ -190,7 +182,7 @@ fn a_plan_alone_follows_only_unambiguous_references() {
 
 #[test]
 fn a_plan_shows_what_a_remote_module_makes() {
-    let project = beside("modules");
+    let project = with_configuration("modules");
     fs::remove_dir_all(project.path().join("aks")).unwrap();
     edit(&project, "main.tf", "./aks", "acme/aks/azurerm");
     let report = check(&project, "plan.json");
@@ -203,7 +195,7 @@ fn a_plan_shows_what_a_remote_module_makes() {
 
 #[test]
 fn a_remote_modules_output_is_a_link_if_it_has_one_source() {
-    let project = beside("modules");
+    let project = with_configuration("modules");
     fs::remove_dir_all(project.path().join("network")).unwrap();
     edit(&project, "main.tf", "./network", "acme/network/azurerm");
     let report = check(&project, "plan.json");
@@ -213,21 +205,21 @@ fn a_remote_modules_output_is_a_link_if_it_has_one_source() {
 
 #[test]
 fn a_registry_module_gives_the_links_that_dynamic_blocks_hide() {
-    let project = beside("registry");
+    let project = with_configuration("registry");
     fs::remove_dir_all(project.path().join("aks")).unwrap();
     edit(&project, "main.tf", "./aks", "Azure/aks/azurerm");
     let report = check(&project, "plan.json");
     assert_eq!(findings(&report), ["subnet-capacity main.tf:5"]);
     assert!(related(&report).contains(&"main.tf:10".to_owned()));
 
-    let report = alone(&recorded("registry/plan.json"));
+    let report = plan_only(&recorded("registry/plan.json"));
     assert_eq!(findings(&report), [""; 0]);
     assert_eq!(column(&report, "pools", "max_pods"), json!([null]));
 }
 
 #[test]
 fn the_plan_expands_what_the_configuration_cannot() {
-    let project = beside("modules");
+    let project = with_configuration("modules");
     edit(
         &project,
         "main.tf",
@@ -242,8 +234,8 @@ fn the_plan_expands_what_the_configuration_cannot() {
 #[test]
 fn an_unknown_is_not_an_omission() {
     for report in [
-        check(&beside("secret"), "plan.json"),
-        alone(&recorded("secret/plan.json")),
+        check(&with_configuration("secret"), "plan.json"),
+        plan_only(&recorded("secret/plan.json")),
     ] {
         let late = each(&report, "pools")
             .find(|it| it["name"] == "late")
@@ -255,7 +247,7 @@ fn an_unknown_is_not_an_omission() {
 
 #[test]
 fn no_format_shows_a_secret() {
-    let project = beside("secret");
+    let project = with_configuration("secret");
     for format in akslint::Format::ALL {
         for path in [".", "plan.json"] {
             let Outcome { status, stdout, .. } = project.run(&[

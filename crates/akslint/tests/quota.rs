@@ -3,7 +3,7 @@
 use akslint::Checker;
 use serde_json::json;
 
-use crate::config::{OWN, cluster, faults, paste, pool, project};
+use crate::config::{OWN, cluster, errors_and_warnings, paste, pool, project};
 use crate::saved_files::utf16;
 use crate::support::{Project, rows};
 
@@ -176,7 +176,7 @@ fn regions_are_apart_and_may_each_have_a_file() {
 }
 
 #[test]
-fn a_configured_figure_wins_unless_azure_allows_less() {
+fn a_configured_quota_wins_unless_azure_allows_less() {
     let of = |keys: &str, limit, arguments| {
         let project = with(&[("cores", 0, limit)]);
         project.write("old.json", usage(&[("cores", 0, 10)]));
@@ -197,7 +197,7 @@ fn a_configured_figure_wins_unless_azure_allows_less() {
 }
 
 #[test]
-fn the_printed_lines_decide() {
+fn the_snippet_in_the_help_decides_the_check() {
     for (name, arguments) in [
         ("cores", "--quota usage.json"),
         (FAMILY, "--quota westeurope=usage.json"),
@@ -206,12 +206,15 @@ fn the_printed_lines_decide() {
         let project = with(&[(name, 40, 50)]);
         paste(&project, arguments, &[("<NUMBER>", "50")]);
         assert_eq!(verdicts(&project, arguments), NOTHING);
-        assert_eq!(faults(&project.check(arguments).json()), NOTHING);
+        assert_eq!(
+            errors_and_warnings(&project.check(arguments).json()),
+            NOTHING
+        );
     }
 }
 
 #[test]
-fn the_library_reads_one_from_memory() {
+fn the_library_reads_a_quota_file_from_memory() {
     let files = [
         ("main.tf", cluster("")),
         ("usage.json", usage(&[("cores", 0, 39)])),

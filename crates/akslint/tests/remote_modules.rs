@@ -1,8 +1,8 @@
-//! Modules whose source is remote: stand-ins, downloads, checkouts and the repository's own URL.
+//! Modules whose source is remote: stubs, downloads, checkouts and the repository's own URL.
 
 mod checkouts;
 mod downloads;
-mod stand_ins;
+mod stubs;
 
 use akslint::model::{Choice, NetworkMode};
 use akslint::{Checker, Finding, Location, Report, Severity, Undecided};
@@ -59,14 +59,17 @@ fn manifest(source: &str, version: &str, dir: &str) -> String {
 fn check(files: &[(&str, &str)]) -> Report {
     let report = Checker::in_memory(files.iter().copied()).check().unwrap();
     let findings = report.findings.iter().filter(|it| it.rule != "syntax");
-    let places = findings.flat_map(|finding| {
+    let locations = findings.flat_map(|finding| {
         let related = finding.related.iter().map(|it| &it.location);
         let edits = finding.remedies.iter().flat_map(|it| &it.edits);
         (related.chain(edits.map(|it| &it.location))).chain([&finding.location])
     });
-    for place in places.chain(report.undecided.iter().map(|it| &it.location)) {
-        let is_own = files.iter().any(|(path, _)| *path == place.path());
-        assert!(is_own && !place.path().contains(".terraform/"), "{place}");
+    for location in locations.chain(report.undecided.iter().map(|it| &it.location)) {
+        let is_own = files.iter().any(|(path, _)| *path == location.path());
+        assert!(
+            is_own && !location.path().contains(".terraform/"),
+            "{location}"
+        );
     }
     report
 }
@@ -94,7 +97,7 @@ fn range(report: &Report) -> Option<&str> {
     Some(report.pools.last()?.subnet_prefixes.as_ref()?.first()?)
 }
 
-fn place(location: &Location) -> (&str, usize) {
+fn path_and_line(location: &Location) -> (&str, usize) {
     (location.path(), location.line())
 }
 

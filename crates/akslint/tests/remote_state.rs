@@ -34,7 +34,7 @@ fn azure(written: &str, read: &str) -> Files {
 }
 
 /// Both roots in `dev` and `prod`, whose subnets differ.
-fn staged(files: Files) -> Files {
+fn in_two_environments(files: Files) -> Files {
     files
         .with("net/env/dev/terraform.tfvars", r#"prefix = "10.1.1.0/24""#)
         .with("net/env/prod/terraform.tfvars", r#"prefix = "10.1.2.0/23""#)
@@ -42,7 +42,7 @@ fn staged(files: Files) -> Files {
         .with("aks/prod.tfvars", "stage = \"prod\"\nnodes = 5")
 }
 
-const STAGED: [&str; 2] = ["net 10.1.1.0/24 124", "net 10.1.2.0/23 186"];
+const LINKED_PER_ENVIRONMENT: [&str; 2] = ["net 10.1.1.0/24 124", "net 10.1.2.0/23 186"];
 
 #[test]
 fn each_backend_is_matched_by_its_settings() {
@@ -157,12 +157,13 @@ fn backend_files_complete_a_partial_backend() {
         ("net/backends/dev.hcl", "net/backends/prod.conf"),
         ("backend-config/net-dev.hcl", "backend-config/prod/net.hcl"),
     ] {
-        let files = staged(azure("", &key(r#"${var.stage == "dev" ? "one" : "two"}"#)));
+        let files =
+            in_two_environments(azure("", &key(r#"${var.stage == "dev" ? "one" : "two"}"#)));
         let files = files
             .with(dev, key("one"))
             .with(prod, key("two"))
             .with("aks/terraform.tfvars", r#"stage = "dev""#);
-        assert_eq!(subnets(&files.check()), STAGED, "{dev}");
+        assert_eq!(subnets(&files.check()), LINKED_PER_ENVIRONMENT, "{dev}");
     }
 }
 
@@ -191,22 +192,25 @@ fn the_state_of_one_environment_is_not_that_of_another() {
 
 #[test]
 fn with_one_backend_environments_of_one_name_match() {
-    let files = staged(azure(&key("net"), &key("net")));
-    assert_eq!(subnets(&files.check()), [&LINKED[..], &STAGED].concat());
+    let files = in_two_environments(azure(&key("net"), &key("net")));
+    assert_eq!(
+        subnets(&files.check()),
+        [&LINKED[..], &LINKED_PER_ENVIRONMENT].concat()
+    );
     let prod = files
         .checker()
         .path("aks")
         .environment("prod")
         .check()
         .unwrap();
-    assert_eq!(subnets(&prod), STAGED[1..]);
+    assert_eq!(subnets(&prod), LINKED_PER_ENVIRONMENT[1..]);
     let named = files
         .checker()
         .path("aks")
         .var_file("aks/prod.tfvars")
         .check()
         .unwrap();
-    assert_eq!(subnets(&named), STAGED[1..]);
+    assert_eq!(subnets(&named), LINKED_PER_ENVIRONMENT[1..]);
     assert_undecided(
         &files.with("aks/test.tfvars", "nodes = 3").check(),
         "which environment of net writes",

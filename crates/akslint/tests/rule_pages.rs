@@ -1,4 +1,4 @@
-//! What the rules say about themselves is true, and the manual says the same.
+//! Each rule's examples fail and pass as it says, and `docs/rules.md` is up to date.
 
 use std::path::Path;
 use std::{env, fs};

@@ -10,7 +10,7 @@ use tempfile::TempDir;
 /// A folder outside any repository.
 pub(crate) struct Project(TempDir);
 
-/// What a run of the binary gave.
+/// The exit status and output of a program.
 #[derive(Debug)]
 pub(crate) struct Outcome {
     pub(crate) status: i32,
@@ -110,7 +110,7 @@ impl Outcome {
         }
     }
 
-    /// The message of a run that could not be made.
+    /// The error message. It asserts exit status 2 and an empty stdout.
     pub(crate) fn refusal(&self) -> &str {
         assert_eq!((self.status, &*self.stdout), (2, ""), "{}", self.stderr);
         self.stderr.trim_start_matches("error: ").trim_end()
@@ -127,7 +127,7 @@ pub(crate) fn rows(report: &Value, list: &str, keys: &str) -> Vec<String> {
     let row = |item: &Value| {
         let cells = keys.split(' ').map(|key| match &item[key] {
             Value::String(text) => text.clone(),
-            place if key == "location" => file_and_line(place),
+            location if key == "location" => file_and_line(location),
             other => other.to_string(),
         });
         cells.collect::<Vec<_>>().join(" ")
@@ -135,6 +135,11 @@ pub(crate) fn rows(report: &Value, list: &str, keys: &str) -> Vec<String> {
     report[list].as_array().unwrap().iter().map(row).collect()
 }
 
-fn file_and_line(place: &Value) -> String {
-    format!("{}:{}", place["file"].as_str().unwrap(), place["line"])
+/// `main.tf:7`, from a location in the JSON report.
+pub(crate) fn file_and_line(location: &Value) -> String {
+    format!(
+        "{}:{}",
+        location["file"].as_str().unwrap(),
+        location["line"]
+    )
 }

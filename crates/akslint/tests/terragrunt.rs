@@ -149,7 +149,7 @@ fn a_malformed_file_is_a_finding_and_hides_only_what_it_might_set() {
 }
 
 #[test]
-fn includes_that_terragrunt_refuses_leave_the_defaults_in_doubt() {
+fn includes_that_terragrunt_refuses_make_the_defaults_unknown() {
     let files = aks(r#"include { path = find_in_parent_folders("root.hcl") }"#);
     assert_undecided(&files.check(), "finds no such file");
     let report = files
@@ -354,8 +354,8 @@ fn the_default_of_get_env_is_checked_but_never_passes_in_silence() {
 }
 
 #[test]
-fn a_source_that_cannot_be_read_is_a_gap_if_it_looks_like_aks() {
-    for (source, inputs, gaps) in [
+fn a_source_that_cannot_be_read_is_undecided_if_it_looks_like_aks() {
+    for (source, inputs, undecided) in [
         ("git::git@example.com:infra/modules.git//aks?ref=v1", "", 1),
         (
             "git::https://example.com/infra/platform.git",
@@ -376,7 +376,7 @@ fn a_source_that_cannot_be_read_is_a_gap_if_it_looks_like_aks() {
             .with("live/one/terragrunt.hcl", text)
             .check();
         let rules: Vec<_> = report.undecided.iter().map(|it| &*it.rule).collect();
-        assert_eq!(rules, vec!["cluster-not-checked"; gaps], "{source}");
+        assert_eq!(rules, vec!["cluster-not-checked"; undecided], "{source}");
     }
 }
 

@@ -11,7 +11,7 @@ resource "azurerm_subnet" "b" { address_prefixes = ["10.9.0.0/28"] }
 locals { own = { default = {}, prod = { pods = 300 } }[terraform.workspace] }
 "#;
 
-fn doubts_other_workspaces(in_pool: &str) -> bool {
+fn other_workspaces_are_undecided(in_pool: &str) -> bool {
     let in_pool = in_pool.replace("PROD", "terraform.workspace == \"prod\"");
     let report = akslint::check_files([("main.tf", cluster(&in_pool) + SUBNETS)]).unwrap();
     let mut resources = report.undecided.iter().map(|it| &it.resource);
@@ -19,7 +19,7 @@ fn doubts_other_workspaces(in_pool: &str) -> bool {
 }
 
 #[test]
-fn a_figure_or_a_link_that_may_differ_is_undecided() {
+fn a_number_or_a_link_that_may_differ_is_undecided() {
     for in_pool in [
         "max_pods = PROD ? 300 : 30",
         "max_pods = PROD ? 300 : null",
@@ -32,7 +32,7 @@ fn a_figure_or_a_link_that_may_differ_is_undecided() {
         "vnet_subnet_id = PROD ? azurerm_subnet.b.id : null",
         "dynamic \"upgrade_settings\" {\nfor_each = PROD ? [1] : []\ncontent { max_surge = 9 }\n}",
     ] {
-        assert!(doubts_other_workspaces(in_pool), "{in_pool}");
+        assert!(other_workspaces_are_undecided(in_pool), "{in_pool}");
     }
 }
 
@@ -43,6 +43,6 @@ fn a_name_that_differs_changes_nothing() {
         "temporary_name_for_rotation = PROD ? \"spare\" : null",
         "zones = PROD ? [1, 2] : null",
     ] {
-        assert!(!doubts_other_workspaces(in_pool), "{in_pool}");
+        assert!(!other_workspaces_are_undecided(in_pool), "{in_pool}");
     }
 }

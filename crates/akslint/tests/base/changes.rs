@@ -33,7 +33,7 @@ fn verdicts(project: &Project) -> Vec<String> {
     items.map(line).collect()
 }
 
-fn said(old: &[Edit<'_>], new: &[Edit<'_>]) -> Vec<String> {
+fn verdicts_after(old: &[Edit<'_>], new: &[Edit<'_>]) -> Vec<String> {
     verdicts(&change(old, new))
 }
 
@@ -107,7 +107,7 @@ fn the_attribute_that_replaces_a_cluster_is_named() {
 #[test]
 fn the_finding_points_at_the_new_value() {
     let outcome = compare(&change(&[], &[NEW_SERVICES, LARGER]), &[]);
-    assert_sifted(&outcome, &["network-change"], &[]);
+    assert_new_and_old(&outcome, &["network-change"], &[]);
     let finding = &outcome.json()["findings"][0];
     let line = config(&[])
         .lines()
@@ -127,7 +127,7 @@ fn the_finding_points_at_the_new_value() {
 }
 
 #[test]
-fn what_is_done_in_place_or_only_respelled_passes() {
+fn an_update_in_place_or_an_equivalent_value_passes() {
     let cilium = (
         "#profile",
         "network_policy = \"cilium\"\nnetwork_data_plane = \"cilium\"",
@@ -191,36 +191,39 @@ fn what_is_done_in_place_or_only_respelled_passes() {
         ),
         (&[], &[EXTRA_POOL]),
     ] {
-        assert_eq!(said(old, new), NOTHING, "{new:?}");
+        assert_eq!(verdicts_after(old, new), NOTHING, "{new:?}");
     }
 }
 
 #[test]
-fn an_unknown_is_never_an_alarm() {
+fn an_unknown_is_undecided_and_never_a_finding() {
     let unknown = [
         ("\"10.1.0.0/16\"", "var.range"),
         ("#end", "variable \"range\" {}"),
     ];
     let reason = "variable `range` has no value";
-    assert_eq!(said(&unknown, &[("#cluster", "")]), NOTHING);
-    assert_eq!(said(&[], &unknown), [format!("undecided: {reason}")]);
+    assert_eq!(verdicts_after(&unknown, &[("#cluster", "")]), NOTHING);
     assert_eq!(
-        said(&unknown, &[("var.range", "\"10.2.0.0/16\"")]),
+        verdicts_after(&[], &unknown),
+        [format!("undecided: {reason}")]
+    );
+    assert_eq!(
+        verdicts_after(&unknown, &[("var.range", "\"10.2.0.0/16\"")]),
         [format!(
             "undecided: the earlier `service_cidr` is not known: {reason}"
         )]
     );
     assert_eq!(
-        said(&[], &[("#pool", "os_disk_size_gb = 128")]),
+        verdicts_after(&[], &[("#pool", "os_disk_size_gb = 128")]),
         ["undecided: the earlier `os_disk_size_gb` is not known: it was left for Azure to choose"]
     );
 }
 
 #[test]
-fn ignored_changes_are_none() {
+fn ignore_changes_is_honoured() {
     let ignoring = |paths: &str| {
         let block = format!("lifecycle {{\n ignore_changes = {paths}\n}}");
-        said(&[], &[("#cluster", &block), NEW_SERVICES, LARGER]).len()
+        verdicts_after(&[], &[("#cluster", &block), NEW_SERVICES, LARGER]).len()
     };
     assert_eq!(ignoring("all"), 0);
     assert_eq!(
@@ -246,11 +249,11 @@ fn the_release_of_the_provider_counts() {
     let to_overlay = [(KUBENET.1, KUBENET.0), OVERLAY];
     let replaced = ["error: changing `network_plugin` from kubenet to azure replaces the cluster"];
     assert_eq!(
-        said(&[KUBENET, ("#end", &pinned("~> 4.65.0"))], &to_overlay),
+        verdicts_after(&[KUBENET, ("#end", &pinned("~> 4.65.0"))], &to_overlay),
         replaced
     );
     assert_eq!(
-        said(
+        verdicts_after(
             &[KUBENET, ("#pool", "enable_auto_scaling = false")],
             &to_overlay
         ),
@@ -270,11 +273,11 @@ fn the_release_of_the_provider_counts() {
 
     let size = "changing the default pool's `vm_size` from Standard_D4s_v5 to Standard_D8s_v5";
     assert_eq!(
-        said(&[("#end", &pinned("3.46.0"))], &[LARGER]),
+        verdicts_after(&[("#end", &pinned("3.46.0"))], &[LARGER]),
         [format!("error: {size} replaces the cluster")]
     );
     assert_eq!(
-        said(&[EXTRA_POOL, ("#end", &pinned("< 4"))], &[("E4s", "E8s")]),
+        verdicts_after(&[EXTRA_POOL, ("#end", &pinned("< 4"))], &[("E4s", "E8s")]),
         [
             "warning: changing `vm_size` from Standard_E4s_v5 to Standard_E8s_v5 replaces pool `apps`"
         ]
@@ -286,15 +289,15 @@ fn a_new_address_needs_a_moved_block() {
     let renamed = ("_cluster\" \"main\"", "_cluster\" \"aks\"");
     let old = "azurerm_kubernetes_cluster.main";
     assert_eq!(
-        said(&[], &[renamed]),
+        verdicts_after(&[], &[renamed]),
         [format!(
             "error: the cluster was at `{old}`, and its new address replaces it"
         )]
     );
     let moved = format!("moved {{\n from = {old}\n to = azurerm_kubernetes_cluster.aks\n}}");
-    assert_eq!(said(&[], &[renamed, ("#end", &moved)]), NOTHING);
+    assert_eq!(verdicts_after(&[], &[renamed, ("#end", &moved)]), NOTHING);
     assert_eq!(
-        said(&[], &[renamed, ("#end", &moved), NEW_SERVICES]).len(),
+        verdicts_after(&[], &[renamed, ("#end", &moved), NEW_SERVICES]).len(),
         1
     );
 }
@@ -303,12 +306,15 @@ fn a_new_address_needs_a_moved_block() {
 fn a_subnet_in_use_is_not_to_be_resized() {
     let wider = ("10.64.0.0/24", "10.64.0.0/23");
     assert_eq!(
-        said(&[], &[wider]),
+        verdicts_after(&[], &[wider]),
         [
             "warning: changing `address_prefixes` from 10.64.0.0/24 to 10.64.0.0/23 resizes a subnet that pools use"
         ]
     );
-    assert_eq!(said(&[("vnet_subnet_id =", "tags =")], &[wider]), NOTHING);
+    assert_eq!(
+        verdicts_after(&[("vnet_subnet_id =", "tags =")], &[wider]),
+        NOTHING
+    );
 }
 
 #[test]
@@ -320,12 +326,12 @@ fn a_rotation_needs_a_name() {
         (("#pool", "zones = [\"1\"]"), "`zones` from unset to 1"),
         (("#pool", nested), "`pod_max_pid` from unset to 99"),
     ] {
-        let fault = "rotates pool `system`, which has no `temporary_name_for_rotation`";
+        let problem = "rotates pool `system`, which has no `temporary_name_for_rotation`";
         assert_eq!(
-            said(&[], &[new]),
-            [format!("error: changing {cause} {fault}")]
+            verdicts_after(&[], &[new]),
+            [format!("error: changing {cause} {problem}")]
         );
-        assert_eq!(said(&[], &[new, ROTATION_NAME]), NOTHING);
+        assert_eq!(verdicts_after(&[], &[new, ROTATION_NAME]), NOTHING);
     }
 }
 
@@ -333,27 +339,27 @@ fn a_rotation_needs_a_name() {
 fn a_rotation_needs_room_for_both_pools() {
     let nodes = |count| ("node_count     = 3", count);
     let lacks = |cause: &str, sum: &str| {
-        let fault = "rotates pool `system`, and its subnet has no room for both pools";
+        let problem = "rotates pool `system`, and its subnet has no room for both pools";
         [format!(
-            "error: changing {cause} {fault}: {sum}; it has 251 addresses"
+            "error: changing {cause} {problem}: {sum}; it has 251 addresses"
         )]
     };
     let size = "`vm_size` from Standard_D4s_v5 to Standard_D8s_v5";
     let (four, five) = (nodes("node_count = 4"), nodes("node_count = 5"));
-    assert_eq!(said(&[ROTATION_NAME, four], &[LARGER]), NOTHING);
+    assert_eq!(verdicts_after(&[ROTATION_NAME, four], &[LARGER]), NOTHING);
     assert_eq!(
-        said(&[ROTATION_NAME, four, EXTRA_POOL], &[LARGER]),
+        verdicts_after(&[ROTATION_NAME, four, EXTRA_POOL], &[LARGER]),
         lacks(size, "124 (temporary) + 124 (old) + 31 (the rest) = 279")
     );
     assert_eq!(
-        said(&[ROTATION_NAME, five], &[("= 30", "= 20")]),
+        verdicts_after(&[ROTATION_NAME, five], &[("= 30", "= 20")]),
         lacks(
             "`max_pods` from 30 to 20",
             "105 (temporary) + 155 (old) = 260"
         )
     );
     assert_eq!(
-        said(&[ROTATION_NAME], &[("= 30", "= 50")]),
+        verdicts_after(&[ROTATION_NAME], &[("= 30", "= 50")]),
         lacks(
             "`max_pods` from 30 to 50",
             "153 (temporary) + 153 (final) = 306"
@@ -367,7 +373,7 @@ fn a_rotation_needs_room_for_both_pools() {
 }
 
 #[test]
-fn a_pool_that_changes_subnet_leaves_its_old_self_behind() {
+fn a_pool_that_changes_subnet_leaves_its_old_nodes_in_the_old_one() {
     let other = edited(
         NETWORK,
         &[("\"nodes\"", "\"other\""), ("10.64.0", "10.64.1")],
@@ -379,17 +385,17 @@ fn a_pool_that_changes_subnet_leaves_its_old_self_behind() {
     ];
     let moving = ("azurerm_subnet.nodes.id", "azurerm_subnet.other.id");
     assert_eq!(
-        said(&old, &[moving, ("node_count = 7", "node_count = 4")]),
+        verdicts_after(&old, &[moving, ("node_count = 7", "node_count = 4")]),
         NOTHING
     );
-    let said = said(&old, &[moving]);
+    let lines = verdicts_after(&old, &[moving]);
     assert!(
-        said[0].contains("`vnet_subnet_id` from main/nodes to main/other"),
-        "{said:?}"
+        lines[0].contains("`vnet_subnet_id` from main/nodes to main/other"),
+        "{lines:?}"
     );
     assert!(
-        said[0].contains("217 (temporary) + 217 (final) = 434"),
-        "{said:?}"
+        lines[0].contains("217 (temporary) + 217 (final) = 434"),
+        "{lines:?}"
     );
 }
 
@@ -400,9 +406,9 @@ fn a_rotation_needs_room_in_the_pod_cidr() {
         OVERLAY,
         ("#profile", "pod_cidr = \"10.9.0.0/22\""),
     ];
-    let said = said(&old, &[LARGER]);
+    let lines = verdicts_after(&old, &[LARGER]);
     let sum = "its pod CIDR has no room for both pools: 3 (temporary) + 3 (old) = 6; it has 4 node ranges";
-    assert!(said[0].ends_with(sum), "{said:?}");
+    assert!(lines[0].ends_with(sum), "{lines:?}");
 }
 
 #[test]
@@ -410,7 +416,7 @@ fn a_sensitive_old_value_is_withheld() {
     let secret = "variable \"range\" {\n sensitive = true\n default = \"10.77.0.0/16\"\n}";
     let old = [("\"10.1.0.0/16\"", "var.range"), ("#end", secret)];
     let outcome = compare(&change(&old, &[("var.range", "\"10.1.0.0/16\"")]), &[]);
-    assert_sifted(&outcome, &["network-change"], &[]);
+    assert_new_and_old(&outcome, &["network-change"], &[]);
     assert!(!outcome.stdout.contains("10.77"));
 }
 
@@ -421,9 +427,9 @@ fn a_comment_allows_a_replacement_and_fails_no_later_check() {
         "# akslint-ignore: network-change\nservice_cidr ",
     );
     let project = change(&[], &[NEW_SERVICES, allowed]);
-    assert_sifted(&compare(&project, &[]), &[], &[]);
+    assert_new_and_old(&compare(&project, &[]), &[], &[]);
     commit(&project);
-    assert_sifted(&compare(&project, &[]), &[], &["unused-ignore"]);
+    assert_new_and_old(&compare(&project, &[]), &[], &["unused-ignore"]);
     assert_eq!(project.run(&["--fail-on", "warning"]).status, 0);
 }
 
@@ -439,10 +445,10 @@ fn a_registry_module_is_compared_by_its_inputs() {
     }"#;
     let project = repository(&[("main.tf", call)]);
     project.write("main.tf", edited(call, &[LARGER]));
-    let said = verdicts(&project);
+    let lines = verdicts(&project);
     assert!(
-        said[0].starts_with("error: changing `agents_size` from Standard_D4s_v5"),
-        "{said:?}"
+        lines[0].starts_with("error: changing `agents_size` from Standard_D4s_v5"),
+        "{lines:?}"
     );
 }
 
@@ -477,6 +483,6 @@ fn a_plan_and_a_base_go_together() {
     commit(&project);
     // The revision has the same files, but the plan knows that they are not what is deployed.
     let outcome = compare(&project, &["after", "--plan", "replace.json"]);
-    assert_sifted(&outcome, &["network-change"], &[]);
+    assert_new_and_old(&outcome, &["network-change"], &[]);
     assert_eq!(outcome.json()["base"]["subnets"], serde_json::json!([]));
 }

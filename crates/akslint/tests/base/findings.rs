@@ -19,7 +19,7 @@ fn scaled(old: u32, new: u32) -> Project {
 
 #[test]
 fn only_a_new_or_growing_overage_fails() {
-    for (old, new, status, fresh, standing) in [
+    for (old, new, status, new_rules, old_rules) in [
         (3, 20, 1, CAPACITY, &[][..]),
         (20, 21, 1, CAPACITY, &[]),
         (8, 9, 1, CAPACITY, &[]),
@@ -29,14 +29,14 @@ fn only_a_new_or_growing_overage_fails() {
         (20, 3, 0, &[], &[]),
     ] {
         let outcome = compare(&scaled(old, new), &[]);
-        assert_sifted(&outcome, fresh, standing);
+        assert_new_and_old(&outcome, new_rules, old_rules);
         assert_eq!(outcome.status, status, "{old} to {new}");
     }
 }
 
 #[test]
-fn another_fault_under_the_same_rule_is_new() {
-    for (sound, old, new, rule) in [
+fn another_problem_under_the_same_rule_is_new() {
+    for (valid, old, new, rule) in [
         (
             "max_pods       = 30",
             "max_pods = 300",
@@ -56,8 +56,8 @@ fn another_fault_under_the_same_rule_is_new() {
             "vm-size-minimum",
         ),
     ] {
-        let project = change(&[(sound, old)], &[(old, new)]);
-        assert_sifted(&compare(&project, &["--select", rule]), &[rule], &[]);
+        let project = change(&[(valid, old)], &[(old, new)]);
+        assert_new_and_old(&compare(&project, &["--select", rule]), &[rule], &[]);
     }
 }
 
@@ -74,17 +74,17 @@ fn a_worse_finding_says_what_it_was() {
 #[test]
 fn a_higher_severity_is_worse_and_a_lower_one_is_not() {
     let only = ["--select", "pool-node-limit", "--fail-on", "warning"];
-    assert_sifted(
+    assert_new_and_old(
         &compare(&scaled(1000, 1001), &only),
         &["pool-node-limit"],
         &[],
     );
-    assert_sifted(
+    assert_new_and_old(
         &compare(&scaled(1001, 1000), &only),
         &[],
         &["pool-node-limit"],
     );
-    assert_sifted(
+    assert_new_and_old(
         &compare(&scaled(1200, 1100), &only),
         &[],
         &["pool-node-limit"],
@@ -92,11 +92,11 @@ fn a_higher_severity_is_worse_and_a_lower_one_is_not() {
 }
 
 #[test]
-fn a_sensitive_overage_is_compared_and_never_shown() {
+fn a_sensitive_overage_is_compared_and_never_printed() {
     let secret = "variable \"nodes\" {\n sensitive = true\n default = 23\n}";
     let project = change(&[FROM_VARIABLE[0], ("#end", secret)], &[("= 23", "= 29")]);
     let outcome = compare(&project, &[]);
-    assert_sifted(&outcome, CAPACITY, &[]);
+    assert_new_and_old(&outcome, CAPACITY, &[]);
     assert!(!outcome.stdout.contains(" nodes +"), "{}", outcome.stdout);
     assert_eq!(outcome.json()["base"]["subnets"], json!([]));
 }
@@ -118,7 +118,7 @@ fn moved_lines_and_renamed_files_are_no_change() {
 
 #[test]
 fn moved_blocks_are_no_change() {
-    // With no names to go by, only the blocks can pair the resources.
+    // The names in Azure are unknown, so only `moved` blocks can pair the resources.
     let inner = config(&[
         TOO_MANY,
         ("name                 = \"nodes\"", "name = var.name"),
@@ -156,22 +156,22 @@ fn moved_blocks_are_no_change() {
         commit(&project);
         project.write("main.tf", &new);
         let only = ["main.tf", "--select", "subnet-capacity"];
-        assert_sifted(&compare(&project, &only), CAPACITY, &[]);
+        assert_new_and_old(&compare(&project, &only), CAPACITY, &[]);
         project.write("moved.tf", blocks);
-        assert_sifted(&compare(&project, &only), &[], CAPACITY);
+        assert_new_and_old(&compare(&project, &only), &[], CAPACITY);
     }
 }
 
 #[test]
 fn a_resource_may_gain_count_with_no_moved_block() {
     let project = change(&[TOO_MANY], &[("#cluster", "count = 1")]);
-    assert_sifted(&compare(&project, &[]), &[], CAPACITY);
+    assert_new_and_old(&compare(&project, &[]), &[], CAPACITY);
 }
 
 #[test]
 fn a_cycle_of_moved_blocks_ends() {
     let cycle = "moved {\n from = azurerm_subnet.nodes.a\n to = azurerm_subnet.nodes\n}";
-    assert_sifted(
+    assert_new_and_old(
         &compare(&change(&[TOO_MANY], &[("#end", cycle)]), &[]),
         &[],
         CAPACITY,
@@ -187,7 +187,7 @@ fn with_environment() -> Project {
 }
 
 #[test]
-fn the_same_fault_in_a_new_environment_is_new() {
+fn the_same_finding_in_a_new_environment_is_new() {
     let project = with_environment();
     project.write("aks/prod.tfvars", "nodes = 20");
     let report = compare(&project, &[]).json();
@@ -201,7 +201,7 @@ fn the_same_fault_in_a_new_environment_is_new() {
     );
     project.git("add --all");
     for flag in [["--environment", "prod"], ["--var-file", "aks/prod.tfvars"]] {
-        assert_sifted(&compare(&project, &flag), CAPACITY, &[]);
+        assert_new_and_old(&compare(&project, &flag), CAPACITY, &[]);
     }
 }
 
@@ -209,10 +209,10 @@ fn the_same_fault_in_a_new_environment_is_new() {
 fn a_renamed_environment_or_root_is_not_new() {
     let project = with_environment();
     rename(&project, "aks/dev.tfvars", "aks/test.tfvars");
-    assert_sifted(&compare(&project, &[]), &[], CAPACITY);
+    assert_new_and_old(&compare(&project, &[]), &[], CAPACITY);
     rename(&project, "aks", "live");
-    assert_sifted(&compare(&project, &[]), &[], CAPACITY);
-    assert_sifted(&compare(&project, &["live"]), &[], CAPACITY);
+    assert_new_and_old(&compare(&project, &[]), &[], CAPACITY);
+    assert_new_and_old(&compare(&project, &["live"]), &[], CAPACITY);
 }
 
 #[test]
@@ -222,28 +222,28 @@ fn a_root_that_the_base_lacks_is_new() {
         "copy/main.tf",
         config(&[TOO_MANY, ("\"aks\"", "\"other\"")]),
     );
-    assert_sifted(&compare(&project, &["copy"]), CAPACITY, &[]);
-    assert_sifted(&compare(&project, &[]), CAPACITY, CAPACITY);
+    assert_new_and_old(&compare(&project, &["copy"]), CAPACITY, &[]);
+    assert_new_and_old(&compare(&project, &[]), CAPACITY, CAPACITY);
 
     let project = repository(&[("aks/README.md", "")]);
     project.write("aks/main.tf", config(&[TOO_MANY]));
-    assert_sifted(&compare(&project, &["aks"]), CAPACITY, &[]);
+    assert_new_and_old(&compare(&project, &["aks"]), CAPACITY, &[]);
 }
 
 #[test]
 fn a_flag_may_set_a_variable_that_the_base_lacks() {
     let project = change(&[], &FROM_VARIABLE);
-    assert_sifted(&compare(&project, &["--var", "nodes=20"]), CAPACITY, &[]);
+    assert_new_and_old(&compare(&project, &["--var", "nodes=20"]), CAPACITY, &[]);
 }
 
 #[test]
-fn both_sides_use_the_configuration_of_today() {
+fn both_sides_use_the_current_akslint_toml() {
     let project = with_environment();
     project.write("aks/prod.tfvars", "nodes = 20");
-    let spelled = ["dev", "prod"].map(|name| {
+    let entries = ["dev", "prod"].map(|name| {
         format!("[[environments]]\nname = \"{name}\"\nroot = \"aks\"\nvar-files = [\"aks/{name}.tfvars\"]\n")
     });
-    project.write("akslint.toml", spelled.concat());
+    project.write("akslint.toml", entries.concat());
     project.git("add --all");
     let report = compare(&project, &[]).json();
     assert_eq!(report["findings"][0]["environments"], json!(["prod"]));
@@ -265,9 +265,9 @@ fn only_a_new_undecided_check_fails() {
 #[test]
 fn a_file_that_never_parsed_is_old() {
     let project = repository(&[("main.tf", &config(&[])), ("old/main.tf", "a = = 1")]);
-    assert_sifted(&compare(&project, &[]), &[], &["syntax"]);
+    assert_new_and_old(&compare(&project, &[]), &[], &["syntax"]);
     project.write("broken.tf", "a = = 1");
-    assert_sifted(&compare(&project, &[]), &["syntax"], &["syntax"]);
+    assert_new_and_old(&compare(&project, &[]), &["syntax"], &["syntax"]);
 }
 
 #[test]
@@ -301,16 +301,16 @@ fn the_change_in_a_subnet_is_shown() {
             "before": side(124), "after": side(186),
         }])
     );
-    let shown = |format| project.run(&["--base", "main", "--format", format]).stdout;
+    let output = |format| project.run(&["--base", "main", "--format", format]).stdout;
     assert_eq!(
-        shown("human"),
+        output("human"),
         "Subnets that this change affects\n  \
          Subnet                Range         Needed before  Needed now\n  \
          azurerm_subnet.nodes  10.64.0.0/24     124 of 251  186 of 251\n\n\
          Checked 1 cluster, 1 pool and 1 subnet: no new problems\n"
     );
     let row = "| `azurerm_subnet.nodes` | 10.64.0.0/24 | 124 of 251 | 186 of 251 |";
-    assert!(shown("markdown").contains(row), "{}", shown("markdown"));
+    assert!(output("markdown").contains(row), "{}", output("markdown"));
 }
 
 #[test]

@@ -47,7 +47,7 @@ fn what_the_base_gained_since_the_fork_is_no_change() {
     project.write("terraform.tfvars", "nodes = 3");
     commit(&project);
     project.git("switch --quiet topic");
-    assert_sifted(&compare(&project, &[]), &[], CAPACITY);
+    assert_new_and_old(&compare(&project, &[]), &[], CAPACITY);
 }
 
 #[test]
@@ -58,7 +58,7 @@ fn what_a_merge_in_progress_brings_from_the_base_is_no_change() {
     commit(&project);
     project.git("switch --quiet topic");
     project.git("merge --quiet --no-ff --no-commit main");
-    assert_sifted(&compare(&project, &[]), &[], CAPACITY);
+    assert_new_and_old(&compare(&project, &[]), &[], CAPACITY);
 }
 
 #[test]
@@ -79,7 +79,7 @@ fn the_work_tree_and_the_index_are_left_alone() {
             .collect::<Vec<_>>()
     };
     let before = snapshot();
-    assert_sifted(&compare(&project, &[]), CAPACITY, &[]);
+    assert_new_and_old(&compare(&project, &[]), CAPACITY, &[]);
     assert!(snapshot() == before);
 }
 
@@ -94,11 +94,11 @@ fn it_runs_from_a_folder_with_an_odd_name() {
     let project = repository(&[("m/main.tf", &sized()), (&format!("{folder}/a b.tf"), call)]);
     let mut command = project.command();
     command.current_dir(project.path().join(folder));
-    // As in a hook, where this is relative to the top level.
+    // Git sets this for a hook, relative to the top level.
     command
         .env("GIT_DIR", ".git")
         .args(["--base", "main", "--format", "json"]);
-    assert_sifted(&Outcome::of(&mut command), &[], CAPACITY);
+    assert_new_and_old(&Outcome::of(&mut command), &[], CAPACITY);
 }
 
 #[cfg(unix)]
@@ -117,19 +117,19 @@ fn symlinks_lead_where_they_led() {
     link(&project, "../size/nodes", "live/terraform.tfvars");
     link(&project, "loop", "live/loop");
     commit(&project);
-    assert_sifted(&compare(&project, &[]), &[], CAPACITY);
+    assert_new_and_old(&compare(&project, &[]), &[], CAPACITY);
     link(&project, "sizes/large", "size");
-    assert_sifted(&compare(&project, &[]), CAPACITY, &[]);
+    assert_new_and_old(&compare(&project, &[]), CAPACITY, &[]);
 }
 
 #[test]
 fn untracked_inputs_are_the_same_on_both_sides() {
     let project = repository(&[("main.tf", &sized()), (".gitignore", "terraform.tfvars")]);
     project.write("terraform.tfvars", "nodes = 20");
-    assert_sifted(&compare(&project, &[]), &[], CAPACITY);
+    assert_new_and_old(&compare(&project, &[]), &[], CAPACITY);
 
     project.write("made/by[1].tfvars", "nodes = 25");
-    assert_sifted(
+    assert_new_and_old(
         &compare(&project, &["--var-file", "made/by[1].tfvars"]),
         &[],
         CAPACITY,
@@ -138,14 +138,14 @@ fn untracked_inputs_are_the_same_on_both_sides() {
     let elsewhere = Project::with(&[("ci.tfvars", "nodes = 25")]);
     let file = elsewhere.path().join("ci.tfvars");
     let flags = ["--var-file", file.to_str().unwrap(), "--environment", "ci"];
-    assert_sifted(&compare(&project, &flags), &[], CAPACITY);
+    assert_new_and_old(&compare(&project, &flags), &[], CAPACITY);
 }
 
 #[test]
 fn a_tracked_var_file_that_a_flag_names_has_its_history() {
     let project = repository(&[("main.tf", &sized()), ("prod.tfvars", "nodes = 20")]);
     project.write("prod.tfvars", "nodes = 25");
-    assert_sifted(
+    assert_new_and_old(
         &compare(&project, &["--var-file", "prod.tfvars"]),
         CAPACITY,
         &[],
@@ -162,7 +162,7 @@ fn downloaded_modules_serve_both_sides() {
         r#"{"Modules": [{"Key": "aks", "Source": "registry.terraform.io/acme/aks/azurerm",
             "Version": "1.0.0", "Dir": ".terraform/modules/aks"}]}"#,
     );
-    assert_sifted(&compare(&project, &[]), &[], CAPACITY);
+    assert_new_and_old(&compare(&project, &[]), &[], CAPACITY);
 }
 
 #[test]
@@ -172,12 +172,12 @@ fn a_submodule_is_read_at_its_recorded_commit() {
     let project = repository(&[("main.tf", call)]);
     project.git_with(&["clone", "--quiet", module.path().to_str().unwrap(), "m"]);
     commit(&project);
-    assert_sifted(&compare(&project, &[]), &[], CAPACITY);
+    assert_new_and_old(&compare(&project, &[]), &[], CAPACITY);
     project.write(
         "m/main.tf",
         edited(&sized(), &[("var.nodes", "var.nodes + 1")]),
     );
-    assert_sifted(&compare(&project, &[]), CAPACITY, &[]);
+    assert_new_and_old(&compare(&project, &[]), CAPACITY, &[]);
 }
 
 #[test]
@@ -228,7 +228,7 @@ fn a_shallow_clone_is_told_how_to_get_the_history() {
     assert_refused(&check(), &[&cures[..], &["too shallow"]].concat());
 
     clone.git_with(&["fetch", "--quiet", "--unshallow", "origin", branches]);
-    assert_sifted(&check(), &[], CAPACITY);
+    assert_new_and_old(&check(), &[], CAPACITY);
 }
 
 #[test]
@@ -238,7 +238,7 @@ fn a_shallow_clone_needs_only_the_parent_of_a_merge_commit() {
     commit(&origin);
     let clone = clone_of(&origin, &["--depth=1"]);
     clone.git("fetch --quiet --depth=1 origin main:main");
-    assert_sifted(&compare(&clone, &[]), &[], CAPACITY);
+    assert_new_and_old(&compare(&clone, &[]), &[], CAPACITY);
 }
 
 #[test]
@@ -254,7 +254,7 @@ fn a_partial_clone_fetches_nothing() {
         &["terraform.tfvars", "git fetch --refetch --no-filter"],
     );
     clone.git("fetch --quiet --refetch --no-filter");
-    assert_sifted(&check(), &[], CAPACITY);
+    assert_new_and_old(&check(), &[], CAPACITY);
 }
 
 #[test]

@@ -22,10 +22,11 @@ const RULES: [(LimitKind, &str); 9] = [
     (LimitKind::PoolNodes, "pool-node-limit"),
 ];
 
-/// The place and the `figures` of each item, where a figure may be an object with a `value`.
-fn rows<'a>(items: impl Iterator<Item = &'a Value>, figures: &[&str]) -> BTreeSet<String> {
+/// A line for each item, with its run, its address and the values of `keys`.
+/// A count such as `{"value": 3}` gives `3`.
+fn rows<'a>(items: impl Iterator<Item = &'a Value>, keys: &[&str]) -> BTreeSet<String> {
     let row = |item: &Value| {
-        let keys = ["root", "environment", "resource"].iter().chain(figures);
+        let keys = ["root", "environment", "resource"].iter().chain(keys);
         let cells = keys.map(|&key| item[key].get("value").unwrap_or(&item[key]));
         json!(cells.collect::<Vec<_>>()).to_string()
     };
@@ -33,7 +34,7 @@ fn rows<'a>(items: impl Iterator<Item = &'a Value>, figures: &[&str]) -> BTreeSe
 }
 
 #[test]
-fn the_figures_are_those_of_check_in_every_case() {
+fn the_numbers_are_those_of_check_in_every_case() {
     for case in cases("") {
         let (name, project) = (case.name(), Project::copy_of(&case.folder));
         let run = |command| {
@@ -42,9 +43,9 @@ fn the_figures_are_those_of_check_in_every_case() {
                 .json()
         };
         let (check, capacity) = (run("check"), run("capacity"));
-        let same = |key: &str, listed: Vec<&Value>, figures| {
-            let expected = rows(items(&check[key]), figures);
-            assert_eq!(rows(listed.into_iter(), figures), expected, "{name}");
+        let same = |key: &str, listed: Vec<&Value>, keys| {
+            let expected = rows(items(&check[key]), keys);
+            assert_eq!(rows(listed.into_iter(), keys), expected, "{name}");
         };
         let clusters = || items(&capacity["clusters"]);
         let declared = clusters().filter(|it| it["elsewhere"] == false);
@@ -65,8 +66,8 @@ fn the_figures_are_those_of_check_in_every_case() {
     }
 }
 
-/// The rules that say that pools, or one upgrade, do not fit a limit.
-fn passed_limits(checker: &Checker, inventory: &Inventory) -> BTreeSet<String> {
+/// The rules that find a limit exceeded, at full autoscale or during one upgrade.
+fn exceeded_limits(checker: &Checker, inventory: &Inventory) -> BTreeSet<String> {
     let findings = checker.check_inventory(inventory).unwrap().findings;
     let passed = findings.into_iter().filter(|it| {
         // This warning is about pools that upgrade together.
@@ -95,7 +96,7 @@ fn assert_boundaries(name: &str, project: &Project) -> Vec<LimitKind> {
     let checker = Checker::in_directory(project.path());
     let (capacity, mut inventory) = (checker.capacity().unwrap(), checker.parse().unwrap());
     inventory.extraction.ignores.clear();
-    if !passed_limits(&checker, &inventory).is_empty() {
+    if !exceeded_limits(&checker, &inventory).is_empty() {
         return Vec::new();
     }
     assert!(
@@ -105,7 +106,7 @@ fn assert_boundaries(name: &str, project: &Project) -> Vec<LimitKind> {
     let pools = capacity.clusters.iter().flat_map(|it| &it.pools);
     let met = pools.filter_map(|pool| {
         let most = pool.max_nodes.value()? + pool.more_nodes.value()?;
-        let at = |nodes| passed_limits(&checker, &resized(&inventory, pool, nodes));
+        let at = |nodes| exceeded_limits(&checker, &resized(&inventory, pool, nodes));
         let (limit, passed) = (pool.first_limit.unwrap(), at(most + 1));
         assert_eq!(at(most), BTreeSet::new(), "{name}: {pool:?}");
         let mut rules = RULES.iter().filter(|&&(kind, _)| kind == limit);
@@ -154,7 +155,7 @@ fn one_node_past_more_nodes_is_where_check_starts_to_object() {
 }
 
 #[test]
-fn a_lesser_environment_of_another_root_has_its_own_room() {
+fn a_smaller_environment_of_another_root_has_its_own_room() {
     let base = [
         network("\"10.1.0.0/16\"", "\"10.1.0.0/22\""),
         cluster("main", "\"main\"", &on_subnet("3")),

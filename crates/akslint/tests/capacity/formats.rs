@@ -1,4 +1,4 @@
-//! What each format looks like, and what it keeps from doing harm.
+//! What each format looks like, and that it escapes the user's text.
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
@@ -96,17 +96,17 @@ fn users_text_stays_text() {
         &cluster("main", "\"main\"", &on_subnet("3")).replace("\"system\"", text),
     ]);
     for format in FORMATS {
-        let shown = report(&project, format);
-        assert!(shown.contains("img src"), "{format}");
+        let output = report(&project, format);
+        assert!(output.contains("img src"), "{format}");
         assert!(
-            !shown.contains(['\x1b', '\u{202e}']) && !shown.contains("##["),
+            !output.contains(['\x1b', '\u{202e}']) && !output.contains("##["),
             "{format}"
         );
         assert!(
-            shown.lines().all(|it| !it.trim_start().starts_with("::")),
+            output.lines().all(|it| !it.trim_start().starts_with("::")),
             "{format}"
         );
-        assert!(format == "human" || !shown.contains("<img"), "{format}");
+        assert!(format == "human" || !output.contains("<img"), "{format}");
     }
     let markdown = report(&project, "markdown");
     assert!(

@@ -75,6 +75,6 @@ fn a_small_subnet_is_not_lost_among_hundreds_in_a_wide_network() {
     let (open, folded) = page.split_once("<details class=\"folded\">").unwrap();
     assert!(open.contains("<code>10.200.3.16/28</code>") && !open.contains("<b>team-"));
     assert_eq!(folded.matches("<b>team-").count(), 300);
-    // With no width it would have no outline.
+    // An SVG rectangle of width 0 is not drawn at all.
     assert!(open.contains(r#"<rect class="block" x="78.129%" width="0.001%""#));
 }

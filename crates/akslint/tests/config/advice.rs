@@ -1,9 +1,9 @@
-//! The lines that an undecided check prints decide it.
+//! Pasting the snippet in an undecided check's help into `akslint.toml` decides that check.
 
 use std::fs;
 
 use super::descriptions::{ID, LOOKUP};
-use super::{OWN, cluster, faults, pool};
+use super::{OWN, cluster, errors_and_warnings, pool};
 use crate::support::{Project, rows};
 
 /// Appends to the configuration the lines that `--verbose` prints, with `values` in place of the
@@ -33,7 +33,7 @@ const MODE: (&str, &str) = (
 fn assert_decided(project: &Project, arguments: &str) {
     let report = project.check(arguments).json();
     assert_eq!(rows(&report, "undecided", "rule reason"), [""; 0]);
-    assert_eq!(faults(&report), [""; 0]);
+    assert_eq!(errors_and_warnings(&report), [""; 0]);
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Subnets and clusters that are defined elsewhere.
 
-use super::{OWN, cluster, config_lines, faults, pool, project};
+use super::{OWN, cluster, config_lines, errors_and_warnings, pool, project};
 use crate::support::{Project, rows};
 
 pub(super) const ID: &str = "/subscriptions/0/resourceGroups/RG/providers/Microsoft.Network/virtualNetworks/Hub/subnets/Nodes";
@@ -64,7 +64,11 @@ fn each_kind_of_selector_finds_the_subnet() {
         let report = project(&terraform, &entry(selector, "10.9.0.0/24"))
             .check("")
             .json();
-        assert_eq!(faults(&report), ["subnet-capacity error"], "{selector}");
+        assert_eq!(
+            errors_and_warnings(&report),
+            ["subnet-capacity error"],
+            "{selector}"
+        );
         assert_eq!(config_lines(&report, "subnet-capacity"), [2]);
         assert_eq!(rows(&report, "subnets", "usable required"), ["251 341"]);
     }
@@ -86,7 +90,10 @@ fn an_entry_that_fits_nothing_is_unused_in_a_whole_check() {
             ["unused-config akslint.toml:1"]
         );
         assert_eq!(rows(&report, "subnets", "usable"), ["null"]);
-        assert_eq!(faults(&project.check("main.tf").json()), [""; 0]);
+        assert_eq!(
+            errors_and_warnings(&project.check("main.tf").json()),
+            [""; 0]
+        );
     }
 }
 
@@ -176,7 +183,7 @@ fn terraforms_range_wins_and_used_addresses_are_added_to_it() {
             .check("")
             .json()
     };
-    assert_eq!(faults(&with(166)), [""; 0]);
+    assert_eq!(errors_and_warnings(&with(166)), [""; 0]);
     assert_eq!(config_lines(&with(167), "subnet-headroom"), [3]);
 }
 
@@ -187,7 +194,7 @@ fn the_share_to_keep_free_is_pointed_at() {
             format!("keep-free-percent = {percent}\n") + &entry("name = 'nodes'", "10.9.0.0/23");
         project(&looking_up(), &config).check("").json()
     };
-    assert_eq!(faults(&with(32)), [""; 0]);
+    assert_eq!(errors_and_warnings(&with(32)), [""; 0]);
     assert_eq!(config_lines(&with(33), "subnet-headroom"), [3, 1]);
 }
 
@@ -195,7 +202,7 @@ fn the_share_to_keep_free_is_pointed_at() {
 fn a_described_range_is_checked_against_the_service_range() {
     let config = entry("reference = 'var.subnet_id'", "10.0.0.0/22");
     let report = project(&by_variable(), &config).check("").json();
-    assert_eq!(faults(&report), ["service-cidr error"]);
+    assert_eq!(errors_and_warnings(&report), ["service-cidr error"]);
     assert_eq!(config_lines(&report, "service-cidr"), [2]);
 }
 

@@ -1,4 +1,4 @@
-//! Excludes, and environments that are spelled out.
+//! `exclude` and `[[environments]]`.
 
 use super::{cluster, config_lines};
 use crate::support::{Project, rows};

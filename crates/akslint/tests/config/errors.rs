@@ -89,7 +89,7 @@ quotas = [{ families.standardDSv5 = 1 }]
 "#;
 
 #[test]
-fn each_fault_is_told_with_its_place() {
+fn each_error_names_its_line_and_column() {
     let project = project(&cluster(""), "");
     project.write("docs/README.md", "");
     let (mut config, mut wrong) = (Vec::new(), Vec::new());

@@ -3,7 +3,7 @@
 use akslint::Checker;
 use serde_json::Value;
 
-use super::{cluster, faults};
+use super::{cluster, errors_and_warnings};
 use crate::support::{Outcome, Project, rows};
 
 const OFF: &str = "rules.max-pods = 'off'";
@@ -19,7 +19,7 @@ fn config_in(project: &Project, folder: &str, arguments: &[&str]) -> Value {
 }
 
 #[test]
-fn the_nearest_one_above_the_path_applies() {
+fn the_nearest_config_above_the_path_applies() {
     let project = Project::with(&[
         ("akslint.toml", ""),
         ("a/akslint.toml", OFF),
@@ -60,7 +60,7 @@ fn the_search_stops_at_the_git_top_level() {
 }
 
 #[test]
-fn roots_that_share_one_get_it_whatever_path_selects_them() {
+fn roots_that_share_a_config_get_it_whatever_path_selects_them() {
     let project = Project::with(&[
         (
             "live/akslint.toml",
@@ -84,7 +84,7 @@ fn roots_that_share_one_get_it_whatever_path_selects_them() {
         let report = project.check(arguments).json();
         assert_eq!(report["config"], "live/akslint.toml", "{arguments}");
         assert_eq!(rows(&report, "pools", "root environment"), ["live prod"]);
-        assert_eq!(faults(&report), [""; 0]);
+        assert_eq!(errors_and_warnings(&report), [""; 0]);
     }
     let checker = Checker::in_directory(project.path());
     let staged = checker.check_inventory(&checker.parse().unwrap()).unwrap();
@@ -92,7 +92,7 @@ fn roots_that_share_one_get_it_whatever_path_selects_them() {
 }
 
 #[test]
-fn roots_with_different_ones_are_refused() {
+fn roots_with_different_configs_are_refused() {
     let project = Project::with(&[
         ("a/akslint.toml", OFF),
         ("a/main.tf", &faulty()),
@@ -114,22 +114,22 @@ fn roots_with_different_ones_are_refused() {
 }
 
 #[test]
-fn files_in_memory_have_one_too() {
+fn files_in_memory_have_a_config_too() {
     let config = "[[environments]]\nname = 'big'\nroot = '../aks'\nvariables.pods = 251";
     let terraform = cluster("max_pods = var.pods") + "variable \"pods\" { default = 30 }";
-    let place = |checker: Checker| {
+    let location = |checker: Checker| {
         let findings = checker.select("max-pods").check().unwrap().findings;
         findings.first().map(|it| it.location.to_string())
     };
     let named = Checker::in_memory([("ci/lint.toml", config), ("aks/main.tf", &terraform)]);
-    assert_eq!(place(named.clone()), None);
+    assert_eq!(location(named.clone()), None);
     assert_eq!(
-        place(named.config("ci/lint.toml")).unwrap(),
+        location(named.config("ci/lint.toml")).unwrap(),
         "ci/lint.toml:4:18"
     );
     let found = Checker::in_memory([("aks/akslint.toml", config), ("aks/main.tf", &terraform)]);
-    assert_eq!(place(found.clone()).unwrap(), "aks/akslint.toml:4:18");
-    assert_eq!(place(found.no_config()), None);
+    assert_eq!(location(found.clone()).unwrap(), "aks/akslint.toml:4:18");
+    assert_eq!(location(found.no_config()), None);
 }
 
 fn beside_a_secret(config: &str) -> Project {
@@ -189,7 +189,7 @@ fn symlinks_do_not_lead_out() {
 }
 
 #[test]
-fn one_that_is_kept_outside_may_reach_outside() {
+fn a_config_outside_the_repository_may_read_outside() {
     let project = beside_a_secret("");
     project.write("mine.toml", "modules.'example/aks/azurerm' = 'outside'");
     let report = project

@@ -5,7 +5,7 @@ use std::fs::File;
 use super::{check, findings, recorded};
 use crate::support::{Outcome, Project};
 
-/// The outcome for `bytes` as a file, which standard input must share.
+/// The outcome for `bytes` as a plan file. It asserts that standard input gives the same.
 fn outcome(bytes: &[u8]) -> Outcome {
     let project = Project::with(&[]);
     project.write("plan.json", bytes);
@@ -17,13 +17,13 @@ fn outcome(bytes: &[u8]) -> Outcome {
             .args(["--format=json", "--plan", "-"])
             .stdin(stdin),
     );
-    let shown = |it: &Outcome| {
+    let parts = |it: &Outcome| {
         (
             it.status,
             (it.stdout.clone() + &it.stderr).replace("stdin", "plan.json"),
         )
     };
-    assert_eq!(shown(&piped), shown(&from_file));
+    assert_eq!(parts(&piped), parts(&from_file));
     from_file
 }
 
@@ -49,7 +49,7 @@ fn every_encoding_gives_the_same_report() {
 }
 
 #[test]
-fn bad_input_gets_its_cause_and_its_cure() {
+fn bad_input_gets_its_cause_and_a_remedy() {
     let plan = recorded("secret/plan.json").to_string();
     let log = r#"{"@level":"info","@message":"Terraform 1.15.5","type":"version"}"#;
     let cases: [(&str, &str, &str); 14] = [

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{alone, beside, change_of, check, column, each, findings, recorded};
+use super::{change_of, check, column, each, findings, plan_only, recorded, with_configuration};
 
 const CLUSTER: &str = "azurerm_kubernetes_cluster.main";
 
@@ -13,27 +13,27 @@ fn messages(report: &Value) -> Vec<&str> {
 
 #[test]
 fn a_replacement_names_its_attribute_across_a_move() {
-    let report = check(&beside("change"), "replace.json");
+    let report = check(&with_configuration("change"), "replace.json");
     assert_eq!(findings(&report), ["network-change after/replace.tfvars:1"]);
     assert!(messages(&report)[0].contains("`service_cidr` from 10.1.0.0/16 to 10.2.0.0/16"));
     assert_eq!(
-        messages(&alone(&recorded("change/replace.json"))),
+        messages(&plan_only(&recorded("change/replace.json"))),
         messages(&report)
     );
 }
 
 #[test]
 fn a_rotation_needs_a_name_and_room() {
-    let report = check(&beside("change"), "rotate.json");
-    let places = [
+    let report = check(&with_configuration("change"), "rotate.json");
+    let locations = [
         "pool-rotation after/rotate.tfvars:1",
         "pool-rotation after/rotate.tfvars:2",
     ];
-    assert_eq!(findings(&report), places);
+    assert_eq!(findings(&report), locations);
     assert!(messages(&report)[0].ends_with("no `temporary_name_for_rotation`"));
     assert!(messages(&report)[1].contains("155 (temporary) + 155 (old) + 248 (the rest) = 558"));
     assert_eq!(
-        messages(&alone(&recorded("change/rotate.json"))),
+        messages(&plan_only(&recorded("change/rotate.json"))),
         messages(&report)
     );
 }
@@ -41,8 +41,8 @@ fn a_rotation_needs_a_name_and_room() {
 #[test]
 fn a_deleted_pool_is_gone_and_the_rest_is_unchanged() {
     for report in [
-        check(&beside("change"), "shrink.json"),
-        alone(&recorded("change/shrink.json")),
+        check(&with_configuration("change"), "shrink.json"),
+        plan_only(&recorded("change/shrink.json")),
     ] {
         assert_eq!(
             (&report["findings"], &report["undecided"]),
@@ -55,7 +55,7 @@ fn a_deleted_pool_is_gone_and_the_rest_is_unchanged() {
 
 #[test]
 fn what_azure_chose_replaces_the_default() {
-    let (project, mut plan) = (beside("change"), recorded("change/shrink.json"));
+    let (project, mut plan) = (with_configuration("change"), recorded("change/shrink.json"));
     for side in ["before", "after"] {
         change_of(&mut plan, CLUSTER)[side]["default_node_pool"][0]["max_pods"] = 110.into();
     }
@@ -71,12 +71,12 @@ fn the_autoscalers_last_count_need_not_suit_new_bounds() {
     let pool = &mut change_of(&mut plan, CLUSTER)["after"]["default_node_pool"][0];
     pool["auto_scaling_enabled"] = true.into();
     (pool["min_count"], pool["max_count"]) = (4.into(), 5.into());
-    assert_eq!(findings(&alone(&plan)), [""; 0]);
+    assert_eq!(findings(&plan_only(&plan)), [""; 0]);
 }
 
 #[test]
 fn a_plan_that_destroys_everything_has_nothing_to_check() {
-    let (project, mut plan) = (beside("change"), recorded("change/shrink.json"));
+    let (project, mut plan) = (with_configuration("change"), recorded("change/shrink.json"));
     for resource in plan["resource_changes"].as_array_mut().unwrap() {
         resource["change"]["actions"] = json!(["delete"]);
         resource["change"]["after"] = Value::Null;
@@ -101,17 +101,17 @@ fn a_deposed_object_is_not_its_resource() {
         .unwrap()
         .push(deposed);
     assert_eq!(
-        column(&alone(&plan), "pools", "name"),
+        column(&plan_only(&plan), "pools", "name"),
         json!(["system", "web"])
     );
 }
 
 #[test]
 fn a_state_is_checked_as_it_stands() {
-    let joined = check(&beside("change"), "state.json");
+    let joined = check(&with_configuration("change"), "state.json");
     assert_eq!(column(&joined, "runs", "root"), json!(["before"]));
-    for report in [joined, alone(&recorded("change/state.json"))] {
-        // The network's state lists the subnet too, which is no second one.
+    for report in [joined, plan_only(&recorded("change/state.json"))] {
+        // The state lists the subnet inside its network too, and it must be counted once.
         assert_eq!(
             (&report["findings"], &report["undecided"]),
             (&json!([]), &json!([]))
@@ -126,7 +126,7 @@ fn a_partial_plan_is_no_pass() {
     errored["errored"] = true.into();
     for plan in [recorded("change/target.json"), errored] {
         assert_eq!(
-            column(&alone(&plan), "undecided", "rule"),
+            column(&plan_only(&plan), "undecided", "rule"),
             json!(["cluster-not-checked"])
         );
     }
@@ -138,7 +138,7 @@ fn the_old_value_of_what_has_become_sensitive_is_withheld() {
     let flags = json!([{ "service_cidr": true }]);
     let change = change_of(&mut plan, CLUSTER);
     change["after_sensitive"]["network_profile"] = flags;
-    let report = alone(&plan);
+    let report = plan_only(&plan);
     assert_eq!(findings(&report), ["network-change plan.json:1"]);
     assert!(!report.to_string().contains("10.1.0.0/16"), "{report}");
 }

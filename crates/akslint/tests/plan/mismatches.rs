@@ -4,12 +4,12 @@ use std::fs;
 
 use serde_json::{Value, json};
 
-use super::{beside, check, column, each, edit, findings, recorded};
+use super::{check, column, each, edit, findings, recorded, with_configuration};
 use crate::support::{Project, fixture};
 
 /// What `plan-mismatch` says, after one edit of the `modules` fixture.
 fn after_edit(file: &str, old: &str, new: &str) -> Vec<String> {
-    let project = beside("modules");
+    let project = with_configuration("modules");
     edit(&project, file, old, new);
     let report = check(&project, "plan.json");
     assert_eq!(column(&report, "pools", "max_nodes"), json!([9, 12]));
@@ -97,7 +97,7 @@ fn what_the_provider_normalises_is_no_mismatch() {
 
 #[test]
 fn another_workspace_is_a_mismatch_until_it_is_named() {
-    let project = beside("modules");
+    let project = with_configuration("modules");
     edit(
         &project,
         "aks/main.tf",
@@ -111,7 +111,7 @@ fn another_workspace_is_a_mismatch_until_it_is_named() {
 
 #[test]
 fn a_flag_cannot_change_a_plan() {
-    let project = beside("modules");
+    let project = with_configuration("modules");
     let with = |flag| {
         project
             .run(&["--format=json", "--plan=plan.json", flag])
@@ -126,7 +126,7 @@ fn a_flag_cannot_change_a_plan() {
 
 #[test]
 fn a_plan_of_no_root_is_checked_alone_with_a_warning() {
-    let project = beside("lookup");
+    let project = with_configuration("lookup");
     project.write("plan.json", recorded("modules/plan.json").to_string());
     let report = check(&project, "plan.json");
     assert_eq!(

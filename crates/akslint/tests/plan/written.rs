@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{alone, check, column, findings};
+use super::{check, column, findings, plan_only};
 use crate::support::Project;
 
 const CLUSTER: &str = "Microsoft.ContainerService/managedClusters@2024-09-01";
@@ -51,7 +51,7 @@ fn azapi_bodies_are_read_and_linked() {
             json!({}),
         ),
     ]);
-    let report = alone(&plan);
+    let report = plan_only(&plan);
     assert_eq!(findings(&report), ["subnet-capacity plan.json:1"]);
     assert_eq!(column(&report, "subnets", "required"), json!([310]));
 }
@@ -78,11 +78,11 @@ fn a_body_in_json_text_keeps_its_lines() {
         ("main.tf", &configuration),
         ("plan.json", &plan.to_string()),
     ]);
-    for (report, place) in [
+    for (report, location) in [
         (check(&project, "plan.json"), "main.tf:8"),
-        (alone(&plan), "plan.json:1"),
+        (plan_only(&plan), "plan.json:1"),
     ] {
-        assert_eq!(findings(&report), [format!("max-pods {place}")]);
+        assert_eq!(findings(&report), [format!("max-pods {location}")]);
         assert_eq!(column(&report, "pools", "max_nodes"), json!([7]));
     }
 }
@@ -118,7 +118,10 @@ fn a_subnet_finds_a_network_whose_name_is_not_known_yet() {
             json!({"default_node_pool": [{"vnet_subnet_id": {"references": ["azurerm_subnet.nodes"]}}]}),
         ),
     ]);
-    assert_eq!(findings(&alone(&plan)), ["subnet-outside-vnet plan.json:1"]);
+    assert_eq!(
+        findings(&plan_only(&plan)),
+        ["subnet-outside-vnet plan.json:1"]
+    );
 }
 
 #[test]

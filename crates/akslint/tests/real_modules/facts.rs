@@ -99,10 +99,8 @@ impl<T: FieldValue> FieldValue for Setting<T> {
 impl<T: FieldValue> FieldValue for Vec<T> {
     fn text(&self, inventory: &Inventory) -> Option<String> {
         let text = |item: &T| item.text(inventory).unwrap_or_else(|| "unset".to_owned());
-        Some(format!(
-            "[{}]",
-            Vec::from_iter(self.iter().map(text)).join(", ")
-        ))
+        let items: Vec<_> = self.iter().map(text).collect();
+        Some(format!("[{}]", items.join(", ")))
     }
 }
 

@@ -21,7 +21,7 @@ fn the_advice_for_an_unread_cluster_works_as_given() {
     assert_eq!(nodes(&report), [4]);
     let location = &finding(&report, "max-pods").location;
     assert_eq!(
-        place(location),
+        path_and_line(location),
         (".checkouts/terraform-parts/aks/main.tf", 3)
     );
 }
@@ -56,7 +56,7 @@ fn a_path_into_another_calls_download_is_found_in_its_checkout() {
 }
 
 #[test]
-fn a_checkout_that_lacks_the_module_is_said() {
+fn a_checkout_that_lacks_the_module_is_reported() {
     let config = format!("[modules]\n'{URL}' = 'parts'");
     let main = call("aks", &format!("{URL}//aks"), &[]);
     let report = check(&[
@@ -68,7 +68,7 @@ fn a_checkout_that_lacks_the_module_is_said() {
 }
 
 #[test]
-fn a_checkout_outside_the_repository_lends_only_its_terraform() {
+fn only_terraform_is_read_from_a_checkout_outside_the_repository() {
     let main =
         call("a", "a/b/c", &["nodes = 4"]) + &call("b", "a/b/c", &["nodes = file(\"../parts/n\")"]);
     let project = Project::with(&[

@@ -18,7 +18,7 @@ fn of_aks(version: &str) -> String {
 }
 
 #[test]
-fn a_download_beats_the_stand_in() {
+fn a_download_beats_the_stub() {
     let report = with_download(&aks(&["version = \"~> 9.0\""]), &of_aks("9.4.1"));
     assert_eq!(nodes(&report), [7]);
 }
@@ -27,7 +27,7 @@ fn a_download_beats_the_stand_in() {
 fn a_value_chosen_inside_is_blamed_on_the_call() {
     let report = with_download(&aks(&[]), &of_aks("9.4.1"));
     let found = finding(&report, "max-pods");
-    assert_eq!(place(&found.location), ("main.tf", 1));
+    assert_eq!(path_and_line(&found.location), ("main.tf", 1));
     assert!(found.message.contains("`density`"), "{}", found.message);
     // There is a remedy, but no edit: the only literal to change is inside the download.
     let [remedy] = &found.remedies[..] else {
@@ -70,7 +70,7 @@ fn keys_follow_local_calls_and_dirs_hold_the_sub_directory() {
     ]);
     assert_eq!(nodes(&report), [5, 5]);
     assert_eq!(
-        place(&finding(&report, "max-pods").location),
+        path_and_line(&finding(&report, "max-pods").location),
         ("env/main.tf", 1)
     );
 }
@@ -90,7 +90,7 @@ fn a_broken_manifest_is_a_warning() {
 }
 
 #[test]
-fn a_download_that_is_gone_or_broken_is_said() {
+fn a_download_that_is_gone_or_broken_is_reported() {
     let main = call("aks", "acme/aks/azurerm", &[]);
     let listed = manifest("acme/aks/azurerm", "1.0.0", ".terraform/modules/aks");
     let gone = check(&[("main.tf", &main), (MANIFEST, &listed)]);

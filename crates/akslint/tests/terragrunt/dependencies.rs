@@ -89,7 +89,7 @@ data "azurerm_subnet" "nodes" {
 }
 
 #[test]
-fn mocks_never_stand_in_for_outputs() {
+fn mock_outputs_are_never_used() {
     let reads = |setting: &str| {
         aks(&format!(
             "dependency \"net\" {{\n{setting}\nmock_outputs = {{ nodes = 3 }}\n}}\ninputs = {{ nodes = dependency.net.outputs.nodes }}"

@@ -1,6 +1,6 @@
-//! Terragrunt's language, held against the answers of Terragrunt 1.0.
+//! Terragrunt's functions, includes and merges. The expected values are those of Terragrunt 1.0.
 //!
-//! `cargo test terragrunt_agrees -- --ignored` asks the `terragrunt` on the `PATH` again.
+//! `cargo test terragrunt_agrees -- --ignored` compares them with the `terragrunt` on the `PATH`.
 
 use std::process::Command;
 
@@ -12,11 +12,11 @@ use crate::support::Project;
 
 const UNIT: &str = "live/prod/aks";
 
-/// Shows the input `probe` where the inventory keeps any text.
+/// Puts the input `probe`, as JSON, into the cluster's name, where a test can read it.
 const MODULE: &str = r#"variable "probe" { type = any }
 resource "azurerm_kubernetes_cluster" "this" { name = jsonencode(var.probe) }"#;
 
-const PLACES: &str = r#"[
+const PATH_FUNCTIONS: &str = r#"[
   trimprefix(get_terragrunt_dir(), get_repo_root()),
   trimprefix(get_original_terragrunt_dir(), get_repo_root()),
   trimprefix(get_parent_terragrunt_dir(), get_repo_root()),
@@ -26,11 +26,11 @@ const PLACES: &str = r#"[
   file("near.tfvars"), jsondecode(read_tfvars_file("near.tfvars")).at,
 ]"#;
 
-const WEAK: &str = r#"inputs = { probe = {
+const INCLUDED_INPUTS: &str = r#"inputs = { probe = {
   kept = 1, zero = 5, off = true, gone = 3, list = [1], same = [1], map = { a = 1, b = [1] }, kind = "x"
 } }"#;
 
-const STRONG: &str = "inputs = { probe = {
+const OWN_INPUTS: &str = "inputs = { probe = {
   zero = 0, off = false, gone = null, list = [2], same = [], map = { b = [2], c = 3 }, kind = { a = 1 }
 } }";
 
@@ -59,26 +59,26 @@ fn paths() -> Vec<(Files, Value)> {
     let (own, near) = ("/live/prod/aks", "/live/near.tfvars");
     vec![
         (
-            unit(probe(PLACES)),
+            unit(probe(PATH_FUNCTIONS)),
             json!([
                 own, own, own, near, ".", ".", "../../..", UNIT, "at = 13", 13
             ]),
         ),
         (
-            unit(include("root", "") + &probe(PLACES)).with("live/root.hcl", ""),
+            unit(include("root", "") + &probe(PATH_FUNCTIONS)).with("live/root.hcl", ""),
             json!([
                 own, own, "/live", near, "prod/aks", "../..", "../../..", UNIT, "at = 13", 13
             ]),
         ),
         (
-            unit(include("root", "")).with("live/root.hcl", probe(PLACES)),
+            unit(include("root", "")).with("live/root.hcl", probe(PATH_FUNCTIONS)),
             json!([
                 own, own, "/live", near, "prod/aks", "../..", "../../..", UNIT, "at = 4", 13
             ]),
         ),
         (
             unit(r#"inputs = read_terragrunt_config("../../../common/read.hcl").inputs"#)
-                .with("common/read.hcl", probe(PLACES)),
+                .with("common/read.hcl", probe(PATH_FUNCTIONS)),
             json!([
                 "/common", own, "/common", "none", ".", ".", "..", "common", "at = 6", 6
             ]),
@@ -99,7 +99,7 @@ fn paths() -> Vec<(Files, Value)> {
 }
 
 fn merges() -> Vec<(Files, Value)> {
-    let (deep, alone) = (
+    let (deep, no_merge) = (
         r#"merge_strategy = "deep""#,
         r#"merge_strategy = "no_merge""#,
     );
@@ -115,7 +115,7 @@ fn merges() -> Vec<(Files, Value)> {
     };
     vec![
         (
-            unit(include("root", deep) + STRONG).with("live/root.hcl", WEAK),
+            unit(include("root", deep) + OWN_INPUTS).with("live/root.hcl", INCLUDED_INPUTS),
             json!({"kept": 1, "zero": 0, "off": false, "gone": null, "list": [1, 2], "same": [1],
                    "map": {"a": 1, "b": [1, 2], "c": 3}, "kind": {"a": 1}}),
         ),
@@ -124,7 +124,7 @@ fn merges() -> Vec<(Files, Value)> {
         (three(deep, ""), json!([1, 3])),
         (three("", deep), json!([2, 3])),
         (two(""), json!([2])),
-        (two(alone), json!([1])),
+        (two(no_merge), json!([1])),
     ]
 }
 

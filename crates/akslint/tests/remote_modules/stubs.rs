@@ -1,4 +1,4 @@
-//! Registry modules that are understood from their inputs.
+//! Registry modules that are read from a built-in stub.
 
 use super::*;
 
@@ -46,7 +46,7 @@ fn the_version_decides_a_default() {
         if let Some(origin) = setting.origin() {
             assert_eq!(origin.choice, Choice::Implied);
             assert_eq!(origin.attribute.as_deref(), Some("agents_pool_max_surge"));
-            assert_eq!(place(&origin.location), ("main.tf", 1));
+            assert_eq!(path_and_line(&origin.location), ("main.tf", 1));
         }
     }
 }
@@ -54,15 +54,15 @@ fn the_version_decides_a_default() {
 #[test]
 fn arguments_decide_an_open_version() {
     let id = "azurerm_subnet.nodes.id";
-    for spellings in [
+    for arguments in [
         format!("enable_auto_scaling = true\nvnet_subnet_id = {id}"),
         format!("enable_auto_scaling = true\nvnet_subnet = {{ id = {id} }}"),
         format!("auto_scaling_enabled = true\nvnet_subnet = {{ id = {id} }}"),
     ] {
-        let text = aks(&[&spellings, "agents_min_count = 1", "agents_max_count = 9"]);
+        let text = aks(&[&arguments, "agents_min_count = 1", "agents_max_count = 9"]);
         let report = check_main(&(text + SUBNET));
-        assert_eq!(nodes(&report), [9], "{spellings}");
-        assert_eq!(range(&report), Some("10.8.0.0/24"), "{spellings}");
+        assert_eq!(nodes(&report), [9], "{arguments}");
+        assert_eq!(range(&report), Some("10.8.0.0/24"), "{arguments}");
     }
 }
 
@@ -75,7 +75,7 @@ fn a_field_of_another_version_counts_only_if_the_version_is_open() {
 }
 
 #[test]
-fn versions_that_are_not_known_are_said() {
+fn versions_that_the_stub_lacks_are_reported() {
     let newer = check_main(&aks(&["version = \"~> 12.0\""]));
     assert_eq!(nodes(&newer), [2]);
     assert!(not_checked(&newer).unwrap().reason.contains("newer"));
@@ -89,8 +89,8 @@ fn a_finding_points_at_the_users_value_and_names_the_input() {
     let text = aks(&["agents_max_pods = var.pods"]) + "variable \"pods\" {}";
     let report = check(&[("main.tf", &text), ("terraform.tfvars", "pods = 300")]);
     let found = finding(&report, "max-pods");
-    assert_eq!(place(&found.location), ("terraform.tfvars", 1));
-    assert_eq!(place(&found.related[0].location), ("main.tf", 3));
+    assert_eq!(path_and_line(&found.location), ("terraform.tfvars", 1));
+    assert_eq!(path_and_line(&found.related[0].location), ("main.tf", 3));
     assert!(
         found.message.contains("`agents_max_pods`"),
         "{}",
@@ -162,7 +162,7 @@ fn an_ignore_comment_covers_the_call() {
 }
 
 #[test]
-fn a_pool_name_leaves_room_for_its_random_end() {
+fn a_pool_name_leaves_room_for_its_random_suffix() {
     let refuses = |fields: &str| {
         let pools = format!("node_pools = {{ a = {{ node_count = 1, {fields} }} }}");
         let report = check_main(&aks(&[&pools]));
@@ -176,7 +176,7 @@ fn a_pool_name_leaves_room_for_its_random_end() {
 }
 
 #[test]
-fn an_output_that_is_lacking_is_unknown_even_to_try() {
+fn an_output_that_the_stub_lacks_is_unknown_even_to_try() {
     let count = "agents_count = try(length(module.aks.kubelet_identity), 3)";
     let report = check_main(&(aks(&[]) + &call("b", "Azure/aks/azurerm", &[count])));
     assert_eq!(report.pools[1].max_nodes, None);
@@ -197,7 +197,7 @@ fn the_avm_cluster_is_read_before_and_after_its_move_to_azapi() {
         let report = check_main(&call("aks", source, &arguments));
         assert_eq!(nodes(&report), [4, 1001]);
         let found = finding(&report, "pool-node-limit");
-        assert_eq!(place(&found.location), ("main.tf", 4));
+        assert_eq!(path_and_line(&found.location), ("main.tf", 4));
         assert!(found.help.contains(input), "{}", found.help);
     }
 }
@@ -292,12 +292,12 @@ fn a_default_range_is_blamed_on_the_call_that_implies_it() {
 }
 
 #[test]
-fn a_terragrunt_unit_may_name_one() {
+fn a_terragrunt_unit_may_use_a_stub() {
     let unit = "terraform {\nsource = \"tfr:///Azure/aks/azurerm?version=9.4.1\"\n}\n\
                 inputs = {\nagents_max_pods = 300\n}";
     let report = check(&[("terragrunt.hcl", unit)]);
     let found = finding(&report, "max-pods");
-    assert_eq!(place(&found.location), ("terragrunt.hcl", 5));
+    assert_eq!(path_and_line(&found.location), ("terragrunt.hcl", 5));
     assert!(
         found.message.contains("`agents_max_pods`"),
         "{}",

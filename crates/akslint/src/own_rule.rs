@@ -31,14 +31,13 @@ impl<'a> RuleContext<'a> {
 
     /// The value of `setting`. If it is unknown, the check of `resource` is listed as undecided.
     pub fn known<'s, T>(&mut self, resource: &Resource, setting: &'s Setting<T>) -> Option<&'s T> {
-        let unknown_cause = setting
-            .unknown()
-            .map(|it| (resource.clone(), Arc::clone(it)));
-        self.unknowns.extend(unknown_cause);
+        if let Some(unknown) = setting.unknown() {
+            self.unknowns.push((resource.clone(), Arc::clone(unknown)));
+        }
         setting.value()
     }
 
-    /// Reports a fault of `resource`. If that may not exist, the check is undecided instead.
+    /// Reports a problem with `resource`. If that may not exist, the check is undecided instead.
     pub fn report(&mut self, resource: &Resource, problem: Problem) {
         self.problems.push((resource.clone(), problem));
     }
@@ -74,7 +73,7 @@ impl Problem {
         Self(self.0.also(setting.origin(), label))
     }
 
-    /// Offers a way out. Several are shown as alternatives.
+    /// Adds a remedy. Several are shown as alternatives.
     pub fn remedy(self, message: impl Into<String>) -> Self {
         Self(self.0.suggest(message))
     }

@@ -8,7 +8,7 @@ use std::cmp::Ordering;
 /// A header, then one size on each line, in the order of their lower-cased names.
 const TABLE: &str = include_str!("../data/vm-sizes.csv");
 
-/// A VM size. A figure that is `None` is not known.
+/// A VM size. A field that is `None` is not known.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct VmSize {
@@ -82,7 +82,7 @@ impl VmSize {
         None
     }
 
-    /// Whether it has a GPU. The N-series letter stands in where the count is not known.
+    /// Whether it has a GPU. If the count is not known, any N-series size is taken to have one.
     pub fn has_gpu(&self) -> bool {
         self.gpus.map_or(self.is_in_series('N'), |gpus| gpus > 0)
     }
@@ -97,7 +97,8 @@ impl VmSize {
         whole(self.memory_gib * 1024.0)
     }
 
-    /// The whole GiB of its largest known store for an ephemeral disk, and whether all are known.
+    /// The size in whole GiB of the largest of its temp disk, cache and NVMe disks, and whether all
+    /// three sizes are known.
     pub fn local_storage_gib(&self) -> (u64, bool) {
         // Up to v5 the general-purpose series have no local NVMe; from v6 they have nothing else.
         let is_general = ['A', 'B', 'D', 'E', 'F']

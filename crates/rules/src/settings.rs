@@ -24,7 +24,8 @@ pub struct Settings {
 impl Settings {
     /// Applies only `rules`, even those that are [`Level::Off`], in place of an earlier selection.
     ///
-    /// `syntax` and `cluster-not-checked` stay on, since they say what the others did not see.
+    /// Rules such as `syntax` and `cluster-not-checked` stay on, since they report what the others
+    /// could not check.
     pub fn select(mut self, rules: impl IntoIterator<Item = impl Into<String>>) -> Self {
         self.selected = Some(rules.into_iter().map(Into::into).collect());
         self

@@ -1,4 +1,5 @@
-//! The figures that a report lists beside its findings, by run and then as they were read.
+//! The clusters, pools and subnets that a report lists beside its findings, sorted by run and then
+//! in the order in which they were read.
 
 use akslint_model::{
     ClusterSummary, PoolId, PoolSummary, RunId, Subnet, SubnetChange, SubnetSummary, SubnetUse,
@@ -80,7 +81,8 @@ pub(crate) fn subnets(analysis: &Analysis<'_>) -> Vec<SubnetSummary> {
     }))
 }
 
-/// The subnets whose figures differ: today's in their order, then those that no pool uses now.
+/// The subnets whose prefixes or use differ from `before`: first those of `now`, in order, then
+/// those that no pool uses any more.
 pub(crate) fn subnet_changes(now: &[SubnetSummary], before: &[SubnetSummary]) -> Vec<SubnetChange> {
     fn key(subnet: &SubnetSummary) -> (&str, Option<&str>, &str) {
         (

@@ -188,7 +188,8 @@ impl Model {
         pool
     }
 
-    /// Makes `change` by a plan, which replaces the cluster if it has attributes to blame for that.
+    /// Applies `change` as a plan would. If `blamed` is given, the plan replaces the cluster
+    /// because of those attributes.
     pub(crate) fn plan(&mut self, blamed: Option<&[&str]>, change: impl FnOnce(&mut Self)) {
         self.pool().lifecycle.azurerm = Some(Release::LATEST);
         let (prior, run) = (self.inventory.clone(), self.cluster().resource.run);
@@ -199,6 +200,7 @@ impl Model {
             Some(Before::new(prior, Vec::from_iter(replaced)).into());
     }
 
+    /// Switches the last cluster to Azure CNI without Overlay.
     pub(crate) fn flat(&mut self) {
         self.profile().overlay = Setting::Unset;
     }

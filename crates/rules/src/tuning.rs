@@ -6,7 +6,8 @@ use rustc_hash::FxHashMap;
 use crate::catalogue::VmSize;
 use crate::limits::Limit;
 
-/// A value, and the line that sets it if one does. A finding that rests on it points there.
+/// A value, and the line of `akslint.toml` that sets it, if any. A finding that depends on the
+/// value points at that line.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Configured<T> {

@@ -1,4 +1,4 @@
-//! Finding room for a range that is too small or in the way.
+//! Finds free address ranges for remedies to propose.
 
 use akslint_model::{NetworkId, SubnetId};
 use ipnet::Ipv4Net;
@@ -21,11 +21,14 @@ pub(crate) enum Placement {
 #[derive(Debug)]
 pub(crate) struct RangeAllocator<'a> {
     analysis: &'a Analysis<'a>,
-    /// The pod and service ranges of each network's clusters. Filled when first needed.
+    /// The pod and service ranges of each network's clusters. It is filled when first needed.
     cluster_ranges: Option<FxHashMap<NetworkId, Vec<Ipv4Net>>>,
+    /// The free part of each network's address space.
     inside: FxHashMap<NetworkId, FreeSpace>,
-    /// The private space that is left around each group of peered networks.
+    /// For each group of networks that are peered, directly or not, the private space that none of
+    /// them uses.
     outside: Vec<FreeSpace>,
+    /// For each network, the index of its group in `outside`.
     groups: FxHashMap<NetworkId, usize>,
 }
 
@@ -40,9 +43,11 @@ impl<'a> RangeAllocator<'a> {
         }
     }
 
-    /// A range of prefix `length` to replace `current`, a range of `subnet`: around it if possible.
+    /// A range of prefix `length` to replace `current`, a prefix of `subnet`. It widens `current`
+    /// in place if it can.
     ///
-    /// There is none if too little is known of the network to call a range free.
+    /// It is `None` if the network's address space or any of its subnets is unknown, since no range
+    /// can then be called free.
     pub(crate) fn subnet_range(
         &mut self,
         subnet: SubnetId,

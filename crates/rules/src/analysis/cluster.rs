@@ -19,7 +19,8 @@ pub struct ResolvedCluster<'a> {
     pub id: ClusterId,
     /// The cluster as it was read.
     pub cluster: &'a Cluster,
-    /// Its pools: those of its own run, and of the worst environment of each other root.
+    /// Its pools: those of its own run, and from each other root that adds pools, those of the
+    /// environment that adds the most nodes.
     pub pools: Vec<PoolId>,
     /// Its nodes.
     pub nodes: Demand,
@@ -31,7 +32,7 @@ pub struct ResolvedCluster<'a> {
     pub service_ranges: RangeList<'a>,
     /// The subnets of its nodes, pods and API server.
     pub subnets: Vec<SubnetId>,
-    /// Set if it has other subnets, which are unknown.
+    /// Set if it uses further subnets that are unknown.
     pub subnet_unknown_cause: Option<Arc<Unknown>>,
     /// The networks of its subnets: one, unless it is wrongly set up.
     pub networks: Vec<NetworkId>,

@@ -1,4 +1,4 @@
-//! The figures of an inventory, worked out once for all rules.
+//! An inventory with AKS's defaults filled in and its totals added up, computed once for all rules.
 
 mod cluster;
 mod node_limits;
@@ -48,7 +48,7 @@ pub struct Analysis<'a> {
 }
 
 impl<'a> Analysis<'a> {
-    /// Works out the figures of `inventory`.
+    /// Analyses `inventory`.
     pub fn new(inventory: &'a Inventory, tuning: &'a Tuning) -> Self {
         let subnets = inventory.subnets.iter();
         let prefixes = subnets.map(|subnet| RangeList::read(&subnet.prefixes, RangeUse::Subnet));
@@ -68,7 +68,7 @@ impl<'a> Analysis<'a> {
         analysis
     }
 
-    /// What was read.
+    /// The inventory, as it was read.
     pub fn inventory(&self) -> &'a Inventory {
         self.inventory
     }
@@ -90,7 +90,7 @@ impl<'a> Analysis<'a> {
             .filter(|pool| !pool.pool.resource.external)
     }
 
-    /// The figures of one pool.
+    /// One pool, declared or only referred to.
     pub fn pool(&self, id: PoolId) -> &ResolvedPool<'a> {
         &self.pools[id.index()]
     }
@@ -119,7 +119,7 @@ impl<'a> Analysis<'a> {
         &self.subnets
     }
 
-    /// The ranges of any subnet.
+    /// The parsed prefixes of a subnet, whether or not a pool uses it.
     pub fn prefixes(&self, id: SubnetId) -> &RangeList<'a> {
         &self.prefixes[id.index()]
     }
@@ -131,7 +131,7 @@ impl<'a> Analysis<'a> {
             .filter(|network| network.aks_run.is_some())
     }
 
-    /// The figures of any network.
+    /// One network, whether or not AKS uses it.
     pub fn network(&self, id: NetworkId) -> &ResolvedNetwork<'a> {
         &self.networks[id.index()]
     }
@@ -164,7 +164,8 @@ impl<'a> Analysis<'a> {
 
     /// Whether the two subnets are known to lie in different networks.
     ///
-    /// Only one run can tell: a network of another, or an external one, may be the same by its names.
+    /// That is known only if one run declares both networks. Two runs, or a resource and a data
+    /// source, may refer to the same network in Azure.
     pub(crate) fn are_in_different_networks(&self, a: SubnetId, b: SubnetId) -> bool {
         let [Some(&a), Some(&b)] = [a, b].map(|id| self.inventory[id].network.value()) else {
             return false;

@@ -12,18 +12,19 @@ use crate::limits::OVERLAY_BY_DEFAULT_FROM;
 /// The network modes that a pool or cluster may be in: one, unless an input is unknown.
 #[derive(Clone, Debug)]
 pub struct Modes {
-    /// For each of [`NetworkMode::ALL`].
+    /// Whether each of [`NetworkMode::ALL`] is possible.
     possible: [bool; NetworkMode::ALL.len()],
     unknown_cause: Option<Arc<Unknown>>,
     sensitive: bool,
 }
 
 impl Modes {
-    /// The modes of `pool`, whose cluster is `cluster` or else out of sight because of an unknown.
+    /// The modes of `pool`. `cluster` is its cluster, or the reason why that is unknown.
     pub(super) fn of_pool(pool: &Pool, cluster: Result<&Cluster, &Arc<Unknown>>) -> Self {
         let by_pool = Self::on_azure_cni(&pool.pod_subnet, &pool.pod_allocation);
         match cluster {
-            // Only Azure CNI without Overlay takes a pod subnet.
+            // Only Azure CNI without Overlay takes a `pod_subnet_id`, so that settles the mode even
+            // if the cluster's plugin is unknown.
             Err(_) if pool.pod_subnet.value().is_some() => by_pool,
             Ok(cluster)
                 if cluster.network.plugin.value().is_none()
@@ -36,7 +37,7 @@ impl Modes {
         }
     }
 
-    /// The modes of a cluster with no pool to go by.
+    /// The modes of a cluster that has no default pool, from its network profile alone.
     pub(super) fn of_cluster(cluster: &Cluster) -> Self {
         Self::by_profile(cluster, NetworkMode::NodeSubnet.into())
     }
@@ -101,7 +102,7 @@ impl Modes {
         self.iter().next().filter(|_| self.unknown_cause.is_none())
     }
 
-    /// Whether it rests on a sensitive value.
+    /// Whether it is derived from a sensitive value.
     pub fn is_sensitive(&self) -> bool {
         self.sensitive
     }

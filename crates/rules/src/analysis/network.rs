@@ -31,7 +31,8 @@ pub struct ResolvedNetwork<'a> {
     pub peer_ranges: RangeIndex<PeerRange<'a>>,
     /// Whether a cluster or pool uses one of its subnets.
     pub holds_aks: bool,
-    /// A run whose cluster or pool uses it or a peer of it: a selected one, if there is one.
+    /// A run with a cluster or pool in this network or in a peer of it, preferably a selected one.
+    /// If there is none, the network is not checked.
     pub aks_run: Option<RunId>,
 }
 
@@ -138,8 +139,8 @@ pub(super) fn resolve_all<'a>(analysis: &Analysis<'a>) -> Vec<ResolvedNetwork<'a
     resolved.collect()
 }
 
-/// Whether two resources, each with its name, are two things in Azure. Different runs may declare
-/// the same one.
+/// Whether two resources, each given with its name, are known to be different objects in Azure. Two
+/// runs may declare the same subnet, and it must not be reported as overlapping itself.
 pub(crate) fn are_distinct(
     (a, a_name): (&Resource, &Setting<String>),
     (b, b_name): (&Resource, &Setting<String>),

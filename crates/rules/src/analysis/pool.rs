@@ -1,4 +1,4 @@
-//! The figures of one pool.
+//! One pool, with AKS's defaults filled in: its size, surge, `max_pods` and subnet.
 
 use std::sync::Arc;
 
@@ -25,7 +25,7 @@ pub struct ResolvedPool<'a> {
     pub id: PoolId,
     /// The pool as it was read.
     pub pool: &'a Pool,
-    /// Its cluster, if that can be told.
+    /// Its cluster, if that is known.
     pub cluster: Option<&'a Cluster>,
     /// Where its pods get their addresses.
     pub modes: Modes,
@@ -33,11 +33,12 @@ pub struct ResolvedPool<'a> {
     pub nodes: Amount,
     /// The most pods on one node.
     pub max_pods: Amount,
-    /// How it surges, if that is known.
+    /// Its effective `max_surge`, if that is known: none for a Spot pool or an in-place upgrade.
     pub max_surge: Option<Surge>,
     /// The extra nodes of an upgrade at full autoscale.
     pub surge: Amount,
-    /// The subnet of its nodes: its own, or else the default pool's. Unset in AKS's own network.
+    /// The subnet of its nodes: its own `vnet_subnet_id`, or else the default pool's. It is unset
+    /// if AKS creates the network.
     pub subnet: Setting<SubnetId>,
     /// Its VM size, if it names a known one.
     pub vm: Option<Configured<VmSize>>,
@@ -66,7 +67,8 @@ pub(super) fn resolve_all<'a>(inventory: &'a Inventory, tuning: &Tuning) -> Vec<
             Setting::Unset => Err(unknown_at(pool, "the pool names no cluster")),
         };
         let cluster = cluster.as_ref().copied();
-        // The defaults of a cluster that is only referred to say nothing about it.
+        // An external cluster, such as a data source, has every setting unset. That must not be
+        // read as "AKS's defaults apply", so its network mode and default subnet are unknown.
         let external_cause = cluster.ok().filter(|cluster| cluster.resource.external);
         let external_cause = external_cause.map(|cluster| external_cluster_cause(cluster, pool));
         let modes = match &external_cause {
@@ -127,7 +129,8 @@ impl ResolvedPool<'_> {
             .fold(for_pods, u64::max)
     }
 
-    /// The nodes that it is known to start with.
+    /// The nodes that it is known to be created with: `node_count` or `min_count`, whichever is
+    /// larger.
     pub fn initial_nodes(&self) -> u64 {
         let floor = Amount::of(&self.pool.min_count).filter(|_| self.autoscales().is_yes());
         let counts = Amount::of(&self.pool.node_count).into_iter().chain(floor);
@@ -142,7 +145,8 @@ impl ResolvedPool<'_> {
         }
     }
 
-    /// What it adds to a total of nodes: nothing for certain, if it may not exist.
+    /// What it adds to a total of nodes. The lower bound is 0 if its `count` or `for_each` is
+    /// unknown.
     pub fn counted_nodes(&self) -> Amount {
         let instances = self.pool.resource.uncertain.as_ref();
         self.nodes.clone().times_instances(instances)
@@ -164,14 +168,15 @@ impl ResolvedPool<'_> {
         surge(self.pool, nodes, &max_surge(self.pool))
     }
 
-    /// An amount for each node that depends on the network mode and `max_pods`.
+    /// Applies `function`, such as `node_addresses`, to its network mode and `max_pods`.
     pub fn per_node(&self, function: fn(NetworkMode, u64) -> u64) -> Amount {
         self.modes.amount(|mode| {
             if !self.sets_max_pods() {
                 return function(mode, default_max_pods(mode)).into();
             }
             match function(mode, 0) {
-                // A `max_pods` that makes no difference does not make the amount sensitive.
+                // In a mode where `max_pods` plays no part, as on Overlay, a sensitive `max_pods`
+                // must not make the result sensitive.
                 constant if constant == function(mode, u64::MAX) => constant.into(),
                 _ => self.max_pods.map(|pods| function(mode, pods)),
             }
@@ -191,7 +196,8 @@ impl ResolvedPool<'_> {
         sets_max_pods(self.pool)
     }
 
-    /// The size that it gives its OS disk, if it gives a known one. A negative size counts as zero.
+    /// Its `os_disk_size_gb`, if that is known and not 0, which means the default. A negative size
+    /// gives `Some(0)`.
     pub fn os_disk_gb(&self) -> Option<u64> {
         let size = self
             .pool
@@ -242,7 +248,7 @@ impl ResolvedPool<'_> {
 }
 
 fn nodes(pool: &Pool) -> Amount {
-    // The API's default; the azurerm provider always sends a count.
+    // An unset count is 1, as in Azure's API. The azurerm provider always sends one.
     let fixed = || Amount::of(&pool.node_count).unwrap_or_else(|| 1.into());
     let scaled = || {
         let most = Amount::of(&pool.max_count).unwrap_or_else(|| {
@@ -263,7 +269,7 @@ fn nodes(pool: &Pool) -> Amount {
     }
 }
 
-/// The azurerm provider does not send a `max_pods` of 0.
+/// `max_pods = 0` counts as unset, because the azurerm provider does not send it.
 fn sets_max_pods(pool: &Pool) -> bool {
     !matches!(pool.max_pods, Setting::Unset | Setting::Known(0, _))
 }

@@ -20,15 +20,15 @@ pub enum RangeUse {
     Cluster,
 }
 
-/// Why Azure refuses a range.
+/// Why Azure refuses a CIDR range.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum CidrError {
     /// It is not CIDR notation.
     Malformed,
-    /// It has bits set past its prefix; without them it is this.
+    /// It has host bits set, as 10.0.1.0/22 does. This is the range without them.
     HostBits(IpNet),
-    /// It is this, which no subnet can be as small or as large as.
+    /// This range has a prefix length that no subnet may have, such as /30.
     Length(IpNet),
 }
 
@@ -69,9 +69,9 @@ impl fmt::Display for Range<'_> {
 pub struct RangeList<'a> {
     /// Those that are known and valid.
     pub valid: Vec<Range<'a>>,
-    /// Those that Azure refuses, as written. Only `invalid-cidr` speaks of them.
+    /// Those that Azure refuses, as written. Only `invalid-cidr` reports them.
     pub invalid: Vec<(&'a str, &'a Origin, CidrError)>,
-    /// Set if there are others, which are unknown.
+    /// Set if the list, or a member of it, is unknown.
     pub unknown_cause: Option<&'a Arc<Unknown>>,
 }
 

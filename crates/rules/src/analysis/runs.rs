@@ -1,6 +1,8 @@
-//! Which users of a shared thing exist at the same time.
+//! Which resources exist at the same time.
 //!
-//! The environments of one root are alternatives, so they are never added together.
+//! The environments of one root, such as `dev.tfvars` and `prod.tfvars`, are alternatives, so their
+//! pools are never added together. Pools of different roots are, if they share a subnet or a
+//! cluster.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -9,19 +11,20 @@ use akslint_model::{Inventory, RunId, Unknown};
 
 use crate::arithmetic::Demand;
 
-/// Users of one subnet, cluster or quota that exist together.
+/// Consumers of one subnet, cluster or network that can be deployed at the same time.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Scenario<T> {
     /// The run that it is reported under.
     pub run: RunId,
-    /// The users in that run, and those in the worst environment of each other root.
+    /// The consumers in that run, and from each other root those of the environment that takes the
+    /// most.
     pub members: Vec<T>,
-    /// Set if an environment that was left out may be worse still.
+    /// Set if an environment that was left out has an unknown demand, and so may take more.
     pub unknown_cause: Option<Arc<Unknown>>,
 }
 
-/// A user of a shared thing.
+/// Something that takes a share of a subnet, a cluster or a network: a pool, for example.
 pub trait Consumer {
     /// The run that declares it.
     fn run(&self) -> RunId;
@@ -30,7 +33,7 @@ pub trait Consumer {
     fn add_to(&self, demand: &mut Demand);
 }
 
-/// The users in one run.
+/// The consumers in one run.
 struct Group<T> {
     run: RunId,
     members: Vec<T>,
@@ -77,14 +80,17 @@ impl<'a> Runs<'a> {
         a == b || self.roots[a.index()] != self.roots[b.index()]
     }
 
-    /// The root of `run`, named by its first run, and `run` itself.
+    /// The root of `run`, identified by its first run, and `run` itself. It is the key that
+    /// `RangeIndex::conflicts` takes.
     pub(crate) fn root_and_run(&self, run: RunId) -> (RunId, RunId) {
         (self.roots[run.index()], run)
     }
 
-    /// Arranges `users` into one scene for each environment of the root that owns what they share.
+    /// Arranges `users` into one scenario for each environment of the root of `owner`, the run that
+    /// declares what they share.
     ///
-    /// If no run is the `owner`, the first selected root that uses it stands in.
+    /// If there is no `owner`, as for a subnet from a data source, the first selected run among
+    /// `users` takes its place.
     pub(crate) fn scenarios<T: Consumer + Clone>(
         &self,
         owner: Option<RunId>,
@@ -186,10 +192,12 @@ fn by_root<T: Consumer>(inventory: &Inventory, users: Vec<T>) -> BTreeMap<&str, 
     roots
 }
 
-/// The environment of each root that makes the required total largest.
+/// For each root, the environment that makes the required total largest.
 ///
-/// Only one pool surges at a time. So each root gives its largest steady demand, except for one
-/// whose surge may make a smaller environment count for more.
+/// The total is every steady demand plus the one largest surge. So each root gives the environment
+/// with its largest steady demand, except that one root may give a smaller environment whose surge
+/// more than makes up the difference. That counts only if it gains more than `own_surge`, the
+/// largest surge in the owner's run.
 fn worst_environments<T>(roots: &[Vec<Group<T>>], own_surge: u64) -> Vec<&Group<T>> {
     let largest = |measure: fn(&Group<T>) -> u64| {
         let roots = roots.iter();

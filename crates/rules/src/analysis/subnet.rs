@@ -73,7 +73,7 @@ impl SubnetLoad<'_> {
         full
     }
 
-    /// The runs that it concerns.
+    /// The runs of the subnet and of everything in it.
     pub fn runs(&self) -> impl Iterator<Item = RunId> {
         let users = self.users.iter().map(|user| user.resource.run);
         let pools = self.shares.iter().map(|share| share.run);
@@ -144,7 +144,7 @@ fn members<'a>(analysis: &Analysis<'a>) -> Vec<Vec<Member<'a>>> {
                 continue;
             };
             let share = Share::new(pool, role);
-            // A pod subnet takes nothing in a mode that has no use for one.
+            // On Overlay or kubenet, a `pod_subnet_id` is ignored and no address is taken from it.
             if share.per_node.above(0) != Verdict::No {
                 members[subnet.index()].push(Member::Pool(share));
             }
@@ -206,9 +206,10 @@ fn add_up<'a>(
     }
 }
 
-/// Loads of the subnets, each with the runs for whose pools it is the worst that they are in.
+/// Each subnet load, with the runs for which it is the fullest load that holds their pools.
 ///
-/// Unlike [`Analysis::subnets`], they cover the lesser environments of other roots too.
+/// [`Analysis::subnets`] counts only the largest environment of another root. This adds a load for
+/// each smaller environment too, since `akslint capacity` shows every pool.
 pub(crate) fn worst_loads_by_run<'a>(
     analysis: &Analysis<'a>,
 ) -> Vec<(SubnetLoad<'a>, BTreeSet<RunId>)> {
@@ -238,7 +239,8 @@ pub(crate) fn worst_loads_by_run<'a>(
     loads
 }
 
-/// The IPv4 addresses that any subnet offers.
+/// The usable IPv4 addresses of a subnet, from its prefixes or from the size that it asks of an IP
+/// address pool.
 pub(super) fn usable(analysis: &Analysis<'_>, id: SubnetId) -> Amount {
     let (subnet, prefixes) = (&analysis.inventory[id], analysis.prefixes(id));
     let unknown = |reason, location| Amount::unknown(&Arc::new(Unknown::new(reason, location)));

@@ -10,26 +10,28 @@ use super::{Analysis, ResolvedPool};
 use crate::arithmetic::{Amount, Demand, Verdict};
 use crate::origins::location_of;
 
-/// The pools of one run in one region. A cluster whose region is unknown stands alone.
+/// The pools of one run in one region. A cluster whose region is unknown gets a load of its own.
 pub(crate) struct RegionLoad<'a> {
-    /// The run of their cluster, which pools of other roots count in.
+    /// The run of their cluster. Pools that other roots add to the cluster count here too.
     pub(crate) run: RunId,
-    /// As [`key`] gives it.
+    /// The region, normalised by [`key`].
     pub(crate) region: Option<String>,
     pub(crate) pools: Vec<&'a ResolvedPool<'a>>,
-    /// Whether the region is unknown, and would pick the quota or tell which clusters share it.
+    /// Whether the region is unknown and needed: either quotas are given by region, or the run has
+    /// other clusters that may be in the same one.
     pub(crate) region_matters: bool,
     /// Whether it is known which quotas hold here.
     pub(crate) has_known_quotas: bool,
     /// Whether quotas are given for other regions only.
     pub(crate) lacks_quotas: bool,
-    /// By the key of the quota's name.
+    /// Keyed by the quota's name, normalised by [`key`].
     pub(crate) quota_demands: BTreeMap<String, QuotaDemand<'a>>,
-    /// The pools that are in no draw, and why.
+    /// The pools that count against no quota because their size or priority is unknown, with the
+    /// cause.
     pub(crate) uncounted: Vec<(&'a ResolvedPool<'a>, Arc<Unknown>)>,
 }
 
-/// The pools that draw on one quota.
+/// The pools that count against one quota.
 pub(crate) struct QuotaDemand<'a> {
     /// A family, [`Quota::REGIONAL`] or [`Quota::SPOT`].
     pub(crate) name: &'a str,
@@ -46,12 +48,13 @@ enum RegionKey {
     UnknownRegion(Option<ClusterId>),
 }
 
-/// Azure spells families and regions with and without capitals and spaces.
+/// Normalises a region or a VM family. Azure writes both `West Europe` and `westeurope`.
 pub(crate) fn key(name: &str) -> String {
     name.replace(' ', "").to_ascii_lowercase()
 }
 
-/// The vCPUs in use while pools of `demand` upgrade. Those that are `used` may be theirs.
+/// The vCPUs in use during an upgrade. `used` is the subscription's current usage, which may
+/// already include these pools, so the larger of the two counts and not their sum.
 pub(crate) fn upgrading(demand: &Demand, used: u64) -> Amount {
     &demand.steady.max(&used.into()) + &demand.largest_surge
 }
@@ -153,7 +156,7 @@ impl<'a> RegionLoad<'a> {
     }
 }
 
-/// The vCPUs of one node of `figures`, and the quotas that they count against.
+/// The vCPUs of one node of the pool, and the names of the quotas that they count against.
 fn quotas_of<'a>(
     resolved: &'a ResolvedPool<'_>,
 ) -> Result<(u64, [Option<&'a str>; 2]), Arc<Unknown>> {

@@ -1,4 +1,4 @@
-//! Counts that may be known only in part.
+//! Interval arithmetic and three-valued logic, for values that may be unknown.
 
 use std::fmt;
 use std::iter::Sum;
@@ -8,12 +8,12 @@ use std::sync::Arc;
 use akslint_model::text::Grouped;
 use akslint_model::{Setting, Unknown};
 
-/// The answer to a question about values that may be unknown.
+/// The answer to a question about values that may be unknown: yes, no or maybe.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Verdict {
     /// It holds whatever the unknowns are.
     Yes,
-    /// It holds for none of them.
+    /// It is false whatever the unknowns are.
     No,
     /// It depends on this unknown.
     Maybe(Arc<Unknown>),
@@ -100,7 +100,7 @@ impl Amount {
         }
     }
 
-    /// Any count at all.
+    /// A count of which nothing is known.
     pub fn unknown(unknown: &Arc<Unknown>) -> Self {
         Self::between(0, u64::MAX, unknown)
     }
@@ -137,12 +137,12 @@ impl Amount {
         self.exact().filter(|_| !self.sensitive)
     }
 
-    /// What keeps the bounds apart.
+    /// The unknown input that keeps it from being exact.
     pub fn unknown_cause(&self) -> Option<&Arc<Unknown>> {
         self.unknown_cause.as_ref()
     }
 
-    /// Whether it would give away a sensitive value.
+    /// Whether printing it would reveal a sensitive value.
     pub fn is_sensitive(&self) -> bool {
         self.sensitive
     }
@@ -173,7 +173,7 @@ impl Amount {
         Self::from(limit).exceeds(self)
     }
 
-    /// Applies a function that never decreases.
+    /// Applies `function` to both bounds, so `function` must be monotonically non-decreasing.
     pub fn map(&self, function: impl Fn(u64) -> u64) -> Self {
         self.combine(self, |count, _| function(count))
     }
@@ -188,7 +188,7 @@ impl Amount {
         self.combine(other, u64::min)
     }
 
-    /// What is left after `other`, or nothing.
+    /// `self − other`, stopping at zero.
     pub fn saturating_sub(&self, other: &Self) -> Self {
         let lower = self.lower.saturating_sub(other.upper);
         let left = match self.unknown_cause().or(other.unknown_cause()) {
@@ -200,13 +200,14 @@ impl Amount {
         left.sensitive_if(self.sensitive || other.sensitive)
     }
 
-    /// This or `other`, depending on `unknown`.
+    /// The smallest interval that holds both, for a count that is one or the other depending on
+    /// `unknown`.
     pub fn union(&self, other: &Self, unknown: &Arc<Unknown>) -> Self {
         let (lower, upper) = (self.lower.min(other.lower), self.upper.max(other.upper));
         Self::between(lower, upper, unknown).sensitive_if(self.sensitive || other.sensitive)
     }
 
-    /// This or more, if there is a `doubt`.
+    /// Removes the upper bound, if there is an `unknown_cause`.
     pub fn or_more(self, unknown_cause: Option<&Arc<Unknown>>) -> Self {
         match unknown_cause {
             Some(unknown_cause) => &self + &Self::unknown(unknown_cause),
@@ -214,7 +215,8 @@ impl Amount {
         }
     }
 
-    /// This for each of an unknown number of instances, if there is a `doubt` about their number.
+    /// The total over all instances of a resource. If its `count` or `for_each` is unknown, pass
+    /// the cause: there may then be no instance or any number.
     pub fn times_instances(self, unknown_cause: Option<&Arc<Unknown>>) -> Self {
         match unknown_cause {
             Some(unknown_cause) => &Self::unknown(unknown_cause) * &self,

@@ -25,7 +25,7 @@ pub fn smallest_subnet(addresses: u64) -> Option<u8> {
         .find(|&length| usable(length) >= addresses)
 }
 
-/// The nodes that an IPv4 pod CIDR of this prefix length has a range for.
+/// How many nodes an IPv4 pod CIDR of this prefix length holds, at a /24 each.
 pub fn pod_range_nodes(length: u8) -> u64 {
     let spare_bits = NODE_POD_RANGE_LENGTH.checked_sub(length);
     spare_bits.map_or(0, |bits| 1 << bits)
@@ -43,7 +43,7 @@ pub fn overlap(a: impl Into<IpNet>, b: impl Into<IpNet>) -> bool {
     a.contains(&b) || b.contains(&a)
 }
 
-/// A range that Azure, or else AKS, reserves and that `range` overlaps.
+/// The first reserved range that `range` overlaps. Azure's are tried before AKS's.
 pub fn reserved_in(range: IpNet) -> Option<Ipv4Net> {
     let mut reserved = AZURE_RESERVED.into_iter().chain(AKS_RESERVED);
     reserved.find(|&reserved| overlap(range, reserved))
@@ -84,18 +84,21 @@ impl<T> RangeIndex<T> {
         inside.chain(around.flat_map(|outer| self.holding(outer)))
     }
 
-    /// Each entry that holds later ones, with those for which it is the widest to clash.
+    /// The overlaps among the entries, as pairs of an outer entry and the entries inside it. An
+    /// inner entry is listed once, under the widest entry that it conflicts with.
     ///
-    /// `origin` gives an entry's group, and its alternative within that group. Entries of different
-    /// alternatives of one group never exist together, so they do not clash.
+    /// `origin` gives an entry's group and its alternative within that group, in practice its root
+    /// and its run. Two alternatives of one group, such as `dev` and `prod`, are never deployed
+    /// together, so their entries do not conflict.
     pub fn conflicts<G: PartialEq, A: Eq + Hash>(
         &self,
         origin: impl Fn(&T) -> (G, A),
     ) -> Vec<(&T, Vec<&T>)> {
         let item = |position: usize| &self.entries[position].1;
         let group = |position: usize| origin(item(position)).0;
-        // Of the entries around the current one: the widest, the widest of any other group than
-        // that one's, and the widest of each alternative.
+        // Among the entries that contain the current one: `widest` is the widest, `widest_foreign`
+        // the widest from another group than that of `widest`, and `widest_alike` the widest of
+        // each alternative.
         let (mut widest, mut widest_foreign) = (None, None);
         let mut widest_alike = FxHashMap::default();
         let mut conflicts: BTreeMap<usize, Vec<&T>> = BTreeMap::new();

@@ -41,9 +41,9 @@ pub fn peak_pod_addresses(mode: NetworkMode, max_pods: u64) -> u64 {
 pub struct Demand {
     /// At full autoscale.
     pub steady: Amount,
-    /// What the hungriest pool takes on top of that while it upgrades.
+    /// The most that any one pool takes on top of [`Self::steady`] while it upgrades.
     pub largest_surge: Amount,
-    /// What all pools take on top of that if they upgrade together.
+    /// What all pools take on top of [`Self::steady`] if they upgrade together.
     pub every_surge: Amount,
 }
 
@@ -63,7 +63,7 @@ impl Demand {
         self.every_surge = &self.every_surge + &(&after.saturating_sub(before) * per_node);
     }
 
-    /// The demand if each of what it counts takes `each`.
+    /// The demand multiplied by `each`: from nodes to ports, for example.
     pub fn times(&self, each: &Amount) -> Self {
         Self {
             steady: &self.steady * each,
@@ -88,7 +88,8 @@ impl Demand {
     }
 }
 
-/// The largest of `values` that `fits`, given that whatever is below a fitting value fits too.
+/// The largest of `values` that `fits`, by binary search. Every value below one that fits must fit
+/// too.
 pub fn largest_that_fits(values: RangeInclusive<u64>, fits: impl Fn(u64) -> bool) -> Option<u64> {
     let (mut low, mut high) = values.into_inner();
     if low > high || !fits(low) {

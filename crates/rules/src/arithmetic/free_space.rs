@@ -1,4 +1,4 @@
-//! Handing out ranges that nothing else uses.
+//! Allocation of unused IPv4 ranges.
 
 use std::collections::BTreeSet;
 use std::net::Ipv4Addr;
@@ -15,7 +15,7 @@ pub struct FreeSpace {
 }
 
 impl FreeSpace {
-    /// What is left of `space` around `taken`.
+    /// `space` without the ranges that are `taken`.
     pub fn new(
         space: impl IntoIterator<Item = Ipv4Net>,
         taken: impl IntoIterator<Item = Ipv4Net>,
@@ -38,7 +38,8 @@ impl FreeSpace {
         self.blocks.iter().copied()
     }
 
-    /// Takes a range of prefix `length`: from the first block at or after `from`, or else the first.
+    /// Allocates a range of prefix `length` from the first large enough block at or after `from`,
+    /// or else from the first one anywhere.
     pub fn take(&mut self, length: u8, from: Ipv4Addr) -> Option<Ipv4Net> {
         let first_from = |address: Ipv4Addr| {
             let firsts = (0..=length).filter_map(|wide| {
@@ -54,7 +55,8 @@ impl FreeSpace {
         Some(range)
     }
 
-    /// Widens `taken` to prefix `length` where it stands, if all that this adds is free.
+    /// Widens `taken` in place to prefix `length`, as from 10.0.1.0/24 to 10.0.0.0/22, if the added
+    /// addresses are all free.
     pub fn widen(&mut self, taken: Ipv4Net, length: u8) -> Option<Ipv4Net> {
         let wider = Ipv4Net::new(taken.network(), length).ok()?.trunc();
         let is_free = buddies(taken, length).all(|buddy| self.blocks.contains(&buddy));
@@ -92,7 +94,7 @@ impl FreeSpace {
     }
 }
 
-/// The ranges that, with `range`, make up the one of prefix `length` around it.
+/// The sibling ranges that, together with `range`, make up its supernet of prefix `length`.
 fn buddies(range: Ipv4Net, length: u8) -> impl Iterator<Item = Ipv4Net> {
     (length + 1..=range.prefix_len()).filter_map(move |level| {
         let address = range.network().to_bits() ^ (1 << (32 - level));

@@ -1,4 +1,4 @@
-//! The sums behind the rules, with no knowledge of inventories or findings.
+//! The arithmetic behind the rules. It knows nothing of inventories or findings.
 
 mod amount;
 pub mod cidr;

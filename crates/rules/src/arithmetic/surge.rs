@@ -7,7 +7,7 @@ use crate::limits::DEFAULT_SURGE_PERCENT;
 /// A `max_surge` or `max_unavailable`. The default is AKS's `max_surge`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Surge {
-    /// So many nodes.
+    /// A number of nodes.
     Nodes(u64),
     /// A share of the pool, rounded up.
     Percent(u64),

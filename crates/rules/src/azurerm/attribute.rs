@@ -13,13 +13,14 @@ use crate::origins::is_sensitive;
 pub(crate) enum Effect {
     /// It destroys the resource and creates another.
     Replace,
-    /// It rebuilds the pool while a temporary one stands in.
+    /// It rebuilds the pool by way of a temporary pool, named by `temporary_name_for_rotation`.
     Rotate,
     /// It updates the resource.
     Update,
 }
 
-/// An attribute whose change replaces its resource, unless an easing says otherwise.
+/// An attribute with its old and new value. A change replaces its resource (`ForceNew`), unless one
+/// of `exceptions` applies.
 pub(super) struct Attribute {
     path: &'static str,
     values: [Setting<String>; 2],
@@ -32,12 +33,13 @@ pub(super) struct Attribute {
 enum Omitted {
     /// The same as this value.
     Means(&'static str),
-    /// Azure chooses one of these, or anything if there are none. Leaving it out later changes
-    /// nothing.
+    /// Azure chooses one of these values, or any value if the list is empty. The attribute is
+    /// `Computed`, so removing it from the configuration changes nothing.
     Chosen(Vec<String>),
 }
 
-/// From one release on, changes that pass a test have a milder effect.
+/// From the release `since` on, a change has `effect` and does not replace the resource. If there
+/// is a `test`, this holds only for old and new values that pass it.
 struct ForceNewException {
     since: Release,
     test: Option<fn(&str, &str) -> bool>,
@@ -48,10 +50,11 @@ struct ForceNewException {
 #[derive(Clone, Debug)]
 pub(crate) struct Difference {
     pub(crate) path: &'static str,
-    /// Whether it is a cluster's, and [`Self::path`] starts in its default pool.
+    /// Whether it is listed among a cluster's differences but belongs to `default_node_pool`, the
+    /// block that [`Self::path`] is relative to.
     pub(crate) is_of_default_pool: bool,
     pub(crate) effect: Effect,
-    /// Empty for none.
+    /// The old value, or an empty string if there was none. The same goes for `new`.
     pub(crate) old: String,
     pub(crate) new: String,
     /// Whether the old value was written out, as opposed to being a default.
@@ -62,10 +65,12 @@ pub(crate) struct Difference {
     pub(crate) milder_in: Option<(Release, Release)>,
 }
 
-/// What changes in one resource, and what may.
+/// The differences in one resource.
 #[derive(Debug, Default)]
 pub(crate) struct Differences {
     pub(crate) known: Vec<Difference>,
+    /// For each attribute that could not be compared: the effect that a change would have, and why
+    /// it is not known.
     pub(crate) unknowns: Vec<(Effect, Unknown)>,
 }
 
@@ -80,14 +85,16 @@ impl Attribute {
         }
     }
 
-    /// One of [`Lifecycle::watched`].
+    /// An attribute that the model keeps only as text, in [`Lifecycle::watched`].
     pub(super) fn watched(path: &'static str, sides: [&Lifecycle; 2]) -> Self {
-        // A plan spells out as zero what a configuration omits.
+        // A plan has `false` or `0` for an attribute that the configuration leaves out.
         let value = |side: &Lifecycle| match side.watched.get(path) {
             Some(Setting::Known(text, _)) if text == "false" || text == "0" => Setting::Unset,
             value => value.cloned().unwrap_or_default(),
         };
-        // A summary lacks what the module's source has, and that is no change.
+        // A module stub lacks most of these attributes. If only one side was read from a stub,
+        // compare the new side with itself, so that the missing attributes do not look like
+        // changes.
         let is_comparable = sides[0].is_stub == sides[1].is_stub;
         let sides = if is_comparable { sides } else { [sides[1]; 2] };
         let is_flag = path.ends_with("_enabled");
@@ -114,7 +121,7 @@ impl Attribute {
         self
     }
 
-    /// If it is left out, there is no telling what Azure chooses.
+    /// If it is left out, Azure chooses a value that cannot be predicted.
     pub(super) fn computed(self) -> Self {
         self.defaults_to_one_of::<&str>([])
     }
@@ -213,21 +220,22 @@ impl Attribute {
     }
 }
 
-/// Why there is no telling whether an attribute changes.
+/// Why an attribute cannot be compared: its old value or its new value is unknown.
 enum Incomparable<'a> {
     Old(&'a str),
     New(&'a Unknown),
 }
 
-/// A value that is unknown for the same cause on both sides has no more reason to differ than a
-/// variable that is passed in.
+/// Whether both sides wait for the same input or are the same expression, such as `var.subnet_id`
+/// with no value in either revision. Such an attribute is taken to be unchanged.
 fn is_same_unknown(old: &Unknown, new: &Unknown) -> bool {
     let texts = [old, new].map(|unknown| unknown.location.text());
     old.has_same_cause(new) || (texts[0] == texts[1] && !texts[0].is_empty())
 }
 
 impl Differences {
-    /// Compares `attributes` of the resource that stands at `place`, as `release` would.
+    /// Compares `attributes` as the provider `release` would, honouring `ignore_changes`. `place`
+    /// is the header of the resource.
     pub(super) fn add(
         &mut self,
         attributes: impl IntoIterator<Item = Attribute>,
@@ -265,14 +273,14 @@ impl Differences {
         }
     }
 
-    /// Takes out the differences that have `effect`.
+    /// Removes and returns the differences that have `effect`.
     pub(crate) fn take(&mut self, effect: Effect) -> Vec<Difference> {
         self.known
             .extract_if(.., |difference| difference.effect == effect)
             .collect()
     }
 
-    /// What hides whether the change has `effect`.
+    /// The unknowns that could hide a change with `effect`.
     pub(crate) fn unknowns(&self, effect: Effect) -> impl Iterator<Item = &Unknown> {
         let unknowns = self.unknowns.iter().filter(move |(own, _)| *own == effect);
         unknowns.map(|(_, unknown)| unknown)
@@ -280,7 +288,7 @@ impl Differences {
 }
 
 impl Difference {
-    /// The attribute as the configuration spells it.
+    /// The attribute's name, as the user wrote it.
     pub(crate) fn name(&self) -> &str {
         let written = self
             .origin
@@ -306,7 +314,8 @@ pub(super) fn text<T: Clone, S: ToString>(
     setting.clone().map(|value| to_text(value).to_string())
 }
 
-/// A list as text, whatever its order, which points at its first member.
+/// A list as sorted, comma-separated text. Its origin is that of a sensitive member if there is
+/// one, and else that of the first.
 pub(super) fn list(setting: &Ranges) -> Setting<String> {
     let Setting::Known(members, _) = setting else {
         return text(setting, |_| "");

@@ -9,7 +9,7 @@ use crate::analysis::{Analysis, ResolvedCluster};
 use crate::arithmetic::cidr;
 use crate::limits::{DEFAULT_POD_CIDR, DEFAULT_SERVICE_CIDR};
 
-/// What becomes of a cluster, unless it is new.
+/// What Terraform does to a cluster, unless it is new.
 pub(crate) fn cluster_action<'a>(
     change: &Change<'a>,
     analysis: &Analysis<'_>,
@@ -20,11 +20,11 @@ pub(crate) fn cluster_action<'a>(
     let lifecycles = [&old.lifecycle, &new.lifecycle];
     let release = new.lifecycle.azurerm.unwrap_or(Release::LATEST);
     let mut attributes = identity_attributes([old, new]);
-    // Taking the whole block out leaves the network as it is.
+    // Removing the whole `network_profile` block leaves the network as it is.
     if !new.network.plugin.is_unset() {
         attributes.extend(network([old, new]));
     }
-    // Other providers have other names for these.
+    // Only azurerm's resources have these attributes in `Lifecycle::watched`.
     let is_azurerm = lifecycles
         .iter()
         .all(|lifecycle| lifecycle.azurerm.is_some());
@@ -69,7 +69,7 @@ fn network(clusters: [&Cluster; 2]) -> Vec<Attribute> {
         "network_profile.network_plugin",
         sides.map(|profile| text(&profile.plugin, AzureEnum::azure_name)),
     );
-    // With no profile, a cluster got kubenet or Overlay by the day on which it was created.
+    // A cluster created without a `network_profile` got kubenet or Overlay, depending on the date.
     plugin = if may_be_overlay {
         let plugin = plugin.defaults_to_one_of(["kubenet", "azure"]);
         plugin.updates(Release::new(4, 66), |old, new| {
@@ -118,7 +118,7 @@ fn network(clusters: [&Cluster; 2]) -> Vec<Attribute> {
         .defaults_to("azure")
         .updates(Release::new(3, 71), |_, new| new == "cilium"),
     ];
-    // A cluster that had no pod range may be given its first.
+    // A cluster on flat Azure CNI has no pod CIDR, and giving it its first one does not replace it.
     let got_default = matches!(
         old.plugin,
         Setting::Unset | Setting::Known(NetworkPlugin::Kubenet, _)

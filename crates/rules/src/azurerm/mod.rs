@@ -1,4 +1,9 @@
-//! What a change does to the clusters, pools and subnets that exist already.
+//! What the azurerm provider does about a change to an existing cluster, pool or subnet: update it
+//! in place, rotate it, or replace it (`ForceNew`).
+//!
+//! [`PriorState`] holds the resources before the change, and [`Change`] pairs them with the current
+//! ones. `cluster.rs`, `pool.rs` and `subnet.rs` list the attributes to compare, with the provider
+//! releases in which their behaviour changed.
 
 mod attribute;
 mod cluster;
@@ -20,10 +25,10 @@ pub(crate) use self::pool::pool_action;
 pub(crate) use self::prior::PriorState;
 pub(crate) use self::subnet::{is_same_subnet, subnet_action};
 
-/// A resource of today, by its run and address.
+/// Identifies a resource by its current run and address.
 type Key<'a> = (RunId, &'a str);
 
-/// The state before a change, from which each of today's resources finds its earlier self.
+/// The current resources, paired with those before a change.
 #[derive(Debug)]
 pub(crate) struct Change<'a> {
     now: &'a Inventory,
@@ -32,14 +37,14 @@ pub(crate) struct Change<'a> {
     clusters: FxHashMap<Key<'a>, &'a Cluster>,
     pools: FxHashMap<Key<'a>, PoolId>,
     subnets: FxHashMap<Key<'a>, SubnetId>,
-    /// A plan's verdict, which overrules what the attributes suggest.
+    /// The resources that a plan replaces. With a plan, this overrules what the attributes suggest.
     planned: Option<FxHashMap<Key<'a>, &'a Replacement>>,
 }
 
 /// Why Terraform destroys a resource and creates it again.
 #[derive(Debug)]
 pub(crate) enum Replaced<'a> {
-    /// It had this address, and nothing says that it moved.
+    /// It had this address, and no `moved` block leads from there to the new one.
     Unmoved(&'a str),
     /// These attributes change.
     By(Vec<Difference>),
@@ -47,11 +52,11 @@ pub(crate) enum Replaced<'a> {
     Planned(&'a [String]),
 }
 
-/// What becomes of a resource that exists already.
+/// What Terraform does to an existing resource.
 #[derive(Debug)]
 pub(crate) struct ChangeAction<'a> {
     pub(crate) replaced: Option<Replaced<'a>>,
-    /// What may replace it, and what changes without replacing it.
+    /// The differences that do not replace it, and the attributes that could not be compared.
     pub(crate) other_changes: Differences,
 }
 
@@ -87,13 +92,13 @@ impl<'a> Change<'a> {
         self.planned.is_some()
     }
 
-    /// The earlier self of `pool`.
+    /// `pool` before the change, unless it is new.
     pub(crate) fn pool_before(&self, pool: &ResolvedPool<'_>) -> Option<&ResolvedPool<'a>> {
         let id = find(&self.pools, &pool.pool.resource)?;
         Some(self.before.pool(id))
     }
 
-    /// The earlier self of `subnet`.
+    /// The id of `subnet` in the prior inventory, unless it is new.
     pub(crate) fn subnet_before(&self, subnet: &Subnet) -> Option<SubnetId> {
         find(&self.subnets, &subnet.resource)
     }
@@ -104,7 +109,9 @@ impl<'a> Change<'a> {
         sides: [&Lifecycle; 2],
         mut other_changes: Differences,
     ) -> ChangeAction<'a> {
-        // Between providers a resource is imported, and a module may move its own.
+        // A new address replaces a resource only if azurerm manages both sides: a switch to or from
+        // azapi is done by import. And a module stub lacks the real module's `moved` blocks, so if
+        // the block's own name changed inside a stub, the module may well have moved it.
         let needs_move = |old: &&str| {
             let [old, new] = [Address::new(old), resource.typed_address()]
                 .map(|address| address.split_last().map(|(_, last)| last));
@@ -131,7 +138,9 @@ impl<'a> Change<'a> {
     }
 }
 
-/// Those of the `known` differences that a plan blames, or else the plan's own words.
+/// Explains a planned replacement by those of the `known` differences that the plan names in
+/// `blamed`, since they have old and new values. If there are none, it gives the plan's attribute
+/// names alone.
 fn planned_replacement(blamed: &[String], mut known: Vec<Difference>) -> Replaced<'_> {
     known.retain(|difference| {
         let block = if difference.is_of_default_pool {

@@ -10,9 +10,10 @@ use crate::analysis::ResolvedPool;
 /// Nested blocks, each of whose attributes rotates the pool.
 const NODE_CONFIGURATION: [&str; 2] = ["kubelet_config.", "linux_os_config."];
 
-/// What becomes of a pool that azurerm manages, unless it is new.
+/// What Terraform does to a pool that azurerm manages, unless it is new.
 ///
-/// What would replace a default pool replaces its cluster, so it is that one's fate too.
+/// A change that would replace a default pool replaces its whole cluster, so `cluster_action`
+/// reports it too.
 pub(crate) fn pool_action<'a>(
     change: &Change<'a>,
     pool: &ResolvedPool<'_>,
@@ -21,7 +22,8 @@ pub(crate) fn pool_action<'a>(
     let resource = &pool.pool.resource;
     let is_kept =
         (change.planned.as_ref()).is_some_and(|planned| super::find(planned, resource).is_none());
-    // A plan that replaces nothing shows that its provider is new enough to rotate.
+    // If a plan does not replace the pool, its provider is new enough to rotate it, whatever the
+    // version constraint suggests.
     let release = if is_kept { Release::LATEST } else { release };
     let differences = pool_differences(change, pool, release)?;
     let sides = [change.pool_before(pool)?.pool, pool.pool];
@@ -57,7 +59,7 @@ fn rotating_attributes(
     let sides = [old.pool, new.pool];
     let lifecycles = sides.map(|pool| &pool.lifecycle);
     let watched = |path| Attribute::watched(path, lifecycles);
-    // The minor releases of azurerm 3 for the default pool, and of azurerm 4 for the others.
+    // Rotation came in azurerm 3.`default` for the default pool, and in 4.`extra` for other pools.
     let since = |default, extra| {
         let (major, minor) = if new.pool.is_default {
             (3, default)
@@ -148,7 +150,8 @@ fn rotating_attributes(
         .collect()
 }
 
-/// The `max_pods` that Azure may have chosen for `pool`; none if there is no telling.
+/// The values of `max_pods` that Azure may have chosen for `pool`. It is empty if the network mode
+/// is unknown.
 fn default_max_pods(pool: &ResolvedPool<'_>) -> Vec<u64> {
     use akslint_model::NetworkMode::{Kubenet, Overlay};
     let has_no_profile = pool

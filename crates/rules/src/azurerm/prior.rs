@@ -1,4 +1,5 @@
-//! An earlier inventory under today's addresses, so that the two can be compared.
+//! The inventory before a change, with each resource renamed to its current address so that the two
+//! can be compared.
 
 use akslint_model::{Address, Inventory, Resource, RunId, Setting};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -7,12 +8,14 @@ use super::Key;
 
 type Addresses = FxHashMap<(RunId, String), String>;
 
+/// The resources at the `--base` revision, or in the prior state of a plan.
 #[derive(Debug, Default)]
 pub(crate) struct PriorState {
     pub(crate) inventory: Inventory,
-    /// Today's run for each of its runs.
+    /// For each of its runs, the current run with the same root and environment.
     runs: Vec<Option<RunId>>,
-    /// The old address of each resource that was recognised by its names alone.
+    /// By current address, the old address of each resource that has no `moved` block and was
+    /// matched by its name in Azure.
     unmoved: Addresses,
 }
 
@@ -43,18 +46,19 @@ impl PriorState {
         this
     }
 
-    /// What today's self of one of its resources goes by.
+    /// The key of the current resource that corresponds to the prior `resource`.
     pub(super) fn key<'r>(&self, resource: &'r Resource) -> Option<Key<'r>> {
         Some((self.runs[resource.run.index()]?, &resource.address))
     }
 
-    /// The address that today's `resource` had, if no move leads from there to it.
+    /// The address that the current `resource` had, if it changed without a `moved` block.
     pub(super) fn unmoved(&self, resource: &Resource) -> Option<&str> {
         let old = self.unmoved.get(&(resource.run, resource.address.clone()));
         old.map(String::as_str)
     }
 
-    /// The moves that Terraform would make: it leaves an address alone that is taken already.
+    /// The moves that Terraform would make. It skips a `moved` block whose `to` address is in the
+    /// state already.
     fn moves(&self, now: &Inventory) -> Addresses {
         let keys = resources(&self.inventory).filter_map(|resource| self.key(resource));
         let taken: FxHashSet<_> = keys.collect();
@@ -65,7 +69,8 @@ impl PriorState {
             .collect()
     }
 
-    /// Today's address for each resource whose own is gone, going by their names in Azure.
+    /// For each prior resource whose address is gone, the address of a new resource with the same
+    /// name in Azure.
     fn matches_by_name(&self, now: &Inventory) -> Addresses {
         let key = |resource| self.key(resource);
         let had: FxHashSet<_> = resources(&self.inventory).filter_map(key).collect();
@@ -85,7 +90,8 @@ impl PriorState {
         pairs.collect()
     }
 
-    /// Gives each resource its new address, or else the new one of the nearest block around it.
+    /// Applies `addresses` to every resource. A nested block, such as
+    /// `azurerm_kubernetes_cluster.main.default_node_pool`, moves with the resource around it.
     fn rename(&mut self, addresses: &Addresses) {
         if addresses.is_empty() {
             return;
@@ -141,7 +147,8 @@ fn named(inventory: &Inventory) -> impl Iterator<Item = (&Resource, AzureName)> 
     })
 }
 
-/// A resource's kind, the name of what holds it, and its own.
+/// A resource's kind, its parent's name and its own name, in lower case: `("subnet", Some("hub"),
+/// "nodes")`.
 type AzureName = (&'static str, Option<String>, String);
 
 macro_rules! every_resource {

@@ -5,7 +5,8 @@ use akslint_model::{Inventory, Release, Setting, Subnet, SubnetId, Unknown};
 use super::attribute::{Attribute, list, text};
 use super::{Change, ChangeAction, Differences, Effect};
 
-/// What becomes of a subnet, unless it is new. New prefixes are an [`Effect::Update`].
+/// What Terraform does to a subnet, unless it is new. A change of prefixes is an
+/// [`Effect::Update`].
 pub(crate) fn subnet_action<'a>(change: &Change<'a>, new: &Subnet) -> Option<ChangeAction<'a>> {
     let sides = [&change.prior.inventory[change.subnet_before(new)?], new];
     let lifecycles = sides.map(|subnet| &subnet.lifecycle);
@@ -17,7 +18,8 @@ pub(crate) fn subnet_action<'a>(change: &Change<'a>, new: &Subnet) -> Option<Cha
         Attribute::new("name", sides.map(|subnet| subnet.name.clone())),
         prefixes.computed().always(Effect::Update),
     ];
-    // An inline subnet has neither attribute, nor has another provider's.
+    // Only an `azurerm_subnet` has these two attributes. An inline `subnet` block or an azapi
+    // resource does not.
     let is_azurerm = lifecycles
         .iter()
         .all(|lifecycle| lifecycle.watched.contains_key("virtual_network_name"));
@@ -35,7 +37,8 @@ pub(crate) fn subnet_action<'a>(change: &Change<'a>, new: &Subnet) -> Option<Cha
     Some(change.action(&new.resource, lifecycles, differences))
 }
 
-/// An earlier link to a subnet and today's, as texts that differ if the subnets do.
+/// The old and the new value of a `vnet_subnet_id` or `pod_subnet_id`, as texts that differ only if
+/// they refer to different subnets.
 pub(super) fn subnet_names(
     change: &Change<'_>,
     links: [&Setting<SubnetId>; 2],
@@ -58,7 +61,8 @@ pub(super) fn subnet_names(
     }
 }
 
-/// Whether an earlier subnet is one of today's, if there is any telling.
+/// Whether `old`, of the prior inventory, and `new`, of the current one, are the same subnet in
+/// Azure. It is `None` if too few of their names are known.
 pub(crate) fn is_same_subnet(change: &Change<'_>, old: SubnetId, new: SubnetId) -> Option<bool> {
     let (prior, now) = (&change.prior.inventory, change.now);
     let pairs = names(prior, old).into_iter().zip(names(now, new));
@@ -70,7 +74,7 @@ pub(crate) fn is_same_subnet(change: &Change<'_>, old: SubnetId, new: SubnetId) 
     } else if !equal.contains(&None) || old.resource.address == new.resource.address {
         Some(true)
     } else {
-        // Two subnets that one configuration declared are not the same.
+        // If the prior configuration declared `new` as well as `old`, they are two subnets.
         (change.subnet_before(new).is_some() && !old.resource.external).then_some(false)
     }
 }

@@ -9,13 +9,14 @@ use crate::analysis::vcpus::upgrading;
 use crate::analysis::{Analysis, ResolvedPool};
 use crate::arithmetic::{Amount, Demand, Verdict, cidr, largest_that_fits};
 
+/// A limit, such as a subnet's addresses or a vCPU quota, and the demand on it.
 pub(super) struct Budget<'a> {
-    /// What it is. Its figures are not filled in.
+    /// Its kind, name and prefixes. [`Self::usage`] fills in the numbers.
     pub(super) identity: Usage,
     pub(super) usable: Amount,
     pub(super) demand: Demand,
     pub(super) peak: Peak<'a>,
-    /// Each with what one of its nodes takes.
+    /// The pools that draw on it, each with what one of its nodes takes.
     pub(super) pools: Vec<(&'a ResolvedPool<'a>, Amount)>,
 }
 
@@ -55,7 +56,7 @@ impl<'a> Budget<'a> {
             .collect()
     }
 
-    /// The growth of the pool that is `at` this position in [`Self::pools`].
+    /// The growth of the pool at `index` in [`Self::pools`].
     pub(super) fn growth(&self, index: usize) -> Growth<'a> {
         let (pool, per_node) = &self.pools[index];
         Growth {
@@ -65,7 +66,7 @@ impl<'a> Budget<'a> {
         }
     }
 
-    /// Its figures, with a share for each of `growths`.
+    /// Its row in the report, with a share for each of `growths`.
     pub(super) fn usage(&self, analysis: &Analysis<'_>, growths: &[Growth<'_>]) -> Usage {
         let (steady, required) = (&self.demand.steady, self.required(&self.demand));
         let mut usage = self.identity.clone();

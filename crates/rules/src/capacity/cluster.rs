@@ -24,7 +24,7 @@ use crate::limits::Limit;
 struct Group<'a> {
     run: RunId,
     pools: Vec<&'a ResolvedPool<'a>>,
-    /// The totals of their cluster, or why it is out of sight.
+    /// The totals of their cluster, or why it is unknown.
     cluster: Result<Cow<'a, ResolvedCluster<'a>>, Arc<Unknown>>,
 }
 
@@ -32,7 +32,8 @@ struct Group<'a> {
 #[derive(Default)]
 struct Shared<'a> {
     budgets: Vec<Budget<'a>>,
-    /// For each pool, the positions of those that it draws on, and its own position in each.
+    /// For each pool and each budget that it draws on: the budget's index in `budgets`, and the
+    /// pool's index in that budget's `pools`.
     by_pool: FxHashMap<PoolId, Vec<(usize, usize)>>,
 }
 
@@ -142,7 +143,8 @@ impl<'a> Group<'a> {
         for (budget, growths) in budgets {
             capacity.limits.push(assess(budget, growths));
         }
-        // Of the limits on single pools, only one that comes before all others is worth listing.
+        // Every pool has a node limit of its own. List only the tightest, and only if it is
+        // exceeded or would be reached before every other limit.
         let mut sizes = Vec::new();
         for &pool in &self.pools {
             let budget = limits::pool_size(analysis, pool);
@@ -278,7 +280,8 @@ fn pool_capacity(
     capacity
 }
 
-/// Orders limits by how soon they are met. It goes by what may be shown, so it gives nothing away.
+/// A sort key that puts exceeded limits first, then those with the least room. It uses only
+/// printable numbers, so that the order cannot reveal a sensitive value.
 fn tightness(usage: &Usage) -> impl Ord + use<> {
     let passed = Some(usage.fit).filter(|&fit| fit > Fit::Unknown);
     let usable = usage.usable.value().map(|usable| u128::from(usable.max(1)));
@@ -290,7 +293,8 @@ fn room(usage: &Usage) -> u64 {
     usage.more_nodes.at_most().unwrap_or(u64::MAX)
 }
 
-/// The first of the limits that leave room for the fewest nodes, whatever the unknowns are.
+/// The limit that leaves room for the fewest nodes. It is `None` if an unknown could make another
+/// limit the first to be reached.
 fn first_reached(rooms: impl Iterator<Item = (LimitKind, Count)> + Clone) -> Option<LimitKind> {
     let rooms = rooms.enumerate();
     let bounded = rooms

@@ -111,7 +111,8 @@ fn outbound_ports(cluster: &ResolvedCluster<'_>) -> Option<(Budget<'static>, Amo
     let ports = Amount::of(&cluster.cluster.network.outbound_ports)?;
     let offered = &cluster.outbound_addresses() * &PORTS_PER_ADDRESS.into();
     let usable = match ports.unknown_cause() {
-        // Unknown ports may be none, which already leaves open whether they are a limit.
+        // An unknown port count may be 0, so the demand already has a lower bound of 0. The offered
+        // ports can stay exact.
         Some(_) if cluster.allocates_ports() != Verdict::No => offered,
         _ => where_it_applies(offered, &cluster.allocates_ports())?,
     };
@@ -165,7 +166,7 @@ pub(super) fn pool_size<'a>(analysis: &Analysis<'_>, pool: &'a ResolvedPool<'a>)
     budget
 }
 
-/// A limit that may not apply is at least as high as it says.
+/// `limit` if it `applies`. If that is unknown, so is its upper bound.
 fn where_it_applies(limit: Amount, applies: &Verdict) -> Option<Amount> {
     match applies {
         Verdict::Yes => Some(limit),

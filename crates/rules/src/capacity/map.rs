@@ -12,7 +12,7 @@ use crate::analysis::{Analysis, RangeList, ResolvedCluster, ResolvedNetwork, are
 use crate::arithmetic::cidr::{RangeIndex, overlap};
 use crate::arithmetic::{FreeSpace, Verdict};
 
-/// Where a subnet is in the report's list of those that pools use.
+/// Gives a subnet's index in `Capacity::subnets`, if a pool uses it.
 type Listed<'a> = &'a dyn Fn(SubnetId) -> Option<usize>;
 
 /// One range on a map.
@@ -25,7 +25,8 @@ struct MapEntry<'a> {
     /// `None` if it is unknown, invalid or sensitive.
     net: Option<IpNet>,
     subnet: Option<SubnetId>,
-    /// Unset for a peering of chosen subnets, whose networks may overlap.
+    /// `false` for a resource that may not exist, and for a peering of chosen subnets, whose
+    /// networks may overlap.
     can_collide: bool,
 }
 
@@ -139,7 +140,8 @@ impl<'a> MapEntry<'a> {
     }
 }
 
-/// A network that is defined elsewhere has subnets that were never seen.
+/// The free blocks of `network`. It is `None` if any range is unknown or sensitive, or if the
+/// network is external, since it then has subnets that akslint never saw.
 fn free(network: &ResolvedNetwork<'_>, entries: &[MapEntry<'_>]) -> Option<Vec<Cidr>> {
     let space = &network.space;
     if !space.is_complete() || space.is_sensitive() || network.network.resource.external {
@@ -157,7 +159,8 @@ fn free(network: &ResolvedNetwork<'_>, entries: &[MapEntry<'_>]) -> Option<Vec<C
     Some(free.blocks().map(|net| of_net(net.into())).collect())
 }
 
-/// One collision for a range at most with each kind of range, so that they stay few.
+/// The overlaps among `entries`. To keep the list short, a range gets at most one collision with
+/// each kind of range.
 fn collisions(
     analysis: &Analysis<'_>,
     network: &ResolvedNetwork<'_>,

@@ -1,4 +1,4 @@
-//! How much room is left, from the figures that the rules go by.
+//! `akslint capacity`: how much room is left, computed from the same analysis as the rules.
 //!
 //! Every limit becomes a [`budget::Budget`], so that one search tells how far a pool can grow.
 
@@ -18,7 +18,8 @@ use crate::arithmetic::Amount;
 use crate::check::check;
 use crate::settings::Settings;
 
-/// An upper bound above this is what is left of "no bound" after a division.
+/// An upper bound this large means "no bound". It is `u64::MAX` after a division, as by the
+/// addresses of one node.
 const UNBOUNDED: u64 = 1 << 48;
 
 /// Works out the room in `inventory`, and checks it too.
@@ -49,7 +50,7 @@ pub fn capacity(inventory: &Inventory, settings: &Settings) -> Capacity {
     capacity
 }
 
-/// `amount` as a report may show it.
+/// `amount` for a report, hidden if it is sensitive.
 fn count(amount: &Amount) -> Count {
     match amount.exact() {
         _ if amount.is_sensitive() => Count::Hidden,

@@ -69,7 +69,8 @@ pub(super) fn budgets<'a>(load: &RegionLoad<'a>) -> impl Iterator<Item = Budget<
     })
 }
 
-/// A pool whose size is not known may draw on any quota.
+/// The demand on one quota. A pool whose VM size is unknown may count against any quota, so it is
+/// added to each.
 fn demand(load: &RegionLoad<'_>, quota_demand: &QuotaDemand<'_>) -> Demand {
     let is_secret = quota_demand
         .pools
@@ -85,7 +86,7 @@ fn demand(load: &RegionLoad<'_>, quota_demand: &QuotaDemand<'_>) -> Demand {
     demand
 }
 
-/// A family gives away the size of a pool.
+/// The quota's name, unless it is a VM family that would reveal a sensitive `vm_size`.
 fn name(quota_demand: &QuotaDemand<'_>) -> Option<String> {
     let is_total = [Quota::REGIONAL, Quota::SPOT].contains(&quota_demand.name);
     let is_secret = quota_demand

@@ -1,4 +1,4 @@
-//! A finding as a rule writes it.
+//! The builder with which a rule describes a finding and its remedies.
 
 use std::fmt::Display;
 use std::sync::Arc;
@@ -12,10 +12,10 @@ use super::baseline::Excess;
 use crate::arithmetic::Amount;
 use crate::tuning::Configured;
 
-/// A finding before it has a rule, a root and environments.
+/// A finding under construction. [`Findings`](super::Findings) adds its rule, root and environment.
 ///
-/// Whatever its text shows must be named to [`Self::at`], [`Self::also`] or [`Self::derived_from`],
-/// so that the text is withheld if the value is sensitive.
+/// Redaction is opt-in. Pass every value that the text prints to [`Self::at`], [`Self::also`] or
+/// [`Self::derived_from`]: if one of them is sensitive, all of the text is withheld.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct FindingBuilder {
@@ -23,7 +23,8 @@ pub struct FindingBuilder {
     message: String,
     label: String,
     pub(super) location: Option<Location>,
-    /// The module arguments and the attribute that the value at fault goes through.
+    /// The way from `location` to the resource: the module arguments that pass the value on, and
+    /// the attribute that receives it.
     value_path: Vec<Related>,
     related: Vec<Related>,
     /// The blocks of the other resources that share the blame, and the module calls around them.
@@ -32,13 +33,16 @@ pub struct FindingBuilder {
     notes: Vec<String>,
     assumed: Vec<String>,
     sensitive: bool,
+    /// How far the value is past its limit, for comparing with `--base`.
     pub(super) excess: Option<Excess>,
+    /// Other runs that it affects. See [`Self::affecting_runs`].
     pub(super) runs: Vec<RunId>,
+    /// Set if a resource that it depends on may not exist. It is then reported as undecided.
     pub(super) unknown_cause: Option<Arc<Unknown>>,
 }
 
 impl FindingBuilder {
-    /// A finding that points at its resource's header until it is told a better place.
+    /// A finding that points at its resource's header, unless [`Self::at`] gives another location.
     pub fn new(severity: Severity, message: impl Into<String>) -> Self {
         Self {
             severity,
@@ -73,7 +77,9 @@ impl FindingBuilder {
         Self::new(Severity::Note, message)
     }
 
-    /// Points at where the value at fault was chosen, and shows its way from there.
+    /// Points at the line where the offending value was chosen, such as `max_pods = 300` in a var
+    /// file. The module arguments and the attribute that the value goes through become related
+    /// locations.
     pub fn at(mut self, origin: Option<&Origin>, label: impl Into<String>) -> Self {
         self.label = label.into();
         let Some(origin) = origin else { return self };
@@ -106,7 +112,7 @@ impl FindingBuilder {
         self
     }
 
-    /// Replaces the words under the place that it points at.
+    /// Replaces the label under the primary location.
     pub fn labelled(mut self, label: impl Into<String>) -> Self {
         self.label = label.into();
         self
@@ -119,13 +125,13 @@ impl FindingBuilder {
         self.also_at(origin.location.clone(), label)
     }
 
-    /// Labels another place.
+    /// Labels another location.
     pub fn also_at(mut self, location: Location, label: impl Into<String>) -> Self {
         self.related.push(Related::new(label, location));
         self
     }
 
-    /// Labels the line that configures `value`, if one does.
+    /// Labels the line of `akslint.toml` that sets `value`, if one does.
     pub fn also_configured<T>(self, value: &Configured<T>, label: impl Into<String>) -> Self {
         match &value.location {
             Some(location) => self.also_at(location.clone(), label),
@@ -133,19 +139,21 @@ impl FindingBuilder {
         }
     }
 
-    /// Declares that the text shows `amount`.
+    /// Declares that the text prints `amount`, or a number computed from it. The text is withheld
+    /// if `amount` is sensitive.
     pub fn derived_from(self, amount: &Amount) -> Self {
         self.sensitive_if(amount.is_sensitive())
     }
 
-    /// Measures the fault by how far `figure` is above `limit`, so that a change can be seen to make
-    /// it better or worse. Without this, any other message counts as another fault.
+    /// Records how far `value` is above `limit`, so that `--base` can tell whether a change makes
+    /// the finding better or worse. Without this, a finding whose message changes counts as new.
     pub fn over_limit(mut self, value: impl Into<i128>, limit: impl Into<i128>) -> Self {
         self.excess = Some(Excess::Over(value.into().saturating_sub(limit.into())));
         self
     }
 
-    /// As [`Self::over_limit`], for a figure that may as well be below `limit`, which is another fault.
+    /// As [`Self::over_limit`], for a value that can be too high or too low, such as `max_pods`.
+    /// Going from one side to the other counts as a new finding.
     pub(crate) fn outside_limit(mut self, value: impl Into<i128>, limit: impl Into<i128>) -> Self {
         self.excess = Some(match value.into().saturating_sub(limit.into()) {
             excess @ 0.. => Excess::Over(excess),
@@ -166,13 +174,15 @@ impl FindingBuilder {
         self
     }
 
-    /// Declares that `other` shares the blame, so that an ignore comment on it counts too.
+    /// Declares that `other` shares the blame, so that an ignore comment on its block silences the
+    /// finding too.
     pub(crate) fn also_blaming(mut self, other: &Resource) -> Self {
         self.blocks.extend(blocks_of(other).cloned());
         self.affecting_runs([other.run])
     }
 
-    /// Declares that there is no fault unless `other` exists too.
+    /// Declares that there is a problem only if `other` exists too. If the `count` or `for_each` of
+    /// `other` is unknown, the check is reported as undecided.
     pub fn only_if_exists(mut self, other: &Resource) -> Self {
         self.unknown_cause = self.unknown_cause.or_else(|| other.uncertain.clone());
         self.affecting_runs([other.run])
@@ -194,7 +204,7 @@ impl FindingBuilder {
         }
     }
 
-    /// Says that `name`, which is not set, was taken to be `value`.
+    /// Lists `name = value` under "defaults assumed".
     pub fn assuming_default(mut self, name: &str, value: impl Display) -> Self {
         let assumption = format!("`{name}` = {value}");
         if !self.assumed.contains(&assumption) {
@@ -203,13 +213,13 @@ impl FindingBuilder {
         self
     }
 
-    /// Offers a way out that takes more than replacing one value.
+    /// Adds a remedy that is only advice, with no edit.
     pub fn suggest(mut self, message: impl Into<String>) -> Self {
         self.remedies.push(Remedy::new(message));
         self
     }
 
-    /// Offers a way out: putting `value` in place of the one from `origin`.
+    /// Adds a remedy whose edit writes `value` at `origin`.
     pub fn suggest_edit(
         self,
         origin: Option<&Origin>,
@@ -219,7 +229,8 @@ impl FindingBuilder {
         self.suggest_edits([(origin, value.to_string())], message)
     }
 
-    /// Offers a way out: putting each value in place of the one from its origin.
+    /// Adds a remedy whose edits write each value at its origin. If any origin is not a literal, as
+    /// in `max_pods = var.base * 2`, the remedy keeps its message and has no edits.
     pub fn suggest_edits<'o>(
         mut self,
         values: impl IntoIterator<Item = (Option<&'o Origin>, String)>,
@@ -237,13 +248,13 @@ impl FindingBuilder {
         self
     }
 
-    /// Adds a line of help that is no remedy.
+    /// Adds a line of help that is not a remedy.
     pub fn with_note(mut self, note: impl Into<String>) -> Self {
         self.notes.push(note.into());
         self
     }
 
-    /// The places, besides its own, where an ignore comment silences it.
+    /// The locations, besides the primary one, where an ignore comment silences it.
     pub(super) fn places(&self) -> impl Iterator<Item = &Location> {
         let labelled = self.value_path.iter().chain(&self.related);
         labelled
@@ -251,6 +262,7 @@ impl FindingBuilder {
             .chain(&self.blocks)
     }
 
+    /// The finding at `location`, with its text withheld if it is sensitive.
     pub(super) fn build(mut self, rule: &RuleInfo, location: Location) -> Finding {
         let mut finding = Finding::new(rule.name, self.severity, "", location);
         finding.related = std::mem::take(&mut self.value_path);
@@ -274,6 +286,7 @@ impl FindingBuilder {
         finding
     }
 
+    /// The text of `Finding::help`: the remedies, the notes, then the defaults that were assumed.
     fn help(&self) -> String {
         let leads = std::iter::once("").chain(std::iter::repeat("or "));
         let remedies = leads.zip(&self.remedies);

@@ -1,4 +1,4 @@
-//! Where rules report to.
+//! The sink that rules report to.
 
 use std::sync::Arc;
 
@@ -66,7 +66,8 @@ impl<'a> Findings<'a> {
         self.reported
     }
 
-    /// Reports a fault of `resource`. If that may not exist, the check is undecided instead.
+    /// Reports a problem with `resource`. If its `count` or `for_each` is unknown, it may not
+    /// exist, and the check is undecided instead.
     pub fn report(&mut self, resource: &Resource, builder: FindingBuilder) {
         self.report_in(resource.run, resource, builder);
     }
@@ -76,7 +77,8 @@ impl<'a> Findings<'a> {
         self.undecided_in(resource.run, [], resource, unknown);
     }
 
-    /// Whether `verdict` is yes. If it depends on an unknown, the check of `resource` is undecided.
+    /// Whether `verdict` is [`Verdict::Yes`]. For [`Verdict::Maybe`], it returns `false` and
+    /// reports the check of `resource` as undecided.
     pub fn decide(&mut self, resource: &Resource, verdict: Verdict) -> bool {
         match verdict {
             Verdict::Yes => true,
@@ -88,13 +90,13 @@ impl<'a> Findings<'a> {
         }
     }
 
-    /// The value of `setting`. If it is unknown, the check of `resource` is undecided.
+    /// The value of `setting`. If that is unknown, it reports the check of `resource` as undecided.
     pub fn known<'s, T>(&mut self, resource: &Resource, setting: &'s Setting<T>) -> Option<&'s T> {
         self.undecided_if_unknown(resource, setting.unknown());
         setting.value()
     }
 
-    /// Leaves the check of `resource` undecided, if there is a `doubt`.
+    /// Reports the check of `resource` as undecided, if there is an `unknown_cause`.
     pub(crate) fn undecided_if_unknown(
         &mut self,
         resource: &Resource,
@@ -105,7 +107,7 @@ impl<'a> Findings<'a> {
         }
     }
 
-    /// As [`Self::report`], under `run`.
+    /// As [`Self::report`], but listed under `run` and not under the run of `resource`.
     pub(crate) fn report_in(&mut self, run: RunId, resource: &Resource, builder: FindingBuilder) {
         let location = builder
             .location
@@ -137,7 +139,7 @@ impl<'a> Findings<'a> {
         }
     }
 
-    /// Reports a fault of a file, which belongs to no resource.
+    /// Reports a problem with a file of `root`, which belongs to no resource.
     pub(crate) fn report_file(&mut self, root: &str, builder: FindingBuilder) {
         let location = builder.location.clone().unwrap_or_default();
         if !self.is_silenced([&location]) {
@@ -155,7 +157,8 @@ impl<'a> Findings<'a> {
         self.report_file(&folder, builder);
     }
 
-    /// As [`Self::undecided`], under `run`, for a check that concerns `others` too.
+    /// As [`Self::undecided`], but listed under `run`. It is kept if `run` or any of `others` is
+    /// selected.
     pub(crate) fn undecided_in(
         &mut self,
         run: RunId,
@@ -183,12 +186,13 @@ impl<'a> Findings<'a> {
         &self.rule_names
     }
 
-    /// Whether `rule` has been applied.
+    /// Whether `rule` has run.
     pub(crate) fn was_applied(&self, rule: &str) -> bool {
         self.reported.rules.iter().any(|info| info.name == rule)
     }
 
-    /// Whether `comment` has silenced anything that `rule` said, or may once that is decided.
+    /// Whether `comment` has silenced a finding of `rule`, or may do so once an undecided check in
+    /// its file is decided.
     pub(crate) fn has_silenced(&self, comment: &IgnoreComment, rule: &str) -> bool {
         self.ignores.was_used(comment, rule)
     }

@@ -1,4 +1,4 @@
-//! Which places the ignore comments cover.
+//! Which locations the `akslint-ignore` comments cover, and which comments were used.
 
 use std::cmp::Reverse;
 
@@ -7,18 +7,20 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 #[derive(Debug)]
 pub(super) struct Ignores<'a> {
-    /// For each rule and file, ordered so that a cover comes before those inside it.
+    /// By rule and then by file. Sorted by start, so that a scope comes before those nested in it.
     scopes: FxHashMap<&'a str, FxHashMap<&'a str, Vec<Scope<'a>>>>,
     /// For each rule, the comments that have silenced something.
     used: FxHashMap<&'a str, FxHashSet<&'a Location>>,
-    /// Each rule and file with an undecided check. Any comment there may be needed once it is decided.
+    /// The pairs of a rule and a file that have an undecided check. No comment for that rule in
+    /// that file is called unused, since the check may fail once its input is known.
     undecided: FxHashSet<(&'a str, &'a str)>,
 }
 
+/// The line, block or file that one comment covers.
 #[derive(Debug)]
 struct Scope<'a> {
     comment: &'a IgnoreComment,
-    /// The nearest earlier cover that reaches as far as this one.
+    /// The index of the innermost scope that encloses this one.
     outer: Option<usize>,
 }
 
@@ -50,7 +52,7 @@ impl<'a> Ignores<'a> {
         }
     }
 
-    /// Notes that a check by `rule` of the block at `place` is undecided.
+    /// Records that `rule` has an undecided check of the block at `place`.
     pub(super) fn mark_undecided(&mut self, rule: &'a str, place: &Location) {
         let file = self
             .scopes
@@ -91,7 +93,7 @@ impl<'a> Ignores<'a> {
     }
 }
 
-/// The positions of the last cover and of those around it.
+/// The indices of the last of `scopes` and of those that enclose it, innermost first.
 fn enclosing_scopes(scopes: &[Scope<'_>]) -> impl Iterator<Item = usize> {
     std::iter::successors(scopes.len().checked_sub(1), |&index| scopes[index].outer)
 }

@@ -69,7 +69,7 @@ fn missing(
     net: Ipv4Net,
     range: Range<'_>,
 ) -> Option<FindingBuilder> {
-    // Azure's API keeps its default address, which the range may happen to hold.
+    // Without azurerm's check, Azure falls back to 10.0.0.10, which works if the range holds it.
     let holds_default = net.contains(&cidr::dns_address(limits::DEFAULT_SERVICE_CIDR));
     if holds_default
         && !is_for_azurerm(

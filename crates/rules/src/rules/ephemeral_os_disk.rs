@@ -96,7 +96,7 @@ fn does_not_fit(
 
     let (setting, stated) = (&pool.os_disk_size_gb, resolved.os_disk_gb());
     let size = stated.unwrap_or(DEFAULT_OS_DISK_GB);
-    // A size that AKS refuses anyway is the business of `os-disk-size`.
+    // `os-disk-size` reports a size that AKS refuses on any VM.
     if !OS_DISK_GB.contains(&size) || setting.unknown().is_some() || size <= room {
         findings.known(&pool.resource, setting);
         return None;

@@ -48,7 +48,7 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
         let Some(vm) = resolved.vm.as_ref().map(|vm| &vm.value) else {
             continue;
         };
-        // More than AKS allows is the business of `max-pods`.
+        // `max-pods` reports more than AKS allows.
         if resolved.max_pods.above(limit).is_yes() {
             continue;
         }

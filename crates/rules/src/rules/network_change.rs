@@ -54,7 +54,8 @@ fn clusters(analysis: &Analysis<'_>, change: &Change<'_>, findings: &mut Finding
                 }
                 continue;
             }
-            // Another provider sends the change to Azure, and some of it may be allowed there.
+            // azapi sends the change to Azure as an update and replaces nothing. Azure may allow
+            // some of it.
             Some(Replaced::By(differences))
                 if cluster.lifecycle.azurerm.is_none()
                     && !change.is_planned()

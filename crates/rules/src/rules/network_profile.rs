@@ -62,7 +62,7 @@ struct ProfileCheck<'a, 'f> {
 }
 
 impl ProfileCheck<'_, '_> {
-    /// Reports the draft if `verdict` holds, and says whether it did.
+    /// Reports the finding if `verdict` holds, and says whether it did.
     fn forbid(&mut self, verdict: Verdict, finding: impl FnOnce() -> FindingBuilder) -> bool {
         let holds = self.findings.decide(self.resource, verdict);
         if holds {

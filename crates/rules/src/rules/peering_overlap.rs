@@ -55,7 +55,8 @@ fn check_peers(
         |peer: &ResolvedNetwork<'_>| peer.aks_run.is_none() || resolved.id < peer.id;
     for (&id, peering) in &resolved.peers {
         let sides = [resolved, analysis.network(id)];
-        // Nothing could supply the range of a network that is defined elsewhere.
+        // The user has no way to supply the address space of an external network, so do not ask for
+        // it.
         if sides.iter().all(|side| !side.network.resource.external) {
             findings.undecided_if_unknown(
                 &peering.resource,
@@ -126,7 +127,7 @@ fn describe(
     mut sides: [Side<'_>; 2],
     relation: &str,
 ) -> FindingBuilder {
-    // A hub is the harder one to renumber.
+    // Propose to move the network with fewer peers: a hub is harder to renumber than a spoke.
     sides.sort_by_key(|(network, _)| (network.peers.len(), !network.holds_aks));
     let [(to_move, range), (other, other_range)] = sides;
     let finding = FindingBuilder::error(format!(

@@ -63,7 +63,7 @@ fn check(analysis: &Analysis<'_>, allocator: &mut RangeAllocator<'_>, findings: 
             if let Some(finding) = pods.overlaps_subnet(analysis) {
                 pods.report(allocator, findings, finding);
             } else if let Some(service) = service {
-                // The one that is written out is the one to move.
+                // Propose to move the range that the user wrote, and not one of AKS's defaults.
                 let (to_move, other) = match pods.range.origin {
                     Some(_) => (pods, service),
                     None => (service, pods),

@@ -24,7 +24,7 @@ const INFO: RuleInfo = RuleInfo::new(
 fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
     for resolved in analysis.pools() {
         let pool = resolved.pool;
-        // Too few pods on one node is the business of `max-pods`.
+        // `max-pods` reports too few pods on one node.
         if resolved.max_pods.below(limits::MIN_PODS_PER_NODE).is_yes() {
             continue;
         }

@@ -28,11 +28,12 @@ const INFO: RuleInfo = RuleInfo::new(
 .refused_with(&["InsufficientSubnetSize", "SubnetIsFull"])
 .stated_in(&[source::AZURERM_CLUSTER, source::AZURERM_POOL]);
 
-/// A Windows pool's name has six characters at most.
+/// How much of a pool's name goes into the suggested temporary name. With `tmp` appended, it must
+/// fit in 6 characters on Windows and 12 on Linux.
 const STEM_OF_WINDOWS: usize = 3;
 const STEM: usize = 9;
 
-/// A pool that is rebuilt.
+/// A pool that azurerm rebuilds by way of a temporary pool.
 struct Rotation<'r> {
     old: &'r ResolvedPool<'r>,
     new: &'r ResolvedPool<'r>,
@@ -58,7 +59,8 @@ fn check(analysis: &Analysis<'_>, change: &Change<'_>, findings: &mut Findings<'
     }
 }
 
-/// The pools that are rotated. Those that are replaced, or may be rotated, are reported.
+/// The pools that are rotated. On the way, it reports pools that are replaced, and leaves undecided
+/// those whose change is unknown.
 fn rotations<'r>(
     analysis: &'r Analysis<'r>,
     change: &'r Change<'r>,
@@ -217,7 +219,7 @@ fn check_pod_cidr(
     }
 }
 
-/// Something that the temporary pool takes its share of.
+/// A subnet or pod CIDR that must hold the temporary pool as well.
 struct SharedCapacity<'r> {
     noun: &'static str,
     unit: &'static str,
@@ -239,7 +241,8 @@ impl SharedCapacity<'_> {
     ) -> Option<(Amount, FindingBuilder)> {
         let pool = rotation.new;
         let temporary = &pool.counted_nodes() * self.each;
-        // The steady figure holds one pool of the new size, which is the temporary one at first.
+        // `steady` counts one pool of the new size: take that as the temporary pool. Beside it runs
+        // first the old pool and then the final one, so the peak adds the larger of those two.
         let beside = self.before.max(&temporary);
         let peak = self.steady + &beside;
         if !findings.decide(&pool.pool.resource, peak.exceeds(self.offered)) {

@@ -58,8 +58,9 @@ fn check(analysis: &Analysis<'_>, allocator: &mut RangeAllocator<'_>, findings: 
     }
 }
 
-/// Azure's own check has been seen to count `max_pods` − 1 a node, two less than its documentation,
-/// and clusters do run whose `max_count` alone would fail it.
+/// Whether Azure would refuse to create the pools. Its own check has been seen to count `max_pods`
+/// − 1 addresses a node, two fewer than it documents. It also counts only the initial nodes:
+/// clusters do run whose `max_count` would not fit.
 fn fails_azures_check(analysis: &Analysis<'_>, load: &SubnetLoad<'_>) -> bool {
     let lenient = load.shares.iter().map(|share| {
         let initial = analysis.pool(share.pool).initial_nodes();

@@ -96,7 +96,8 @@ fn problem(resolved: &ResolvedPool<'_>, findings: &mut Findings<'_>) -> Option<F
             finding.suggest("write a whole number or a percentage, such as \"1\" or \"33%\""),
         );
     }
-    // The provider sends 0 for whichever is left out; the API's own `maxSurge` is not 0.
+    // azurerm sends 0 for whichever of the two is left out. Through azapi, an unset `maxSurge` gets
+    // AKS's default, which is not 0.
     let has_default_surge =
         surge.is_none() && !is_for_azurerm(&pool.resource, &pool.max_unavailable);
     let is_known = pool

@@ -71,7 +71,8 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
     }
 }
 
-/// A misspelt region must not pass for one whose pools fit.
+/// Leaves the check undecided for a region that has no quota. Otherwise a misspelt region in
+/// `akslint.toml` would look like a pass.
 fn ask_for_quota(findings: &mut Findings<'_>, pool: &ResolvedPool<'_>) {
     if let Some(origin) = pool.cluster.and_then(|cluster| cluster.region.origin()) {
         let unknown = Unknown::new("no quota is given for this region", origin.location.clone());

@@ -31,7 +31,7 @@ const INFO: RuleInfo = RuleInfo::new(
 )
 .stated_in(&[source::QUOTAS]);
 
-/// A search goes through the whole catalogue, and nobody misspells this many sizes by hand.
+/// Each search for a similar name scans the whole catalogue, so their number is capped.
 const MAX_SEARCHES: usize = 100;
 
 fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {

@@ -57,7 +57,7 @@ impl<'a> SubnetPart<'a> {
         };
         let shares: Vec<_> = load.shares.iter().filter(is_configured).collect();
         let wanted = &shares.iter().map(|share| share.steady()).sum::<Amount>() + &load.others;
-        // What does not fit the subnet is the business of `subnet-capacity`.
+        // `subnet-capacity` reports what does not fit the subnet, so count no more than it holds.
         let addresses = wanted.map(|addresses| addresses.min(load.usable.upper_bound()));
         Self {
             load,

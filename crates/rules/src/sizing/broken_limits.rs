@@ -9,7 +9,7 @@ use crate::arithmetic::Surge;
 use crate::check::check;
 use crate::settings::Settings;
 
-/// The rules that the request alone decides.
+/// The rules whose verdict depends on nothing but the request.
 const RULES: [&str; 8] = [
     "max-pods",
     "pool-pod-minimum",
@@ -21,6 +21,8 @@ const RULES: [&str; 8] = [
     "vnet-address-limit",
 ];
 
+/// The findings for `sizing` on the Standard tier with the proposed pod CIDR. A limit that only
+/// AKS's default tier or pod CIDR would break is added as a note.
 pub(super) fn of(sizing: &Sizing, max_surge: Surge) -> Vec<BrokenLimit> {
     let mut inventory = inventory(sizing, max_surge);
     let on_defaults = findings(&inventory);

@@ -8,14 +8,14 @@ use akslint_model::{NetworkMode, RangeSize, Sizing};
 use crate::arithmetic::{Surge, cidr, largest_that_fits, node_addresses, peak_pod_addresses};
 use crate::limits::{SUBNET_LENGTHS, default_max_pods};
 
-/// One pool, as its planner describes it. What is `None` is left to AKS.
+/// The pool that the user wants to size. A field that is `None` gets AKS's default.
 #[derive(Clone, Debug, Default)]
 pub struct Request {
     /// Its nodes at full autoscale.
     pub nodes: u64,
     /// The most pods on one node.
     pub max_pods: Option<u64>,
-    /// Its `max_surge`, as Terraform spells it.
+    /// Its `max_surge`, as written in Terraform: `1` or `33%`.
     pub max_surge: Option<String>,
 }
 

@@ -86,7 +86,8 @@ impl<'a> ClusterRange<'a> {
             .unwrap_or(self.cluster.cluster.resource.name_of(field))
     }
 
-    /// A finding that points at the range and says that it `is_wrong`.
+    /// A finding that points at the range. `is_wrong` completes its message, as in "overlaps the
+    /// subnet 10.0.1.0/24".
     pub(crate) fn problem(&self, severity: Severity, is_wrong: &str) -> FindingBuilder {
         let finding = FindingBuilder::new(severity, format!("{} {is_wrong}", self.title()));
         match self.range.origin {
@@ -97,7 +98,7 @@ impl<'a> ClusterRange<'a> {
         }
     }
 
-    /// Adds a free range as the remedy, and reports `draft`.
+    /// Adds a free range as the remedy, and reports `finding`.
     pub(crate) fn report(
         &self,
         allocator: &mut RangeAllocator<'_>,
@@ -107,7 +108,7 @@ impl<'a> ClusterRange<'a> {
         self.report_with(allocator, findings, finding, false);
     }
 
-    /// As [`Self::report`] for a range that is only too small, so that it may grow where it stands.
+    /// As [`Self::report`], for a range that is only too small and so may be widened in place.
     pub(crate) fn report_too_small(
         &self,
         allocator: &mut RangeAllocator<'_>,
@@ -291,7 +292,8 @@ impl<'a> ClusterRange<'a> {
         )
     }
 
-    /// What hides a subnet that it may overlap. The rest of an external network is not asked for.
+    /// The cause, if a subnet that this range could overlap is unknown. The subnets of an external
+    /// network that the configuration never names do not count.
     pub(crate) fn subnet_unknown_cause<'d>(
         &'d self,
         analysis: &'d Analysis<'_>,

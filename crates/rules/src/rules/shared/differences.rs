@@ -1,9 +1,10 @@
-//! The finding for attributes that change: their old and new values, and the way back.
+//! The parts of a finding about changed attributes: their old and new values, and the remedy of
+//! reverting them.
 
 use super::prelude::*;
 use crate::azurerm::{Difference, Replaced};
 
-/// How many attributes a message spells out.
+/// How many attributes a message names at most.
 const MAX_NAMED: usize = 3;
 
 /// ``changing `max_pods` from 30 to 50``.
@@ -38,7 +39,7 @@ pub(crate) fn changing(differences: &[Difference]) -> String {
     format!("changing {}", listed(named.chain(more), "and"))
 }
 
-/// The finding that `resource`, which messages call `title`, is replaced.
+/// The finding that the resource at `address`, which the message calls `title`, is replaced.
 pub(crate) fn replacement(
     severity: Severity,
     title: &str,
@@ -106,7 +107,7 @@ pub(crate) fn at_differences(
     })
 }
 
-/// Offers to go back to the old values.
+/// Suggests going back to the old values.
 pub(crate) fn suggest_reverting(
     finding: FindingBuilder,
     differences: &[Difference],

@@ -22,8 +22,8 @@ pub(crate) trait PoolLabels: Sized {
     /// Points at the largest of `pools`, and labels the others with their nodes.
     fn at_sizes_of<'p>(self, pools: impl Iterator<Item = &'p ResolvedPool<'p>>) -> Self;
 
-    /// Points at the size of the first pool and labels the others, each with its share and with the
-    /// defaults that `assuming` names.
+    /// Points at the size of the first pool and labels the others, each with the text of its share.
+    /// `assuming` adds the defaults that a pool's share depends on.
     fn at_shares<'p>(
         self,
         shares: impl Iterator<Item = (&'p ResolvedPool<'p>, String)>,
@@ -33,19 +33,20 @@ pub(crate) trait PoolLabels: Sized {
     /// Labels each of `pools` with its nodes.
     fn also_sizes_of<'p>(self, pools: impl Iterator<Item = &'p ResolvedPool<'p>>) -> Self;
 
-    /// Names AKS's `max_surge` as an assumption, if `pool` is left to it.
+    /// Lists the default `max_surge` as assumed, if `pool` sets none.
     fn assuming_surge_of(self, pool: &ResolvedPool<'_>) -> Self;
 
-    /// Names AKS's `max_pods` as an assumption, if `pool` is left to it.
+    /// Lists the default `max_pods` as assumed, if `pool` sets none.
     fn assuming_max_pods_of(self, pool: &ResolvedPool<'_>) -> Self;
 
     /// Labels the `max_surge` of `pool`, if it is stated and could be lower.
     fn also_surge_of(self, pool: &ResolvedPool<'_>) -> Self;
 
-    /// Names AKS's network plugin as an assumption, if `cluster` is left to it.
+    /// Lists the default network plugin as assumed, if `cluster` sets none.
     fn assuming_mode(self, cluster: &Cluster, modes: &Modes) -> Self;
 
-    /// Labels the network mode of a cluster that is defined elsewhere, if it is stated.
+    /// Labels the `network-mode` in `akslint.toml`, if that is where the mode of the pool's
+    /// external cluster comes from.
     fn in_mode_of(self, pool: &ResolvedPool<'_>) -> Self;
 }
 
@@ -156,7 +157,7 @@ impl PoolLabels for FindingBuilder {
     }
 }
 
-/// Those of `items` that have a size, largest first, and no more than a finding labels.
+/// The `items` whose `size` is above 0, largest first, and at most [`MAX_LABELS`] of them.
 pub(crate) fn largest_first<T>(items: impl Iterator<Item = T>, size: impl Fn(&T) -> u64) -> Vec<T> {
     let mut items: Vec<_> = items.filter(|item| size(item) > 0).collect();
     items.sort_by_cached_key(|item| std::cmp::Reverse(size(item)));

@@ -18,7 +18,8 @@ pub(crate) enum Surges {
     All,
 }
 
-/// Whether `demand` is above what `load` offers. If that is not known, the check is undecided.
+/// Whether `demand` is above the usable addresses of `load`. If that is not known, it reports the
+/// check as undecided.
 pub(crate) fn overflows(
     findings: &mut Findings<'_>,
     load: &SubnetLoad<'_>,
@@ -27,7 +28,8 @@ pub(crate) fn overflows(
     let verdict = demand.exceeds(&load.usable);
     if let Verdict::Maybe(unknown) = &verdict {
         let mut unknown = (**unknown).clone();
-        // With only the range missing, the owner can still compare the figures by eye.
+        // If only the subnet's range is unknown, say how large it must be, so that the user can
+        // compare that with the real subnet.
         if let Some(required) = load.demand.required().printable()
             && load.usable.unknown_cause().is_some()
             && let Some(length) = crate::arithmetic::cidr::smallest_subnet(required)
@@ -174,6 +176,8 @@ fn per_node(share: &Share) -> String {
     }
 }
 
+/// Labels the size of `pool` with its share of the subnet, and lists the defaults that the share
+/// assumes.
 fn label(
     finding: FindingBuilder,
     pool: &ResolvedPool<'_>,

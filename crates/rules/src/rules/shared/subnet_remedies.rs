@@ -1,4 +1,8 @@
-//! The remedies for a subnet that is too small. Each leaves it with no finding, not even a warning.
+//! The remedies for a subnet that is too small: a larger prefix, fewer nodes, fewer pods, less
+//! surge, or Overlay.
+//!
+//! Each is tried before it is suggested, and must leave the subnet with no finding, not even a
+//! warning.
 
 use akslint_model::{Dialect, NetworkMode, SubnetId};
 
@@ -8,7 +12,7 @@ use crate::arithmetic::{
     Demand, Surge, cidr, largest_that_fits, node_addresses, peak_pod_addresses,
 };
 
-/// A pool, as far as a subnet cares.
+/// The values of a pool that decide how many addresses it takes.
 #[derive(Clone, Copy)]
 struct PoolParams {
     mode: NetworkMode,
@@ -17,7 +21,8 @@ struct PoolParams {
     surge: Surge,
 }
 
-/// A subnet whose pools are all known, so that changes to them can be tried.
+/// A subnet whose pools are all known exactly, so that its demand can be recomputed with other
+/// values.
 struct WhatIf<'a> {
     analysis: &'a Analysis<'a>,
     load: &'a SubnetLoad<'a>,
@@ -32,7 +37,7 @@ struct Member<'a> {
     params: PoolParams,
 }
 
-/// Adds the remedies for `load` to `draft`.
+/// Adds to `finding` every remedy that makes `load` fit.
 pub(super) fn suggest_all(
     analysis: &Analysis<'_>,
     allocator: &mut RangeAllocator<'_>,
@@ -326,7 +331,8 @@ impl<'a> WhatIf<'a> {
         ))
     }
 
-    /// `` in pool `a` ``, or nothing if the subnet has only one pool.
+    /// The end of a remedy that names `pools`, such as `` in pool `apps` ``. It is empty if the
+    /// subnet has only one pool.
     fn in_pools(&self, pools: impl Iterator<Item = &'a ResolvedPool<'a>>) -> String {
         let titles: Vec<_> = pools.map(ResolvedPool::title).collect();
         match titles.len() {
@@ -338,7 +344,7 @@ impl<'a> WhatIf<'a> {
     }
 }
 
-/// Whether one written value feeds both settings, so that an edit changes both.
+/// Whether one literal feeds both settings, so that editing it changes both.
 fn is_shared(a: Option<&Origin>, b: Option<&Origin>) -> bool {
     a.zip(b).is_some_and(|(a, b)| a.location == b.location)
 }

@@ -168,6 +168,11 @@ impl FindingBuilder {
         self
     }
 
+    /// Whether its text and remedies will be withheld.
+    pub(crate) fn is_sensitive(&self) -> bool {
+        self.sensitive
+    }
+
     /// Keeps the finding if any of `runs` is selected, even if its resource's run is not.
     pub fn affecting_runs(mut self, runs: impl IntoIterator<Item = RunId>) -> Self {
         self.runs.extend(runs);

@@ -126,6 +126,21 @@ mod tests {
     }
 
     #[test]
+    fn a_range_that_is_sized_by_a_sensitive_count_is_withheld() {
+        let is_withheld = [3, 300].map(|nodes| {
+            let finding = RULE.finding(|m| {
+                m.node_subnet("10.64.0.0/22");
+                m.profile().pod_cidrs = ranges(["10.64.0.0/14"]);
+                let mut origin = Origin::at(place());
+                origin.sensitive = true;
+                m.pool().node_count = Setting::Known(nodes, origin.into());
+            });
+            finding.sensitive
+        });
+        assert_eq!(is_withheld, [false, true]);
+    }
+
+    #[test]
     fn a_flat_network_has_no_pod_cidr() {
         assert_eq!(with("10.64.0.0/16", Model::flat), Pass);
         assert_eq!(

@@ -13,7 +13,7 @@ use crate::testing::unknown;
 pub(super) trait Slot {
     fn location(&self) -> Option<&Location>;
 
-    /// The value, if it is text.
+    /// The value, if it is text or a number.
     fn text(&self) -> Option<String>;
 
     /// Applies an edit.
@@ -49,6 +49,10 @@ impl Value for String {
 impl Value for i64 {
     fn parse(text: &str) -> Option<Self> {
         text.parse().ok()
+    }
+
+    fn text(&self) -> Option<String> {
+        Some(self.to_string())
     }
 }
 

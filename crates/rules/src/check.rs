@@ -37,8 +37,9 @@ pub fn check(inventory: &Inventory, settings: &Settings) -> Report {
         .flat_map(|at_base| once(at_base).chain(&deployed));
     let baselines = baselines.map(|prior| Analysis::new(&prior.inventory, tuning));
     let baselines: Vec<_> = baselines.collect();
-    // An empty change keeps `network-change` and `pool-rotation` on in a baseline. An ignore comment
-    // left over for one of them is then unused there too, and not a new `unused-ignore` finding.
+    // An empty change keeps `network-change` and `pool-rotation` on in a baseline. An ignore
+    // comment left over for one of them is then unused there too, and not a new `unused-ignore`
+    // finding.
     let nothing = PriorState::default();
     let old = baselines.iter().map(|baseline| {
         let change = Change::new(baseline.inventory(), &nothing, None, tuning);

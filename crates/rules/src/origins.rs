@@ -1,6 +1,6 @@
 //! Questions about where a [`Setting`] came from: its name, its dialect and its place.
 
-use akslint_model::{Dialect, Field, Location, Resource, Setting};
+use akslint_model::{Dialect, Field, Location, Resource, Setting, Unknown};
 
 /// The name under which the user wrote `setting`, such as `maxPods` or a module's
 /// `agents_max_pods`. If it is unset or unknown, this is azurerm's name for `field`.
@@ -42,6 +42,14 @@ pub(crate) fn location_of<'a, T>(resource: &'a Resource, setting: &'a Setting<T>
 /// Whether `setting` is known and sensitive.
 pub(crate) fn is_sensitive<T>(setting: &Setting<T>) -> bool {
     setting.origin().is_some_and(|origin| origin.sensitive)
+}
+
+/// Whether two unknowns stand for the same value.
+///
+/// [`Unknown::has_same_cause`] is too weak for this. One missing `var.subnets` hides both
+/// `var.subnets.system` and `var.subnets.apps`, and only the reason names the reference.
+pub(crate) fn is_same_value(a: &Unknown, b: &Unknown) -> bool {
+    a.reason == b.reason
 }
 
 #[cfg(test)]

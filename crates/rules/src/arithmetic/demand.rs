@@ -56,7 +56,8 @@ impl Demand {
         self.every_surge = &self.every_surge + &surge;
     }
 
-    /// Gives one of its pools `more` nodes, which raises that pool's surge from `before` to `after`.
+    /// Gives one of its pools `more` nodes, which raises that pool's surge from `before` to
+    /// `after`.
     pub fn grow_pool(&mut self, more: &Amount, [before, after]: [&Amount; 2], per_node: &Amount) {
         self.add_fixed(&(more * per_node));
         self.largest_surge = self.largest_surge.max(&(after * per_node));

@@ -6,7 +6,7 @@ use akslint_model::{
     Address, Help, Lifecycle, Location, Origin, OriginKind, Ranges, Release, Setting, Unknown,
 };
 
-use crate::origins::is_sensitive;
+use crate::origins::{is_same_value, is_sensitive};
 
 /// How the provider carries out a change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -230,7 +230,7 @@ enum Incomparable<'a> {
 /// with no value in either revision. Such an attribute is taken to be unchanged.
 fn is_same_unknown(old: &Unknown, new: &Unknown) -> bool {
     let texts = [old, new].map(|unknown| unknown.location.text());
-    old.has_same_cause(new) || (texts[0] == texts[1] && !texts[0].is_empty())
+    is_same_value(old, new) || (texts[0] == texts[1] && !texts[0].is_empty())
 }
 
 impl Differences {

@@ -16,14 +16,13 @@ use akslint_model::{
 };
 use rustc_hash::FxHashMap;
 
-use crate::analysis::{Analysis, ResolvedPool};
-use crate::tuning::Tuning;
-
 pub(crate) use self::attribute::{Difference, Differences, Effect};
 pub(crate) use self::cluster::cluster_action;
 pub(crate) use self::pool::pool_action;
 pub(crate) use self::prior::PriorState;
 pub(crate) use self::subnet::{is_same_subnet, subnet_action};
+use crate::analysis::{Analysis, ResolvedPool};
+use crate::tuning::Tuning;
 
 /// Identifies a resource by its current run and address.
 type Key<'a> = (RunId, &'a str);
@@ -113,9 +112,8 @@ impl<'a> Change<'a> {
         // azapi is done by import. And a module stub lacks the real module's `moved` blocks, so if
         // the block's own name changed inside a stub, the module may well have moved it.
         let needs_move = |old: &&str| {
-            let [old, new] = [Address::new(old), resource.typed_address()]
-                .map(|address| address.split_last().map(|(_, last)| last));
-            let is_same_block = old == new;
+            let last_step = |address| Address::new(address).split_last().map(|(_, last)| last);
+            let is_same_block = last_step(old) == last_step(&resource.address);
             let can_see_moves = is_same_block || sides.iter().all(|side| !side.is_stub);
             can_see_moves && sides.iter().all(|side| side.azurerm.is_some())
         };

@@ -19,6 +19,7 @@ use crate::analysis::{
 };
 use crate::arithmetic::Amount;
 use crate::limits::Limit;
+use crate::origins::is_same_value;
 
 /// Pools that are listed together: those of a cluster, or those that one run adds to one.
 struct Group<'a> {
@@ -232,7 +233,7 @@ impl<'a> Group<'a> {
 }
 
 /// A budget for each subnet of `pools` that is unknown. Pools are taken to share a subnet if it is
-/// unknown at the same place and for the same cause, such as one `var.subnet_id` with no value.
+/// the same unknown value, such as one `var.subnet_id` that nothing sets.
 fn unknown_subnets<'a>(pools: &[&'a ResolvedPool<'a>]) -> Vec<Budget<'a>> {
     fn position(role: SubnetRole, unknown: &Unknown) -> (bool, &str, usize) {
         let place = &unknown.location;
@@ -246,7 +247,7 @@ fn unknown_subnets<'a>(pools: &[&'a ResolvedPool<'a>]) -> Vec<Budget<'a>> {
     }
     uses.sort_by_key(|&(role, unknown, _)| (position(role, unknown), &unknown.reason));
     let groups = uses.chunk_by(|&(a_role, a, _), &(b_role, b, _)| {
-        position(a_role, a) == position(b_role, b) && a.has_same_cause(b)
+        position(a_role, a) == position(b_role, b) && is_same_value(a, b)
     });
     let budgets = groups.map(|group| {
         let (role, unknown, _) = group[0];

@@ -147,7 +147,8 @@ impl<'a> Findings<'a> {
         }
     }
 
-    /// As [`Self::report_file`], for a file that belongs to no root. Its folder takes the root's place.
+    /// As [`Self::report_file`], for a file that belongs to no root. Its folder takes the root's
+    /// place.
     pub(crate) fn report_in_folder(&mut self, builder: FindingBuilder) {
         let path = builder.location.as_ref().map_or("", Location::path);
         let folder = path

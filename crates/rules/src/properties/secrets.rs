@@ -30,7 +30,7 @@ fn a_sensitive_input_is_never_shown() {
             .filter(|text| is_distinctive(text))
             .collect();
         for secret in secrets {
-            // Hide it wherever it stands, also as the start of a range: `10.0.0.0` in `10.0.0.0/16`.
+            // Hide it in every value that holds it, as `10.0.0.0/16` holds `10.0.0.0`.
             let mut hidden = model.clone();
             for (slot, value) in slots(&mut hidden.inventory).into_iter().zip(&values) {
                 if value.as_ref().is_some_and(|value| value.contains(secret)) {

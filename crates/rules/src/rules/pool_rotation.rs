@@ -273,7 +273,8 @@ impl SharedCapacity<'_> {
             .also_size_of(pool, &counted(pool.nodes.lower_bound(), "node"))
             .derived_from(self.offered);
 
-        // The old pool keeps its size until it is deleted, so it has to shrink in an apply of its own.
+        // The old pool keeps its size until it is deleted, so it has to shrink in an apply of its
+        // own.
         let old_each = self.before.lower_bound() / rotation.old.nodes.lower_bound().max(1);
         let each = self
             .each

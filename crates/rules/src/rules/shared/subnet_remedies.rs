@@ -132,7 +132,7 @@ pub(crate) fn move_subnet(
         ),
         Some(Placement::Outside(free)) => finding.suggest(format!(
             "use {free}{detail} and add it to the VNet's address space, \
-                 which has no free /{length}"
+             which has no free /{length}"
         )),
         None => finding.suggest(format!("use a free /{length}{detail}")),
     }

@@ -35,7 +35,7 @@ const DEPENDENCIES: [(&str, &[&str]); 7] = [
 const EXEMPT: [&str; 1] = ["eval"];
 
 /// Packages whose modules are yet to be put in order.
-const NOT_YET_HELD: &[&str] = &["model", "parser", "rules"];
+const NOT_YET_HELD: &[&str] = &["model", "parser"];
 
 /// The parts of `cargo metadata` that are needed here.
 #[derive(Deserialize)]

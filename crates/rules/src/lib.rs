@@ -25,24 +25,38 @@
 //!
 //! This crate is an implementation detail: use it through `akslint`.
 
-pub mod analysis;
-pub mod arithmetic;
-mod azurerm;
-mod capacity;
-pub mod catalogue;
-mod check;
-mod engine;
 pub mod limits;
+
+pub mod catalogue;
+
+mod tuning;
+
 mod origins;
+
+pub mod arithmetic;
+
+pub mod analysis;
+
+mod summaries;
+
+mod azurerm;
+
+mod engine;
+
+mod rules;
+
+mod settings;
+
+mod check;
+
+mod capacity;
+
+pub mod sizing;
+
 #[cfg(test)]
 mod properties;
-mod rules;
-mod settings;
-pub mod sizing;
-mod summaries;
 #[cfg(test)]
 mod testing;
-mod tuning;
 
 pub use analysis::Analysis;
 pub use capacity::capacity;

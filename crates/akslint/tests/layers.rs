@@ -34,9 +34,6 @@ const DEPENDENCIES: [(&str, &[&str]); 7] = [
 /// an expression calls a function such as `templatefile`, which evaluates an expression.
 const EXEMPT: [&str; 1] = ["eval"];
 
-/// Packages whose modules are yet to be put in order.
-const NOT_YET_HELD: &[&str] = &["model", "parser"];
-
 /// The parts of `cargo metadata` that are needed here.
 #[derive(Deserialize)]
 struct Metadata {
@@ -80,10 +77,7 @@ fn short_name(package: &str) -> &str {
 /// The library and the binary of each package whose modules are checked.
 fn layered_crates() -> Vec<Crate> {
     let mut packages = packages();
-    packages.retain(|package| {
-        let name = short_name(&package.name);
-        !EXEMPT.contains(&name) && !NOT_YET_HELD.contains(&name)
-    });
+    packages.retain(|package| !EXEMPT.contains(&short_name(&package.name)));
     let targets = packages.iter().flat_map(|package| &package.targets);
     let targets = targets.filter(|target| target.kind == ["lib"] || target.kind == ["bin"]);
     let workspace = Path::new(env!("CARGO_MANIFEST_DIR"));

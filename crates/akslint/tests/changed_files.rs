@@ -357,5 +357,34 @@ fn with_a_base_only_new_findings_stop_a_commit() {
 #[test]
 fn the_hook_needs_a_repository() {
     let outcome = hook(&monorepo(), &[]);
-    assert!(outcome.status == 2 && outcome.stderr.contains("--hook needs a git repository"));
+    assert!(outcome.refusal().contains("this folder is in none"));
+}
+
+#[test]
+fn the_hook_passes_on_why_git_refuses_a_repository() {
+    let project = committed(monorepo());
+    let mut command = project.command();
+    command.env("GIT_TEST_ASSUME_DIFFERENT_OWNER", "1");
+    command.env("GIT_CONFIG_NOSYSTEM", "1");
+    let outcome = Outcome::of(command.arg("--hook"));
+    assert!(outcome.refusal().contains("--add safe.directory"));
+}
+
+#[test]
+fn with_a_base_the_first_commit_is_checked_whole() {
+    let project = Project::with(&[("README.md", "")]);
+    project.git("init");
+    assert_eq!(hook(&project, &["--base=HEAD"]).status, 0);
+
+    let project = monorepo();
+    project.git("init");
+    project.git("add .");
+    assert_eq!(hook(&project, &["--base=HEAD", "shop/main.tf"]).status, 0);
+    project.write("data/pods.json", "300");
+    for files in [&[][..], &["data/pods.json"]] {
+        let outcome = hook(&project, &[&["--base=HEAD"], files].concat());
+        assert!(outcome.status == 1 && outcome.stdout.contains("error[max-pods]"));
+    }
+    let without_hook = project.run(&["--base=HEAD"]);
+    assert!(without_hook.refusal().contains("has no commit yet"));
 }

@@ -235,3 +235,23 @@ mod on_disk {
         );
     }
 }
+
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+#[test]
+fn little_address_space_means_fewer_threads() {
+    let within = |mib: u32| {
+        let mut shell = std::process::Command::new("sh");
+        let script = format!("ulimit -v {} && exec \"$0\" --format compact", mib << 10);
+        shell
+            .args(["-c", &script, env!("CARGO_BIN_EXE_akslint")])
+            .current_dir(crate::support::fixture("sample"))
+            .env("RAYON_NUM_THREADS", "8");
+        crate::support::Outcome::of(&mut shell)
+    };
+    // 1,200 MiB holds the allocator's default reserve, but no thread beside it.
+    for mib in [500, 650, 1_200, 2_200, 3_200] {
+        let outcome = within(mib);
+        assert!(outcome.stdout.contains("subnet-capacity"), "{outcome:?}");
+    }
+    assert!(within(200).refusal().contains("too little address space"));
+}

@@ -48,6 +48,13 @@ pub enum Error {
         /// Which limit.
         message: String,
     },
+    /// A limit of the operating system leaves no room for even one thread.
+    #[error("cannot start a thread: {message}")]
+    #[non_exhaustive]
+    NoThread {
+        /// Which limit, and how to raise it.
+        message: String,
+    },
 }
 
 #[doc(hidden)]

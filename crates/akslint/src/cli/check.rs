@@ -82,7 +82,11 @@ impl Check {
         let checker = self.inputs.checker(matches)?;
         let deleted = self.hook.then(hook::deleted_files).transpose()?;
         let checker = deleted.into_iter().fold(checker, Checker::changes);
-        let checker = self.base.into_iter().fold(checker, Checker::base);
+        let checker = match self.base {
+            // There is no revision to compare with, so everything is new.
+            Some(_) if self.hook && hook::is_first_commit() => checker.changes(["."]),
+            base => base.into_iter().fold(checker, Checker::base),
+        };
         let checker = rule_names(&self.select).fold(checker, Checker::select);
         let checker = rule_names(&self.ignore).fold(checker, Checker::ignore);
         let report = progress::during(|| checker.check())?;

@@ -4,6 +4,8 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use crate::hook::HookError;
+
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum Failure {
     #[error(transparent)]
@@ -12,8 +14,8 @@ pub(crate) enum Failure {
     Unwritable(String, io::Error),
     #[error("--output names {} twice", .0.display())]
     SameOutput(PathBuf),
-    #[error("--hook needs a git repository, to find deleted files; {0}")]
-    HookNeedsGit(String),
+    #[error(transparent)]
+    Hook(#[from] HookError),
 }
 
 impl Failure {

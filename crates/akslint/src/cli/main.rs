@@ -2,9 +2,12 @@
 
 // Each module imports only those above it.
 
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+mod allocator;
 mod arguments;
-mod failure;
 mod hook;
+
+mod failure;
 mod inputs;
 mod output;
 mod terminal;
@@ -23,11 +26,6 @@ use std::process::ExitCode;
 use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use failure::Failure;
-
-// glibc's allocator takes a third of a large run, much of it in growing each thread's arena.
-#[cfg(all(target_os = "linux", target_env = "gnu"))]
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// Checks, before `terraform apply`, that an AKS cluster fits its limits and its address plan.
 ///
@@ -57,6 +55,8 @@ enum Command {
 }
 
 fn main() -> ExitCode {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    allocator::fit_address_space();
     let matches = arguments::parse(Cli::command()).unwrap_or_else(|error| error.exit());
     let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let matches = matches

@@ -9,16 +9,17 @@ mod host;
 mod module_walk;
 mod plan_run;
 mod run;
+mod threads;
 
-use std::io;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 use akslint_model::Inventory;
-use rayon::{ThreadPool, ThreadPoolBuilder};
+use rayon::ThreadPool;
 
 pub use self::base::parse_base;
 use self::context::Context;
+use self::threads::Threads;
 use crate::discovery::{NamedPaths, Project, Roots, Runs, Selector, VarFiles};
 use crate::error::Error;
 use crate::fs::{FileCache, Repository, Sources};
@@ -33,8 +34,7 @@ pub struct Parser<'s> {
     plan_input: Option<&'s PlanInput>,
     plan: OnceLock<Result<Arc<Plan>, Error>>,
     files: FileCache,
-    /// A pool of our own, because the caller's threads may have too little stack.
-    threads: OnceLock<Result<ThreadPool, Error>>,
+    threads: OnceLock<Result<Threads, Error>>,
 }
 
 /// The roots that the paths select, before any is evaluated. The paths are absolute.
@@ -114,13 +114,8 @@ impl<'s> Parser<'s> {
     }
 
     fn threads(&self) -> Result<&ThreadPool, Error> {
-        let threads = self.threads.get_or_init(|| {
-            let threads = ThreadPoolBuilder::new()
-                .stack_size(akslint_eval::STACK_SIZE)
-                .build();
-            threads.map_err(|cause| Error::unreadable(".", io::Error::other(cause)))
-        });
-        threads.as_ref().map_err(Error::clone)
+        let threads = self.threads.get_or_init(Threads::start).as_ref();
+        Ok(&threads.map_err(Error::clone)?.pool)
     }
 }
 
@@ -129,7 +124,7 @@ impl Drop for Parser<'_> {
     fn drop(&mut self) {
         if let Some(Ok(threads)) = self.threads.get() {
             let parsed = (std::mem::take(&mut self.files), self.plan.take());
-            threads.install(|| drop(parsed));
+            threads.pool.install(|| drop(parsed));
         }
     }
 }

@@ -11,6 +11,8 @@ const DEEPEN: &str = "run `git fetch --unshallow origin '+refs/heads/*:refs/remo
 pub(super) enum NoMergeBase {
     #[error(transparent)]
     Git(#[from] GitError),
+    #[error("this branch has no commit yet, so there is nothing to compare; leave --base out")]
+    NoCommit,
     #[error("no branch, tag or commit has that name, but {0} does; pass --base {0}")]
     OnlyRemote(String),
     #[error(
@@ -35,6 +37,7 @@ pub(super) fn find(git: Git<'_>, reference: &str) -> Result<String, NoMergeBase>
         let remote = format!("origin/{}", reference.trim_start_matches("refs/heads/"));
         return Err(match commit(git, &remote) {
             Some(_) => NoMergeBase::OnlyRemote(remote),
+            None if commit(git, "HEAD").is_none() => NoMergeBase::NoCommit,
             None if is_shallow => NoMergeBase::NotFetched,
             None => NoMergeBase::Missing,
         });

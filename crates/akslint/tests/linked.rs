@@ -2,6 +2,8 @@
 
 use akslint::{Checker, Report};
 
+use crate::support::Project;
+
 /// A network whose name no other root could know.
 pub(crate) const NETWORK: &str = r#"
 variable "prefix" { default = "10.1.0.0/24" }
@@ -54,6 +56,14 @@ impl Files {
     pub(crate) fn with(mut self, path: &str, text: impl Into<String>) -> Self {
         self.0.push((path.to_owned(), text.into()));
         self
+    }
+
+    pub(crate) fn on_disk(&self) -> Project {
+        let project = Project::with(&[]);
+        for (path, text) in &self.0 {
+            project.write(path, text);
+        }
+        project
     }
 
     pub(crate) fn checker(&self) -> Checker {

@@ -16,6 +16,7 @@ mod library;
 mod limits;
 mod linked;
 mod messages;
+mod opentofu;
 mod plan;
 mod properties;
 mod quota;

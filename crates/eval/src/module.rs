@@ -223,6 +223,13 @@ impl Declaration {
             .find_map(|(file, block)| Some((file, block.body.attribute(name)?)))
     }
 
+    /// OpenTofu's `enabled`, from the `lifecycle` block. OpenTofu ignores it in override files.
+    pub(crate) fn enabled(&self) -> Option<(&File, &Attribute)> {
+        let mut blocks = self.base.block().body.blocks_of("lifecycle");
+        let enabled = blocks.find_map(|block| block.body.attribute("enabled"))?;
+        Some((&self.base.file, enabled))
+    }
+
     /// The value of the attribute `name`, if it is a string literal with no interpolation.
     pub fn literal(&self, name: &str) -> Option<&str> {
         match &self.attribute(name)?.1.value.kind {

@@ -8,7 +8,6 @@ use akslint::Checker;
 use serde_json::{Value, json};
 
 use crate::linked::Files;
-use crate::support::Project;
 
 const UNIT: &str = "live/prod/aks";
 
@@ -170,18 +169,10 @@ fn answers() -> impl Iterator<Item = (Files, Value)> {
     [paths(), merges(), references()].into_iter().flatten()
 }
 
-fn on_disk(files: &Files) -> Project {
-    let project = Project::with(&[]);
-    for (path, text) in &files.0 {
-        project.write(path, text);
-    }
-    project
-}
-
 #[test]
 fn akslint_gives_the_recorded_answers() {
     for (files, expected) in answers() {
-        let project = on_disk(&files);
+        let project = files.on_disk();
         let inventory = Checker::in_directory(project.path())
             .path(UNIT)
             .parse()
@@ -198,7 +189,7 @@ fn akslint_gives_the_recorded_answers() {
 #[ignore = "needs Terragrunt and git"]
 fn terragrunt_agrees() {
     for (files, expected) in answers() {
-        let project = on_disk(&files);
+        let project = files.on_disk();
         let run = |program, arguments: &[&str], folder| {
             let mut command = Command::new(program);
             let output = command

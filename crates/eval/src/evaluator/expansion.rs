@@ -1,4 +1,4 @@
-//! `count` and `for_each`: from one declaration to its instances.
+//! `count`, `for_each` and OpenTofu's `enabled`: from one declaration to its instances.
 
 use std::rc::Rc;
 use std::sync::Arc;
@@ -22,8 +22,9 @@ pub struct Expansion {
     /// The instances. If `count` or `for_each` is unknown, there is a single one, `name[*]`, which
     /// represents all of them; see [`Instance::uncertain`](crate::Instance::uncertain).
     pub instances: Vec<InstanceId>,
-    /// The value of a reference to the block: one instance, a tuple of them with `count`, or an
-    /// object of them with `for_each`. It has the marks of the `count` or `for_each`.
+    /// The value of a reference to the block: one instance, a tuple of them with `count`, an
+    /// object of them with `for_each`, or null if it is not `enabled`. It has the marks of that
+    /// argument.
     pub value: Value,
 }
 
@@ -40,13 +41,24 @@ enum InstanceKey {
     Index(usize),
     Name(Text),
     Unknown(Arc<model::Unknown>),
+    /// No key, on an instance whose `enabled` is unknown.
+    Optional(Arc<model::Unknown>),
+}
+
+/// The argument that decides how many instances a block has.
+#[derive(Clone, Copy)]
+enum Repeater {
+    Count,
+    ForEach,
+    /// Also for a block with none of the three.
+    Enabled,
 }
 
 /// The keys of a block's instances, each with the name (`each` or `count`) and the value to bind
 /// inside that instance.
 struct InstanceKeys {
     entries: Vec<(InstanceKey, Option<(Text, Value)>)>,
-    uses_count: bool,
+    repeater: Repeater,
     marks: Marks,
 }
 
@@ -91,6 +103,10 @@ impl<'w> Evaluator<'w> {
                     repetition.uncertain = Some(Arc::clone(cause));
                     "[*]".to_owned()
                 }
+                InstanceKey::Optional(cause) => {
+                    repetition.uncertain = Some(Arc::clone(cause));
+                    String::new()
+                }
             };
             let name = format_args!("{}{suffix}", declaration.key());
             let mut child =
@@ -107,14 +123,13 @@ impl<'w> Evaluator<'w> {
                 InstanceKey::Unknown(cause) => {
                     single_value = Some(Unknown::new(cause).derive(Type::Any, Shape::NotNull));
                 }
+                InstanceKey::Optional(cause) => single_value = Some(Unknown::new(cause).into()),
             }
         }
-        let value = single_value.unwrap_or_else(|| {
-            if keys.uses_count {
-                Value::tuple(instances.iter().map(|&id| id.into()).collect())
-            } else {
-                Value::object(named)
-            }
+        let value = single_value.unwrap_or_else(|| match keys.repeater {
+            Repeater::Count => Value::tuple(instances.iter().map(|&id| id.into()).collect()),
+            Repeater::ForEach => Value::object(named),
+            Repeater::Enabled => Value::null().computed_at(declaration.header(), []),
         });
         let value = value.marked(keys.marks);
         Ok(Expansion { instances, value })
@@ -123,11 +138,7 @@ impl<'w> Evaluator<'w> {
     fn keys(&self, owner: InstanceId, declaration: &Declaration) -> Eval<InstanceKeys> {
         let count = declaration.attribute("count");
         let Some((file, attribute)) = count.or_else(|| declaration.attribute("for_each")) else {
-            return Ok(InstanceKeys {
-                entries: vec![(InstanceKey::NoKey, None)],
-                uses_count: false,
-                marks: Marks::NONE,
-            });
+            return self.single_key(owner, declaration);
         };
         let location = attribute.value.span.locate(&file.source);
         let read = |given: &Value| match count {
@@ -139,13 +150,46 @@ impl<'w> Evaluator<'w> {
             Err(fault @ Fault::Invalid(_)) => read(&self.fault_to_unknown(fault, location.clone())),
             other => other,
         }?;
-        let name = Text::from(if count.is_some() { "count" } else { "each" });
+        let (repeater, name) = match count {
+            Some(_) => (Repeater::Count, Text::from("count")),
+            None => (Repeater::ForEach, Text::from("each")),
+        };
         let bind = |(key, value)| (key, Some((name.clone(), value)));
         // Terraform allows a sensitive `count`, and does not make the instances sensitive.
         let marks = given.unmarked(Marks::SENSITIVE).marks();
         Ok(InstanceKeys {
             entries: entries.into_iter().map(bind).collect(),
-            uses_count: count.is_some(),
+            repeater,
+            marks,
+        })
+    }
+
+    /// The key of a block with no `count` or `for_each`, unless it is not `enabled`.
+    fn single_key(&self, owner: InstanceId, declaration: &Declaration) -> Eval<InstanceKeys> {
+        let (mut key, mut marks) = (Some(InstanceKey::NoKey), Marks::NONE);
+        if let Some((file, enabled)) = declaration.enabled() {
+            let given = self.evaluate_in_module(owner, file, &enabled.value)?;
+            let scope = Scope::new(&file.source, Namespace::Module(owner));
+            let flag = value::convert(&given, &Type::Bool, &self.call_site(scope, enabled.span));
+            let flag = match flag {
+                Err(limit @ Fault::Limit(_)) => return Err(limit),
+                Ok(flag) if !flag.is_null() && !given.marks().has(Marks::SENSITIVE) => flag,
+                _ if given.as_unknown().is_some() => given.clone(),
+                _ => Value::unknown(
+                    "OpenTofu fails here: `enabled` must be true or false, and not sensitive",
+                    scope.locate(enabled.value.span),
+                ),
+            };
+            marks = given.unmarked(Marks::SENSITIVE).marks();
+            key = match flag.kind() {
+                Kind::Bool(false) => None,
+                Kind::Unknown(unknown) => Some(InstanceKey::Optional(unknown.cause.clone())),
+                _ => key,
+            };
+        }
+        Ok(InstanceKeys {
+            entries: key.map(|key| (key, None)).into_iter().collect(),
+            repeater: Repeater::Enabled,
             marks,
         })
     }

@@ -147,8 +147,8 @@ impl<'w> Instance<'w> {
         Some(self.module_state.as_ref()?.module.as_ref().copied())
     }
 
-    /// The cause, if this block or a module call above it has an unknown `count` or `for_each`. The
-    /// instance then represents any number of instances, perhaps none.
+    /// The cause, if this block or a module call above it has an unknown `count`, `for_each` or
+    /// `enabled`. The instance then represents any number of instances, perhaps none.
     pub fn uncertain(&self) -> Option<&Arc<model::Unknown>> {
         self.repetition.uncertain.as_ref()
     }

@@ -59,7 +59,7 @@ impl Schema {
             (Self::Terraform, "required_providers") | (Self::Cloud, "workspaces") => {
                 (0, Self::Literals)
             }
-            (Self::Resource | Self::Move, "lifecycle") => (0, Self::Lifecycle),
+            (Self::Resource | Self::Module | Self::Move, "lifecycle") => (0, Self::Lifecycle),
             (Self::Resource | Self::ProviderDefined, "dynamic") => (1, Self::Dynamic),
             (Self::Dynamic, "content") => (0, Self::ProviderDefined),
             _ => return None,

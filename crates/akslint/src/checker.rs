@@ -13,6 +13,7 @@ use akslint_rules::Settings;
 use crate::Error;
 use crate::config::{self, Config, ConfigChoice, Loader};
 use crate::names::find_rule;
+use crate::outputs::Recorded;
 use crate::own_rule::{OwnRule, RuleContext};
 use crate::usage::{self, UsageFile};
 
@@ -28,6 +29,7 @@ pub struct Checker {
     quotas: Vec<UsageFile>,
     base: Option<String>,
     plan: Option<PlanInput>,
+    outputs: Vec<PathBuf>,
     /// Marks the inventories that this checker reads, as [`AppliedConfig::searcher`]. Each option
     /// that affects the search for `akslint.toml` replaces it.
     identity: Arc<()>,
@@ -72,6 +74,7 @@ impl Checker {
             quotas: Vec::new(),
             base: None,
             plan: None,
+            outputs: Vec::new(),
             identity: Arc::default(),
         }
     }
@@ -200,6 +203,13 @@ impl Checker {
         self
     }
 
+    /// Names a file that the caller will write. Reading then fails if that file is an input.
+    #[doc(hidden)]
+    pub fn output(mut self, path: impl Into<PathBuf>) -> Self {
+        self.outputs.push(path.into());
+        self
+    }
+
     /// Reads the files and applies the rules.
     pub fn check(&self) -> Result<Report, Error> {
         let (config, inventory) = self.read()?;
@@ -274,8 +284,18 @@ impl Checker {
 
     fn read(&self) -> Result<(Config, Inventory), Error> {
         let sources = self.sources()?;
-        let given = usage::read_all(&*sources, &self.quotas)?;
-        let (config, mut inventory) = self.loader(&*sources)?.parse()?;
+        if self.outputs.is_empty() {
+            return self.read_from(&*sources);
+        }
+        let recorded = Recorded::new(&*sources);
+        let read = self.read_from(&recorded)?;
+        recorded.refuse_inputs(&self.outputs)?;
+        Ok(read)
+    }
+
+    fn read_from(&self, sources: &dyn Sources) -> Result<(Config, Inventory), Error> {
+        let given = usage::read_all(sources, &self.quotas)?;
+        let (config, mut inventory) = self.loader(sources)?.parse()?;
         inventory.extraction.config = Some(AppliedConfig {
             searcher: Arc::clone(&self.identity),
             file: config.file(),
@@ -287,8 +307,7 @@ impl Checker {
                     "files in memory have no git revision to compare with",
                 ));
             }
-            let base =
-                akslint_parser::parse_base(&*sources, &config.options, reference, &inventory)?;
+            let base = akslint_parser::parse_base(sources, &config.options, reference, &inventory)?;
             inventory.extraction.base = Some(base.into());
         }
         Ok((config, inventory))

@@ -55,6 +55,8 @@ mod own_rule;
 
 mod config;
 
+mod outputs;
+
 mod checker;
 
 use std::path::{Path, PathBuf};

@@ -17,6 +17,7 @@ mod limits;
 mod linked;
 mod messages;
 mod opentofu;
+mod output_files;
 mod plan;
 mod properties;
 mod quota;

@@ -79,7 +79,10 @@ enum FailOn {
 impl Check {
     pub(crate) fn run(self, matches: &ArgMatches) -> Result<ExitCode, Failure> {
         Output::all_distinct(&self.output)?;
+        Output::none_is_stdin(&self.output)?;
         let checker = self.inputs.checker(matches)?;
+        let files = self.output.iter().map(|output| &output.file);
+        let checker = files.fold(checker, Checker::output);
         let deleted = self.hook.then(hook::deleted_files).transpose()?;
         let checker = deleted.into_iter().fold(checker, Checker::changes);
         let checker = match self.base {

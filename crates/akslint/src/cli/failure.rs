@@ -14,6 +14,8 @@ pub(crate) enum Failure {
     Unwritable(String, io::Error),
     #[error("--output names {} twice", .0.display())]
     SameOutput(PathBuf),
+    #[error("--output {}: that file is an input, given on standard input", .0.display())]
+    OutputIsStdin(PathBuf),
     #[error(transparent)]
     Hook(#[from] HookError),
 }

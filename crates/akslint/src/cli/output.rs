@@ -6,6 +6,7 @@ use std::path::{self, PathBuf};
 use std::str::FromStr;
 
 use akslint::{Format, UnknownFormat};
+use same_file::Handle;
 
 use crate::failure::Failure;
 
@@ -13,7 +14,7 @@ use crate::failure::Failure;
 #[derive(Clone)]
 pub(crate) struct Output {
     pub(crate) format: Format,
-    file: PathBuf,
+    pub(crate) file: PathBuf,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -48,6 +49,17 @@ impl Output {
         let mut files = outputs.iter().map(|output| &output.file);
         match files.find(|file| path::absolute(file).is_ok_and(|absolute| !seen.insert(absolute))) {
             Some(file) => Err(Failure::SameOutput(file.clone())),
+            None => Ok(()),
+        }
+    }
+
+    /// Fails if one of `outputs` is the file that standard input comes from.
+    pub(crate) fn none_is_stdin(outputs: &[Self]) -> Result<(), Failure> {
+        let stdin = Handle::stdin().ok();
+        let files = outputs.iter().map(|output| &output.file);
+        let mut regular = files.filter(|file| stdin.is_some() && file.is_file());
+        match regular.find(|file| Handle::from_path(file).ok() == stdin) {
+            Some(file) => Err(Failure::OutputIsStdin(file.clone())),
             None => Ok(()),
         }
     }

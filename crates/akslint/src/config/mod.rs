@@ -26,7 +26,7 @@ use crate::Error;
 use document::Document;
 use search::ConfigSearch;
 
-const FILE_NAME: &str = "akslint.toml";
+pub(crate) const FILE_NAME: &str = "akslint.toml";
 
 /// Which configuration a check uses.
 #[derive(Clone, Debug, Default)]

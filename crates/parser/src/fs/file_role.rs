@@ -49,6 +49,15 @@ impl FileRole {
     }
 }
 
+/// Whether Terraform or Terragrunt takes a file called `name` for configuration or variables.
+pub fn is_terraform_file(name: &OsStr) -> bool {
+    let path = Path::new(name);
+    let is_hcl = |extension: &OsStr| extension.eq_ignore_ascii_case("hcl");
+    FileRole::of(name).is_some_and(|role| role != FileRole::VarFileTemplate)
+        || path.extension().is_some_and(is_hcl)
+        || is_terragrunt_json(path)
+}
+
 pub(crate) fn is_json(path: &Path) -> bool {
     path.extension()
         .is_some_and(|extension| extension.eq_ignore_ascii_case("json"))

@@ -7,6 +7,7 @@ mod sources;
 
 use std::path::Path;
 
+pub use file_role::is_terraform_file;
 pub(crate) use file_role::{FileRole, is_json, is_terragrunt_json};
 pub(crate) use folder::{Folder, FolderFile};
 pub(crate) use repository::{FileCache, FileError, Repository, Unreachable};

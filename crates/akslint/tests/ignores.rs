@@ -208,3 +208,39 @@ fn a_comment_above_the_block_or_the_unknown_silences_an_undecided_check() {
         assert_eq!(project(&terraform, "").check(arguments).status, 0);
     }
 }
+
+#[test]
+fn an_ignored_finding_is_counted_and_listed() {
+    let ignored = project(&cluster(&format!("max_pods = 251 {IGNORE}")), "");
+    let outcome = ignored.run(&["--fail-on=undecided"]);
+    assert_eq!(outcome.status, 0);
+    assert!(outcome.stdout.ends_with("no problems; 1 ignored\n"));
+
+    let pool = format!("os_disk_size_gb = 1\nmax_pods = 251 {IGNORE}");
+    let mixed = project(&cluster(&pool), "");
+    let report = mixed.check("").json();
+    assert_eq!(rows(&report, "findings", "rule"), ["os-disk-size"]);
+    assert_eq!(
+        rows(&report, "ignored", "rule severity"),
+        ["max-pods error"]
+    );
+    let sarif = mixed.run(&["--format=sarif"]).json();
+    assert_eq!(
+        rows(&sarif["runs"][0], "results", "ruleId suppressions"),
+        ["os-disk-size []", r#"max-pods [{"kind":"inSource"}]"#]
+    );
+}
+
+#[test]
+fn an_ignored_finding_is_listed_once_for_its_environments() {
+    let project = with_environments(&format!("pods = 251 {IGNORE}"));
+    project.write("test.tfvars", format!("pods = 251 {IGNORE}"));
+    let report = project.check("").json();
+    let environments = |list| rows(&report, list, "environments");
+    assert_eq!(environments("findings"), [r#"["dev.tfvars"]"#]);
+    assert_eq!(
+        environments("ignored"),
+        [r#"["prod.tfvars","test.tfvars"]"#]
+    );
+    assert!(project.check("dev.tfvars --environment dev").json()["ignored"][0].is_null());
+}

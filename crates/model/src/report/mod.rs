@@ -23,6 +23,8 @@ pub struct Report {
     pub findings: Vec<Finding>,
     /// The checks that lack an input.
     pub undecided: Vec<Undecided>,
+    /// The findings that ignore comments silence. They do not affect the outcome of the check.
+    pub ignored: Vec<Finding>,
     /// The clusters, once for each run.
     pub clusters: Vec<ClusterSummary>,
     /// The pools, once for each run.
@@ -54,6 +56,7 @@ impl Default for Report {
             unclaimed_var_files: Vec::new(),
             findings: Vec::new(),
             undecided: Vec::new(),
+            ignored: Vec::new(),
             clusters: Vec::new(),
             pools: Vec::new(),
             subnets: Vec::new(),

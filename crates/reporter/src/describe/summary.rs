@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::hash::Hash;
 
-use akslint_model::text::{counted, listed};
+use akslint_model::text::{Grouped, counted, listed};
 use akslint_model::{Report, Severity};
 
 use crate::describe::comparison::already_in_base;
@@ -56,7 +56,11 @@ pub(crate) fn summary(report: &Report, verbose: bool, palette: Palette) -> Strin
     let has_more = !verbose && undecided + report.count(Severity::Note) > 0;
     let hint = if has_more { " (see --verbose)" } else { "" };
     let old = already_in_base(report).map_or(String::new(), |counts| format!("; {counts}"));
-    format!("{checked}: {}{hint}{old}", outcomes.join(", "))
+    let ignored = match report.ignored.len() {
+        0 => String::new(),
+        number => format!("; {} ignored", Grouped(number as u64)),
+    };
+    format!("{checked}: {}{hint}{ignored}{old}", outcomes.join(", "))
 }
 
 /// [`summary`] without colour.

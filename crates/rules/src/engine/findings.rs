@@ -22,6 +22,8 @@ pub(crate) struct RawReport {
     pub(super) rules: Vec<RuleInfo>,
     pub(super) findings: Vec<RawFinding>,
     pub(super) undecided: Vec<Undecided>,
+    /// The findings that ignore comments silence.
+    pub(super) ignored: Vec<RawFinding>,
 }
 
 /// The sink for the findings and undecided checks of the rule that is running.
@@ -114,25 +116,19 @@ impl<'a> Findings<'a> {
             .as_ref()
             .unwrap_or(&resource.location)
             .clone();
-        if self.is_silenced(
-            builder
-                .places()
-                .chain([&location])
-                .chain(blocks_of(resource)),
-        ) {
-            return;
-        }
+        let places = builder.places().chain([&location]);
+        let is_ignored = self.is_silenced(places.chain(blocks_of(resource)));
         if let Some(unknown) = resource
             .uncertain
             .as_ref()
             .or(builder.unknown_cause.as_ref())
         {
-            if builder.severity > Severity::Note {
+            if builder.severity > Severity::Note && !is_ignored {
                 self.undecided_in(run, builder.runs.iter().copied(), resource, unknown);
             }
         } else if self.is_selected(run, builder.runs.iter().copied()) {
             let run = &self.analysis.inventory()[run];
-            let finding = self.push(builder, location);
+            let finding = self.push(builder, location, is_ignored);
             finding.root.clone_from(&run.root);
             finding.environments.extend(run.environment.clone());
             finding.resource.clone_from(&resource.address);
@@ -142,9 +138,8 @@ impl<'a> Findings<'a> {
     /// Reports a problem with a file of `root`, which belongs to no resource.
     pub(crate) fn report_file(&mut self, root: &str, builder: FindingBuilder) {
         let location = builder.location.clone().unwrap_or_default();
-        if !self.is_silenced([&location]) {
-            root.clone_into(&mut self.push(builder, location).root);
-        }
+        let is_ignored = self.is_silenced([&location]);
+        root.clone_into(&mut self.push(builder, location, is_ignored).root);
     }
 
     /// As [`Self::report_file`], for a file that belongs to no root. Its folder takes the root's
@@ -209,7 +204,12 @@ impl<'a> Findings<'a> {
     }
 
     /// Records the finding, and returns it for the caller to fill in its root and resource.
-    fn push(&mut self, builder: FindingBuilder, location: Location) -> &mut Finding {
+    fn push(
+        &mut self,
+        builder: FindingBuilder,
+        location: Location,
+        is_ignored: bool,
+    ) -> &mut Finding {
         let (excess, policy) = (builder.excess, self.policy);
         let mut finding = builder.build(&self.rule, location);
         self.apply_level(&mut finding);
@@ -218,7 +218,12 @@ impl<'a> Findings<'a> {
             excess,
             policy,
         };
-        &mut self.reported.findings.push_mut(raw).finding
+        let list = if is_ignored {
+            &mut self.reported.ignored
+        } else {
+            &mut self.reported.findings
+        };
+        &mut list.push_mut(raw).finding
     }
 
     /// Gives `finding` the severity that the user configured for the rule, if any.

@@ -70,6 +70,8 @@ pub(crate) fn report(
     (report.findings, comparison.findings) = (merge::findings(new), merge::findings(old));
     let (new, old) = baseline::undecided(current.undecided, &before.undecided);
     (report.undecided, comparison.undecided) = (merge::undecided(new), merge::undecided(old));
+    let ignored = current.ignored.into_iter().map(|raw| raw.finding);
+    report.ignored = merge::findings(ignored.collect());
     report.rules = current.rules;
     (report, comparison)
 }

@@ -37,6 +37,18 @@ pub(super) struct SarifResult {
     pub(super) locations: [Location; 1],
     pub(super) related_locations: Vec<RelatedLocation>,
     pub(super) partial_fingerprints: Fingerprint,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) suppressions: Option<&'static [Suppression]>,
+}
+
+#[derive(Serialize)]
+pub(super) struct Suppression {
+    kind: &'static str,
+}
+
+impl Suppression {
+    /// By an ignore comment.
+    pub(super) const IN_SOURCE: &[Self] = &[Self { kind: "inSource" }];
 }
 
 #[derive(Serialize)]

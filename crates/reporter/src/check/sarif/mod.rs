@@ -9,7 +9,9 @@ use akslint_model::text::counted;
 use akslint_model::{Finding, Report, RuleInfo};
 use serde_json::{Value, json};
 
-use self::log::{Fingerprint, Location, Log, Message, RelatedLocation, Run, SarifResult};
+use self::log::{
+    Fingerprint, Location, Log, Message, RelatedLocation, Run, SarifResult, Suppression,
+};
 use super::options::Options;
 use crate::ci::{Anchor, Fingerprints, TopLevel, undecided_notice};
 use crate::describe::comparison::already_in_base_notice;
@@ -35,9 +37,12 @@ pub(super) fn render(report: &Report, options: &Options) -> Result<String, fmt::
     notifications
         .extend(groups.map(|group| note(&group.headline(), top_level.anchor(group.location))));
 
-    let mut findings: Vec<_> = report.findings.iter().collect();
+    // The ignored findings come last, so that they change no fingerprint of the others.
+    let standing = report.findings.iter().map(|finding| (finding, false));
+    let ignored = report.ignored.iter().map(|finding| (finding, true));
+    let mut findings: Vec<_> = standing.chain(ignored).collect();
     if let extra @ 1.. = findings.len().saturating_sub(MAX_RESULTS) {
-        findings.sort_by_key(|finding| Reverse(finding.severity));
+        findings.sort_by_key(|&(finding, is_ignored)| (is_ignored, Reverse(finding.severity)));
         findings.truncate(MAX_RESULTS);
         let text = format!(
             "{} of the lowest severity left out",
@@ -50,14 +55,22 @@ pub(super) fn render(report: &Report, options: &Options) -> Result<String, fmt::
     let mut names: Vec<_> = report.rules.iter().map(|rule| rule.name).collect();
     let mut fingerprints = Fingerprints::default();
     let mut results = Vec::with_capacity(findings.len());
-    for finding in findings {
+    for (finding, is_ignored) in findings {
         let known = names.iter().position(|name| *name == finding.rule);
         let index = known.unwrap_or_else(|| {
             names.push(&finding.rule);
             rules.push(undescribed_rule(&inline(&finding.rule)));
             names.len() - 1
         });
-        results.push(result(finding, index, &mut fingerprints, top_level)?);
+        let mut result = result(finding, index, &mut fingerprints, top_level)?;
+        // SARIF wants `suppressions` on every result of a run, or on none.
+        let suppressions = if is_ignored {
+            Suppression::IN_SOURCE
+        } else {
+            &[]
+        };
+        result.suppressions = (!report.ignored.is_empty()).then_some(suppressions);
+        results.push(result);
     }
 
     let version = env!("CARGO_PKG_VERSION");
@@ -150,6 +163,7 @@ fn result(
         locations: [(&anchor).into()],
         related_locations,
         partial_fingerprints: Fingerprint { hash },
+        suppressions: None,
     })
 }
 

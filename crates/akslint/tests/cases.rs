@@ -16,6 +16,9 @@ pub(crate) struct Case {
     #[serde(skip)]
     pub(crate) folder: PathBuf,
     args: Vec<String>,
+    git: bool,
+    speaks: bool,
+    decided: bool,
     errors: BTreeSet<String>,
     warnings: BTreeSet<String>,
     absent: BTreeSet<String>,
@@ -57,6 +60,10 @@ impl Case {
 
     /// How the result in `project`, a copy of the case, differs from what is expected.
     pub(crate) fn differences(&self, project: &Project) -> Vec<String> {
+        if self.git {
+            project.git("init --quiet");
+            project.git("add --force .");
+        }
         let outcome = project.run(&self.arguments(&["check", "--format", "json"]));
         let report = outcome.json();
         let list = |key: &str| report[key].as_array().unwrap().iter();
@@ -68,7 +75,7 @@ impl Case {
                 .collect()
         };
         let (errors, warnings) = (rules("error"), rules("warning"));
-        let undecided = list("undecided").map(rule).collect();
+        let undecided: BTreeSet<_> = list("undecided").map(rule).collect();
         let locations = list("findings").flat_map(locations).collect();
 
         let mut found = Vec::new();
@@ -81,6 +88,12 @@ impl Case {
         note("a false alarm from", &self.absent & &warnings);
         note("not undecided:", &self.undecided - &undecided);
         note("nothing points at", &self.mentions - &locations);
+        if self.speaks && errors.is_empty() && warnings.is_empty() && undecided.is_empty() {
+            found.push("passes in silence".to_owned());
+        }
+        if self.decided && !undecided.is_empty() {
+            found.push(format!("undecided: {undecided:?}"));
+        }
         if outcome.status != i32::from(!self.errors.is_empty()) {
             found.push(format!("exit {}", outcome.status));
         }
@@ -127,6 +140,11 @@ fn assert_all_right(group: &str) {
 #[test]
 fn core() {
     assert_all_right("core");
+}
+
+#[test]
+fn coverage() {
+    assert_all_right("coverage");
 }
 
 #[test]

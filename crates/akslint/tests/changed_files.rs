@@ -300,13 +300,20 @@ fn a_syntax_error_stops_the_commit_in_any_root() {
     );
 }
 
+/// As [`monorepo`], but `tuned` is deployed on its default once `terraform.tfvars` goes.
+fn without_environments() -> Project {
+    let project = monorepo();
+    fs::remove_dir_all(project.path().join("tuned/env")).unwrap();
+    project
+}
+
 #[test]
 fn the_hook_asks_git_what_is_deleted_or_moved() {
     for change in [
         "rm tuned/terraform.tfvars",
         "mv tuned/terraform.tfvars old.txt",
     ] {
-        let project = committed(monorepo());
+        let project = committed(without_environments());
         project.git(change);
         assert!(hook(&project, &[]).stdout.contains("error[max-pods]"));
 
@@ -345,7 +352,7 @@ fn the_hooks_flags_need_not_suit_the_roots_that_changed() {
 
 #[test]
 fn with_a_base_only_new_findings_stop_a_commit() {
-    let project = monorepo();
+    let project = without_environments();
     project.write("data/pods.json", "300");
     let project = committed(project);
     let status = |files: &[&str]| hook(&project, &[&["--base=HEAD"], files].concat()).status;

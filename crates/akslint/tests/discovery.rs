@@ -28,6 +28,7 @@ fn what_git_tracks_is_checked_in_an_ignored_folder() {
         ("init", "status"),
         ("init", "update-index --index-version 4"),
         ("init", "update-index --skip-worktree .gitignore"),
+        ("init", "update-index --split-index"),
         ("init --object-format=sha256", "status"),
         ("init --separate-git-dir=.elsewhere", "status"),
     ] {
@@ -68,21 +69,22 @@ fn tested_root(provider: &str, var_file: &str) -> Files {
 
 #[test]
 fn a_test_that_calls_a_root_does_not_hide_its_environments() {
-    for var_file in ["infra/prod.tfvars", "infra/env/prod.tfvars"] {
-        let report = tested_root(PROVIDER, var_file).check();
+    for (provider, var_file) in [
+        (PROVIDER, "infra/prod.tfvars"),
+        ("", "infra/prod.tfvars"),
+        ("", "infra/env/prod.tfvars"),
+        ("", "vars/infra/prod.tfvars"),
+    ] {
+        let report = tested_root(provider, var_file).check();
         assert_eq!(roots(&report), ["infra", "infra", "test/fixture"]);
         assert_eq!(nodes(&report), [Some(2), Some(9), Some(2)]);
     }
 }
 
 #[test]
-fn a_module_is_no_root_for_a_var_file_or_a_provider_alone() {
-    for files in [
-        tested_root("", "infra/prod.tfvars"),
-        tested_root(PROVIDER, "infra/example.tfvars"),
-    ] {
-        assert_eq!(roots(&files.check()), ["test/fixture"]);
-    }
+fn a_module_with_only_an_example_var_file_is_no_root() {
+    let files = tested_root(PROVIDER, "infra/example.tfvars");
+    assert_eq!(roots(&files.check()), ["test/fixture"]);
 }
 
 #[test]
@@ -101,21 +103,6 @@ fn a_template_need_not_parse() {
     };
     assert!(rules("env/prod.tfvars"));
     assert!(!rules("docs/templates/prod.tfvars"));
-}
-
-#[test]
-fn a_var_file_that_nearly_fits_its_root_is_undecided() {
-    let unchecked = |values| {
-        let files = Files::default().with("main.tf", cluster("null"));
-        let report = files.with("env/prod.tfvars", values).check();
-        assert_eq!(nodes(&report), [Some(2)]);
-        report
-            .undecided
-            .iter()
-            .any(|it| it.resource == "env/prod.tfvars")
-    };
-    assert!(unchecked("nodes = 9\nold = 1\nolder = 2"));
-    assert!(!unchecked("old = 1"));
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Hostile input ends in a result, or in a refusal that names the limit.
 
-use akslint::{Error, Report};
+use akslint::{Error, Report, Severity};
 
 use crate::support::Project;
 
@@ -39,9 +39,15 @@ fn check(main: &str) -> Result<Report, Error> {
 
 #[track_caller]
 fn assert_refused(result: Result<Report, Error>, limit: &str) {
-    let error = result.map(|report| report.pools).unwrap_err();
-    assert!(matches!(error, Error::Limit { .. }), "{error}");
-    assert!(error.to_string().contains(limit), "{error}");
+    let report = result.unwrap();
+    let [finding] = &report.findings[..] else {
+        panic!("{:#?}", report.findings);
+    };
+    assert_eq!(
+        (&*finding.rule, finding.severity),
+        ("syntax", Severity::Error)
+    );
+    assert!(finding.message.contains(limit), "{}", finding.message);
 }
 
 #[test]
@@ -121,7 +127,7 @@ fn huge_products_numbers_and_counts_are_refused() {
 
 #[test]
 fn var_files_cannot_multiply_a_costly_root() {
-    let costly = cluster("length([for n in range(60) : format(\"%999999s\", n) == \"\"])");
+    let costly = cluster("var.a + length([for n in range(60) : format(\"%999999s\", n) == \"\"])");
     let main = (
         "main.tf".to_owned(),
         format!("variable \"a\" {{}}\n{costly}"),
@@ -129,7 +135,7 @@ fn var_files_cannot_multiply_a_costly_root() {
     let environments = (0..500).map(|n| (format!("{n}.tfvars"), "a = 1".to_owned()));
     assert_refused(
         akslint::check_files(environments.chain([main])),
-        "environments together",
+        "the runs of this root together",
     );
 }
 

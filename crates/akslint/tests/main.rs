@@ -9,6 +9,7 @@ mod cases;
 mod changed_files;
 mod cli;
 mod config;
+mod coverage;
 mod discovery;
 mod ignores;
 mod layers;

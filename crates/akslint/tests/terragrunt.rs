@@ -3,7 +3,7 @@
 mod dependencies;
 mod language;
 
-use akslint::{Checker, Error};
+use akslint::Checker;
 
 use crate::linked::{Files, NETWORK, assert_undecided, cluster, findings, nodes, roots, subnets};
 use crate::support::Project;
@@ -68,6 +68,12 @@ fn an_included_file_may_name_the_source() {
 fn a_unit_without_a_source_runs_its_own_folder() {
     let files = aks("").with("modules/aks/terragrunt.hcl", "inputs = { nodes = 9 }");
     assert_eq!(nodes(&files.check()), [Some(2), Some(9)]);
+}
+
+#[test]
+fn a_source_folder_whose_own_file_sets_no_inputs_is_no_unit() {
+    let files = aks("").with("modules/aks/terragrunt.hcl", "prevent_destroy = true");
+    assert_eq!(roots(&files.check()), ["live/aks"]);
 }
 
 #[test]
@@ -456,9 +462,16 @@ fn endless_reading_is_refused_and_spoils_no_other_unit() {
     let files = two_clusters()
         .with("live/env.hcl", "")
         .with("live/a/terragrunt.hcl", unit("aks", endless));
-    assert!(matches!(files.checker().check(), Err(Error::Limit { .. })));
-    assert_eq!(
-        subnets(&files.check_path(AKS)),
-        ["live/net 10.1.0.0/24 279"]
+    let report = files.check();
+    assert!(
+        findings(&report).contains(&"syntax live/a/terragrunt.hcl:3".to_owned()),
+        "{:?}",
+        findings(&report)
+    );
+    assert_eq!(nodes(&report), [Some(4), Some(4)]);
+    assert!(
+        findings(&report)
+            .iter()
+            .any(|it| it.starts_with("subnet-headroom"))
     );
 }

@@ -76,6 +76,11 @@ impl AzureId {
         })
     }
 
+    /// The id of its subscription, if that is known.
+    pub(crate) fn subscription(&self) -> Option<&str> {
+        self.subscription.as_ref()?.known()
+    }
+
     /// The network of a subnet, or the cluster of a pool.
     pub fn parent(&self) -> Option<Self> {
         let kind = match self.path.kind {

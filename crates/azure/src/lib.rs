@@ -33,5 +33,5 @@ pub use node::Node;
 pub use partial_text::PartialText;
 pub use unlinked::{
     Link, RunKey, Target, UnlinkedCluster, UnlinkedNetwork, UnlinkedPeering, UnlinkedPool,
-    UnlinkedResources, UnlinkedSubnet, UnlinkedUser,
+    UnlinkedResources, UnlinkedSubnet, UnlinkedUser, UnreadBlock,
 };

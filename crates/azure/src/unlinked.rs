@@ -26,6 +26,9 @@ pub struct UnlinkedResources {
     pub key: RunKey,
     /// The runs whose outputs it reads, through a remote state or a Terragrunt `dependency`.
     pub upstream: Vec<RunKey>,
+    /// Whether its root is an example. Nobody deploys that, so by name it shares resources only
+    /// with other examples.
+    pub is_example: bool,
     /// Its clusters.
     pub clusters: Vec<UnlinkedCluster>,
     /// Its pools, default pools included.
@@ -38,6 +41,8 @@ pub struct UnlinkedResources {
     pub peerings: Vec<UnlinkedPeering>,
     /// The other resources that take addresses from a subnet, such as NICs.
     pub users: Vec<UnlinkedUser>,
+    /// The modules and templates that cannot be read, and that may add pools.
+    pub unread: Vec<UnreadBlock>,
     /// Clusters and pools that may exist but could not be read.
     pub gaps: Vec<Gap>,
     /// The earlier addresses of its resources.
@@ -142,6 +147,17 @@ pub struct UnlinkedUser {
     pub addresses: Setting<i64>,
 }
 
+/// A module or a template that cannot be read, and that receives ids as a pool would.
+#[derive(Debug)]
+pub struct UnreadBlock {
+    /// Where it is declared.
+    pub resource: Resource,
+    /// The ids that it receives. Those of clusters and subnets count.
+    pub ids: Vec<Link>,
+    /// Why it cannot be read.
+    pub cause: Arc<Unknown>,
+}
+
 impl UnlinkedResources {
     /// The target of every link.
     pub fn targets(&self) -> impl Iterator<Item = &Target> {
@@ -157,7 +173,9 @@ impl UnlinkedResources {
             .chain(self.subnets.iter().map(|subnet| &subnet.network))
             .chain(peerings.flat_map(|peering| [&peering.local, &peering.remote]))
             .chain(self.users.iter().map(|user| &user.subnet));
-        links.filter_map(Setting::value)
+        links
+            .chain(self.unread.iter().flat_map(|block| &block.ids))
+            .filter_map(Setting::value)
     }
 
     /// The names of the clusters, networks and subnets, by which other runs can look them up.
@@ -215,8 +233,13 @@ impl Target {
 impl UnlinkedCluster {
     /// A cluster with everything unset.
     pub fn new(resource: Resource, id: Option<AzureId>) -> Self {
+        let mut cluster = Cluster::new(resource);
+        cluster.subscription = id
+            .as_ref()
+            .and_then(AzureId::subscription)
+            .map(str::to_owned);
         Self {
-            cluster: Cluster::new(resource),
+            cluster,
             id,
             api_server_subnet: Setting::Unset,
             hosted_subnets: Vec::new(),

@@ -1,10 +1,11 @@
 //! AKS clusters and their network profiles.
 
 use std::fmt;
+use std::sync::Arc;
 
 use serde::{Serialize, Serializer};
 
-use crate::{Lifecycle, Ranges, Resource, Setting, SubnetId};
+use crate::{Lifecycle, Ranges, Resource, Setting, SubnetId, Unknown};
 
 /// An AKS cluster. Its pools point at it.
 #[derive(Clone, Debug)]
@@ -33,6 +34,12 @@ pub struct Cluster {
     /// How a change to it is carried out.
     #[doc(hidden)]
     pub lifecycle: Lifecycle,
+    /// The id of its subscription in lower case, if that is known. Reports never show it.
+    #[doc(hidden)]
+    pub subscription: Option<String>,
+    /// Set if something that cannot be read receives its id, and so may add pools to it.
+    #[doc(hidden)]
+    pub unread_pools: Option<Arc<Unknown>>,
 }
 
 impl Cluster {
@@ -50,6 +57,8 @@ impl Cluster {
             api_server_subnet: Setting::Unset,
             hosted_subnets: Vec::new(),
             lifecycle: Lifecycle::default(),
+            subscription: None,
+            unread_pools: None,
         }
     }
 }

@@ -42,6 +42,8 @@ pub enum ConfigSnippet {
         /// The region, if it is known.
         region: Option<String>,
     },
+    /// An `exclude` key with this pattern.
+    Exclude(String),
     /// Lines that a caller of the library wrote.
     Verbatim(String),
 }
@@ -134,6 +136,7 @@ impl Display for ConfigSnippet {
                 line(f, "region", region.as_deref())?;
                 write!(f, "\n{} = <NUMBER>", quota_key(name))
             }
+            Self::Exclude(pattern) => write!(f, "exclude = [{}]", quoted(pattern)),
             Self::Verbatim(text) => f.write_str(text),
         }
     }

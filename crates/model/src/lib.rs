@@ -68,7 +68,7 @@ pub use help::Help;
 pub use ids::{ClusterId, NetworkId, PoolId, RunId, SubnetId};
 pub use inventory::{
     AppliedConfig, Base, Before, Extraction, Gap, IgnoreComment, Inventory, Mismatch, Move,
-    Replacement, SyntaxError, UnclaimedFile,
+    Refused, Replacement, SyntaxError, UnclaimedFile,
 };
 pub use lifecycle::{Lifecycle, Release};
 pub use network::{Network, Peering, Ranges, Subnet, SubnetUser};
@@ -77,7 +77,7 @@ pub use quota::Quota;
 pub use report::{
     ClusterSummary, Comparison, PoolSummary, Report, SubnetChange, SubnetSummary, SubnetUse,
 };
-pub use resource::{Resource, Run};
+pub use resource::{Defaults, Resource, Run};
 pub use setting::{Choice, Origin, OriginKind, Setting};
 pub use sizing::{BrokenLimit, RangeSize, Sizing};
 pub use source::{FileKind, Location, SourceFile};

@@ -20,6 +20,24 @@ pub struct Run {
     /// that concern no selected run are left out.
     #[serde(skip)]
     pub selected: bool,
+    /// Whether anybody deploys the defaults of its variables.
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub defaults: Defaults,
+}
+
+/// Whether anybody deploys the variable defaults that a plain run uses. A fault that needs defaults
+/// which nobody deploys is a warning.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Defaults {
+    /// Nothing says otherwise.
+    #[default]
+    Deployed,
+    /// Every environment of the root overrides the `default` attributes at these places.
+    Overridden(Vec<Location>),
+    /// The root has no environments and only examples call it, so it is probably a module. Its run
+    /// is not [`Run::selected`], and is checked only for errors that no example shows.
+    OfModule,
 }
 
 impl Run {
@@ -30,6 +48,7 @@ impl Run {
             environment: None,
             var_files: Vec::new(),
             selected: true,
+            defaults: Defaults::Deployed,
         }
     }
 }

@@ -39,7 +39,8 @@ pub enum Error {
         /// What is wrong, and what to do about it.
         message: String,
     },
-    /// The input passes one of the limits that guard against untrusted files.
+    /// A plan, or all roots together, pass one of the limits that guard against untrusted files.
+    /// One root that passes a limit is a finding of the rule `syntax` instead.
     #[error("{place}: {message}")]
     #[non_exhaustive]
     Limit {

@@ -42,7 +42,8 @@ mod driver;
 pub use driver::{Candidates, Parser, parse_base};
 pub use error::Error;
 pub use fs::{
-    DirEntry, Disk, EntryKind, Memory, Sources, git_top_level, is_terraform_file, top_level_of,
+    DirEntry, Disk, EntryKind, Memory, Sources, Tracked, git_top_level, is_terraform_file,
+    top_level_of,
 };
 pub use options::{Checkout, Environment, Excludes, Options, Override, PathsMode, Variable};
 pub use plan::{Plan, PlanInput};

@@ -124,7 +124,7 @@ fn environments_replace_those_discovered_and_follow_precedence() {
     assert_eq!(config_lines(&report, "max-pods"), [16]);
     assert_eq!(
         rows(&report, "unclaimed_var_files", "file reason"),
-        ["aks/stale.tfvars the environments of its root are spelled out, and none loads it"]
+        ["aks/stale.tfvars its root has explicit environments, and none loads it"]
     );
 }
 

@@ -31,8 +31,8 @@ pub(super) struct DescribedSubnets<'d> {
 enum DedupKey {
     /// In one run, the `reference` of one entry matches both.
     Entry(RunId, usize),
-    /// One entry matches both, and they have the same resource group and names.
-    Names(usize, PartialText, IdPath),
+    /// One entry matches both, and they have the same subscription, resource group and names.
+    Names(usize, Option<String>, PartialText, IdPath),
     /// Both belong to one cluster and have the same ranges. A cluster's subnets cannot overlap.
     Ranges(RunId, ClusterId, Vec<String>),
 }
@@ -238,7 +238,14 @@ fn dedup_keys(
     let names = external.names.as_ref().filter(|id| id.is_known());
     let ranges = site.cluster.zip(known_ranges(&entry.prefixes));
     let keys = [
-        names.map(|id| DedupKey::Names(found.index, id.group.clone(), id.path.clone())),
+        names.map(|id| {
+            DedupKey::Names(
+                found.index,
+                id.subscription().map(str::to_owned),
+                id.group.clone(),
+                id.path.clone(),
+            )
+        }),
         (found.is_by_reference).then_some(DedupKey::Entry(external.placeholder.run, found.index)),
         ranges.map(|(cluster, ranges)| DedupKey::Ranges(site.resource.run, cluster, ranges)),
     ];

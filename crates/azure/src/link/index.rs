@@ -134,9 +134,14 @@ impl<'g, Id: Copy> ResourceIndex<'g, Id> {
             .get(&(names.group.clone(), names.path.clone()));
         let mut found: Vec<_> = (all.into_iter().flatten())
             .filter(|other| root(other.run) != root(run) && other.names.same_as(names))
+            .filter(|other| self.graph.can_see(run, other.run))
             .collect();
         // If `run` reads the outputs of a run that has such a resource, it means that one.
         prefer(&mut found, |other| self.graph.reads(run, other.run));
+        // One that is certainly in the same subscription wins over one that may be.
+        if names.subscription().is_some() {
+            prefer(&mut found, |other| other.names.subscription().is_some());
+        }
         let first = *found.first().ok_or(LookupError::Absent)?;
         if found.iter().any(|other| root(other.run) != root(first.run)) {
             return Err(LookupError::Ambiguous);

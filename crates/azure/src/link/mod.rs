@@ -13,6 +13,7 @@ mod index;
 mod matching;
 mod resolver;
 mod run_graph;
+mod unread;
 
 use akslint_model::{
     ClusterId, Dialect, Field, Inventory, Location, Peering, Pool, RunId, SubnetId, SubnetUser,
@@ -55,9 +56,12 @@ pub fn link(
             data_sources::add(&mut linker.resolver, pending.run, *found);
         }
     }
-    for pending in pending {
+    let mut unread = Vec::new();
+    for mut pending in pending {
+        unread.append(&mut pending.rest.unread);
         linker.resolve(pending);
     }
+    unread::open_totals(&mut linker.resolver, &mut linker.subnets, unread);
     linker
         .subnets
         .matcher

@@ -81,6 +81,7 @@ impl<'r> Resolver<'r> {
         resolve(link, found, IdKind::Cluster, |id, resource, cause| {
             let mut cluster = Cluster::new(resource);
             cluster.name = name(&id.path.name, &cluster.resource);
+            cluster.subscription = id.subscription().map(str::to_owned);
             cluster.resource_group = name(&id.group, &cluster.resource);
             cluster.region = Setting::Unknown(Arc::clone(&cause));
             cluster.tier = Setting::Unknown(Arc::clone(&cause));

@@ -9,6 +9,7 @@ pub(super) struct RunGraph {
     runs: FxHashMap<RunKey, RunId>,
     /// Each run with each of its upstream runs.
     edges: FxHashSet<(RunId, RunId)>,
+    examples: FxHashSet<RunId>,
 }
 
 impl RunGraph {
@@ -22,11 +23,21 @@ impl RunGraph {
             upstream.map(|upstream| (*run, *upstream))
         });
         let edges = edges.collect();
-        Self { runs, edges }
+        let examples = all.iter().filter(|(_, resources)| resources.is_example);
+        Self {
+            runs,
+            edges,
+            examples: examples.map(|(run, _)| *run).collect(),
+        }
     }
 
     pub(super) fn run(&self, key: &RunKey) -> Option<RunId> {
         self.runs.get(key).copied()
+    }
+
+    /// Whether `run` can look up by name what `other` creates.
+    pub(super) fn can_see(&self, run: RunId, other: RunId) -> bool {
+        self.examples.contains(&run) == self.examples.contains(&other) || self.reads(run, other)
     }
 
     /// Whether `run` reads the outputs of `upstream`.

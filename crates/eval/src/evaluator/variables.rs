@@ -53,7 +53,8 @@ impl Evaluator<'_> {
         match value::convert(&value, self.constraint(variable)?, &context) {
             Err(Fault::Invalid(why)) => {
                 let fault = Fault::invalid(format!("this does not suit variable `{name}`: {why}"));
-                Ok(self.fault_to_unknown(fault, value.location().unwrap_or(&header).clone()))
+                let location = value.location().unwrap_or(&header).clone();
+                Ok(self.fault_to_unknown(fault, location).marked(value.marks()))
             }
             converted => converted,
         }

@@ -228,7 +228,7 @@ impl Function {
             None => result.computed_at(context.location(), &arguments),
         };
         Ok(result
-            .unmarked(Marks::SENSITIVE | Marks::WORKSPACE | Marks::ENVIRONMENT)
+            .unmarked(Marks::SENSITIVE | Marks::WORKSPACE | Marks::ENVIRONMENT | Marks::TRACED)
             .marked(marks))
     }
 

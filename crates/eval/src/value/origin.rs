@@ -25,6 +25,8 @@ impl Marks {
     /// The value depends on the default in Terragrunt's `get_env("NAME", default)`. A real run may
     /// set `NAME` and get another value.
     pub const ENVIRONMENT: Self = Self(4);
+    /// The value depends on an input that the caller marked, to find out what depends on it.
+    pub const TRACED: Self = Self(8);
 
     /// Whether `mark` is among these.
     pub fn has(self, mark: Self) -> bool {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use super::change::{Base, Before, Move};
-use crate::{Location, Resource, SourceFile, Unknown};
+use crate::{ConfigSnippet, Location, Resource, SourceFile, Unknown};
 
 /// The parser's other results, besides resources.
 #[derive(Clone, Debug, Default)]
@@ -82,7 +82,7 @@ impl Mismatch {
     }
 }
 
-/// A file that does not parse.
+/// A file that does not parse, or a file or a root that passes a limit.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct SyntaxError {
@@ -94,6 +94,18 @@ pub struct SyntaxError {
     pub location: Location,
     /// Whether this is a var file that was only discovered, so that Terraform may never read it.
     pub discovered: bool,
+    /// Set if the cause is one of akslint's limits, and not the syntax.
+    #[doc(hidden)]
+    pub refused: Option<Refused>,
+}
+
+/// A file or a root that passes one of akslint's limits.
+#[derive(Clone, Debug)]
+pub struct Refused {
+    /// Whether a whole root went unchecked, and not just one file.
+    pub is_root: bool,
+    /// The line of `akslint.toml` that leaves it out, unless it is that file's own folder.
+    pub exclusion: Option<Box<ConfigSnippet>>,
 }
 
 impl SyntaxError {
@@ -104,6 +116,7 @@ impl SyntaxError {
             message: message.into(),
             location,
             discovered: false,
+            refused: None,
         }
     }
 }

@@ -7,7 +7,7 @@ use std::ops::{Index, IndexMut};
 
 pub use self::change::{Base, Before, Move, Replacement};
 pub use self::extraction::{
-    AppliedConfig, Extraction, Gap, IgnoreComment, Mismatch, SyntaxError, UnclaimedFile,
+    AppliedConfig, Extraction, Gap, IgnoreComment, Mismatch, Refused, SyntaxError, UnclaimedFile,
 };
 use crate::{
     Cluster, ClusterId, Network, NetworkId, Peering, Pool, PoolId, Quota, Run, RunId, Subnet,

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use akslint_eval::{Inputs, Value};
 use akslint_model::environment::short_name;
-use akslint_model::{ConfigSnippet, Help, paths};
+use akslint_model::{ConfigSnippet, Defaults, Help, paths};
 
 use super::project::Project;
 use super::runs::RunSpec;
@@ -43,6 +43,7 @@ pub(super) fn runs(
             environment: Some(environment.name.clone()),
             workspace: (project.options.workspace.clone()).or(environment.workspace.clone()),
             var_sources: [base, &own, flags].concat(),
+            defaults: Defaults::Deployed,
         }
     };
     project.options.environments_of(root).map(run).collect()

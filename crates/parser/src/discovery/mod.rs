@@ -11,21 +11,22 @@
 mod explicit_environments;
 mod flags;
 mod named_paths;
+mod naming;
 mod project;
+mod root_index;
 mod roots;
 mod runs;
 mod selection;
 mod tree;
 mod var_file_groups;
-mod var_file_kinds;
 mod var_files;
 mod walk;
 
 pub(crate) use explicit_environments::workspace_help;
 pub(crate) use named_paths::NamedPaths;
+pub(crate) use naming::{is_backend_config, is_example};
 pub(crate) use project::Project;
 pub(crate) use roots::{Roots, backend_blocks};
 pub(crate) use runs::{RunSpec, Runs};
 pub(crate) use selection::{SelectedRoots, Selector};
-pub(crate) use var_file_kinds::is_backend_config;
-pub(crate) use var_files::{Unclaimed, VarFiles};
+pub(crate) use var_files::{FigureProbe, Skipped, Unclaimed, VarFiles};

@@ -84,6 +84,12 @@ impl<'p> Project<'p> {
             || folder.with_role(FileRole::Configuration).any(may_declare)
     }
 
+    /// Whether the `exclude` patterns match `path`.
+    pub(crate) fn is_excluded(&self, path: &Path, is_folder: bool) -> bool {
+        let excludes = self.options.excludes.as_ref();
+        excludes.is_some_and(|excludes| excludes.matches(path, is_folder))
+    }
+
     /// The text of `file`, if it can be read.
     pub(crate) fn text(&self, file: &FolderFile) -> Option<&str> {
         Some(self.repository.text(file.target().ok()?).ok()?.text())

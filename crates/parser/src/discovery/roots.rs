@@ -7,8 +7,8 @@ use memchr::memmem;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::naming::{is_example_or_test, is_template};
 use super::project::Project;
-use super::var_file_kinds::is_template;
 use crate::cache::Cache;
 use crate::fs::{FileRole, Folder};
 use crate::modules::is_local;
@@ -20,10 +20,19 @@ pub(crate) struct Roots<'r> {
     /// Sources that name a folder, such as `../modules/aks`.
     by_path: CallerIndex,
     /// Sources that name this repository by its remote address, such as
-    /// `git::https://example.com/this-repo//aks?ref=v1`. They may mean another version of the
-    /// folder, so they do not keep it from being a root.
+    /// `git::https://example.com/this-repo//aks?ref=v1`.
     by_address: CallerIndex,
-    is_root: Cache<bool>,
+    kinds: Cache<Option<RootKind>>,
+}
+
+/// Why a folder is a root.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum RootKind {
+    /// Nothing calls it as a module, or it shows that it is also applied directly.
+    Applied,
+    /// Only examples and tests call it. It may be a root with examples, or a module for others to
+    /// call. It is the former if it has environments.
+    OnlyCalledByExamples,
 }
 
 /// For each folder, the indexes in `FolderTree::folders` of the folders that name it in a `source`.
@@ -74,7 +83,7 @@ impl<'r> Roots<'r> {
             project,
             by_path: caller_index(by_path),
             by_address: caller_index(by_address),
-            is_root: Cache::default(),
+            kinds: Cache::default(),
         }
     }
 
@@ -86,6 +95,7 @@ impl<'r> Roots<'r> {
             .using(folder)
             .filter(move |&unit| unit != folder);
         self.callers_among(&self.by_path, folder)
+            .chain(self.callers_among(&self.by_address, folder))
             .chain(units.filter_map(|unit| self.project.tree.folder(unit)))
     }
 
@@ -111,40 +121,61 @@ impl<'r> Roots<'r> {
             .filter(calls_it)
     }
 
-    /// Whether Terraform is run in `folder`.
+    /// Whether Terraform may be run in `folder`.
     pub(crate) fn is_root(&self, folder: &Folder) -> bool {
-        let backends = || {
-            let files = self
-                .project
-                .modules
-                .load(&folder.path)
-                .module
-                .files()
-                .iter();
-            files.flat_map(|file| backend_blocks(file))
-        };
-        let has_backend = || backends().next().is_some();
-        *self.is_root.get(&folder.path, || {
+        self.kind(folder).is_some()
+    }
+
+    pub(super) fn kind(&self, folder: &Folder) -> Option<RootKind> {
+        *self.kinds.get(&folder.path, || {
             if self.project.units.get(&folder.path).is_some() {
-                return true;
+                return Some(RootKind::Applied);
             }
-            // A unit loads the var files of its source and fills in its empty `backend` block, so
-            // neither makes the source a root.
-            if self.project.units.using(&folder.path).next().is_some() {
-                return self.project.options.has_explicit_environments(&folder.path)
-                    || backends().any(|backend| backend.body.attribute("key").is_some());
+            if !folder.has(FileRole::Configuration) {
+                return None;
             }
-            folder.has(FileRole::Configuration)
-                && (folder.auto_var_files().next().is_some()
-                    || self.project.options.has_explicit_environments(&folder.path)
-                    || self.callers(&folder.path).next().is_none()
-                    || has_backend()
-                    || self.is_run_with_var_files(folder))
+            let mut callers = self.callers(&folder.path).peekable();
+            if callers.peek().is_none() || self.is_also_applied(folder) {
+                return Some(RootKind::Applied);
+            }
+            let is_example = |caller: &Folder| is_example_or_test(&caller.path, &folder.path);
+            callers
+                .all(is_example)
+                .then_some(RootKind::OnlyCalledByExamples)
         })
     }
 
-    /// Whether `folder` is run with var files of its own, although a test or an example calls it as
-    /// a module. That is so if `--var-file` names one of them, or if `folder` has both var files
+    /// Whether a `folder` that others call shows that it is also applied directly.
+    fn is_also_applied(&self, folder: &Folder) -> bool {
+        let Project {
+            modules,
+            options,
+            units,
+            ..
+        } = self.project;
+        let backends = || {
+            modules
+                .load(&folder.path)
+                .module
+                .files()
+                .iter()
+                .flat_map(|file| backend_blocks(file))
+        };
+        if options.has_explicit_environments(&folder.path) {
+            return true;
+        }
+        // A unit loads the var files of its source and fills in its empty `backend` block, so
+        // neither is a sign.
+        if units.using(&folder.path).next().is_some() {
+            return backends().any(|backend| backend.body.attribute("key").is_some());
+        }
+        folder.auto_var_files().next().is_some()
+            || backends().next().is_some()
+            || self.is_run_with_var_files(folder)
+    }
+
+    /// Whether `folder` is run with var files of its own, although others call it as a module.
+    /// That is so if `--var-file` names one of them, or if `folder` has both var files
     /// and a `provider` block, which only roots should have.
     fn is_run_with_var_files(&self, folder: &Folder) -> bool {
         let has_code = |path: &&Path| {
@@ -191,8 +222,7 @@ impl<'r> Roots<'r> {
             if self.is_root(folder) {
                 roots.push(folder);
             }
-            let by_address = self.callers_among(&self.by_address, &folder.path);
-            let callers = self.callers(&folder.path).chain(by_address);
+            let callers = self.callers(&folder.path);
             pending.extend(callers.filter(|caller| seen.insert(&caller.path)));
         }
         let called: Vec<_> = start

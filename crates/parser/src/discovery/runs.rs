@@ -5,16 +5,18 @@ use std::sync::OnceLock;
 
 use akslint_azure::RunKey;
 use akslint_eval::{Declaration, Inputs};
-use akslint_model::Run;
 use akslint_model::environment::is_called;
+use akslint_model::{Defaults, Run};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::naming::is_template;
 use super::project::Project;
+use super::roots::{RootKind, Roots};
 use super::var_file_groups::{VarFile, group};
 use super::var_files::VarFiles;
 use super::{explicit_environments, flags};
 use crate::error::Error;
-use crate::fs::Repository;
+use crate::fs::{FileRole, Folder, Repository};
 use crate::options::VarSource;
 
 /// All that is needed to evaluate one run: a root, and one set of variables.
@@ -25,9 +27,54 @@ pub(crate) struct RunSpec {
     pub(crate) workspace: Option<String>,
     /// Later sources override earlier ones.
     pub(crate) var_sources: Vec<VarSource>,
+    pub(crate) defaults: Defaults,
 }
 
 impl RunSpec {
+    /// The plain run of `root`, with no flags. It loads `TF_VAR_*`, then `terraform.tfvars` and
+    /// `*.auto.tfvars`.
+    pub(crate) fn plain(project: &Project<'_>, root: &Path) -> Self {
+        let Project {
+            options,
+            modules,
+            units,
+            ..
+        } = project;
+        let from_env = options.env_variables.iter().cloned().map(VarSource::Text);
+        let var_sources = if let Some(unit) = units.get(root) {
+            from_env.chain(unit.var_sources(modules)).collect()
+        } else {
+            let files = modules.load(root).folder.auto_var_files();
+            from_env
+                .chain(files.map(|file| VarSource::File(file.path.clone())))
+                .collect()
+        };
+        Self {
+            root: root.to_owned(),
+            environment: None,
+            workspace: options.workspace.clone(),
+            var_sources,
+            defaults: Defaults::Deployed,
+        }
+    }
+
+    /// The variables of its root that nothing in this run sets.
+    pub(crate) fn unset_variables<'p>(
+        &self,
+        project: &'p Project<'_>,
+    ) -> impl Iterator<Item = &'p Declaration> {
+        let unit = project.units.get(&self.root);
+        let is_set = move |name: &str| {
+            unit.is_some_and(|unit| unit.inputs.sets(name))
+                || self
+                    .var_sources
+                    .iter()
+                    .any(|source| sets(project, source, name))
+        };
+        let variables = project.root_module(&self.root).variables().iter();
+        variables.filter(move |variable| !is_set(variable.key()))
+    }
+
     pub(crate) fn key(&self) -> RunKey {
         RunKey {
             root: self.root.clone(),
@@ -55,7 +102,10 @@ impl RunSpec {
             .var_files()
             .map(|file| repository.display_path(file))
             .collect();
-        run.selected = selected;
+        run.selected = selected && self.defaults != Defaults::OfModule;
+        if selected {
+            run.defaults.clone_from(&self.defaults);
+        }
         run
     }
 }
@@ -63,16 +113,22 @@ impl RunSpec {
 /// The runs of each root.
 pub(crate) struct Runs<'p> {
     project: &'p Project<'p>,
+    roots: &'p Roots<'p>,
     var_files: &'p VarFiles<'p>,
     /// The `--var-file` and `--var` flags that apply to each root.
     flags: OnceLock<FxHashMap<PathBuf, Vec<VarSource>>>,
 }
 
 impl<'p> Runs<'p> {
-    pub(crate) fn new(project: &'p Project<'p>, var_files: &'p VarFiles<'p>) -> Self {
+    pub(crate) fn new(
+        project: &'p Project<'p>,
+        roots: &'p Roots<'p>,
+        var_files: &'p VarFiles<'p>,
+    ) -> Self {
         let flags = OnceLock::new();
         Self {
             project,
+            roots,
             var_files,
             flags,
         }
@@ -97,17 +153,15 @@ impl<'p> Runs<'p> {
         let (project, options) = (self.project, self.project.options);
         let flags = self.flags.get().and_then(|flags| flags.get(root));
         let (base, flags) = (
-            self.automatic_sources(root),
+            RunSpec::plain(project, root),
             flags.map_or(&[][..], Vec::as_slice),
         );
-        let run = |environment: Option<&Path>, files: &[&Path]| RunSpec {
-            root: root.to_owned(),
-            environment: environment.map(|file| project.repository.display_path(file)),
-            workspace: options.workspace.clone(),
-            var_sources: (base.iter().cloned())
-                .chain(files.iter().map(|&file| VarSource::File(file.into())))
-                .chain(flags.iter().cloned())
-                .collect(),
+        let run = |environment: Option<&Path>, files: &[&Path]| {
+            let mut run = base.clone();
+            run.environment = environment.map(|file| project.repository.display_path(file));
+            let files = files.iter().map(|&file| VarSource::File(file.into()));
+            run.var_sources.extend(files.chain(flags.iter().cloned()));
+            run
         };
         let named_file = flags.iter().rev().find_map(|flag| match flag {
             VarSource::File(path) => Some(path),
@@ -116,54 +170,67 @@ impl<'p> Runs<'p> {
         if options.has_explicit_environments(root)
             && (named_file.is_none() || options.environment.is_some())
         {
-            return explicit_environments::runs(project, root, &base, flags);
+            return explicit_environments::runs(project, root, &base.var_sources, flags);
         }
         if let Some(file) = named_file {
             return vec![run(Some(file), &[])];
         }
         let plain = run(None, &[]);
-        let missing = self.missing_variables(&plain);
+        let required = plain
+            .unset_variables(project)
+            .filter(|variable| variable.attribute("default").is_none());
+        let missing: Vec<_> = required.map(Declaration::key).collect();
         let files = self.var_files.environments_of(root).into_iter();
         let files: Vec<_> = files.map(|path| self.var_file(path)).collect();
         let supplied: FxHashSet<_> = files.iter().flat_map(|file| &file.sets).collect();
-        let plain = Some(plain).filter(|_| !missing.iter().any(|name| supplied.contains(name)));
+        let mut plain = Some(plain).filter(|_| !missing.iter().any(|name| supplied.contains(name)));
         let groups = group(&files, &missing).into_iter();
-        let environments = groups.map(|group| run(Some(group.name), &group.files));
+        let environments: Vec<_> = groups
+            .map(|group| run(Some(group.name), &group.files))
+            .collect();
+        if let Some(plain) = &mut plain {
+            plain.defaults = self.defaults(plain, &environments, !flags.is_empty());
+        }
         plain.into_iter().chain(environments).collect()
     }
 
-    /// The sources that every run of `root` loads: `TF_VAR_*`, then `terraform.tfvars` and
-    /// `*.auto.tfvars`.
-    fn automatic_sources(&self, root: &Path) -> Vec<VarSource> {
-        let Project {
-            options,
-            modules,
-            units,
-            ..
-        } = self.project;
-        let from_env = options.env_variables.iter().cloned().map(VarSource::Text);
-        if let Some(unit) = units.get(root) {
-            return from_env.chain(unit.var_sources(modules)).collect();
+    /// Which defaults of the `plain` run nobody deploys, given the root's other `environments`.
+    fn defaults(&self, plain: &RunSpec, environments: &[RunSpec], has_flags: bool) -> Defaults {
+        let (project, root) = (self.project, &*plain.root);
+        let folder = project.tree.folder(root);
+        let is_module = |folder| self.roots.kind(folder) == Some(RootKind::OnlyCalledByExamples);
+        if environments.is_empty() && !has_flags && folder.is_some_and(is_module) {
+            return Defaults::OfModule;
         }
-        let files = modules.load(root).folder.auto_var_files();
-        from_env
-            .chain(files.map(|file| VarSource::File(file.path.clone())))
-            .collect()
-    }
-
-    /// The variables that have no default and that nothing in `run` sets.
-    fn missing_variables(&self, run: &RunSpec) -> Vec<&'p str> {
-        let unit = self.project.units.get(&run.root);
-        let is_set = |name: &str| {
-            unit.is_some_and(|unit| unit.inputs.sets(name))
-                || run.var_sources.iter().any(|source| self.sets(source, name))
-        };
-        let variables = self.project.root_module(&run.root).variables().iter();
-        let required = variables.filter(|variable| variable.attribute("default").is_none());
-        required
-            .map(Declaration::key)
-            .filter(|name| !is_set(name))
-            .collect()
+        let mut files: Vec<Vec<_>> = environments
+            .iter()
+            .map(|run| run.var_files().collect())
+            .collect();
+        // With no var file but `terraform.tfvars.example`, that is what a user will start from.
+        if files.is_empty() && plain.var_files().next().is_none() {
+            let examples = folder.into_iter().flat_map(Folder::files).filter(|file| {
+                file.role == FileRole::VarFileTemplate
+                    || file.role.is_var_file() && is_template(&file.path, root)
+            });
+            files.extend(examples.map(|file| vec![&*file.path]));
+        }
+        if files.is_empty() {
+            return Defaults::Deployed;
+        }
+        let overridden = plain.unset_variables(project).filter_map(|variable| {
+            let (file, default) = variable.attribute("default")?;
+            let written = default.value.span.locate(&file.source);
+            let differs = |path: &&Path| {
+                let file = project.var_file(path);
+                let value = file.and_then(|file| file.body.attribute(variable.key()));
+                file.zip(value).is_some_and(|(file, value)| {
+                    value.value.span.locate(&file.source).text() != written.text()
+                })
+            };
+            let is_overridden = files.iter().all(|files| files.iter().any(differs));
+            is_overridden.then(|| default.span.locate(&file.source))
+        });
+        Defaults::Overridden(overridden.collect())
     }
 
     fn var_file<'a>(&'a self, path: &'a Path) -> VarFile<'a> {
@@ -172,18 +239,19 @@ impl<'p> Runs<'p> {
         let sets = attributes.map(|attribute| &*attribute.name).collect();
         VarFile { path, sets }
     }
+}
 
-    fn sets(&self, source: &VarSource, name: &str) -> bool {
-        match source {
-            VarSource::Text(variable) => variable.name == name,
-            VarSource::Values(Inputs::Object(object) | Inputs::Exported(object)) => object
-                .as_mapping()
-                .is_some_and(|members| members.contains_key(name)),
-            VarSource::Values(_) => false,
-            VarSource::File(path) => {
-                let file = self.project.var_file(path);
-                file.is_some_and(|file| file.body.attribute(name).is_some())
-            }
+/// Whether `source` sets the variable `name`.
+fn sets(project: &Project<'_>, source: &VarSource, name: &str) -> bool {
+    match source {
+        VarSource::Text(variable) => variable.name == name,
+        VarSource::Values(Inputs::Object(object) | Inputs::Exported(object)) => object
+            .as_mapping()
+            .is_some_and(|members| members.contains_key(name)),
+        VarSource::Values(_) => false,
+        VarSource::File(path) => {
+            let file = project.var_file(path);
+            file.is_some_and(|file| file.body.attribute(name).is_some())
         }
     }
 }

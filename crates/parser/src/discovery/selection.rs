@@ -123,7 +123,7 @@ impl Selector<'_> {
             ..
         } = self.project;
         for folder in &named.folders {
-            let mut files = tree.below(folder).iter().flat_map(|folder| &folder.files);
+            let mut files = tree.below(folder).iter().flat_map(Folder::files);
             if files.all(|file| file.role == FileRole::VarFileTemplate)
                 && !units.used().any(|path| path.starts_with(folder))
             {
@@ -224,8 +224,10 @@ impl Selector<'_> {
     /// The roots that use a file whose text matches; every root if there is no pattern.
     fn roots_matching(&self, pattern: Option<&Regex>) -> Vec<&Path> {
         let matches = |(_, file): &(_, &FolderFile)| {
+            // A file that is too large to read may hold anything.
             let text = self.project.text(file);
-            text.is_some_and(|text| pattern.is_none_or(|pattern| pattern.is_match(text)))
+            text.zip(pattern)
+                .is_none_or(|(text, pattern)| pattern.is_match(text))
         };
         let files: Vec<_> = self.project.tree.files().collect();
         self.roots_with(&files.into_par_iter().filter(matches).collect::<Vec<_>>())

@@ -30,13 +30,13 @@ impl FolderTree {
         let by_name = |file: &FolderFile| file.path.file_name().cmp(&path.file_name());
         Some((
             folder,
-            &folder.files[folder.files.binary_search_by(by_name).ok()?],
+            &folder.files()[folder.files().binary_search_by(by_name).ok()?],
         ))
     }
 
     /// Every file, with its folder.
     pub(super) fn files(&self) -> impl Iterator<Item = (&Folder, &FolderFile)> {
         let folders = self.0.iter();
-        folders.flat_map(|folder| folder.files.iter().map(move |file| (folder, file)))
+        folders.flat_map(|folder| folder.files().iter().map(move |file| (folder, file)))
     }
 }

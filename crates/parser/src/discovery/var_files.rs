@@ -1,20 +1,37 @@
 //! Which var files are environments of which roots.
+//!
+//! Each variable of a file is offered to the roots in this order, and stays with the first that
+//! declare it:
+//!
+//! 1. the roots that link to the file;
+//! 2. the roots that its path names: `aks` for `vars/aks/prod.tfvars`;
+//! 3. the root that it lies in;
+//! 4. the nearest other roots. Here a root with no AKS figure never keeps a variable from one with.
+//!
+//! A root takes the file as an environment if it declares most of its variables, or if one of its
+//! AKS figures depends on a variable that it was offered. If a figure depends on the file and the
+//! root cannot take it, the file is [`Skipped`], which gives an undecided check.
 
-use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use akslint_eval::syntax::File;
 use akslint_eval::{ConstantsOnly, Evaluator};
-use akslint_model::paths;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::explicit_environments::roots_loading;
+use super::naming::{is_backend_config, is_example, is_module_library, is_template};
 use super::project::Project;
+use super::root_index::RootIndex;
 use super::roots::Roots;
-use super::var_file_kinds::{is_backend_config, is_template};
 use crate::cache::Cache;
-use crate::fs::{FileRole, Folder, FolderFile, below};
+use crate::fs::{FileRole, Folder, FolderFile};
+
+/// Answers by evaluating a root, which discovery itself cannot do.
+pub(crate) trait FigureProbe: Sync {
+    /// Whether an AKS figure of `root` depends on any of its `variables`.
+    fn depends_on(&self, root: &Path, variables: &[&str]) -> bool;
+}
 
 /// Matches var files with roots. A root *claims* a var file if that is one of its environments.
 ///
@@ -24,14 +41,15 @@ use crate::fs::{FileRole, Folder, FolderFile, below};
 pub(crate) struct VarFiles<'p> {
     project: &'p Project<'p>,
     roots: &'p Roots<'p>,
+    index: RootIndex<'p>,
+    probe: &'p dyn FigureProbe,
     /// For each scope, the indexes of its folders that hold var files.
     scopes: OnceLock<FxHashMap<PathBuf, Vec<usize>>>,
-    /// The indexes of the folders with configuration, by their lowercase name.
-    by_name: OnceLock<FxHashMap<OsString, Vec<usize>>>,
+    /// For each var file, the folders that hold a symlink to it.
+    links: FxHashMap<&'p Path, Vec<&'p Folder>>,
     /// For each scope, the var files that each root claims.
     claimed: Cache<FxHashMap<PathBuf, Vec<PathBuf>>>,
-    /// For each var file, the roots that claim it.
-    claims: Cache<Result<Vec<PathBuf>, Unclaimed>>,
+    matches: Cache<Result<Match, Unclaimed>>,
 }
 
 /// Why a var file is no root's environment.
@@ -47,21 +65,68 @@ pub(crate) enum Unclaimed {
     Empty,
     #[error("it lies beside a module that others call")]
     BesideModule,
-    #[error("no root declares most of its variables with types that fit")]
+    #[error("no root declares most of its variables, or one that an AKS figure depends on")]
     NoMatchingRoot,
-    #[error("the environments of its root are spelled out, and none loads it")]
+    #[error("its root has explicit environments, and none loads it")]
     NotListed,
 }
 
+/// A var file that an AKS figure of `root` depends on, and that is not checked with it.
+pub(crate) struct Skipped<'p> {
+    pub(crate) root: &'p Path,
+    pub(crate) reason: SkipReason,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub(crate) enum SkipReason {
+    #[error("no environment in akslint.toml loads it")]
+    NotListed,
+    #[error("it seems to belong to another root")]
+    OtherRoot,
+    #[error("it lies beside a module that others call")]
+    BesideModule,
+}
+
+/// How one var file is shared out.
+#[derive(Default)]
+struct Match {
+    /// The roots that have it as an environment.
+    claimants: Vec<PathBuf>,
+    /// The roots that would, if they had no explicit environments.
+    unlisted: Vec<PathBuf>,
+    /// Whether something loads it without being told to: a Terragrunt unit, or a root through a
+    /// symlink.
+    is_loaded: bool,
+    /// Its variables that none of the roots of steps 1 to 3 declares.
+    unowned: Vec<String>,
+}
+
+/// A var file that is being shared out.
+struct Offer<'f> {
+    path: &'f Path,
+    values: &'f File,
+    /// The variables that no root has kept so far.
+    remaining: Vec<&'f str>,
+    /// Whether a root that it has been offered to declares most of its variables.
+    has_main_root: bool,
+    takers: Vec<&'f Path>,
+}
+
 impl<'p> VarFiles<'p> {
-    pub(crate) fn new(project: &'p Project<'p>, roots: &'p Roots<'p>) -> Self {
+    pub(crate) fn new(
+        project: &'p Project<'p>,
+        roots: &'p Roots<'p>,
+        probe: &'p dyn FigureProbe,
+    ) -> Self {
         Self {
             project,
             roots,
+            index: RootIndex::new(project, roots),
+            probe,
             scopes: OnceLock::new(),
-            by_name: OnceLock::new(),
+            links: index_links(project),
             claimed: Cache::default(),
-            claims: Cache::default(),
+            matches: Cache::default(),
         }
     }
 
@@ -70,11 +135,15 @@ impl<'p> VarFiles<'p> {
         let scopes = self.scopes.get_or_init(|| self.index_scopes());
         let claimed = root.ancestors().filter_map(|scope| {
             let folders = scopes.get(scope)?;
-            let claimed = self.claimed.get(scope, || self.claims_in(folders));
-            claimed.get(root)
+            self.claimed
+                .get(scope, || self.claims_in(folders))
+                .get(root)
         });
         let mut files: Vec<_> = claimed.flatten().map(PathBuf::as_path).collect();
         files.sort_unstable();
+        // Symlinks may lead to one file by several paths.
+        let mut seen = FxHashSet::default();
+        files.retain(|&file| seen.insert(self.project.var_file_target(file).unwrap_or(file)));
         files
     }
 
@@ -85,73 +154,90 @@ impl<'p> VarFiles<'p> {
         folder: &Folder,
         file: &FolderFile,
     ) -> Result<&[PathBuf], Unclaimed> {
-        let claims = self.claims.get(&file.path, || {
-            if matches!(file.role, FileRole::AutoVarFile(_)) && self.project.takes_variables(folder)
-            {
-                return Ok(Vec::new());
-            }
-            let mut roots = roots_loading(self.project, |loaded| file.target() == Ok(loaded));
-            // A file that some unit already loads is not also an environment of a unit.
-            let is_loaded = file
-                .target()
-                .is_ok_and(|target| self.project.units.using(target).next().is_some());
-            let may_claim = |root: &&Path| {
-                !(self.project.options.has_explicit_environments(root)
-                    || is_loaded && self.project.units.get(root).is_some())
-            };
-            match self.find_claimants(folder, file) {
-                Err(why) if roots.is_empty() && !is_loaded => return Err(why),
-                found => {
-                    let found = found.into_iter().flatten().map(|root| &*root.path);
-                    roots.extend(found.filter(may_claim));
-                }
-            }
-            if roots.is_empty() && !is_loaded {
-                return Err(Unclaimed::NotListed);
-            }
-            Ok(roots.into_iter().map(Path::to_owned).collect())
-        });
-        claims.as_deref().map_err(|why| *why)
-    }
-
-    /// The root that the unclaimed `file` was probably meant for: the one at or above it, if that
-    /// has a cluster or a pool and declares at least one of the file's variables.
-    pub(crate) fn near_miss<'a>(&self, file: &'a Path) -> Option<&'a Path> {
-        let root = self.scope_of(file.parent()?);
-        let module = self.project.root_module(root);
-        let mut attributes = self.project.var_file(file)?.body.attributes.iter();
-        let is_near = !self.project.options.has_explicit_environments(root)
-            && attributes.any(|attribute| module.variable(&attribute.name).is_some())
-            && self
-                .project
-                .module_folders(root)
-                .any(|folder| self.project.relevance.holds_aks(folder));
-        is_near.then_some(root)
-    }
-
-    fn index_scopes(&self) -> FxHashMap<PathBuf, Vec<usize>> {
-        let mut scopes = FxHashMap::<_, Vec<_>>::default();
-        for (index, folder) in self.project.tree.folders().iter().enumerate() {
-            if folder.files.iter().any(|file| file.role.is_var_file()) {
-                let scope = self.scope_of(&folder.path).to_owned();
-                scopes.entry(scope).or_default().push(index);
-            }
+        match self.match_of(folder, file)? {
+            found if found.is_loaded || !found.claimants.is_empty() => Ok(&found.claimants),
+            found if !found.unlisted.is_empty() => Err(Unclaimed::NotListed),
+            _ if self.is_beside_module(folder) => Err(Unclaimed::BesideModule),
+            _ if is_template(&file.path, self.scope_of(&folder.path)) => Err(Unclaimed::Template),
+            _ => Err(Unclaimed::NoMatchingRoot),
         }
-        scopes
     }
 
-    fn scope_of<'a>(&self, folder: &'a Path) -> &'a Path {
+    /// The first root that does not claim `file` although one of its figures depends on it.
+    pub(crate) fn skipped(&self, folder: &'p Folder, file: &'p FolderFile) -> Option<Skipped<'_>> {
+        let (found, values) = (
+            self.match_of(folder, file).ok()?,
+            self.project.var_file(&file.path)?,
+        );
+        let all = names(values);
+        let skipped = |reason| move |root| Skipped { root, reason };
+        let mut unlisted = found.unlisted.iter().map(PathBuf::as_path);
+        if let Some(root) = unlisted.find(|root| self.matters(root, &all)) {
+            return Some(root).map(skipped(SkipReason::NotListed));
+        }
+        let is_beside_module = self.is_beside_module(folder);
+        if is_beside_module && self.matters(&folder.path, &all) {
+            let mut callers = self
+                .roots
+                .using([folder])
+                .into_iter()
+                .map(|root| &*root.path);
+            let caller = callers.find(|root| !is_template(&file.path, root));
+            return caller.map(skipped(SkipReason::BesideModule));
+        }
+        let unowned: Vec<_> = found.unowned.iter().map(String::as_str).collect();
+        let is_eligible = |root: &Path| {
+            !is_template(&file.path, root)
+                && !is_example(root, &file.path)
+                && !is_module_library(root, &file.path)
+        };
+        let nearest = unowned
+            .iter()
+            .flat_map(|name| self.index.nearest_declaring(name, &file.path));
+        let mut others = nearest.filter(|&root| {
+            !found.claimants.iter().any(|claimant| claimant == root) && is_eligible(root)
+        });
+        let root = others.find(|root| self.matters(root, &unowned));
+        root.map(skipped(if is_beside_module {
+            SkipReason::BesideModule
+        } else {
+            SkipReason::OtherRoot
+        }))
+    }
+
+    /// The nearest root at or above `folder` that takes variables, or else the top level.
+    pub(crate) fn scope_of<'a>(&self, folder: &'a Path) -> &'a Path {
         let is_scope = |path: &&Path| {
             self.project
                 .repository
                 .top_levels()
                 .iter()
                 .any(|top| top == path)
-                || self.project.tree.folder(path).is_some_and(|folder| {
-                    self.project.takes_variables(folder) && self.roots.is_root(folder)
-                })
+                || self.root_at(path).is_some()
         };
         folder.ancestors().find(is_scope).unwrap_or(folder)
+    }
+
+    fn root_at(&self, path: &Path) -> Option<&'p Folder> {
+        let folder = self.project.tree.folder(path)?;
+        (self.project.takes_variables(folder) && self.roots.is_root(folder)).then_some(folder)
+    }
+
+    fn is_beside_module(&self, folder: &Folder) -> bool {
+        self.project.takes_variables(folder) && !self.roots.is_root(folder)
+    }
+
+    fn index_scopes(&self) -> FxHashMap<PathBuf, Vec<usize>> {
+        let mut scopes = FxHashMap::<_, Vec<_>>::default();
+        for (index, folder) in self.project.tree.folders().iter().enumerate() {
+            if folder.files().iter().any(|file| file.role.is_var_file()) {
+                scopes
+                    .entry(self.scope_of(&folder.path).to_owned())
+                    .or_default()
+                    .push(index);
+            }
+        }
+        scopes
     }
 
     fn claims_in(&self, folders: &[usize]) -> FxHashMap<PathBuf, Vec<PathBuf>> {
@@ -160,8 +246,12 @@ impl<'p> VarFiles<'p> {
             .iter()
             .map(|&index| &self.project.tree.folders()[index])
         {
-            for file in folder.files.iter().filter(|file| file.role.is_var_file()) {
-                for root in self.claimants(folder, file).unwrap_or_default() {
+            for file in folder.files().iter().filter(|file| file.role.is_var_file()) {
+                for root in self
+                    .match_of(folder, file)
+                    .iter()
+                    .flat_map(|found| &found.claimants)
+                {
                     claimed
                         .entry(root.clone())
                         .or_default()
@@ -172,160 +262,269 @@ impl<'p> VarFiles<'p> {
         claimed
     }
 
-    fn find_claimants(
-        &self,
-        folder: &Folder,
-        file: &FolderFile,
-    ) -> Result<Vec<&Folder>, Unclaimed> {
+    fn match_of(&self, folder: &Folder, file: &FolderFile) -> Result<&Match, Unclaimed> {
+        let Project { options, units, .. } = self.project;
+        let found = self.matches.get(&file.path, || {
+            if matches!(file.role, FileRole::AutoVarFile(_)) && self.project.takes_variables(folder)
+            {
+                return Ok(Match {
+                    is_loaded: true,
+                    ..Match::default()
+                });
+            }
+            let listed = roots_loading(self.project, |loaded| file.target() == Ok(loaded));
+            let is_loaded_by_unit = file
+                .target()
+                .is_ok_and(|target| units.using(target).next().is_some());
+            let mut found = match self.share_out(folder, file) {
+                Err(why) if listed.is_empty() && !is_loaded_by_unit => return Err(why),
+                found => found.unwrap_or_default(),
+            };
+            if is_loaded_by_unit || !listed.is_empty() {
+                // The user has said where it goes.
+                found.unowned.clear();
+                found.is_loaded = true;
+                found.claimants.retain(|root| {
+                    !(options.has_explicit_environments(root)
+                        || is_loaded_by_unit && units.get(root).is_some())
+                });
+            }
+            let is_explicit = |root: &mut PathBuf| options.has_explicit_environments(root);
+            found.unlisted = found.claimants.extract_if(.., is_explicit).collect();
+            found
+                .claimants
+                .extend(listed.into_iter().map(Path::to_owned));
+            Ok(found)
+        });
+        found.as_ref().map_err(|why| *why)
+    }
+
+    /// Takes the steps that the module's comment lists.
+    fn share_out(&self, folder: &Folder, file: &FolderFile) -> Result<Match, Unclaimed> {
         let scope = self.scope_of(&folder.path);
-        let relative_path = paths::relative(scope, &file.path);
+        let values = self.values(file, scope)?;
+        let mut offer = Offer {
+            path: &file.path,
+            values,
+            remaining: names(values),
+            has_main_root: false,
+            takers: Vec::new(),
+        };
+        // The symlink is the environment, not its target.
+        let linking = self.linking_roots(&file.path);
+        self.offer_to_owners(&mut offer, &linking);
+        offer.takers.clear();
+        if self.is_beside_module(folder) {
+            self.offer_to_owners(&mut offer, &[folder]);
+            offer.takers.clear();
+        } else {
+            if !self.project.takes_variables(folder) {
+                self.offer_to_owners(&mut offer, &self.index.named_by(&file.path, scope));
+            }
+            self.offer_to_owners(&mut offer, self.root_at(scope).as_slice());
+        }
+        let unowned = offer
+            .remaining
+            .iter()
+            .map(|&name| name.to_owned())
+            .collect();
+        if !self.is_beside_module(folder) {
+            self.offer_to_nearest(&mut offer, folder, scope);
+        }
+        offer.takers.sort_unstable();
+        offer.takers.dedup();
+        Ok(Match {
+            claimants: offer.takers.into_iter().map(Path::to_owned).collect(),
+            unlisted: Vec::new(),
+            is_loaded: !linking.is_empty(),
+            unowned,
+        })
+    }
+
+    /// The contents of `file`, if it can be an environment at all.
+    fn values(&self, file: &FolderFile, scope: &Path) -> Result<&'p File, Unclaimed> {
         if file.role == FileRole::VarFileTemplate
             || is_template(&file.path, &file.path.with_file_name(""))
         {
             return Err(Unclaimed::Template);
         }
-        if self.project.takes_variables(folder) && scope != folder.path {
-            return Err(Unclaimed::BesideModule);
-        }
-        let unless_template = |why| {
-            if is_template(&file.path, scope) {
-                return Unclaimed::Template;
-            }
-            why
-        };
         let target = file.target().map_err(|_| Unclaimed::Unreadable)?;
-        let values = self.project.repository.parsed(target);
-        let values = values.map_err(|_| unless_template(Unclaimed::Unreadable))?;
-        if values.body.attributes.is_empty() {
-            return Err(Unclaimed::Empty);
+        match self.project.repository.parsed(target) {
+            Err(_) if is_template(&file.path, scope) => Err(Unclaimed::Template),
+            Err(_) => Err(Unclaimed::Unreadable),
+            Ok(values) if values.body.attributes.is_empty() => Err(Unclaimed::Empty),
+            Ok(values) if is_backend_config(values) => Err(Unclaimed::Backend),
+            Ok(values) => Ok(values),
         }
-        if is_backend_config(values) {
-            return Err(Unclaimed::Backend);
-        }
-        let nearest = |sorted: &[&Folder]| self.nearest_matches(sorted, &file.path, scope, values);
-        let own: Vec<_> = self.project.tree.folder(scope).into_iter().collect();
-        // Try the roots that the path names, then the scope's own root, then all in the scope.
-        let mut found = if self.project.takes_variables(folder) {
-            nearest(&own)
-        } else {
-            let mut found = nearest(&self.named_in(&relative_path, scope));
-            if found.is_empty() {
-                found = nearest(&own);
-            }
-            if found.is_empty() {
-                found = nearest(&self.project.tree.below(scope).iter().collect::<Vec<_>>());
-            }
-            found
-        };
-        // If `dev/` is a root with a `terraform.tfvars`, then a sibling `prod/` with `.tf` files is
-        // probably an unfinished root. The var files in `prod/` are not environments of `dev/`.
-        let is_peer = |root: &PathBuf| {
-            let has_values = self
-                .project
-                .tree
-                .folder(root)
-                .is_some_and(|root| root.auto_var_files().next().is_some());
-            folder.has(FileRole::Configuration)
-                && root.parent() == folder.path.parent()
-                && *root != folder.path
-                && has_values
-        };
-        found.retain(|root| !is_peer(root));
-        if found.is_empty() {
-            return Err(unless_template(Unclaimed::NoMatchingRoot));
-        }
-        Ok(found
-            .iter()
-            .filter_map(|root| self.project.tree.folder(root))
-            .collect())
     }
 
-    /// The folders in `scope` that are named like a component of `relative_path`, in path order.
-    /// For `vars/aks/prod.tfvars`, those are the folders called `vars`, `aks` or `prod`.
-    fn named_in(&self, relative_path: &str, scope: &Path) -> Vec<&Folder> {
-        let by_name = self.by_name.get_or_init(|| {
-            let mut by_name = FxHashMap::<_, Vec<_>>::default();
-            for (index, folder) in self.project.tree.folders().iter().enumerate() {
-                let name = folder
-                    .path
-                    .file_name()
-                    .filter(|_| folder.has_configuration());
-                let name = name.unwrap_or_default().to_ascii_lowercase();
-                by_name.entry(name).or_default().push(index);
-            }
-            by_name
-        });
-        let names = relative_path
-            .split('/')
-            .filter_map(|component| component.split('.').find(|stem| !stem.is_empty()));
-        let same_name =
-            names.filter_map(|name| by_name.get(&OsString::from(name.to_ascii_lowercase())));
-        let path = |index: &usize| self.project.tree.folders()[*index].path.as_path();
-        let within = same_name.flat_map(|indexes| {
-            let rest = &indexes[indexes.partition_point(|index| path(index) < scope)..];
-            rest.iter()
-                .take_while(|index| path(index).starts_with(scope))
-        });
-        let mut indexes: Vec<_> = within.copied().collect();
-        indexes.sort_unstable();
-        indexes.dedup();
-        indexes
-            .into_iter()
-            .map(|index| &self.project.tree.folders()[index])
+    /// The roots that hold a symlink to `file`, or to a folder above it.
+    fn linking_roots(&self, file: &Path) -> Vec<&'p Folder> {
+        let folders = self.links.get(file).into_iter().flatten();
+        folders
+            .filter_map(|folder| self.root_at(self.scope_of(&folder.path)))
             .collect()
     }
 
-    /// The roots among `sorted` that [accept](Self::declared_count) `values`, the contents of
-    /// `file`, and that lie nearest to `file`.
-    fn nearest_matches(
-        &self,
-        sorted: &[&Folder],
-        file: &Path,
-        scope: &Path,
-        values: &File,
-    ) -> Vec<PathBuf> {
-        let levels = file
-            .ancestors()
-            .skip(1)
-            .take_while(|level| level.starts_with(scope));
-        for level in levels {
-            let candidates: Vec<_> = below(sorted, level, |folder| &folder.path)
-                .iter()
-                .filter(|root| self.roots.is_root(root) && !is_template(file, &root.path))
-                .filter_map(|root| {
-                    let declared = self.declared_count(root, values)?;
-                    Some((root.path.iter().count(), declared, root))
-                })
-                .collect();
-            let Some(min_depth) = candidates.iter().map(|&(depth, ..)| depth).min() else {
-                continue;
-            };
-            // A deeper root claims the file too if it declares more of its variables.
-            let shallowest = candidates.iter().filter(|&&(depth, ..)| depth == min_depth);
-            let most_declared = shallowest.map(|&(_, declared, _)| declared).max();
-            let winners = candidates.iter().filter(|&&(depth, declared, _)| {
-                depth == min_depth || Some(declared) > most_declared
-            });
-            return winners.map(|(.., root)| root.path.clone()).collect();
+    /// Steps 1 to 3. The variables that any of `roots` declares go no further.
+    fn offer_to_owners<'f>(&self, offer: &mut Offer<'f>, roots: &[&'f Folder]) {
+        let roots = roots.iter().map(|root| &*root.path);
+        let roots: Vec<_> = roots
+            .filter(|root| !is_template(offer.path, root))
+            .collect();
+        let mut has_main_root = offer.has_main_root;
+        for &root in &roots {
+            let is_main = !offer.has_main_root && self.declares_most(root, offer.values);
+            if is_main || self.matters(root, &offer.remaining) {
+                offer.takers.push(root);
+            }
+            has_main_root |= is_main;
         }
-        Vec::new()
+        offer.has_main_root = has_main_root;
+        offer
+            .remaining
+            .retain(|name| !roots.iter().any(|root| self.declares(root, name)));
     }
 
-    /// How many of the variables in `values` the root declares. `None` unless that is more than
-    /// half, and each of those values suits its variable's type.
-    fn declared_count(&self, root: &Folder, values: &File) -> Option<usize> {
-        let module = self.project.root_module(&root.path);
-        let attributes = &values.body.attributes;
-        let declared = || {
-            attributes
+    /// Step 4: goes up from the file's `folder` to its `scope`, and offers the file to the roots
+    /// below each level.
+    fn offer_to_nearest<'f>(&'f self, offer: &mut Offer<'f>, folder: &Folder, scope: &Path) {
+        // `config/db/prod.tfvars` is `db`'s. If it has a stale `node_count`, that must not give
+        // errors in other roots.
+        if offer.has_main_root {
+            return;
+        }
+        for level in folder
+            .path
+            .ancestors()
+            .take_while(|level| level.starts_with(scope))
+        {
+            if offer.remaining.is_empty() {
+                return;
+            }
+            let mut roots: Vec<_> = (self.project.tree.below(level).iter())
+                .filter(|root| root.has_configuration() && self.roots.is_root(root))
+                .filter(|root| may_share(offer.path, folder, root))
+                .map(|root| &*root.path)
+                .filter(|root| offer.remaining.iter().any(|name| self.declares(root, name)))
+                .collect();
+            // Two roots may each have a `node_pools`, of different types.
+            if roots.iter().any(|root| self.types_fit(root, offer.values)) {
+                let fitting: Vec<_> = roots
+                    .iter()
+                    .copied()
+                    .filter(|root| self.types_fit(root, offer.values))
+                    .collect();
+                let has_better = |root: &Path| {
+                    let mut own = offer
+                        .remaining
+                        .iter()
+                        .filter(|name| self.declares(root, name));
+                    own.all(|name| {
+                        fitting
+                            .iter()
+                            .any(|other| self.declares(other, name) && self.matters(other, &[name]))
+                    })
+                };
+                roots.retain(|root| fitting.contains(root) || !has_better(root));
+            }
+            let dependent: Vec<_> = roots
                 .iter()
-                .filter_map(|attribute| Some((module.variable(&attribute.name)?, attribute)))
-        };
-        let count = declared().count();
-        let evaluator = Evaluator::new(&ConstantsOnly);
-        let fits = count * 2 > attributes.len()
-            && declared()
-                .all(|(variable, attribute)| evaluator.accepts(variable, values, attribute));
-        fits.then_some(count)
+                .copied()
+                .filter(|root| self.matters(root, &offer.remaining))
+                .collect();
+            roots.retain(|root| !offer.has_main_root && self.declares_most(root, offer.values));
+            offer.has_main_root |= !roots.is_empty();
+            offer.takers.extend(self.shallowest(&roots, offer.values));
+            offer
+                .takers
+                .extend(self.shallowest(&dependent, offer.values));
+            offer
+                .remaining
+                .retain(|name| !dependent.iter().any(|root| self.declares(root, name)));
+        }
     }
+
+    /// Those of `roots` that lie least deep, and each deeper one that declares a variable of
+    /// `values` which they do not.
+    fn shallowest<'r>(&self, roots: &[&'r Path], values: &File) -> Vec<&'r Path> {
+        let least = roots.iter().map(|root| root.iter().count()).min();
+        let (mut found, deeper): (Vec<_>, Vec<_>) = roots
+            .iter()
+            .partition(|root| Some(root.iter().count()) == least);
+        let mut left = names(values);
+        left.retain(|name| !found.iter().any(|root: &&Path| self.declares(root, name)));
+        found.extend(
+            deeper
+                .into_iter()
+                .filter(|root: &&Path| left.iter().any(|name| self.declares(root, name))),
+        );
+        found
+    }
+
+    /// Whether an AKS figure of `root` depends on one of `variables`.
+    fn matters(&self, root: &Path, variables: &[&str]) -> bool {
+        let declared = variables
+            .iter()
+            .copied()
+            .filter(|name| self.declares(root, name));
+        let declared: Vec<_> = declared.collect();
+        !declared.is_empty()
+            && self.project.is_relevant(root)
+            && self.probe.depends_on(root, &declared)
+    }
+
+    fn declares(&self, root: &Path, variable: &str) -> bool {
+        self.project.root_module(root).variable(variable).is_some()
+    }
+
+    /// Whether `root` declares more than half of the variables in `values`, with types that fit.
+    fn declares_most(&self, root: &Path, values: &File) -> bool {
+        let (module, attributes) = (self.project.root_module(root), &values.body.attributes);
+        let declared = attributes
+            .iter()
+            .filter(|attribute| module.variable(&attribute.name).is_some());
+        declared.count() * 2 > attributes.len() && self.types_fit(root, values)
+    }
+
+    fn types_fit(&self, root: &Path, values: &File) -> bool {
+        let (module, evaluator) = (
+            self.project.root_module(root),
+            Evaluator::new(&ConstantsOnly),
+        );
+        values.body.attributes.iter().all(|attribute| {
+            let variable = module.variable(&attribute.name);
+            variable.is_none_or(|variable| evaluator.accepts(variable, values, attribute))
+        })
+    }
+}
+
+/// Whether `root` may take `file`, which is in `folder` and so neither in `root` nor named after it.
+fn may_share(file: &Path, folder: &Folder, root: &Folder) -> bool {
+    // If `dev/` is a root with a `terraform.tfvars`, then a sibling `prod/` with `.tf` files is
+    // probably an unfinished root. The var files in `prod/` are not environments of `dev/`.
+    let is_sibling = folder.has(FileRole::Configuration)
+        && root.path.parent() == folder.path.parent()
+        && root.auto_var_files().next().is_some();
+    !is_sibling && !is_template(file, &root.path) && !is_example(&root.path, file)
+}
+
+/// The variables that `values` sets.
+fn names(values: &File) -> Vec<&str> {
+    values
+        .body
+        .attributes
+        .iter()
+        .map(|attribute| &*attribute.name)
+        .collect()
+}
+
+fn index_links<'p>(project: &'p Project<'_>) -> FxHashMap<&'p Path, Vec<&'p Folder>> {
+    let mut links = FxHashMap::<_, Vec<_>>::default();
+    for (folder, file) in project.tree.files() {
+        if let (true, Ok(target)) = (file.is_link() && file.role.is_var_file(), file.target()) {
+            links.entry(target).or_default().push(folder);
+        }
+    }
+    links
 }

@@ -14,9 +14,11 @@ use crate::options::Options;
 ///
 /// Some folders are skipped:
 ///
-/// - a hidden one, unless a named path lies in it;
-/// - a git-ignored one, unless a named path or a tracked file lies in it;
+/// - a hidden or git-ignored one, unless a named path or a tracked file lies in it;
+/// - one that Terraform or Terragrunt downloads into, unless a named path lies in it;
 /// - an excluded one, unless it was named.
+///
+/// A symlink to a folder is followed for its var files only.
 pub(super) fn folders(
     repository: &Repository<'_>,
     options: &Options,
@@ -49,6 +51,17 @@ pub(super) fn folders(
 /// Bounds the time to compile a `.gitignore`. Dropping the rest only means that more is checked.
 const MAX_PATTERNS: usize = 2_000;
 
+/// The hidden folders that hold copies of modules. Some repositories commit them by mistake.
+const DOWNLOAD_FOLDERS: [&str; 4] = [
+    ".external_modules",
+    ".terraform",
+    ".terragrunt-cache",
+    ".terragrunt-stack",
+];
+
+/// How many levels of folders are searched for var files behind a symlink.
+const MAX_LINKED_DEPTH: usize = 3;
+
 struct Walk<'w> {
     repository: &'w Repository<'w>,
     options: &'w Options,
@@ -65,7 +78,7 @@ struct GitignoreChain<'i> {
 }
 
 impl Walk<'_> {
-    /// The folders at and below `path`. `tracked_only` means that `path` is git-ignored, so only
+    /// The folders at and below `path`. `tracked_only` means that `path` is hidden or git-ignored, so only
     /// the subfolders with tracked files are entered.
     fn visit(
         &self,
@@ -80,7 +93,7 @@ impl Walk<'_> {
         };
         let subfolders: Vec<_> = entries
             .iter()
-            .filter(|entry| entry.kind == EntryKind::Folder)
+            .filter(|entry| entry.kind != EntryKind::File)
             .collect();
         let patterns = subfolders
             .iter()
@@ -94,9 +107,13 @@ impl Walk<'_> {
             .into_par_iter()
             .map(|entry| {
                 let path = path.join(&entry.name);
-                let is_ignored = tracked_only || is_ignored(ignores, &path);
-                let is_untracked = || is_ignored && !self.repository.is_tracked(&path);
-                if (is_hidden(entry) || is_untracked()) && !self.leads_to_named(&path) {
+                if entry.kind == EntryKind::Link {
+                    return Ok(self.linked_var_files(&path, entry));
+                }
+                let is_ignored = tracked_only || is_hidden(entry) || is_ignored(ignores, &path);
+                let is_download = DOWNLOAD_FOLDERS.iter().any(|name| entry.name == *name);
+                let is_skipped = is_download || is_ignored && !self.repository.is_tracked(&path);
+                if is_skipped && !self.leads_to_named(&path) {
                     return Ok(Vec::new());
                 }
                 if self.excludes(&path, true)
@@ -112,11 +129,46 @@ impl Walk<'_> {
             })
             .collect();
         let mut folders = vec![self.without_excluded(Folder::new(self.repository, path, entries))];
-        folders.retain(|folder| !folder.files.is_empty());
+        folders.retain(|folder| !folder.files().is_empty());
         for found in below {
             folders.extend(found?);
         }
         Ok(folders)
+    }
+
+    /// The folders of var files behind the symlink `link`, such as `aks/envs -> ../config/aks`.
+    fn linked_var_files(&self, link: &Path, entry: &DirEntry) -> Vec<Folder> {
+        let mut found = Vec::new();
+        // `Folder::new` resolves the links that are named like Terraform files.
+        if FileRole::of(&entry.name).is_none()
+            && let Ok((target, EntryKind::Folder)) = self.repository.target(link)
+            && !link.starts_with(target)
+        {
+            self.visit_linked(link, target, MAX_LINKED_DEPTH, &mut found);
+        }
+        found
+    }
+
+    /// Adds the folder `target` under its other name, `path`. A module, and all below it, is left
+    /// out: the walk finds it at its real path.
+    fn visit_linked(&self, path: &Path, target: &Path, depth: usize, found: &mut Vec<Folder>) {
+        let entries = self.repository.listing(target).unwrap_or_default();
+        let folder = Folder::new(self.repository, target, entries);
+        if folder.has_configuration() || self.excludes(path, true) || self.excludes(target, true) {
+            return;
+        }
+        let folder = self.without_excluded(self.without_excluded(folder).seen_at(path));
+        found.extend(Some(folder).filter(|folder| !folder.files().is_empty()));
+        let is_searched =
+            |entry: &&DirEntry| depth > 1 && entry.kind == EntryKind::Folder && !is_hidden(entry);
+        for entry in entries.iter().filter(is_searched) {
+            self.visit_linked(
+                &path.join(&entry.name),
+                &target.join(&entry.name),
+                depth - 1,
+                found,
+            );
+        }
     }
 
     fn leads_to_named(&self, path: &Path) -> bool {
@@ -138,15 +190,17 @@ impl Walk<'_> {
     /// Drops the excluded files of `folder`. Terraform reads a module as a whole, so if any
     /// configuration file is left, all of them stay, and so do the var files that load
     /// automatically.
-    fn without_excluded(&self, mut folder: Folder) -> Folder {
+    fn without_excluded(&self, folder: Folder) -> Folder {
+        if self.options.excludes.is_none() {
+            return folder;
+        }
         let is_code = |role| matches!(role, FileRole::Configuration | FileRole::Unit);
-        let mut files = folder.files.iter();
+        let mut files = folder.files().iter();
         let stays = files.any(|file| is_code(file.role) && !self.excludes(&file.path, false));
-        folder.files.retain(|file| {
+        folder.filtered(|file| {
             stays && (is_code(file.role) || matches!(file.role, FileRole::AutoVarFile(_)))
                 || !self.excludes(&file.path, false)
-        });
-        folder
+        })
     }
 
     fn gitignore(&self, folder: &Path, entries: &[DirEntry]) -> Option<Gitignore> {

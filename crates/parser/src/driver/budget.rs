@@ -1,31 +1,55 @@
-//! A limit on the work of all runs together, so that many small var files cannot multiply one
-//! costly root.
+//! Limits on the work of many runs together, so that small var files cannot multiply a costly root,
+//! nor small roots a costly module.
+//!
+//! Runs are skipped only after a limit has been passed. So whether it is passed does not depend on
+//! the order in which threads take the runs.
 
+use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
+use crate::cache::Cache;
 use crate::error::Error;
 
-/// The steps of each run that are free. An ordinary root stays below this, so no number of them
-/// reaches [`LIMIT`].
+/// The steps of each run that are free. An ordinary run stays below this, so no number of them
+/// reaches a limit.
 const ALLOWANCE: usize = 200_000;
-const LIMIT: usize = 20_000_000;
+pub(super) const ROOT_LIMIT: usize = 20_000_000;
+const TOTAL_LIMIT: usize = 2 * ROOT_LIMIT;
 
 #[derive(Default)]
-pub(super) struct EvalBudget(AtomicUsize);
+pub(super) struct EvalBudget {
+    by_root: Cache<AtomicUsize>,
+    /// No root counts for more than [`ROOT_LIMIT`], so that one alone cannot stop the check.
+    total: AtomicUsize,
+}
 
 impl EvalBudget {
-    /// Records that one run took `steps`.
-    pub(super) fn add(&self, steps: usize) {
-        self.0.fetch_add(steps.saturating_sub(ALLOWANCE), Relaxed);
+    /// Records that one run of `root` took `steps`.
+    pub(super) fn add(&self, root: &Path, steps: usize) {
+        if let Some(steps) = steps.checked_sub(ALLOWANCE) {
+            let before = self
+                .by_root
+                .get(root, AtomicUsize::default)
+                .fetch_add(steps, Relaxed);
+            self.total
+                .fetch_add(steps.min(ROOT_LIMIT.saturating_sub(before)), Relaxed);
+        }
     }
 
+    /// Whether the runs of `root` have together passed [`ROOT_LIMIT`].
+    pub(super) fn is_spent_by(&self, root: &Path) -> bool {
+        self.by_root
+            .peek(root)
+            .is_some_and(|steps| steps.load(Relaxed) > ROOT_LIMIT)
+    }
+
+    /// Fails if all roots together have passed their limit.
     pub(super) fn check(&self) -> Result<(), Error> {
-        if self.0.load(Relaxed) <= LIMIT {
+        if self.total.load(Relaxed) <= TOTAL_LIMIT {
             return Ok(());
         }
         let message = format!(
-            "the roots and environments together pass the limit of {LIMIT} evaluation steps; \
-             check fewer at a time"
+            "the roots together pass the limit of {TOTAL_LIMIT} evaluation steps; check fewer at a time"
         );
         Err(Error::limit(&".", message))
     }

@@ -1,8 +1,10 @@
 //! What the runs of one check share.
 
 use super::budget::EvalBudget;
+use super::host::RunHost;
+use super::probe::Probe;
 use crate::discovery::{Project, Selector};
-use crate::plan::Plan;
+use crate::plan::{Join, Plan};
 use crate::providers::lifecycle::AzurermReleases;
 use crate::upstream::StateIndex;
 
@@ -13,19 +15,30 @@ pub(super) struct Context<'c> {
     pub(super) plan: Option<&'c Plan>,
     pub(super) states: StateIndex<'c>,
     pub(super) releases: AzurermReleases,
-    pub(super) budget: EvalBudget,
+    pub(super) probe: &'c Probe<'c>,
+    pub(super) budget: &'c EvalBudget,
 }
 
 impl<'c> Context<'c> {
-    pub(super) fn new(selector: Selector<'c>, plan: Option<&'c Plan>) -> Self {
+    pub(super) fn new(
+        selector: Selector<'c>,
+        plan: Option<&'c Plan>,
+        probe: &'c Probe<'c>,
+    ) -> Self {
         Self {
             project: selector.project,
             selector,
             plan,
             states: StateIndex::new(selector.project, selector.roots, selector.runs),
             releases: AzurermReleases::default(),
-            budget: EvalBudget::default(),
+            probe,
+            budget: &probe.budget,
         }
+    }
+
+    /// The host for an evaluator of runs.
+    pub(super) fn host<'h, 'j>(&'h self, plan: Option<&'h Join<'j>>) -> RunHost<'h, 'j> {
+        RunHost::new(self.project, Some((self.selector.runs, &self.states)), plan)
     }
 
     /// Whether the options leave out some environments of a root, or change their variables.

@@ -1,18 +1,22 @@
 //! Evaluates the selected runs, then the other runs that share resources with them, and links all.
 
 use std::path::Path;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use akslint_azure::{IdPath, Target, UnlinkedResources, link};
-use akslint_model::{Inventory, Run, RunId};
+use akslint_eval::Declaration;
+use akslint_model::{Defaults, Gap, Inventory, Location, Run, RunId, Unknown};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
+use super::budget::ROOT_LIMIT;
 use super::context::Context;
+use super::refusal::Refusal;
 use super::run::{self, Job, Outcome};
-use super::{file_notes, plan_run};
+use super::{file_notes, plan_run, unread_roots, var_file_notes};
 use crate::discovery::{Project, RunSpec, SelectedRoots};
 use crate::error::Error;
+use crate::fs::Folder;
+use crate::options::PathsMode;
 use crate::plan::{Plan, standalone};
 use crate::terragrunt::Unit;
 use crate::upstream::remote_state;
@@ -44,13 +48,20 @@ pub(super) fn inventory(
         ..
     } = evaluation;
     specs.sort_by_key(|(run, _)| !inventory[*run].selected);
-    file_notes::collect(context, &specs, &mut inventory)?;
+    let loaded = file_notes::collect(context, &specs, &mut inventory)?;
+    let refused: Vec<_> = outcomes
+        .iter()
+        .filter(|(_, outcome)| outcome.is_refused)
+        .map(|(run, _)| *run)
+        .collect();
 
     let Project { options, named, .. } = context.project;
     let resources = outcomes
         .into_iter()
         .map(|(run, outcome)| (run, outcome.resources));
     let unused = link(&mut inventory, resources.collect(), &options.descriptions);
+    var_file_notes::collect(context, &specs, &loaded, &mut inventory)?;
+    unread_roots::open_subnets(context.project, &specs, &refused, &mut inventory);
     // An entry of `akslint.toml` may be for a root or an environment that was not checked.
     if !context.is_narrowed()
         && options.workspace.is_none()
@@ -89,6 +100,7 @@ impl Evaluation<'_> {
         let selected = selector.selected_runs(selected)?;
         self.add(selected.runs, Purpose::Selected)?;
         self.add(selected.possible_readers, Purpose::PossibleReader)?;
+        self.note_disabled_aks();
         if !selector.is_wholly_selected() || project.options.environment.is_some() {
             self.add_linked_roots()?;
         }
@@ -101,7 +113,9 @@ impl Evaluation<'_> {
         let (project, run) = (self.context.project, self.inventory.add_run(Run::new(".")));
         let (spec, outcome) = plan_run::evaluate(self.context, plan, selected, run)?;
         self.outcomes.push((run, outcome));
-        if let Some(spec) = spec {
+        if let Some(mut spec) = spec {
+            // The plan shows what is deployed.
+            spec.defaults = Defaults::Deployed;
             self.inventory[run] = spec.to_run(project.repository, true);
             self.specs.push((run, spec));
             self.add_linked_roots()?;
@@ -120,20 +134,9 @@ impl Evaluation<'_> {
         };
         let runs: Vec<_> = specs.iter().map(add).collect();
         let jobs = runs.iter().copied().zip(&specs).collect();
-        // Skip only the runs that come after the first failure in path order, so that the error
-        // does not depend on the number of threads.
-        let first_failure = AtomicUsize::new(usize::MAX);
         let evaluate = |batch: Vec<Job<'_>>| {
             let mut outcomes = Vec::new();
-            let is_wanted = |run: RunId| run.index() <= first_failure.load(Relaxed);
-            run::evaluate_batch(context, &batch, is_wanted, |run, outcome| {
-                let outcome = outcome.or_else(|error| {
-                    if !is_selected {
-                        return Ok(Outcome::default());
-                    }
-                    first_failure.fetch_min(run.index(), Relaxed);
-                    Err(error)
-                });
+            run::evaluate_batch(context, &batch, |run, outcome| {
                 outcomes.push((run, outcome));
             });
             outcomes
@@ -143,13 +146,91 @@ impl Evaluation<'_> {
         outcomes.sort_unstable_by_key(|(run, _)| *run);
         context.budget.check()?;
         for (spec, (run, outcome)) in specs.into_iter().zip(outcomes) {
-            let outcome = outcome?;
-            self.inventory[run].selected |=
-                purpose == Purpose::PossibleReader && outcome.read_named_file;
+            let outcome = self.within_limits(&spec, run, outcome);
+            if purpose == Purpose::PossibleReader && outcome.read_named_file {
+                self.inventory[run] = spec.to_run(context.project.repository, true);
+            }
             self.outcomes.push((run, outcome));
             self.specs.push((run, spec));
         }
         Ok(())
+    }
+
+    /// The `outcome` of `run`, or an empty one if it or its root has passed a limit. That is an
+    /// error if the run is selected.
+    fn within_limits(
+        &mut self,
+        spec: &RunSpec,
+        run: RunId,
+        mut outcome: Result<Outcome, Refusal>,
+    ) -> Outcome {
+        let project = self.context.project;
+        if self.context.budget.is_spent_by(&spec.root) {
+            let mut files = project
+                .tree
+                .folder(&spec.root)
+                .into_iter()
+                .flat_map(Folder::files);
+            let file = files
+                .find(|file| !file.role.is_var_file())
+                .map_or(&spec.root, |file| &file.path);
+            outcome = Err(Refusal {
+                message: format!(
+                    "the runs of this root together pass the limit of {ROOT_LIMIT} evaluation steps"
+                ),
+                location: Location::opaque(project.repository.display_path(file)),
+            });
+        }
+        outcome.unwrap_or_else(|refusal| {
+            if self.inventory[run].selected {
+                self.inventory
+                    .extraction
+                    .syntax_errors
+                    .push(refusal.into_error(project, &spec.root));
+            }
+            Outcome {
+                is_refused: true,
+                ..Outcome::default()
+            }
+        })
+    }
+
+    /// Adds a gap if no selected run has a cluster or a pool, but one would if a variable did not
+    /// keep its default: `count = var.enable_aks ? 1 : 0`. A pipeline may well set it.
+    fn note_disabled_aks(&mut self) {
+        let Context { project, probe, .. } = self.context;
+        let has_aks = |(_, outcome): &(_, Outcome)| {
+            outcome.resources.has_aks() || !outcome.resources.gaps.is_empty()
+        };
+        if project.options.paths_mode == PathsMode::Changed || self.outcomes.iter().any(has_aks) {
+            return;
+        }
+        let mut selected = self
+            .specs
+            .iter()
+            .filter(|(run, _)| self.inventory[*run].selected);
+        let found = selected.find_map(|(run, spec)| {
+            let mut folders = project.module_folders(&spec.root);
+            folders
+                .any(|folder| project.relevance.holds_aks(folder))
+                .then_some(())?;
+            let unset: Vec<_> = spec
+                .unset_variables(project)
+                .map(Declaration::key)
+                .collect();
+            Some((*run, probe.possible_aks(spec.clone(), &unset)?))
+        });
+        if let Some((run, mut resource)) = found {
+            (resource.run, resource.uncertain) = (run, None);
+            let reason = "no instance of it is made while the variables keep their defaults";
+            let cause = Unknown::new(reason, resource.location.clone());
+            let cause =
+                cause.with_help("Set the variable that turns it on, in a var file or with --var.");
+            self.inventory
+                .extraction
+                .gaps
+                .push(Gap::new(resource, cause.into()));
+        }
     }
 
     /// Adds the roots that create what the selected runs look up, or look up what they create.
@@ -216,9 +297,10 @@ impl Evaluation<'_> {
             project, selector, ..
         } = self.context;
         let done: FxHashSet<&Path> = self.specs.iter().map(|(_, spec)| &*spec.root).collect();
-        let missing = roots
-            .par_iter()
-            .filter(|root| !done.contains(**root) && project.is_relevant(root));
+        let missing = roots.par_iter().filter(|root| {
+            !done.contains(**root)
+                && (project.is_relevant(root) || unread_roots::has_broken_file(project, root))
+        });
         let specs = missing
             .flat_map_iter(|root| selector.runs.of(root))
             .collect();

@@ -1,33 +1,36 @@
-//! Collects the facts that are about files and not resources: syntax errors, ignore comments, and
-//! var files that no root uses.
+//! Collects the facts that are about files and not resources: syntax errors and ignore comments.
 
 use std::path::Path;
 
+use akslint_eval::syntax::ParseError;
 use akslint_model::{
-    Gap, Inventory, Location, Resource, RunId, SyntaxError, UnclaimedFile, Unknown,
+    Defaults, Gap, Inventory, Location, Refused, Resource, RunId, SyntaxError, Unknown,
 };
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use super::context::Context;
-use crate::discovery::{Project, RunSpec, Selector, Unclaimed};
+use super::refusal::exclusion;
+use crate::discovery::{Project, RunSpec, Selector};
 use crate::error::Error;
 use crate::fs::{FileError, FileRole};
 use crate::terragrunt::Unit;
 
-/// Adds the notes on the files of `runs`, and on the named var files, to `inventory`.
-pub(super) fn collect(
-    context: &Context<'_>,
-    runs: &[(RunId, RunSpec)],
+/// Adds the notes on the files of `runs` to `inventory`, and returns those files.
+pub(super) fn collect<'c>(
+    context: &'c Context<'_>,
+    runs: &'c [(RunId, RunSpec)],
     inventory: &mut Inventory,
-) -> Result<(), Error> {
+) -> Result<FxHashSet<&'c Path>, Error> {
     let project = context.project;
-    let selected = runs.iter().filter(|(run, _)| inventory[*run].selected);
+    let selected = runs.iter().filter(|(run, _)| {
+        inventory[*run].selected || inventory[*run].defaults == Defaults::OfModule
+    });
     let mut notes = FileNotes {
         project,
         selector: &context.selector,
         fully_checked: selected
             .filter(|_| !context.is_narrowed())
-            .map(|(run, spec)| (&*spec.root, *run))
+            .map(|(_, spec)| &*spec.root)
             .collect(),
         seen: FxHashSet::default(),
         inventory,
@@ -59,19 +62,19 @@ pub(super) fn collect(
             notes.visit(*run, file, project.var_file_target(file))?;
         }
     }
-    notes.unclaimed()
+    Ok(notes.seen)
 }
 
-struct FileNotes<'n> {
+struct FileNotes<'n, 'i> {
     project: &'n Project<'n>,
     selector: &'n Selector<'n>,
-    /// The roots that were checked in every environment, each with one of its runs.
-    fully_checked: FxHashMap<&'n Path, RunId>,
+    /// The roots that were checked in every environment.
+    fully_checked: FxHashSet<&'n Path>,
     seen: FxHashSet<&'n Path>,
-    inventory: &'n mut Inventory,
+    inventory: &'i mut Inventory,
 }
 
-impl<'n> FileNotes<'n> {
+impl<'n> FileNotes<'n, '_> {
     /// Records the ignore comments or the error of the file at `path`. `target` is its resolved
     /// path, or `None` if it is a symlink that is broken or leads out of the repository.
     fn visit(&mut self, run: RunId, path: &'n Path, target: Option<&'n Path>) -> Result<(), Error> {
@@ -86,9 +89,7 @@ impl<'n> FileNotes<'n> {
             Ok(file) if file.ignores.is_empty() => {}
             Ok(file) => {
                 let users = self.selector.roots_with_file(path);
-                let fully_checked = users
-                    .iter()
-                    .all(|root| self.fully_checked.contains_key(root));
+                let fully_checked = users.iter().all(|root| self.fully_checked.contains(root));
                 self.inventory
                     .extraction
                     .ignores
@@ -99,9 +100,9 @@ impl<'n> FileNotes<'n> {
             }
             Err(FileError::Failed(error)) => self.fail(run, error)?,
             Err(FileError::Syntax(error)) if self.inventory[run].selected => {
-                let root = self.inventory[run].root.clone();
-                let error = SyntaxError::new(root, &error.message, error.location.clone());
-                self.inventory.extraction.syntax_errors.push(error);
+                let error =
+                    syntax_error(self.project, self.inventory[run].root.clone(), path, error);
+                self.inventory.extraction.syntax_errors.extend(error);
             }
             Err(FileError::Syntax(_)) => {}
         }
@@ -120,62 +121,31 @@ impl<'n> FileNotes<'n> {
     fn unreachable(&mut self, run: RunId, path: &Path) {
         let display_path = self.project.repository.display_path(path);
         let reason = format!("{display_path} is a symlink to nothing inside the repository");
-        self.add_gap(run, Unknown::new(reason, Location::opaque(display_path)));
+        self.inventory.extraction.gaps.push(file_gap(
+            run,
+            Unknown::new(reason, Location::opaque(display_path)),
+        ));
     }
+}
 
-    /// Adds a gap if the unclaimed var file at `path` nearly matches the root around it. It is then
-    /// probably an environment that is out of date.
-    fn report_near_miss(&mut self, path: &Path) {
-        let root = self.selector.var_files.near_miss(path);
-        if let Some(&run) = root.and_then(|root| self.fully_checked.get(root)) {
-            let reason =
-                "its root declares some of its variables, but not most of them with types that fit";
-            let file = Location::opaque(self.project.repository.display_path(path));
-            let help = "If it is an environment, correct it or name it with --var-file. If not, exclude it in akslint.toml.";
-            self.add_gap(run, Unknown::new(reason, file).with_help(help));
-        }
-    }
+/// The error to report for the file at `path`. One that passes a limit has none if it is excluded.
+pub(super) fn syntax_error(
+    project: &Project<'_>,
+    root: String,
+    path: &Path,
+    error: &ParseError,
+) -> Option<SyntaxError> {
+    let mut report = SyntaxError::new(root, &error.message, error.location.clone());
+    report.refused = error.is_limit.then(|| Refused {
+        is_root: false,
+        exclusion: exclusion(project, path),
+    });
+    (!error.is_limit || !project.is_excluded(path, false)).then_some(report)
+}
 
-    /// Notes that the file of `cause` was not checked.
-    fn add_gap(&mut self, run: RunId, cause: Unknown) {
-        let mut resource = Resource::new(run, cause.location.path());
-        resource.location = cause.location.clone();
-        self.inventory
-            .extraction
-            .gaps
-            .push(Gap::new(resource, cause.into()));
-    }
-
-    /// Records each named var file that no run loaded, and why.
-    fn unclaimed(mut self) -> Result<(), Error> {
-        let repository = self.project.repository;
-        for (folder, file) in self.selector.named_files() {
-            let target = file.target().unwrap_or(&file.path);
-            if !file.role.is_var_file() || self.seen.contains(target) {
-                continue;
-            }
-            let Err(why) = self.selector.var_files.claimants(folder, file) else {
-                continue;
-            };
-            let is_unreadable = why == Unclaimed::Unreadable && file.target().is_ok();
-            match is_unreadable.then(|| repository.parsed(target)) {
-                Some(Err(FileError::Failed(error))) => return Err(error.clone()),
-                Some(Err(FileError::Syntax(error))) => {
-                    let folder = repository.display_path(&folder.path);
-                    let mut error =
-                        SyntaxError::new(folder, &error.message, error.location.clone());
-                    error.discovered = true;
-                    self.inventory.extraction.syntax_errors.push(error);
-                }
-                _ => {}
-            }
-            if why == Unclaimed::NoMatchingRoot {
-                self.report_near_miss(&file.path);
-            }
-            let unclaimed =
-                UnclaimedFile::new(repository.display_path(&file.path), why.to_string());
-            self.inventory.extraction.unclaimed.push(unclaimed);
-        }
-        Ok(())
-    }
+/// A gap for a file that was not checked, which is at the location of `cause`.
+pub(super) fn file_gap(run: RunId, cause: Unknown) -> Gap {
+    let mut resource = Resource::new(run, cause.location.path());
+    resource.location = cause.location.clone();
+    Gap::new(resource, cause.into())
 }

@@ -8,14 +8,14 @@ use akslint_eval::{
 };
 use akslint_model::Unknown;
 
-use super::context::Context;
-use crate::discovery::Project;
+use crate::discovery::{Project, Runs};
 use crate::plan::Join;
 use crate::providers;
-use crate::upstream::{UpstreamRoots, remote_state};
+use crate::upstream::{StateIndex, UpstreamRoots, remote_state};
 
 pub(super) struct RunHost<'c, 'j> {
-    pub(super) context: &'c Context<'c>,
+    project: &'c Project<'c>,
+    states: Option<&'c StateIndex<'c>>,
     pub(super) upstream: UpstreamRoots<'c>,
     pub(super) plan: Option<&'c Join<'j>>,
     /// Set when `file()` or `fileset()` reads a file that the user named.
@@ -23,10 +23,17 @@ pub(super) struct RunHost<'c, 'j> {
 }
 
 impl<'c, 'j> RunHost<'c, 'j> {
-    pub(super) fn new(context: &'c Context<'c>, plan: Option<&'c Join<'j>>) -> Self {
+    /// Without `others`, every remote state and Terragrunt dependency is unknown.
+    pub(super) fn new(
+        project: &'c Project<'c>,
+        others: Option<(&'c Runs<'c>, &'c StateIndex<'c>)>,
+        plan: Option<&'c Join<'j>>,
+    ) -> Self {
+        let (runs, states) = others.unzip();
         Self {
-            context,
-            upstream: UpstreamRoots::new(context.project, context.selector.runs),
+            project,
+            states,
+            upstream: UpstreamRoots::new(project, runs),
             plan,
             read_named_file: Cell::new(false),
         }
@@ -35,13 +42,13 @@ impl<'c, 'j> RunHost<'c, 'j> {
 
 impl EvalHost for RunHost<'_, '_> {
     fn module(&self, call: &ModuleCall<'_>) -> Result<&Module, Unknown> {
-        self.context.project.modules.resolve(call)
+        self.project.modules.resolve(call)
     }
 
     fn read_file(&self, path: &Path) -> FileRead {
         let Project {
             named, repository, ..
-        } = self.context.project;
+        } = self.project;
         if named.covers(path)
             || repository
                 .target(path)
@@ -55,7 +62,7 @@ impl EvalHost for RunHost<'_, '_> {
     fn list_files(&self, folder: &Path) -> Option<Vec<String>> {
         let Project {
             named, repository, ..
-        } = self.context.project;
+        } = self.project;
         if named.has_file_below(folder) {
             self.read_named_file.set(true);
         }
@@ -73,7 +80,7 @@ impl EvalHost for RunHost<'_, '_> {
     ) -> Option<Value> {
         let remote = remote_state::provider_attribute(
             &self.upstream,
-            &self.context.states,
+            self.states,
             evaluator,
             instance,
             name,

@@ -8,8 +8,12 @@ mod file_notes;
 mod host;
 mod module_walk;
 mod plan_run;
+mod probe;
+mod refusal;
 mod run;
 mod threads;
+mod unread_roots;
+mod var_file_notes;
 
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
@@ -19,6 +23,7 @@ use rayon::ThreadPool;
 
 pub use self::base::parse_base;
 use self::context::Context;
+use self::probe::Probe;
 use self::threads::Threads;
 use crate::discovery::{NamedPaths, Project, Roots, Runs, Selector, VarFiles};
 use crate::error::Error;
@@ -86,8 +91,9 @@ impl<'s> Parser<'s> {
             let modules = Modules::new(&repository, checkouts);
             let project = &Project::discover(options, &named, &repository, &modules)?;
             let roots = &Roots::scan(project);
-            let var_files = &VarFiles::new(project, roots);
-            let runs = &Runs::new(project, var_files);
+            let probe = &Probe::new(project);
+            let var_files = &VarFiles::new(project, roots, probe);
+            let runs = &Runs::new(project, roots, var_files);
             let selector = Selector {
                 project,
                 roots,
@@ -99,7 +105,8 @@ impl<'s> Parser<'s> {
                 roots: &selected.roots,
                 possible_readers: &selected.possible_readers,
             };
-            let evaluate = || evaluation::inventory(&Context::new(selector, plan), &selected);
+            let evaluate =
+                || evaluation::inventory(&Context::new(selector, plan, probe), &selected);
             proceed(candidates).then(evaluate).transpose()
         })
     }

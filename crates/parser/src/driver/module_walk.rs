@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use akslint_azure::UnlinkedResources;
-use akslint_eval::{InstanceId, Marks};
+use akslint_eval::{InstanceId, Marks, Value};
 use akslint_model::{Gap, Help, Resource, RunId, Unknown};
 
 use crate::discovery::{Project, RunSpec, workspace_help};
 use crate::modules::is_remote;
 use crate::providers::lifecycle::Moves;
-use crate::providers::{self, Reader, unresolved_modules};
+use crate::providers::{self, Reader, unread, unresolved_modules};
 use crate::terragrunt::Unit;
 
 pub(super) struct ModuleWalk<'a, 'w> {
@@ -39,7 +39,13 @@ impl<'a, 'w> ModuleWalk<'a, 'w> {
     }
 
     /// Records the gaps and assumptions in the `terraform.source` and the var files of `unit`.
-    pub(super) fn enter(&mut self, unit: &Unit) {
+    pub(super) fn enter(&mut self, unit: &Unit, inputs: impl FnOnce() -> Option<Value>) {
+        if let Some(cause) = unit.unread_source(self.project.modules) {
+            let mut resource = Resource::new(self.run, "terraform.source");
+            resource.location = cause.location.clone();
+            let block = unread::with_inputs(self.reader, resource, inputs(), &cause.into());
+            self.resources.unread.extend(block);
+        }
         if let Some(cause) = unit.unreadable_aks(&self.project.relevance) {
             self.add_gap("terraform.source", cause);
         }
@@ -56,7 +62,11 @@ impl<'a, 'w> ModuleWalk<'a, 'w> {
         let module = match instance.module() {
             Some(Ok(module)) => module,
             Some(Err(cause)) => {
-                return gaps.extend(unresolved_modules::unreadable(reader, id, cause));
+                gaps.extend(unresolved_modules::unreadable(reader, id, cause));
+                return self
+                    .resources
+                    .unread
+                    .extend(unread::module(reader, id, cause));
             }
             None => return,
         };
@@ -65,10 +75,13 @@ impl<'a, 'w> ModuleWalk<'a, 'w> {
         for block in relevance.relevant_blocks(module) {
             let expansion = reader.evaluator.expand(id, block);
             let marks = expansion.value.marks();
-            if marks.has(Marks::WORKSPACE) || marks.has(Marks::ENVIRONMENT) {
+            if marks.has(Marks::WORKSPACE | Marks::ENVIRONMENT | Marks::TRACED) {
                 let header = Some(block.header()).filter(|header| !is_remote(header));
                 let header = header.unwrap_or_else(|| reader.resource(id).location);
-                reader.assumptions.record(marks, &header);
+                // `count = var.create_vault ? 1 : 0` on a remote module changes no figure.
+                if !marks.has(Marks::TRACED) || relevance.may_hold_figures(module, block) {
+                    reader.assumptions.record(marks, &header);
+                }
                 self.has_optional_aks |= relevance.may_hold_aks(module, block);
             }
             for &instance in &expansion.instances {

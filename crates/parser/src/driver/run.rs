@@ -11,8 +11,8 @@ use rustc_hash::FxHashSet;
 use super::context::Context;
 use super::host::RunHost;
 use super::module_walk::ModuleWalk;
-use crate::discovery::RunSpec;
-use crate::error::Error;
+use super::refusal::Refusal;
+use crate::discovery::{RunSpec, is_example};
 use crate::plan::{self, Join};
 use crate::providers::Reader;
 use crate::terragrunt::Unit;
@@ -25,11 +25,13 @@ pub(super) struct Outcome {
     pub(super) linked_runs: Vec<Arc<RunSpec>>,
     /// Whether it read a data file that the user named.
     pub(super) read_named_file: bool,
+    /// Whether it passed a limit. It then has no resources.
+    pub(super) is_refused: bool,
 }
 
 pub(super) type Job<'j> = (RunId, &'j RunSpec);
 
-/// Evaluates `jobs` in order while `is_wanted` holds, and hands each outcome to `finish`.
+/// Evaluates `jobs` in order, and hands each outcome to `finish`.
 ///
 /// The jobs share an evaluator, so that an upstream root is evaluated once for all of them. But the
 /// evaluator's limits are meant for one run, so a job that exceeds a limit is retried with a new
@@ -37,20 +39,16 @@ pub(super) type Job<'j> = (RunId, &'j RunSpec);
 pub(super) fn evaluate_batch(
     context: &Context<'_>,
     jobs: &[Job<'_>],
-    is_wanted: impl Fn(RunId) -> bool,
-    mut finish: impl FnMut(RunId, Result<Outcome, Error>),
+    mut finish: impl FnMut(RunId, Result<Outcome, Refusal>),
 ) {
     let mut jobs = jobs.iter().peekable();
     while jobs.peek().is_some() {
-        let host = RunHost::new(context, None);
+        let host = context.host(None);
         let evaluator = Rc::new(Evaluator::new(&host));
         let mut is_first = true;
         while let Some(&&(run, spec)) = jobs.peek().filter(|_| evaluator.exceeded_limit().is_none())
         {
-            if !is_wanted(run) {
-                return;
-            }
-            let outcome = evaluate(&host, &evaluator, (run, spec));
+            let outcome = evaluate(context, &host, &evaluator, (run, spec));
             if std::mem::take(&mut is_first)
                 || outcome.is_ok()
                 || evaluator.exceeded_limit().is_none()
@@ -67,14 +65,14 @@ pub(super) fn evaluate_with_plan(
     context: &Context<'_>,
     job: Job<'_>,
     plan: &Join<'_>,
-) -> Result<Outcome, Error> {
-    let host = RunHost::new(context, Some(plan));
-    evaluate(&host, &Rc::new(Evaluator::new(&host)), job)
+) -> Result<Outcome, Refusal> {
+    let host = context.host(Some(plan));
+    evaluate(context, &host, &Rc::new(Evaluator::new(&host)), job)
 }
 
 /// The values of the root's variables in the run of `spec`.
 pub(super) fn variables(context: &Context<'_>, spec: &RunSpec) -> Members {
-    let host = RunHost::new(context, None);
+    let host = context.host(None);
     let evaluator = Evaluator::new(&host);
     let root = host.upstream.add_root(&evaluator, spec.clone());
     let names = context
@@ -89,15 +87,21 @@ pub(super) fn variables(context: &Context<'_>, spec: &RunSpec) -> Members {
 }
 
 fn evaluate<'w>(
+    context: &Context<'_>,
     host: &'w RunHost<'w, '_>,
     evaluator: &Rc<Evaluator<'w>>,
     (run, spec): Job<'_>,
-) -> Result<Outcome, Error> {
-    let (context, project, upstream) = (host.context, host.context.project, &host.upstream);
+) -> Result<Outcome, Refusal> {
+    let (project, upstream) = (context.project, &host.upstream);
     if host.plan.is_none() && !project.is_relevant(&spec.root) {
         return Ok(Outcome::default());
     }
-    context.budget.check()?;
+    // The caller finds that the budget is spent, and refuses the root or the whole check.
+    if host.plan.is_none()
+        && (context.budget.is_spent_by(&spec.root) || context.budget.check().is_err())
+    {
+        return Ok(Outcome::default());
+    }
     let steps_before = evaluator.steps_spent();
     let unit = project.units.get(&spec.root);
     let root = upstream.add_root(evaluator, spec.clone());
@@ -108,7 +112,9 @@ fn evaluate<'w>(
 
     let mut walk = ModuleWalk::new(project, &reader, run);
     if let Some(unit) = unit {
-        walk.enter(unit);
+        walk.enter(unit, || {
+            Some(upstream.unit_inputs(evaluator, spec)?.into_known())
+        });
     }
     if let Some(plan) = host.plan {
         plan.addresses.set_root(root);
@@ -119,12 +125,20 @@ fn evaluate<'w>(
         None => walk.read(spec),
     };
 
+    context
+        .budget
+        .add(&spec.root, evaluator.steps_spent() - steps_before);
     let exceeded_limit = unit.and_then(|unit| unit.exceeded_limit.as_ref());
     if let Some((limit, place)) = exceeded_limit.or(evaluator.exceeded_limit()) {
-        return Err(Error::limit(place, format!("this passes {limit}")));
+        return Err(Refusal {
+            message: format!("this passes {limit}"),
+            location: place.clone(),
+        });
     }
-    context.budget.add(evaluator.steps_spent() - steps_before);
     resources.key = spec.key();
+    let mut top_levels = project.repository.top_levels().iter();
+    resources.is_example =
+        top_levels.any(|top| spec.root.starts_with(top) && is_example(&spec.root, top));
     resources.upstream = upstream.read_by(&resources.key);
     let mut seen = FxHashSet::default();
     let linked_runs = resources.targets().filter_map(|target| match target {
@@ -135,5 +149,6 @@ fn evaluate<'w>(
         linked_runs: linked_runs.collect(),
         resources,
         read_named_file: host.read_named_file.take(),
+        is_refused: false,
     })
 }

@@ -9,8 +9,9 @@ use super::sources::{DirEntry, EntryKind};
 #[derive(Debug)]
 pub(crate) struct Folder {
     pub(crate) path: PathBuf,
-    /// In name order.
-    pub(crate) files: Vec<FolderFile>,
+    files: Vec<FolderFile>,
+    /// The roles of its files, each once. A folder may hold thousands of var files.
+    roles: Vec<FileRole>,
 }
 
 #[derive(Debug)]
@@ -41,18 +42,47 @@ impl Folder {
             };
             Some(FolderFile { role, path, link })
         };
-        Self {
-            path: path.to_owned(),
-            files: entries.iter().filter_map(file).collect(),
+        Self::of(path.to_owned(), entries.iter().filter_map(file).collect())
+    }
+
+    fn of(path: PathBuf, files: Vec<FolderFile>) -> Self {
+        let mut roles = Vec::new();
+        for file in &files {
+            if !roles.contains(&file.role) {
+                roles.push(file.role);
+            }
         }
+        Self { path, files, roles }
+    }
+
+    /// This folder as it is seen at `path`, through a symlink to it or to a folder above it.
+    pub(crate) fn seen_at(self, path: &Path) -> Self {
+        let file = |file: FolderFile| FolderFile {
+            role: file.role,
+            path: path.join(file.path.file_name().unwrap_or_default()),
+            link: file.link.or(Some(Ok(file.path))),
+        };
+        Self::of(path.to_owned(), self.files.into_iter().map(file).collect())
+    }
+
+    /// This folder with only the files that `keep` accepts.
+    pub(crate) fn filtered(mut self, keep: impl Fn(&FolderFile) -> bool) -> Self {
+        self.files.retain(keep);
+        Self::of(self.path, self.files)
+    }
+
+    /// Its files, in name order.
+    pub(crate) fn files(&self) -> &[FolderFile] {
+        &self.files
     }
 
     pub(crate) fn with_role(&self, role: FileRole) -> impl Iterator<Item = &FolderFile> {
-        self.files.iter().filter(move |file| file.role == role)
+        let files = if self.has(role) { self.files() } else { &[] };
+        files.iter().filter(move |file| file.role == role)
     }
 
     pub(crate) fn has(&self, role: FileRole) -> bool {
-        self.with_role(role).next().is_some()
+        self.roles.contains(&role)
     }
 
     /// Whether Terraform or Terragrunt could run here.
@@ -68,6 +98,11 @@ impl Folder {
 }
 
 impl FolderFile {
+    /// Whether it is a symlink, or lies behind one.
+    pub(crate) fn is_link(&self) -> bool {
+        self.link.is_some()
+    }
+
     /// The path to read: the file's own, or its target if it is a symlink.
     pub(crate) fn target(&self) -> Result<&Path, Unreachable> {
         match &self.link {

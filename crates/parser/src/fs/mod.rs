@@ -4,6 +4,7 @@ mod file_role;
 mod folder;
 mod repository;
 mod sources;
+mod tracked;
 
 use std::path::Path;
 
@@ -11,7 +12,9 @@ pub use file_role::is_terraform_file;
 pub(crate) use file_role::{FileRole, is_json, is_terragrunt_json};
 pub(crate) use folder::{Folder, FolderFile};
 pub(crate) use repository::{FileCache, FileError, Repository, Unreachable};
-pub use sources::{DirEntry, Disk, EntryKind, Memory, Sources, git_top_level, top_level_of};
+pub use sources::{
+    DirEntry, Disk, EntryKind, Memory, Sources, Tracked, git_top_level, top_level_of,
+};
 pub(crate) use sources::{Git, GitError, Revision};
 
 /// The items at or below `top`, out of `sorted`, which is in path order.

@@ -7,14 +7,15 @@ use std::sync::Arc;
 use akslint_eval::FileRead;
 use akslint_eval::syntax::{self, File, ParseError};
 use akslint_model::{FileKind, Location, SourceFile, paths};
-use rustc_hash::FxHashSet;
 
 use super::file_role::{FileRole, is_json, is_terragrunt_json};
 use super::sources::{DirEntry, EntryKind, Sources, git_top_level};
+use super::tracked::TrackedFiles;
 use crate::cache::Cache;
 use crate::error::Error;
 
 const MAX_FILE_MIB: u64 = 16;
+const MAX_SEARCHED_MIB: u64 = 256;
 
 /// The files that have been read from one [`Sources`]. It does not depend on the options, so
 /// several [`Repository`]s can share it.
@@ -24,8 +25,8 @@ pub(crate) struct FileCache {
     texts: Cache<Result<Arc<SourceFile>, FileError>>,
     files: Cache<Result<Arc<File>, FileError>>,
     data: Cache<FileRead>,
-    /// For each git top level, the folders at or above its tracked Terraform files.
-    tracked: Cache<FxHashSet<PathBuf>>,
+    /// By git top level.
+    tracked: Cache<TrackedFiles>,
 }
 
 /// The files that a configuration is allowed to name.
@@ -51,9 +52,9 @@ pub(crate) enum Unreachable {
 /// Why a file cannot be parsed.
 #[derive(Clone, Debug)]
 pub(crate) enum FileError {
-    /// Terraform would refuse it too.
+    /// Terraform would refuse it too, or it passes one of akslint's limits.
     Syntax(ParseError),
-    /// It is unreadable or over a limit, which stops the check.
+    /// The system cannot read it, which stops the check.
     Failed(Error),
 }
 
@@ -79,22 +80,25 @@ impl<'s> Repository<'s> {
 
     /// Whether git tracks a Terraform file or a var file below `folder`.
     pub(crate) fn is_tracked(&self, folder: &Path) -> bool {
-        let Some(top) = folder
+        let tracked = folder
             .parent()
-            .and_then(|parent| git_top_level(self.sources, parent))
-        else {
-            return false;
-        };
-        let tracked = self.cache.tracked.get(top, || {
-            let mut folders = FxHashSet::default();
-            self.sources.tracked(top, &mut |file| {
-                if file.file_name().and_then(FileRole::of).is_some() {
-                    folders.extend(file.ancestors().skip(1).map(Path::to_owned));
-                }
-            });
-            folders
-        });
-        tracked.contains(folder)
+            .and_then(|parent| self.tracked_around(parent));
+        tracked.is_some_and(|tracked| tracked.folders.contains(folder))
+    }
+
+    /// What git tracks in the repository that holds `folder`.
+    pub(crate) fn tracked_around(&self, folder: &Path) -> Option<&TrackedFiles> {
+        let top = git_top_level(self.sources, folder)?;
+        Some(
+            self.cache
+                .tracked
+                .get(top, || TrackedFiles::read(self.sources, top)),
+        )
+    }
+
+    /// The bytes of a file that may be too large to parse, for a search of its text.
+    pub(crate) fn raw(&self, path: &Path) -> Option<Vec<u8>> {
+        self.sources.read(path, MAX_SEARCHED_MIB << 20).ok()
     }
 
     /// `path` as reports name it.
@@ -151,7 +155,14 @@ impl<'s> Repository<'s> {
     pub(crate) fn text(&self, path: &Path) -> Result<&Arc<SourceFile>, &FileError> {
         let text = self.cache.texts.get(path, || {
             let display_path = self.display_path(path);
-            let bytes = self.bytes(path).map_err(FileError::Failed)?;
+            let bytes = self.bytes(path).map_err(|error| match error {
+                Error::Limit { message, .. } => FileError::Syntax(ParseError {
+                    message,
+                    location: Location::opaque(&display_path),
+                    is_limit: true,
+                }),
+                error => FileError::Failed(error),
+            })?;
             let kind = match path.file_name().and_then(FileRole::of) {
                 Some(FileRole::Configuration) => FileKind::Configuration,
                 // Terragrunt's `inputs` may hold secrets, as a var file may.
@@ -179,13 +190,7 @@ impl<'s> Repository<'s> {
                 (true, FileKind::Values) => syntax::parse_json_values(source),
                 (true, _) => syntax::parse_json_configuration(source),
             };
-            parsed.map(Arc::new).map_err(|error| {
-                if error.is_limit {
-                    FileError::Failed(Error::limit(&error.location, error.message))
-                } else {
-                    FileError::Syntax(error)
-                }
-            })
+            parsed.map(Arc::new).map_err(FileError::Syntax)
         });
         file.as_ref()
     }

@@ -5,7 +5,7 @@
 //! marked value reaches an attribute that rules check, such as `max_count`, the run gets an
 //! undecided check, so that it does not pass silently.
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 
 use akslint_eval::Marks;
 use akslint_model::Location;
@@ -15,6 +15,10 @@ use akslint_model::Location;
 pub(crate) struct Assumptions {
     pub(crate) workspace: OnceCell<Location>,
     pub(crate) environment_variable: OnceCell<Location>,
+    /// For the variables that a probe has marked [`Marks::TRACED`].
+    pub(crate) traced: OnceCell<Location>,
+    /// Set whenever such a variable is part of a name. That counts only if the name is looked up.
+    pub(super) traced_name: Cell<bool>,
 }
 
 impl Assumptions {
@@ -23,6 +27,7 @@ impl Assumptions {
         for (mark, first) in [
             (Marks::WORKSPACE, &self.workspace),
             (Marks::ENVIRONMENT, &self.environment_variable),
+            (Marks::TRACED, &self.traced),
         ] {
             if marks.has(mark) {
                 first.get_or_init(|| location.clone());

@@ -30,7 +30,13 @@ pub(super) fn target_of(reader: &Reader<'_>, value: &Value, location: &Location)
         }
         Some(&Shape::Id(instance)) => {
             let block = ResourceBlock::new(reader, instance);
-            Target::looked_up(block.azure_id()?, block.resource())
+            reader.assumptions.traced_name.set(false);
+            let id = block.azure_id();
+            // The names in a data source choose the subnet, and so its range.
+            if reader.assumptions.traced_name.get() {
+                reader.assumptions.record(Marks::TRACED, location);
+            }
+            Target::looked_up(id?, block.resource())
         }
         _ => {
             let id = AzureId::parse(&of_value(reader, value, 0)?)?;

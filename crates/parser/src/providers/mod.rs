@@ -14,6 +14,8 @@ mod node;
 mod pool_name;
 mod reader;
 mod remote_callers;
+mod subscriptions;
+pub(crate) mod unread;
 pub(crate) mod unresolved_modules;
 
 use akslint_azure::UnlinkedResources;
@@ -40,6 +42,7 @@ pub(crate) fn read(
         let block = ResourceBlock::new(reader, instance);
         match AzurermType::parse(block.ty()) {
             Some(ty) => azurerm::read(&block, ty, resources),
+            None if unread::deployment(&block, resources) => {}
             None => azapi.push(block),
         }
     }

@@ -119,6 +119,12 @@ impl Node for ValueNode<'_, '_> {
     }
 
     fn label(&self) -> Setting<String> {
+        // `kubernetes_version` is no figure, but it decides some defaults.
+        if self.field.is_some() && self.marks.has(Marks::TRACED) {
+            self.reader
+                .assumptions
+                .record(Marks::TRACED, self.location());
+        }
         let text = self.convert("a string", |value| match value.kind() {
             Kind::String(text) => Some(text.to_string()),
             Kind::Number(number) => Some(number.to_string()),
@@ -196,6 +202,9 @@ impl Node for ValueNode<'_, '_> {
     }
 
     fn partial_text(&self) -> Option<PartialText> {
+        if self.marks.has(Marks::TRACED) {
+            self.reader.assumptions.traced_name.set(true);
+        }
         self.reader.partial_text(self.value()?)
     }
 
@@ -345,7 +354,7 @@ impl<'r, 'w> ValueNode<'r, 'w> {
 }
 
 /// Whether `text` holds a token that a pipeline replaces before Terraform runs, such as `#{size}`.
-fn has_pipeline_token(text: &str) -> bool {
+pub(super) fn has_pipeline_token(text: &str) -> bool {
     const TOKENS: [(&str, &str); 7] = [
         ("__", "__"),
         ("#{", "}"),

@@ -5,13 +5,16 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use akslint_azure::{PartialText, RunKey};
+use akslint_eval::syntax::File;
 use akslint_eval::{Declaration, Evaluator, InstanceId, Kind, Part, Shape, Unknown, Value};
 use akslint_model::{Dialect, Location, Release, Resource, RunId};
 use rustc_hash::FxHashMap;
 
 use super::assumptions::Assumptions;
 use super::remote_callers::RemoteCallers;
+use super::subscriptions::Subscriptions;
 use crate::relevance::resource_types::is_azapi;
+use crate::terragrunt::Unit;
 use crate::upstream::UpstreamRoots;
 
 /// No name or id in Azure is longer. A longer text is treated as unknown, so that it is not copied
@@ -26,6 +29,7 @@ pub(crate) struct Reader<'w> {
     /// Whether to read the watched attributes, which matter only to `--base` and `--plan`.
     pub(crate) is_compared: bool,
     pub(crate) assumptions: Assumptions,
+    pub(super) subscriptions: Subscriptions<'w>,
     pub(super) callers: RemoteCallers<'w>,
     /// `None` for a plan that is read without its configuration.
     root: Option<RunRoot<'w>>,
@@ -50,6 +54,7 @@ impl<'w> Reader<'w> {
             azurerm: Release::LATEST,
             is_compared: true,
             assumptions: Assumptions::default(),
+            subscriptions: Subscriptions::default(),
             callers: RemoteCallers::default(),
             root: None,
             holes: RefCell::default(),
@@ -91,6 +96,15 @@ impl<'w> Reader<'w> {
             caller.relocate_resource(&mut resource);
         }
         resource
+    }
+
+    /// The files that Terragrunt generates beside `module`, if that is the root module of a unit.
+    pub(super) fn generated_files(&self, module: InstanceId) -> impl Iterator<Item = &'w File> {
+        let unit = self
+            .root
+            .as_ref()
+            .and_then(|root| root.upstream.unit_of(module));
+        unit.into_iter().flat_map(Unit::generated_files)
     }
 
     pub(super) fn dialect(&self, id: InstanceId) -> Dialect {

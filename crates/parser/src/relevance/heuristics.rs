@@ -162,3 +162,111 @@ fn is_about(name: &[String], subject: &[&str]) -> bool {
 fn is_in(list: &[&str], word: &str) -> bool {
     list.contains(&word)
 }
+
+/// Words in the source or the label of a module that only refers to a cluster or a subnet.
+const PASSIVE_MODULES: &[&str] = &[
+    "alert",
+    "alerts",
+    "assignment",
+    "assignments",
+    "association",
+    "diagnostic",
+    "diagnostics",
+    "iam",
+    "lock",
+    "nsg",
+    "peering",
+    "rbac",
+    "role",
+    "roles",
+];
+
+/// The same, for words that count only in the source. A pool may well be labelled `monitoring`.
+const PASSIVE_SOURCES: &[&str] = &[
+    "acr",
+    "argocd",
+    "backup",
+    "budget",
+    "dns",
+    "endpoint",
+    "endpoints",
+    "extension",
+    "flux",
+    "gitops",
+    "grafana",
+    "helm",
+    "identity",
+    "insights",
+    "keyvault",
+    "monitor",
+    "monitoring",
+    "nat",
+    "natgateway",
+    "networksecuritygroup",
+    "policy",
+    "privateendpoint",
+    "prometheus",
+    "registry",
+    "roleassignment",
+    "route",
+    "routes",
+    "routetable",
+    "security",
+    "storage",
+    "storageaccount",
+    "vault",
+];
+
+/// Words in the name of an input that takes an id without putting anything in it, beyond the one
+/// address of a private endpoint.
+const PASSIVE_INPUTS: &[&str] = &[
+    "acl",
+    "acls",
+    "allow",
+    "allowed",
+    "assignment",
+    "assignments",
+    "association",
+    "associations",
+    "authorized",
+    "depends",
+    "diagnostic",
+    "diagnostics",
+    "endpoint",
+    "endpoints",
+    "role",
+    "roles",
+    "rule",
+    "rules",
+    "scope",
+    "scopes",
+    "tags",
+    "whitelist",
+];
+
+/// Whether a module that cannot be read may make nodes, given its source, its label and the names
+/// of its inputs. Any may, unless it is recognisably something else, such as a role assignment.
+pub(crate) fn may_add_nodes(source: &str, label: &str, inputs: &[&str]) -> bool {
+    let has = |name: &str, any| words(name).any(|word| is_in(any, &word));
+    // The host says nothing: `registry.example.com/acme/workers/azurerm`.
+    let name = name_of(source);
+    let name: Vec<_> = name
+        .split('/')
+        .filter(|part| !part.is_empty())
+        .skip(1)
+        .collect();
+    let is_passive = has(label, PASSIVE_MODULES)
+        || name
+            .iter()
+            .any(|part| has(part, PASSIVE_MODULES) || has(part, PASSIVE_SOURCES));
+    let takes_nodes = |input: &&str| NODE_INPUTS.iter().any(|end| input.ends_with(end));
+    !is_passive || inputs.iter().any(takes_nodes)
+}
+
+/// Whether an input or a member called `name` only refers to the ids in it, as `scope` does.
+pub(crate) fn is_passive_input(name: &str) -> bool {
+    matches!(
+        name,
+        "target_resource_id" | "target_resource_ids" | "virtual_network_subnet_ids"
+    ) || words(name).any(|word| is_in(PASSIVE_INPUTS, &word))
+}

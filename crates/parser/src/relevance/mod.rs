@@ -10,7 +10,7 @@ use std::path::Path;
 
 use akslint_eval::{Declaration, Module};
 
-pub(crate) use self::heuristics::{looks_like_aks, resembles_aks};
+pub(crate) use self::heuristics::{is_passive_input, looks_like_aks, may_add_nodes, resembles_aks};
 use crate::cache::Cache;
 use crate::fs::FileRole;
 use crate::modules::{LoadedModule, Modules};
@@ -74,6 +74,17 @@ impl<'m> Relevance<'m> {
             Some(folder) => self.holds_aks(folder),
             None => looks_like_aks(block),
         }
+    }
+
+    /// Whether `block`, of `caller`, is a resource that is read, or a call that seems to lead to one.
+    pub(crate) fn may_hold_figures(&self, caller: &Module, block: &Declaration) -> bool {
+        let Some(folder) = self.modules.called_folder(caller, block) else {
+            return block.keyword() != "module" || looks_like_aks(block);
+        };
+        let modules = self.modules.closure([folder]);
+        modules
+            .flat_map(|loaded| loaded.module.resources())
+            .any(resource_types::is_read)
     }
 
     /// Whether the module in `folder`, or one that it calls, declares a cluster or a pool.

@@ -60,7 +60,10 @@ pub(crate) fn is_read_type<T: AsRef<str>>(ty: &str, arm_type: impl FnOnce() -> O
 
 /// Whether `block` is a resource that is read.
 pub(crate) fn is_read(block: &Declaration) -> bool {
-    block.keyword() == "resource" && is_read_type(block.label(), || block.literal("type"))
+    block.keyword() == "resource"
+        && (is_read_type(block.label(), || block.literal("type"))
+            || is_template_deployment(block)
+            || is_script(block))
 }
 
 /// Whether `block` declares a cluster or a pool.
@@ -81,4 +84,34 @@ pub(crate) fn is_aks(block: &Declaration) -> bool {
 /// Whether `block` creates the resource that its `id` names, rather than reading or patching it.
 pub(crate) fn creates(block: &Declaration) -> bool {
     block.keyword() == "resource" && block.label() != AZAPI_UPDATE
+}
+
+/// Whether the resource `block` deploys an ARM template.
+pub(crate) fn is_template_deployment(block: &Declaration) -> bool {
+    let is_deployment = |ty: &str| {
+        ty.to_ascii_lowercase()
+            .starts_with("microsoft.resources/deployment")
+    };
+    match block.label() {
+        AZAPI_RESOURCE => block
+            .literal("type")
+            .is_some_and(|ty| is_deployment(ty) && !ty.contains("Script")),
+        ty => ty.starts_with("azurerm_") && ty.ends_with("_template_deployment"),
+    }
+}
+
+/// Whether the resource `block` has a provisioner that makes a cluster or a pool with `az`.
+pub(crate) fn is_script(block: &Declaration) -> bool {
+    const COMMANDS: [&str; 2] = ["az aks create", "az aks nodepool add"];
+    matches!(block.label(), "null_resource" | "terraform_data")
+        && block.layers().any(|(file, block)| {
+            let provisioners = block.body.blocks_of("provisioner");
+            let mut arguments = provisioners.flat_map(|provisioner| &provisioner.body.attributes);
+            arguments.any(|argument| {
+                let written = argument.span.locate(&file.source);
+                COMMANDS
+                    .iter()
+                    .any(|command| written.text().contains(command))
+            })
+        })
 }

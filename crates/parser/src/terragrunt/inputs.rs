@@ -16,6 +16,15 @@ pub(crate) struct UnitInputs {
 }
 
 impl UnitInputs {
+    /// The inputs whose names are known, as an object.
+    pub(crate) fn into_known(self) -> Value {
+        Value::object(self.known)
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.known.is_empty() && self.rest.is_none()
+    }
+
     pub(crate) fn sets(&self, name: &str) -> bool {
         self.known.contains_key(name)
     }

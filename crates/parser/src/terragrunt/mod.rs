@@ -24,7 +24,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use config::Config;
 use context::{FileLog, FileUse, Outputs, SharedReads, UnitContext, UnitReads};
-use inputs::UnitInputs;
+pub(crate) use inputs::UnitInputs;
 pub(crate) use unit::Unit;
 
 use crate::fs::{FileRole, Folder, Repository};
@@ -58,7 +58,7 @@ impl<'u> Units<'u> {
         let found = folders
             .par_iter()
             .filter_map(|folder| Some((folder, units.read(modules, folder)?)));
-        for unit in without_fragments(repository, found.collect()) {
+        for unit in without_fragments(repository, modules, found.collect()) {
             let files = unit.files.iter().map(|file| &*file.path);
             for used in files.chain(unit.source_folder(modules)) {
                 let users = units.users.entry(used.to_owned()).or_default();
@@ -147,15 +147,24 @@ impl<'u> Units<'u> {
 
 /// Drops each `terragrunt.hcl` that is not a unit, because it only exists for others to include or
 /// read.
-fn without_fragments(repository: &Repository<'_>, found: Vec<(&Folder, Unit)>) -> Vec<Unit> {
+fn without_fragments(
+    repository: &Repository<'_>,
+    modules: &Modules<'_>,
+    found: Vec<(&Folder, Unit)>,
+) -> Vec<Unit> {
     let own_file = |unit: &Unit| repository.target(&unit.file).ok().map(|(path, _)| path);
     let (mut included, mut read, mut needed) = (
         FxHashSet::default(),
         FxHashSet::default(),
         FxHashSet::default(),
     );
+    let mut sources = FxHashSet::default();
     for (_, unit) in &found {
         needed.extend(unit.dependencies.iter().cloned());
+        let source = unit
+            .source_folder(modules)
+            .filter(|&source| source != unit.folder);
+        sources.extend(source.map(Path::to_owned));
         for file in unit
             .files
             .iter()
@@ -171,8 +180,13 @@ fn without_fragments(repository: &Repository<'_>, found: Vec<(&Folder, Unit)>) -
     }
     let is_unit = |(folder, unit): &(&Folder, Unit)| {
         let runs_something = unit.source.is_some() || folder.has(FileRole::Configuration);
-        needed.contains(&unit.folder)
-            || !included.contains(&unit.file) && (runs_something || !read.contains(&unit.file))
+        // `modules/aks/terragrunt.hcl` is copied along with the module, and is not run by itself.
+        let is_only_source =
+            sources.contains(&unit.folder) && unit.source.is_none() && unit.inputs.is_empty();
+        let is_fragment = included.contains(&unit.file)
+            || is_only_source
+            || (read.contains(&unit.file) && !runs_something);
+        needed.contains(&unit.folder) || !is_fragment
     };
     found
         .into_iter()

@@ -17,7 +17,7 @@ use super::source::{SourceKind, UnitSource};
 use crate::fs::{FileRole, Folder};
 use crate::modules::{Modules, SourceError, SourceRequest};
 use crate::options::VarSource;
-use crate::relevance::{Relevance, resembles_aks};
+use crate::relevance::{Relevance, may_add_nodes, resembles_aks};
 
 /// Where Terragrunt puts the inputs that are null, which `TF_VAR_*` cannot express.
 const NULLS_FILE: &str = ".terragrunt-null-vars.auto.tfvars.json";
@@ -101,6 +101,17 @@ impl Unit {
     /// The location of `terraform.source`, which reports treat as a module call.
     pub(crate) fn call(&self) -> Option<&Location> {
         Some(&self.source.as_ref()?.location)
+    }
+
+    /// Why its source cannot be read, if so, and if that may be a module that adds nodes.
+    pub(crate) fn unread_source(&self, modules: &Modules<'_>) -> Option<Unknown> {
+        let (cause, source) = (self.source_module(modules).err()?, self.source.as_ref()?);
+        let label = self
+            .folder
+            .file_name()
+            .unwrap_or_default()
+            .to_string_lossy();
+        may_add_nodes(&source.text, &label, &self.inputs.names()).then_some(cause)
     }
 
     pub(crate) fn has_dependencies(&self) -> bool {

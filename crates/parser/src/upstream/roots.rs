@@ -16,10 +16,12 @@ use super::choice::RunHints;
 use crate::discovery::{Project, RunSpec, Runs};
 use crate::modules::stubs;
 use crate::options::VarSource;
+use crate::terragrunt::{Unit, UnitInputs};
 
 pub(crate) struct UpstreamRoots<'p> {
     pub(super) project: &'p Project<'p>,
-    pub(super) runs: &'p Runs<'p>,
+    /// `None` while discovery is still finding the runs. No upstream run is then found.
+    runs: Option<&'p Runs<'p>>,
     /// Owns the specs that the evaluator's roots borrow from.
     specs: FrozenVec<Arc<RunSpec>>,
     by_instance: RefCell<FxHashMap<InstanceId, Arc<RunSpec>>>,
@@ -33,7 +35,7 @@ pub(crate) struct UpstreamRoots<'p> {
 }
 
 impl<'p> UpstreamRoots<'p> {
-    pub(crate) fn new(project: &'p Project<'p>, runs: &'p Runs<'p>) -> Self {
+    pub(crate) fn new(project: &'p Project<'p>, runs: Option<&'p Runs<'p>>) -> Self {
         Self {
             project,
             runs,
@@ -50,12 +52,8 @@ impl<'p> UpstreamRoots<'p> {
     pub(crate) fn add_root<'w>(&'w self, evaluator: &Evaluator<'w>, spec: RunSpec) -> InstanceId {
         let (project, shared) = (self.project, Arc::new(spec));
         let spec = self.specs.push_get(Arc::clone(&shared));
-        let (module, unit) = (
-            project.root_module(&spec.root),
-            project.units.get(&spec.root),
-        );
-        let outputs = |folder: &Path, at: &Location| self.dependency(evaluator, spec, folder, at);
-        let inputs = unit.map(|unit| project.units.inputs(unit, evaluator, &outputs));
+        let module = project.root_module(&spec.root);
+        let inputs = self.unit_inputs(evaluator, spec);
         let inputs = inputs
             .into_iter()
             .flat_map(|inputs| inputs.into_inputs(module));
@@ -82,9 +80,31 @@ impl<'p> UpstreamRoots<'p> {
         id
     }
 
+    /// The `inputs` of the run of `spec`, if its root is a Terragrunt unit.
+    pub(crate) fn unit_inputs<'w>(
+        &'w self,
+        evaluator: &Evaluator<'w>,
+        spec: &RunSpec,
+    ) -> Option<UnitInputs> {
+        let outputs = |folder: &Path, at: &Location| self.dependency(evaluator, spec, folder, at);
+        let units = &self.project.units;
+        Some(units.inputs(units.get(&spec.root)?, evaluator, &outputs))
+    }
+
     /// The run of the root module instance `root`.
     pub(crate) fn run_of(&self, root: InstanceId) -> Option<Arc<RunSpec>> {
         self.by_instance.borrow().get(&root).cloned()
+    }
+
+    /// The Terragrunt unit whose root module instance is `root`.
+    pub(crate) fn unit_of(&self, root: InstanceId) -> Option<&'p Unit> {
+        self.project
+            .units
+            .get(&self.by_instance.borrow().get(&root)?.root)
+    }
+
+    pub(super) fn runs_of(&self, root: &Path) -> Vec<RunSpec> {
+        self.runs.map(|runs| runs.of(root)).unwrap_or_default()
     }
 
     /// The upstream run that has `key`, if its outputs have been read.
@@ -159,7 +179,7 @@ impl<'p> UpstreamRoots<'p> {
             workspace: None,
             key: "",
         };
-        match hints.choose(project, self.runs.of(folder)) {
+        match hints.choose(project, self.runs_of(folder)) {
             Some(run) => self.outputs(evaluator, reader, run, location),
             None => Value::unknown(
                 format!(

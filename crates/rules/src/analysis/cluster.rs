@@ -85,10 +85,11 @@ impl<'a> ResolvedCluster<'a> {
 
     /// Its pods with every node full.
     pub fn pod_ceiling(&self, analysis: &Analysis<'_>) -> Amount {
-        analysis
+        let pods: Amount = analysis
             .pools_of(self)
             .map(ResolvedPool::counted_pods)
-            .sum()
+            .sum();
+        pods.or_more(self.cluster.unread_pools.as_ref())
     }
 }
 
@@ -130,7 +131,10 @@ fn add_up<'a>(
     for pool in pools {
         pool.add_to(&mut nodes);
     }
-    nodes.steady = nodes.steady.or_more(scenario.unknown_cause.as_ref());
+    let unseen = scenario.unknown_cause.as_ref();
+    nodes.steady = nodes
+        .steady
+        .or_more(unseen.or(cluster.unread_pools.as_ref()));
 
     let of_pools = pools
         .iter()

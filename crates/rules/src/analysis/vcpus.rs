@@ -10,7 +10,7 @@ use super::{Analysis, ResolvedPool};
 use crate::arithmetic::{Amount, Demand, Verdict};
 use crate::origins::location_of;
 
-/// The pools of one run in one region. A cluster whose region is unknown gets a load of its own.
+/// The pools of one run in one subscription and region. A cluster whose region is unknown gets a load of its own.
 pub(crate) struct RegionLoad<'a> {
     /// The run of their cluster. Pools that other roots add to the cluster count here too.
     pub(crate) run: RunId,
@@ -68,7 +68,7 @@ pub(crate) fn region_loads<'a>(analysis: &'a Analysis<'a>) -> Vec<RegionLoad<'a>
     let has_regions = regions.iter().any(Option::is_some);
 
     let mut loads = Vec::new();
-    for (run, regions_of_run) in pools_by_region(analysis) {
+    for ((run, _), regions_of_run) in pools_by_region(analysis) {
         let has_several = regions_of_run.len() > 1;
         for (place, pools) in regions_of_run {
             let region = match place {
@@ -104,9 +104,17 @@ pub(crate) fn region_loads<'a>(analysis: &'a Analysis<'a>) -> Vec<RegionLoad<'a>
     loads
 }
 
+/// A run, and one of its subscriptions if it is known to have several.
+type Account<'a> = (RunId, Option<&'a str>);
+
 fn pools_by_region<'a>(
     analysis: &'a Analysis<'a>,
-) -> BTreeMap<RunId, BTreeMap<RegionKey, Vec<&'a ResolvedPool<'a>>>> {
+) -> BTreeMap<Account<'a>, BTreeMap<RegionKey, Vec<&'a ResolvedPool<'a>>>> {
+    let mut subscriptions = FxHashMap::<_, FxHashSet<_>>::default();
+    for cluster in &analysis.inventory.clusters {
+        let of_run = subscriptions.entry(cluster.resource.run).or_default();
+        of_run.extend(cluster.subscription.as_deref());
+    }
     let declared = analysis
         .clusters()
         .iter()
@@ -123,7 +131,9 @@ fn pools_by_region<'a>(
             Some(region) => RegionKey::Known(key(region)),
             None => RegionKey::UnknownRegion(pool.pool.cluster.value().copied()),
         };
-        runs.entry(run)
+        let subscription = pool.cluster.filter(|_| subscriptions[&run].len() > 1);
+        let subscription = subscription.and_then(|cluster| cluster.subscription.as_deref());
+        runs.entry((run, subscription))
             .or_default()
             .entry(place)
             .or_default()

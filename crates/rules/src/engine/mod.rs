@@ -8,6 +8,7 @@ mod ignores;
 mod merge;
 mod policy;
 mod rule;
+mod undeployed;
 
 use akslint_model::{Comparison, Report};
 
@@ -30,6 +31,18 @@ pub(crate) struct ConfiguredRule<'a> {
 
 /// Runs those of `rules` that are on and have their inputs.
 pub(crate) fn run(
+    rules: &[ConfiguredRule<'_>],
+    analysis: &Analysis<'_>,
+    change: Option<&Change<'_>>,
+) -> RawReport {
+    let mut report = apply(rules, analysis, change);
+    undeployed::adjust(&mut report, analysis.inventory(), |other| {
+        apply(rules, &Analysis::new(other, analysis.tuning()), change)
+    });
+    report
+}
+
+fn apply(
     rules: &[ConfiguredRule<'_>],
     analysis: &Analysis<'_>,
     change: Option<&Change<'_>>,

@@ -8,10 +8,12 @@ const INFO: RuleInfo = RuleInfo::new(
     "A cluster, or some of its nodes, could not be seen.",
 )
 .explained(
-    "This is never a finding, only an undecided check. It marks a module that looks like a \
-     cluster or a pool but whose source is remote or missing, values that differ in other \
-     workspaces, and a cluster with node auto-provisioning, which adds nodes that no pool \
-     declares.\n\n\
+    "This is never a finding, only an undecided check. It marks:\n\n\
+     - a module that looks like a cluster or a pool, but whose source is remote or missing;\n\
+     - a var file that a figure depends on, but that was not checked with its root;\n\
+     - values that differ in other workspaces;\n\
+     - a repository whose only cluster is turned off by a variable's default;\n\
+     - a cluster with node auto-provisioning, which adds nodes that no pool declares.\n\n\
      Run `terraform init`, or map the module's source to a checkout in `akslint.toml`, to have a \
      remote module checked.",
 )

@@ -2,10 +2,13 @@ use super::shared::prelude::*;
 
 pub(super) const RULE: BuiltIn = BuiltIn::new(INFO, check).always_selected();
 
-const INFO: RuleInfo = RuleInfo::new("syntax", Severity::Error, "A file does not parse.")
+const INFO: RuleInfo = RuleInfo::new("syntax", Severity::Error, "A file does not parse, or is too large to check.")
     .explained(
         "Nothing in the file was checked, and Terraform will refuse it too. The other files are \
          still checked.\n\n\
+         A file or a root that passes one of akslint's limits on size and work is reported in the \
+         same way, with the limit. If it has nothing to do with AKS, `exclude` it in \
+         `akslint.toml`.\n\n\
          A var file that was only discovered gets a warning, since Terraform may never be given it.",
     )
     .examples(cluster!(["node_count = = 3"]), cluster!(["node_count = 3"]))
@@ -19,8 +22,20 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
             Severity::Error
         };
         let finding = FindingBuilder::new(severity, &error.message)
-            .at_location(error.location.clone(), "here")
-            .with_note("nothing in this file was checked");
+            .at_location(error.location.clone(), "here");
+        let finding = match &error.refused {
+            None => finding.with_note("nothing in this file was checked"),
+            Some(refused) => {
+                let what = if refused.is_root { "root" } else { "file" };
+                let finding = finding.with_note(format!("nothing in this {what} was checked"));
+                match &refused.exclusion {
+                    Some(snippet) => finding.with_note(format!(
+                        "if it has no bearing on AKS, leave it out in akslint.toml: {snippet}"
+                    )),
+                    None => finding,
+                }
+            }
+        };
         findings.report_file(&error.root, finding);
     }
 }

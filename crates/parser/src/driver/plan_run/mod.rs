@@ -51,7 +51,9 @@ pub(super) fn evaluate(
             != display_path;
         for candidate in variables::candidates(context, plan, specs) {
             let join = Join::new(plan, Side::After, &project.options.descriptions);
-            let mut outcome = run::evaluate_with_plan(context, (run, &candidate.spec), &join)?;
+            let mut outcome = run::evaluate_with_plan(context, (run, &candidate.spec), &join)
+                .map_err(|refusal| Error::limit(&refusal.location, refusal.message))?;
+            context.budget.check()?;
             let overruled = candidate.overruled.into_iter();
             outcome
                 .resources

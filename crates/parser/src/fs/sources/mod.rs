@@ -35,9 +35,20 @@ pub trait Sources: Sync {
     fn resolve(&self, path: &Path) -> io::Result<(PathBuf, EntryKind)>;
 
     /// Calls `visit` with each file that git tracks in the work tree at `top`.
-    fn tracked(&self, top: &Path, visit: &mut dyn FnMut(&Path)) {
+    fn tracked(&self, top: &Path, visit: &mut dyn FnMut(&Path, Tracked)) {
         index::tracked(self, top, visit);
     }
+}
+
+/// What git's index says of a tracked path.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tracked {
+    /// A file that belongs in the work tree.
+    File,
+    /// A file that a sparse checkout leaves out.
+    SparseFile,
+    /// A folder that a sparse checkout leaves out, and whose files the index does not list.
+    SparseFolder,
 }
 
 /// An entry of a folder.

@@ -52,7 +52,8 @@ pub(super) fn read_data_source(block: &ResourceBlock<'_, '_>, unlinked: &mut Unl
 pub(super) fn id_text(block: &ResourceBlock<'_, '_>, depth: usize) -> Option<PartialText> {
     let name = |attribute| block.arguments.get(attribute).partial_text();
     let group = |attribute| {
-        let subscription = PartialText::default().child("subscriptions", &PartialText::hole(""));
+        let id = block.reader.subscriptions.of(block.reader, block.instance);
+        let subscription = PartialText::default().child("subscriptions", &id);
         Some(subscription.child("resourceGroups", &name(attribute)?))
     };
     let in_group = |collection, attribute| {

@@ -23,7 +23,7 @@ const ARGUMENTS: [&str; 4] = ["backend", "config", "defaults", "workspace"];
 /// The attribute `name` of `instance`, if that is a remote state.
 pub(crate) fn provider_attribute<'w>(
     upstream: &'w UpstreamRoots<'_>,
-    states: &StateIndex<'_>,
+    states: Option<&StateIndex<'_>>,
     evaluator: &Evaluator<'w>,
     instance: InstanceId,
     name: &str,
@@ -89,7 +89,7 @@ impl StateArguments {
     fn writer(
         &self,
         upstream: &UpstreamRoots<'_>,
-        states: &StateIndex<'_>,
+        states: Option<&StateIndex<'_>>,
         reader: &RunSpec,
     ) -> Result<RunSpec, Unmatched> {
         let unmatched = |why: &str| match self.arguments().find_map(first_unknown) {
@@ -97,6 +97,7 @@ impl StateArguments {
             None => Unmatched::Because(why.to_owned()),
         };
         let nobody = || unmatched("no root is known to write");
+        let states = states.ok_or_else(nobody)?;
         let backend = self
             .backend
             .as_ref()
@@ -130,7 +131,7 @@ impl StateArguments {
             let mut runs = writers.iter().map(|writer| writer.runs.as_ref());
             runs.any(|runs| runs.is_none_or(|runs| runs.contains(index)))
         };
-        let runs = upstream.runs.of(root).into_iter().enumerate();
+        let runs = upstream.runs_of(root).into_iter().enumerate();
         let runs = runs
             .filter(|(index, _)| is_writer(index))
             .map(|(_, run)| run)

@@ -7,7 +7,7 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::{OnceLock, PoisonError};
 
 use super::git::{Git, GitError, path_from};
-use super::{DirEntry, EntryKind, Sources};
+use super::{DirEntry, EntryKind, Sources, Tracked};
 use tree::{Blob, CommitTree, TreeNode};
 
 /// The most symlinks that are followed for one path, as on Linux.
@@ -141,9 +141,9 @@ impl Sources for Revision<'_> {
         )
     }
 
-    fn tracked(&self, top: &Path, visit: &mut dyn FnMut(&Path)) {
+    fn tracked(&self, top: &Path, visit: &mut dyn FnMut(&Path, Tracked)) {
         self.files()
             .filter(|file| file.starts_with(top))
-            .for_each(visit);
+            .for_each(|file| visit(file, Tracked::File));
     }
 }

@@ -1,7 +1,7 @@
 //! A var file that a figure depends on is an environment, or an undecided check.
 
 use super::{assert_errors, assert_silent, root_with_subnet};
-use crate::linked::{Files, assert_undecided, nodes, roots};
+use crate::linked::{Files, assert_undecided, cluster, nodes, roots};
 use crate::support::{Project, rows};
 
 fn aks() -> Files {
@@ -70,6 +70,32 @@ fn the_file_of_a_root_that_declares_its_variables_stays_with_that_root() {
     let files = aks().with("db/main.tf", "variable \"nodes\" {}");
     for path in ["db/prod.tfvars", "config/db/prod.tfvars"] {
         assert_silent(&files.clone().with(path, "nodes = 9").check());
+    }
+}
+
+#[test]
+fn one_whose_path_names_a_root_goes_to_that_root_alone() {
+    for (root, other, path) in [
+        ("shop", "pay", "config/prod/shop.tfvars"),
+        ("shop", "pay", "config/shop-prod.tfvars"),
+        ("shop", "pay", "config/prod.shop.tfvars"),
+        ("web-shop", "shop", "config/eu_web-shop_prod.tfvars"),
+        ("prod/shop", "dev/shop", "config/shop-prod.tfvars"),
+        (
+            "apps/shop/infra",
+            "apps/pay/infra",
+            "config/shop/prod.tfvars",
+        ),
+    ] {
+        let report = Files::default()
+            .with(&format!("{root}/main.tf"), cluster("null"))
+            .with(&format!("{other}/main.tf"), cluster("null"))
+            .with(path, "nodes = 9")
+            .check();
+        let with_environment = report.runs.iter().filter(|run| run.environment.is_some());
+        let takers: Vec<_> = with_environment.map(|run| &*run.root).collect();
+        assert_eq!(takers, [root], "{path}");
+        assert_silent(&report);
     }
 }
 

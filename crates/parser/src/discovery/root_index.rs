@@ -10,6 +10,12 @@ use super::project::Project;
 use super::roots::Roots;
 use crate::fs::Folder;
 
+/// What stands between the words of a name.
+const SEPARATORS: [char; 3] = ['-', '_', '.'];
+
+/// The most words of a root's name that are looked for among other words.
+const MAX_WORDS: usize = 8;
+
 /// Lists of folders in path order, by their positions in the `FolderTree`.
 type Index = FxHashMap<String, Vec<usize>>;
 
@@ -17,8 +23,8 @@ type Index = FxHashMap<String, Vec<usize>>;
 pub(super) struct RootIndex<'p> {
     project: &'p Project<'p>,
     roots: &'p Roots<'p>,
-    /// The folders with configuration, by their lowercase name. Each is also under the name of its
-    /// parent with its own: `prod/aks`.
+    /// The folders with configuration, by their lowercase name. `prod/aks` is under `aks`,
+    /// `prod/aks` and `prod/`.
     by_name: OnceLock<Index>,
     /// The relevant roots. Building this parses them all.
     by_variable: OnceLock<Index>,
@@ -34,22 +40,55 @@ impl<'p> RootIndex<'p> {
         }
     }
 
-    /// The nearest roots in `scope` that the path of `file` names. `vars/prod/aks.tfvars` names
-    /// `prod/aks` or `aks/prod` if there is one, and otherwise any root called `vars`, `prod` or `aks`.
+    /// The nearest roots in `scope` that the path of `file` names. Each of these is tried in turn:
+    ///
+    /// | The path has | `file` | The root |
+    /// |---|---|---|
+    /// | the names of the root and of its parent | `vars/prod/aks.tfvars` | `prod/aks` |
+    /// | the name of the root | `vars/aks/prod.tfvars` | `aks` |
+    /// | that name among other words, the more the better | `vars/aks-prod.tfvars` | `aks` |
+    /// | the name of the root's parent | `vars/shop.tfvars` | `shop/infra` |
     pub(super) fn named_by(&self, file: &Path, scope: &Path) -> Vec<&'p Folder> {
         let relative = paths::relative(scope, file).to_ascii_lowercase();
-        let stems = relative
+        let relative = relative
+            .trim_end_matches(".json")
+            .trim_end_matches(".tfvars");
+        let names: Vec<_> = relative
             .split('/')
-            .filter_map(|name| name.split('.').find(|stem| !stem.is_empty()));
-        let stems: Vec<_> = stems.collect();
-        let pairs = stems
+            .map(|name| name.trim_start_matches('.'))
+            .collect();
+        let most_words = names
             .iter()
-            .flat_map(|parent| stems.iter().map(move |name| format!("{parent}/{name}")));
-        let by_pair = self.nearest_named(pairs, file, scope);
-        if !by_pair.is_empty() {
-            return by_pair;
-        }
-        self.nearest_named(stems.iter().map(|&stem| stem.to_owned()), file, scope)
+            .map(|name| name.split(SEPARATORS).count())
+            .max();
+        let with_words = |count| -> Vec<_> {
+            let phrases = names.iter().flat_map(|name| phrases(name, count));
+            phrases.map(str::to_owned).collect()
+        };
+        let pairs = |parts: &[String]| {
+            let with_parent = |parent| parts.iter().map(move |name| format!("{parent}/{name}"));
+            parts.iter().flat_map(with_parent).collect()
+        };
+        let whole: Vec<_> = names.iter().map(|&name| name.to_owned()).collect();
+        // Every `terraform.tfvars` would name the roots in a folder called `terraform`.
+        let parents = names.iter().filter(|&&name| name != "terraform");
+        let parents: Vec<_> = parents.map(|name| format!("{name}/")).collect();
+        let in_words = (1..most_words.unwrap_or(0).min(MAX_WORDS))
+            .rev()
+            .map(with_words);
+        let in_words = in_words.flat_map(|words| [pairs(&words), words]);
+        let attempts = [pairs(&whole), whole].into_iter().chain(in_words);
+        let mut found = attempts.map(|keys| self.nearest_named(&keys, file, scope));
+        found.find(|roots| !roots.is_empty()).unwrap_or_else(|| {
+            let mut roots = self.nearest_named(&parents, file, scope);
+            // `infra/vars/prod.tfvars` says nothing of the roots in `infra`.
+            roots.retain(|root| {
+                root.path
+                    .parent()
+                    .is_some_and(|parent| !file.starts_with(parent))
+            });
+            roots
+        })
     }
 
     /// The relevant roots nearest to `file` that declare `variable`.
@@ -70,14 +109,9 @@ impl<'p> RootIndex<'p> {
         nearest.into_iter().flatten().map(|root| &*root.path)
     }
 
-    fn nearest_named(
-        &self,
-        names: impl Iterator<Item = String>,
-        file: &Path,
-        scope: &Path,
-    ) -> Vec<&'p Folder> {
+    fn nearest_named(&self, keys: &[String], file: &Path, scope: &Path) -> Vec<&'p Folder> {
         let by_name = self.by_name.get_or_init(|| self.index_names());
-        let lists: Vec<_> = names.filter_map(|name| by_name.get(&name)).collect();
+        let lists: Vec<_> = keys.iter().filter_map(|key| by_name.get(key)).collect();
         for level in file
             .ancestors()
             .take_while(|level| level.starts_with(scope))
@@ -111,12 +145,10 @@ impl<'p> RootIndex<'p> {
             let Some(own) = name(&folder.path).filter(|_| folder.has_configuration()) else {
                 continue;
             };
-            let pair = folder
-                .path
-                .parent()
-                .and_then(name)
-                .map(|parent| format!("{parent}/{own}"));
-            for key in pair.into_iter().chain([own]) {
+            let parent = folder.path.parent().and_then(name);
+            let with_parent =
+                parent.map(|parent| [format!("{parent}/{own}"), format!("{parent}/")]);
+            for key in with_parent.into_iter().flatten().chain([own]) {
                 by_name.entry(key).or_default().push(index);
             }
         }
@@ -137,4 +169,12 @@ impl<'p> RootIndex<'p> {
         }
         by_variable
     }
+}
+
+/// Each run of `count` words in `name`: `eu-aks` and `aks-prod`, for two in `eu-aks-prod`.
+fn phrases(name: &str, count: usize) -> impl Iterator<Item = &str> {
+    let gaps = || name.match_indices(SEPARATORS).map(|(at, _)| at);
+    let starts = std::iter::once(0).chain(gaps().map(|at| at + 1));
+    let ends = gaps().chain([name.len()]).skip(count - 1);
+    starts.zip(ends).map(|(start, end)| &name[start..end])
 }

@@ -1,7 +1,9 @@
 //! Terragrunt units: what they run, and with which values.
 
 mod dependencies;
+mod exclusions;
 mod language;
+mod stacks;
 
 use akslint::Checker;
 

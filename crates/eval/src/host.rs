@@ -102,6 +102,8 @@ pub struct Root<'w> {
     pub overlay: Option<&'w Path>,
     /// `terraform.workspace`, if one was chosen.
     pub workspace: Option<&'w str>,
+    /// The cause, if it is unknown whether the root is applied at all.
+    pub uncertain: Option<Arc<model::Unknown>>,
     /// The sources of its variables. Later ones override earlier ones.
     pub inputs: Vec<Inputs<'w>>,
 }

@@ -64,6 +64,7 @@ fn run<T: Send>(
             module: &modules.0[0],
             directory: Path::new("/r"),
             overlay: None,
+            uncertain: None,
             workspace: None,
             inputs: var_files.iter().map(|file| Inputs::File(file)).collect(),
         });

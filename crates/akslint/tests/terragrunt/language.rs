@@ -1,4 +1,4 @@
-//! Terragrunt's functions, includes and merges. The expected values are those of Terragrunt 1.0.
+//! Terragrunt's functions, includes, merges and stacks. The expected values are those of Terragrunt 1.0.
 //!
 //! `cargo test terragrunt_agrees -- --ignored` compares them with the `terragrunt` on the `PATH`.
 
@@ -8,12 +8,17 @@ use akslint::Checker;
 use serde_json::{Value, json};
 
 use crate::linked::Files;
+use crate::support::Outcome;
 
 const UNIT: &str = "live/prod/aks";
 
 /// Puts the input `probe`, as JSON, into the cluster's name, where a test can read it.
 const MODULE: &str = r#"variable "probe" { type = any }
 resource "azurerm_kubernetes_cluster" "this" { name = jsonencode(var.probe) }"#;
+
+/// Takes the place of [`MODULE`] under Terragrunt. Text of several lines is printed unescaped.
+const PRINTING_MODULE: &str = r#"variable "probe" { type = any }
+output "printed" { value = "\n|${jsonencode(var.probe)}|" }"#;
 
 const PATH_FUNCTIONS: &str = r#"[
   trimprefix(get_terragrunt_dir(), get_repo_root()),
@@ -165,16 +170,209 @@ fn references() -> Vec<(Files, Value)> {
     ]
 }
 
-fn answers() -> impl Iterator<Item = (Files, Value)> {
+fn features() -> Vec<(Files, Value)> {
+    // `run --all` in Terragrunt 1.0 passes a default on as text.
+    const FLAG: &str = "[tonumber(feature.f.value)]";
+    let flag = |default| format!("feature \"f\" {{ default = {default} }}\n");
+    let own = |text: String| unit(include("root", "") + &text + &probe(FLAG));
+    vec![
+        (
+            own(String::new()).with("live/root.hcl", flag("1")),
+            json!([1]),
+        ),
+        (own(flag("2")).with("live/root.hcl", flag("1")), json!([2])),
+        (
+            own(include("env", ""))
+                .with("live/root.hcl", flag("1"))
+                .with("live/env.hcl", flag("3")),
+            json!([3]),
+        ),
+        (
+            unit(include("root", "") + &flag("2")).with("live/root.hcl", probe(FLAG)),
+            json!([2]),
+        ),
+    ]
+}
+
+fn block(kind: &str, source: &str, rest: &str) -> String {
+    format!(
+        "{kind} \"a\" {{\nsource = \"${{get_repo_root()}}/{source}\"\npath = \"x/{kind}\"\n{rest}\n}}\n"
+    )
+}
+
+fn autoinclude(text: &str) -> String {
+    format!("autoinclude {{\n{text}}}")
+}
+
+fn size_or_zero() -> String {
+    probe("[try(values.size, 0)]")
+}
+
+/// A `stack` in `live`, and a `unit` in `catalog`.
+fn in_stack(stack: String, unit: String) -> Files {
+    Files::default()
+        .with("catalog/main.tf", MODULE)
+        .with("catalog/near.tfvars", "at = 1")
+        .with("live/near.tfvars", "at = 2")
+        .with("catalog/terragrunt.hcl", unit)
+        .with("live/terragrunt.stack.hcl", stack)
+}
+
+fn direct(rest: &str, unit: String) -> Files {
+    in_stack(block("unit", "catalog", rest), unit)
+}
+
+fn nested(outer: &str, inner: &str, unit: String) -> Files {
+    in_stack(block("stack", "inner", outer), unit).with(
+        "inner/terragrunt.stack.hcl",
+        block("unit", "catalog", inner),
+    )
+}
+
+fn stack_paths() -> Vec<(Files, Value)> {
+    let paths = |own: &str| {
+        let (top, up) = (
+            format!("/{own}"),
+            vec![".."; own.split('/').count()].join("/"),
+        );
+        json!([
+            top,
+            top,
+            top,
+            "/live/near.tfvars",
+            ".",
+            ".",
+            up,
+            own,
+            "at = 1",
+            1
+        ])
+    };
+    vec![
+        (
+            direct("", probe(PATH_FUNCTIONS)),
+            paths("live/.terragrunt-stack/x/unit"),
+        ),
+        (
+            direct("no_dot_terragrunt_stack = true", probe(PATH_FUNCTIONS)),
+            paths("live/x/unit"),
+        ),
+        (
+            nested("", "", probe(PATH_FUNCTIONS)),
+            paths("live/.terragrunt-stack/x/stack/.terragrunt-stack/x/unit"),
+        ),
+    ]
+}
+
+fn stack_values() -> Vec<(Files, Value)> {
+    let given = |values: &str| direct(values, size_or_zero());
+    let in_nested = |outer, inner| nested(outer, inner, size_or_zero());
+    let parent = |file: &str, member: &str| {
+        let path = format!("find_in_parent_folders(\"terragrunt.{file}.hcl\")");
+        probe(&format!("[read_terragrunt_config({path}).{member}]"))
+    };
+    let (own, one) = ("catalog/terragrunt.values.hcl", "values = { size = 1 }");
+    let including = "include \"more\" { path = \"more.hcl\" }\nlocals { a = 7 }";
+    let included = block("unit", "catalog", "values = { size = local.a }");
+    let with_local = block("unit", "catalog", "") + "locals { a = 6 }";
+    let cases = [
+        (given(""), 0),
+        (given(one), 1),
+        (given("").with(own, "size = max(1, 2)"), 2),
+        (given("values = { a = 1 }").with(own, "size = 2"), 0),
+        (
+            direct(one, include("root", "")).with("root.hcl", size_or_zero()),
+            0,
+        ),
+        (
+            given("values = { size = values.a }").with("live/terragrunt.values.hcl", "a = 3"),
+            3,
+        ),
+        (
+            in_nested("values = { a = 2 }", "values = { size = values.a * 2 }"),
+            4,
+        ),
+        (in_nested(one, ""), 0),
+        (nested("values = { a = 5 }", "", parent("values", "a")), 5),
+        (in_stack(with_local, parent("stack", "local.a")), 6),
+        (
+            in_stack(including.into(), size_or_zero()).with("live/more.hcl", included),
+            7,
+        ),
+    ];
+    cases.map(|(files, size)| (files, json!([size]))).into()
+}
+
+fn autoincludes() -> Vec<(Files, Value)> {
+    let over_one = |text: &str| direct(&autoinclude(text), probe("[1]"));
+    let with_local = block("unit", "catalog", &autoinclude(&probe("[local.a]")));
+    vec![
+        (over_one(&probe("[8]")), json!([8])),
+        (over_one("inputs = { other = 2 }\n"), json!([1])),
+        (
+            in_stack(with_local + "locals { a = 9 }", "locals { a = 1 }".into()),
+            json!([9]),
+        ),
+        (
+            over_one(&probe("[trimprefix(unit.a.path, get_repo_root())]")),
+            json!(["/live/.terragrunt-stack/x/unit"]),
+        ),
+        (
+            direct("", probe("[1]")).with("catalog/terragrunt.autoinclude.hcl", probe("[10]")),
+            json!([10]),
+        ),
+    ]
+}
+
+/// These go by the source code of Terragrunt 1.1, and are not compared: 1.0 differs.
+fn since_1_1() -> Vec<(Files, Value)> {
+    let injected = autoinclude(&block("unit", "catalog", "values = { size = 11 }"));
+    let flag = |default| format!("feature \"f\" {{ default = {default} }}\n");
+    let deep = include("root", "merge_strategy = \"deep\"") + &flag("{ b = [2] }");
+    vec![
+        (
+            direct(
+                &autoinclude(&probe("[basename(get_terragrunt_dir())]")),
+                String::new(),
+            ),
+            json!(["live"]),
+        ),
+        (
+            nested(&injected, "values = { size = 1 }", size_or_zero()),
+            json!([11]),
+        ),
+        (
+            unit(deep + &probe("feature.f.value"))
+                .with("live/root.hcl", flag("{ a = 1, b = [1] }")),
+            json!({"a": 1, "b": [1, 2]}),
+        ),
+    ]
+}
+
+/// The answers that `terragrunt render` gives.
+fn rendered() -> impl Iterator<Item = (Files, Value)> {
     [paths(), merges(), references()].into_iter().flatten()
+}
+
+/// The answers that take a `terragrunt run --all`.
+fn applied() -> impl Iterator<Item = (Files, Value)> {
+    [features(), stack_paths(), stack_values(), autoincludes()]
+        .into_iter()
+        .flatten()
+}
+
+/// The folder that has the unit to check.
+fn top_of(files: &Files) -> &'static str {
+    let has_stack = files.0.iter().any(|(path, _)| path.ends_with(".stack.hcl"));
+    if has_stack { "live" } else { UNIT }
 }
 
 #[test]
 fn akslint_gives_the_recorded_answers() {
-    for (files, expected) in answers() {
+    for (files, expected) in rendered().chain(applied()).chain(since_1_1()) {
         let project = files.on_disk();
         let inventory = Checker::in_directory(project.path())
-            .path(UNIT)
+            .path(top_of(&files))
             .parse()
             .unwrap();
         let name = &inventory.clusters[0].name;
@@ -185,28 +383,30 @@ fn akslint_gives_the_recorded_answers() {
     }
 }
 
+fn terragrunt(files: &Files, arguments: &str) -> Outcome {
+    let project = files.on_disk();
+    project.git("init");
+    let mut command = Command::new("terragrunt");
+    command.current_dir(project.path().join(top_of(files)));
+    let outcome = Outcome::of(command.args(arguments.split(' ')));
+    assert_eq!(outcome.status, 0, "{}", outcome.stderr);
+    outcome
+}
+
 #[test]
-#[ignore = "needs Terragrunt and git"]
+#[ignore = "needs Terragrunt, Terraform and git"]
 fn terragrunt_agrees() {
-    for (files, expected) in answers() {
-        let project = files.on_disk();
-        let run = |program, arguments: &[&str], folder| {
-            let mut command = Command::new(program);
-            let output = command
-                .args(arguments)
-                .current_dir(project.path().join(folder))
-                .output()
-                .unwrap();
-            assert!(
-                output.status.success(),
-                "{}",
-                String::from_utf8_lossy(&output.stderr)
-            );
-            output.stdout
-        };
-        run("git", &["init"], ".");
-        let rendered = run("terragrunt", &["render", "--json"], UNIT);
-        let rendered: Value = serde_json::from_slice(&rendered).unwrap();
-        assert_eq!(rendered["inputs"]["probe"], expected);
+    for (files, expected) in rendered() {
+        let outcome = terragrunt(&files, "render --json");
+        assert_eq!(outcome.json()["inputs"]["probe"], expected);
+    }
+    for (mut files, expected) in applied() {
+        for (_, text) in files.0.iter_mut().filter(|(_, text)| text == MODULE) {
+            PRINTING_MODULE.clone_into(text);
+        }
+        let arguments = "run --all --non-interactive --experiment=stack-dependencies apply";
+        let outcome = terragrunt(&files, arguments);
+        let printed = outcome.stdout.split('|').nth(1).unwrap();
+        assert_eq!(serde_json::from_str::<Value>(printed).unwrap(), expected);
     }
 }

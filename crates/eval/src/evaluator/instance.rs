@@ -77,11 +77,14 @@ impl<'w> Instance<'w> {
     pub(super) fn root(id: InstanceId, root: Root<'w>) -> Self {
         Self {
             module_state: Some(ModuleState::new(Ok(root.module), Vec::new())),
+            repetition: Repetition {
+                bindings: Vec::new(),
+                uncertain: root.uncertain.clone(),
+            },
             definition: Definition::Root(root),
             owner: id,
             root: id,
             address: String::new(),
-            repetition: Repetition::default(),
             arguments: Memo::default(),
             members: Memo::default(),
         }

@@ -49,6 +49,7 @@ impl Console {
             module: &self.0,
             directory: self.0.directory(),
             overlay: None,
+            uncertain: None,
             workspace: None,
             inputs: Vec::new(),
         });

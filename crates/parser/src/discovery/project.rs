@@ -13,7 +13,7 @@ use crate::fs::{FileRole, Folder, FolderFile, Repository};
 use crate::modules::Modules;
 use crate::options::Options;
 use crate::relevance::Relevance;
-use crate::terragrunt::Units;
+use crate::terragrunt::{Unit, Units};
 
 /// A repository's folders, modules and units. Its methods hide whether a root is a Terragrunt unit.
 pub(crate) struct Project<'p> {
@@ -34,15 +34,15 @@ impl<'p> Project<'p> {
         repository: &'p Repository<'p>,
         modules: &'p Modules<'p>,
     ) -> Result<Self, Error> {
-        let tree = FolderTree(walk::folders(repository, options, named)?);
+        let mut folders = walk::folders(repository, options, named)?;
         Ok(Self {
             options,
             named,
             repository,
             modules,
             relevance: Relevance::new(modules),
-            units: Units::discover(repository, options, modules, tree.folders()),
-            tree,
+            units: Units::discover(repository, options, modules, &mut folders),
+            tree: FolderTree(folders),
         })
     }
 
@@ -64,6 +64,11 @@ impl<'p> Project<'p> {
             .filter(|&source| source != root)
             .into_iter()
             .chain([root])
+    }
+
+    /// Whether `root` is a unit whose `exclude` block keeps it from being applied.
+    pub(crate) fn is_never_applied(&self, root: &Path) -> bool {
+        self.units.get(root).is_some_and(Unit::is_excluded)
     }
 
     /// Whether `root` may declare a resource that akslint reads.

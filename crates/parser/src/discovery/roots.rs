@@ -131,7 +131,7 @@ impl<'r> Roots<'r> {
             if self.project.units.get(&folder.path).is_some() {
                 return Some(RootKind::Applied);
             }
-            if !folder.has(FileRole::Configuration) {
+            if !folder.has(FileRole::Configuration) || self.project.units.is_catalog(&folder.path) {
                 return None;
             }
             let mut callers = self.callers(&folder.path).peekable();
@@ -237,7 +237,9 @@ impl<'r> Roots<'r> {
             );
             let used: FxHashSet<_> = used.map(|loaded| &*loaded.folder.path).collect();
             let is_unreached = |folder: &&Folder| {
-                folder.has(FileRole::Configuration) && !used.contains(&*folder.path)
+                folder.has(FileRole::Configuration)
+                    && !used.contains(&*folder.path)
+                    && !self.project.units.is_catalog(&folder.path)
             };
             roots.extend(called.into_iter().filter(is_unreached));
         }

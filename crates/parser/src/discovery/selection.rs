@@ -152,7 +152,7 @@ impl Selector<'_> {
         let mut runs: Vec<_> = runs.collect();
         self.keep_environment(&mut runs)?;
         let wanted: FxHashSet<_> = roots.iter().copied().collect();
-        runs.retain(|run| wanted.contains(&*run.root));
+        runs.retain(|run| wanted.contains(&*run.root) && !self.project.is_never_applied(&run.root));
         Ok(runs)
     }
 
@@ -175,7 +175,16 @@ impl Selector<'_> {
         let shared = self.project.named.deleted.iter().filter(is_shared);
         let parents: FxHashSet<_> = shared.filter_map(|file| file.parent()).collect();
         let is_below = move |unit: &&Path| unit.ancestors().any(|parent| parents.contains(parent));
-        roots.chain(self.project.units.folders().filter(is_below))
+        let folders = self
+            .project
+            .named
+            .deleted
+            .iter()
+            .filter_map(|file| file.parent());
+        let copies = folders.flat_map(|folder| self.project.units.using(folder));
+        roots
+            .chain(copies)
+            .chain(self.project.units.folders().filter(is_below))
     }
 
     /// The files that were named or lie in a folder that was, and the symlinks to them.
@@ -200,6 +209,8 @@ impl Selector<'_> {
     fn roots_with<'p>(&'p self, files: &[(&'p Folder, &'p FolderFile)]) -> Vec<&'p Path> {
         let claims = files.par_iter().map(|&(folder, file)| match file.role {
             FileRole::Configuration | FileRole::Unit => (Some(folder), &[][..]),
+            // The units that a stack generates list its file among those that they use.
+            FileRole::UnitStack => (None, &[][..]),
             FileRole::AutoVarFile(_) if self.project.takes_variables(folder) => {
                 (Some(folder), &[][..])
             }
@@ -235,14 +246,17 @@ impl Selector<'_> {
 
     /// Every root, in path order.
     pub(crate) fn all_roots(&self) -> Vec<&Path> {
-        self.roots_matching(None)
+        self.with_units(self.roots_matching(None))
     }
 
     /// The roots that may use a resource which another root creates.
     pub(crate) fn roots_with_lookups(&self) -> Vec<&Path> {
         static PATTERN: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(LOOKUP).ok());
-        let mut roots = self.roots_matching(PATTERN.as_ref());
         // A unit's inputs may come from any file, so its own text proves nothing.
+        self.with_units(self.roots_matching(PATTERN.as_ref()))
+    }
+
+    fn with_units<'p>(&'p self, mut roots: Vec<&'p Path>) -> Vec<&'p Path> {
         roots.extend(self.project.units.folders());
         roots.sort_unstable();
         roots.dedup();

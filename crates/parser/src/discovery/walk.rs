@@ -9,6 +9,7 @@ use super::NamedPaths;
 use crate::error::Error;
 use crate::fs::{DirEntry, EntryKind, FileRole, Folder, Repository};
 use crate::options::Options;
+use crate::terragrunt::GENERATED_FOLDER;
 
 /// The folders that hold Terraform, Terragrunt or var files, in path order.
 ///
@@ -56,7 +57,7 @@ const DOWNLOAD_FOLDERS: [&str; 4] = [
     ".external_modules",
     ".terraform",
     ".terragrunt-cache",
-    ".terragrunt-stack",
+    GENERATED_FOLDER,
 ];
 
 /// How many levels of folders are searched for var files behind a symlink.
@@ -190,17 +191,18 @@ impl Walk<'_> {
     /// Drops the excluded files of `folder`. Terraform reads a module as a whole, so if any
     /// configuration file is left, all of them stay, and so do the var files that load
     /// automatically.
-    fn without_excluded(&self, folder: Folder) -> Folder {
+    fn without_excluded(&self, mut folder: Folder) -> Folder {
         if self.options.excludes.is_none() {
             return folder;
         }
         let is_code = |role| matches!(role, FileRole::Configuration | FileRole::Unit);
         let mut files = folder.files().iter();
         let stays = files.any(|file| is_code(file.role) && !self.excludes(&file.path, false));
-        folder.filtered(|file| {
+        folder.retain(|file| {
             stays && (is_code(file.role) || matches!(file.role, FileRole::AutoVarFile(_)))
                 || !self.excludes(&file.path, false)
-        })
+        });
+        folder
     }
 
     fn gitignore(&self, folder: &Path, entries: &[DirEntry]) -> Option<Gitignore> {

@@ -299,6 +299,7 @@ impl Evaluation<'_> {
         let done: FxHashSet<&Path> = self.specs.iter().map(|(_, spec)| &*spec.root).collect();
         let missing = roots.par_iter().filter(|root| {
             !done.contains(**root)
+                && !project.is_never_applied(root)
                 && (project.is_relevant(root) || unread_roots::has_broken_file(project, root))
         });
         let specs = missing

@@ -15,6 +15,8 @@ pub(crate) enum FileRole {
     VarFileTemplate,
     /// `terragrunt.hcl`
     Unit,
+    /// `terragrunt.stack.hcl`
+    UnitStack,
 }
 
 impl FileRole {
@@ -36,6 +38,7 @@ impl FileRole {
             }
             (_, "tfvars") => Self::VarFile,
             ("terragrunt", "hcl") => Self::Unit,
+            _ if name == "terragrunt.stack.hcl" => Self::UnitStack,
             _ if name.contains(".tfvars") => Self::VarFileTemplate,
             _ => return None,
         })
@@ -95,6 +98,7 @@ mod tests {
             ("auto.tfvars", Some(FileRole::VarFile)),
             ("terraform.tfvars.example", Some(FileRole::VarFileTemplate)),
             ("terragrunt.hcl", Some(FileRole::Unit)),
+            ("terragrunt.stack.hcl", Some(FileRole::UnitStack)),
             (".#main.tf", None),
             ("main.tf.bak", None),
             ("package.json", None),

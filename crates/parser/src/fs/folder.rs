@@ -65,10 +65,11 @@ impl Folder {
         Self::of(path.to_owned(), self.files.into_iter().map(file).collect())
     }
 
-    /// This folder with only the files that `keep` accepts.
-    pub(crate) fn filtered(mut self, keep: impl Fn(&FolderFile) -> bool) -> Self {
+    /// Keeps only the files that `keep` accepts.
+    pub(crate) fn retain(&mut self, keep: impl Fn(&FolderFile) -> bool) {
         self.files.retain(keep);
-        Self::of(self.path, self.files)
+        self.roles
+            .retain(|&role| self.files.iter().any(|file| file.role == role));
     }
 
     /// Its files, in name order.

@@ -1,5 +1,6 @@
 //! File access: where files come from, which of them a configuration may read, and their roles.
 
+mod copies;
 mod file_role;
 mod folder;
 mod repository;

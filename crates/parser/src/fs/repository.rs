@@ -8,6 +8,7 @@ use akslint_eval::FileRead;
 use akslint_eval::syntax::{self, File, ParseError};
 use akslint_model::{FileKind, Location, SourceFile, paths};
 
+use super::copies::{Copies, FolderCopy};
 use super::file_role::{FileRole, is_json, is_terragrunt_json};
 use super::sources::{DirEntry, EntryKind, Sources, git_top_level};
 use super::tracked::TrackedFiles;
@@ -38,6 +39,7 @@ pub(crate) struct Repository<'s> {
     /// The checkouts of remote modules, which may lie outside [`Self::top_levels`].
     checkouts: Vec<PathBuf>,
     targets: Cache<Result<(PathBuf, EntryKind), Unreachable>>,
+    copies: Copies,
 }
 
 /// Why a path that a configuration names cannot be read.
@@ -71,6 +73,7 @@ impl<'s> Repository<'s> {
             top_levels,
             checkouts,
             targets: Cache::default(),
+            copies: Copies::default(),
         }
     }
 
@@ -106,8 +109,38 @@ impl<'s> Repository<'s> {
         paths::relative(self.sources.directory(), path)
     }
 
+    /// From now on, reads `folder` as a [copy](super::copies) of the `originals`, which hides what
+    /// is really there. An entry comes from the first of them that has it.
+    pub(crate) fn copy(&self, originals: Vec<PathBuf>, folder: &Path) {
+        let listings = originals.iter().map(|original| self.real_listing(original));
+        let link = |entry: &DirEntry| DirEntry {
+            name: entry.name.clone(),
+            kind: match entry.kind {
+                EntryKind::Folder => EntryKind::Folder,
+                EntryKind::File | EntryKind::Link => EntryKind::Link,
+            },
+        };
+        let mut entries: Vec<_> = listings.flatten().flatten().map(link).collect();
+        entries.sort_by(|one, other| one.name.cmp(&other.name));
+        entries.dedup_by(|one, other| one.name == other.name);
+        self.copies.add(FolderCopy {
+            folder: folder.to_owned(),
+            originals,
+            entries,
+        });
+    }
+
     /// The entries of `folder`, in name order.
     pub(crate) fn listing(&self, folder: &Path) -> Result<&[DirEntry], &Error> {
+        match self.copies.holding(folder) {
+            Some((copy, _)) if copy.folder == folder => Ok(&copy.entries),
+            Some(_) => self.real_listing(self.target(folder).map_or(folder, |(real, _)| real)),
+            None => self.real_listing(folder),
+        }
+    }
+
+    /// As [`Self::listing`], but without regard to [copies](Self::copy).
+    pub(crate) fn real_listing(&self, folder: &Path) -> Result<&[DirEntry], &Error> {
         let listing = self.cache.listings.get(folder, || {
             let entries = self.sources.entries(folder);
             let mut entries =
@@ -120,6 +153,19 @@ impl<'s> Repository<'s> {
 
     /// Resolves the symlinks in `path`, and checks that the result may be read.
     pub(crate) fn target(&self, path: &Path) -> Result<(&Path, EntryKind), Unreachable> {
+        match self.copies.holding(path) {
+            Some((copy, _)) if copy.folder == path => Ok((&copy.folder, EntryKind::Folder)),
+            Some((copy, rest)) => {
+                let mut originals = copy.originals.iter();
+                let found = originals.find_map(|top| self.real_target(&top.join(rest)).ok());
+                found.ok_or(Unreachable::Missing)
+            }
+            None => self.real_target(path),
+        }
+    }
+
+    /// As [`Self::target`], but without regard to [copies](Self::copy).
+    pub(crate) fn real_target(&self, path: &Path) -> Result<(&Path, EntryKind), Unreachable> {
         let is_inside = |path: &Path| self.top_levels.iter().any(|top| path.starts_with(top));
         let target = self.targets.get(path, || match self.sources.resolve(path) {
             Ok(found) if is_inside(&found.0) || self.is_module_in_checkout(&found.0, found.1) => {
@@ -134,11 +180,11 @@ impl<'s> Repository<'s> {
         Ok((path, *kind))
     }
 
-    /// In a checkout only folders and Terraform files may be read, so that `file()` in a pull
+    /// In a checkout only folders and the files of Terraform and Terragrunt may be read, so that `file()` in a pull
     /// request reaches no further than the repository.
     fn is_module_in_checkout(&self, path: &Path, kind: EntryKind) -> bool {
         let role = path.file_name().and_then(FileRole::of);
-        (kind == EntryKind::Folder || role == Some(FileRole::Configuration))
+        (kind == EntryKind::Folder || role.is_some_and(|role| !role.is_var_file()))
             && self.checkouts.iter().any(|folder| path.starts_with(folder))
     }
 
@@ -147,7 +193,7 @@ impl<'s> Repository<'s> {
         let parent = missing.parent();
         parent.is_some_and(|parent| {
             !self.top_levels.iter().any(|top| top == missing)
-                && self.target(parent) == Err(Unreachable::Outside)
+                && self.real_target(parent) == Err(Unreachable::Outside)
         })
     }
 

@@ -17,7 +17,7 @@ use rustc_hash::FxHashSet;
 
 pub(crate) use self::checkouts::Checkouts;
 use self::remote::Remotes;
-pub(crate) use self::remote::name_of;
+pub(crate) use self::remote::{checkout_help, is_pinned, name_of};
 pub(crate) use self::source_error::SourceError;
 use crate::cache::Cache;
 use crate::error::Error;

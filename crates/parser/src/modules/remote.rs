@@ -56,18 +56,12 @@ impl<'r> Remotes<'r> {
             None => self.own_module(modules, &address, request),
         };
         found.ok_or_else(|| {
-            let name = address.name();
             // A unit's source has no `module` block, and Terraform does not download it.
             let advice = match request.declaration {
                 Some(_) => "Run `terraform init`, or name",
                 None => "Name",
             };
-            let advice = format!("{advice} a checkout of it in akslint.toml:");
-            let snippet = ConfigSnippet::Checkout {
-                source: address.to_string(),
-                folder: format!(".checkouts/{name}"),
-            };
-            SourceError::with_help(not_downloaded, Help::new(advice, snippet))
+            SourceError::with_help(not_downloaded, checkout_help(advice, request.source))
         })
     }
 
@@ -182,6 +176,24 @@ pub(crate) fn downloaded_source(root: &Module, source: &str) -> Option<String> {
         "{address}//{folder}?ref={}",
         revision.unwrap_or_default()
     ))
+}
+
+/// The help that ends `advice`, such as "Name", with how to name a checkout of `source`.
+pub(crate) fn checkout_help(advice: &str, source: &str) -> Help {
+    let address = RemoteSource::parse(source);
+    let snippet = ConfigSnippet::Checkout {
+        source: address.to_string(),
+        folder: format!(".checkouts/{}", address.name()),
+    };
+    Help::new(
+        format!("{advice} a checkout of it in akslint.toml:"),
+        snippet,
+    )
+}
+
+/// Whether `source` names a release or a commit, as opposed to a branch.
+pub(crate) fn is_pinned(source: &str) -> bool {
+    RemoteSource::parse(source).is_pinned()
 }
 
 /// The package and the sub-directory of `source`, without its protocol, credentials or version.

@@ -27,6 +27,7 @@ pub(crate) fn evaluate(
         module: &plan.blocks,
         directory: plan.blocks.directory(),
         overlay: None,
+        uncertain: None,
         workspace: None,
         inputs: Vec::new(),
     }));

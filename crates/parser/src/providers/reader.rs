@@ -90,7 +90,15 @@ impl<'w> Reader<'w> {
         let owners = std::iter::successors(Some(owner(id)), |&id| Some(owner(id)));
         let calls = owners.map_while(|id| self.evaluator.instance(id).declaration());
         let source = self.root.as_ref().and_then(|root| root.source.clone());
-        resource.calls = calls.map(Declaration::header).chain(source).collect();
+        let unit = self
+            .root
+            .as_ref()
+            .and_then(|root| root.upstream.unit_of(root.instance));
+        let stack_calls = unit
+            .into_iter()
+            .flat_map(|unit| unit.stack_calls.iter().rev().cloned());
+        let calls = calls.map(Declaration::header).chain(source);
+        resource.calls = calls.chain(stack_calls).collect();
         resource.calls.reverse();
         if let Some(caller) = self.callers.of(&self.evaluator, id) {
             caller.relocate_resource(&mut resource);

@@ -2,6 +2,7 @@
 //! `read_terragrunt_config`.
 
 use std::cell::{Cell, RefCell};
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
@@ -13,11 +14,17 @@ use akslint_model::{Location, Unknown};
 use rustc_hash::FxHashMap;
 
 use super::config::Config;
+use super::stacks::Stacks;
 use crate::fs::{EntryKind, Repository, Unreachable};
 use crate::options::{Options, PathsMode};
 
 /// The names of a unit's file. Terragrunt takes the first that exists.
 pub(super) const UNIT_FILES: [&str; 2] = ["terragrunt.hcl.json", "terragrunt.hcl"];
+
+pub(crate) const STACK_FILE: &str = "terragrunt.stack.hcl";
+
+/// The file in which a stack writes the `values` of a unit or a nested stack.
+pub(super) const VALUES_FILE: &str = "terragrunt.values.hcl";
 
 /// Returns the outputs of the unit in a folder, for the `dependency` block at a location.
 pub(crate) type Outputs<'o> = &'o dyn Fn(&Path, &Location) -> Value;
@@ -29,7 +36,8 @@ pub(super) struct UnitContext<'s, 'w> {
     pub(super) options: &'s Options,
     pub(super) log: &'s FileLog<'s>,
     pub(super) shared: &'s SharedReads,
-    /// The unit's folder.
+    pub(super) stacks: &'s Stacks<'s>,
+    /// The folder of the unit, or of the stack.
     pub(super) folder: &'s Path,
     pub(super) outputs: Outputs<'s>,
     pub(super) reads: UnitReads,
@@ -93,6 +101,9 @@ impl<'s> UnitContext<'s, '_> {
     /// Resolves `path`. For a git hook a missing path is logged too, so that the commit which
     /// deletes a file selects the units that looked for it.
     pub(super) fn target(&self, path: &Path) -> Result<(&'s Path, EntryKind), Unreachable> {
+        if let Some((_, stack_file)) = self.stacks.values_file(path) {
+            return Ok((stack_file, EntryKind::File));
+        }
         let target = self.repository.target(path);
         if target == Err(Unreachable::Missing) && self.options.paths_mode == PathsMode::Changed {
             self.log.record(path, FileUse::Data);
@@ -119,9 +130,14 @@ impl<'s> UnitContext<'s, '_> {
 
     /// The configuration at `path` as an object, for the call at `location`.
     pub(super) fn read(&self, path: &Path, location: &Location) -> Eval {
+        if let Some((values, _)) = self.stacks.values_file(path) {
+            self.log
+                .extend(self.stacks.files_of(path.parent().unwrap_or(path)));
+            return Ok(values.clone());
+        }
         if let Some((value, files)) = self.shared.lock().get(path) {
             self.evaluator.spend(files.len() * Limit::FILE_ACCESS)?;
-            self.log.files.borrow_mut().extend_from_slice(files);
+            self.log.extend(files);
             return Ok(value.clone());
         }
         let (unit_dependencies, logged) = (
@@ -132,7 +148,11 @@ impl<'s> UnitContext<'s, '_> {
         let value = self.reads.results.get(&path.to_string_lossy(), || {
             let config = Config::new(self, path, location);
             is_fresh = config.own.file.is_ok();
-            config.own().object(location)
+            match path.file_name().and_then(OsStr::to_str) {
+                Some(VALUES_FILE) => Ok(config.own().values_object()),
+                Some(STACK_FILE) => config.own().stack_object(location),
+                _ => config.own().object(location),
+            }
         })?;
         let is_shareable = is_fresh && unit_dependencies == self.reads.unit_dependencies.get();
         match value {
@@ -182,6 +202,10 @@ impl<'l> FileLog<'l> {
     pub(super) fn record(&self, target: &Path, usage: FileUse) {
         let path = target.to_owned();
         self.files.borrow_mut().push(UsedFile { path, usage });
+    }
+
+    pub(super) fn extend(&self, files: &[UsedFile]) {
+        self.files.borrow_mut().extend_from_slice(files);
     }
 
     /// The files that were logged after the first `count`, sorted and deduplicated.

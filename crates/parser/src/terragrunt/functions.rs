@@ -66,7 +66,7 @@ impl<'s> Functions<'s, '_> {
 
     /// The functions that take strings and give one.
     fn path_function(self, name: &str, arguments: &[Value], at: &Location) -> Option<Eval> {
-        let (context, here) = (self.0.context(), &*self.0.config.own.directory);
+        let (context, here) = (self.0.context(), self.0.here());
         let texts: Vec<_> = arguments
             .iter()
             .map(|argument| argument.as_str().unwrap_or_default())
@@ -76,6 +76,7 @@ impl<'s> Functions<'s, '_> {
         let included = || self.included_directory(texts.first().copied());
         let result = match (name, &*texts) {
             ("get_terragrunt_dir", []) => Ok(absolute(here)),
+            ("get_original_terragrunt_dir", []) if self.is_in_stack() => Ok(absolute(here)),
             ("get_original_terragrunt_dir", []) => {
                 context.depends_on_unit();
                 Ok(absolute(context.folder))
@@ -98,7 +99,7 @@ impl<'s> Functions<'s, '_> {
             }
             ("read_tfvars_file", [path]) => self.read_tfvars(path, at),
             ("mark_as_read", [path]) => {
-                if let Ok(target) = context.file(&self.0.config.resolve(path)) {
+                if let Ok(target) = context.file(&self.0.resolve(path)) {
                     context.log.record(target, FileUse::Data);
                 }
                 Ok(arguments[0].clone())
@@ -114,6 +115,10 @@ impl<'s> Functions<'s, '_> {
         )
     }
 
+    fn is_in_stack(self) -> bool {
+        self.0.config_file.stack_names.is_some()
+    }
+
     /// The folder of this file if it is included, or else of the include called `label`.
     fn included_directory(self, label: Option<&str>) -> Eval<&'s Path> {
         let includes: Vec<_> = self
@@ -123,7 +128,9 @@ impl<'s> Functions<'s, '_> {
             .map(|scope| scope.config_file)
             .collect();
         let config_file = match *includes {
-            _ if self.0.config_file.label.is_some() => Some(self.0.config_file),
+            _ if self.0.config_file.label.is_some() || self.is_in_stack() => {
+                Some(self.0.config_file)
+            }
             [] => Some(self.0.config_file),
             [only] => Some(only),
             _ => includes
@@ -136,7 +143,7 @@ impl<'s> Functions<'s, '_> {
 
     /// The git top level, or else the top of the folders that are checked.
     fn top_level(self) -> &'s Path {
-        let (repository, here) = (self.0.context().repository, &self.0.config.own.directory);
+        let (repository, here) = (self.0.context().repository, self.0.here());
         let is_top = |folder: &&Path| {
             repository.top_levels().iter().any(|top| top == folder)
                 || repository.target(&folder.join(".git")).is_ok()
@@ -151,7 +158,7 @@ impl<'s> Functions<'s, '_> {
         } else {
             &[name]
         };
-        let folders = self.0.config.own.directory.ancestors().skip(1);
+        let folders = self.0.here().ancestors().skip(1);
         let mut candidates =
             folders.flat_map(|folder| names.iter().map(move |name| paths::resolve(folder, name)));
         let found = candidates.find(|path| self.0.context().target(path).is_ok())?;
@@ -166,7 +173,7 @@ impl<'s> Functions<'s, '_> {
         let text = text.ok_or_else(|| Fault::invalid("the path must be a string"))?;
         let context = self.0.context();
         context.evaluator.spend(Limit::FILE_ACCESS)?;
-        let file = context.configuration_at(self.0.config.resolve(text));
+        let file = context.configuration_at(self.0.resolve(text));
         let value = match context.file(&file) {
             Err(Unreachable::Missing) => default.cloned().ok_or_else(|| {
                 Fault::invalid("`read_terragrunt_config` finds no file at that path")
@@ -183,7 +190,7 @@ impl<'s> Functions<'s, '_> {
     /// `read_tfvars_file`: a var file as JSON text. Once decoded, each value still has its origin
     /// in the var file.
     fn read_tfvars(self, path: &str, at: &Location) -> Eval {
-        let (context, path) = (self.0.context(), self.0.config.resolve(path));
+        let (context, path) = (self.0.context(), self.0.resolve(path));
         if context.file(&path) == Err(Unreachable::Missing) {
             return Err(Fault::invalid(
                 "`read_tfvars_file` finds no file at that path",

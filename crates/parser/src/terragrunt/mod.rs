@@ -1,4 +1,4 @@
-//! Terragrunt units. Nothing that they name is ever executed.
+//! Terragrunt units and stacks. Nothing that they name is ever executed.
 //!
 //! Every unit is read once during discovery, with the outputs of its dependencies unknown, to learn
 //! which module and files it uses. If it has dependencies, its `inputs` are read again when its run
@@ -10,8 +10,10 @@ mod context;
 mod functions;
 mod generated;
 mod inputs;
+mod presence;
 mod references;
 mod source;
+mod stacks;
 mod unit;
 
 use std::cell::RefCell;
@@ -23,8 +25,11 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use config::Config;
-use context::{FileLog, FileUse, Outputs, SharedReads, UnitContext, UnitReads};
+pub(crate) use context::STACK_FILE;
+use context::{FileLog, FileUse, Outputs, SharedReads, UNIT_FILES, UnitContext, UnitReads};
 pub(crate) use inputs::UnitInputs;
+pub(crate) use stacks::GENERATED_FOLDER;
+use stacks::{Generator, Stacks};
 pub(crate) use unit::Unit;
 
 use crate::fs::{FileRole, Folder, Repository};
@@ -36,37 +41,82 @@ pub(crate) struct Units<'u> {
     repository: &'u Repository<'u>,
     options: &'u Options,
     shared: SharedReads,
+    stacks: Stacks<'u>,
     by_folder: FxHashMap<PathBuf, Unit>,
     /// For each file, and each folder that is a source, the folders of the units that use it.
     users: FxHashMap<PathBuf, Vec<PathBuf>>,
 }
 
 impl<'u> Units<'u> {
+    /// Reads the units in `folders`, which are in path order, and adds the folders of those that
+    /// stacks generate.
     pub(crate) fn discover(
         repository: &'u Repository<'u>,
         options: &'u Options,
         modules: &Modules<'_>,
-        folders: &[Folder],
+        folders: &mut Vec<Folder>,
     ) -> Self {
+        let stacks = Generator::new(repository, options).generate(modules, folders);
+        stacks.add_units(repository, folders);
         let mut units = Self {
             repository,
             options,
             shared: SharedReads::default(),
+            stacks,
             by_folder: FxHashMap::default(),
             users: FxHashMap::default(),
         };
         let found = folders
             .par_iter()
             .filter_map(|folder| Some((folder, units.read(modules, folder)?)));
-        for unit in without_fragments(repository, modules, found.collect()) {
+        let found = units.without_catalog(found.collect());
+        for unit in without_fragments(repository, modules, found) {
             let files = unit.files.iter().map(|file| &*file.path);
-            for used in files.chain(unit.source_folder(modules)) {
+            let original = units
+                .stacks
+                .unit(&unit.folder)
+                .and_then(|it| it.original.as_deref());
+            for used in files.chain(unit.source_folder(modules)).chain(original) {
                 let users = units.users.entry(used.to_owned()).or_default();
                 users.push(unit.folder.clone());
             }
             units.by_folder.insert(unit.folder.clone(), unit);
         }
+        // The var files of a catalog unit belong to its copies.
+        for folder in folders
+            .iter_mut()
+            .filter(|folder| units.is_catalog(&folder.path))
+        {
+            folder.retain(|file| !file.role.is_var_file());
+        }
         units
+    }
+
+    /// Whether `folder` is only the source of a stack's `unit` or `stack` block.
+    pub(crate) fn is_catalog(&self, folder: &Path) -> bool {
+        self.stacks.is_catalog(folder) && self.get(folder).is_none()
+    }
+
+    /// Drops each unit that is only the source of a `unit` block. It is more than that if a unit
+    /// that stays depends on it, or if it has explicit environments.
+    fn without_catalog<'f>(&self, found: Vec<(&'f Folder, Unit)>) -> Vec<(&'f Folder, Unit)> {
+        let (catalog, mut kept): (Vec<_>, Vec<_>) = found.into_iter().partition(|(_, unit)| {
+            self.stacks.is_catalog(&unit.folder)
+                && !self.options.has_explicit_environments(&unit.folder)
+        });
+        let mut catalog: FxHashMap<_, _> =
+            catalog.into_iter().map(|it| (&*it.0.path, it)).collect();
+        let mut searched = 0;
+        while let Some((_, unit)) = kept.get(searched).filter(|_| !catalog.is_empty()) {
+            let needed = unit
+                .dependencies
+                .iter()
+                .filter_map(|folder| catalog.remove(&**folder));
+            let needed: Vec<_> = needed.collect();
+            kept.extend(needed);
+            searched += 1;
+        }
+        kept
     }
 
     pub(crate) fn get(&self, folder: &Path) -> Option<&Unit> {
@@ -110,7 +160,16 @@ impl<'u> Units<'u> {
 
     fn read(&self, modules: &Modules<'_>, folder: &Folder) -> Option<Unit> {
         // `terragrunt.hcl.json` is sorted after `terragrunt.hcl`, and wins.
-        let file = folder.with_role(FileRole::Unit).last()?;
+        let file = folder
+            .with_role(FileRole::Unit)
+            .last()
+            .map(|file| file.path.clone());
+        let unread = || {
+            self.stacks
+                .unit(&folder.path)
+                .map(|_| folder.path.join(UNIT_FILES[1]))
+        };
+        let file = file.or_else(unread)?;
         let dependencies = RefCell::new(Vec::new());
         let outputs = |unit: &Path, location: &Location| {
             dependencies.borrow_mut().push(unit.to_owned());
@@ -120,7 +179,7 @@ impl<'u> Units<'u> {
         let log = FileLog::new(self.repository);
         let evaluator = Evaluator::new(&log);
         let context = self.context(&folder.path, &evaluator, &log, &outputs);
-        let mut unit = Unit::read(&context, modules, folder, &file.path);
+        let mut unit = Unit::read(&context, modules, folder, &file);
         unit.dependencies = dependencies.take();
         Some(unit)
     }
@@ -138,6 +197,7 @@ impl<'u> Units<'u> {
             options: self.options,
             log,
             shared: &self.shared,
+            stacks: &self.stacks,
             folder,
             outputs,
             reads: UnitReads::default(),

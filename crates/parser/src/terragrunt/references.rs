@@ -4,12 +4,12 @@ use std::path::Path;
 
 use akslint_eval::syntax::Block;
 use akslint_eval::{Eval, ExternalScope, Fault, Kind, Members, Text, Value};
-use akslint_model::Location;
+use akslint_model::{Location, Unknown};
 
-use super::config::{FileScope, label, member};
-use super::context::FileUse;
+use super::config::{FileScope, MergeStrategy, label, member};
+use super::context::VALUES_FILE;
 use super::functions::Functions;
-use super::inputs::UnitInputs;
+use super::inputs::{UnitInputs, deep_merge};
 use crate::fs::EntryKind;
 
 /// The members that `include.NAME` and `read_terragrunt_config` always have, besides the file's
@@ -28,13 +28,22 @@ impl ExternalScope for FileScope<'_, '_> {
     }
 
     fn reference(&self, root: &str, members: &[&str], location: &Location) -> Resolved {
+        // Only `dependency` is left for the unit to resolve, in an `autoinclude` block.
+        if let Some(names) = self
+            .config_file
+            .stack_names
+            .filter(|_| root != "dependency")
+        {
+            let missing = || Fault::invalid(format!("the stack has no `{root}`"));
+            return Ok((names.get(root).ok_or_else(missing)?.clone(), 0));
+        }
         if root != "local" {
             self.config.own().charge_for_search()?;
         }
         match root {
             "local" => self.section("locals", members, location),
             "include" => self.exposed(members, location),
-            "values" => Ok((self.stack_values(location), 0)),
+            "values" => Ok((self.stack_values(location)?, 0)),
             "feature" => match members.first() {
                 Some(name) => Ok((self.feature(name, location)?, 1)),
                 None => Ok((
@@ -194,18 +203,36 @@ impl<'s> FileScope<'s, '_> {
         blocks.filter(move |(_, block)| &*label(block) == name)
     }
 
-    /// `feature.NAME`, with its default value. Only a `feature` block of this file counts, because
-    /// Terragrunt gives no usable value for one in another file.
+    /// `feature.NAME`, with its default. A unit's default overrides those of its includes, but an
+    /// included file that declares the flag keeps its own.
     fn feature(self, name: &str, location: &Location) -> Eval {
+        let default = |scope: Self| match &scope.config_file.file {
+            Ok(_) => {
+                let block = scope.blocks("feature").find(|block| &*label(block) == name);
+                Some(scope.evaluate(&block?.body.attribute("default")?.value))
+            }
+            Err(unknown) => Some(unknown.clone()),
+        };
         self.memoized(&format!("feature.{name}"), location, || {
-            let block = self.blocks("feature").find(|block| &*label(block) == name);
-            let Some(default) = block.and_then(|block| block.body.attribute("default")) else {
-                let reason = format!("this file gives feature `{name}` no default");
+            let merged = |top: Self| {
+                top.with_includes()
+                    .fold(None, |stronger, scope| match stronger {
+                        None => default(scope),
+                        Some(stronger) if scope.config_file.merge != MergeStrategy::Deep => {
+                            Some(stronger)
+                        }
+                        Some(stronger) => Some(match default(scope) {
+                            Some(weaker) => deep_merge(self.context(), weaker, stronger),
+                            None => stronger,
+                        }),
+                    })
+            };
+            let Some(value) = merged(self).or_else(|| merged(self.config.own())) else {
+                let reason = format!("no `feature` block gives `{name}` a default");
                 return Ok(Value::unknown(reason, location.clone()));
             };
-            Ok(Value::object(
-                [("value".into(), self.evaluate(&default.value))].into(),
-            ))
+            let members = [("name".into(), name.into()), ("value".into(), value)];
+            Ok(Value::object(members.into()))
         })
     }
 
@@ -255,9 +282,13 @@ impl<'s> FileScope<'s, '_> {
             return unknown_path
                 .unwrap_or_else(|| Value::unknown("`config_path` is no string", header.clone()));
         };
-        let folder = match context.repository.target(&self.config.resolve(text)) {
-            Ok((folder, EntryKind::Folder)) => folder,
-            Ok((file, _)) => file.parent().unwrap_or(file),
+        let named = self.config.own().resolve(text);
+        let found = match context.repository.target(&named) {
+            Ok((_, EntryKind::File)) => context.repository.target(named.parent().unwrap_or(&named)),
+            found => found,
+        };
+        let folder = match found {
+            Ok((folder, _)) => folder,
             Err(why) => {
                 return Value::unknown(
                     format!("the unit of this dependency {why}"),
@@ -265,7 +296,18 @@ impl<'s> FileScope<'s, '_> {
                 );
             }
         };
-        (context.outputs)(folder, header).marked(path.marks())
+        let outputs = |unit: &Path| (context.outputs)(unit, header);
+        // A stack has the outputs of its units, by their names.
+        let outputs = match context.stacks.units_of(folder) {
+            Some(units) => {
+                let each = units
+                    .iter()
+                    .map(|(name, unit)| (name.clone(), outputs(unit)));
+                Value::object(each.collect())
+            }
+            None => outputs(folder),
+        };
+        outputs.marked(path.marks())
     }
 
     /// `dependency.NAME.inputs`, which older versions of Terragrunt offer.
@@ -276,13 +318,47 @@ impl<'s> FileScope<'s, '_> {
         Ok(member(&config, "inputs").unwrap_or(&config).clone())
     }
 
-    /// `values`: the `terragrunt.values.hcl` that a Terragrunt stack writes beside the unit.
-    fn stack_values(self, location: &Location) -> Value {
-        let (context, path) = (self.context(), self.config.resolve("terragrunt.values.hcl"));
-        match context.parsed(&path, FileUse::Parsed, location) {
-            Ok(file) => context.evaluator.evaluate_var_file(file),
-            Err(unknown) => unknown,
+    /// `values`: what a stack gives the unit or the nested stack in this file's folder. An included
+    /// file does not see those of the unit.
+    pub(super) fn stack_values(self, location: &Location) -> Eval {
+        let (context, folder) = (self.context(), &*self.config_file.directory);
+        let path = folder.join(VALUES_FILE);
+        match context.file(&path) {
+            Ok(_) => context.read(&path, location),
+            Err(_) if context.stacks.is_generated(self.here()) => {
+                Err(Fault::invalid("the stack gives this no `values`"))
+            }
+            // Some stack that akslint cannot see may use the folder as its source.
+            Err(_) => {
+                let cause = Unknown::new("no stack gives this its `values`", location.clone());
+                let help =
+                    "If only the stacks of other repositories use it, exclude it in akslint.toml.";
+                Ok(akslint_eval::Unknown::new(cause.with_help(help)).into())
+            }
         }
+    }
+
+    /// A values file, as an object of its attributes.
+    pub(super) fn values_object(self) -> Value {
+        match &self.config_file.file {
+            Ok(file) => {
+                let attributes = file.body.attributes.iter();
+                let members = attributes.map(|it| (it.name.clone(), self.evaluate(&it.value)));
+                Value::object(members.collect())
+            }
+            Err(unknown) => unknown.clone(),
+        }
+    }
+
+    /// A stack file, as `read_terragrunt_config` gives it. Only its locals are known.
+    pub(super) fn stack_object(self, location: &Location) -> Eval {
+        let unknown = Value::unknown("only the locals of a stack file are read", location.clone());
+        let members = [
+            ("local".into(), self.section("locals", &[], location)?.0),
+            ("stack".into(), unknown.clone()),
+            ("unit".into(), unknown),
+        ];
+        Ok(Value::object(members.into()))
     }
 }
 

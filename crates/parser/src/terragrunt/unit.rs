@@ -13,6 +13,8 @@ use super::config::Config;
 use super::context::{FileUse, UnitContext, UsedFile};
 use super::generated::{GeneratedContents, GeneratedFile};
 use super::inputs::UnitInputs;
+use super::presence::Presence;
+use super::references::is_bool;
 use super::source::{SourceKind, UnitSource};
 use crate::fs::{FileRole, Folder};
 use crate::modules::{Modules, SourceError, SourceRequest};
@@ -35,6 +37,13 @@ pub(crate) struct Unit {
     pub(crate) assumed: Option<Location>,
     /// The evaluator limit that reading the unit exceeded, and where.
     pub(crate) exceeded_limit: Option<(Limit, Location)>,
+    pub(crate) presence: Presence,
+    /// The headers of the `stack` and `unit` blocks that generate it, outermost first.
+    pub(crate) stack_calls: Vec<Location>,
+    /// Whether it stands for a part of a stack that cannot be read and may hold AKS.
+    is_unread_aks: bool,
+    /// Why the files that its stack was read from may differ from those that Terragrunt fetches.
+    inexact: Option<Arc<Unknown>>,
     /// The folders of the units whose outputs it reads.
     pub(super) dependencies: Vec<PathBuf>,
     pub(super) files: Vec<UsedFile>,
@@ -53,6 +62,12 @@ impl Unit {
         file: &Path,
     ) -> Self {
         let whole = Location::opaque(context.repository.display_path(file));
+        let in_stack = context
+            .stacks
+            .unit(&folder.path)
+            .cloned()
+            .unwrap_or_default();
+        context.log.extend(&in_stack.files);
         let config = Config::new(context, file, &whole);
         let own = config.own();
         // If the folder has no Terraform, the source must be in an included file that cannot be
@@ -70,7 +85,25 @@ impl Unit {
             .as_ref()
             .filter(is_assumed)
             .map(|(_, location)| location.clone());
-        let source = given.map(|(value, at)| UnitSource::new(modules, &folder.path, &value, at));
+        let is_relative_to_original = own.blocks("terraform").any(|block| {
+            let flag = block.body.attribute("update_source_with_cas");
+            flag.is_some_and(|flag| is_bool(&own.evaluate(&flag.value), true))
+        });
+        let from = in_stack
+            .original
+            .as_ref()
+            .filter(|_| is_relative_to_original);
+        let source = match &in_stack.unread {
+            Some(unread) => Some(UnitSource {
+                text: unread.source.clone(),
+                location: unread.cause.location.clone(),
+                kind: Err(unread.cause.clone()),
+            }),
+            None => given.map(|(value, at)| {
+                UnitSource::new(modules, from.unwrap_or(&folder.path), &value, at)
+            }),
+        };
+        let presence = in_stack.presence.and(Presence::of_unit(own));
         let generated = context.generated(&own.generate());
         let module = match source.as_ref().map(|source| &source.kind) {
             Some(Ok(SourceKind::Folder(module))) => module,
@@ -88,8 +121,14 @@ impl Unit {
             source,
             inputs,
             remote_state,
-            assumed: assumed.or(arguments.assumed.take()),
-            exceeded_limit: context.evaluator.exceeded_limit().cloned(),
+            assumed: assumed.or(arguments.assumed.take()).or(in_stack.assumed),
+            exceeded_limit: in_stack
+                .exceeded_limit
+                .or(context.evaluator.exceeded_limit().cloned()),
+            presence,
+            stack_calls: in_stack.calls,
+            is_unread_aks: in_stack.unread.is_some_and(|unread| unread.may_hold_aks),
+            inexact: in_stack.inexact,
             dependencies: Vec::new(),
             files: context.log.since(0),
             arguments,
@@ -112,6 +151,11 @@ impl Unit {
             .unwrap_or_default()
             .to_string_lossy();
         may_add_nodes(&source.text, &label, &self.inputs.names()).then_some(cause)
+    }
+
+    /// Whether its `exclude` block keeps it from being applied.
+    pub(crate) fn is_excluded(&self) -> bool {
+        matches!(self.presence, Presence::Absent)
     }
 
     pub(crate) fn has_dependencies(&self) -> bool {
@@ -249,7 +293,17 @@ impl Unit {
                     _ => None,
                 })
         };
-        self.source_gap(relevance).map(Arc::new).or_else(generated)
+        let inexact = || {
+            let folders = self.source_folder(relevance.modules).into_iter();
+            let mut folders = folders.chain([&*self.folder]);
+            self.inexact
+                .clone()
+                .filter(|_| folders.any(|folder| relevance.holds_aks(folder)))
+        };
+        self.source_gap(relevance)
+            .map(Arc::new)
+            .or_else(generated)
+            .or_else(inexact)
     }
 
     /// If the source probably creates a cluster or a pool, and cannot be read or is read at another
@@ -264,7 +318,7 @@ impl Unit {
             .to_string_lossy();
         let looks_like_aks = || resembles_aks(&source.text, &name, &self.inputs.names());
         match (self.source_module(modules), &source.kind) {
-            (Err(cause), _) => looks_like_aks().then_some(cause),
+            (Err(cause), _) => (self.is_unread_aks || looks_like_aks()).then_some(cause),
             (Ok(module), Ok(SourceKind::Remote)) => {
                 let mismatch = modules
                     .remotes

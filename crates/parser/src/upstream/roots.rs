@@ -68,6 +68,8 @@ impl<'p> UpstreamRoots<'p> {
             directory,
             overlay: Some(&*spec.root).filter(|&root| root != directory),
             workspace: spec.workspace.as_deref(),
+            uncertain: (project.units.get(&spec.root))
+                .and_then(|unit| unit.presence.uncertainty().cloned()),
             inputs: inputs
                 .chain(
                     spec.var_sources

@@ -45,7 +45,7 @@ enum Repr {
 
 impl Number {
     /// A length or an index.
-    pub(crate) fn from_count(count: usize) -> Self {
+    pub fn from_count(count: usize) -> Self {
         let count = i64::try_from(count).unwrap_or(i64::MAX);
         Self(Repr::Small(count, COUNT_BITS))
     }

@@ -14,6 +14,7 @@ use crate::discovery::NamedPaths;
 use crate::error::Error;
 use crate::fs::{EntryKind, FileRole, Git, Revision, Sources, git_top_level};
 use crate::options::{Environment, Options, Override, PathsMode};
+use crate::terragrunt::STACK_FILE;
 
 /// Reads the repository at the merge base of `reference` and HEAD. It covers the paths in
 /// `options`, and the selected roots of `now`, which is the work tree's inventory.
@@ -128,7 +129,17 @@ fn selection(
     let roots = roots.map(|run| paths::resolve(disk.directory(), &run.root));
     let mut has_new_root = false;
     for root in roots.collect::<FxHashSet<_>>() {
-        let files = configuration(revision, &root);
+        let mut files = configuration(revision, &root);
+        // A generated unit is selected by its stack. Its own folder may be left over from a later
+        // `terragrunt stack generate`, and must not be named.
+        let stacks = root.ancestors().map(|folder| folder.join(STACK_FILE));
+        let stacks: Vec<_> = stacks.filter(|file| exists(disk, file)).collect();
+        if !stacks.is_empty() {
+            files.retain(|file| revision.is_tracked(file));
+        }
+        if files.is_empty() {
+            selection.extend(stacks.into_iter().filter(|file| revision.is_tracked(file)));
+        }
         has_new_root |= files.is_empty();
         selection.extend(files.into_iter().filter(|file| !named.covers(file)).take(1));
     }
@@ -143,6 +154,7 @@ fn selection(
         );
     }
     selection.sort_unstable();
+    selection.dedup();
     selection
 }
 
@@ -158,7 +170,7 @@ fn configuration(sources: &dyn Sources, folder: &Path) -> Vec<PathBuf> {
 
 fn is_configuration(file: &Path) -> bool {
     let role = file.file_name().and_then(FileRole::of);
-    matches!(role, Some(FileRole::Configuration | FileRole::Unit))
+    role.is_some_and(|role| !role.is_var_file())
 }
 
 fn exists(sources: &dyn Sources, path: &Path) -> bool {

@@ -45,6 +45,14 @@ impl<'d> Revision<'d> {
         self.tree.files()
     }
 
+    /// Whether the commit has a file or a symlink at `path`.
+    pub(crate) fn is_tracked(&self, path: &Path) -> bool {
+        matches!(
+            self.tree.get(path),
+            Some(TreeNode::File(_) | TreeNode::Link(_))
+        )
+    }
+
     /// The first file that could not be read because the clone lacks its blob, as a partial clone
     /// may.
     pub(crate) fn missing_file(&self) -> Option<&Path> {

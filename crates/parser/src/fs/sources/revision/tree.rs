@@ -11,7 +11,7 @@ use crate::fs::sources::{DirEntry, EntryKind, Sources};
 
 /// The git arguments that list ignored files, and the downloads of Terraform and Terragrunt even if
 /// they are not ignored.
-const IGNORED: [&str; 9] = [
+const IGNORED: [&str; 10] = [
     "ls-files",
     "-z",
     "--others",
@@ -21,6 +21,7 @@ const IGNORED: [&str; 9] = [
     "--exclude=.terraform",
     "--exclude=.terraform.lock.hcl",
     "--exclude=.terragrunt-cache",
+    "--exclude=.terragrunt-stack",
 ];
 
 #[derive(Debug)]

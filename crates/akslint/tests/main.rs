@@ -30,5 +30,6 @@ mod saved_files;
 mod size;
 mod support;
 mod terminal_output;
+mod terraform_stacks;
 mod terragrunt;
 mod workspaces;

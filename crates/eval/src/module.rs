@@ -11,6 +11,9 @@ use crate::{Text, Type};
 
 /// The parsed Terraform files of one folder. Every call and every run that uses the folder shares
 /// one `Module`.
+///
+/// The component files of a Terraform Stack make a module too, whose calls are its `component` and
+/// `stack` blocks.
 #[derive(Debug)]
 pub struct Module {
     directory: PathBuf,
@@ -20,6 +23,8 @@ pub struct Module {
     outputs: Declarations,
     resources: Declarations,
     calls: Declarations,
+    /// The `provider` blocks of a Terraform Stack. Unlike a module's, they are values.
+    providers: Declarations,
     locals: FxHashMap<Text, (BlockRef, usize)>,
     duplicates: Vec<Declaration>,
 }
@@ -36,6 +41,7 @@ impl Module {
             outputs: Declarations::default(),
             resources: Declarations::default(),
             calls: Declarations::default(),
+            providers: Declarations::default(),
             locals: FxHashMap::default(),
             duplicates: Vec::new(),
         };
@@ -56,7 +62,12 @@ impl Module {
         let (declarations, key) = match (&*block.kind, &*block.labels) {
             ("variable", [name]) => (&mut self.variables, name.clone()),
             ("output", [name]) => (&mut self.outputs, name.clone()),
-            ("module", [name]) => (&mut self.calls, format!("module.{name}").into()),
+            (kind @ ("module" | "component" | "stack"), [name]) => {
+                (&mut self.calls, format!("{kind}.{name}").into())
+            }
+            ("provider", [ty, name]) => {
+                (&mut self.providers, format!("provider.{ty}.{name}").into())
+            }
             ("resource", [ty, name]) => (&mut self.resources, format!("{ty}.{name}").into()),
             ("data", [ty, name]) => (&mut self.resources, format!("data.{ty}.{name}").into()),
             ("locals", []) => {
@@ -137,6 +148,7 @@ impl Module {
         self.resources
             .get(address)
             .or_else(|| self.calls.get(address))
+            .or_else(|| self.providers.get(address))
     }
 
     pub(crate) fn local(&self, name: &str) -> Option<(&File, &Attribute)> {
@@ -202,9 +214,19 @@ impl Declaration {
         &self.key
     }
 
-    /// `resource`, `data`, `module`, `variable` or `output`.
+    /// The kind of block, such as `resource`, `module` or `variable`.
     pub fn keyword(&self) -> &str {
         &self.base.block().kind
+    }
+
+    /// Whether it calls a module, or is a stack's `component` or `stack` block.
+    pub fn is_call(&self) -> bool {
+        self.keyword() == "module" || self.is_stack_call()
+    }
+
+    /// Whether it is a `component` or `stack` block, which has all its inputs in `inputs`.
+    pub fn is_stack_call(&self) -> bool {
+        matches!(self.keyword(), "component" | "stack")
     }
 
     /// The first label: a resource's type, or the name of anything else.

@@ -5,8 +5,11 @@ use akslint_model::{self as model, Location};
 use super::Evaluator;
 use super::instance::{Definition, Repetition};
 use super::loops::KeyValue;
-use crate::syntax::{Attribute, Block, ExprKind, File};
-use crate::{Eval, Fault, InstanceId, Marks, Members, Module, Shape, Type, Unknown, Value};
+use super::variables::object_member;
+use crate::syntax::{Block, Expr, ExprKind, File, Span};
+use crate::{
+    Declaration, Eval, Fault, InstanceId, Marks, Members, Module, Shape, Type, Unknown, Value,
+};
 
 /// The value that a block sets for one name, with an attribute or with nested blocks.
 #[derive(Clone, Debug)]
@@ -19,7 +22,47 @@ pub struct Argument {
 
 impl<'w> Evaluator<'w> {
     /// The attribute or nested blocks called `name` in the block of `id`; `None` if it has neither.
+    /// For a stack's `component`, it is the member of `inputs`.
     pub(super) fn configured_argument(&self, id: InstanceId, name: &str) -> Eval<Option<Argument>> {
+        match self.instance(id).declaration() {
+            Some(call) if call.is_stack_call() && name != "providers" => {
+                self.stack_input(id, call, name)
+            }
+            _ => self.written_argument(id, name),
+        }
+    }
+
+    /// The member `name` of the `inputs` of `call`, located at its key if it is written out there.
+    fn stack_input(
+        &self,
+        id: InstanceId,
+        call: &Declaration,
+        name: &str,
+    ) -> Eval<Option<Argument>> {
+        let Some(inputs) = self.written_argument(id, "inputs")? else {
+            return Ok(None);
+        };
+        let written = call.attribute("inputs").and_then(|(file, inputs)| {
+            let ExprKind::Object(members) = &inputs.value.kind else {
+                return None;
+            };
+            self.spend(members.len() / 4).ok()?;
+            let is_named =
+                |key: &Expr| matches!(&key.kind, ExprKind::String(key) if &**key == name);
+            let (key, value) = members.iter().rfind(|(key, _)| is_named(key))?;
+            Some(first_line(
+                file,
+                Span {
+                    start: key.span.start,
+                    end: value.span.end,
+                },
+            ))
+        });
+        let location = written.unwrap_or(inputs.location);
+        Ok(object_member(&inputs.value, name).map(|value| Argument { value, location }))
+    }
+
+    fn written_argument(&self, id: InstanceId, name: &str) -> Eval<Option<Argument>> {
         let instance = self.instance(id);
         let is_named = |block: &&Block| match &*block.labels {
             [label] if &*block.kind == "dynamic" => &**label == name,
@@ -35,7 +78,7 @@ impl<'w> Evaluator<'w> {
         let found = instance.arguments.get(name, || {
             if let Some(attribute) = block.body.attribute(name) {
                 let value = self.evaluate(&attribute.value, instance.scope(file))?;
-                let location = first_line(file, attribute);
+                let location = first_line(file, attribute.span);
                 return Ok(Some(Argument { value, location }));
             }
             self.nested_blocks(id, name, file, block.body.blocks.iter().filter(is_named))
@@ -220,9 +263,9 @@ pub(super) fn cycle_unknown(name: &str, location: Location) -> Value {
     Value::unknown(format!("`{name}` depends on itself"), location)
 }
 
-/// The location of the first line of `attribute`.
-fn first_line(file: &File, attribute: &Attribute) -> Location {
-    let whole = attribute.span.locate(&file.source);
+/// The location of the first line of `span`.
+fn first_line(file: &File, span: Span) -> Location {
+    let whole = span.locate(&file.source);
     let length = whole.text().lines().next().map_or(0, str::len);
     let start = whole.range().start;
     Location::new(&file.source, start..start + length)

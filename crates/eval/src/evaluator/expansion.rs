@@ -82,7 +82,7 @@ impl<'w> Evaluator<'w> {
     fn make_instances(&self, owner: InstanceId, declaration: &'w Declaration) -> Eval<Expansion> {
         let parent = self.instance(owner);
         let keys = self.keys(owner, declaration)?;
-        let is_call = declaration.keyword() == "module" && !keys.entries.is_empty();
+        let is_call = declaration.is_call() && !keys.entries.is_empty();
         let called = is_call
             .then(|| self.resolve_module(owner, declaration))
             .transpose()?;

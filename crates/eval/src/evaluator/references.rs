@@ -49,7 +49,9 @@ impl<'w> Evaluator<'w> {
             ("terraform" | "tofu", Some("workspace"), _) => {
                 (self.workspace_name(owner, &location), 1)
             }
-            ("data", Some(ty), Some(name)) => (declared(format!("data.{ty}.{name}")), 2),
+            ("data" | "provider", Some(ty), Some(name)) => {
+                (declared(format!("{root}.{ty}.{name}")), 2)
+            }
             ("resource", Some(ty), Some(name)) => (declared(format!("{ty}.{name}")), 2),
             ("ephemeral", ..) => (
                 Ok(Value::unknown(

@@ -161,7 +161,7 @@ impl Evaluator<'_> {
 
 /// The attribute `name` of `object`. An unknown object may have any attribute, so that gives an
 /// unknown.
-fn object_member(object: &Value, name: &str) -> Option<Value> {
+pub(super) fn object_member(object: &Value, name: &str) -> Option<Value> {
     Some(match object.as_unknown() {
         Some(unknown) => unknown.derive(Type::Any, Shape::Anything),
         None => object.as_mapping()?.get(name)?.clone().taken_from(object),

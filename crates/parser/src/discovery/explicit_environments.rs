@@ -44,6 +44,7 @@ pub(super) fn runs(
             workspace: (project.options.workspace.clone()).or(environment.workspace.clone()),
             var_sources: [base, &own, flags].concat(),
             defaults: Defaults::Deployed,
+            stack: None,
         }
     };
     project.options.environments_of(root).map(run).collect()
@@ -81,7 +82,11 @@ pub(super) fn validate(project: &Project<'_>, selected: &[&Path]) -> Result<(), 
         let path = || project.repository.display_path(root);
         let folder = project.tree.folder(root);
         if !(folder.unwrap_or_else(|| &project.modules.load(root).folder)).has_configuration() {
-            let message = format!("`{}` holds no Terraform; set `root` to a root", path());
+            let why = match project.stack(root) {
+                Some(_) => "is a Terraform Stack, whose environments are its deployments",
+                None => "holds no Terraform; set `root` to a root",
+            };
+            let message = format!("`{}` {why}", path());
             return Err(Error::invalid(&environment.location, message));
         }
         if selected.binary_search(&root).is_err() {

@@ -51,7 +51,9 @@ fn roots_for_variable(
     let mut indexes = Vec::new();
     for (index, root) in roots.iter().enumerate() {
         let module = project.root_module(root);
-        let variable = module.variable(name);
+        let variable = module
+            .variable(name)
+            .or_else(|| project.stack(root)?.variable(name));
         let type_error = variable.and_then(|variable| {
             Evaluator::new(&ConstantsOnly).var_flag_error(variable, &flag.text)
         });

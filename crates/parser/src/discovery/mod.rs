@@ -8,6 +8,7 @@
 //! 4. [`Runs`]: the runs of a root, each with the sources of its variables.
 //! 5. [`Selector`]: the roots and runs that the paths and flags select.
 
+mod deployments;
 mod explicit_environments;
 mod flags;
 mod named_paths;

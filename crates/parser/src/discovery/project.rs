@@ -54,6 +54,14 @@ impl<'p> Project<'p> {
         }
     }
 
+    /// The Terraform Stack in `folder`, if there is one.
+    pub(crate) fn stack(&self, folder: &Path) -> Option<&Module> {
+        self.tree
+            .folder(folder)
+            .filter(|folder| folder.has(FileRole::Components))?;
+        self.modules.load(folder).stack.as_ref()
+    }
+
     /// The folders whose files make up [`Self::root_module`]: a unit's source, then `root` itself.
     pub(crate) fn module_folders<'a>(&'a self, root: &'a Path) -> impl Iterator<Item = &'a Path> {
         let source = self
@@ -93,6 +101,12 @@ impl<'p> Project<'p> {
     pub(crate) fn is_excluded(&self, path: &Path, is_folder: bool) -> bool {
         let excludes = self.options.excludes.as_ref();
         excludes.is_some_and(|excludes| excludes.matches(path, is_folder))
+    }
+
+    /// Whether the user named the file at `path`, or the file that it links to.
+    pub(crate) fn is_named(&self, path: &Path) -> bool {
+        let target = || self.repository.target(path);
+        self.named.covers(path) || target().is_ok_and(|(file, _)| self.named.covers(file))
     }
 
     /// The text of `file`, if it can be read.

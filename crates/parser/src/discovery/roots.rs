@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use akslint_eval::Module;
 use akslint_eval::syntax::{Block, File};
 use memchr::memmem;
 use rayon::prelude::*;
@@ -67,7 +68,7 @@ impl<'r> Roots<'r> {
     pub(crate) fn scan(project: &'r Project<'r>) -> Self {
         let modules = project.modules;
         let mentioned_by = |folder: &Folder| -> (Vec<_>, Vec<_>) {
-            let files = folder.with_role(FileRole::Configuration);
+            let files = folder.terraform_files();
             let texts = files.filter_map(|file| project.text(file));
             let sources: FxHashSet<_> = texts.flat_map(sources_in).collect();
             let by_path = sources
@@ -108,22 +109,37 @@ impl<'r> Roots<'r> {
     ) -> impl Iterator<Item = &'p Folder> {
         let mentions = caller_index.get(folder).into_iter().flatten();
         let calls_it = move |caller: &&Folder| {
-            let module = &self.project.modules.load(&caller.path).module;
-            let mut called = module
+            let modules = self.project.modules;
+            let loaded = modules.load(&caller.path);
+            let mut called = loaded
                 .calls()
-                .iter()
-                .map(|call| self.project.modules.called_folder(module, call));
-            !module.is_complete() || called.any(|called| called == Some(folder))
+                .map(|(caller, call)| modules.called_folder(caller, call));
+            !loaded.parts().all(Module::is_complete) || called.any(|called| called == Some(folder))
         };
         mentions
             .map(|&index| &self.project.tree.folders()[index])
-            .filter(move |caller| caller.path != folder)
+            // A stack's component may have the stack's own folder as its source.
+            .filter(move |caller| caller.path != folder || caller.has(FileRole::Components))
             .filter(calls_it)
     }
 
     /// Whether Terraform may be run in `folder`.
     pub(crate) fn is_root(&self, folder: &Folder) -> bool {
         self.kind(folder).is_some()
+    }
+
+    /// Whether `folder` has a Terraform Stack that is deployed, or that no other stack embeds.
+    pub(super) fn is_stack(&self, folder: &Folder) -> bool {
+        let modules = self.project.modules;
+        let embeds_it = |caller: &Folder| {
+            let mut calls = modules.load(&caller.path).calls();
+            calls.any(|(caller, call)| {
+                call.keyword() == "stack"
+                    && modules.called_folder(caller, call) == Some(&folder.path)
+            })
+        };
+        folder.has(FileRole::Components)
+            && (folder.has(FileRole::Deployments) || !self.callers(&folder.path).any(embeds_it))
     }
 
     pub(super) fn kind(&self, folder: &Folder) -> Option<RootKind> {
@@ -214,12 +230,12 @@ impl<'r> Roots<'r> {
     ) -> Vec<&'p Folder> {
         let start: Vec<_> = folders
             .into_iter()
-            .filter(|folder| folder.has_configuration())
+            .filter(|folder| folder.has_configuration() || folder.has(FileRole::Components))
             .collect();
         let mut seen: FxHashSet<_> = start.iter().map(|folder| &*folder.path).collect();
         let (mut pending, mut roots) = (start.clone(), Vec::new());
         while let Some(folder) = pending.pop() {
-            if self.is_root(folder) {
+            if self.is_root(folder) || self.is_stack(folder) {
                 roots.push(folder);
             }
             let callers = self.callers(&folder.path);

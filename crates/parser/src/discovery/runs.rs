@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use akslint_azure::RunKey;
-use akslint_eval::{Declaration, Inputs};
+use akslint_eval::{Declaration, Inputs, Module};
 use akslint_model::environment::is_called;
 use akslint_model::{Defaults, Run};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -14,7 +14,7 @@ use super::project::Project;
 use super::roots::{RootKind, Roots};
 use super::var_file_groups::{VarFile, group};
 use super::var_files::VarFiles;
-use super::{explicit_environments, flags};
+use super::{deployments, explicit_environments, flags};
 use crate::error::Error;
 use crate::fs::{FileRole, Folder, Repository};
 use crate::options::VarSource;
@@ -28,6 +28,14 @@ pub(crate) struct RunSpec {
     /// Later sources override earlier ones.
     pub(crate) var_sources: Vec<VarSource>,
     pub(crate) defaults: Defaults,
+    /// Set if the run is of the Terraform Stack in `root`, and not of the module there.
+    pub(crate) stack: Option<StackRun>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct StackRun {
+    /// Whether the stack's deployments read a data file that the user named.
+    pub(crate) reads_named_file: bool,
 }
 
 impl RunSpec {
@@ -55,7 +63,14 @@ impl RunSpec {
             workspace: options.workspace.clone(),
             var_sources,
             defaults: Defaults::Deployed,
+            stack: None,
         }
+    }
+
+    /// The module or the stack that is run.
+    pub(crate) fn module<'p>(&self, project: &'p Project<'_>) -> &'p Module {
+        let stack = self.stack.and_then(|_| project.stack(&self.root));
+        stack.unwrap_or_else(|| project.root_module(&self.root))
     }
 
     /// The variables of its root that nothing in this run sets.
@@ -71,7 +86,7 @@ impl RunSpec {
                     .iter()
                     .any(|source| sets(project, source, name))
         };
-        let variables = project.root_module(&self.root).variables().iter();
+        let variables = self.module(project).variables().iter();
         variables.filter(move |variable| !is_set(variable.key()))
     }
 
@@ -147,15 +162,26 @@ impl<'p> Runs<'p> {
         Ok(())
     }
 
-    /// The runs of `root`: the plain run, and then one for each environment. The plain run is left
-    /// out if it lacks a required variable that an environment sets.
+    /// The runs of `root`. A folder may hold both a root module and a Terraform Stack.
     pub(crate) fn of(&self, root: &Path) -> Vec<RunSpec> {
-        let (project, options) = (self.project, self.project.options);
         let flags = self.flags.get().and_then(|flags| flags.get(root));
-        let (base, flags) = (
-            RunSpec::plain(project, root),
-            flags.map_or(&[][..], Vec::as_slice),
-        );
+        let flags = flags.map_or(&[][..], Vec::as_slice);
+        let folder = self.project.tree.folder(root);
+        let Some(folder) = folder.filter(|folder| self.roots.is_stack(folder)) else {
+            return self.of_module(root, flags);
+        };
+        let mut runs = deployments::runs(self.project, root, flags);
+        if self.roots.is_root(folder) {
+            runs.splice(..0, self.of_module(root, flags));
+        }
+        runs
+    }
+
+    /// The runs of a root module or a unit: the plain run, and then one for each environment. The plain run is left
+    /// out if it lacks a required variable that an environment sets.
+    fn of_module(&self, root: &Path, flags: &[VarSource]) -> Vec<RunSpec> {
+        let (project, options) = (self.project, self.project.options);
+        let base = RunSpec::plain(project, root);
         let run = |environment: Option<&Path>, files: &[&Path]| {
             let mut run = base.clone();
             run.environment = environment.map(|file| project.repository.display_path(file));

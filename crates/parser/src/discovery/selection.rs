@@ -208,7 +208,7 @@ impl Selector<'_> {
     /// The roots that use any of `files`, in path order.
     fn roots_with<'p>(&'p self, files: &[(&'p Folder, &'p FolderFile)]) -> Vec<&'p Path> {
         let claims = files.par_iter().map(|&(folder, file)| match file.role {
-            FileRole::Configuration | FileRole::Unit => (Some(folder), &[][..]),
+            role if role.is_terraform() || role == FileRole::Unit => (Some(folder), &[][..]),
             // The units that a stack generates list its file among those that they use.
             FileRole::UnitStack => (None, &[][..]),
             FileRole::AutoVarFile(_) if self.project.takes_variables(folder) => {

@@ -195,7 +195,7 @@ impl Walk<'_> {
         if self.options.excludes.is_none() {
             return folder;
         }
-        let is_code = |role| matches!(role, FileRole::Configuration | FileRole::Unit);
+        let is_code = |role: FileRole| role.is_terraform() || role == FileRole::Unit;
         let mut files = folder.files().iter();
         let stays = files.any(|file| is_code(file.role) && !self.excludes(&file.path, false));
         folder.retain(|file| {

@@ -12,7 +12,7 @@ use super::context::Context;
 use super::refusal::exclusion;
 use crate::discovery::{Project, RunSpec, Selector};
 use crate::error::Error;
-use crate::fs::{FileError, FileRole};
+use crate::fs::FileError;
 use crate::terragrunt::Unit;
 
 /// Adds the notes on the files of `runs` to `inventory`, and returns those files.
@@ -50,7 +50,7 @@ pub(super) fn collect<'c>(
             if let Some(error) = &loaded.failure {
                 notes.fail(*run, error)?;
             }
-            for file in loaded.folder.with_role(FileRole::Configuration) {
+            for file in loaded.folder.terraform_files() {
                 notes.visit(*run, &file.path, file.target().ok())?;
             }
         }

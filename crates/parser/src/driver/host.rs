@@ -46,17 +46,10 @@ impl EvalHost for RunHost<'_, '_> {
     }
 
     fn read_file(&self, path: &Path) -> FileRead {
-        let Project {
-            named, repository, ..
-        } = self.project;
-        if named.covers(path)
-            || repository
-                .target(path)
-                .is_ok_and(|(file, _)| named.covers(file))
-        {
+        if self.project.is_named(path) {
             self.read_named_file.set(true);
         }
-        repository.data(path)
+        self.project.repository.data(path)
     }
 
     fn list_files(&self, folder: &Path) -> Option<Vec<String>> {

@@ -85,9 +85,10 @@ impl<'a, 'w> ModuleWalk<'a, 'w> {
                 self.has_optional_aks |= relevance.may_hold_aks(module, block);
             }
             for &instance in &expansion.instances {
-                match block.keyword() {
-                    "module" => self.visit(instance),
-                    _ => self.found.push(instance),
+                if block.is_call() {
+                    self.visit(instance);
+                } else {
+                    self.found.push(instance);
                 }
             }
         }

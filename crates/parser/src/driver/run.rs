@@ -148,7 +148,8 @@ fn evaluate<'w>(
     Ok(Outcome {
         linked_runs: linked_runs.collect(),
         resources,
-        read_named_file: host.read_named_file.take(),
+        read_named_file: host.read_named_file.take()
+            || spec.stack.is_some_and(|stack| stack.reads_named_file),
         is_refused: false,
     })
 }

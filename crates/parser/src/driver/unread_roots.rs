@@ -8,12 +8,13 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
+use akslint_eval::Module;
 use akslint_model::{Inventory, Location, Resource, RunId, Setting, SubnetId, SubnetUser, Unknown};
 use regex::Regex;
 use rustc_hash::FxHashSet;
 
 use crate::discovery::{Project, RunSpec, is_example};
-use crate::fs::{FileRole, FolderFile};
+use crate::fs::FolderFile;
 
 pub(super) const WIDEN_CHECKOUT: &str =
     "Check out the whole repository, or exclude the other folders in akslint.toml.";
@@ -181,14 +182,14 @@ fn used_subnets(inventory: &Inventory) -> BTreeMap<SubnetId, Vec<String>> {
 
 fn first_broken_file<'p>(project: &'p Project<'_>, root: &'p Path) -> Option<&'p FolderFile> {
     let modules = project.modules.closure(project.module_folders(root));
-    let incomplete = modules.filter(|loaded| !loaded.module.is_complete());
+    let incomplete = modules.filter(|loaded| !loaded.parts().all(Module::is_complete));
     incomplete
         .flat_map(|loaded| loaded.folder.files())
         .find(|file| is_broken(project, file))
 }
 
 fn is_broken(project: &Project<'_>, file: &FolderFile) -> bool {
-    file.role == FileRole::Configuration
+    file.role.has_calls()
         && file
             .target()
             .is_ok_and(|target| project.repository.parsed(target).is_err())

@@ -17,6 +17,10 @@ pub(crate) enum FileRole {
     Unit,
     /// `terragrunt.stack.hcl`
     UnitStack,
+    /// Part of a Terraform Stack: `*.tfcomponent.hcl`, which was first called `*.tfstack.hcl`.
+    Components,
+    /// The deployments of a Terraform Stack: `*.tfdeploy.hcl`.
+    Deployments,
 }
 
 impl FileRole {
@@ -24,6 +28,12 @@ impl FileRole {
         let name = name.to_string_lossy().to_ascii_lowercase();
         if name.starts_with('.') && !name.contains(".tfvars") {
             return None;
+        }
+        let stem = name.strip_suffix(".hcl").or(name.strip_suffix(".json"));
+        match stem.and_then(|stem| stem.rsplit_once('.')) {
+            Some((_, "tfcomponent" | "tfstack")) => return Some(Self::Components),
+            Some((_, "tfdeploy")) => return Some(Self::Deployments),
+            _ => {}
         }
         let plain = name.strip_suffix(".json").unwrap_or(&name);
         Some(match plain.rsplit_once('.')? {
@@ -42,6 +52,16 @@ impl FileRole {
             _ if name.contains(".tfvars") => Self::VarFileTemplate,
             _ => return None,
         })
+    }
+
+    /// Whether such a file can call modules.
+    pub(crate) fn has_calls(self) -> bool {
+        matches!(self, Self::Configuration | Self::Components)
+    }
+
+    /// Whether Terraform reads such a file as part of its folder's module or stack.
+    pub(crate) fn is_terraform(self) -> bool {
+        self.has_calls() || self == Self::Deployments
     }
 
     pub(crate) fn is_var_file(self) -> bool {
@@ -99,6 +119,9 @@ mod tests {
             ("terraform.tfvars.example", Some(FileRole::VarFileTemplate)),
             ("terragrunt.hcl", Some(FileRole::Unit)),
             ("terragrunt.stack.hcl", Some(FileRole::UnitStack)),
+            ("a.tfcomponent.json", Some(FileRole::Components)),
+            ("A.TFStack.hcl", Some(FileRole::Components)),
+            ("a.tfdeploy.hcl", Some(FileRole::Deployments)),
             (".#main.tf", None),
             ("main.tf.bak", None),
             ("package.json", None),

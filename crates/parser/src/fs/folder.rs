@@ -82,6 +82,16 @@ impl Folder {
         files.iter().filter(move |file| file.role == role)
     }
 
+    /// The files that Terraform reads as the folder's module or stack.
+    pub(crate) fn terraform_files(&self) -> impl Iterator<Item = &FolderFile> {
+        let roles = [
+            FileRole::Configuration,
+            FileRole::Components,
+            FileRole::Deployments,
+        ];
+        roles.into_iter().flat_map(|role| self.with_role(role))
+    }
+
     pub(crate) fn has(&self, role: FileRole) -> bool {
         self.roles.contains(&role)
     }

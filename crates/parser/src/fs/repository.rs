@@ -210,7 +210,7 @@ impl<'s> Repository<'s> {
                 error => FileError::Failed(error),
             })?;
             let kind = match path.file_name().and_then(FileRole::of) {
-                Some(FileRole::Configuration) => FileKind::Configuration,
+                Some(role) if role.has_calls() => FileKind::Configuration,
                 // Terragrunt's `inputs` may hold secrets, as a var file may.
                 _ => FileKind::Values,
             };
@@ -230,11 +230,12 @@ impl<'s> Repository<'s> {
     pub(crate) fn parsed(&self, path: &Path) -> Result<&Arc<File>, &FileError> {
         let file = self.cache.files.get(path, || {
             let source = Arc::clone(self.text(path).map_err(FileError::clone)?);
-            let parsed = match (is_json(path), source.kind()) {
+            let role = path.file_name().and_then(FileRole::of);
+            let parsed = match (is_json(path), role.is_some_and(FileRole::is_terraform)) {
                 (false, _) => syntax::parse_file(source),
                 _ if is_terragrunt_json(path) => syntax::parse_json_terragrunt(source),
-                (true, FileKind::Values) => syntax::parse_json_values(source),
-                (true, _) => syntax::parse_json_configuration(source),
+                (true, false) => syntax::parse_json_values(source),
+                (true, true) => syntax::parse_json_configuration(source),
             };
             parsed.map(Arc::new).map_err(FileError::Syntax)
         });

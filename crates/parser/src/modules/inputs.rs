@@ -1,7 +1,7 @@
 //! The input names that a `module` block sets, and those that a module declares.
 
 use akslint_eval::Declaration;
-use akslint_eval::syntax::{Attribute, Expr, ExprKind};
+use akslint_eval::syntax::{Expr, ExprKind};
 
 /// The arguments of a `module` block that are not inputs.
 const META_ARGUMENTS: [&str; 6] = [
@@ -13,10 +13,36 @@ const META_ARGUMENTS: [&str; 6] = [
     "version",
 ];
 
-/// The arguments that a call passes to its module.
-pub(crate) fn arguments(call: &Declaration) -> impl Iterator<Item = &Attribute> {
+/// The names and values of the arguments that a call passes to its module. For a stack's
+/// `component`, they are those that are written out in `inputs`.
+pub(crate) fn arguments(call: &Declaration) -> Vec<(&str, &Expr)> {
+    if call.is_stack_call() {
+        return call
+            .attribute("inputs")
+            .map_or_else(Vec::new, |(_, inputs)| members(&inputs.value));
+    }
     let attributes = call.layers().flat_map(|(_, block)| &block.body.attributes);
-    attributes.filter(|attribute| !META_ARGUMENTS.contains(&&*attribute.name))
+    let arguments = attributes.map(|attribute| (&*attribute.name, &attribute.value));
+    arguments
+        .filter(|(name, _)| !META_ARGUMENTS.contains(name))
+        .collect()
+}
+
+/// The members of an object literal, or of those that are given to `merge`.
+fn members(object: &Expr) -> Vec<(&str, &Expr)> {
+    match &object.kind {
+        ExprKind::Object(members) => {
+            let named = members.iter().filter_map(|(key, value)| match &key.kind {
+                ExprKind::String(name) => Some((&**name, value)),
+                _ => None,
+            });
+            named.collect()
+        }
+        ExprKind::Call(call) if &*call.name == "merge" => {
+            call.arguments.iter().flat_map(members).collect()
+        }
+        _ => Vec::new(),
+    }
 }
 
 /// The keys and values of the object literals in `expr`, at any depth. For the type

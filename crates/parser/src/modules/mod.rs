@@ -33,8 +33,23 @@ pub(crate) struct Modules<'r> {
 pub(crate) struct LoadedModule {
     pub(crate) folder: Folder,
     pub(crate) module: Module,
+    /// The Terraform Stack in the folder, if there is one.
+    pub(crate) stack: Option<Module>,
     /// Why the folder cannot be listed.
     pub(crate) failure: Option<Error>,
+}
+
+impl LoadedModule {
+    /// The module, and the stack if there is one.
+    pub(crate) fn parts(&self) -> impl Iterator<Item = &Module> {
+        std::iter::once(&self.module).chain(&self.stack)
+    }
+
+    /// The calls of its [parts](Self::parts), each with its caller.
+    pub(crate) fn calls(&self) -> impl Iterator<Item = (&Module, &Declaration)> {
+        self.parts()
+            .flat_map(|part| part.calls().iter().map(move |call| (part, call)))
+    }
 }
 
 /// A module source to resolve, with the optional details of its call.
@@ -71,8 +86,10 @@ impl<'r> Modules<'r> {
                 module: if is_stub {
                     stubs::load(&folder.path)
                 } else {
-                    self.read(&folder, listing.is_ok())
+                    self.read(&folder, FileRole::Configuration, listing.is_ok())
                 },
+                stack: (folder.has(FileRole::Components))
+                    .then(|| self.read(&folder, FileRole::Components, true)),
                 folder,
                 failure: listing.err().cloned(),
             }
@@ -85,9 +102,9 @@ impl<'r> Modules<'r> {
         loaded.is_some_and(|loaded| std::ptr::eq(&raw const loaded.module, module))
     }
 
-    fn read(&self, folder: &Folder, is_listed: bool) -> Module {
+    fn read(&self, folder: &Folder, role: FileRole, is_listed: bool) -> Module {
         let files: Vec<_> = folder
-            .with_role(FileRole::Configuration)
+            .with_role(role)
             .map(|file| self.repository.parsed(file.target().ok()?).ok())
             .collect();
         let is_complete = is_listed && files.iter().all(Option::is_some);
@@ -103,6 +120,11 @@ impl<'r> Modules<'r> {
             call: Some(call),
             ..SourceRequest::of(call.caller, call.declaration)
         };
+        if call.declaration.keyword() == "stack" {
+            return self
+                .find_stack(&request)
+                .map_err(|why| why.of_call(call.declaration));
+        }
         let found = self.find(&request).or_else(|error| {
             let source = remote::downloaded_source(call.caller, call.source).ok_or(error)?;
             self.find(&SourceRequest {
@@ -121,6 +143,19 @@ impl<'r> Modules<'r> {
         }
         let path = paths::resolve(request.from, request.source.replace('\\', "/"));
         self.in_folder(&path).map_err(SourceError::from)
+    }
+
+    /// The Terraform Stack that a `stack` block embeds.
+    fn find_stack(&self, request: &SourceRequest<'_>) -> Result<&Module, SourceError> {
+        let folder = if is_local(request.source) {
+            self.local_folder(request.from, request.source)
+                .map_err(SourceFault::from)?
+        } else {
+            let help = || checkout_help("Name", request.source);
+            let checkout = self.named_folder(request.from, request.source);
+            checkout.ok_or_else(|| SourceError::with_help(SourceFault::NotDownloaded, help()))?
+        };
+        Ok(self.load(folder).stack.as_ref().ok_or(SourceFault::Empty)?)
     }
 
     /// The module in the folder at `path`.
@@ -196,8 +231,9 @@ impl<'r> Modules<'r> {
         let mut seen: FxHashSet<_> = pending.iter().copied().collect();
         std::iter::from_fn(move || {
             let loaded = self.load(pending.pop()?);
-            let calls = loaded.module.calls().iter();
-            let called = calls.filter_map(|call| follow(&loaded.module, call));
+            let called = loaded
+                .calls()
+                .filter_map(|(caller, call)| follow(caller, call));
             pending.extend(called.filter(|folder| seen.insert(folder)));
             Some(loaded)
         })

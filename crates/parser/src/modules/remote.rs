@@ -56,10 +56,10 @@ impl<'r> Remotes<'r> {
             None => self.own_module(modules, &address, request),
         };
         found.ok_or_else(|| {
-            // A unit's source has no `module` block, and Terraform does not download it.
+            // `terraform init` downloads only the sources of `module` blocks.
             let advice = match request.declaration {
-                Some(_) => "Run `terraform init`, or name",
-                None => "Name",
+                Some(call) if !call.is_stack_call() => "Run `terraform init`, or name",
+                _ => "Name",
             };
             SourceError::with_help(not_downloaded, checkout_help(advice, request.source))
         })
@@ -160,7 +160,7 @@ impl<'r> Remotes<'r> {
             .in_folder(&self.own_folder(address, request.from)?)
             .ok()?;
         let mut arguments = request.declaration.into_iter().flat_map(inputs::arguments);
-        let declares_all = arguments.all(|argument| module.variable(&argument.name).is_some());
+        let declares_all = arguments.all(|(name, _)| module.variable(name).is_some());
         (declares_all && !modules.leads_to(module.directory(), request.from)).then_some(module)
     }
 }
@@ -221,12 +221,10 @@ fn best_stub_version<'m>(
 ) -> Option<&'m Module> {
     let arguments = request.declaration.into_iter().flat_map(inputs::arguments);
     let arguments: Vec<(_, FxHashSet<_>)> = arguments
-        .map(|argument| {
+        .map(|(argument, value)| {
             (
-                &argument.name,
-                inputs::fields(&argument.value)
-                    .map(|(name, _)| name)
-                    .collect(),
+                argument,
+                inputs::fields(value).map(|(name, _)| name).collect(),
             )
         })
         .collect();

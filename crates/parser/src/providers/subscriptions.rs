@@ -4,7 +4,7 @@ use std::cell::RefCell;
 
 use akslint_azure::PartialText;
 use akslint_eval::syntax::{Block, Expr, ExprKind, File, Step};
-use akslint_eval::{Declaration, InstanceId};
+use akslint_eval::{Declaration, Evaluator, InstanceId, Value};
 use rustc_hash::FxHashMap;
 
 use super::node::has_pipeline_token;
@@ -63,19 +63,41 @@ fn subscription_id<'w>(
             .into_iter()
             .find_map(|file| Some((file, provider.subscription_in(file)?)))
         {
-            let id = reader.evaluator.evaluate_in(module, &file.source, id);
-            // An id of zeros is what people commit in place of their own.
-            let is_real = |id: &&str| {
-                !has_pipeline_token(id) && id.contains(|c| !matches!(c, '0' | '-' | '/'))
-            };
-            return id.as_str().filter(is_real).map(|id| id.trim().into());
+            return real_id(&reader.evaluator.evaluate_in(module, &file.source, id));
         }
-        provider = provider.passed_by(instance.declaration()?)?;
+        let call = instance.declaration()?;
+        if call.is_stack_call() {
+            return real_id(&provider.subscription_of_component(&reader.evaluator, module)?);
+        }
+        provider = provider.passed_by(call)?;
         module = instance.owner();
     }
 }
 
+/// `id`, unless it is a placeholder. An id of zeros is what people commit in place of their own.
+fn real_id(id: &Value) -> Option<PartialText> {
+    let is_real =
+        |id: &&str| !has_pipeline_token(id) && id.contains(|c| !matches!(c, '0' | '-' | '/'));
+    id.as_str().filter(is_real).map(|id| id.trim().into())
+}
+
 impl<'w> ProviderRef<'w> {
+    /// The `subscription_id` of the stack's `provider` block that `component` is given for this
+    /// configuration.
+    fn subscription_of_component(
+        self,
+        evaluator: &Evaluator<'_>,
+        component: InstanceId,
+    ) -> Option<Value> {
+        let providers = evaluator.argument(component, "providers")?.value;
+        // An alias is written as a key that is no value, such as `azurerm.hub`.
+        let name = self.alias.is_none().then_some(self.name)?;
+        let provider = providers.as_mapping()?.get(name)?.as_instance()?;
+        let configs = evaluator.argument(provider, "config")?.value;
+        let config = configs.as_sequence()?.first()?.as_instance()?;
+        Some(evaluator.argument(config, "subscription_id")?.value)
+    }
+
     fn parse(expr: &'w Expr) -> Option<Self> {
         let (name, alias) = match &expr.kind {
             ExprKind::Variable(name) => (&**name, None),

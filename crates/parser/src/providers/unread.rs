@@ -51,7 +51,8 @@ pub(crate) fn module(
 ) -> Option<UnreadBlock> {
     let declaration = reader.evaluator.instance(call).declaration()?;
     let names: Vec<_> = inputs::arguments(declaration)
-        .map(|argument| &*argument.name)
+        .into_iter()
+        .map(|(name, _)| name)
         .collect();
     may_add_nodes(
         declaration.literal("source").unwrap_or_default(),

@@ -54,7 +54,7 @@ pub(crate) fn duplicates<'a>(
     module: &'a Module,
 ) -> impl Iterator<Item = Gap> {
     let is_aks = |block: &&Declaration| {
-        resource_types::is_aks(block) || block.keyword() == "module" && looks_like_aks(block)
+        resource_types::is_aks(block) || block.is_call() && looks_like_aks(block)
     };
     module.duplicates().iter().filter(is_aks).map(move |block| {
         let mut resource = reader.resource(owner);

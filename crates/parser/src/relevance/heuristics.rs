@@ -97,10 +97,12 @@ const OTHER_SERVICES: &[&str] = &[
 ];
 
 pub(crate) fn looks_like_aks(call: &Declaration) -> bool {
-    let inputs = inputs::arguments(call).flat_map(|argument| {
-        let fields = inputs::fields(&argument.value).map(|(name, _)| name);
-        std::iter::once(&*argument.name).chain(fields)
-    });
+    let inputs = inputs::arguments(call)
+        .into_iter()
+        .flat_map(|(argument, value)| {
+            let fields = inputs::fields(value).map(|(name, _)| name);
+            std::iter::once(argument).chain(fields)
+        });
     let inputs: Vec<_> = inputs.collect();
     resembles_aks(
         call.literal("source").unwrap_or_default(),

@@ -34,10 +34,13 @@ impl<'m> Relevance<'m> {
     /// Whether the module in `folder` is relevant.
     pub(crate) fn is_relevant(&self, folder: &Path) -> bool {
         let is_relevant_itself = |loaded: &LoadedModule| {
-            let module = &loaded.module;
-            let is_unreadable = |call| self.readable_folder(module, call).is_none();
-            module.resources().iter().any(resource_types::is_read)
-                || module.calls().iter().any(is_unreadable)
+            let is_unreadable = |(caller, call)| self.readable_folder(caller, call).is_none();
+            loaded
+                .module
+                .resources()
+                .iter()
+                .any(resource_types::is_read)
+                || loaded.calls().any(is_unreadable)
         };
         let compute = || self.modules.closure([folder]).any(is_relevant_itself);
         *self.is_relevant.get(folder, compute)
@@ -67,7 +70,7 @@ impl<'m> Relevance<'m> {
 
     /// Whether `block`, of `caller`, is a cluster or a pool, or a call that seems to lead to one.
     pub(crate) fn may_hold_aks(&self, caller: &Module, block: &Declaration) -> bool {
-        if block.keyword() != "module" {
+        if !block.is_call() {
             return resource_types::is_aks(block);
         }
         match self.modules.called_folder(caller, block) {
@@ -79,7 +82,7 @@ impl<'m> Relevance<'m> {
     /// Whether `block`, of `caller`, is a resource that is read, or a call that seems to lead to one.
     pub(crate) fn may_hold_figures(&self, caller: &Module, block: &Declaration) -> bool {
         let Some(folder) = self.modules.called_folder(caller, block) else {
-            return block.keyword() != "module" || looks_like_aks(block);
+            return !block.is_call() || looks_like_aks(block);
         };
         let modules = self.modules.closure([folder]);
         modules
@@ -98,10 +101,10 @@ impl<'m> Relevance<'m> {
     /// The folder that `call` names, if that is in the repository and holds Terraform.
     fn readable_folder(&self, caller: &Module, call: &Declaration) -> Option<&Path> {
         let folder = self.modules.called_folder(caller, call)?;
-        self.modules
-            .load(folder)
-            .folder
-            .has(FileRole::Configuration)
-            .then_some(folder)
+        let role = match call.keyword() {
+            "stack" => FileRole::Components,
+            _ => FileRole::Configuration,
+        };
+        self.modules.load(folder).folder.has(role).then_some(folder)
     }
 }

@@ -52,7 +52,7 @@ impl<'p> UpstreamRoots<'p> {
     pub(crate) fn add_root<'w>(&'w self, evaluator: &Evaluator<'w>, spec: RunSpec) -> InstanceId {
         let (project, shared) = (self.project, Arc::new(spec));
         let spec = self.specs.push_get(Arc::clone(&shared));
-        let module = project.root_module(&spec.root);
+        let module = spec.module(project);
         let inputs = self.unit_inputs(evaluator, spec);
         let inputs = inputs
             .into_iter()

@@ -6,7 +6,7 @@ use super::values::StringMode;
 /// A kind of body.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Schema {
-    /// The top level of a `.tf.json` file.
+    /// The top level of a `.tf.json` file, or of a Terraform Stack's file.
     Configuration,
     /// The top level of a `terragrunt.hcl.json` file.
     Terragrunt,
@@ -38,7 +38,8 @@ impl Schema {
             (Self::Configuration, "resource" | "data" | "ephemeral") | (Self::Check, "data") => {
                 (2, Self::Resource)
             }
-            (Self::Configuration, "module") => (1, Self::Module),
+            (Self::Configuration, "module" | "component" | "stack") => (1, Self::Module),
+            (Self::Configuration, "deployment") => (1, Self::Templates),
             (Self::Configuration, "variable") => (1, Self::Variable),
             (Self::Configuration, "output") => (1, Self::Output),
             (Self::Configuration, "provider") => (1, Self::ProviderDefined),
@@ -51,6 +52,7 @@ impl Schema {
             | (Self::Output | Self::Lifecycle, "precondition" | "postcondition") => {
                 (0, Self::Templates)
             }
+            (Self::Terragrunt, "exclude") => (0, Self::Templates),
             (Self::Terragrunt, "terraform") => (0, Self::TerragruntTerraform),
             (Self::Terragrunt, "dependency" | "feature" | "generate")
             | (Self::TerragruntTerraform, "extra_arguments") => (1, Self::Templates),

@@ -8,6 +8,7 @@ use akslint_model::Release;
 
 use crate::cache::Cache;
 use crate::discovery::Project;
+use crate::modules::LoadedModule;
 use crate::version::Constraint;
 
 const LOCK_FILE: &str = ".terraform.lock.hcl";
@@ -26,7 +27,7 @@ impl AzurermReleases {
 fn pick(project: &Project<'_>, root: &Path) -> Release {
     let called = project.modules.closure(project.module_folders(root));
     let modules = called
-        .map(|loaded| &loaded.module)
+        .flat_map(LoadedModule::parts)
         .chain([project.root_module(root)]);
     let constraints = modules.flat_map(constraints_of);
     let constraints = constraints.chain(locked(project, root));
@@ -53,6 +54,8 @@ fn constraints_of(module: &Module) -> impl Iterator<Item = &str> {
     module.files().iter().flat_map(|file| {
         let settings = file.body.blocks_of("terraform");
         let required = settings.flat_map(|block| block.body.blocks_of("required_providers"));
+        // A stack has the block at its top level.
+        let required = required.chain(file.body.blocks_of("required_providers"));
         let required = required.filter_map(|block| block.body.attribute("azurerm"));
         let providers = file.body.blocks_of("provider");
         let providers =

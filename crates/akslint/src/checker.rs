@@ -128,6 +128,13 @@ impl Checker {
         self
     }
 
+    /// Looks in this folder for downloaded modules and the selected workspace, as `TF_DATA_DIR`
+    /// makes Terraform do. A relative path starts from each root. The default is `.terraform`.
+    pub fn data_dir(mut self, path: impl Into<PathBuf>) -> Self {
+        self.options.data_dir = Some(path.into());
+        self
+    }
+
     /// Uses this configuration, in place of the nearest `akslint.toml` at or above the paths.
     pub fn config(mut self, path: impl Into<PathBuf>) -> Self {
         self.config = ConfigChoice::Named(path.into());

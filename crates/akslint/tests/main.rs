@@ -10,6 +10,7 @@ mod changed_files;
 mod cli;
 mod config;
 mod coverage;
+mod data_dir;
 mod discovery;
 mod ignores;
 mod layers;

@@ -100,12 +100,32 @@ pub struct Root<'w> {
     pub directory: &'w Path,
     /// A folder whose files are copied over those of `directory` first, as Terragrunt does.
     pub overlay: Option<&'w Path>,
-    /// `terraform.workspace`, if one was chosen.
-    pub workspace: Option<&'w str>,
+    /// `terraform.workspace`.
+    pub workspace: Workspace<'w>,
     /// The cause, if it is unknown whether the root is applied at all.
     pub uncertain: Option<Arc<model::Unknown>>,
     /// The sources of its variables. Later ones override earlier ones.
     pub inputs: Vec<Inputs<'w>>,
+}
+
+/// The value of `terraform.workspace`.
+#[derive(Clone, Copy, Debug)]
+pub enum Workspace<'w> {
+    /// The user asked for it.
+    Chosen(&'w str),
+    /// There may be others, so what depends on it gets [`Marks::WORKSPACE`](crate::Marks::WORKSPACE).
+    Assumed(&'w str),
+}
+
+impl<'w> Workspace<'w> {
+    /// The workspace that Terraform starts in.
+    pub const DEFAULT: Self = Self::Assumed("default");
+
+    /// Its name.
+    pub fn name(self) -> &'w str {
+        let (Self::Chosen(name) | Self::Assumed(name)) = self;
+        name
+    }
 }
 
 /// One source of a root's variables.

@@ -65,7 +65,7 @@ fn run<T: Send>(
             directory: Path::new("/r"),
             overlay: None,
             uncertain: None,
-            workspace: None,
+            workspace: akslint_eval::Workspace::DEFAULT,
             inputs: var_files.iter().map(|file| Inputs::File(file)).collect(),
         });
         let source = SourceFile::new("expression", FileKind::Argument, expression);

@@ -26,18 +26,36 @@ pub struct SourceFile {
     path: String,
     kind: FileKind,
     text: String,
+    is_downloaded: bool,
     line_starts: OnceLock<Vec<usize>>,
 }
 
 impl SourceFile {
     /// A file that reports call `path`.
     pub fn new(path: impl Into<String>, kind: FileKind, text: impl Into<String>) -> Arc<Self> {
+        Self::with(path.into(), kind, text.into(), false)
+    }
+
+    /// A file of a module that `terraform init` has downloaded.
+    #[doc(hidden)]
+    pub fn downloaded(path: String, kind: FileKind, text: String) -> Arc<Self> {
+        Self::with(path, kind, text, true)
+    }
+
+    fn with(path: String, kind: FileKind, text: String, is_downloaded: bool) -> Arc<Self> {
         Arc::new(Self {
-            path: path.into(),
+            path,
             kind,
-            text: text.into(),
+            text,
+            is_downloaded,
             line_starts: OnceLock::new(),
         })
+    }
+
+    /// Whether it was made by [`Self::downloaded`].
+    #[doc(hidden)]
+    pub fn is_downloaded(&self) -> bool {
+        self.is_downloaded
     }
 
     /// The path with `/` separators, relative to the directory that the check ran in.

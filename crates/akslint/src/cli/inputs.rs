@@ -21,7 +21,7 @@ pub(crate) struct Inputs {
     /// Check only this environment: a configured name, a var file, or its short name
     #[arg(long, value_name = "NAME")]
     environment: Option<String>,
-    /// The value of `terraform.workspace` [default: default]
+    /// The value of `terraform.workspace` [default: the selected one]
     #[arg(long, value_name = "NAME")]
     workspace: Option<String>,
     /// Take vCPU quotas from the output of `az vm list-usage -o json`
@@ -54,6 +54,9 @@ impl Inputs {
                 checker = checker.ambient_var(name, &value.to_string_lossy());
             }
         }
+        checker = std::env::var_os("TF_DATA_DIR")
+            .into_iter()
+            .fold(checker, Checker::data_dir);
         checker = self.quota.into_iter().fold(checker, quota);
         checker = self.config.into_iter().fold(checker, Checker::config);
         if self.no_config {

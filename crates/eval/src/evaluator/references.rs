@@ -7,7 +7,7 @@ use super::blocks::cycle_unknown;
 use super::instance::{Definition, ModuleState};
 use super::scope::{Namespace, Scope};
 use crate::syntax::{ExprKind, Span, Step};
-use crate::{Eval, Fault, InstanceId, Marks, Module, Root, Value};
+use crate::{Eval, Fault, InstanceId, Marks, Module, Root, Value, Workspace};
 
 impl<'w> Evaluator<'w> {
     /// Resolves the start of a reference, and returns its value with the remaining steps. For
@@ -99,8 +99,8 @@ impl<'w> Evaluator<'w> {
 
     fn workspace_name(&self, owner: InstanceId, location: &Location) -> Eval {
         let name = match self.root_of(owner)?.workspace {
-            Some(name) => Value::from(name),
-            None => Value::from("default").marked(Marks::WORKSPACE),
+            Workspace::Chosen(name) => Value::from(name),
+            Workspace::Assumed(name) => Value::from(name).marked(Marks::WORKSPACE),
         };
         Ok(name.computed_at(location.clone(), []))
     }

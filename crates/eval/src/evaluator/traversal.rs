@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use super::Evaluator;
 use super::conditional::common_value;
-use super::scope::Scope;
+use super::scope::{Namespace, Scope};
 use crate::syntax::{Expr, ExprKind, Span, Step};
-use crate::{Eval, Fault, Kind, Marks, Shape, Type, Unknown, Value, value};
+use crate::{Eval, Fault, Kind, Marks, Shape, Type, Unknown, Value, Workspace, value};
 
 /// The [`Value::weight`] of the longest key, about 256 bytes, that is copied into
 /// [`Unknown::reference`].
@@ -114,8 +114,12 @@ impl Evaluator<'_> {
                 } else {
                     format!(" ({})", keys.join(", "))
                 };
+                let workspace = match scope.namespace {
+                    Namespace::Module(owner) => self.root_of(owner)?.workspace.name(),
+                    _ => Workspace::DEFAULT.name(),
+                };
                 Err(Fault::invalid(format!(
-                    "there is no member for the `default` workspace; choose one with --workspace{choices}"
+                    "there is no member for the `{workspace}` workspace; choose one with --workspace{choices}"
                 )))
             }
             Err(Fault::Invalid(_)) if key.marks().has(Marks::SENSITIVE) => Err(no_such_key(None)),

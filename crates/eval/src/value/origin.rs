@@ -20,7 +20,7 @@ impl Marks {
     pub const NONE: Self = Self(0);
     /// The value is sensitive or ephemeral, and must never be printed.
     pub const SENSITIVE: Self = Self(1);
-    /// The value depends on `terraform.workspace`, which was assumed to be `default`.
+    /// The value depends on `terraform.workspace`, which the user has not chosen.
     pub const WORKSPACE: Self = Self(2);
     /// The value depends on the default in Terragrunt's `get_env("NAME", default)`. A real run may
     /// set `NAME` and get another value.

@@ -50,7 +50,7 @@ impl Console {
             directory: self.0.directory(),
             overlay: None,
             uncertain: None,
-            workspace: None,
+            workspace: akslint_eval::Workspace::DEFAULT,
             inputs: Vec::new(),
         });
         let source = source(expression);

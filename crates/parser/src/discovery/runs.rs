@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use akslint_azure::RunKey;
-use akslint_eval::{Declaration, Inputs, Module};
+use akslint_eval::{Declaration, Inputs, Module, Workspace};
 use akslint_model::environment::is_called;
 use akslint_model::{Defaults, Run};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -16,7 +16,7 @@ use super::var_file_groups::{VarFile, group};
 use super::var_files::VarFiles;
 use super::{deployments, explicit_environments, flags};
 use crate::error::Error;
-use crate::fs::{FileRole, Folder, Repository};
+use crate::fs::{FileRole, Folder, Repository, SELECTED_WORKSPACE};
 use crate::options::VarSource;
 
 /// All that is needed to evaluate one run: a root, and one set of variables.
@@ -65,6 +65,22 @@ impl RunSpec {
             defaults: Defaults::Deployed,
             stack: None,
         }
+    }
+
+    /// Its `terraform.workspace`: the one that was asked for, or else the one that is selected in
+    /// the root's data directory.
+    pub(crate) fn workspace<'a>(&'a self, project: &'a Project<'_>) -> Workspace<'a> {
+        if let Some(name) = &self.workspace {
+            return Workspace::Chosen(name);
+        }
+        // Terraform allows only these characters, so any other text is no workspace and is never printed.
+        let is_allowed = |c: char| c.is_ascii_alphanumeric() || "-_.~$&+=:@".contains(c);
+        let file = project.repository.data_file(&self.root, SELECTED_WORKSPACE);
+        let name = file.and_then(Result::ok).map(|file| file.text().trim());
+        let name = name.filter(|name| !name.is_empty() && name.chars().all(is_allowed));
+        // `prod.tfvars` is not meant for the workspace `dev`.
+        let name = name.filter(|name| self.environment.is_none() || self.is_called(name));
+        name.map_or(Workspace::DEFAULT, Workspace::Assumed)
     }
 
     /// The module or the stack that is run.

@@ -112,7 +112,8 @@ impl Walk<'_> {
                     return Ok(self.linked_var_files(&path, entry));
                 }
                 let is_ignored = tracked_only || is_hidden(entry) || is_ignored(ignores, &path);
-                let is_download = DOWNLOAD_FOLDERS.iter().any(|name| entry.name == *name);
+                let is_download = DOWNLOAD_FOLDERS.iter().any(|name| entry.name == *name)
+                    || self.repository.is_downloads(&path);
                 let is_skipped = is_download || is_ignored && !self.repository.is_tracked(&path);
                 if is_skipped && !self.leads_to_named(&path) {
                     return Ok(Vec::new());

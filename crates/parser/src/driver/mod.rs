@@ -27,7 +27,7 @@ use self::probe::Probe;
 use self::threads::Threads;
 use crate::discovery::{NamedPaths, Project, Roots, Runs, Selector, VarFiles};
 use crate::error::Error;
-use crate::fs::{FileCache, Repository, Sources};
+use crate::fs::{DataDir, FileCache, Repository, Sources};
 use crate::modules::{Checkouts, Modules};
 use crate::options::Options;
 use crate::plan::{Plan, PlanInput};
@@ -87,6 +87,7 @@ impl<'s> Parser<'s> {
                 &self.files,
                 named.top_levels.clone(),
                 checkouts.folders(),
+                DataDir::new(self.sources, options.data_dir.as_deref()),
             );
             let modules = Modules::new(&repository, checkouts);
             let project = &Project::discover(options, &named, &repository, &modules)?;

@@ -107,7 +107,10 @@ impl<'a, 'w> ModuleWalk<'a, 'w> {
             return self.resources;
         }
         if let Some(location) = assumptions.workspace.get() {
-            let reason = "this depends on `terraform.workspace`, and only `default` was checked";
+            let reason = format!(
+                "this depends on `terraform.workspace`, and only `{}` was checked",
+                spec.workspace(self.project).name()
+            );
             let help = workspace_help(self.project, spec);
             let cause = Unknown::new(reason, location.clone()).with_typed_help(help);
             self.add_gap("terraform.workspace", cause.into());

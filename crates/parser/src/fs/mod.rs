@@ -1,6 +1,7 @@
 //! File access: where files come from, which of them a configuration may read, and their roles.
 
 mod copies;
+mod data_dir;
 mod file_role;
 mod folder;
 mod repository;
@@ -9,6 +10,7 @@ mod tracked;
 
 use std::path::Path;
 
+pub(crate) use data_dir::{DataDir, MANIFEST, MODULES, SELECTED_WORKSPACE};
 pub use file_role::is_terraform_file;
 pub(crate) use file_role::{FileRole, is_json, is_terragrunt_json};
 pub(crate) use folder::{Folder, FolderFile};

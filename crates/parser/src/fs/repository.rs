@@ -9,6 +9,7 @@ use akslint_eval::syntax::{self, File, ParseError};
 use akslint_model::{FileKind, Location, SourceFile, paths};
 
 use super::copies::{Copies, FolderCopy};
+use super::data_dir::DataDir;
 use super::file_role::{FileRole, is_json, is_terragrunt_json};
 use super::sources::{DirEntry, EntryKind, Sources, git_top_level};
 use super::tracked::TrackedFiles;
@@ -38,6 +39,7 @@ pub(crate) struct Repository<'s> {
     top_levels: Vec<PathBuf>,
     /// The checkouts of remote modules, which may lie outside [`Self::top_levels`].
     checkouts: Vec<PathBuf>,
+    pub(crate) data_dir: DataDir,
     targets: Cache<Result<(PathBuf, EntryKind), Unreachable>>,
     copies: Copies,
 }
@@ -65,13 +67,16 @@ impl<'s> Repository<'s> {
         sources: &'s dyn Sources,
         cache: &'s FileCache,
         top_levels: Vec<PathBuf>,
-        checkouts: Vec<PathBuf>,
+        mut checkouts: Vec<PathBuf>,
+        data_dir: DataDir,
     ) -> Self {
+        checkouts.extend(data_dir.shared_downloads());
         Self {
             sources,
             cache,
             top_levels,
             checkouts,
+            data_dir,
             targets: Cache::default(),
             copies: Copies::default(),
         }
@@ -102,6 +107,29 @@ impl<'s> Repository<'s> {
     /// The bytes of a file that may be too large to parse, for a search of its text.
     pub(crate) fn raw(&self, path: &Path) -> Option<Vec<u8>> {
         self.sources.read(path, MAX_SEARCHED_MIB << 20).ok()
+    }
+
+    /// Whether `folder` is where `terraform init` has put the modules of some root.
+    pub(crate) fn is_downloads(&self, folder: &Path) -> bool {
+        self.data_dir.is_downloads(self.sources, folder)
+    }
+
+    /// The text of the file `name` in the data directory of `root`, if there is one.
+    pub(crate) fn data_file(
+        &self,
+        root: &Path,
+        name: &str,
+    ) -> Option<Result<&Arc<SourceFile>, &FileError>> {
+        let (folder, path) = (self.data_dir.of(root), self.data_dir.of(root).join(name));
+        let file = match self.target(&path) {
+            Ok((file, _)) => file.to_owned(),
+            Err(_) => {
+                self.data_dir.shared_downloads()?;
+                let (file, _) = self.sources.resolve(&path).ok()?;
+                file.starts_with(folder).then_some(file)?
+            }
+        };
+        Some(self.text(&file))
     }
 
     /// `path` as reports name it.
@@ -215,7 +243,7 @@ impl<'s> Repository<'s> {
                 _ => FileKind::Values,
             };
             match syntax::decode(bytes) {
-                Ok(text) => Ok(SourceFile::new(display_path, kind, text)),
+                Ok(text) => Ok(self.source_file(path, kind, text)),
                 Err(cause) => Err(FileError::Syntax(ParseError {
                     message: cause.to_string(),
                     location: Location::opaque(display_path),
@@ -254,11 +282,7 @@ impl<'s> Repository<'s> {
             .cache
             .data
             .get(path, || match self.bytes(path).map(String::from_utf8) {
-                Ok(Ok(text)) => FileRead::Text(SourceFile::new(
-                    self.display_path(path),
-                    FileKind::Values,
-                    text,
-                )),
+                Ok(Ok(text)) => FileRead::Text(self.source_file(path, FileKind::Values, text)),
                 Ok(Err(other)) => FileRead::Binary(other.into_bytes().into()),
                 Err(error) => FileRead::OutOfReach(error.to_string()),
             });
@@ -293,6 +317,18 @@ impl<'s> Repository<'s> {
         }
         files.sort_unstable();
         Some(files)
+    }
+
+    fn source_file(&self, path: &Path, kind: FileKind, text: String) -> Arc<SourceFile> {
+        if path
+            .ancestors()
+            .skip(2)
+            .any(|folder| self.is_downloads(folder))
+        {
+            SourceFile::downloaded(self.display_path(path), kind, text)
+        } else {
+            SourceFile::new(self.display_path(path), kind, text)
+        }
     }
 
     fn bytes(&self, path: &Path) -> Result<Vec<u8>, Error> {

@@ -7,11 +7,8 @@ use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
 use super::remote_source::RemoteSource;
-use crate::fs::{FileError, Repository, Unreachable};
+use crate::fs::{FileError, MANIFEST, Repository};
 use crate::version::{Constraint, Version};
-
-/// Where Terraform puts downloads, below the folder that it runs in.
-pub(super) const DOWNLOADS: &str = ".terraform/modules/";
 
 /// The downloads of one root, by the module path of their calls, such as `platform.aks`.
 #[derive(Default)]
@@ -36,7 +33,7 @@ pub(super) struct Download {
 impl Manifest {
     /// The manifest of `root`, which is empty if there is none.
     pub(super) fn read(repository: &Repository<'_>, root: &Path) -> Result<Self, SyntaxError> {
-        let path = paths::resolve(root, DOWNLOADS).join("modules.json");
+        let path = repository.data_dir.of(root).join(MANIFEST);
         let broken = |why: &dyn std::fmt::Display, location| {
             let message = format!("the list of downloaded modules cannot be read: {why}");
             let mut error = SyntaxError::new(repository.display_path(root), message, location);
@@ -44,9 +41,8 @@ impl Manifest {
             error
         };
         let whole_file = || Location::opaque(repository.display_path(&path));
-        let file = match repository.target(&path) {
-            Ok((file, _)) => repository.text(file),
-            Err(Unreachable::Missing | Unreachable::Outside) => return Ok(Self::default()),
+        let Some(file) = repository.data_file(root, MANIFEST) else {
+            return Ok(Self::default());
         };
         let text = file.map_err(|error| match error {
             FileError::Syntax(error) => broken(&error.message, whole_file()),

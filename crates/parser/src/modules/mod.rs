@@ -272,5 +272,5 @@ pub(crate) fn is_local(source: &str) -> bool {
 
 /// Whether `location` is in a downloaded module or a stub, which the user cannot edit.
 pub(crate) fn is_remote(location: &Location) -> bool {
-    location.path().contains(manifest::DOWNLOADS) || stubs::is_in_stub(location)
+    location.file().is_downloaded() || stubs::is_in_stub(location)
 }

@@ -10,7 +10,7 @@ use akslint_model::{ConfigSnippet, Help, SourceFault, SyntaxError, paths};
 use rustc_hash::FxHashSet;
 
 use super::checkouts::{Checkouts, RepositoryIdentity};
-use super::manifest::{DOWNLOADS, Manifest};
+use super::manifest::Manifest;
 use super::remote_source::RemoteSource;
 use super::stubs::{self, Stub};
 use super::{Modules, SourceError, SourceRequest, inputs};
@@ -168,7 +168,10 @@ impl<'r> Remotes<'r> {
 /// Turns a path such as `./.terraform/modules/shared/subnet` into a remote source: the
 /// sub-directory `subnet` of the package that the root's `module "shared"` names.
 pub(crate) fn downloaded_source(root: &Module, source: &str) -> Option<String> {
-    let (name, folder) = source.split_once(DOWNLOADS)?.1.split_once('/')?;
+    let (name, folder) = source
+        .split_once(".terraform/modules/")?
+        .1
+        .split_once('/')?;
     let call = root.calls().iter().find(|call| call.label() == name)?;
     let address = RemoteSource::parse(call.literal("source")?);
     let revision = address.revision.as_deref().or(call.literal("version"));

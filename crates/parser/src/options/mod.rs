@@ -29,6 +29,8 @@ pub struct Options {
     pub environment: Option<String>,
     /// `terraform.workspace`.
     pub workspace: Option<String>,
+    /// `TF_DATA_DIR`. Unlike the other paths, it is relative to each root.
+    pub data_dir: Option<PathBuf>,
     /// Local copies of remote modules.
     pub checkouts: Vec<Checkout>,
     /// The `exclude` patterns of `akslint.toml`.

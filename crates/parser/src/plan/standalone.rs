@@ -28,7 +28,7 @@ pub(crate) fn evaluate(
         directory: plan.blocks.directory(),
         overlay: None,
         uncertain: None,
-        workspace: None,
+        workspace: akslint_eval::Workspace::DEFAULT,
         inputs: Vec::new(),
     }));
     let resources = super::read(&join, &reader, &[]);

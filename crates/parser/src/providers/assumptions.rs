@@ -1,6 +1,6 @@
 //! The assumed values that a run's checks depend on.
 //!
-//! Without `--workspace`, `terraform.workspace` is assumed to be `default`, and Terragrunt's
+//! Without `--workspace`, `terraform.workspace` is assumed to be the selected one, and Terragrunt's
 //! `get_env("X", "a")` to be `a`. The evaluator marks each value that is derived from those. If a
 //! marked value reaches an attribute that rules check, such as `max_count`, the run gets an
 //! undecided check, so that it does not pass silently.

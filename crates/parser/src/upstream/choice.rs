@@ -42,7 +42,7 @@ impl RunHints<'_> {
         let [mut run] = <[RunSpec; 1]>::try_from(runs).ok()?;
         if let Some(workspace) = self
             .workspace
-            .filter(|&workspace| workspace != workspace_of(&run))
+            .filter(|&workspace| workspace != run.workspace(project).name())
             && uses_workspace(project, &run.root)
         {
             run.environment = Some(match run.environment {

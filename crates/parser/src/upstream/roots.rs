@@ -67,7 +67,7 @@ impl<'p> UpstreamRoots<'p> {
             module,
             directory,
             overlay: Some(&*spec.root).filter(|&root| root != directory),
-            workspace: spec.workspace.as_deref(),
+            workspace: spec.workspace(project),
             uncertain: (project.units.get(&spec.root))
                 .and_then(|unit| unit.presence.uncertainty().cloned()),
             inputs: inputs

@@ -3,6 +3,7 @@
 mod merge_base;
 mod renames;
 
+use std::collections::BTreeSet;
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
@@ -12,7 +13,10 @@ use rustc_hash::FxHashSet;
 use super::Parser;
 use crate::discovery::NamedPaths;
 use crate::error::Error;
-use crate::fs::{EntryKind, FileRole, Git, Revision, Sources, git_top_level};
+use crate::fs::{
+    DataDir, EntryKind, FileRole, Git, MODULES, Revision, SELECTED_WORKSPACE, Sources,
+    git_top_level,
+};
 use crate::options::{Environment, Options, Override, PathsMode};
 use crate::terragrunt::STACK_FILE;
 
@@ -32,7 +36,9 @@ pub fn parse_base(
     let named = NamedPaths::resolve(disk, options)?;
     let git = repository(disk, &named).map_err(|why| refuse(&why))?;
     let commit = merge_base::find(git, reference).map_err(|why| refuse(&why))?;
-    let revision = Revision::open(disk, git, &commit, &named_inputs(disk, options, &named));
+    let mut inputs = named_inputs(disk, options, &named);
+    inputs.extend(data_dirs(disk, options, now));
+    let revision = Revision::open(disk, git, &commit, &inputs);
     let revision = revision.map_err(|why| refuse(&why))?;
 
     let options = options_at(&revision, options, selection(disk, &revision, &named, now));
@@ -84,6 +90,16 @@ fn named_inputs(disk: &dyn Sources, options: &Options, named: &NamedPaths) -> Ve
         .chain(of_environments);
     let written = written.map(|path| paths::resolve(disk.directory(), path));
     written.chain(named.var_files.values().cloned()).collect()
+}
+
+/// The folders that `TF_DATA_DIR` names for the roots of `now`, if `terraform init` has used them.
+fn data_dirs(disk: &dyn Sources, options: &Options, now: &Inventory) -> BTreeSet<PathBuf> {
+    let data_dir = DataDir::new(disk, options.data_dir.as_deref());
+    let runs = now.runs.iter().filter(|_| options.data_dir.is_some());
+    let folders = runs.map(|run| data_dir.of(&paths::resolve(disk.directory(), &run.root)));
+    let paths =
+        folders.flat_map(|folder| [MODULES, SELECTED_WORKSPACE].map(|name| folder.join(name)));
+    paths.filter(|path| exists(disk, path)).collect()
 }
 
 /// `options` with other `paths`, and without the var files, checkouts and environments whose files

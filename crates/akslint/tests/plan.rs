@@ -277,3 +277,29 @@ fn the_library_takes_a_file_or_a_stream() {
         assert_eq!(checker.check().unwrap().findings[0].location.path(), path);
     }
 }
+
+#[test]
+fn a_plan_settles_what_may_be_disabled_or_excluded() {
+    let open = |project: &Project| {
+        let report = check(project, "plan.json");
+        (
+            each(&report, "pools").count(),
+            each(&report, "undecided").count(),
+        )
+    };
+    let project = with_configuration("lookup");
+    let expected = open(&project);
+    let header = "\"azurerm_kubernetes_cluster_node_pool\" \"batch\" {";
+    edit(
+        &project,
+        "main.tf",
+        header,
+        &format!("{header}\nlifecycle {{ enabled = timestamp() == \"\" }}"),
+    );
+    assert_eq!(open(&project), expected);
+    project.write(
+        "terragrunt.hcl",
+        "exclude {\nif = run_cmd(\"x\")\nactions = [\"all\"]\n}",
+    );
+    assert_eq!(open(&project), expected);
+}

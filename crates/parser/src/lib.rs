@@ -21,7 +21,7 @@ mod modules;
 // Decides which resources and modules can affect a check, so that the rest is not evaluated.
 mod relevance;
 
-// Reads Terragrunt units.
+// Reads Terragrunt units, and works out those that stacks generate.
 mod terragrunt;
 
 // Finds the roots and their environments, and so the runs.

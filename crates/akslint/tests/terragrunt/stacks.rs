@@ -268,6 +268,22 @@ fn a_remote_source_is_mentioned_only_if_it_may_hold_aks() {
 }
 
 #[test]
+fn a_remote_unit_that_may_share_a_subnet_leaves_its_total_open() {
+    let beside_cluster = |name: &str, rest: &str| {
+        let remote = block("unit", name, &format!("{REMOTE}//{name}"), rest);
+        let stack = on_network("local", 2, "unit.network.path", "subnet_id") + &remote;
+        subnets(&with_stack(stack).check()).len()
+    };
+    let by_value = r#"values = { network_path = "../network" }"#;
+    let by_input = "autoinclude {\ndependency \"a\" { config_path = unit.network.path }\n\
+                    inputs = { subnet = dependency.a.outputs.subnet_id }\n}";
+    assert_eq!(beside_cluster("aks", by_value), 0);
+    assert_eq!(beside_cluster("workers", by_input), 0);
+    assert_eq!(beside_cluster("aks", ""), 1);
+    assert_eq!(beside_cluster("dns", by_value), 1);
+}
+
+#[test]
 fn a_remote_source_is_read_from_a_checkout_or_from_what_was_generated() {
     let stack = block(
         "unit",
@@ -367,6 +383,24 @@ fn a_stack_that_cannot_be_read_is_reported() {
     let itself = |name| block("stack", name, "${get_repo_root()}/live", "");
     let endless = with_stack(itself("a") + &itself("b")).check();
     assert!(not_checked(&endless)[0].contains("without end"));
+}
+
+#[test]
+fn a_template_for_scaffolding_is_no_unit() {
+    let project = with_stack(aks(2))
+        .with("modules/aks/.boilerplate/terragrunt.hcl", "{{ .Name }}")
+        .on_disk();
+    project.git("init -q");
+    project.git("add .");
+    assert_eq!(rows(&project.check("").json(), "findings", "rule"), [""; 0]);
+}
+
+#[test]
+fn a_unit_may_be_generated_into_the_folder_of_its_stack() {
+    let text = unit("aks", "aks", "no_dot_terragrunt_stack = true")
+        .replace("path = \"aks\"", "path = \".\"");
+    let report = with_stack(text).check();
+    assert_eq!((roots(&report)[0], nodes(&report)), ("live", vec![Some(4)]));
 }
 
 #[test]

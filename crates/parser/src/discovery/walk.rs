@@ -52,8 +52,10 @@ pub(super) fn folders(
 /// Bounds the time to compile a `.gitignore`. Dropping the rest only means that more is checked.
 const MAX_PATTERNS: usize = 2_000;
 
-/// The hidden folders that hold copies of modules. Some repositories commit them by mistake.
-const DOWNLOAD_FOLDERS: [&str; 4] = [
+/// The hidden folders that hold copies of modules, which some repositories commit by mistake, and
+/// the one that holds the Go templates of `terragrunt scaffold`.
+const TOOL_FOLDERS: [&str; 5] = [
+    ".boilerplate",
     ".external_modules",
     ".terraform",
     ".terragrunt-cache",
@@ -112,9 +114,9 @@ impl Walk<'_> {
                     return Ok(self.linked_var_files(&path, entry));
                 }
                 let is_ignored = tracked_only || is_hidden(entry) || is_ignored(ignores, &path);
-                let is_download = DOWNLOAD_FOLDERS.iter().any(|name| entry.name == *name)
+                let is_tools = TOOL_FOLDERS.iter().any(|name| entry.name == *name)
                     || self.repository.is_downloads(&path);
-                let is_skipped = is_download || is_ignored && !self.repository.is_tracked(&path);
+                let is_skipped = is_tools || is_ignored && !self.repository.is_tracked(&path);
                 if is_skipped && !self.leads_to_named(&path) {
                     return Ok(Vec::new());
                 }

@@ -109,6 +109,7 @@ fn evaluate<'w>(
     reader.set_root(upstream, root, unit.and_then(Unit::call).cloned());
     reader.azurerm = context.releases.of(project, &spec.root);
     reader.is_compared = project.options.has_base || context.plan.is_some();
+    reader.is_planned = host.plan.is_some();
 
     let mut walk = ModuleWalk::new(project, &reader, run);
     if let Some(unit) = unit {

@@ -121,15 +121,13 @@ impl<'s> Repository<'s> {
         name: &str,
     ) -> Option<Result<&Arc<SourceFile>, &FileError>> {
         let (folder, path) = (self.data_dir.of(root), self.data_dir.of(root).join(name));
-        let file = match self.target(&path) {
-            Ok((file, _)) => file.to_owned(),
-            Err(_) => {
-                self.data_dir.shared_downloads()?;
-                let (file, _) = self.sources.resolve(&path).ok()?;
-                file.starts_with(folder).then_some(file)?
-            }
-        };
-        Some(self.text(&file))
+        if let Ok((file, _)) = self.target(&path) {
+            return Some(self.text(file));
+        }
+        // Only a shared data directory may lie outside the repository.
+        self.data_dir.shared_downloads()?;
+        let (file, _) = self.sources.resolve(&path).ok()?;
+        file.starts_with(folder).then(|| self.text(&file))
     }
 
     /// `path` as reports name it.

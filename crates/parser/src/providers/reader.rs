@@ -28,6 +28,8 @@ pub(crate) struct Reader<'w> {
     pub(crate) azurerm: Release,
     /// Whether to read the watched attributes, which matter only to `--base` and `--plan`.
     pub(crate) is_compared: bool,
+    /// Whether a plan lists the instances that are read, so that none is uncertain.
+    pub(crate) is_planned: bool,
     pub(crate) assumptions: Assumptions,
     pub(super) subscriptions: Subscriptions<'w>,
     pub(super) callers: RemoteCallers<'w>,
@@ -53,6 +55,7 @@ impl<'w> Reader<'w> {
             run,
             azurerm: Release::LATEST,
             is_compared: true,
+            is_planned: false,
             assumptions: Assumptions::default(),
             subscriptions: Subscriptions::default(),
             callers: RemoteCallers::default(),
@@ -85,7 +88,7 @@ impl<'w> Reader<'w> {
         let mut resource = Resource::new(self.run, instance.address());
         resource.location = instance.header();
         resource.dialect = self.dialect(id);
-        resource.uncertain = instance.uncertain().cloned();
+        resource.uncertain = instance.uncertain().filter(|_| !self.is_planned).cloned();
         let owner = |id: InstanceId| self.evaluator.instance(id).owner();
         let owners = std::iter::successors(Some(owner(id)), |&id| Some(owner(id)));
         let calls = owners.map_while(|id| self.evaluator.instance(id).declaration());

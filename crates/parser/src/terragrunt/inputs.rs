@@ -2,6 +2,7 @@
 
 use akslint_eval::syntax::{Expr, ExprKind};
 use akslint_eval::{Inputs, Members, Module, Shape, Type, Value};
+use akslint_model::Location;
 
 use super::config::{FileScope, MergeStrategy};
 use super::context::UnitContext;
@@ -102,6 +103,17 @@ impl UnitInputs {
             };
         }
         all
+    }
+
+    /// As [`Self::read`], for the unit that is being run. One that cannot be read is taken to pass
+    /// on all outputs of its likely dependencies, so that the subnets among them stay open.
+    pub(super) fn of_unit(unit: FileScope<'_, '_>, location: &Location) -> Self {
+        let (mut inputs, context) = (Self::read(unit), unit.context());
+        for (name, folder) in context.stacks.likely_dependencies(context.folder) {
+            let outputs = context.expand_outputs((context.outputs)(&folder, location));
+            inputs.known.insert(name.clone(), outputs);
+        }
+        inputs
     }
 
     fn evaluate(scope: FileScope<'_, '_>, expr: &Expr) -> Self {

@@ -155,7 +155,7 @@ impl<'u> Units<'u> {
         let log = FileLog::new(self.repository);
         let context = self.context(&unit.folder, evaluator, &log, outputs);
         let whole = Location::opaque(self.repository.display_path(&unit.file));
-        UnitInputs::read(Config::new(&context, &unit.file, &whole).own())
+        UnitInputs::of_unit(Config::new(&context, &unit.file, &whole).own(), &whole)
     }
 
     fn read(&self, modules: &Modules<'_>, folder: &Folder) -> Option<Unit> {

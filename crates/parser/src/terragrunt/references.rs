@@ -54,7 +54,8 @@ impl ExternalScope for FileScope<'_, '_> {
             // An included file sees the dependencies of the file that includes it.
             "dependency" => {
                 let (own, name) = (self.config.own(), members.first());
-                let is_merged = name.is_some_and(|name| own.dependency_blocks(name).count() > 0);
+                let is_merged = own.config_file.file.is_ok()
+                    && name.is_some_and(|name| own.dependency_blocks(name).count() > 0);
                 if is_merged { own } else { *self }.section(root, members, location)
             }
             _ => Err(Fault::invalid(format!("Terragrunt has no `{root}`"))),

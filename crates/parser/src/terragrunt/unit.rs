@@ -110,7 +110,7 @@ impl Unit {
             _ => &folder.path,
         };
         let mut arguments = ExtraArguments::read(own, module, &generated);
-        let (inputs, remote_state) = (UnitInputs::read(own), own.remote_state());
+        let (inputs, remote_state) = (UnitInputs::of_unit(own, &whole), own.remote_state());
         // Terragrunt fails on a malformed file even if the local that reads it is never used.
         for scope in config.includes().chain([own]) {
             scope.section("locals", &[], &whole).ok();

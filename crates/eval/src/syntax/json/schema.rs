@@ -39,7 +39,6 @@ impl Schema {
                 (2, Self::Resource)
             }
             (Self::Configuration, "module" | "component" | "stack") => (1, Self::Module),
-            (Self::Configuration, "deployment") => (1, Self::Templates),
             (Self::Configuration, "variable") => (1, Self::Variable),
             (Self::Configuration, "output") => (1, Self::Output),
             (Self::Configuration, "provider") => (1, Self::ProviderDefined),
@@ -47,14 +46,15 @@ impl Schema {
             (Self::Configuration, "terraform") => (0, Self::Terraform),
             (Self::Configuration, "moved" | "removed" | "import") => (0, Self::Move),
             (Self::Configuration | Self::Terragrunt, "locals")
+            | (Self::Terragrunt, "exclude")
             | (Self::Variable, "validation")
             | (Self::Check, "assert")
             | (Self::Output | Self::Lifecycle, "precondition" | "postcondition") => {
                 (0, Self::Templates)
             }
-            (Self::Terragrunt, "exclude") => (0, Self::Templates),
             (Self::Terragrunt, "terraform") => (0, Self::TerragruntTerraform),
-            (Self::Terragrunt, "dependency" | "feature" | "generate")
+            (Self::Configuration, "deployment")
+            | (Self::Terragrunt, "dependency" | "feature" | "generate")
             | (Self::TerragruntTerraform, "extra_arguments") => (1, Self::Templates),
             (Self::Terraform, "backend") => (1, Self::Literals),
             (Self::Terraform, "cloud") => (0, Self::Cloud),

@@ -161,10 +161,9 @@ fn expand<'s>(
         .blocks_of("expansion")
         .next()
         .map(|it| scope.nested(it));
-    let repeated = [("for_each", "each"), ("count", "count")].into_iter();
-    let repeated = repeated
-        .filter_map(|(argument, name)| Some((name, expansion.as_ref()?.get(context, argument)?)))
-        .next();
+    let mut repeaters = [("for_each", "each"), ("count", "count")].into_iter();
+    let repeated = repeaters
+        .find_map(|(argument, name)| Some((name, expansion.as_ref()?.get(context, argument)?)));
     let entry = |binding: Option<(&str, Value)>, presence: Presence| {
         context.evaluator.spend(ENTRY_STEPS).ok();
         let mut scope = scope.clone();

@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use akslint_eval::{Limit, Text, Value};
-use akslint_model::{Location, Unknown};
+use akslint_model::{Location, Unknown, paths};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(super) use self::generator::Generator;
@@ -88,6 +88,22 @@ impl<'s> Stacks<'s> {
             .get(folder)
             .filter(|_| self.unit(folder).is_none());
         units.map(Vec::as_slice)
+    }
+
+    /// For the unit in `folder`, if it cannot be read and may hold AKS: the `values` that are paths
+    /// of other units, such as `network_path = "../network"`. It probably depends on those.
+    pub(super) fn likely_dependencies(&self, folder: &Path) -> Vec<(&Text, PathBuf)> {
+        let unit = self
+            .unit(folder)
+            .filter(|unit| unit.unread.as_ref().is_some_and(|it| it.may_hold_aks));
+        let values = unit.and_then(|unit| unit.values.as_ref()?.0.as_mapping());
+        let named = values
+            .into_iter()
+            .flatten()
+            .filter_map(|(name, value)| Some((name, paths::resolve(folder, value.as_str()?))));
+        named
+            .filter(|(_, other)| other != folder && self.unit(other).is_some())
+            .collect()
     }
 
     /// If a stack would write a values file at `path`: the values, and the stack file.

@@ -58,32 +58,23 @@ pub(super) fn find(
         };
         has_file(repository, path, role).then(|| path.to_owned())
     };
-    let (catalog, is_exact, fault) = match &source.kind {
-        Ok(SourceKind::Folder(found)) => (usable(found), true, because(SourceFault::Empty)),
-        Ok(SourceKind::Remote) => {
+    let (named, is_exact, fault) = match (&source.kind, modules.remotes.checkout(&source.text)) {
+        (Err(cause), _) => (None, true, cause.clone()),
+        (Ok(SourceKind::Folder(found)), _) => {
+            (Some(found.clone()), true, because(SourceFault::Empty))
+        }
+        (Ok(SourceKind::Remote), Some(checkout)) => {
+            let fault = SourceFault::EmptyCheckout(repository.display_path(&checkout));
+            (Some(checkout), true, because(fault))
+        }
+        (Ok(SourceKind::Remote), None) => {
+            let own = modules.remotes.own_path(&source.text, context.folder);
             let help = checkout_help(&format!("{GENERATE}, or name"), &source.text);
             let fault = because(SourceFault::NotDownloaded).with_typed_help(help);
-            match modules.remotes.checkout(&source.text) {
-                Some(checkout) => {
-                    let path = repository.display_path(&checkout);
-                    (
-                        usable(&checkout),
-                        true,
-                        because(SourceFault::EmptyCheckout(path)),
-                    )
-                }
-                None => {
-                    let own = modules.remotes.own_path(&source.text, context.folder);
-                    (
-                        own.as_deref().and_then(usable),
-                        !is_pinned(&source.text),
-                        fault,
-                    )
-                }
-            }
+            (own, !is_pinned(&source.text), fault)
         }
-        Err(cause) => (None, true, cause.clone()),
     };
+    let catalog = named.as_deref().and_then(usable);
     let is_local = matches!(source.kind, Ok(SourceKind::Folder(_)));
     let downloaded = || usable(folder).filter(|_| !is_local);
     let exact = catalog.clone().filter(|_| is_exact).or_else(downloaded);

@@ -51,8 +51,8 @@ impl fmt::Debug for RuleContext<'_> {
 
 /// A finding as a rule of your own writes it.
 ///
-/// Name every setting that the text shows to [`Self::at`] or [`Self::also`]: the text is withheld
-/// if one of them is sensitive.
+/// Its text is withheld if it depends on a sensitive setting. To tell, the rule is applied a second
+/// time, to an inventory in which those settings are unknown.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Problem(FindingBuilder);

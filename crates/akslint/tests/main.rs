@@ -28,6 +28,7 @@ mod remote_modules;
 mod remote_state;
 mod rule_pages;
 mod saved_files;
+mod secrets;
 mod size;
 mod support;
 mod terminal_output;

@@ -57,7 +57,7 @@ impl AzureId {
         let [before @ .., collection, name] = segments.as_slice() else {
             return None;
         };
-        let (kind, parent) = match collection.known()? {
+        let (kind, parent) = match collection.expose()? {
             "subnets" => (IdKind::Subnet, Some(before.last()?.clone())),
             "agentpools" => (IdKind::Pool, Some(before.last()?.clone())),
             "virtualnetworks" => (IdKind::Network, None),
@@ -78,7 +78,7 @@ impl AzureId {
 
     /// The id of its subscription, if that is known.
     pub(crate) fn subscription(&self) -> Option<&str> {
-        self.subscription.as_ref()?.known()
+        self.subscription.as_ref()?.expose()
     }
 
     /// The network of a subnet, or the cluster of a pool.

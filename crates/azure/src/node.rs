@@ -54,7 +54,9 @@ pub trait Node: Clone {
 
     /// A name, with a hole for each part that is unknown.
     fn partial_text(&self) -> Option<PartialText> {
-        Some(self.label().value()?.as_str().into())
+        let label = self.label();
+        let text = PartialText::from(label.value()?.as_str());
+        Some(text.sensitive_if(label.printable().is_none()))
     }
 
     /// The prefix length of the public IP prefix that this id names.

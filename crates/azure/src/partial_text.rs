@@ -1,6 +1,10 @@
 //! Names and ids of which parts may be unknown.
 
-use std::fmt::Display;
+use std::cmp::Ordering;
+use std::fmt::{self, Display};
+use std::hash::{Hash, Hasher};
+
+use akslint_model::{Location, Origin, Setting};
 
 /// Delimits the token of a hole. No name in Azure can contain it.
 const HOLE: char = '\0';
@@ -9,74 +13,179 @@ const HOLE: char = '\0';
 ///
 /// Two holes are equal if they have the same token. So a subnet and a data source that both use
 /// `"rg-${var.env}"` are known to be in the same resource group, although its name is not known.
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct PartialText(String);
+///
+/// Each part between slashes remembers whether it is sensitive, so that a secret subscription in an
+/// id does not hide the subnet's name. That plays no part in comparisons.
+#[derive(Clone, Default)]
+pub struct PartialText {
+    text: String,
+    /// The positions of the sensitive parts, among those between slashes.
+    sensitive: Vec<usize>,
+}
 
 impl PartialText {
     /// Unknown text. `token` distinguishes it from other unknown text, and must not contain `/` or
     /// `@`.
     pub fn hole(token: impl Display) -> Self {
-        Self(format!("{HOLE}{token}{HOLE}"))
+        format!("{HOLE}{token}{HOLE}").into()
     }
 
-    /// The text, if it has no hole.
-    pub fn known(&self) -> Option<&str> {
-        (!self.0.contains(HOLE)).then_some(&self.0)
+    /// Marks all of it as sensitive, if `is_sensitive`.
+    pub fn sensitive_if(mut self, is_sensitive: bool) -> Self {
+        if is_sensitive {
+            self.sensitive = (0..=self.slashes()).collect();
+        }
+        self
+    }
+
+    /// The text, if it has no hole and is not sensitive.
+    pub fn printable(&self) -> Option<&str> {
+        self.expose().filter(|_| self.sensitive.is_empty())
+    }
+
+    /// The text, if it has no hole, as a setting that is written at `location`.
+    pub(crate) fn setting(&self, location: &Location) -> Option<Setting<String>> {
+        let mut origin = Origin::at(location.clone());
+        origin.sensitive = !self.sensitive.is_empty();
+        Some(Setting::Known(self.expose()?.to_owned(), origin.into()))
+    }
+
+    /// The text, if it has no hole. It may be sensitive: compare it, but never put it in a report.
+    pub fn expose(&self) -> Option<&str> {
+        self.is_known().then_some(&self.text)
     }
 
     /// Whether it has no hole.
     pub fn is_known(&self) -> bool {
-        self.known().is_some()
+        !self.text.contains(HOLE)
     }
 
     /// This text, directly followed by `more`.
     pub fn followed_by(mut self, more: &Self) -> Self {
-        self.0.push_str(&more.0);
+        if !more.sensitive.is_empty() {
+            let shift = self.slashes();
+            self.sensitive
+                .extend(more.sensitive.iter().map(|part| part + shift));
+        }
+        self.text.push_str(&more.text);
         self
     }
 
     /// The id of a child resource: this id, `/`, `collection`, `/` and `name`.
     pub fn child(self, collection: impl Into<Self>, name: &Self) -> Self {
-        Self([&*self.0, &collection.into().0, &name.0].join("/"))
+        let append = |mut id: Self, part| {
+            id.text.push('/');
+            id.followed_by(part)
+        };
+        [&collection.into(), name].into_iter().fold(self, append)
     }
 
     /// The text up to the first `separator`, or all of it.
     pub fn before(&self, separator: char) -> Self {
-        self.0.split(separator).next().unwrap_or_default().into()
+        self.with_text(self.text.split(separator).next().unwrap_or_default().into())
     }
 
     /// The parts between slashes that are not empty.
     pub fn segments(&self) -> impl Iterator<Item = Self> {
-        let segments = self.0.split('/').filter(|segment| !segment.is_empty());
-        segments.map(Self::from)
+        let parts = self.text.split('/').enumerate();
+        let parts = parts.filter(|(_, part)| !part.is_empty());
+        parts.map(|(index, part)| Self::from(part).sensitive_if(self.sensitive.contains(&index)))
     }
 
     /// The same in lower case. Azure ignores the case of names.
     pub fn to_lowercase(&self) -> Self {
-        Self(self.0.to_lowercase())
+        self.with_text(self.text.to_lowercase())
+    }
+
+    fn with_text(&self, text: String) -> Self {
+        let sensitive = self.sensitive.clone();
+        Self { text, sensitive }
+    }
+
+    fn slashes(&self) -> usize {
+        self.text.matches('/').count()
     }
 }
 
 impl From<&str> for PartialText {
     fn from(known: &str) -> Self {
-        Self(known.to_owned())
+        known.to_owned().into()
     }
 }
 
 impl From<String> for PartialText {
-    fn from(known: String) -> Self {
-        Self(known)
+    fn from(text: String) -> Self {
+        let sensitive = Vec::new();
+        Self { text, sensitive }
     }
 }
 
 impl FromIterator<Self> for PartialText {
     fn from_iter<I: IntoIterator<Item = Self>>(parts: I) -> Self {
-        Self(parts.into_iter().map(|part| part.0).collect())
+        let parts = parts.into_iter();
+        parts.fold(Self::default(), |text, part| text.followed_by(&part))
     }
 }
 
+impl PartialEq for PartialText {
+    fn eq(&self, other: &Self) -> bool {
+        self.text == other.text
+    }
+}
+
+impl Eq for PartialText {}
+
 impl PartialEq<str> for PartialText {
     fn eq(&self, other: &str) -> bool {
-        self.0 == other
+        self.text == other
+    }
+}
+
+impl PartialOrd for PartialText {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl Ord for PartialText {
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.text.cmp(&other.text)
+    }
+}
+
+impl Hash for PartialText {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.text.hash(state);
+    }
+}
+
+impl fmt::Debug for PartialText {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let is_public = self.sensitive.is_empty();
+        fmt::Debug::fmt(
+            if is_public {
+                &*self.text
+            } else {
+                "(sensitive)"
+            },
+            f,
+        )
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_sensitive_parts_of_an_id_are_hidden() {
+        let secret = PartialText::from("X").sensitive_if(true);
+        let id = PartialText::default()
+            .child("a", &secret)
+            .child("b/c", &"D".into());
+        let parts: Vec<_> = id.to_lowercase().segments().collect();
+        let shown: Vec<_> = parts.iter().map(PartialText::printable).collect();
+        assert_eq!(shown, [Some("a"), None, Some("b"), Some("c"), Some("d")]);
+        assert_eq!(id, PartialText::from("/a/X/b/c/D"));
     }
 }

@@ -210,9 +210,9 @@ impl Target {
 
     /// The resource whose `id` is given as text at `location`. Reports call it `subnet hub/nodes`,
     /// with a `?` for a name that is unknown or sensitive.
-    pub fn from_id_text(id: AzureId, run: RunId, location: &Location, is_sensitive: bool) -> Self {
+    pub fn from_id_text(id: AzureId, run: RunId, location: &Location) -> Self {
         let names = id.path.parent.iter().chain([&id.path.name]);
-        let names = names.map(|name| name.known().filter(|_| !is_sensitive).unwrap_or("?"));
+        let names = names.map(|name| name.printable().unwrap_or("?"));
         let names = names.collect::<Vec<_>>().join("/");
         let mut placeholder = Resource::new(run, format!("{} {names}", id.path.kind.noun()));
         placeholder.location = location.clone();

@@ -80,14 +80,7 @@ impl Node for Json<'_> {
     }
 
     fn link(&self) -> Link {
-        self.read(|_| {
-            Some(Target::from_id_text(
-                self.id()?,
-                self.run,
-                &self.location,
-                false,
-            ))
-        })
+        self.read(|_| Some(Target::from_id_text(self.id()?, self.run, &self.location)))
     }
 
     fn implied<T>(&self, value: T) -> Setting<T> {

@@ -217,6 +217,11 @@ impl Undecided {
         ))
     }
 
+    /// Removes [`Self::help`].
+    pub fn withhold_help(&mut self) {
+        (self.help, self.typed_help) = (None, None);
+    }
+
     /// Sets [`Self::help`] from data.
     pub fn set_typed_help(&mut self, help: Help) {
         (self.help, self.typed_help) = (Some(help.to_string()), Some(help.into()));

@@ -68,7 +68,7 @@ pub use help::Help;
 pub use ids::{ClusterId, NetworkId, PoolId, RunId, SubnetId};
 pub use inventory::{
     AppliedConfig, Base, Before, Extraction, Gap, IgnoreComment, Inventory, Mismatch, Move,
-    Refused, Replacement, SyntaxError, UnclaimedFile,
+    PublicInventory, Refused, Replacement, SyntaxError, UnclaimedFile,
 };
 pub use lifecycle::{Lifecycle, Release};
 pub use network::{Network, Peering, Ranges, Subnet, SubnetUser};

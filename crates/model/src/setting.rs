@@ -33,7 +33,8 @@ impl<T> Setting<T> {
         }
     }
 
-    /// The value, if it is known and not sensitive. Only such a value may be printed.
+    /// The value, if it is known and not sensitive. A message that leaves a sensitive name out in
+    /// this way need not be withheld.
     #[doc(hidden)]
     pub fn printable(&self) -> Option<&T> {
         match self {

@@ -31,6 +31,8 @@ pub enum Cause {
     DataSourceAttribute(String),
     /// A plan lists this attribute as "known after apply".
     KnownAfterApply(String),
+    /// The value is sensitive, and was taken out of the inventory that reports are written from.
+    Sensitive,
     /// The source of a module call or of a Terragrunt unit cannot be read as Terraform would.
     ModuleSource {
         /// The name of the `module` block; `None` for a unit.
@@ -103,6 +105,11 @@ impl Unknown {
         self.cause.as_deref()
     }
 
+    /// Whether the value is withheld rather than missing.
+    pub fn is_sensitive(&self) -> bool {
+        self.cause() == Some(&Cause::Sensitive)
+    }
+
     /// Whether both lack the same input. If neither has a [`Cause`], their reasons are compared.
     pub fn has_same_cause(&self, other: &Self) -> bool {
         self.cause == other.cause && (self.cause.is_some() || self.reason == other.reason)
@@ -131,7 +138,7 @@ impl Cause {
             Self::ComputedAttribute(own)
             | Self::DataSourceAttribute(own)
             | Self::KnownAfterApply(own) => own == reference,
-            Self::ModuleSource { .. } => false,
+            Self::Sensitive | Self::ModuleSource { .. } => false,
         }
     }
 }
@@ -143,6 +150,7 @@ impl fmt::Display for Cause {
             Self::ComputedAttribute(name) => write!(f, "`{name}` is decided by the provider"),
             Self::DataSourceAttribute(name) => write!(f, "`{name}` is read when Terraform plans"),
             Self::KnownAfterApply(name) => write!(f, "`{name}` is known only after apply"),
+            Self::Sensitive => f.write_str("the value is sensitive"),
             Self::ModuleSource { call, fault } => match call {
                 Some(call) => write!(f, "the source of module `{call}` {fault}"),
                 None => write!(f, "the source of this unit {fault}"),

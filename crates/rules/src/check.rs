@@ -2,15 +2,40 @@
 
 use std::iter::once;
 
-use akslint_model::{Extraction, Inventory, Report};
+use akslint_model::{Comparison, Extraction, Inventory, PublicInventory, Report};
 
 use crate::analysis::Analysis;
 use crate::azurerm::{Change, PriorState};
+use crate::engine::RawReport;
 use crate::settings::Settings;
 use crate::{engine, summaries};
 
 /// Applies the rules to `inventory`.
 pub fn check(inventory: &Inventory, settings: &Settings) -> Report {
+    let mut outcome = outcome(inventory, settings);
+    if let Some(public) = PublicInventory::of(inventory) {
+        let shown = self::outcome(&public.inventory, settings);
+        engine::redact(&mut outcome.current, &shown.current, &public);
+        for (real, shown) in outcome.baselines.iter_mut().zip(&shown.baselines) {
+            engine::redact(real, shown, &public);
+        }
+        outcome.report = shown.report;
+    }
+    let mut report = outcome.report;
+    engine::fill(&mut report, outcome.current, outcome.baselines);
+    report
+}
+
+/// What the rules make of one inventory.
+struct Outcome {
+    current: RawReport,
+    /// What they make of the states that `--base` compares with.
+    baselines: Vec<RawReport>,
+    /// The report, without its findings and undecided checks.
+    report: Report,
+}
+
+fn outcome(inventory: &Inventory, settings: &Settings) -> Outcome {
     let (tuning, rules) = (&settings.tuning, settings.configured_rules());
     let Extraction {
         base, before: plan, ..
@@ -46,7 +71,7 @@ pub fn check(inventory: &Inventory, settings: &Settings) -> Report {
         engine::run(&rules, baseline, Some(&change))
     });
 
-    let (mut report, mut comparison) = engine::report(current, old);
+    let mut report = Report::default();
     let selected = inventory.runs.iter().filter(|run| run.selected);
     report.runs = selected.cloned().collect();
     report
@@ -56,11 +81,16 @@ pub fn check(inventory: &Inventory, settings: &Settings) -> Report {
     report.pools = summaries::pools(&analysis);
     report.subnets = summaries::subnets(&analysis);
     if let (Some(base), Some(baseline)) = (base, baselines.first()) {
+        let mut comparison = Comparison::default();
         comparison.reference.clone_from(&base.reference);
         comparison.commit.clone_from(&base.commit);
         let before = summaries::subnets(baseline);
         comparison.subnets = summaries::subnet_changes(&report.subnets, &before);
         report.base = Some(comparison);
     }
-    report
+    Outcome {
+        current,
+        baselines: old.collect(),
+        report,
+    }
 }

@@ -39,11 +39,6 @@ pub(crate) fn location_of<'a, T>(resource: &'a Resource, setting: &'a Setting<T>
         .map_or(&resource.location, |origin| &origin.location)
 }
 
-/// Whether `setting` is known and sensitive.
-pub(crate) fn is_sensitive<T>(setting: &Setting<T>) -> bool {
-    setting.origin().is_some_and(|origin| origin.sensitive)
-}
-
 /// Whether two unknowns stand for the same value.
 ///
 /// [`Unknown::has_same_cause`] is too weak for this. One missing `var.subnets` hides both

@@ -21,8 +21,8 @@ pub(crate) fn clusters(analysis: &Analysis<'_>) -> Vec<ClusterSummary> {
             (summary.root, summary.environment) =
                 analysis.runs().root_and_environment(resource.run);
             summary.resource.clone_from(&resource.address);
-            summary.name = resolved.cluster.name.printable().cloned();
-            summary.max_nodes = resolved.nodes.steady.printable();
+            summary.name = resolved.cluster.name.value().cloned();
+            summary.max_nodes = resolved.nodes.steady.exact();
             (resource.run, summary)
         })
     });
@@ -41,12 +41,8 @@ pub(crate) fn pools(analysis: &Analysis<'_>) -> Vec<PoolSummary> {
 /// The row of a report for one pool.
 pub fn pool_summary(analysis: &Analysis<'_>, pool: PoolId) -> PoolSummary {
     let (inventory, resolved) = (analysis.inventory(), analysis.pool(pool));
-    let signed = |amount: &Amount| amount.printable().and_then(|count| count.try_into().ok());
+    let signed = |amount: &Amount| amount.exact().and_then(|count| count.try_into().ok());
     let (pool, modes) = (resolved.pool, &resolved.modes);
-    let vm = resolved
-        .vm
-        .as_ref()
-        .filter(|_| pool.vm_size.printable().is_some());
     let subnet = resolved.subnet.value().map(|&id| &inventory[id]);
     let mut summary = PoolSummary::default();
     (summary.root, summary.environment) = analysis.runs().root_and_environment(pool.resource.run);
@@ -54,10 +50,10 @@ pub fn pool_summary(analysis: &Analysis<'_>, pool: PoolId) -> PoolSummary {
     summary.cluster = resolved
         .cluster
         .map(|cluster| cluster.resource.address.clone());
-    summary.name = pool.name.printable().cloned();
-    summary.vm_size = pool.vm_size.printable().cloned();
-    summary.vcpus = vm.map(|vm| vm.value.active_vcpus);
-    summary.network_mode = modes.known().filter(|_| !modes.is_sensitive());
+    summary.name = pool.name.value().cloned();
+    summary.vm_size = pool.vm_size.value().cloned();
+    summary.vcpus = resolved.vm.as_ref().map(|vm| vm.value.active_vcpus);
+    summary.network_mode = modes.known();
     summary.max_nodes = signed(&resolved.nodes);
     summary.max_pods = signed(&resolved.max_pods);
     summary.surge = signed(&resolved.surge);
@@ -75,8 +71,8 @@ pub(crate) fn subnets(analysis: &Analysis<'_>) -> Vec<SubnetSummary> {
         (summary.root, summary.environment) = analysis.runs().root_and_environment(load.run);
         summary.resource.clone_from(&load.subnet.resource.address);
         summary.prefixes = prefixes(load.subnet);
-        summary.usable = load.usable.printable();
-        summary.required = load.demand.required().printable();
+        summary.usable = load.usable.exact();
+        summary.required = load.demand.required().exact();
         (load.run, summary)
     }))
 }
@@ -116,8 +112,8 @@ pub(crate) fn subnet_changes(now: &[SubnetSummary], before: &[SubnetSummary]) ->
 }
 
 fn prefixes(subnet: &Subnet) -> Option<Vec<String>> {
-    let prefixes = subnet.prefixes.printable()?.iter();
-    prefixes.map(|prefix| prefix.printable().cloned()).collect()
+    let prefixes = subnet.prefixes.value()?.iter();
+    prefixes.map(|prefix| prefix.value().cloned()).collect()
 }
 
 fn by_run<T>(summaries: impl Iterator<Item = (RunId, T)>) -> Vec<T> {

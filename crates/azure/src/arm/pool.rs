@@ -47,7 +47,7 @@ fn cluster_and_name<'a>(
     let is_parent =
         |unlinked: &&UnlinkedCluster| unlinked.id.as_ref().is_some_and(|id| id.same_as(&parent));
     let cluster = &clusters.iter().find(is_parent)?.cluster.resource;
-    Some((cluster, id?.path.name.known()))
+    Some((cluster, id?.path.name.expose()))
 }
 
 /// Whether `unlinked` is the pool of `cluster` that is called `name`.

@@ -87,19 +87,19 @@ impl ExternalRef {
     /// How a new entry should select it: by its names if the id is a literal, else by reference.
     pub(super) fn proposed_selector(&self) -> ProposedSelector {
         let names = || {
-            let is_literal = self.source.is_none() && !self.origin.sensitive;
+            let is_literal = self.source.is_none();
             let id = self
                 .names
                 .as_ref()
                 .filter(|id| is_literal && id.is_known())?;
             Some(ProposedSelector::Names(EntryTarget::Names {
-                name: id.path.name.known()?.to_owned(),
+                name: id.path.name.printable()?.to_owned(),
                 network: id
                     .path
                     .parent
                     .as_ref()
-                    .and_then(|name| Some(name.known()?.to_owned())),
-                resource_group: id.group.known()?.to_owned(),
+                    .and_then(|name| Some(name.printable()?.to_owned())),
+                resource_group: id.group.printable()?.to_owned(),
             }))
         };
         names().unwrap_or_else(|| ProposedSelector::Reference(self.reference().to_owned()))

@@ -7,8 +7,8 @@
 use std::sync::Arc;
 
 use akslint_model::{
-    Cluster, ClusterId, Help, Inventory, Network, NetworkId, NetworkProfile, Origin, Ranges,
-    Resource, RunId, Setting, Subnet, SubnetId, Unknown,
+    Cluster, ClusterId, Help, Inventory, Network, NetworkId, NetworkProfile, Ranges, Resource,
+    RunId, Setting, Subnet, SubnetId, Unknown,
 };
 
 use super::index::{LookupError, ResourceIndex};
@@ -144,11 +144,10 @@ pub(super) fn related(kind: IdKind, other: &Resource) -> Resource {
 }
 
 fn name(text: &PartialText, resource: &Resource) -> Setting<String> {
-    let location = resource.location.clone();
-    match text.known() {
-        Some(name) => Setting::Known(name.to_owned(), Origin::at(location).into()),
-        None => Setting::Unknown(Unknown::new("its name is not known", location).into()),
-    }
+    let location = &resource.location;
+    let unknown = || Unknown::new("its name is not known", location.clone()).into();
+    text.setting(location)
+        .unwrap_or_else(|| Setting::Unknown(unknown()))
 }
 
 /// The ranges as written, if they are all known.

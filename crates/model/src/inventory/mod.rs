@@ -2,6 +2,7 @@
 
 mod change;
 mod extraction;
+mod public;
 
 use std::ops::{Index, IndexMut};
 
@@ -9,6 +10,7 @@ pub use self::change::{Base, Before, Move, Replacement};
 pub use self::extraction::{
     AppliedConfig, Extraction, Gap, IgnoreComment, Mismatch, Refused, SyntaxError, UnclaimedFile,
 };
+pub use self::public::PublicInventory;
 use crate::{
     Cluster, ClusterId, Network, NetworkId, Peering, Pool, PoolId, Quota, Run, RunId, Subnet,
     SubnetId, SubnetUser,

@@ -56,7 +56,7 @@ pub(super) fn id_text(block: &ResourceBlock<'_, '_>, depth: usize) -> Option<Par
 }
 
 fn resource_type(block: &ResourceBlock<'_, '_>) -> Option<ResourceType> {
-    ResourceType::parse(type_text(block)?.known()?)
+    ResourceType::parse(type_text(block)?.expose()?)
 }
 
 /// `type` without the API version after its `@`, which may be unknown.

@@ -40,12 +40,7 @@ pub(super) fn target_of(reader: &Reader<'_>, value: &Value, location: &Location)
         }
         _ => {
             let id = AzureId::parse(&of_value(reader, value, 0)?)?;
-            Target::from_id_text(
-                id,
-                reader.run,
-                location,
-                value.marks().has(Marks::SENSITIVE),
-            )
+            Target::from_id_text(id, reader.run, location)
         }
     })
 }
@@ -81,5 +76,8 @@ pub(super) fn of_value(reader: &Reader<'_>, value: &Value, depth: usize) -> Opti
         },
         _ => expanded(unknown),
     });
-    built_on_id.or_else(|| reader.partial_text(value))
+    let is_sensitive = value.marks().has(Marks::SENSITIVE);
+    built_on_id
+        .map(|id| id.sensitive_if(is_sensitive))
+        .or_else(|| reader.partial_text(value))
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use akslint_azure::{PartialText, RunKey};
 use akslint_eval::syntax::File;
-use akslint_eval::{Declaration, Evaluator, InstanceId, Kind, Part, Shape, Unknown, Value};
+use akslint_eval::{Declaration, Evaluator, InstanceId, Kind, Marks, Part, Shape, Unknown, Value};
 use akslint_model::{Dialect, Location, Release, Resource, RunId};
 use rustc_hash::FxHashMap;
 
@@ -134,7 +134,7 @@ impl<'w> Reader<'w> {
 
     /// A string or a number as text, with a hole for each part that is unknown.
     pub(super) fn partial_text(&self, value: &Value) -> Option<PartialText> {
-        match value.kind() {
+        let text = match value.kind() {
             _ if value.weight() * Value::BYTES_PER_WEIGHT > MAX_TEXT_BYTES => None,
             Kind::String(text) => Some((&**text).into()),
             Kind::Number(number) => Some(number.to_string().into()),
@@ -143,7 +143,8 @@ impl<'w> Reader<'w> {
                 _ => self.hole(unknown),
             }),
             _ => None,
-        }
+        };
+        Some(text?.sensitive_if(value.marks().has(Marks::SENSITIVE)))
     }
 
     pub(super) fn join(&self, parts: &[Part]) -> PartialText {

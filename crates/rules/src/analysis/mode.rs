@@ -15,7 +15,6 @@ pub struct Modes {
     /// Whether each of [`NetworkMode::ALL`] is possible.
     possible: [bool; NetworkMode::ALL.len()],
     unknown_cause: Option<Arc<Unknown>>,
-    sensitive: bool,
 }
 
 impl Modes {
@@ -55,7 +54,7 @@ impl Modes {
     fn by_profile(cluster: &Cluster, by_pool: Self) -> Self {
         let profile = &cluster.network;
         let overlay = Verdict::is(&profile.overlay, true);
-        let mut modes = match &profile.plugin {
+        match &profile.plugin {
             Setting::Known(NetworkPlugin::Kubenet, _) => NetworkMode::Kubenet.into(),
             Setting::Known(NetworkPlugin::Azure, _) => {
                 Self::depending(overlay, NetworkMode::Overlay.into(), by_pool)
@@ -65,10 +64,7 @@ impl Modes {
             Setting::Unset if predates_overlay(cluster) => NetworkMode::Kubenet.into(),
             Setting::Unset => NetworkMode::Overlay.into(),
             Setting::Unknown(unknown) => Self::any_plugin(by_pool, unknown),
-        };
-        let origins = [profile.plugin.origin(), profile.overlay.origin()];
-        modes.sensitive = origins.iter().flatten().any(|origin| origin.sensitive);
-        modes
+        }
     }
 
     fn any_plugin(by_pool: Self, unknown: &Arc<Unknown>) -> Self {
@@ -93,18 +89,12 @@ impl Modes {
         Self {
             possible: std::array::from_fn(|index| self.possible[index] || other.possible[index]),
             unknown_cause: Some(Arc::clone(unknown)),
-            sensitive: false,
         }
     }
 
     /// The mode, if only one is possible.
     pub fn known(&self) -> Option<NetworkMode> {
         self.iter().next().filter(|_| self.unknown_cause.is_none())
-    }
-
-    /// Whether it is derived from a sensitive value.
-    pub fn is_sensitive(&self) -> bool {
-        self.sensitive
     }
 
     /// Whether the mode is one of `modes`.
@@ -134,7 +124,6 @@ impl From<NetworkMode> for Modes {
         Self {
             possible: NetworkMode::ALL.map(|candidate| candidate == mode),
             unknown_cause: None,
-            sensitive: false,
         }
     }
 }

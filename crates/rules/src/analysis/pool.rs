@@ -14,7 +14,6 @@ use crate::limits::{
     Limit, MIN_PODS_PER_POOL, MIN_SYSTEM_MEMORY_GIB, MIN_USER_MEMORY_GIB, MIN_VCPUS,
     default_max_pods,
 };
-use crate::origins::is_sensitive;
 use crate::tuning::{Configured, Tuning};
 
 /// A pool with AKS's defaults filled in.
@@ -93,7 +92,7 @@ pub(super) fn resolve_all<'a>(inventory: &'a Inventory, tuning: &Tuning) -> Vec<
             cluster: cluster.ok(),
             max_pods: max_pods(pool, &modes, tuning),
             modes,
-            surge: surge(pool, &nodes, &max_surge),
+            surge: surge(&nodes, &max_surge),
             max_surge: max_surge.ok(),
             nodes,
             subnet,
@@ -165,7 +164,7 @@ impl ResolvedPool<'_> {
 
     /// The extra nodes of an upgrade if it had `nodes`.
     pub fn surge_at(&self, nodes: &Amount) -> Amount {
-        surge(self.pool, nodes, &max_surge(self.pool))
+        surge(nodes, &max_surge(self.pool))
     }
 
     /// Applies `function`, such as `node_addresses`, to its network mode and `max_pods`.
@@ -174,12 +173,7 @@ impl ResolvedPool<'_> {
             if !self.sets_max_pods() {
                 return function(mode, default_max_pods(mode)).into();
             }
-            match function(mode, 0) {
-                // In a mode where `max_pods` plays no part, as on Overlay, a sensitive `max_pods`
-                // must not make the result sensitive.
-                constant if constant == function(mode, u64::MAX) => constant.into(),
-                _ => self.max_pods.map(|pods| function(mode, pods)),
-            }
+            self.max_pods.map(|pods| function(mode, pods))
         })
     }
 
@@ -311,12 +305,11 @@ fn max_surge(pool: &Pool) -> Result<Surge, Arc<Unknown>> {
     }
 }
 
-fn surge(pool: &Pool, nodes: &Amount, max_surge: &Result<Surge, Arc<Unknown>>) -> Amount {
-    let surge = match max_surge {
+fn surge(nodes: &Amount, max_surge: &Result<Surge, Arc<Unknown>>) -> Amount {
+    match max_surge {
         Ok(max_surge) => nodes.map(|size| max_surge.nodes(size)),
         Err(unknown) => nodes.union(&0.into(), unknown),
-    };
-    surge.sensitive_if(is_sensitive(&pool.max_surge))
+    }
 }
 
 fn external_cluster_cause(cluster: &Cluster, pool: &Pool) -> Arc<Unknown> {

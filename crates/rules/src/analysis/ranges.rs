@@ -50,11 +50,6 @@ impl Range<'_> {
             IpNet::V6(_) => None,
         }
     }
-
-    /// Whether it must not be printed.
-    pub fn is_sensitive(&self) -> bool {
-        self.origin.is_some_and(|origin| origin.sensitive)
-    }
 }
 
 impl fmt::Display for Range<'_> {
@@ -124,12 +119,6 @@ impl<'a> RangeList<'a> {
     pub fn ipv4(&self) -> impl Iterator<Item = (Ipv4Net, Range<'a>)> {
         let ranges = self.valid.iter();
         ranges.filter_map(|range| Some((range.ipv4()?, *range)))
-    }
-
-    /// Whether any range must not be printed.
-    pub fn is_sensitive(&self) -> bool {
-        let mut invalid = self.invalid.iter();
-        self.valid.iter().any(Range::is_sensitive) || invalid.any(|(_, origin, _)| origin.sensitive)
     }
 }
 

@@ -260,6 +260,6 @@ pub(super) fn usable(analysis: &Analysis<'_>, id: SubnetId) -> Amount {
     let sizes = prefixes
         .ipv4()
         .map(|(net, _)| cidr::usable(net.prefix_len()));
-    let known = Amount::from(sizes.sum::<u64>()).sensitive_if(prefixes.is_sensitive());
+    let known = Amount::from(sizes.sum::<u64>());
     known.or_more(prefixes.unknown_cause)
 }

@@ -86,7 +86,6 @@ pub struct Amount {
     upper: u64,
     /// Set exactly when the bounds differ.
     unknown_cause: Option<Arc<Unknown>>,
-    sensitive: bool,
 }
 
 impl Amount {
@@ -96,7 +95,6 @@ impl Amount {
             lower,
             upper: upper.max(lower),
             unknown_cause: (lower < upper).then(|| Arc::clone(unknown)),
-            sensitive: false,
         }
     }
 
@@ -108,10 +106,7 @@ impl Amount {
     /// The count in `setting`, unless it is unset. A negative one counts as zero.
     pub fn of(setting: &Setting<i64>) -> Option<Self> {
         match setting {
-            Setting::Known(count, origin) => {
-                let count = Self::from(u64::try_from(*count).unwrap_or(0));
-                Some(count.sensitive_if(origin.sensitive))
-            }
+            Setting::Known(count, _) => Some(u64::try_from(*count).unwrap_or(0).into()),
             Setting::Unset => None,
             Setting::Unknown(unknown) => Some(Self::unknown(unknown)),
         }
@@ -132,25 +127,9 @@ impl Amount {
         self.unknown_cause.is_none().then_some(self.lower)
     }
 
-    /// The count, if it is exact and may be printed.
-    pub fn printable(&self) -> Option<u64> {
-        self.exact().filter(|_| !self.sensitive)
-    }
-
     /// The unknown input that keeps it from being exact.
     pub fn unknown_cause(&self) -> Option<&Arc<Unknown>> {
         self.unknown_cause.as_ref()
-    }
-
-    /// Whether printing it would reveal a sensitive value.
-    pub fn is_sensitive(&self) -> bool {
-        self.sensitive
-    }
-
-    /// Marks it as sensitive, if `sensitive`.
-    pub fn sensitive_if(mut self, sensitive: bool) -> Self {
-        self.sensitive |= sensitive;
-        self
     }
 
     /// Whether it is above `limit`.
@@ -191,20 +170,19 @@ impl Amount {
     /// `self − other`, stopping at zero.
     pub fn saturating_sub(&self, other: &Self) -> Self {
         let lower = self.lower.saturating_sub(other.upper);
-        let left = match self.unknown_cause().or(other.unknown_cause()) {
+        match self.unknown_cause().or(other.unknown_cause()) {
             Some(unknown_cause) => {
                 Self::between(lower, self.upper.saturating_sub(other.lower), unknown_cause)
             }
             None => lower.into(),
-        };
-        left.sensitive_if(self.sensitive || other.sensitive)
+        }
     }
 
     /// The smallest interval that holds both, for a count that is one or the other depending on
     /// `unknown`.
     pub fn union(&self, other: &Self, unknown: &Arc<Unknown>) -> Self {
         let (lower, upper) = (self.lower.min(other.lower), self.upper.max(other.upper));
-        Self::between(lower, upper, unknown).sensitive_if(self.sensitive || other.sensitive)
+        Self::between(lower, upper, unknown)
     }
 
     /// Removes the upper bound, if there is an `unknown_cause`.
@@ -232,7 +210,6 @@ impl Amount {
             lower,
             upper,
             unknown_cause: unknown_cause.filter(|_| lower < upper).cloned(),
-            sensitive: self.sensitive || other.sensitive,
         }
     }
 }
@@ -242,7 +219,7 @@ impl From<u64> for Amount {
         Self {
             lower: count,
             upper: count,
-            ..Self::default()
+            unknown_cause: None,
         }
     }
 }
@@ -300,11 +277,5 @@ mod tests {
     fn sums_saturate() {
         let huge = Amount::of(&Setting::known(i64::MAX)).unwrap();
         assert_eq!((&(&huge * &huge) + &huge).lower_bound(), u64::MAX);
-    }
-
-    #[test]
-    fn a_sum_with_a_secret_is_not_shown() {
-        let total = &Amount::from(1).sensitive_if(true) + &2.into();
-        assert_eq!((total.exact(), total.printable()), (Some(3), None));
     }
 }

@@ -6,7 +6,7 @@ use akslint_model::{
     Address, Help, Lifecycle, Location, Origin, OriginKind, Ranges, Release, Setting, Unknown,
 };
 
-use crate::origins::{is_same_value, is_sensitive};
+use crate::origins::is_same_value;
 
 /// How the provider carries out a change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -60,7 +60,6 @@ pub(crate) struct Difference {
     /// Whether the old value was written out, as opposed to being a default.
     pub(crate) was_set: bool,
     pub(crate) origin: Option<Arc<Origin>>,
-    pub(crate) is_sensitive: bool,
     /// The release in use, and a later one that would have a milder effect.
     pub(crate) milder_in: Option<(Release, Release)>,
 }
@@ -207,7 +206,6 @@ impl Attribute {
             new: new.to_owned(),
             was_set: origins[0].is_some_and(|origin| origin.choice != OriginKind::Implied),
             origin: self.origin().cloned(),
-            is_sensitive: origins.iter().flatten().any(|origin| origin.sensitive),
             milder_in: milder_in.map(|later| (release, later)),
         }
     }
@@ -314,8 +312,7 @@ pub(super) fn text<T: Clone, S: ToString>(
     setting.clone().map(|value| to_text(value).to_string())
 }
 
-/// A list as sorted, comma-separated text. Its origin is that of a sensitive member if there is
-/// one, and else that of the first.
+/// A list as sorted, comma-separated text. Its origin is that of the first member.
 pub(super) fn list(setting: &Ranges) -> Setting<String> {
     let Setting::Known(members, _) = setting else {
         return text(setting, |_| "");
@@ -325,7 +322,6 @@ pub(super) fn list(setting: &Ranges) -> Setting<String> {
     }
     let mut texts: Vec<_> = members.iter().filter_map(Setting::value).cloned().collect();
     texts.sort_unstable();
-    let sensitive = members.iter().find(|member| is_sensitive(member));
-    let pointed_at = sensitive.or(members.first()).cloned().unwrap_or_default();
+    let pointed_at = members.first().cloned().unwrap_or_default();
     pointed_at.map(|_| texts.join(", "))
 }

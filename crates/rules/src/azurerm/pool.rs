@@ -202,12 +202,11 @@ fn replacing_attributes(resolved: [&ResolvedPool<'_>; 2]) -> Vec<Attribute> {
     let clusters = resolved.map(|pool| pool.cluster.map(|cluster| &cluster.name));
     if let [
         Some(old @ Setting::Known(..)),
-        Some(new @ Setting::Known(name, origin)),
+        Some(Setting::Known(name, _)),
     ] = clusters
         && !sides[1].is_default
     {
-        let link = text(&sides[1].cluster, |_| name);
-        let new = if origin.sensitive { new.clone() } else { link };
+        let new = text(&sides[1].cluster, |_| name);
         attributes.push(Attribute::new("kubernetes_cluster_id", [old.clone(), new]));
     }
     attributes

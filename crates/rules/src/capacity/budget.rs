@@ -89,13 +89,14 @@ impl<'a> Budget<'a> {
         let more_nodes = growths.iter().map(|growth| growth.more_nodes.clone());
         let fewest = more_nodes.reduce(|a, b| a.min(&b));
         usage.more_nodes = fewest.as_ref().map_or(Count::UNKNOWN, count);
-        usage.smallest_prefix_length = required.printable().and_then(|required| match usage.kind {
+        usage.smallest_prefix_length = required.exact().and_then(|required| match usage.kind {
             LimitKind::PodCidr => cidr::smallest_pod_range(required),
             kind if kind.is_subnet() => cidr::smallest_subnet(required),
             _ => None,
         });
         let unknown_cause = self.usable.unknown_cause().or(required.unknown_cause());
         let unknown_cause = unknown_cause.or(fewest.as_ref().and_then(Amount::unknown_cause));
+        let unknown_cause = unknown_cause.filter(|unknown| !unknown.is_sensitive());
         usage.unknown = unknown_cause.map(|unknown| unknown.reason.clone());
         usage.shares = growths
             .iter()
@@ -113,9 +114,7 @@ impl<'a> Budget<'a> {
             .sum::<Amount>()
             .lower_bound();
         let known = Amount::from(total.lower_bound().saturating_sub(listed));
-        known
-            .or_more(total.unknown_cause())
-            .sensitive_if(total.is_sensitive())
+        known.or_more(total.unknown_cause())
     }
 
     fn steady(&self) -> Amount {
@@ -154,15 +153,13 @@ impl<'a> Budget<'a> {
         let most = self.usable.upper_bound().min(UNBOUNDED);
         let search = |fits: &dyn Fn(u64) -> bool| largest_that_fits(0..=most, fits);
         let surely = search(&|more| verdict(more) == Verdict::No);
-        let more_nodes = match verdict(surely.map_or(0, |more| more + 1)) {
+        match verdict(surely.map_or(0, |more| more + 1)) {
             Verdict::Maybe(unknown) => {
                 let perhaps = search(&|more| !verdict(more).is_yes());
                 Amount::between(surely.unwrap_or(0), perhaps.unwrap_or(0), &unknown)
             }
             _ => surely.unwrap_or(0).into(),
-        };
-        let inputs = [&self.usable, &self.demand.all_at_once(), per_node];
-        more_nodes.sensitive_if(inputs.iter().any(|input| input.is_sensitive()))
+        }
     }
 
     /// The demand if `pool` had `more` nodes.

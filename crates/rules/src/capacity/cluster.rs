@@ -14,8 +14,7 @@ use super::budget::{Budget, Growth};
 use super::{count, limits, quotas};
 use crate::analysis::vcpus::RegionLoad;
 use crate::analysis::{
-    Analysis, Modes, ResolvedCluster, ResolvedPool, SubnetRole, cluster_elsewhere,
-    worst_loads_by_run,
+    Analysis, ResolvedCluster, ResolvedPool, SubnetRole, cluster_elsewhere, worst_loads_by_run,
 };
 use crate::arithmetic::Amount;
 use crate::limits::Limit;
@@ -157,21 +156,7 @@ impl<'a> Group<'a> {
         };
         let size = sizes.into_iter().min_by_key(tightness).filter(is_first);
         capacity.limits.extend(size);
-        capacity.limits.sort_by_key(tightness);
-        capacity.fit = capacity
-            .limits
-            .iter()
-            .map(|usage| usage.fit)
-            .max()
-            .unwrap_or_default();
-        let rooms = capacity
-            .limits
-            .iter()
-            .map(|usage| (usage.kind, usage.more_nodes));
-        capacity.first_limit = match capacity.limits.first() {
-            Some(first) if first.fit > Fit::Unknown => Some(first.kind),
-            _ => first_reached(rooms),
-        };
+        rank_limits(&mut capacity);
 
         let pools = self.pools.iter().map(|&pool| {
             let bounds = bounds.remove(&pool.id).unwrap_or_default();
@@ -203,14 +188,11 @@ impl<'a> Group<'a> {
             .or_else(|| self.pools.first()?.cluster);
         if let Some(cluster) = cluster {
             capacity.resource = Some(cluster.resource.address.clone());
-            capacity.name = cluster.name.printable().cloned();
-            capacity.region = cluster.region.printable().cloned();
+            capacity.name = cluster.name.value().cloned();
+            capacity.region = cluster.region.value().cloned();
         }
         capacity.elsewhere = !matches!(self.cluster, Ok(Cow::Borrowed(_)));
-        let modes = declared
-            .map(|resolved| &resolved.modes)
-            .filter(|modes| !modes.is_sensitive());
-        capacity.network_mode = modes.and_then(Modes::known);
+        capacity.network_mode = declared.and_then(|resolved| resolved.modes.known());
 
         let (nodes, pods) = match &self.cluster {
             Ok(cluster) => (cluster.nodes.steady.clone(), cluster.pod_ceiling(analysis)),
@@ -230,6 +212,25 @@ impl<'a> Group<'a> {
         capacity.pod_limit = most(Limit::NodesPerCluster).saturating_mul(most(Limit::PodsPerNode));
         capacity
     }
+}
+
+/// Puts the tightest limit first, and sums the limits up in the cluster's fit and first limit.
+pub(super) fn rank_limits(capacity: &mut ClusterCapacity) {
+    capacity.limits.sort_by_key(tightness);
+    capacity.fit = capacity
+        .limits
+        .iter()
+        .map(|usage| usage.fit)
+        .max()
+        .unwrap_or_default();
+    let rooms = capacity
+        .limits
+        .iter()
+        .map(|usage| (usage.kind, usage.more_nodes));
+    capacity.first_limit = match capacity.limits.first() {
+        Some(first) if first.fit > Fit::Unknown => Some(first.kind),
+        _ => first_reached(rooms),
+    };
 }
 
 /// A budget for each subnet of `pools` that is unknown. Pools are taken to share a subnet if it is
@@ -270,7 +271,7 @@ fn pool_capacity(
     (capacity.root, capacity.environment) = analysis.runs().root_and_environment(resource.run);
     capacity.resource.clone_from(&resource.address);
     capacity.name = pool.name().map(Into::into);
-    capacity.vm_size = pool.pool.vm_size.printable().cloned();
+    capacity.vm_size = pool.pool.vm_size.value().cloned();
     capacity.max_nodes = count(&pool.nodes);
     capacity.surge = count(&pool.surge);
     capacity.max_pods = count(&pool.max_pods);
@@ -281,8 +282,7 @@ fn pool_capacity(
     capacity
 }
 
-/// A sort key that puts exceeded limits first, then those with the least room. It uses only
-/// printable numbers, so that the order cannot reveal a sensitive value.
+/// A sort key that puts exceeded limits first, then those with the least room.
 fn tightness(usage: &Usage) -> impl Ord + use<> {
     let passed = Some(usage.fit).filter(|&fit| fit > Fit::Unknown);
     let usable = usage.usable.value().map(|usable| u128::from(usable.max(1)));

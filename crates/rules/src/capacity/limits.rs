@@ -20,10 +20,10 @@ pub(super) fn subnet<'a>(analysis: &'a Analysis<'a>, load: &SubnetLoad<'_>) -> B
         SubnetRole::Nodes
     };
     let mut budget = Budget::new(kind_of(role), load.usable.clone(), load.demand.clone());
-    budget.identity.name = load.subnet.name.printable().cloned();
+    budget.identity.name = load.subnet.name.value().cloned();
     budget.identity.resource = Some(load.subnet.resource.address.clone());
     let ranges = analysis.prefixes(load.id).valid.iter();
-    budget.identity.prefixes = ranges.filter_map(cidr).collect();
+    budget.identity.prefixes = ranges.map(|range| cidr(range.net)).collect();
     // A pool that has its nodes and its pods here has two shares, one after the other.
     let by_pool = load.shares.chunk_by(|a, b| a.pool == b.pool);
     let per_node = |shares: &[Share]| shares.iter().map(|share| share.per_node.clone()).sum();
@@ -92,9 +92,7 @@ fn pod_cidr(cluster: &ResolvedCluster<'_>) -> Option<Budget<'static>> {
     let ranges = &cluster.pod_ranges;
     let first = ranges.ipv4().next();
     let room = match (first, ranges.unknown_cause, ranges.invalid.first()) {
-        (Some((net, range)), ..) => {
-            Amount::from(pod_range_nodes(net.prefix_len())).sensitive_if(range.is_sensitive())
-        }
+        (Some((net, _)), ..) => pod_range_nodes(net.prefix_len()).into(),
         (None, Some(unknown), _) => Amount::unknown(unknown),
         (None, None, invalid) => {
             let place = invalid?.1.location.clone();
@@ -103,7 +101,7 @@ fn pod_cidr(cluster: &ResolvedCluster<'_>) -> Option<Budget<'static>> {
     };
     let usable = where_it_applies(room, &cluster.uses_pod_cidr())?;
     let mut budget = Budget::new(LimitKind::PodCidr, usable, cluster.nodes.clone());
-    budget.identity.prefixes = Vec::from_iter(first.and_then(|(_, range)| cidr(&range)));
+    budget.identity.prefixes = Vec::from_iter(first.map(|(_, range)| cidr(range.net)));
     Some(budget)
 }
 
@@ -132,8 +130,7 @@ fn nodes(analysis: &Analysis<'_>, cluster: &ResolvedCluster<'_>) -> Budget<'stat
         .iter()
         .filter(|limit| limit.is_hard)
         .filter_map(|limit| {
-            let is_secret = limit.origin.is_some_and(|origin| origin.sensitive);
-            let nodes = Amount::from(limit.nodes.value).sensitive_if(is_secret);
+            let nodes = Amount::from(limit.nodes.value);
             Some((
                 where_it_applies(nodes, &limit.applies)?,
                 limit.kind.subject(),
@@ -150,7 +147,7 @@ fn nodes(analysis: &Analysis<'_>, cluster: &ResolvedCluster<'_>) -> Budget<'stat
         )
     });
     let (usable, cause) = lowest.unwrap_or_default();
-    let cause = usable.printable().map(|_| cause.to_owned());
+    let cause = usable.exact().map(|_| cause.to_owned());
     let mut budget = Budget::new(LimitKind::ClusterNodes, usable, cluster.nodes.clone());
     budget.identity.name = cause;
     budget

@@ -7,7 +7,7 @@ use akslint_model::{
 use ipnet::IpNet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{cidr, of_net};
+use super::cidr;
 use crate::analysis::{Analysis, RangeList, ResolvedCluster, ResolvedNetwork, are_distinct};
 use crate::arithmetic::cidr::{RangeIndex, overlap};
 use crate::arithmetic::{FreeSpace, Verdict};
@@ -22,7 +22,7 @@ struct MapEntry<'a> {
     owner: (&'a Resource, &'a Setting<String>),
     /// The run that puts it here: for a peer, that of the peering.
     run: RunId,
-    /// `None` if it is unknown, invalid or sensitive.
+    /// `None` if it is unknown or invalid.
     net: Option<IpNet>,
     subnet: Option<SubnetId>,
     /// `false` for a resource that may not exist, and for a peering of chosen subnets, whose
@@ -71,15 +71,20 @@ fn map(
     let mut map = NetworkMap::default();
     (map.root, map.environment) = analysis.runs().root_and_environment(network.resource.run);
     map.resource.clone_from(&network.resource.address);
-    map.name = network.name.printable().cloned();
-    map.address_space = resolved.space.valid.iter().filter_map(cidr).collect();
+    map.name = network.name.value().cloned();
+    map.address_space = resolved
+        .space
+        .valid
+        .iter()
+        .map(|range| cidr(range.net))
+        .collect();
     let ranges = entries.iter().map(|entry| {
         let (resource, name) = entry.owner;
         let mut range = MappedRange::default();
         (range.root, range.environment) = analysis.runs().root_and_environment(resource.run);
         range.resource.clone_from(&resource.address);
-        (range.kind, range.name) = (entry.kind, name.printable().cloned());
-        range.prefix = entry.net.map(of_net);
+        (range.kind, range.name) = (entry.kind, name.value().cloned());
+        range.prefix = entry.net.map(cidr);
         range.subnet = entry.subnet.and_then(listed);
         range
     });
@@ -96,8 +101,8 @@ fn entries<'a>(
 ) -> Vec<MapEntry<'a>> {
     let mut entries = Vec::new();
     let mut add = |entry: MapEntry<'a>, ranges: &RangeList<'_>| {
-        let known = ranges.valid.iter().filter(|range| !range.is_sensitive());
-        let is_whole = ranges.is_complete() && !ranges.is_sensitive() && !ranges.is_empty();
+        let known = ranges.valid.iter();
+        let is_whole = ranges.is_complete() && !ranges.is_empty();
         let nets = known
             .map(|range| Some(range.net))
             .chain((!is_whole).then_some(None));
@@ -140,11 +145,11 @@ impl<'a> MapEntry<'a> {
     }
 }
 
-/// The free blocks of `network`. It is `None` if any range is unknown or sensitive, or if the
+/// The free blocks of `network`. It is `None` if any range is unknown, or if the
 /// network is external, since it then has subnets that akslint never saw.
 fn free(network: &ResolvedNetwork<'_>, entries: &[MapEntry<'_>]) -> Option<Vec<Cidr>> {
     let space = &network.space;
-    if !space.is_complete() || space.is_sensitive() || network.network.resource.external {
+    if !space.is_complete() || network.network.resource.external {
         return None;
     }
     let subnets = entries
@@ -156,7 +161,7 @@ fn free(network: &ResolvedNetwork<'_>, entries: &[MapEntry<'_>]) -> Option<Vec<C
         IpNet::V6(_) => None,
     });
     let free = FreeSpace::new(space.ipv4().map(|(net, _)| net), taken);
-    Some(free.blocks().map(|net| of_net(net.into())).collect())
+    Some(free.blocks().map(|net| cidr(net.into())).collect())
 }
 
 /// The overlaps among `entries`. To keep the list short, a range gets at most one collision with
@@ -195,16 +200,12 @@ fn collisions(
         .subnets_outside_space()
         .into_iter()
         .map(|subnet| subnet.range.net);
-    let is_known = network.space.is_complete() && !network.space.is_sensitive();
+    let is_known = network.space.is_complete();
     let outside: FxHashSet<_> = outside
         .filter(|_| is_known && !network.space.is_empty())
         .collect();
     for (net, position, entry) in placed() {
-        let mut space = network
-            .space
-            .valid
-            .iter()
-            .filter(|range| !range.is_sensitive());
+        let mut space = network.space.valid.iter();
         let first_in = |ranges: &RangeIndex<usize>, test: &dyn Fn(&MapEntry<'_>) -> bool| {
             let mut hits = ranges.overlapping(net).map(|&(_, other)| other);
             hits.find(|&other| test(&entries[other]))

@@ -7,13 +7,14 @@ mod cluster;
 mod limits;
 mod map;
 mod quotas;
+mod verdicts;
 
-use akslint_model::{Capacity, Cidr, Count, Inventory, SubnetCapacity};
+use akslint_model::{Capacity, Cidr, Count, Inventory, PublicInventory, Report, SubnetCapacity};
 use ipnet::IpNet;
 use rustc_hash::FxHashMap;
 
+use crate::analysis::Analysis;
 use crate::analysis::vcpus::region_loads;
-use crate::analysis::{Analysis, Range};
 use crate::arithmetic::Amount;
 use crate::check::check;
 use crate::settings::Settings;
@@ -24,9 +25,20 @@ const UNBOUNDED: u64 = 1 << 48;
 
 /// Works out the room in `inventory`, and checks it too.
 pub fn capacity(inventory: &Inventory, settings: &Settings) -> Capacity {
+    let mut capacity = room(inventory, settings);
+    if let Some(public) = PublicInventory::of(inventory) {
+        let real = std::mem::replace(&mut capacity, room(&public.inventory, settings));
+        verdicts::copy(&real, &mut capacity);
+    }
+    capacity.report = check(inventory, settings);
+    capacity
+}
+
+/// The capacity of `inventory`, with an empty report.
+fn room(inventory: &Inventory, settings: &Settings) -> Capacity {
     let analysis = Analysis::new(inventory, &settings.tuning);
     let regions = region_loads(&analysis);
-    let mut capacity = Capacity::new(check(inventory, settings));
+    let mut capacity = Capacity::new(Report::default());
     capacity.clusters = cluster::all(&analysis, &regions);
     capacity.vcpus = quotas::peaks(&analysis, &regions);
 
@@ -50,10 +62,15 @@ pub fn capacity(inventory: &Inventory, settings: &Settings) -> Capacity {
     capacity
 }
 
-/// `amount` for a report, hidden if it is sensitive.
+/// `amount` for a report, hidden if it depends on a sensitive value.
 fn count(amount: &Amount) -> Count {
     match amount.exact() {
-        _ if amount.is_sensitive() => Count::Hidden,
+        _ if amount
+            .unknown_cause()
+            .is_some_and(|cause| cause.is_sensitive()) =>
+        {
+            Count::Hidden
+        }
         Some(value) => Count::Exact(value),
         None => Count::Partial {
             at_least: amount.lower_bound(),
@@ -62,11 +79,6 @@ fn count(amount: &Amount) -> Count {
     }
 }
 
-/// `range`, unless it is sensitive.
-fn cidr(range: &Range<'_>) -> Option<Cidr> {
-    (!range.is_sensitive()).then(|| of_net(range.net))
-}
-
-fn of_net(net: IpNet) -> Cidr {
+fn cidr(net: IpNet) -> Cidr {
     Cidr::new(net.network(), net.prefix_len())
 }

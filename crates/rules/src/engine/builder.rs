@@ -9,13 +9,11 @@ use akslint_model::{
 };
 
 use super::baseline::Excess;
-use crate::arithmetic::Amount;
 use crate::tuning::Configured;
 
 /// A finding under construction. [`Findings`](super::Findings) adds its rule, root and environment.
 ///
-/// Redaction is opt-in. Pass every value that the text prints to [`Self::at`], [`Self::also`] or
-/// [`Self::derived_from`]: if one of them is sensitive, all of the text is withheld.
+/// Its text may print any value. The engine withholds it if one is sensitive.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct FindingBuilder {
@@ -32,6 +30,7 @@ pub struct FindingBuilder {
     remedies: Vec<Remedy>,
     notes: Vec<String>,
     assumed: Vec<String>,
+    /// Whether it blames a sensitive value.
     sensitive: bool,
     /// How far the value is past its limit, for comparing with `--base`.
     pub(super) excess: Option<Excess>,
@@ -139,12 +138,6 @@ impl FindingBuilder {
         }
     }
 
-    /// Declares that the text prints `amount`, or a number computed from it. The text is withheld
-    /// if `amount` is sensitive.
-    pub fn derived_from(self, amount: &Amount) -> Self {
-        self.sensitive_if(amount.is_sensitive())
-    }
-
     /// Records how far `value` is above `limit`, so that `--base` can tell whether a change makes
     /// the finding better or worse. Without this, a finding whose message changes counts as new.
     pub fn over_limit(mut self, value: impl Into<i128>, limit: impl Into<i128>) -> Self {
@@ -160,17 +153,6 @@ impl FindingBuilder {
             shortfall => Excess::Under(shortfall.saturating_neg()),
         });
         self
-    }
-
-    /// Withholds the text, if `sensitive`.
-    pub fn sensitive_if(mut self, sensitive: bool) -> Self {
-        self.sensitive |= sensitive;
-        self
-    }
-
-    /// Whether its text and remedies will be withheld.
-    pub(crate) fn is_sensitive(&self) -> bool {
-        self.sensitive
     }
 
     /// Keeps the finding if any of `runs` is selected, even if its resource's run is not.
@@ -267,27 +249,16 @@ impl FindingBuilder {
             .chain(&self.blocks)
     }
 
-    /// The finding at `location`, with its text withheld if it is sensitive.
+    /// The finding at `location`.
     pub(super) fn build(mut self, rule: &RuleInfo, location: Location) -> Finding {
         let mut finding = Finding::new(rule.name, self.severity, "", location);
         finding.related = std::mem::take(&mut self.value_path);
         finding.related.append(&mut self.related);
-        if self.sensitive {
-            finding.sensitive = true;
-            rule.summary
-                .trim_end_matches('.')
-                .clone_into(&mut finding.message);
-            finding.help =
-                "the figures are withheld, because they rest on a sensitive value".into();
-            for related in &mut finding.related {
-                related.message = "this is involved too".into();
-            }
-        } else {
-            finding.help = self.help();
-            finding.message = self.message;
-            finding.label = self.label;
-            finding.remedies = self.remedies;
-        }
+        finding.help = self.help();
+        finding.message = self.message;
+        finding.label = self.label;
+        finding.remedies = self.remedies;
+        finding.sensitive = self.sensitive;
         finding
     }
 

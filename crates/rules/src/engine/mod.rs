@@ -1,5 +1,6 @@
-//! Running rules and collecting what they report: ignore comments, configured severities, the
-//! comparison with a baseline, and the merging of environments. It knows no rule by name.
+//! Running rules and collecting what they report: ignore comments, configured severities,
+//! redaction, the comparison with a baseline, and the merging of environments. It knows no rule by
+//! name.
 
 mod baseline;
 mod builder;
@@ -7,16 +8,18 @@ mod findings;
 mod ignores;
 mod merge;
 mod policy;
+mod redaction;
 mod rule;
 mod undeployed;
 
-use akslint_model::{Comparison, Report};
+use akslint_model::Report;
 
 pub use self::builder::FindingBuilder;
 pub use self::findings::Findings;
-use self::findings::RawReport;
+pub(crate) use self::findings::RawReport;
 pub(crate) use self::policy::Anchor;
 pub use self::policy::{Level, RulePolicy};
+pub(crate) use self::redaction::redact;
 pub use self::rule::{Context, Rule};
 use crate::analysis::{Analysis, RangeAllocator};
 use crate::azurerm::Change;
@@ -67,24 +70,22 @@ fn apply(
     findings.into_raw_report()
 }
 
-/// Splits `current` into a [`Report`] of what is new or worse than in `baselines`, and a
-/// [`Comparison`] of the rest. With no baseline, everything is new.
-pub(crate) fn report(
-    current: RawReport,
-    baselines: impl Iterator<Item = RawReport>,
-) -> (Report, Comparison) {
+/// Adds to `report` what is new in `current`, or worse than in `baselines`. The rest goes into
+/// [`Report::base`]. With no baseline, everything is new.
+pub(crate) fn fill(report: &mut Report, current: RawReport, baselines: Vec<RawReport>) {
     let mut before = RawReport::default();
     for baseline in baselines {
         before.findings.extend(baseline.findings);
         before.undecided.extend(baseline.undecided);
     }
-    let (mut report, mut comparison) = (Report::default(), Comparison::default());
-    let (new, old) = baseline::findings(current.findings, &before.findings);
-    (report.findings, comparison.findings) = (merge::findings(new), merge::findings(old));
-    let (new, old) = baseline::undecided(current.undecided, &before.undecided);
-    (report.undecided, comparison.undecided) = (merge::undecided(new), merge::undecided(old));
+    let (findings, old_findings) = baseline::findings(current.findings, &before.findings);
+    let (undecided, old_undecided) = baseline::undecided(current.undecided, &before.undecided);
+    (report.findings, report.undecided) = (merge::findings(findings), merge::undecided(undecided));
+    if let Some(base) = &mut report.base {
+        base.findings = merge::findings(old_findings);
+        base.undecided = merge::undecided(old_undecided);
+    }
     let ignored = current.ignored.into_iter().map(|raw| raw.finding);
     report.ignored = merge::findings(ignored.collect());
     report.rules = current.rules;
-    (report, comparison)
 }

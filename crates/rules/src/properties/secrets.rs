@@ -1,5 +1,5 @@
-//! No text of a report reveals a sensitive value. Each rule opts in to redaction, so these tests
-//! are what catches one that forgets.
+//! No text of a report reveals a sensitive value. The tests of the `akslint` crate do the same from
+//! Terraform to each format.
 
 use std::collections::{BTreeMap, BTreeSet};
 

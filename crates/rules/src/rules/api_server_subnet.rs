@@ -183,7 +183,6 @@ fn check_size(
         range.and_then(|range| range.origin),
         format!("{offered} usable addresses"),
     )
-    .derived_from(&usable)
     .over_limit(needed.lower_bound(), usable.upper_bound())
     .affecting_runs(servers.iter().map(Consumer::run));
     for Server(resolved) in servers.iter().take(MAX_LABELS) {

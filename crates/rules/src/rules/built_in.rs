@@ -68,6 +68,12 @@ impl BuiltIn {
         self
     }
 
+    /// Clears [`RulePolicy::reads_settings`].
+    pub(super) const fn reads_no_settings(mut self) -> Self {
+        self.policy.reads_settings = false;
+        self
+    }
+
     /// Sets [`RulePolicy::escalates_to`].
     pub(super) const fn escalates_to(mut self, worse: &Self) -> Self {
         self.policy.escalates_to = Some(worse.info.name);

@@ -78,7 +78,6 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
                 .at_sizes_of(pools.clone())
                 .also(limit.origin, format!("{cause} allows {most} nodes"))
                 .also_configured(&limit.nodes, "the limit is set here")
-                .derived_from(&required)
                 .over_limit(required.lower_bound(), limit.nodes.value)
                 .suggest(format!(
                     "take {excess} off the pools, which leaves room to upgrade"

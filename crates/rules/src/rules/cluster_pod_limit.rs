@@ -50,7 +50,6 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
         let message = format!("the cluster has room for {pods} pods; {mode} is rated for {rated}");
         let finding = FindingBuilder::note(message)
             .at_sizes_of(pools.clone())
-            .derived_from(&pods)
             .over_limit(pods.lower_bound(), rated.0)
             .suggest(format!(
                 "keep to {} on a node, on average",

@@ -121,10 +121,7 @@ fn port_fault(
     } else {
         return None;
     };
-    let finding = finding
-        .at(setting.origin(), "the ports of each node")
-        .derived_from(&nodes)
-        .derived_from(&addresses);
+    let finding = finding.at(setting.origin(), "the ports of each node");
     Some(finding.suggest_edit(
         setting.origin(),
         fitting,

@@ -67,8 +67,7 @@ fn check(analysis: &Analysis<'_>, allocator: &mut RangeAllocator<'_>, findings: 
             .problem(severity, &problem)
             .also_sizes_of(pools.clone())
             .assuming_mode(resolved.cluster, &resolved.modes)
-            .over_limit(required.lower_bound(), room)
-            .derived_from(&required);
+            .over_limit(required.lower_bound(), room);
         pods.report_too_small(
             allocator,
             findings,

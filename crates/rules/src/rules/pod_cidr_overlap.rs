@@ -135,7 +135,7 @@ mod tests {
                 origin.sensitive = true;
                 m.pool().node_count = Setting::Known(nodes, origin.into());
             });
-            finding.sensitive
+            finding.remedies.is_empty()
         });
         assert_eq!(is_withheld, [false, true]);
     }

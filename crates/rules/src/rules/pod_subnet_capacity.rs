@@ -68,7 +68,7 @@ fn check(analysis: &Analysis<'_>, allocator: &mut RangeAllocator<'_>, findings: 
                     return finding;
                 }
                 let remark = format!("nodes that are full of pods take {peak} addresses in all");
-                finding.with_note(remark).derived_from(&peak)
+                finding.with_note(remark)
             });
             continue;
         }

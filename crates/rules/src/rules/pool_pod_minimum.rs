@@ -78,7 +78,6 @@ fn describe(
     let finding = FindingBuilder::new(severity, message)
         .at(setting.origin(), format!("{pods} pods on each node"))
         .also(size.origin(), counted(count, "node"))
-        .derived_from(nodes)
         .over_limit(MIN_PODS_PER_POOL, count * pods)
         .suggest_edit(
             setting.origin(),

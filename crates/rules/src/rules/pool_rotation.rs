@@ -169,7 +169,7 @@ fn check_subnet(
         each: &share.per_node,
         before,
     };
-    let Some((peak, mut finding)) = room.shortage(rotation, findings) else {
+    let Some(mut finding) = room.shortage(rotation, findings) else {
         return;
     };
     let range = load
@@ -187,10 +187,7 @@ fn check_subnet(
     if share.per_node.lower_bound() > 1 {
         finding = finding.assuming_max_pods_of(new);
     }
-    findings.report(
-        &new.pool.resource,
-        finding.derived_from(&peak).affecting_runs(load.runs()),
-    );
+    findings.report(&new.pool.resource, finding.affecting_runs(load.runs()));
 }
 
 fn check_pod_cidr(
@@ -201,7 +198,7 @@ fn check_pod_cidr(
     let Some((range, written)) = cluster.pod_ranges.ipv4().next() else {
         return;
     };
-    if !cluster.uses_pod_cidr().is_yes() || cluster.pod_ranges.is_sensitive() {
+    if !cluster.uses_pod_cidr().is_yes() {
         return;
     }
     let blocks = Amount::from(cidr::pod_range_nodes(range.prefix_len()));
@@ -213,9 +210,9 @@ fn check_pod_cidr(
         each: &1.into(),
         before: rotation.old.counted_nodes(),
     };
-    if let Some((peak, finding)) = room.shortage(rotation, findings) {
+    if let Some(finding) = room.shortage(rotation, findings) {
         let finding = finding.also(written.origin, format!("room for {blocks} nodes"));
-        findings.report(&rotation.new.pool.resource, finding.derived_from(&peak));
+        findings.report(&rotation.new.pool.resource, finding);
     }
 }
 
@@ -233,12 +230,12 @@ struct SharedCapacity<'r> {
 }
 
 impl SharedCapacity<'_> {
-    /// The peak of the rotation and the finding for it, if it does not fit.
+    /// The finding for the rotation, if its peak does not fit.
     fn shortage(
         &self,
         rotation: &Rotation<'_>,
         findings: &mut Findings<'_>,
-    ) -> Option<(Amount, FindingBuilder)> {
+    ) -> Option<FindingBuilder> {
         let pool = rotation.new;
         let temporary = &pool.counted_nodes() * self.each;
         // `steady` counts one pool of the new size: take that as the temporary pool. Beside it runs
@@ -270,8 +267,7 @@ impl SharedCapacity<'_> {
             format!("and its {noun} has no room for both pools: {sum} = {peak}; it has {offered}");
         let mut finding = rotation
             .error(&problem)
-            .also_size_of(pool, &counted(pool.nodes.lower_bound(), "node"))
-            .derived_from(self.offered);
+            .also_size_of(pool, &counted(pool.nodes.lower_bound(), "node"));
 
         // The old pool keeps its size until it is deleted, so it has to shrink in an apply of its
         // own.
@@ -290,7 +286,7 @@ impl SharedCapacity<'_> {
                 "lower `{name}` to {nodes} and apply that, before this change"
             ));
         }
-        Some((peak, suggest_reverting(finding, &rotation.causes)))
+        Some(suggest_reverting(finding, &rotation.causes))
     }
 }
 

@@ -67,7 +67,6 @@ fn check(analysis: &Analysis<'_>, allocator: &mut RangeAllocator<'_>, findings: 
                 space.valid.first().and_then(|range| range.origin),
                 "the VNet",
             )
-            .sensitive_if(space.is_sensitive())
             .only_if_exists(resource)
             .affecting_runs(resolved.aks_run);
             let place = range
@@ -105,10 +104,6 @@ fn all_outside(
         .at(
             resolved.space.valid.first().and_then(|range| range.origin),
             "the VNet",
-        )
-        .sensitive_if(
-            resolved.space.is_sensitive()
-                || outside.iter().any(|subnet| subnet.range.is_sensitive()),
         )
         .affecting_runs(
             outside

@@ -5,6 +5,7 @@ use super::shared::spelling::nearest;
 
 pub(super) const RULE: BuiltIn = BuiltIn::new(INFO, check)
     .runs_last()
+    .reads_no_settings()
     .anchored_to(Anchor::Folder);
 
 const INFO: RuleInfo = RuleInfo::new(

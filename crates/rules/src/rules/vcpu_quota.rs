@@ -136,7 +136,6 @@ impl QuotaCheck<'_> {
         };
         let finding = self
             .labelled(finding)
-            .derived_from(&upgrading)
             .over_limit(upgrading.lower_bound(), limit);
         findings.report(
             resource,
@@ -163,18 +162,12 @@ impl QuotaCheck<'_> {
                 format!("{nodes} × {} = {}", counted(vcpus, "vCPU"), share(entry)),
             )
         });
-        let mut sizes = self
-            .pools
-            .iter()
-            .map(|(resolved, _)| &resolved.pool.vm_size);
-        let finding = finding
-            .at_shares(shares, |finding, pool| match &pool.vm {
-                Some(vm) => finding
-                    .assuming_surge_of(pool)
-                    .also_configured(vm, "the size is described here"),
-                None => finding,
-            })
-            .sensitive_if(sizes.any(is_sensitive));
+        let finding = finding.at_shares(shares, |finding, pool| match &pool.vm {
+            Some(vm) => finding
+                .assuming_surge_of(pool)
+                .also_configured(vm, "the size is described here"),
+            None => finding,
+        });
         finding.also_at(self.quota.location.clone(), "the quota")
     }
 }

@@ -140,7 +140,6 @@ fn compare<'p>(
         "the VNet's pools take {addresses} addresses; a VNet has {most} at most"
     ))
     .also_configured(&limit, "the limit is set here")
-    .derived_from(addresses)
     .over_limit(addresses.lower_bound(), limit.value)
     .suggest(format!(
         "lower `max_pods` or the pools' sizes, to save {}",

@@ -83,15 +83,7 @@ fn named_network(block: &ResourceBlock<'_, '_>, id: Option<AzureId>) -> Link {
     let Some(id) = id else {
         return name.unknown("the network is not fully named");
     };
-    let is_secret = name
-        .value()
-        .is_some_and(|name| name.marks().has(Marks::SENSITIVE));
-    Setting::known(Target::from_id_text(
-        id,
-        block.reader.run,
-        name.location(),
-        is_secret,
-    ))
+    Setting::known(Target::from_id_text(id, block.reader.run, name.location()))
 }
 
 /// The address under which [`read_network`] lists the instance, if it is an inline subnet.

@@ -149,14 +149,6 @@ impl<'a> ClusterRange<'a> {
             Purpose::Services => (usual.min(NARROWEST_SERVICE_LENGTH), SERVICE_SEARCH_START),
         };
 
-        // A range that is wider than usual reveals the number of nodes. As in `move_subnet`, a
-        // finding that is withheld allocates nothing.
-        let is_sized_by_nodes = self.purpose == Purpose::Pods && length < usual;
-        let finding = finding.sensitive_if(is_sized_by_nodes && nodes.is_sensitive());
-        if finding.is_sensitive() {
-            return finding;
-        }
-
         let free = allocator.around_cluster(self.cluster, |space| {
             let widened = may_widen.then(|| space.widen(current, length)).flatten();
             widened.or_else(|| space.take(length, from))

@@ -93,8 +93,6 @@ pub(crate) fn at_differences(
         "" => "this was unset".to_owned(),
         old => format!("this was {old}"),
     };
-    let finding =
-        finding.sensitive_if(differences.iter().any(|difference| difference.is_sensitive));
     let mut placed = differences
         .iter()
         .filter(|difference| difference.origin.is_some());

@@ -55,7 +55,6 @@ impl PoolLabels for FindingBuilder {
         let (size, field) = pool.size_setting();
         self.at(size.origin(), counted(pool.nodes.lower_bound(), "node"))
             .assuming(size, field, pool.nodes.lower_bound())
-            .derived_from(&pool.nodes)
             .also_blaming(&pool.pool.resource)
     }
 
@@ -65,7 +64,6 @@ impl PoolLabels for FindingBuilder {
         let place = location_of(resource, size);
         self.also_at(place.clone(), format!("{}: {label}", pool.title()))
             .assuming(size, field, pool.nodes.lower_bound())
-            .derived_from(&pool.nodes)
             .also_blaming(resource)
     }
 
@@ -104,28 +102,25 @@ impl PoolLabels for FindingBuilder {
     }
 
     fn assuming_surge_of(self, pool: &ResolvedPool<'_>) -> Self {
-        let finding = self.derived_from(&pool.surge);
         match pool.max_surge {
-            Some(surge) if surge != Surge::NONE => finding.assuming_named(
+            Some(surge) if surge != Surge::NONE => self.assuming_named(
                 &pool.pool.max_surge,
                 pool.pool.resource.name_of(Field::MaxSurge),
                 surge,
             ),
-            _ => finding,
+            _ => self,
         }
     }
 
     fn assuming_max_pods_of(self, pool: &ResolvedPool<'_>) -> Self {
-        let finding = self.derived_from(&pool.max_pods);
         if pool.sets_max_pods() {
-            finding.assuming_named(
+            self.assuming_named(
                 &pool.pool.max_pods,
                 pool.pool.resource.name_of(Field::MaxPods),
                 &pool.max_pods,
             )
         } else {
-            finding
-                .assuming_default(pool.pool.resource.name_of(Field::MaxPods), &pool.max_pods)
+            self.assuming_default(pool.pool.resource.name_of(Field::MaxPods), &pool.max_pods)
                 .in_mode_of(pool)
         }
     }

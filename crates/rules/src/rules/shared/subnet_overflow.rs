@@ -30,7 +30,7 @@ pub(crate) fn overflows(
         let mut unknown = (**unknown).clone();
         // If only the subnet's range is unknown, say how large it must be, so that the user can
         // compare that with the real subnet.
-        if let Some(required) = load.demand.required().printable()
+        if let Some(required) = load.demand.required().exact()
             && load.usable.unknown_cause().is_some()
             && let Some(length) = crate::arithmetic::cidr::smallest_subnet(required)
         {
@@ -75,9 +75,7 @@ pub(crate) fn report(
             origin.or(load.subnet.pool_addresses.origin()),
             format!("{usable} usable addresses"),
         )
-        .derived_from(&load.usable)
         .over_limit(peak.lower_bound(), load.usable.upper_bound())
-        .derived_from(&load.demand.all_at_once())
         .affecting_runs(load.runs());
     let steady_fits = load.demand.steady.lower_bound() <= load.usable.upper_bound();
     for share in largest_first(load.shares.iter(), |share| share.steady().lower_bound()) {

@@ -118,11 +118,6 @@ pub(crate) fn move_subnet(
     length: u8,
     detail: &str,
 ) -> FindingBuilder {
-    // The remedy would be withheld, and allocating it would shift the ranges that other findings
-    // propose by an amount that reveals `length`.
-    if finding.is_sensitive() {
-        return finding;
-    }
     let place = |net| allocator.subnet_range(subnet, net, length);
     match current.ipv4().and_then(place) {
         Some(Placement::Inside(free)) => finding.suggest_edit(

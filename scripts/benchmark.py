@@ -14,7 +14,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from monorepo import generate, generate_plan, generate_units
+from monorepo import generate, generate_central, generate_plan, generate_tenants, generate_units
 
 PROJECT = Path(__file__).resolve().parent.parent
 AKSLINT = [str(PROJECT / "target/release/akslint"), "check"]
@@ -27,15 +27,40 @@ PEERS = [
 # A peer is stopped once it has taken this long, and longer than the fastest so far.
 PATIENCE_SECONDS = 30
 
-AXES: dict[str, Callable[[Path, int], Path]] = {
-    "roots": lambda folder, n: generate(folder, roots=n // 10),
-    "Terragrunt units": lambda folder, n: generate_units(folder, units=n // 10),
-    "pools": lambda folder, n: generate(folder, pools=n, environments=("prod",)),
-    "subnets": lambda folder, n: generate(folder, subnets=n, environments=("prod",)),
-    "findings": lambda folder, n: generate(
-        folder, pools=n, subnets=n, max_count=20, environments=("prod",)
+
+@dataclass
+class Axis:
+    """One way for the input to grow."""
+
+    name: str
+    # Makes the input in a folder, for a size of 1,000 or 10,000.
+    make: Callable[[Path, int], Path]
+    arguments: tuple[str, ...] = ("check",)
+
+
+AXES = [
+    Axis("roots", lambda folder, n: generate(folder, roots=n // 10)),
+    Axis("roots with central var files", lambda folder, n: generate_central(folder, n // 10)),
+    Axis(
+        "roots with central var files, for one changed file",
+        lambda folder, n: generate_central(folder, n // 10),
+        ("check", "config/prod/app50.tfvars"),
     ),
-}
+    Axis(
+        "roots on one subnet, for capacity",
+        lambda folder, n: generate_tenants(folder, n // 10),
+        ("capacity",),
+    ),
+    Axis("Terragrunt units", lambda folder, n: generate_units(folder, units=n // 10)),
+    Axis("pools", lambda folder, n: generate(folder, pools=n, environments=("prod",))),
+    Axis("subnets", lambda folder, n: generate(folder, subnets=n, environments=("prod",))),
+    Axis(
+        "findings",
+        lambda folder, n: generate(
+            folder, pools=n, subnets=n, max_count=20, environments=("prod",)
+        ),
+    ),
+]
 
 
 @dataclass
@@ -96,10 +121,11 @@ def scale(scratch: Path) -> None:
     one = cost([*AKSLINT, "teams/team500/env/prod.tfvars"], monorepo)
     print(f"1,000 roots with 3 environments each: {whole}")
     print(f"  one changed file: {one}, {one.seconds / whole.seconds:.0%} of the time")
-    for axis, make in AXES.items():
-        small, large = (cost(AKSLINT, make(scratch / f"{axis}{n}", n)) for n in (1000, 10_000))
+    for axis in AXES:
+        folders = (axis.make(scratch / f"{axis.name}{n}", n) for n in (1000, 10_000))
+        small, large = (cost([AKSLINT[0], *axis.arguments], folder) for folder in folders)
         print(
-            f"10 times the {axis}: {large.seconds / small.seconds:.1f} times the time,"
+            f"10 times the {axis.name}: {large.seconds / small.seconds:.1f} times the time,"
             f" {large.megabytes / small.megabytes:.1f} times the memory ({large})"
         )
     (scratch / "plan").mkdir()

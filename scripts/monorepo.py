@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+ENVIRONMENTS = ("dev", "test", "prod")
+
 NETWORK = """
 variable "name" { type = string }
 variable "subnets" { type = map(string) }
@@ -118,6 +120,32 @@ inputs = {
 }
 """
 
+SHARED_NETWORK = """
+module "network" {
+  source  = "../modules/network"
+  name    = "shared"
+  subnets = { nodes = "10.128.0.0/10" }
+}
+"""
+
+TENANT = """
+variable "environment" { type = string }
+variable "max_count" { type = number }
+
+data "azurerm_subnet" "nodes" {
+  name                 = "nodes"
+  virtual_network_name = "shared"
+  resource_group_name  = "shared"
+}
+
+module "aks" {
+  source     = "../../modules/aks"
+  name       = "NAME-${var.environment}"
+  subnet_ids = { s0 = data.azurerm_subnet.nodes.id }
+  pools      = { apps = { subnet = "s0", max_count = var.max_count } }
+}
+"""
+
 
 def write(path: Path, text: str) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -130,7 +158,7 @@ def generate(
     pools: int = 3,
     subnets: int = 2,
     max_count: int = 3,
-    environments: tuple[str, ...] = ("dev", "test", "prod"),
+    environments: tuple[str, ...] = ENVIRONMENTS,
 ) -> Path:
     """Roots that share two modules. A pool with a `max_count` above 14 overflows its subnet."""
     write(folder / "modules/network/main.tf", NETWORK)
@@ -143,6 +171,31 @@ def generate(
         write(root / "main.tf", ROOT.replace("NAME", f"team{n}"))
         for name in environments:
             write(root / f"env/{name}.tfvars", f'environment = "{name}"\n{values}]\n')
+    return folder
+
+
+def generate_central(folder: Path, roots: int) -> Path:
+    """Roots whose var files lie apart from them, in `config/ENVIRONMENT/ROOT.tfvars`."""
+    write(folder / "modules/network/main.tf", NETWORK)
+    write(folder / "modules/aks/main.tf", CLUSTER)
+    values = 'subnets = [0]\npools = [{ subnet = "s0", max_count = 3 }]\n'
+    for n in range(roots):
+        write(folder / f"apps/app{n}/main.tf", ROOT.replace("NAME", f"app{n}"))
+        for name in ENVIRONMENTS:
+            write(folder / f"config/{name}/app{n}.tfvars", f'environment = "{name}"\n{values}')
+    return folder
+
+
+def generate_tenants(folder: Path, roots: int) -> Path:
+    """Roots whose clusters all lie on one subnet, with another size in each environment."""
+    write(folder / "modules/network/main.tf", NETWORK)
+    write(folder / "modules/aks/main.tf", CLUSTER)
+    write(folder / "network/main.tf", SHARED_NETWORK)
+    for n in range(roots):
+        root = folder / f"teams/team{n}"
+        write(root / "main.tf", TENANT.replace("NAME", f"team{n}"))
+        for size, name in enumerate(ENVIRONMENTS, start=2):
+            write(root / f"env/{name}.tfvars", f'environment = "{name}"\nmax_count = {size}\n')
     return folder
 
 

@@ -231,3 +231,66 @@ fn with_no_cluster_it_says_so_and_with_no_terraform_it_exits_2() {
     assert_eq!((outcome.status, &*outcome.stdout), (2, ""));
     assert!(outcome.stderr.contains("no Terraform"));
 }
+
+#[test]
+fn a_pool_whose_subnet_is_unknown_may_be_on_its_clusters() {
+    let subnet = |nodes: u32| {
+        let stray = format!(
+            r#"variable "subnet_id" {{}}
+            resource "azurerm_kubernetes_cluster_node_pool" "stray" {{
+              kubernetes_cluster_id = azurerm_kubernetes_cluster.main.id
+              node_count            = {nodes}
+              vnet_subnet_id        = var.subnet_id
+            }}"#
+        );
+        let project = project(&[
+            &network("\"10.1.0.0/16\"", "\"10.1.0.0/24\""),
+            &cluster("main", "\"main\"", &on_subnet("3")),
+            &stray,
+        ]);
+        data(&project)["subnets"][0].take()
+    };
+    let small = subnet(2);
+    assert_eq!(
+        small["required"],
+        json!({"value": null, "at_least": 124, "at_most": 186})
+    );
+    assert_eq!(
+        (&small["fit"], &subnet(9)["fit"]),
+        (&json!("fits"), &json!("unknown"))
+    );
+}
+
+#[test]
+fn each_environment_that_adds_pools_sees_the_other_roots_pools() {
+    let project = project(&[
+        &network("\"10.1.0.0/16\"", "\"10.1.0.0/20\""),
+        &cluster("main", "\"main\"", &on_subnet("3")),
+    ]);
+    let tenant = r#"variable "nodes" {}
+        data "azurerm_kubernetes_cluster" "main" {
+          name                = "main"
+          resource_group_name = "aks"
+        }
+        resource "azurerm_kubernetes_cluster_node_pool" "own" {
+          kubernetes_cluster_id = data.azurerm_kubernetes_cluster.main.id
+          node_count            = var.nodes
+        }"#;
+    for (root, small, large) in [("a", 1, 5), ("b", 2, 9)] {
+        project.write(format!("{root}/main.tf"), tenant);
+        project.write(format!("{root}/small.tfvars"), format!("nodes = {small}"));
+        project.write(format!("{root}/large.tfvars"), format!("nodes = {large}"));
+    }
+    let data = data(&project);
+    let figures = items(&data["clusters"]).map(|cluster| {
+        let subnet = items(&cluster["limits"]).find(|limit| limit["kind"] == "subnet");
+        [
+            &cluster["max_nodes"],
+            &cluster["pod_ceiling"],
+            &subnet.unwrap()["steady"],
+        ]
+        .map(|count| count["value"].as_u64().unwrap())
+    });
+    let expected = [3 + 5 + 9, 3 + 1 + 9, 3 + 5 + 2].map(|nodes| [nodes, nodes * 30, nodes * 31]);
+    assert_eq!(figures.collect::<Vec<_>>(), expected);
+}

@@ -37,22 +37,41 @@ pub struct ResolvedCluster<'a> {
     /// The networks of its subnets: one, unless it is wrongly set up.
     pub networks: Vec<NetworkId>,
     has_default_pool: bool,
+    /// The pods of the pools that count towards its totals but are not among [`Self::pools`].
+    other_pods: Amount,
 }
 
 impl<'a> ResolvedCluster<'a> {
-    /// The cluster `id` with the pools that `run` adds to it, even if another environment of that
-    /// root adds more. It is `None` for a cluster that no run declares.
-    pub(crate) fn in_run(analysis: &Analysis<'a>, id: ClusterId, run: RunId) -> Option<Self> {
-        if analysis.inventory[id].resource.external {
-            return None;
-        }
-        let pools = analysis.pools.iter();
-        let pools = pools.filter(|resolved| resolved.pool.cluster.value() == Some(&id));
-        Some(add_up(
-            analysis,
-            id,
-            &analysis.runs.scenario_of(run, pools.collect())?,
-        ))
+    /// The cluster with the pools of each of `additions` in turn. Each is what one run adds to it,
+    /// where another environment of that root adds more and so is among [`Self::pools`].
+    pub(crate) fn with_each(
+        &self,
+        analysis: &Analysis<'a>,
+        additions: &[(RunId, Vec<&ResolvedPool<'a>>)],
+    ) -> Vec<Self> {
+        let added = additions.iter().flat_map(|(_, pools)| pools).copied();
+        let counted = self.pools.iter().map(|&id| analysis.pool(id));
+        let mut all: Vec<_> = counted.chain(added).collect();
+        all.sort_by_key(|pool| pool.id);
+        let nodes = analysis.runs.neighbours(all.clone(), Consumer::add_to);
+        let pods = analysis
+            .runs
+            .neighbours(all, |pool, demand| demand.add_fixed(&pool.counted_pods()));
+        let with = |(run, pools): &(RunId, Vec<_>)| {
+            let own = add_up(
+                analysis,
+                self.id,
+                &Scenario::of_one_run(*run, pools.clone()),
+            );
+            Self {
+                nodes: own.nodes.plus(&nodes[run]),
+                other_pods: pods[run].steady.clone(),
+                modes: self.modes.clone(),
+                pod_ranges: self.pod_ranges.clone(),
+                ..own
+            }
+        };
+        additions.iter().map(with).collect()
     }
 
     /// Whether each of its nodes takes a range from the pod CIDR.
@@ -89,7 +108,7 @@ impl<'a> ResolvedCluster<'a> {
             .pools_of(self)
             .map(ResolvedPool::counted_pods)
             .sum();
-        pods.or_more(self.cluster.unread_pools.as_ref())
+        (&pods + &self.other_pods).or_more(self.cluster.unread_pools.as_ref())
     }
 }
 
@@ -156,6 +175,7 @@ fn add_up<'a>(
             .or_default(DEFAULT_SERVICE_CIDR),
         subnet_unknown_cause: named.find_map(Setting::unknown).cloned(),
         has_default_pool: default_pool.is_some(),
+        other_pods: Amount::default(),
         networks: distinct(networks.filter_map(Setting::value)),
         subnets,
     };

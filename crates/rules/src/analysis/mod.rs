@@ -31,7 +31,7 @@ pub(crate) use self::pool::cluster_elsewhere;
 pub use self::pool::{ResolvedPool, SubnetRole};
 pub use self::ranges::{CidrError, Range, RangeList, RangeUse};
 pub use self::runs::{Consumer, Scenario};
-pub(crate) use self::subnet::worst_loads_by_run;
+pub(crate) use self::subnet::{RunLoad, worst_loads_by_run};
 pub use self::subnet::{Share, SubnetLoad};
 
 /// An inventory with AKS's defaults filled in and its totals added up.

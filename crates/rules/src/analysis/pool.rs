@@ -44,7 +44,7 @@ pub struct ResolvedPool<'a> {
 }
 
 /// What a pool uses a subnet for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum SubnetRole {
     /// Its nodes, and on a flat network their pods.
     Nodes,

@@ -4,10 +4,12 @@
 //! pools are never added together. Pools of different roots are, if they share a subnet or a
 //! cluster.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use akslint_model::{Inventory, RunId, Unknown};
+use rustc_hash::FxHashMap;
 
 use crate::arithmetic::Demand;
 
@@ -22,6 +24,17 @@ pub struct Scenario<T> {
     pub members: Vec<T>,
     /// Set if an environment that was left out has an unknown demand, and so may take more.
     pub unknown_cause: Option<Arc<Unknown>>,
+}
+
+impl<T> Scenario<T> {
+    /// The consumers of `run` by themselves.
+    pub(super) fn of_one_run(run: RunId, members: Vec<T>) -> Self {
+        Self {
+            run,
+            members,
+            unknown_cause: None,
+        }
+    }
 }
 
 /// Something that takes a share of a subnet, a cluster or a network: a pool, for example.
@@ -103,35 +116,21 @@ impl<'a> Runs<'a> {
             return Vec::new();
         };
         if runs().all(|run| run == owner_run) {
-            return vec![Scenario {
-                run: owner_run,
-                members: users,
-                unknown_cause: None,
-            }];
+            return vec![Scenario::of_one_run(owner_run, users)];
         }
 
         let mut roots = by_root(inventory, users);
         let own_root = roots.remove(inventory[owner_run].root.as_str());
         let own_root = own_root.unwrap_or_else(|| vec![Group::new(owner_run)]);
         for groups in roots.values_mut() {
-            if groups.iter().any(|group| inventory[group.run].selected) {
-                groups.retain(|group| inventory[group.run].selected);
-            }
+            self.keep_selected(groups);
         }
         let other_roots: Vec<_> = roots.into_values().collect();
         let scenario = |own: Group<T>| {
             let worst_environments =
                 worst_environments(&other_roots, own.demand.largest_surge.lower_bound());
-            let mut unknown_causes =
-                other_roots
-                    .iter()
-                    .zip(&worst_environments)
-                    .flat_map(|(groups, chosen)| {
-                        let others = groups.iter().filter(|group| group.run != chosen.run);
-                        others
-                            .filter_map(|group| group.demand.all_at_once().unknown_cause().cloned())
-                    });
-            let unknown_cause = unknown_causes.next();
+            let mut choices = other_roots.iter().zip(&worst_environments);
+            let unknown_cause = choices.find_map(|(groups, chosen)| unknown_beside(groups, chosen));
             let mut members = own.members;
             members.extend(
                 worst_environments
@@ -156,6 +155,63 @@ impl<'a> Runs<'a> {
     ) -> Option<Scenario<T>> {
         let mut scenarios = self.scenarios(Some(run), users).into_iter();
         scenarios.find(|scenario| scenario.run == run)
+    }
+
+    /// For each run of `users`, what the other roots take in its [`Self::scenario_of`], as `measure`
+    /// counts it. It takes linear time, where a scenario for each run would take quadratic time.
+    pub(super) fn neighbours<T: Consumer>(
+        &self,
+        users: Vec<T>,
+        measure: impl Fn(&T, &mut Demand),
+    ) -> FxHashMap<RunId, Demand> {
+        let mut roots: Vec<_> = by_root(self.inventory, users).into_values().collect();
+        let mut own_surges = Vec::new();
+        for (root, groups) in roots.iter_mut().enumerate() {
+            let surge = |group: &Group<T>| group.demand.largest_surge.lower_bound();
+            own_surges.extend(groups.iter().map(|group| (root, group.run, surge(group))));
+            self.keep_selected(groups);
+        }
+        let demand_of = |root: usize, chosen: &Group<T>| {
+            let mut demand = Demand::default();
+            for member in &chosen.members {
+                measure(member, &mut demand);
+            }
+            let left_out = unknown_beside(&roots[root], chosen);
+            demand.steady = demand.steady.or_more(left_out.as_ref());
+            demand
+        };
+        // A run is reckoned with the best swap outside its own root, so two are enough.
+        let (steadiest, mut swaps) = choices(&roots);
+        swaps.sort_by_key(|swap| Reverse((swap.gain, swap.root)));
+        let sums_with = |swap: Option<&Swap<'_, T>>| {
+            let chosen = steadiest
+                .iter()
+                .enumerate()
+                .map(|(root, &group)| match swap {
+                    Some(swap) if swap.root == root => demand_of(root, swap.group),
+                    _ => demand_of(root, group),
+                });
+            sums_without_each(&chosen.collect::<Vec<_>>())
+        };
+        let unswapped = sums_with(None);
+        let swaps = swaps.iter().take(2);
+        let swapped: Vec<_> = swaps.map(|swap| (swap, sums_with(Some(swap)))).collect();
+        let neighbours = own_surges.into_iter().map(|(root, run, own_surge)| {
+            let sums = match swapped.iter().find(|(swap, _)| swap.root != root) {
+                Some((swap, sums)) if swap.gain > own_surge => sums,
+                _ => &unswapped,
+            };
+            (run, sums[root].clone())
+        });
+        neighbours.collect()
+    }
+
+    /// Of the environments of another root, only the selected ones count, if any is.
+    fn keep_selected<T>(&self, groups: &mut Vec<Group<T>>) {
+        let is_selected = |group: &Group<T>| self.inventory[group.run].selected;
+        if groups.iter().any(is_selected) {
+            groups.retain(is_selected);
+        }
     }
 }
 
@@ -199,18 +255,105 @@ fn by_root<T: Consumer>(inventory: &Inventory, users: Vec<T>) -> BTreeMap<&str, 
 /// more than makes up the difference. That counts only if it gains more than `own_surge`, the
 /// largest surge in the owner's run.
 fn worst_environments<T>(roots: &[Vec<Group<T>>], own_surge: u64) -> Vec<&Group<T>> {
+    let (mut chosen, swaps) = choices(roots);
+    if let Some(swap) = swaps.into_iter().max_by_key(|swap| swap.gain)
+        && swap.gain > own_surge
+    {
+        chosen[swap.root] = swap.group;
+    }
+    chosen
+}
+
+/// The environment of a root that takes the most during an upgrade.
+struct Swap<'g, T> {
+    /// The root's index.
+    root: usize,
+    group: &'g Group<T>,
+    /// How much more that is than the root's largest steady demand.
+    gain: u64,
+}
+
+/// For each root, the environment with the largest steady demand, and the one to swap it for.
+fn choices<T>(roots: &[Vec<Group<T>>]) -> (Vec<&Group<T>>, Vec<Swap<'_, T>>) {
     let largest = |measure: fn(&Group<T>) -> u64| {
         let roots = roots.iter();
         roots.filter_map(move |groups| groups.iter().rev().max_by_key(|group| measure(group)))
     };
-    let mut chosen: Vec<_> = largest(Group::steady).collect();
-    let surging = largest(Group::required).enumerate();
-    let gains =
-        surging.map(|(index, group)| (group.required() - chosen[index].steady(), index, group));
-    if let Some((gain, index, group)) = gains.max_by_key(|&(gain, ..)| gain)
-        && gain > own_surge
-    {
-        chosen[index] = group;
+    let steadiest: Vec<_> = largest(Group::steady).collect();
+    let swaps = largest(Group::required).enumerate().map(|(root, group)| {
+        let gain = group.required() - steadiest[root].steady();
+        Swap { root, group, gain }
+    });
+    let swaps = swaps.collect();
+    (steadiest, swaps)
+}
+
+/// The cause, if one of a root's `groups` other than the `chosen` one has an unknown demand.
+fn unknown_beside<T>(groups: &[Group<T>], chosen: &Group<T>) -> Option<Arc<Unknown>> {
+    let mut others = groups.iter().filter(|group| group.run != chosen.run);
+    others.find_map(|group| group.demand.all_at_once().unknown_cause().cloned())
+}
+
+/// For each of `demands`, the sum of all the others.
+fn sums_without_each(demands: &[Demand]) -> Vec<Demand> {
+    let (mut before, mut after) = (Demand::default(), Demand::default());
+    let mut sums = Vec::with_capacity(demands.len());
+    for demand in demands {
+        sums.push(before.clone());
+        before = before.plus(demand);
     }
-    chosen
+    for (sum, demand) in sums.iter_mut().zip(demands).rev() {
+        *sum = sum.plus(&after);
+        after = demand.plus(&after);
+    }
+    sums
+}
+
+#[cfg(test)]
+mod tests {
+    use akslint_model::Run;
+
+    use super::*;
+    use crate::arithmetic::Amount;
+    use crate::testing::unknown_cause;
+
+    /// A pool, by its run, nodes and surge.
+    impl Consumer for (RunId, Amount, u64) {
+        fn run(&self) -> RunId {
+            self.0
+        }
+
+        fn add_to(&self, demand: &mut Demand) {
+            demand.add_pool(&self.1, &self.2.into(), &1.into());
+        }
+    }
+
+    #[test]
+    fn the_neighbours_of_a_run_are_the_rest_of_its_scenario() {
+        for seed in 0..300 {
+            let (mut rng, mut inventory) = (fastrand::Rng::with_seed(seed), Inventory::default());
+            let mut pools = Vec::new();
+            for _ in 0..rng.u32(1..12) {
+                let mut run = Run::new(rng.char('a'..='d'));
+                run.selected = rng.u8(..4) > 0;
+                let run = inventory.add_run(run);
+                for _ in 0..rng.u32(1..3) {
+                    let cause = (rng.u8(..20) == 0).then(unknown_cause);
+                    let nodes = Amount::from(rng.u64(..6)).or_more(cause.as_ref());
+                    pools.push((run, nodes, rng.u64(..6)));
+                }
+            }
+            let runs = Runs::new(&inventory);
+            let neighbours = runs.neighbours(pools.clone(), Consumer::add_to);
+            for (run, _) in inventory.each_run() {
+                let scenario = runs.scenario_of(run, pools.clone()).unwrap();
+                let mut expected = Demand::default();
+                for pool in scenario.members.iter().filter(|pool| pool.run() != run) {
+                    pool.add_to(&mut expected);
+                }
+                expected.steady = expected.steady.or_more(scenario.unknown_cause.as_ref());
+                assert_eq!(neighbours[&run], expected, "seed {seed}");
+            }
+        }
+    }
 }

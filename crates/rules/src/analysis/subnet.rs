@@ -1,7 +1,7 @@
 //! What a subnet must hold.
 
 use std::cmp::Reverse;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use akslint_model::{PoolId, RunId, Subnet, SubnetId, SubnetUser, Unknown};
@@ -64,9 +64,7 @@ impl SubnetLoad<'_> {
         full.demand = Demand::default();
         full.demand.add_fixed(&self.others);
         for share in &mut full.shares {
-            if share.role == SubnetRole::Pods {
-                share.per_node = analysis.pool(share.pool).per_node(peak_pod_addresses);
-            }
+            *share = share.at_full_density(analysis);
             full.demand
                 .add_pool(&share.nodes, &share.surge, &share.per_node);
         }
@@ -94,6 +92,15 @@ impl Share {
                 SubnetRole::Pods => pod_addresses,
             }),
         }
+    }
+
+    /// The same share when every node is full of pods.
+    fn at_full_density(&self, analysis: &Analysis<'_>) -> Self {
+        let mut full = self.clone();
+        if self.role == SubnetRole::Pods {
+            full.per_node = analysis.pool(self.pool).per_node(peak_pod_addresses);
+        }
+        full
     }
 
     /// The addresses that it takes at full autoscale.
@@ -206,37 +213,79 @@ fn add_up<'a>(
     }
 }
 
-/// Each subnet load, with the runs for which it is the fullest load that holds their pools.
+/// The fullest load of a subnet that holds the pools of some runs.
+pub(crate) struct RunLoad<'a> {
+    pub(crate) runs: BTreeSet<RunId>,
+    /// Its shares include those of `runs`. The other roots may be only in its demand.
+    pub(crate) load: SubnetLoad<'a>,
+    /// The same when every node is full of pods, if that takes more.
+    pub(crate) full: Option<SubnetLoad<'a>>,
+}
+
+/// For each run and each subnet that its pools use, the fullest load that holds them.
 ///
 /// [`Analysis::subnets`] counts only the largest environment of another root. This adds a load for
 /// each smaller environment too, since `akslint capacity` shows every pool.
-pub(crate) fn worst_loads_by_run<'a>(
-    analysis: &Analysis<'a>,
-) -> Vec<(SubnetLoad<'a>, BTreeSet<RunId>)> {
-    let mut loads = analysis.subnets.clone();
-    loads.sort_by_cached_key(|load| Reverse(load.demand.required().lower_bound()));
+pub(crate) fn worst_loads_by_run<'a>(analysis: &Analysis<'a>) -> Vec<RunLoad<'a>> {
+    let mut counted: Vec<_> = analysis.subnets.iter().collect();
+    counted.sort_by_cached_key(|load| Reverse(load.demand.required().lower_bound()));
     let mut covered = BTreeSet::new();
-    let claim = |load: SubnetLoad<'a>| {
+    let claim = |load: &SubnetLoad<'a>| {
         let runs = load.shares.iter().map(|share| share.run);
         let runs = runs.filter(|&run| covered.insert((load.id, run))).collect();
-        (load, runs)
-    };
-    let mut loads: Vec<_> = loads.into_iter().map(claim).collect();
-    for ((id, _), members) in analysis.inventory.each_subnet().zip(members(analysis)) {
-        let pools = members
-            .iter()
-            .filter(|member| matches!(member, Member::Pool(_)));
-        for run in pools
-            .map(Consumer::run)
-            .filter(|&run| covered.insert((id, run)))
-        {
-            let scenario = analysis.runs.scenario_of(run, members.clone());
-            loads.extend(
-                scenario.map(|scenario| (add_up(analysis, id, scenario), BTreeSet::from([run]))),
-            );
+        let full = load
+            .serves(SubnetRole::Pods)
+            .then(|| load.at_full_density(analysis));
+        let mut shares = full.iter().flat_map(|full| &full.shares).zip(&load.shares);
+        let takes_more = shares.any(|(full, starting)| full.per_node != starting.per_node);
+        RunLoad {
+            runs,
+            load: load.clone(),
+            full: full.filter(|_| takes_more),
         }
+    };
+    let mut loads: Vec<_> = counted.into_iter().map(claim).collect();
+    for ((id, _), members) in analysis.inventory.each_subnet().zip(members(analysis)) {
+        let is_left = |run| !covered.contains(&(id, run));
+        loads.extend(smaller_loads(analysis, id, members, is_left));
     }
     loads
+}
+
+/// A load of the subnet `id` for each run that has pools among `members` and `is_left`.
+fn smaller_loads<'a>(
+    analysis: &Analysis<'a>,
+    id: SubnetId,
+    members: Vec<Member<'a>>,
+    is_left: impl Fn(RunId) -> bool,
+) -> Vec<RunLoad<'a>> {
+    let mut by_run: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for member in members.iter().filter(|member| is_left(member.run())) {
+        by_run.entry(member.run()).or_default().push(member.clone());
+    }
+    by_run.retain(|_, own| own.iter().any(|member| matches!(member, Member::Pool(_))));
+    if by_run.is_empty() {
+        return Vec::new();
+    }
+    let starting = analysis.runs.neighbours(members.clone(), Member::add_to);
+    let when_full = analysis
+        .runs
+        .neighbours(members, |member, demand| match member {
+            Member::Pool(share) => Member::Pool(share.at_full_density(analysis)).add_to(demand),
+            Member::Other(_) => member.add_to(demand),
+        });
+    let loads = by_run.into_iter().map(|(run, members)| {
+        let mut load = add_up(analysis, id, Scenario::of_one_run(run, members));
+        let mut full = load.at_full_density(analysis);
+        load.demand = load.demand.plus(&starting[&run]);
+        full.demand = full.demand.plus(&when_full[&run]);
+        RunLoad {
+            runs: BTreeSet::from([run]),
+            full: (full.demand != load.demand).then_some(full),
+            load,
+        }
+    });
+    loads.collect()
 }
 
 /// The usable IPv4 addresses of a subnet, from its prefixes or from the size that it asks of an IP

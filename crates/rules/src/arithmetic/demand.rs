@@ -73,6 +73,15 @@ impl Demand {
         }
     }
 
+    /// The demand of its pools and those of `other` together.
+    pub fn plus(&self, other: &Self) -> Self {
+        Self {
+            steady: &self.steady + &other.steady,
+            largest_surge: self.largest_surge.max(&other.largest_surge),
+            every_surge: &self.every_surge + &other.every_surge,
+        }
+    }
+
     /// Adds something that does not surge.
     pub fn add_fixed(&mut self, amount: &Amount) {
         self.steady = &self.steady + amount;

@@ -11,10 +11,12 @@ use akslint_model::{
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::budget::{Budget, Growth};
+use super::strays::Strays;
 use super::{count, limits, quotas};
 use crate::analysis::vcpus::RegionLoad;
 use crate::analysis::{
-    Analysis, ResolvedCluster, ResolvedPool, SubnetRole, cluster_elsewhere, worst_loads_by_run,
+    Analysis, ResolvedCluster, ResolvedPool, RunLoad, SubnetRole, cluster_elsewhere,
+    worst_loads_by_run,
 };
 use crate::arithmetic::Amount;
 use crate::limits::Limit;
@@ -37,24 +39,30 @@ struct Shared<'a> {
     by_pool: FxHashMap<PoolId, Vec<(usize, usize)>>,
 }
 
+/// The room in each cluster, and the pools among them whose subnet is unknown.
 pub(super) fn all<'a>(
     analysis: &'a Analysis<'a>,
     regions: &[RegionLoad<'a>],
-) -> Vec<ClusterCapacity> {
+) -> (Vec<ClusterCapacity>, Strays) {
+    let (groups, mut strays) = (groups(analysis), Strays::default());
+    for group in &groups {
+        strays.add(&group.pools);
+    }
     let mut shared = Shared::default();
-    for (load, run) in worst_loads_by_run(analysis) {
-        let full = limits::full_pod_subnet(analysis, &load);
-        for budget in [limits::subnet(analysis, &load)].into_iter().chain(full) {
-            shared.add(budget, |pool| run.contains(&pool.pool.resource.run));
+    for RunLoad { runs, load, full } in worst_loads_by_run(analysis) {
+        let is_for = |pool: &ResolvedPool<'_>| runs.contains(&pool.pool.resource.run);
+        shared.add(limits::subnet(analysis, &load, &strays), is_for);
+        if let Some(full) = full {
+            let mut budget = limits::subnet(analysis, &full, &strays);
+            budget.identity.kind = LimitKind::FullPodSubnet;
+            shared.add(budget, is_for);
         }
     }
     for budget in regions.iter().flat_map(quotas::budgets) {
         shared.add(budget, |_| true);
     }
-    let groups = groups(analysis).into_iter();
-    groups
-        .map(|group| group.capacity(analysis, &shared))
-        .collect()
+    let clusters = groups.iter().map(|group| group.capacity(analysis, &shared));
+    (clusters.collect(), strays)
 }
 
 impl<'a> Shared<'a> {
@@ -94,27 +102,35 @@ fn groups<'a>(analysis: &'a Analysis<'a>) -> Vec<Group<'a>> {
 
     let counted = groups.iter().flat_map(|group| &group.pools);
     let counted: FxHashSet<_> = counted.map(|pool| pool.id).collect();
-    let mut others: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    let mut others: BTreeMap<_, BTreeMap<_, Vec<_>>> = BTreeMap::new();
     for pool in analysis.pools().filter(|pool| !counted.contains(&pool.id)) {
-        let key = (pool.pool.resource.run, pool.pool.cluster.value().copied());
-        others.entry(key).or_default().push(pool);
+        let of_cluster = others
+            .entry(pool.pool.cluster.value().copied())
+            .or_default();
+        of_cluster
+            .entry(pool.pool.resource.run)
+            .or_default()
+            .push(pool);
     }
-    groups.extend(others.into_iter().map(|((run, id), pools)| {
-        let first = pools[0].pool;
-        let external_cluster = || {
-            first
-                .cluster
-                .unknown()
-                .map_or_else(|| cluster_elsewhere(first), Arc::clone)
-        };
-        let resolved = id.and_then(|id| ResolvedCluster::in_run(analysis, id, run));
-        let cluster = resolved.map(Cow::Owned).ok_or_else(external_cluster);
-        Group {
-            run,
-            pools,
-            cluster,
-        }
-    }));
+    let declared = analysis.clusters().iter();
+    let declared: FxHashMap<_, _> = declared.map(|resolved| (resolved.id, resolved)).collect();
+    for (id, additions) in others {
+        let additions = Vec::from_iter(additions);
+        let cluster = id.and_then(|id| declared.get(&id));
+        let resolved = cluster.map(|cluster| cluster.with_each(analysis, &additions));
+        let mut resolved = resolved.into_iter().flatten();
+        groups.extend(additions.into_iter().map(|(run, pools)| {
+            let first = pools[0].pool;
+            let cause = first.cluster.unknown();
+            let external_cluster = || cause.map_or_else(|| cluster_elsewhere(first), Arc::clone);
+            let cluster = resolved.next().map(Cow::Owned).ok_or_else(external_cluster);
+            Group {
+                run,
+                pools,
+                cluster,
+            }
+        }));
+    }
 
     groups.retain(|group| {
         let runs = group.pools.iter().map(|pool| pool.pool.resource.run);

@@ -6,6 +6,7 @@ use akslint_model::{LimitKind, Unknown};
 
 use super::budget::{Budget, Peak};
 use super::cidr;
+use super::strays::Strays;
 use crate::analysis::{
     Analysis, Consumer, ResolvedCluster, ResolvedPool, Share, SubnetLoad, SubnetRole,
 };
@@ -13,13 +14,18 @@ use crate::arithmetic::cidr::pod_range_nodes;
 use crate::arithmetic::{Amount, Demand, Verdict};
 use crate::limits::{Limit, PORTS_PER_ADDRESS};
 
-pub(super) fn subnet<'a>(analysis: &'a Analysis<'a>, load: &SubnetLoad<'_>) -> Budget<'a> {
+pub(super) fn subnet<'a>(
+    analysis: &'a Analysis<'a>,
+    load: &SubnetLoad<'_>,
+    strays: &Strays,
+) -> Budget<'a> {
     let role = if load.serves(SubnetRole::Pods) {
         SubnetRole::Pods
     } else {
         SubnetRole::Nodes
     };
-    let mut budget = Budget::new(kind_of(role), load.usable.clone(), load.demand.clone());
+    let demand = load.demand.plus(&strays.on(load));
+    let mut budget = Budget::new(kind_of(role), load.usable.clone(), demand);
     budget.identity.name = load.subnet.name.value().cloned();
     budget.identity.resource = Some(load.subnet.resource.address.clone());
     let ranges = analysis.prefixes(load.id).valid.iter();
@@ -31,22 +37,6 @@ pub(super) fn subnet<'a>(analysis: &'a Analysis<'a>, load: &SubnetLoad<'_>) -> B
         .map(|shares| (analysis.pool(shares[0].pool), per_node(shares)))
         .collect();
     budget
-}
-
-/// A pod subnet when every node is full of pods, if that takes more than starting the nodes.
-pub(super) fn full_pod_subnet<'a>(
-    analysis: &'a Analysis<'a>,
-    load: &SubnetLoad<'_>,
-) -> Option<Budget<'a>> {
-    let full = load
-        .serves(SubnetRole::Pods)
-        .then(|| load.at_full_density(analysis))?;
-    let mut shares = full.shares.iter().zip(&load.shares);
-    shares.any(|(a, b)| a.per_node != b.per_node).then(|| {
-        let mut budget = subnet(analysis, &full);
-        budget.identity.kind = LimitKind::FullPodSubnet;
-        budget
-    })
 }
 
 /// A subnet that `pools` use for `role`, and of which nothing is known.

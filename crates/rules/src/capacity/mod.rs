@@ -7,6 +7,7 @@ mod cluster;
 mod limits;
 mod map;
 mod quotas;
+mod strays;
 mod verdicts;
 
 use akslint_model::{Capacity, Cidr, Count, Inventory, PublicInventory, Report, SubnetCapacity};
@@ -39,7 +40,8 @@ fn room(inventory: &Inventory, settings: &Settings) -> Capacity {
     let analysis = Analysis::new(inventory, &settings.tuning);
     let regions = region_loads(&analysis);
     let mut capacity = Capacity::new(Report::default());
-    capacity.clusters = cluster::all(&analysis, &regions);
+    let (clusters, strays) = cluster::all(&analysis, &regions);
+    capacity.clusters = clusters;
     capacity.vcpus = quotas::peaks(&analysis, &regions);
 
     let loads = analysis.subnets().iter();
@@ -49,7 +51,7 @@ fn room(inventory: &Inventory, settings: &Settings) -> Capacity {
     loads.sort_by_key(|load| load.run);
     let mut fullest = FxHashMap::default();
     for (index, load) in loads.into_iter().enumerate() {
-        let budget = limits::subnet(&analysis, load);
+        let budget = limits::subnet(&analysis, load, &strays);
         let mut subnet = SubnetCapacity::default();
         (subnet.root, subnet.environment) = analysis.runs().root_and_environment(load.run);
         subnet.usage = budget.usage(&analysis, &budget.growths());

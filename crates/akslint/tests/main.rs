@@ -35,3 +35,4 @@ mod terminal_output;
 mod terraform_stacks;
 mod terragrunt;
 mod workspaces;
+mod written_values;

@@ -145,6 +145,8 @@ pub struct UnlinkedUser {
     pub subnet: Link,
     /// How many IPv4 addresses it takes.
     pub addresses: Setting<i64>,
+    /// Set if it may as well be on another subnet.
+    pub maybe_elsewhere: Option<Arc<Unknown>>,
 }
 
 /// A module or a template that cannot be read, and that receives ids as a pool would.

@@ -245,6 +245,26 @@ impl Declaration {
             .find_map(|(file, block)| Some((file, block.body.attribute(name)?)))
     }
 
+    /// The attributes of a `module` block that set variables of its module.
+    pub fn inputs(&self) -> impl Iterator<Item = (&File, &Attribute)> {
+        const META_ARGUMENTS: [&str; 6] = [
+            "count",
+            "depends_on",
+            "for_each",
+            "providers",
+            "source",
+            "version",
+        ];
+        let attributes = self.layers().flat_map(|(file, block)| {
+            block
+                .body
+                .attributes
+                .iter()
+                .map(move |attribute| (file, attribute))
+        });
+        attributes.filter(|(_, attribute)| !META_ARGUMENTS.contains(&&*attribute.name))
+    }
+
     /// OpenTofu's `enabled`, from the `lifecycle` block. OpenTofu ignores it in override files.
     pub(crate) fn enabled(&self) -> Option<(&File, &Attribute)> {
         let mut blocks = self.base.block().body.blocks_of("lifecycle");

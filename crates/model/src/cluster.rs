@@ -40,6 +40,9 @@ pub struct Cluster {
     /// Set if something that cannot be read receives its id, and so may add pools to it.
     #[doc(hidden)]
     pub unread_pools: Option<Arc<Unknown>>,
+    /// Whether a remote module makes it that has no input for `network_plugin_mode`.
+    #[doc(hidden)]
+    pub lacks_overlay_input: bool,
 }
 
 impl Cluster {
@@ -59,6 +62,7 @@ impl Cluster {
             lifecycle: Lifecycle::default(),
             subscription: None,
             unread_pools: None,
+            lacks_overlay_input: false,
         }
     }
 }

@@ -47,6 +47,8 @@ pub struct Finding {
     pub root: String,
     /// The environments in which it occurs. The plain run is not listed.
     pub environments: Vec<String>,
+    /// Whether it occurs in the plain run, beside any [`Self::environments`].
+    pub in_plain_run: bool,
     /// The address of the resource at fault.
     pub resource: String,
     /// The line to edit.
@@ -81,6 +83,7 @@ impl Finding {
             help: String::new(),
             root: String::new(),
             environments: Vec::new(),
+            in_plain_run: false,
             resource: String::new(),
             location,
             label: String::new(),

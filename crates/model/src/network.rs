@@ -1,6 +1,8 @@
 //! Virtual networks, their subnets and peerings, and other users of their addresses.
 
-use crate::{Lifecycle, NetworkId, Resource, Setting, SubnetId};
+use std::sync::Arc;
+
+use crate::{Help, Lifecycle, NetworkId, Resource, Setting, SubnetId, Unknown};
 
 /// A list of CIDR ranges as written, so possibly malformed. A member may be unknown by itself.
 pub type Ranges = Setting<Vec<Setting<String>>>;
@@ -15,6 +17,9 @@ pub struct Network {
     pub name: Setting<String>,
     /// Its ranges.
     pub address_space: Ranges,
+    /// Set if Terraform ignores changes to its address space, so that Azure's may be larger.
+    #[doc(hidden)]
+    pub space_is_ignored: Option<Arc<Unknown>>,
 }
 
 impl Network {
@@ -24,7 +29,20 @@ impl Network {
             resource,
             name: Setting::Unset,
             address_space: Setting::Unset,
+            space_is_ignored: None,
         }
+    }
+
+    /// Notes whether `lifecycle` ignores changes to its address space.
+    #[doc(hidden)]
+    pub fn set_lifecycle(&mut self, lifecycle: &Lifecycle) {
+        self.space_is_ignored = lifecycle.ignores("address_space").then(|| {
+            let reason =
+                "`ignore_changes` covers the VNet's address space, so the real one may be larger";
+            let cause = Unknown::new(reason, self.resource.location.clone());
+            let help = format!("Write the real address space. {}", Help::CHECK_A_PLAN);
+            cause.with_help(help).into()
+        });
     }
 }
 
@@ -103,6 +121,9 @@ pub struct SubnetUser {
     pub subnet: SubnetId,
     /// How many IPv4 addresses it takes.
     pub addresses: Setting<i64>,
+    /// Set if it may as well be on another subnet.
+    #[doc(hidden)]
+    pub maybe_elsewhere: Option<Arc<Unknown>>,
 }
 
 impl SubnetUser {
@@ -112,6 +133,7 @@ impl SubnetUser {
             resource,
             subnet,
             addresses,
+            maybe_elsewhere: None,
         }
     }
 }

@@ -184,3 +184,68 @@ fn an_id_that_is_built_on_another_is_not_taken_for_it() {
         );
     }
 }
+
+/// The report on a plan whose pool of `nodes` has a subnet id that `references`, on a /26. There are
+/// two NICs whose subnet comes from a local.
+fn with_untraced_nics(nodes: u32, references: &[&str]) -> Value {
+    let nic = |address| {
+        let reference = json!({"subnet_id": {"references": ["local.subnet_id"]}});
+        (
+            address,
+            json!({"ip_configuration": [{"name": "a"}]}),
+            json!({"id": true, "ip_configuration": [{"subnet_id": true}]}),
+            json!({"ip_configuration": [reference]}),
+        )
+    };
+    let pool = json!({"name": "system", "vm_size": "Standard_D4s_v5", "node_count": nodes, "upgrade_settings": [{"max_surge": "1"}]});
+    plan_only(&creating(&[
+        (
+            "azurerm_subnet.a",
+            json!({"name": "a", "address_prefixes": ["10.64.0.0/26"]}),
+            json!({"id": true}),
+            json!({}),
+        ),
+        (
+            "azurerm_kubernetes_cluster.main",
+            json!({"default_node_pool": [pool]}),
+            json!({"id": true, "default_node_pool": [{"vnet_subnet_id": true}]}),
+            json!({"default_node_pool": [{"vnet_subnet_id": {"references": references}}]}),
+        ),
+        nic("azurerm_network_interface.one"),
+        nic("azurerm_network_interface.two"),
+    ]))
+}
+
+/// The list of `report` that has a verdict on the subnet's size.
+fn subnet_verdict(report: &Value) -> Option<&'static str> {
+    ["findings", "undecided"].into_iter().find(|list| {
+        let rules = crate::support::rows(report, list, "rule");
+        rules
+            .iter()
+            .any(|rule| rule == "subnet-capacity" || rule == "subnet-headroom")
+    })
+}
+
+#[test]
+fn a_nic_that_cannot_be_traced_may_be_on_any_new_subnet() {
+    let id = ["azurerm_subnet.a.id", "azurerm_subnet.a"];
+    let verdicts = [56, 57, 58, 59].map(|nodes| subnet_verdict(&with_untraced_nics(nodes, &id)));
+    assert_eq!(
+        verdicts,
+        [None, Some("undecided"), Some("undecided"), Some("findings")]
+    );
+}
+
+#[test]
+fn an_id_that_is_built_from_a_subnets_name_is_not_that_subnets() {
+    let references = [
+        "azurerm_subnet.a.id",
+        "azurerm_subnet.a",
+        "azurerm_subnet.a.name",
+        "azurerm_subnet.a",
+    ];
+    assert_eq!(
+        subnet_verdict(&with_untraced_nics(99, &references)),
+        Some("undecided")
+    );
+}

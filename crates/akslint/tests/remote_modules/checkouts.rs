@@ -118,3 +118,23 @@ fn a_folder_that_cannot_be_the_one_meant_is_not_read() {
         );
     }
 }
+
+#[test]
+fn a_linked_work_tree_has_the_remotes_of_its_repository() {
+    let project = crate::support::Project::with(&[
+        (
+            "live/main.tf",
+            &call("aks", &format!("{URL}//aks?ref=main"), &["nodes = 4"]),
+        ),
+        ("aks/main.tf", POOL_MODULE),
+    ]);
+    project.git("init");
+    project.git("remote add origin git@example.com:acme/terraform-parts.git");
+    project.git("add .");
+    project.git("commit -m first");
+    project.git("worktree add linked");
+    let checker = Checker::in_directory(project.path().join("linked")).path("live");
+    assert_eq!(nodes(&checker.check().unwrap()), [4]);
+    let compared = checker.base("HEAD").check().unwrap();
+    assert!(nodes(&compared) == [4] && compared.base.unwrap().undecided.is_empty());
+}

@@ -325,3 +325,34 @@ fn the_subnets_module_hands_out_ids_by_name() {
     let report = check_main(&(network + &pool_on("module.net.vnet_subnets_name_id.aks")));
     assert_eq!(range(&report), Some("10.8.0.0/20"));
 }
+
+#[test]
+fn overlay_is_offered_only_by_a_version_that_has_it() {
+    let help = |version: &str, plugin: &str| {
+        let (version, plugin) = (
+            format!("version = {version:?}"),
+            format!("network_plugin = {plugin:?}"),
+        );
+        let call = aks(&[
+            &version,
+            &plugin,
+            "agents_count = 9",
+            "vnet_subnet_id = azurerm_subnet.a.id",
+        ]);
+        let subnet =
+            "resource \"azurerm_subnet\" \"a\" { address_prefixes = [\"10.64.0.0/24\"] }\n";
+        let findings = check_main(&format!("{subnet}{call}")).findings;
+        findings
+            .into_iter()
+            .map(|finding| finding.help)
+            .collect::<String>()
+    };
+    assert!(help("7.1.0", "azure").contains("\"overlay\""));
+    let old = help("7.0.0", "azure");
+    assert!(
+        old.contains("`agents_count`") && !old.contains("overlay"),
+        "{old}"
+    );
+    assert!(help("7.0.0", "kubenet").contains("a version of the module that offers Overlay"));
+    assert!(!help("7.1.0", "kubenet").contains("a version of the module"));
+}

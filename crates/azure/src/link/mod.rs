@@ -152,7 +152,8 @@ impl Linker<'_> {
                 self.subnets
                     .resolve_user(resolver, &unlinked.subnet, &unlinked.resource)
             {
-                let user = SubnetUser::new(unlinked.resource, subnet, unlinked.addresses);
+                let mut user = SubnetUser::new(unlinked.resource, subnet, unlinked.addresses);
+                user.maybe_elsewhere = unlinked.maybe_elsewhere;
                 resolver.inventory.subnet_users.push(user);
             }
         }

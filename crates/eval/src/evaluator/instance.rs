@@ -1,5 +1,6 @@
 //! One instance of a module, a resource or a nested block.
 
+use std::cell::OnceCell;
 use std::fmt;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -55,6 +56,8 @@ pub(super) struct ModuleState<'w> {
     pub(super) calls: Vec<&'w str>,
     pub(super) variables: Memo<Value>,
     pub(super) locals: Memo<Value>,
+    /// Why its defaults cannot be trusted, if its call has an argument that it does not declare.
+    pub(super) stray_argument: OnceCell<Option<Arc<model::Unknown>>>,
     pub(super) expansions: Memo<Rc<Expansion>>,
 }
 
@@ -68,6 +71,7 @@ impl<'w> ModuleState<'w> {
             calls,
             variables: Memo::default(),
             locals: Memo::default(),
+            stray_argument: OnceCell::new(),
             expansions: Memo::default(),
         })
     }

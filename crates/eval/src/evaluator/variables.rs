@@ -44,7 +44,10 @@ impl Evaluator<'_> {
         let given = given.filter(|given| is_nullable || !given.is_null());
         let value = match (given, variable.attribute("default")) {
             (Some(given), _) => given,
-            (None, Some((file, default))) => self.constant(&file.source, &default.value)?,
+            (None, Some((file, default))) => match self.stray_argument(owner)? {
+                Some(cause) => Unknown::new(cause).into(),
+                None => self.constant(&file.source, &default.value)?,
+            },
             (None, None) => return Ok(self.missing_variable(owner, variable, is_nullable)),
         };
         let header = variable.header();
@@ -58,6 +61,32 @@ impl Evaluator<'_> {
             }
             converted => converted,
         }
+    }
+
+    /// The cause, if the call of `owner` has an argument that its module does not declare. That was
+    /// meant for some variable, so no default can be trusted. A module that was not read in full may
+    /// declare more than is known.
+    fn stray_argument(&self, owner: InstanceId) -> Eval<Option<Arc<model::Unknown>>> {
+        let module = self.module_of(owner)?;
+        let find = || {
+            let call = self.instance(owner).declaration();
+            let call = call.filter(|call| module.is_complete() && !call.is_stack_call())?;
+            let (file, stray) = call
+                .inputs()
+                .find(|(_, input)| module.variable(&input.name).is_none())?;
+            let reason = format!(
+                "`{}` sets `{}`, which its module does not declare, so Terraform refuses the call",
+                call.key(),
+                stray.name
+            );
+            let cause = model::Unknown::new(reason, stray.span.locate(&file.source));
+            Some(cause.with_help("Rename or remove that argument.").into())
+        };
+        Ok(self
+            .module_state(owner)?
+            .stray_argument
+            .get_or_init(find)
+            .clone())
     }
 
     /// The unknown for a required variable that nothing sets.

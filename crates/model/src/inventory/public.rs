@@ -169,7 +169,7 @@ structs! {
     Cluster {
         resource name resource_group region tier kubernetes_version auto_provisioning network
         api_server_subnet hosted_subnets lifecycle unread_pools;
-        subscription
+        subscription lacks_overlay_input
     }
     NetworkProfile {
         plugin overlay policy data_plane pod_cidrs service_cidrs dns_service_ip ip_versions
@@ -182,9 +182,9 @@ structs! {
         pod_allocation os_disk_size_gb os_disk_type deallocates lifecycle;
         is_default name_suffix
     }
-    Network { resource name address_space; }
+    Network { resource name address_space space_is_ignored; }
     Subnet { resource name network prefixes pool_addresses delegations used_addresses lifecycle; }
     Peering { resource local remote complete; }
-    SubnetUser { resource addresses; subnet }
+    SubnetUser { resource addresses maybe_elsewhere; subnet }
     Lifecycle { watched; azurerm ignored is_stub }
 }

@@ -11,7 +11,7 @@ use akslint_model::{FileKind, Location, SourceFile, paths};
 use super::copies::{Copies, FolderCopy};
 use super::data_dir::DataDir;
 use super::file_role::{FileRole, is_json, is_terragrunt_json};
-use super::sources::{DirEntry, EntryKind, Sources, git_top_level};
+use super::sources::{DirEntry, EntryKind, Sources, git_config, git_top_level};
 use super::tracked::TrackedFiles;
 use crate::cache::Cache;
 use crate::error::Error;
@@ -102,6 +102,11 @@ impl<'s> Repository<'s> {
                 .tracked
                 .get(top, || TrackedFiles::read(self.sources, top)),
         )
+    }
+
+    /// The text of git's `config` for the work tree at `top`.
+    pub(crate) fn git_config(&self, top: &Path) -> String {
+        git_config(self.sources, top)
     }
 
     /// The bytes of a file that may be too large to parse, for a search of its text.

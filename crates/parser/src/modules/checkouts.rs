@@ -74,11 +74,9 @@ pub(super) struct RepositoryIdentity {
 
 impl RepositoryIdentity {
     pub(super) fn of(repository: &Repository<'_>, top: &Path) -> Self {
-        let config = repository.target(&top.join(".git").join("config")).ok();
-        let config = config.and_then(|(file, _)| repository.text(file).ok());
+        let config = repository.git_config(top);
         let mut in_remote = false;
-        let lines = config.into_iter().flat_map(|file| file.text().lines());
-        let remotes = lines.map(str::trim).filter_map(|line| {
+        let remotes = config.lines().map(str::trim).filter_map(|line| {
             if line.starts_with('[') {
                 in_remote = line.starts_with("[remote ");
             }
@@ -92,7 +90,7 @@ impl RepositoryIdentity {
         }
     }
 
-    /// Whether `address` is in this repository, going by the remotes in `.git/config`. A copy with
+    /// Whether `address` is in this repository, going by the remotes in git's `config`. A copy with
     /// no remote, such as an unpacked archive, is matched by its folder's name.
     pub(super) fn holds(&self, address: &RemoteSource) -> bool {
         if !self.remotes.is_empty() {

@@ -3,16 +3,6 @@
 use akslint_eval::Declaration;
 use akslint_eval::syntax::{Expr, ExprKind};
 
-/// The arguments of a `module` block that are not inputs.
-const META_ARGUMENTS: [&str; 6] = [
-    "count",
-    "depends_on",
-    "for_each",
-    "providers",
-    "source",
-    "version",
-];
-
 /// The names and values of the arguments that a call passes to its module. For a stack's
 /// `component`, they are those that are written out in `inputs`.
 pub(crate) fn arguments(call: &Declaration) -> Vec<(&str, &Expr)> {
@@ -21,10 +11,9 @@ pub(crate) fn arguments(call: &Declaration) -> Vec<(&str, &Expr)> {
             .attribute("inputs")
             .map_or_else(Vec::new, |(_, inputs)| members(&inputs.value));
     }
-    let attributes = call.layers().flat_map(|(_, block)| &block.body.attributes);
-    let arguments = attributes.map(|attribute| (&*attribute.name, &attribute.value));
-    arguments
-        .filter(|(name, _)| !META_ARGUMENTS.contains(name))
+    let inputs = call.inputs();
+    inputs
+        .map(|(_, input)| (&*input.name, &input.value))
         .collect()
 }
 

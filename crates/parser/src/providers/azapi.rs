@@ -159,9 +159,10 @@ fn lifecycle(block: &ResourceBlock<'_, '_>) -> Lifecycle {
         .iter()
         .filter_map(|path| path.strip_prefix("body"));
     let names = in_body.flat_map(|path| match path.trim_start_matches(".properties") {
-        "" => &["network_profile", "address_prefixes"][..],
+        "" => &["network_profile", "address_prefixes", "address_space"][..],
         path if path.starts_with(".networkProfile") => &["network_profile"],
         path if path.starts_with(".addressPrefix") => &["address_prefixes"],
+        path if path.starts_with(".addressSpace") => &["address_space"],
         _ => &[],
     });
     let names: Vec<_> = names.map(|&name| name.to_owned()).collect();

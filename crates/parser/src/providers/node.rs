@@ -293,6 +293,12 @@ impl<'r, 'w> ValueNode<'r, 'w> {
         (input != self.name).then(|| (self.name, input.to_owned()))
     }
 
+    /// Whether it is in a remote module that has no input to set it.
+    pub(super) fn lacks_module_input(&self) -> bool {
+        let caller = self.caller.as_ref();
+        caller.is_some_and(|caller| caller.input_at(self.name, &self.receiver).is_none())
+    }
+
     /// The block of the resource that this id names, if it is one of type `ty`.
     fn declared_as(&self, ty: &str) -> Option<Self> {
         let Shape::Id(instance) = self.value()?.as_unknown()?.shape else {

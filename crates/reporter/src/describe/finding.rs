@@ -32,6 +32,9 @@ pub(crate) fn scope(finding: &Finding, root: &str, escape: fn(&str) -> String) -
     let environments = finding.environments.iter();
     let environments: Vec<_> = environments.map(|name| escape(name)).collect();
     parts.extend(labelled_list("environment", &environments));
+    if finding.in_plain_run && !environments.is_empty() {
+        parts.push("and with no environment".to_owned());
+    }
     parts.join(", ")
 }
 

@@ -70,6 +70,8 @@ impl<'a> RangeAllocator<'a> {
         let range = widened.or_else(|| free.take(length, current.network()));
         match range {
             Some(range) => Some(Placement::Inside(range)),
+            // Adding a range to such an address space would change nothing.
+            None if network.network.space_is_ignored.is_some() => None,
             None => self
                 .outside(id)
                 .take(length, current.network())

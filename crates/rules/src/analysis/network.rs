@@ -119,7 +119,7 @@ pub(super) fn resolve_all<'a>(analysis: &Analysis<'a>) -> Vec<ResolvedNetwork<'a
                 (range.net, entry)
             })
         });
-        ResolvedNetwork {
+        let mut resolved = ResolvedNetwork {
             id,
             network,
             space: spaces[id.index()].clone(),
@@ -134,7 +134,14 @@ pub(super) fn resolve_all<'a>(analysis: &Analysis<'a>) -> Vec<ResolvedNetwork<'a
             aks_run: analysis.runs.prefer_selected(near),
             subnets,
             peers,
+        };
+        // An address space that Terraform ignores is trusted only while it holds the subnets.
+        if let Some(cause) = &network.space_is_ignored
+            && !resolved.subnets_outside_space().is_empty()
+        {
+            resolved.space.unknown_cause.get_or_insert(cause);
         }
+        resolved
     });
     resolved.collect()
 }

@@ -130,6 +130,9 @@ fn parse(text: &str, purpose: RangeUse) -> Result<IpNet, CidrError> {
     };
     if purpose == RangeUse::Subnet && !fits_a_subnet {
         Err(CidrError::Length(net))
+    } else if purpose == RangeUse::Cluster && matches!(net, IpNet::V6(_)) {
+        // AKS accepts host bits here: the provider's acceptance tests deploy such ranges.
+        Ok(net.trunc())
     } else if net != net.trunc() {
         Err(CidrError::HostBits(net.trunc()))
     } else {

@@ -138,6 +138,10 @@ impl Consumer for Member<'_> {
 
 fn addresses_of(user: &SubnetUser) -> Amount {
     let each = Amount::of(&user.addresses).unwrap_or_else(|| 1.into());
+    let each = match &user.maybe_elsewhere {
+        Some(cause) => each.union(&0.into(), cause),
+        None => each,
+    };
     each.times_instances(user.resource.uncertain.as_ref())
 }
 

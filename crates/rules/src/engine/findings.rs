@@ -131,6 +131,7 @@ impl<'a> Findings<'a> {
             let finding = self.push(builder, location, is_ignored);
             finding.root.clone_from(&run.root);
             finding.environments.extend(run.environment.clone());
+            finding.in_plain_run = run.environment.is_none();
             finding.resource.clone_from(&resource.address);
         }
     }

@@ -121,6 +121,7 @@ fn absorb(kept: &mut Finding, other: &mut Finding) {
         kept.related.push(Related::new(message, place));
     }
     kept.related.append(&mut other.related);
+    kept.in_plain_run |= other.in_plain_run;
     kept.environments.append(&mut other.environments);
     // A remedy keeps its edits only if they fix every environment. Its message states the value
     // to write and where, so only a remedy with the same message makes the same promise.

@@ -120,6 +120,7 @@ fn withhold(finding: &mut Finding, rules: &[RuleInfo]) {
     withheld.help = "the figures are withheld, because they rest on a sensitive value".into();
     withheld.root.clone_from(&finding.root);
     withheld.environments.clone_from(&finding.environments);
+    withheld.in_plain_run = finding.in_plain_run;
     withheld.resource.clone_from(&finding.resource);
     let places = finding
         .related

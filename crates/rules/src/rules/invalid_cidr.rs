@@ -16,7 +16,7 @@ const INFO: RuleInfo = RuleInfo::new(
     "A range is an address and a prefix length, and starts on a multiple of its size: \
      10.0.1.0/22 does not, since a /22 starts at 10.0.0.0 or 10.0.4.0. An IPv4 subnet is a /29 to \
      a /2, and an IPv6 subnet a /64. The provider does not check this, so the plan succeeds and \
-     the apply fails.\n\n\
+     the apply fails. Only a cluster's IPv6 pod or service range may start anywhere.\n\n\
      The rule covers a cluster's own ranges, its VNet and those peered with it, and their subnets.",
 )
 .examples(

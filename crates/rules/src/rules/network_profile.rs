@@ -1,7 +1,7 @@
 use akslint_model::{DataPlane, Dialect, NetworkMode, NetworkPlugin, NetworkPolicy, OutboundType};
 
-use super::shared::USE_OVERLAY;
 use super::shared::prelude::*;
+use super::shared::use_overlay;
 
 pub(super) const RULE: BuiltIn = BuiltIn::new(INFO, check);
 
@@ -94,7 +94,7 @@ impl ProfileCheck<'_, '_> {
                 FindingBuilder::error(format!("{feature} needs the `azure` network plugin"))
                     .at(origin, "needs the `azure` plugin")
                     .also(profile.plugin.origin(), "another plugin")
-                    .suggest(USE_OVERLAY)
+                    .suggest(use_overlay(resolved.cluster))
                     .suggest(format!("do without {feature}"))
             };
             if self.forbid(is_on.and(is_other.clone()), finding) {
@@ -134,11 +134,14 @@ impl ProfileCheck<'_, '_> {
         };
         let is_refused = pods.origin().is_none_or(is_checked) && !resolved.pod_ranges.is_empty();
         self.forbid(Verdict::any(pods, |_| is_refused).and(is_flat.clone()), || {
-            FindingBuilder::error("`pod_cidr` is set, but without Overlay pods take their addresses from a subnet")
+            let finding = FindingBuilder::error("`pod_cidr` is set, but without Overlay pods take their addresses from a subnet")
                 .at(pods.origin(), "the provider refuses this")
                 .also(profile.plugin.origin(), "Azure CNI without Overlay")
-                .suggest("remove `pod_cidr`")
-                .suggest("set `network_plugin_mode = \"overlay\"`")
+                .suggest("remove `pod_cidr`");
+            if resolved.cluster.lacks_overlay_input {
+                return finding;
+            }
+            finding.suggest("set `network_plugin_mode = \"overlay\"`")
         });
 
         let versions = &profile.ip_versions;
@@ -151,7 +154,7 @@ impl ProfileCheck<'_, '_> {
         }) || self.forbid(has_v6.and(is_flat), || {
             FindingBuilder::warning("Azure CNI supports dual stack only with Overlay")
                 .at(versions.origin(), "the IP versions")
-                .suggest(USE_OVERLAY)
+                .suggest(use_overlay(resolved.cluster))
         });
     }
 
@@ -207,7 +210,7 @@ impl ProfileCheck<'_, '_> {
             || {
                 finding("kubenet", profile.plugin.origin())
                     .assuming(&profile.plugin, Field::NetworkPlugin, "kubenet")
-                    .suggest(USE_OVERLAY)
+                    .suggest(use_overlay(cluster.cluster))
             },
         ) || self.forbid(
             pool.is_windows()

@@ -1,7 +1,7 @@
 use akslint_model::{Cluster, LoadBalancerSku, NetworkPlugin, NetworkPolicy, PoolKind};
 
-use super::shared::USE_OVERLAY;
 use super::shared::prelude::*;
+use super::shared::use_overlay;
 use crate::catalogue::Availability;
 use crate::limits::retirement;
 
@@ -68,7 +68,10 @@ fn check_cluster(findings: &mut Findings<'_>, cluster: &Cluster) {
             profile.plugin.origin(),
         )
         .assuming(&profile.plugin, Field::NetworkPlugin, "kubenet")
-        .suggest(format!("{USE_OVERLAY}, which needs no more addresses"));
+        .suggest(format!(
+            "{}, which needs no more addresses",
+            use_overlay(cluster)
+        ));
         findings.report(resource, finding);
     }
     if profile.policy.value() == Some(&NetworkPolicy::Azure) {

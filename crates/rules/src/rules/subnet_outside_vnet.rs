@@ -14,7 +14,8 @@ const INFO: RuleInfo = RuleInfo::new(
 .explained(
     "Azure refuses the subnet, and with it whatever depends on it. This often follows from \
      changing the VNet's range in one var file and not the subnets'. If no subnet lies inside, \
-     there is one finding, at the VNet.\n\n\
+     there is one finding, at the VNet. If `ignore_changes` covers the address space, the real one \
+     may be larger, and the check is undecided.\n\n\
      The rule covers the VNets of clusters, and those peered with them.",
 )
 .examples(

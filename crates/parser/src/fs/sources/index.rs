@@ -2,13 +2,13 @@
 //!
 //! `gitformat-index(5)` describes the format.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::git::path_from;
+use super::git_folder::git_folder;
 use super::{Sources, Tracked};
 
 const MAX_INDEX_BYTES: u64 = 256 << 20;
-const MAX_PATH_BYTES: u64 = 4096;
 /// The times, owner, mode and size that open an entry.
 const STAT_BYTES: usize = 40;
 /// The lengths of a SHA-1 and a SHA-256 object id. The index does not say which it uses.
@@ -63,15 +63,6 @@ pub(super) fn tracked(
             }
         });
     }
-}
-
-/// The folder that holds the index. In a linked work tree or a submodule, `.git` is a file that
-/// names it.
-fn git_folder(sources: &(impl Sources + ?Sized), top: &Path) -> PathBuf {
-    let own = top.join(".git");
-    let text = sources.read(&own, MAX_PATH_BYTES).unwrap_or_default();
-    let named = text.strip_prefix(b"gitdir:");
-    named.map_or(own, |folder| top.join(path_from(folder.trim_ascii())))
 }
 
 /// An index of version 2, 3 or 4 whose entries are well formed.

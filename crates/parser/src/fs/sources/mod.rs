@@ -2,6 +2,7 @@
 
 mod disk;
 mod git;
+mod git_folder;
 mod index;
 mod memory;
 mod revision;
@@ -12,6 +13,7 @@ use std::path::{Path, PathBuf};
 
 pub use disk::Disk;
 pub(crate) use git::{Git, GitError};
+pub(crate) use git_folder::git_config;
 pub use memory::Memory;
 pub(crate) use revision::Revision;
 

@@ -87,7 +87,7 @@ variable "network_plugin" {
   default  = "kubenet"
   nullable = false
 }
-variable "network_plugin_mode" { default = null }
+variable "network_plugin_mode" { default = null } #[>= 7.1]
 variable "network_policy" { default = null }
 variable "ebpf_data_plane" { default = null }
 variable "network_data_plane" { default = null }  #[>= 10, < 11]
@@ -176,7 +176,7 @@ resource "azurerm_kubernetes_cluster" "main" {
 
   network_profile { #[>= 4.4]
     network_plugin      = var.network_plugin
-    network_plugin_mode = var.network_plugin_mode
+    network_plugin_mode = var.network_plugin_mode #[>= 7.1]
     network_policy      = var.network_policy
     ebpf_data_plane     = var.ebpf_data_plane
     network_data_plane  = var.network_data_plane  #[>= 10, < 11]

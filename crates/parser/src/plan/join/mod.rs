@@ -2,6 +2,7 @@
 
 mod address_map;
 mod read;
+mod strays;
 mod unknowns;
 
 use std::cell::{Cell, OnceCell, RefCell};

@@ -5,7 +5,7 @@ use akslint_eval::{Evaluator, InstanceId};
 use akslint_model::{Gap, Mismatch, OriginKind, Pool, Setting, Unknown};
 use rustc_hash::FxHashSet;
 
-use super::{Join, is_editable};
+use super::{Join, is_editable, strays};
 use crate::plan::PlanKind;
 use crate::plan::document::Mode;
 use crate::plan::entries::{ChangeAction, PlanEntry};
@@ -53,6 +53,7 @@ impl<'w, 'p> PlanReader<'w, 'p> {
         let mut resources = UnlinkedResources::default();
         providers::read(reader, &managed, &mut resources);
         self.finish(&mut resources);
+        strays::add(self.join, &mut resources);
         resources.data_sources = Some(providers::read_data_sources(reader, &data).into());
         resources.gaps.extend(self.gap(reader));
         resources.mismatches = self.mismatches(reader);
@@ -91,6 +92,10 @@ impl<'w, 'p> PlanReader<'w, 'p> {
             if self.has_live_count(pool) {
                 pool.node_count = Setting::Unset;
             }
+        }
+        // The plan has the address space that Azure has, whatever is written.
+        for unlinked in &mut resources.networks {
+            unlinked.network.space_is_ignored = None;
         }
         // The plan has every attribute, even for a resource of a stub, which has only some.
         let pools = resources

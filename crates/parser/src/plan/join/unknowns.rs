@@ -2,7 +2,7 @@
 //! resource, or a value that is really known only after apply.
 
 use akslint_eval::{Evaluator, InstanceId, Unknown, Value};
-use akslint_model::{self as model, Location, Step};
+use akslint_model::{self as model, Address, Location, Step};
 
 use super::{Join, after_apply, id_owner};
 use crate::plan::address::ResourceAddress;
@@ -173,9 +173,10 @@ impl UnknownResolver for InstanceResolver<'_, '_, '_> {
         };
         // An azurerm argument that depends on nothing unknown must have evaluated to null, for
         // Azure to fill in. That does not hold for a member of an expression, or for azapi.
-        let may_be_null = matches!(cursor.configured_as, Configured::Expression(_))
-            && self.entry.ty.starts_with("azurerm_");
+        let is_whole = matches!(cursor.configured_as, Configured::Expression(_));
+        let may_be_null = is_whole && self.entry.ty.starts_with("azurerm_");
         let found = match join.references.of(&expression, scope) {
+            _ if is_subnet_id && is_whole && uses_subnet_name(&expression) => None,
             Dependencies::Nothing if may_be_null && !is_id => return None,
             Dependencies::One(address, attribute) => match attribute.as_deref() {
                 Some("id") | None if is_id => self.context.id_of(address),
@@ -216,6 +217,15 @@ impl InstanceResolver<'_, '_, '_> {
         let noun = entry.and_then(|(_, entry)| entry.ty.strip_prefix("azurerm_"));
         noun.is_some() && noun == attribute.strip_suffix("_name")
     }
+}
+
+/// Whether `expression` refers to a subnet's name. If it gives an id, it then builds that id rather
+/// than passing one on, as `replace(azurerm_subnet.a.id, azurerm_subnet.a.name, "b")` does.
+fn uses_subnet_name(expression: &Expression) -> bool {
+    expression.references.iter().any(|reference| {
+        let mut steps = Address::new(reference).steps().map(|step| step.name);
+        (steps.next(), steps.nth(1)) == (Some("azurerm_subnet"), Some("name"))
+    })
 }
 
 /// An unknown that the plan alone cannot explain, though its configuration might.

@@ -20,6 +20,8 @@ pub(super) fn read(block: &ResourceBlock<'_, '_>, resources: &mut UnlinkedResour
         .choice(AUTO_PROVISIONING);
     let profile = node.get("network_profile");
     unlinked.cluster.network = network_profile(&profile);
+    unlinked.cluster.lacks_overlay_input =
+        profile.field(Field::NetworkPluginMode).lacks_module_input();
     let ranges =
         [Field::PodCidr, Field::ServiceCidr, Field::DnsServiceIp].map(|field| profile.field(field));
     let outbound = profile

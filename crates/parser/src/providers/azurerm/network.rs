@@ -15,6 +15,7 @@ pub(super) fn read_network(block: &ResourceBlock<'_, '_>, resources: &mut Unlink
     let (node, id) = (&block.arguments, block.azure_id());
     let mut network = Network::new(block.resource());
     network.name = node.get("name").label();
+    network.set_lifecycle(&block.lifecycle());
     network.address_space = node
         .field(Field::AddressSpace)
         .texts()

@@ -91,6 +91,7 @@ fn add(
             resource,
             subnet,
             addresses,
+            maybe_elsewhere: None,
         });
     }
 }

@@ -26,6 +26,12 @@ pub(super) mod prelude {
     pub(crate) use crate::origins::{attribute_name, input_name, is_for_azurerm, location_of};
 }
 
-/// The remedy of moving a cluster to Azure CNI Overlay.
-pub(super) const USE_OVERLAY: &str =
-    "set `network_plugin = \"azure\"` and `network_plugin_mode = \"overlay\"`";
+/// The remedy of moving `cluster` to Azure CNI Overlay.
+pub(super) fn use_overlay(cluster: &akslint_model::Cluster) -> String {
+    let first = if cluster.lacks_overlay_input {
+        "move to a version of the module that offers Overlay, and then "
+    } else {
+        ""
+    };
+    format!("{first}set `network_plugin = \"azure\"` and `network_plugin_mode = \"overlay\"`")
+}

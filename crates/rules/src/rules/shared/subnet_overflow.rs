@@ -95,7 +95,7 @@ pub(crate) fn report(
     let users = load
         .users
         .iter()
-        .filter(|user| user.resource.uncertain.is_none());
+        .filter(|user| user.resource.uncertain.is_none() && user.maybe_elsewhere.is_none());
     let users = users.filter_map(|user| Some((user, Amount::of(&user.addresses)?.lower_bound())));
     for (user, addresses) in largest_first(users, |&(_, addresses)| addresses) {
         let label = format!("takes {}", counted(addresses, "address"));

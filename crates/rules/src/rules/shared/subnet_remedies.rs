@@ -306,7 +306,13 @@ impl<'a> WhatIf<'a> {
             .pools
             .iter()
             .all(|member| member.params.mode == NetworkMode::NodeSubnet);
-        if !is_flat || !self.fits(|_, params| PoolParams { mode, ..params }) {
+        let mut clusters = self
+            .load
+            .shares
+            .iter()
+            .filter_map(|share| self.analysis.pool(share.pool).cluster);
+        let is_offered = clusters.all(|cluster| !cluster.lacks_overlay_input);
+        if !is_flat || !is_offered || !self.fits(|_, params| PoolParams { mode, ..params }) {
             return finding;
         }
         let nodes = self

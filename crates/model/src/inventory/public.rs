@@ -85,27 +85,37 @@ impl<T: Part> Part for Setting<T> {
 
 impl<T: Part> Part for Vec<T> {
     fn each(&self, visit: &mut Visitor<'_>) {
-        self.iter().for_each(|item| item.each(visit));
+        for item in self {
+            item.each(visit);
+        }
     }
 
     fn mask(&mut self, cause: &Arc<Unknown>) {
-        self.iter_mut().for_each(|item| item.mask(cause));
+        for item in self {
+            item.mask(cause);
+        }
     }
 }
 
 impl<K, T: Part> Part for BTreeMap<K, T> {
     fn each(&self, visit: &mut Visitor<'_>) {
-        self.values().for_each(|item| item.each(visit));
+        for item in self.values() {
+            item.each(visit);
+        }
     }
 
     fn mask(&mut self, cause: &Arc<Unknown>) {
-        self.values_mut().for_each(|item| item.mask(cause));
+        for item in self.values_mut() {
+            item.mask(cause);
+        }
     }
 }
 
 impl Part for Option<Arc<Unknown>> {
     fn each(&self, visit: &mut Visitor<'_>) {
-        self.iter().for_each(|cause| visit(Err(cause)));
+        if let Some(cause) = self {
+            visit(Err(cause));
+        }
     }
 }
 

@@ -106,7 +106,8 @@ fn keep_common_text(finding: &mut Finding, twin: &Finding) {
             .filter(is_common)
             .chain([rest])
             .collect();
-        finding.help = alone(&lines.join("\n")).to_owned();
+        let help = lines.join("\n");
+        alone(&help).clone_into(&mut finding.help);
     }
 }
 

@@ -6,12 +6,12 @@ use std::sync::Arc;
 
 use akslint_model::{AppliedConfig, Capacity, Inventory, Report, RuleInfo, paths};
 use akslint_parser::{
-    Disk, Memory, Options, Override, PathsMode, Plan, PlanInput, Sources, Variable,
+    Disk, Memory, Options, Override, PathsMode, Plan, PlanInput, Sources, Variable, parse_base,
 };
 use akslint_rules::Settings;
 
 use crate::Error;
-use crate::config::{self, Config, ConfigChoice, Loader};
+use crate::config::{self, Config, ConfigChoice, Current, Loader};
 use crate::names::find_rule;
 use crate::outputs::Recorded;
 use crate::own_rule::{OwnRule, RuleContext};
@@ -314,7 +314,11 @@ impl Checker {
                     "files in memory have no git revision to compare with",
                 ));
             }
-            let base = akslint_parser::parse_base(sources, &config.options, reference, &inventory)?;
+            let current = Current {
+                config: &config,
+                choice: &self.config,
+            };
+            let base = parse_base(sources, &config.options, &current, reference, &inventory)?;
             inventory.extraction.base = Some(base.into());
         }
         Ok((config, inventory))

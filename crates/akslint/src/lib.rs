@@ -80,15 +80,16 @@ pub use threshold::Threshold;
 /// The data that the stages hand to each other: the inventory and the report, and their parts.
 pub mod model {
     pub use akslint_model::{
-        BrokenLimit, Capacity, Choice, Cidr, Cluster, ClusterCapacity, ClusterId, ClusterSummary,
-        Collision, Comparison, Count, DataPlane, DiskType, Edit, FileKind, Finding, Fit, Inventory,
-        LimitKind, LoadBalancerSku, Location, MappedRange, Network, NetworkId, NetworkMap,
-        NetworkMode, NetworkPlugin, NetworkPolicy, NetworkProfile, Origin, OsType, OutboundType,
-        Peering, PodAllocation, Pool, PoolCapacity, PoolId, PoolKind, PoolMode, PoolShare,
-        PoolSummary, Priority, Quota, RangeKind, RangeSize, Ranges, RegionVcpus, Related, Remedy,
-        Report, Resource, RuleInfo, Run, RunId, Setting, Severity, Sizing, SourceFile, Subnet,
-        SubnetCapacity, SubnetChange, SubnetId, SubnetSummary, SubnetUse, SubnetUser, Tier,
-        UnclaimedFile, Undecided, Unknown, Usage, VcpuPeak,
+        Action, BrokenLimit, Capacity, Choice, Cidr, Cluster, ClusterCapacity, ClusterId,
+        ClusterSummary, Collision, Comparison, Count, DataPlane, DiskType, Edit, FileKind, Finding,
+        Fit, Footprint, Inventory, LimitKind, LoadBalancerSku, Location, MappedRange, Network,
+        NetworkId, NetworkMap, NetworkMode, NetworkPlugin, NetworkPolicy, NetworkProfile, Origin,
+        OsType, OutboundType, Peering, PodAllocation, Pool, PoolCapacity, PoolId, PoolKind,
+        PoolMode, PoolShare, PoolSummary, Priority, Quota, RangeKind, RangeSize, Ranges,
+        RegionVcpus, Related, Remedy, Report, Resource, ResourceChange, ResourceKind, RuleInfo,
+        Run, RunId, Setting, Severity, Sizing, SourceFile, Subnet, SubnetCapacity, SubnetChange,
+        SubnetId, SubnetSummary, SubnetUse, SubnetUser, Tier, UnclaimedFile, Undecided, Unknown,
+        Usage, VcpuPeak,
     };
 }
 

@@ -1,14 +1,21 @@
 //! With `--base`, only a finding that a change adds or makes worse fails a check.
 
+mod annotations;
 mod changes;
+mod deployed;
 mod findings;
+mod hook;
+mod provider;
+mod recorded;
+mod review;
 mod revision;
+mod unknowns;
 
 use std::fs;
 
 use serde_json::Value;
 
-use crate::support::{Outcome, Project};
+use crate::support::{Outcome, Project, rows};
 
 const NETWORK: &str = r#"
 resource "azurerm_subnet" "nodes" {
@@ -107,4 +114,49 @@ fn assert_new_and_old(outcome: &Outcome, new: &[&str], old: &[&str]) {
         rules(&report["base"]["findings"]),
     );
     assert_eq!(found, (new.to_vec(), old.to_vec()), "{}", outcome.stdout);
+}
+
+const ROTATION_NAME: Edit<'_> = ("#pool", "temporary_name_for_rotation = \"spare\"");
+const LARGER: Edit<'_> = ("D4s_v5", "D8s_v5");
+const NEW_SERVICES: Edit<'_> = ("10.1.0.0/16", "10.1.0.0/20");
+const OVERLAY: Edit<'_> = ("#profile", "network_plugin_mode = \"overlay\"");
+const KUBENET: Edit<'_> = ("\"azure\"", "\"kubenet\"");
+const EXTRA_POOL: Edit<'_> = (
+    "#end",
+    r#"resource "azurerm_kubernetes_cluster_node_pool" "apps" {
+      name                  = "apps"
+      kubernetes_cluster_id = azurerm_kubernetes_cluster.main.id
+      vm_size               = "Standard_E4s_v5"
+      node_count            = 1
+      #extra
+    }"#,
+);
+const NOTHING: [&str; 0] = [];
+
+/// What the two rules say of `project`, a line for each finding and undecided check.
+fn verdicts(project: &Project) -> Vec<String> {
+    let report = compare(project, &["--select", "network-change,pool-rotation"]).json();
+    let items = ["findings", "undecided"]
+        .iter()
+        .flat_map(|key| report[key].as_array().unwrap());
+    let line = |it: &Value| {
+        let text = it["message"].as_str().or(it["reason"].as_str()).unwrap();
+        format!("{}: {text}", it["severity"].as_str().unwrap_or("undecided"))
+    };
+    items.map(line).collect()
+}
+
+fn verdicts_after(old: &[Edit<'_>], new: &[Edit<'_>]) -> Vec<String> {
+    verdicts(&change(old, new))
+}
+
+fn pinned(constraint: &str) -> String {
+    format!(
+        "terraform {{\n required_providers {{\n azurerm = {{ version = \"{constraint}\" }}\n }}\n}}"
+    )
+}
+
+/// The name and the action of each row of the review.
+fn actions(project: &Project) -> Vec<String> {
+    rows(&compare(project, &[]).json(), "changes", "name action")
 }

@@ -20,6 +20,7 @@ pub(crate) struct Case {
     speaks: bool,
     decided: bool,
     errors: BTreeSet<String>,
+    problems: BTreeSet<String>,
     warnings: BTreeSet<String>,
     absent: BTreeSet<String>,
     undecided: BTreeSet<String>,
@@ -28,12 +29,14 @@ pub(crate) struct Case {
     subnets: Vec<Map<String, Value>>,
 }
 
-/// The cases at or below `fixtures/cases/{group}`, in name order.
+/// The cases at or below `fixtures/cases/{group}`, in name order. The empty group has every case
+/// that is not a change.
 pub(crate) fn cases(group: &str) -> Vec<Case> {
     let entries = walkdir::WalkDir::new(fixture("cases").join(group)).sort_by_file_name();
     let files = entries.into_iter().map(|entry| entry.unwrap().into_path());
     let cases: Vec<_> = files
         .filter(|file| file.ends_with("expect.json"))
+        .filter(|file| !(group.is_empty() && file.with_file_name("before").is_dir()))
         .map(|file| Case {
             folder: file.parent().unwrap().to_owned(),
             ..serde_json::from_slice(&fs::read(&file).unwrap())
@@ -64,7 +67,12 @@ impl Case {
             project.git("init --quiet");
             project.git("add --force .");
         }
-        let outcome = project.run(&self.arguments(&["check", "--format", "json"]));
+        let mut arguments = self.arguments(&["check", "--format", "json"]);
+        if project.path().join("before").is_dir() {
+            commit_the_earlier_side(project);
+            arguments.push("--base=HEAD");
+        }
+        let outcome = project.run(&arguments);
         let report = outcome.json();
         let list = |key: &str| report[key].as_array().unwrap().iter();
         let rule = |item: &Value| item["rule"].as_str().unwrap().to_owned();
@@ -83,7 +91,11 @@ impl Case {
             found.extend(names.iter().map(|name| format!("{what} {name}")));
         };
         note("no error from", &self.errors - &errors);
-        note("a false error from", &errors - &self.errors);
+        note(
+            "a false error from",
+            &errors - &(&self.errors | &self.problems),
+        );
+        note("nothing from", &self.problems - &(&errors | &warnings));
         note("no warning from", &self.warnings - &warnings);
         note("a false alarm from", &self.absent & &warnings);
         note("not undecided:", &self.undecided - &undecided);
@@ -94,7 +106,7 @@ impl Case {
         if self.decided && !undecided.is_empty() {
             found.push(format!("undecided: {undecided:?}"));
         }
-        if outcome.status != i32::from(!self.errors.is_empty()) {
+        if outcome.status != i32::from(!errors.is_empty()) {
             found.push(format!("exit {}", outcome.status));
         }
         let pools = self.pools.as_deref();
@@ -122,6 +134,14 @@ impl Case {
     }
 }
 
+/// Makes the files of the folder `before` the commit that the others change.
+fn commit_the_earlier_side(project: &Project) {
+    project.git("init --quiet");
+    project.git("--work-tree=before add --force .");
+    project.git("commit --quiet --message=before");
+    fs::remove_dir_all(project.path().join("before")).unwrap();
+}
+
 fn locations(finding: &Value) -> impl Iterator<Item = String> {
     let parts = finding["related"]
         .as_array()
@@ -135,6 +155,11 @@ fn assert_all_right(group: &str) {
     let differences = |case: &Case| case.differences(&Project::copy_of(&case.folder));
     let found: Vec<_> = cases(group).iter().flat_map(differences).collect();
     assert!(found.is_empty(), "{}", found.join("\n"));
+}
+
+#[test]
+fn changes() {
+    assert_all_right("changes");
 }
 
 #[test]

@@ -1,5 +1,7 @@
 //! The names that identify a resource in Azure.
 
+use akslint_model::{Location, Setting};
+
 use crate::partial_text::PartialText;
 
 /// The kinds of resource that others refer to by id.
@@ -95,6 +97,11 @@ impl AzureId {
     pub fn subnet(&self, name: &PartialText) -> Self {
         let network = Some(self.path.name.clone());
         self.in_same_group(IdKind::Subnet, network, name.to_lowercase())
+    }
+
+    /// The name of its resource group, as written at `location`; unset if that is not known.
+    pub(crate) fn group_at(&self, location: &Location) -> Setting<String> {
+        self.group.setting(location).unwrap_or_default()
     }
 
     /// Whether both have the same names. A subscription counts only if both know theirs.

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use akslint_model::{
-    Cluster, Gap, Location, Mismatch, Move, Network, Pool, Resource, RunId, Setting, Subnet,
+    Cluster, Directives, Gap, Location, Mismatch, Network, Pool, Resource, RunId, Setting, Subnet,
     Unknown,
 };
 
@@ -45,8 +45,8 @@ pub struct UnlinkedResources {
     pub unread: Vec<UnreadBlock>,
     /// Clusters and pools that may exist but could not be read.
     pub gaps: Vec<Gap>,
-    /// The earlier addresses of its resources.
-    pub moves: Vec<Move>,
+    /// Its `moved`, `removed` and `import` blocks, and what `replace_triggered_by` watches.
+    pub directives: Directives,
     /// Where a plan disagrees with its configuration.
     pub mismatches: Vec<Mismatch>,
     /// The resources that a plan's data sources found in Azure.
@@ -264,8 +264,11 @@ impl UnlinkedPool {
 impl UnlinkedSubnet {
     /// A subnet of `network`, with everything else unset.
     pub fn new(resource: Resource, id: Option<AzureId>, network: Link) -> Self {
+        let mut subnet = Subnet::new(resource);
+        let group = id.as_ref().map(|id| id.group_at(&subnet.resource.location));
+        subnet.resource_group = group.unwrap_or_default();
         Self {
-            subnet: Subnet::new(resource),
+            subnet,
             id,
             network,
         }

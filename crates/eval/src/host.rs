@@ -1,12 +1,13 @@
 //! What the caller gives the evaluator: root modules, their variables, and access to files.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
 use akslint_model::{self as model, Location, SourceFile};
 
 use crate::syntax::File;
-use crate::{Argument, Declaration, Eval, Evaluator, FileRead, InstanceId, Module, Value};
+use crate::{Argument, Declaration, Eval, Evaluator, FileRead, InstanceId, Module, Text, Value};
 
 /// The evaluator's access to everything outside the language: child modules, files, and the
 /// behaviour of providers.
@@ -47,6 +48,28 @@ pub trait EvalHost {
         written: Option<Argument>,
     ) -> Option<Argument> {
         written
+    }
+
+    /// As [`Self::override_argument`], for [`Evaluator::arguments`].
+    fn override_arguments<'w>(
+        &'w self,
+        _evaluator: &Evaluator<'w>,
+        _instance: InstanceId,
+        written: BTreeMap<Text, Argument>,
+    ) -> BTreeMap<Text, Argument> {
+        written
+    }
+
+    /// Whether the evaluator must record how each unknown is computed, which
+    /// [`Evaluator::fingerprint`] needs in order to tell them apart.
+    fn compares_unknowns(&self) -> bool {
+        false
+    }
+
+    /// Whether a change of `argument` may change the unknown attributes or outputs of `block`. A
+    /// resource's `id` may depend on its `name`, and not on its `tags`.
+    fn identifies(&self, _block: &Declaration, _argument: &str) -> bool {
+        true
     }
 }
 

@@ -62,6 +62,16 @@ impl<'a> Address<'a> {
         outer.0.is_empty() || rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
     }
 
+    /// As [`Self::is_within`], but a step of `outer` that has no key stands for every instance.
+    pub fn is_instance_within(self, outer: Address<'_>) -> bool {
+        let mut own = self.steps();
+        outer.steps().all(|step| {
+            own.next().is_some_and(|own| {
+                own.name == step.name && (step.key.is_empty() || own.key == step.key)
+            })
+        })
+    }
+
     /// The address of `inner` within this one.
     pub fn join(self, inner: impl fmt::Display) -> String {
         let dot = if self.0.is_empty() { "" } else { "." };

@@ -27,6 +27,8 @@ mod unknown;
 
 mod setting;
 
+mod arguments;
+
 mod ids;
 
 mod resource;
@@ -52,6 +54,7 @@ mod capacity;
 mod sizing;
 
 pub use address::{Address, Step};
+pub use arguments::{Argument, Arguments, Value};
 pub use azure_enum::AzureEnum;
 pub use capacity::{
     Capacity, Cidr, ClusterCapacity, Collision, Count, Fit, LimitKind, MappedRange, NetworkMap,
@@ -67,18 +70,20 @@ pub use finding::{Edit, Finding, Related, Remedy, RuleInfo, Severity, Undecided}
 pub use help::Help;
 pub use ids::{ClusterId, NetworkId, PoolId, RunId, SubnetId};
 pub use inventory::{
-    AppliedConfig, Base, Before, Extraction, Gap, IgnoreComment, Inventory, Mismatch, Move,
-    PublicInventory, Refused, Replacement, SyntaxError, UnclaimedFile,
+    AppliedConfig, Base, Before, Directive, Directives, Extraction, Gap, IgnoreComment, Inventory,
+    Mismatch, Move, PublicInventory, Refused, Replacement, SyntaxError, TriggerValue,
+    UnclaimedFile,
 };
-pub use lifecycle::{Lifecycle, Release};
+pub use lifecycle::{Azurerm, AzurermBlock, Lifecycle, Release, Trigger};
 pub use network::{Network, Peering, Ranges, Subnet, SubnetUser};
 pub use pool::{DiskType, OsType, PodAllocation, Pool, PoolKind, PoolMode, Priority};
 pub use quota::Quota;
 pub use report::{
-    ClusterSummary, Comparison, PoolSummary, Report, SubnetChange, SubnetSummary, SubnetUse,
+    Action, ClusterSummary, Comparison, Footprint, PoolSummary, Report, ResourceChange,
+    ResourceKind, SubnetChange, SubnetSummary, SubnetUse,
 };
 pub use resource::{Defaults, Resource, Run};
 pub use setting::{Choice, Origin, OriginKind, Setting};
 pub use sizing::{BrokenLimit, RangeSize, Sizing};
 pub use source::{FileKind, Location, SourceFile};
-pub use unknown::{Cause, SourceFault, Unknown};
+pub use unknown::{Cause, Outline, SourceFault, Unknown};

@@ -20,6 +20,9 @@ pub struct Network {
     /// Set if Terraform ignores changes to its address space, so that Azure's may be larger.
     #[doc(hidden)]
     pub space_is_ignored: Option<Arc<Unknown>>,
+    /// How a change to it is carried out.
+    #[doc(hidden)]
+    pub lifecycle: Lifecycle,
 }
 
 impl Network {
@@ -30,12 +33,13 @@ impl Network {
             name: Setting::Unset,
             address_space: Setting::Unset,
             space_is_ignored: None,
+            lifecycle: Lifecycle::default(),
         }
     }
 
-    /// Notes whether `lifecycle` ignores changes to its address space.
+    /// Sets its lifecycle, and notes whether that ignores changes to its address space.
     #[doc(hidden)]
-    pub fn set_lifecycle(&mut self, lifecycle: &Lifecycle) {
+    pub fn set_lifecycle(&mut self, lifecycle: Lifecycle) {
         self.space_is_ignored = lifecycle.ignores("address_space").then(|| {
             let reason =
                 "`ignore_changes` covers the VNet's address space, so the real one may be larger";
@@ -43,6 +47,7 @@ impl Network {
             let help = format!("Write the real address space. {}", Help::CHECK_A_PLAN);
             cause.with_help(help).into()
         });
+        self.lifecycle = lifecycle;
     }
 }
 
@@ -64,6 +69,9 @@ pub struct Subnet {
     pub delegations: Setting<Vec<Setting<String>>>,
     /// How many IPv4 addresses are taken by anything that is not in the inventory.
     pub used_addresses: Setting<i64>,
+    /// The name of its resource group in lower case; unset if that is not known.
+    #[doc(hidden)]
+    pub resource_group: Setting<String>,
     /// How a change to it is carried out.
     #[doc(hidden)]
     pub lifecycle: Lifecycle,
@@ -80,6 +88,7 @@ impl Subnet {
             pool_addresses: Setting::Unset,
             delegations: Setting::Unset,
             used_addresses: Setting::Unset,
+            resource_group: Setting::Unset,
             lifecycle: Lifecycle::default(),
         }
     }

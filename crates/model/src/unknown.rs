@@ -18,6 +18,20 @@ pub struct Unknown {
     pub location: Location,
     cause: Option<Box<Cause>>,
     pub(crate) typed_help: Option<Arc<Help>>,
+    outline: Option<Box<Outline>>,
+}
+
+/// The facts by which an unknown value is compared with that of another revision.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Outline {
+    /// It is the same for two values that the same operations make from the same inputs.
+    pub fingerprint: u64,
+    /// Whether it is certainly a string that is not empty.
+    pub is_set: bool,
+    /// The text that it certainly starts with.
+    pub prefix: String,
+    /// The text that it certainly ends with.
+    pub suffix: String,
 }
 
 /// The missing input that makes a value unknown. It displays as [`Unknown::reason`].
@@ -78,6 +92,7 @@ impl Unknown {
             location,
             cause: None,
             typed_help: None,
+            outline: None,
         }
     }
 
@@ -108,6 +123,17 @@ impl Unknown {
     /// Whether the value is withheld rather than missing.
     pub fn is_sensitive(&self) -> bool {
         self.cause() == Some(&Cause::Sensitive)
+    }
+
+    /// Adds the facts by which it is compared.
+    pub fn with_outline(mut self, outline: Outline) -> Self {
+        self.outline = Some(outline.into());
+        self
+    }
+
+    /// The facts by which it is compared; `None` unless it was read for `--base` or `--plan`.
+    pub fn outline(&self) -> Option<&Outline> {
+        self.outline.as_deref()
     }
 
     /// Whether both lack the same input. If neither has a [`Cause`], their reasons are compared.

@@ -23,6 +23,12 @@ impl<T> Cache<T> {
     pub(crate) fn peek(&self, path: &Path) -> Option<&T> {
         self.0.get(path.as_os_str())?.get()
     }
+
+    /// Every result that has been computed, in any order.
+    pub(crate) fn values(&self) -> impl Iterator<Item = &T> {
+        let paths = self.0.keys_cloned().into_iter();
+        paths.filter_map(|path| self.peek(path.as_ref()))
+    }
 }
 
 impl<T> Default for Cache<T> {

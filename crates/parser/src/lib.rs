@@ -39,7 +39,7 @@ mod plan;
 // Evaluates the runs, and links their resources into one inventory.
 mod driver;
 
-pub use driver::{Candidates, Parser, parse_base};
+pub use driver::{BaseConfig, Candidates, Parser, parse_base};
 pub use error::Error;
 pub use fs::{
     DirEntry, Disk, EntryKind, Memory, Sources, Tracked, git_top_level, is_terraform_file,

@@ -77,6 +77,12 @@ impl Constraint {
         Self::parse_with(text, |version| version.next(0))
     }
 
+    /// The oldest minor release that it allows.
+    pub(crate) fn oldest_release(&self) -> Release {
+        let Version([major, minor, _]) = self.range.start;
+        Release::new(major, minor)
+    }
+
     /// The newest minor release that it allows; `None` if it has no upper bound.
     pub(crate) fn newest_release(&self) -> Option<Release> {
         match self.range.end {

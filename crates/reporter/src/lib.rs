@@ -4,8 +4,8 @@
 //! escapes what it is given. This crate is an implementation detail: use it through `akslint`.
 //!
 //! The modules are layers, declared in this order, and each imports only earlier ones: `text`,
-//! `describe`, `quote`, `diagnostic`, `ci`, and then one for each command: `explain`, `check`,
-//! `capacity` and `size`.
+//! `describe`, `quote`, `diagnostic`, `review`, `ci`, and then one for each command: `explain`,
+//! `check`, `capacity` and `size`.
 
 // Escapes, wraps and colours text, and lays out tables.
 mod text;
@@ -17,6 +17,9 @@ mod describe;
 mod quote;
 
 mod diagnostic;
+
+// What a change does, for a terminal and in Markdown.
+mod review;
 
 // Paths from the git top level, and fingerprints.
 mod ci;

@@ -1,14 +1,12 @@
 //! The driver: from an inventory to a report.
 
-use std::iter::once;
-
 use akslint_model::{Comparison, Extraction, Inventory, PublicInventory, Report};
 
 use crate::analysis::Analysis;
-use crate::azurerm::{Change, PriorState};
-use crate::engine::RawReport;
+use crate::change::{Change, History, PriorState};
+use crate::engine::{self, Annotator, RawReport};
 use crate::settings::Settings;
-use crate::{engine, summaries};
+use crate::{refusals, review, summaries};
 
 /// Applies the rules to `inventory`.
 pub fn check(inventory: &Inventory, settings: &Settings) -> Report {
@@ -19,7 +17,11 @@ pub fn check(inventory: &Inventory, settings: &Settings) -> Report {
         for (real, shown) in outcome.baselines.iter_mut().zip(&shown.baselines) {
             engine::redact(real, shown, &public);
         }
-        outcome.report = shown.report;
+        let real = std::mem::replace(&mut outcome.report, shown.report).changes;
+        let shown = outcome.report.changes.take();
+        outcome.report.changes = real
+            .zip(shown)
+            .map(|(real, shown)| review::redacted(real, &shown));
     }
     let mut report = outcome.report;
     engine::fill(&mut report, outcome.current, outcome.baselines);
@@ -40,38 +42,41 @@ fn outcome(inventory: &Inventory, settings: &Settings) -> Outcome {
     let Extraction {
         base, before: plan, ..
     } = &inventory.extraction;
-    let at_base = base
-        .as_ref()
-        .map(|base| PriorState::new(&base.inventory, inventory));
-    let deployed = plan
-        .as_ref()
-        .map(|plan| PriorState::new(&plan.inventory, inventory));
+    let at_base = base.iter().map(|base| PriorState::at_base(base, inventory));
+    let deployed = plan.iter().map(|plan| PriorState::of_plan(plan, inventory));
+    let priors: Vec<_> = at_base.chain(deployed).collect();
+    let earlier = priors
+        .iter()
+        .map(|prior| Analysis::new(&prior.inventory, tuning));
+    let earlier: Vec<_> = earlier.collect();
+    let analysis = Analysis::new(inventory, tuning);
 
     // A plan knows what is deployed, so it is preferred to `--base` as the start of the change.
-    let replacements = plan.as_ref().map(|plan| plan.replacements.as_slice());
-    let prior = deployed.as_ref().or(at_base.as_ref());
-    let change = prior.map(|prior| Change::new(inventory, prior, replacements, tuning));
-    let analysis = Analysis::new(inventory, tuning);
-    let current = engine::run(&rules, &analysis, change.as_ref());
+    let start = priors.last().zip(earlier.last());
+    let change = start.map(|(prior, before)| judge(before, &analysis, &prior.history));
+    let mut current = engine::run(&rules, &analysis, change.as_ref());
 
     // Only `--base` hides old findings. With `--plan` too, the deployed state is a second baseline:
     // a subnet read from a data source is unknown at the base revision but known in the plan, and
     // its old finding would otherwise look new.
-    let baselines = at_base
-        .iter()
-        .flat_map(|at_base| once(at_base).chain(&deployed));
-    let baselines = baselines.map(|prior| Analysis::new(&prior.inventory, tuning));
-    let baselines: Vec<_> = baselines.collect();
-    // An empty change keeps `network-change` and `pool-rotation` on in a baseline. An ignore
+    let baselines = if base.is_some() { &*earlier } else { &[] };
+    // A change from nothing keeps `network-change` and `pool-rotation` on in a baseline. An ignore
     // comment left over for one of them is then unused there too, and not a new `unused-ignore`
     // finding.
-    let nothing = PriorState::default();
+    let nothing = Inventory::default();
+    let nothing = Analysis::new(&nothing, tuning);
     let old = baselines.iter().map(|baseline| {
-        let change = Change::new(baseline.inventory(), &nothing, None, tuning);
+        let change = Change::between(&nothing, baseline, &History::default());
         engine::run(&rules, baseline, Some(&change))
     });
 
     let mut report = Report::default();
+    if let Some(change) = &change {
+        report.changes = Some(review::changes(&analysis, change));
+        if let Some(base) = base {
+            Annotator::new(base, &analysis, change).annotate(&mut current);
+        }
+    }
     let selected = inventory.runs.iter().filter(|run| run.selected);
     report.runs = selected.cloned().collect();
     report
@@ -93,4 +98,19 @@ fn outcome(inventory: &Inventory, settings: &Settings) -> Outcome {
         baselines: old.collect(),
         report,
     }
+}
+
+/// The change from `before` to `after`. Without a plan, `before` is taken to be deployed, but for
+/// what Azure would have refused.
+fn judge<'a>(before: &'a Analysis<'a>, after: &Analysis<'_>, history: &History) -> Change<'a> {
+    let change = Change::between(before, after, history);
+    if history.planned.is_some() || !change.may_disrupt() {
+        return change;
+    }
+    let mut history = history.clone();
+    history.refused = refusals::mended(&change, after);
+    if history.refused.is_empty() {
+        return change;
+    }
+    Change::between(before, after, &history)
 }

@@ -15,10 +15,13 @@
 //! | [`arithmetic`] | Sums on counts that may be unknown, and on CIDR ranges |
 //! | [`analysis`] | An inventory with defaults filled in and totals added up |
 //! | `summaries` | The clusters, pools and subnets that a report lists |
-//! | `azurerm` | What the azurerm provider does about a change: update, rotate or replace |
+//! | `azurerm` | What the provider does about an edit of one resource, from a table |
+//! | `change` | What a change between two inventories does to each resource |
+//! | `review` | The clusters and pools that a change touches, as a report lists them |
 //! | `engine` | Runs rules; applies ignore comments and `--base`; merges environments |
 //! | `rules` | The built-in rules, one in each file, with their remedies |
 //! | `settings` | Which rules apply, and at what severity |
+//! | `refusals` | The resources of the base that Azure would have refused |
 //! | `check` | The driver of `akslint check` |
 //! | `capacity` | The driver of `akslint capacity` |
 //! | [`sizing`] | The driver of `akslint size` |
@@ -41,11 +44,17 @@ mod summaries;
 
 mod azurerm;
 
+mod change;
+
+mod review;
+
 mod engine;
 
 mod rules;
 
 mod settings;
+
+mod refusals;
 
 mod check;
 

@@ -28,6 +28,7 @@ pub mod source {
         LOAD_BALANCER = "configure-load-balancer-standard";
         NAT_GATEWAY = "nat-gateway";
         NODE_POOLS = "create-node-pools";
+        OIDC = "use-oidc-issuer";
         OUTBOUND_TYPES = "egress-outboundtype";
         OVERLAY = "concepts-network-azure-cni-overlay";
         POD_SUBNET = "concepts-network-azure-cni-pod-subnet";
@@ -39,6 +40,7 @@ pub mod source {
         STORAGE = "concepts-storage";
         SYSTEM_POOLS = "use-system-pools";
         TIERS = "free-standard-pricing-tiers";
+        UPDATE_CNI = "update-azure-cni";
         UPGRADES = "upgrade-aks-node-pools-rolling";
     }
 
@@ -239,6 +241,9 @@ pub const PORT_STEP: u64 = 8;
 pub const MANAGED_OUTBOUND_ADDRESSES: u64 = 100;
 /// The most addresses of a managed NAT gateway ([`source::NAT_GATEWAY`]).
 pub const NAT_GATEWAY_ADDRESSES: u64 = 16;
+
+/// The Kubernetes version from which a new cluster has an OIDC issuer by default ([`source::OIDC`]).
+pub const OIDC_BY_DEFAULT_FROM: (u64, u64) = (1, 34);
 
 /// The pod CIDR of a cluster that sets none ([`source::KUBENET`], [`source::OVERLAY`]).
 pub const DEFAULT_POD_CIDR: Ipv4Net = net([10, 244, 0, 0], 16);

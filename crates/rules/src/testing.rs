@@ -4,9 +4,9 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use akslint_model::{
-    Before, Cluster, ClusterId, Finding, Inventory, Location, Network, NetworkId, NetworkPlugin,
-    NetworkProfile, Origin, Peering, Pool, Ranges, Release, Replacement, Report, Resource, Run,
-    RunId, Setting, Severity, Subnet, SubnetId, SubnetUser, Tier, Unknown,
+    Azurerm, AzurermBlock, Before, Cluster, ClusterId, Finding, Inventory, Location, Network,
+    NetworkId, NetworkPlugin, NetworkProfile, Origin, Peering, Pool, Ranges, Release, Replacement,
+    Report, Resource, Run, RunId, Setting, Severity, Subnet, SubnetId, SubnetUser, Tier, Unknown,
 };
 pub(crate) use akslint_model::{OsType, PoolMode, Priority};
 
@@ -191,7 +191,15 @@ impl Model {
     /// Applies `change` as a plan would. If `blamed` is given, the plan replaces the cluster
     /// because of those attributes.
     pub(crate) fn plan(&mut self, blamed: Option<&[&str]>, change: impl FnOnce(&mut Self)) {
-        self.pool().lifecycle.azurerm = Some(Release::LATEST);
+        let releases = Release::FIRST..=Release::LATEST;
+        let managed = |block| {
+            Some(Azurerm {
+                block,
+                releases: releases.clone(),
+            })
+        };
+        self.cluster().lifecycle.azurerm = managed(AzurermBlock::Cluster);
+        self.pool().lifecycle.azurerm = managed(AzurermBlock::DefaultPool);
         let (prior, run) = (self.inventory.clone(), self.cluster().resource.run);
         change(self);
         let blamed = blamed.map(|names| names.iter().map(ToString::to_string).collect());

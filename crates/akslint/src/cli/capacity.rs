@@ -2,7 +2,7 @@
 
 use std::process::ExitCode;
 
-use akslint::{CapacityFormat, CapacityReporter};
+use akslint::{CapacityFormat, CapacityReporter, Checker};
 use clap::{ArgMatches, Args, ValueEnum};
 
 use crate::failure::Failure;
@@ -14,6 +14,7 @@ const EXAMPLES: &str = "\
 Examples:
   akslint capacity                           Every cluster, the tightest first
   akslint capacity --environment prod        One environment
+  akslint capacity --base origin/main        With what this branch changes
   akslint capacity --format html > map.html  With an address map of each VNet
 
 The exit status is 0 whatever the report shows, and 2 if it could not be made.";
@@ -24,6 +25,9 @@ pub(crate) struct Capacity {
     /// How to write the report
     #[arg(long, default_value = "human", ignore_case = true)]
     format: Format,
+    /// Also show what has changed since HEAD left this git revision, such as origin/main
+    #[arg(long, value_name = "REF")]
+    base: Option<String>,
     /// When to use colour
     #[arg(long, value_name = "WHEN", default_value = "auto", ignore_case = true)]
     color: Color,
@@ -42,6 +46,7 @@ enum Format {
 impl Capacity {
     pub(crate) fn run(self, matches: &ArgMatches) -> Result<ExitCode, Failure> {
         let checker = self.inputs.checker(matches)?;
+        let checker = self.base.into_iter().fold(checker, Checker::base);
         let capacity = progress::during(|| checker.capacity())?;
         let reporter = CapacityReporter::new(self.format.into())
             .color(self.color.is_on())

@@ -55,7 +55,7 @@ pub(crate) struct Check {
     /// Also show notes, each undecided check, and the roots and environments that were found
     #[arg(short, long)]
     verbose: bool,
-    /// In the human and compact formats, print nothing unless there is a problem or an undecided check
+    /// In the human and compact formats, print nothing unless there is a problem, an undecided check or a disruptive change
     #[arg(short, long)]
     quiet: bool,
     /// Run as a git hook: check what the PATHs, and the files that the commit deletes, affect
@@ -80,14 +80,18 @@ impl Check {
     pub(crate) fn run(self, matches: &ArgMatches) -> Result<ExitCode, Failure> {
         Output::all_distinct(&self.output)?;
         Output::none_is_stdin(&self.output)?;
+        let files = self.inputs.paths.clone();
         let checker = self.inputs.checker(matches)?;
-        let files = self.output.iter().map(|output| &output.file);
-        let checker = files.fold(checker, Checker::output);
+        let outputs = self.output.iter().map(|output| &output.file);
+        let checker = outputs.fold(checker, Checker::output);
         let deleted = self.hook.then(hook::deleted_files).transpose()?;
         let checker = deleted.into_iter().fold(checker, Checker::changes);
         let checker = match self.base {
-            // There is no revision to compare with, so everything is new.
-            Some(_) if self.hook && hook::is_first_commit() => checker.changes(["."]),
+            Some(given) if self.hook => match hook::base(given, &files) {
+                Some(base) => checker.base(base),
+                // There is no revision to compare with, so everything is new.
+                None => checker.changes(["."]),
+            },
             base => base.into_iter().fold(checker, Checker::base),
         };
         let checker = rule_names(&self.select).fold(checker, Checker::select);
@@ -101,7 +105,10 @@ impl Check {
                 .directory(&prefix)
         };
         let is_for_terminal = matches!(self.format, Format::Human | Format::Compact);
-        let has_anything_to_say = self.verbose || Threshold::Undecided.is_reached_by(&report);
+        let mut changes = report.changes.iter().flatten();
+        let has_anything_to_say = self.verbose
+            || Threshold::Undecided.is_reached_by(&report)
+            || changes.any(|change| change.action.is_disruptive());
         if !self.quiet || !is_for_terminal || has_anything_to_say {
             let reporter = reporter(self.format).color(self.color.is_on());
             terminal::print(&reporter.width(terminal::width()).render(&report))?;

@@ -1,8 +1,18 @@
 //! `--hook`: asks git about the commit what pre-commit does not tell a hook.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 use std::process::Command;
 use std::{env, io};
+
+/// The names that the default branch may have, the most reliable first.
+const DEFAULT_BRANCHES: [&str; 5] = [
+    "origin/HEAD",
+    "origin/main",
+    "origin/master",
+    "main",
+    "master",
+];
 
 /// Why git did not answer.
 #[derive(Debug, thiserror::Error)]
@@ -39,10 +49,79 @@ pub(crate) fn deleted_files() -> Result<Vec<PathBuf>, HookError> {
     Ok(files.filter(|file| !file.exists()).collect())
 }
 
-/// Whether the current branch has no commit yet.
-pub(crate) fn is_first_commit() -> bool {
+/// The revision to compare with, when `--base` is `given` and the hook is passed `files`. It is
+/// `None` for the first commit.
+///
+/// `HEAD` stands for the state before the work that is checked. That is HEAD itself only until the
+/// work is committed.
+pub(crate) fn base(given: String, files: &[PathBuf]) -> Option<String> {
     let head = git(&["rev-parse", "--verify", "--quiet", "HEAD"]);
-    matches!(head, Err(HookError::Failed(stderr)) if stderr.is_empty())
+    if matches!(head, Err(HookError::Failed(stderr)) if stderr.is_empty()) {
+        return None;
+    }
+    if !matches!(&*given, "HEAD" | "@") {
+        return Some(given);
+    }
+    match variable("PRE_COMMIT_FROM_REF") {
+        Some(from) => Some(from),
+        None if is_committed(files) => start_of_branch(),
+        None => Some(given),
+    }
+}
+
+/// Whether pre-commit passes a file that is as HEAD has it, which is how `--all-files` shows.
+fn is_committed(files: &[PathBuf]) -> bool {
+    let files: Vec<_> = files
+        .iter()
+        .filter(|path| path.is_file())
+        .filter_map(|path| path.to_str())
+        .collect();
+    // git sets this for the hooks of a commit that it is making.
+    let is_committing = variable("GIT_INDEX_FILE").is_some();
+    if files.is_empty() || is_committing || variable("PRE_COMMIT").is_none() {
+        return false;
+    }
+    let list = |command: &[&str]| {
+        git(&[&["--literal-pathspecs"], command, &["-z", "--"], &files].concat())
+    };
+    let (Ok(tracked), Ok(changed)) = (
+        list(&["ls-files"]),
+        list(&["diff", "HEAD", "--name-only", "--relative"]),
+    ) else {
+        return false;
+    };
+    let changed: HashSet<_> = changed.split_terminator('\0').collect();
+    tracked
+        .split_terminator('\0')
+        .any(|file| !changed.contains(file))
+}
+
+/// The branch that HEAD is to be merged into. On that branch itself, it is the commit before HEAD.
+fn start_of_branch() -> Option<String> {
+    let branch = |name| {
+        Some(format!(
+            "origin/{}",
+            variable(name)?.trim_start_matches("refs/heads/")
+        ))
+    };
+    let of_pull_request = variable("CI_MERGE_REQUEST_DIFF_BASE_SHA")
+        .or_else(|| branch("GITHUB_BASE_REF"))
+        .or_else(|| branch("SYSTEM_PULLREQUEST_TARGETBRANCH"));
+    let exists = |name: &&str| git(&["rev-parse", "--verify", "--quiet", name]).is_ok();
+    let lacks_head = |name: &&str| git(&["merge-base", "--is-ancestor", "HEAD", name]).is_err();
+    // A shallow clone hides the parent. The check then fails, and says how to fetch it.
+    let is_shallow =
+        || git(&["rev-parse", "--is-shallow-repository"]).is_ok_and(|it| it.trim() == "true");
+    of_pull_request.or_else(|| {
+        let default = DEFAULT_BRANCHES.into_iter().find(exists).filter(lacks_head);
+        let parent = || Some("HEAD^").filter(|parent| exists(parent) || is_shallow());
+        default.or_else(parent).map(str::to_owned)
+    })
+}
+
+/// GitHub Actions leaves a variable empty where it does not apply.
+fn variable(name: &str) -> Option<String> {
+    env::var(name).ok().filter(|value| !value.is_empty())
 }
 
 /// The deleted paths of `git diff RANGE`, separated by NULs.

@@ -11,7 +11,7 @@ use clap::{ArgMatches, Args};
 pub(crate) struct Inputs {
     /// Folders to search, or files whose roots to check [default: .]
     #[arg(value_name = "PATH")]
-    paths: Vec<PathBuf>,
+    pub(crate) paths: Vec<PathBuf>,
     /// Load this var file, in place of the discovered environments
     #[arg(long, value_name = "FILE")]
     var_file: Vec<PathBuf>,

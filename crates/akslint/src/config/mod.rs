@@ -1,6 +1,7 @@
 //! `akslint.toml`: `search` finds it, `document` reads it into the types of `format`, and the
 //! other files check one part each and turn it into options, settings or quotas.
 
+mod base;
 mod descriptions;
 mod document;
 mod environments;
@@ -23,6 +24,7 @@ use akslint_parser::{
 use akslint_rules::Settings;
 
 use crate::Error;
+pub(crate) use base::Current;
 use document::Document;
 use search::ConfigSearch;
 

@@ -3,46 +3,6 @@
 use super::*;
 use crate::support::fixture;
 
-const ROTATION_NAME: Edit<'_> = ("#pool", "temporary_name_for_rotation = \"spare\"");
-const LARGER: Edit<'_> = ("D4s_v5", "D8s_v5");
-const NEW_SERVICES: Edit<'_> = ("10.1.0.0/16", "10.1.0.0/20");
-const OVERLAY: Edit<'_> = ("#profile", "network_plugin_mode = \"overlay\"");
-const KUBENET: Edit<'_> = ("\"azure\"", "\"kubenet\"");
-const EXTRA_POOL: Edit<'_> = (
-    "#end",
-    r#"resource "azurerm_kubernetes_cluster_node_pool" "apps" {
-      name                  = "apps"
-      kubernetes_cluster_id = azurerm_kubernetes_cluster.main.id
-      vm_size               = "Standard_E4s_v5"
-      node_count            = 1
-      #extra
-    }"#,
-);
-const NOTHING: [&str; 0] = [];
-
-/// What the two rules say of `project`, a line for each finding and undecided check.
-fn verdicts(project: &Project) -> Vec<String> {
-    let report = compare(project, &["--select", "network-change,pool-rotation"]).json();
-    let items = ["findings", "undecided"]
-        .iter()
-        .flat_map(|key| report[key].as_array().unwrap());
-    let line = |it: &Value| {
-        let text = it["message"].as_str().or(it["reason"].as_str()).unwrap();
-        format!("{}: {text}", it["severity"].as_str().unwrap_or("undecided"))
-    };
-    items.map(line).collect()
-}
-
-fn verdicts_after(old: &[Edit<'_>], new: &[Edit<'_>]) -> Vec<String> {
-    verdicts(&change(old, new))
-}
-
-fn pinned(constraint: &str) -> String {
-    format!(
-        "terraform {{\n required_providers {{\n azurerm = {{ version = \"{constraint}\" }}\n }}\n}}"
-    )
-}
-
 #[test]
 fn the_attribute_that_replaces_a_cluster_is_named() {
     let no_services = [("service_cidr ", "#a "), ("dns_service_ip ", "#b ")];
@@ -62,7 +22,7 @@ fn the_attribute_that_replaces_a_cluster_is_named() {
         (
             &[],
             ("westeurope", "North Europe"),
-            "`location` from westeurope to northeurope",
+            "`location` from westeurope to North Europe",
         ),
         (
             &[],
@@ -72,7 +32,7 @@ fn the_attribute_that_replaces_a_cluster_is_named() {
         (
             &[],
             ("#cluster", "private_cluster_enabled = true"),
-            "`private_cluster_enabled` from the default false to true",
+            "`private_cluster_enabled` from unset to true",
         ),
         (
             &[OVERLAY],
@@ -148,13 +108,7 @@ fn an_update_in_place_or_an_equivalent_value_passes() {
                 "network_policy = \"calico\"\nload_balancer_sku = \"Standard\"",
             )],
         ),
-        (
-            &[],
-            &[
-                ("westeurope", "West Europe"),
-                ("Standard_D4s", "standard_d4s"),
-            ],
-        ),
+        (&[], &[("westeurope", "West Europe")]),
         (
             &[],
             &[(
@@ -214,7 +168,10 @@ fn an_unknown_is_undecided_and_never_a_finding() {
         )]
     );
     assert_eq!(
-        verdicts_after(&[], &[("#pool", "os_disk_size_gb = 128")]),
+        verdicts_after(
+            &[("#pool", "os_disk_type = \"Ephemeral\""), ("D4s", "D4ds")],
+            &[("#pool", "os_disk_size_gb = 128")]
+        ),
         ["undecided: the earlier `os_disk_size_gb` is not known: it was left for Azure to choose"]
     );
 }
@@ -308,7 +265,7 @@ fn a_subnet_in_use_is_not_to_be_resized() {
     assert_eq!(
         verdicts_after(&[], &[wider]),
         [
-            "warning: changing `address_prefixes` from 10.64.0.0/24 to 10.64.0.0/23 resizes a subnet that pools use"
+            "error: changing `address_prefixes` from 10.64.0.0/24 to 10.64.0.0/23 resizes a subnet that pools use"
         ]
     );
     assert_eq!(
@@ -414,8 +371,16 @@ fn a_rotation_needs_room_in_the_pod_cidr() {
 #[test]
 fn a_sensitive_old_value_is_withheld() {
     let secret = "variable \"range\" {\n sensitive = true\n default = \"10.77.0.0/16\"\n}";
-    let old = [("\"10.1.0.0/16\"", "var.range"), ("#end", secret)];
+    let old = [
+        ("\"10.1.0.0/16\"", "var.range"),
+        ("#end", secret),
+        (
+            "dns_service_ip = \"10.1.0.10\"",
+            "dns_service_ip = cidrhost(var.range, 10)",
+        ),
+    ];
     let outcome = compare(&change(&old, &[("var.range", "\"10.1.0.0/16\"")]), &[]);
+    assert_eq!(outcome.json()["changes"][0]["action"], "replaced");
     assert_new_and_old(&outcome, &["network-change"], &[]);
     assert!(!outcome.stdout.contains("10.77"));
 }
@@ -450,6 +415,20 @@ fn a_registry_module_is_compared_by_its_inputs() {
         lines[0].starts_with("error: changing `agents_size` from Standard_D4s_v5"),
         "{lines:?}"
     );
+    let with = |inputs: &str| {
+        call.replace(
+            "prefix",
+            &format!("admin_username = \"a\"\n{inputs}\nprefix"),
+        )
+    };
+    let project = repository(&[("main.tf", &with("public_ssh_key = \"ssh-rsa A\""))]);
+    project.write(
+        "main.tf",
+        with("public_ssh_key = \"ssh-rsa A\\n\"\ntags = { a = 1 }"),
+    );
+    assert_eq!(verdicts(&project), NOTHING);
+    project.write("main.tf", with("public_ssh_key = \"ssh-rsa B\""));
+    assert!(verdicts(&project)[0].ends_with("to ssh-rsa B replaces the cluster"));
 }
 
 #[test]

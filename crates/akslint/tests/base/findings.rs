@@ -303,7 +303,7 @@ fn the_change_in_a_subnet_is_shown() {
     );
     let output = |format| project.run(&["--base", "main", "--format", format]).stdout;
     assert_eq!(
-        output("human"),
+        output("human").split_once("\n\n").unwrap().1,
         "Subnets that this change affects\n  \
          Subnet                Range         Needed before  Needed now\n  \
          azurerm_subnet.nodes  10.64.0.0/24     124 of 251  186 of 251\n\n\

@@ -64,7 +64,7 @@ pub struct ArmResource<N> {
     pub region: Setting<String>,
     /// The network of a subnet or a peering, or the cluster of a pool.
     pub parent: Link,
-    /// How a change to a cluster or a subnet is carried out.
+    /// How a change to it is carried out.
     pub lifecycle: Lifecycle,
     /// The object that holds `properties`.
     pub body: N,

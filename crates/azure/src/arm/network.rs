@@ -14,7 +14,7 @@ pub(super) fn add_network(declared: ArmResource<impl Node>, resources: &mut Unli
     let (properties, id) = (declared.body.get("properties"), declared.id);
     let mut network = Network::new(declared.resource);
     network.name = declared.name;
-    network.set_lifecycle(&declared.lifecycle);
+    network.set_lifecycle(declared.lifecycle);
     network.address_space = address_space(&properties);
     for (index, item) in properties.get("subnets").known_items().iter().enumerate() {
         let names = id.as_ref().zip(item.get("name").partial_text());

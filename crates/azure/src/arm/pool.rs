@@ -22,6 +22,7 @@ pub(super) fn add(declared: ArmResource<impl Node>, resources: &mut UnlinkedReso
         return apply_properties(&properties, unlinked);
     }
     let mut unlinked = UnlinkedPool::new(declared.resource, declared.parent);
+    unlinked.pool.lifecycle = declared.lifecycle;
     (unlinked.pool.name, unlinked.pool.name_suffix) = (declared.name, declared.name_suffix);
     apply_properties(&properties, &mut unlinked);
     resources.pools.push(unlinked);

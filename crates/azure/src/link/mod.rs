@@ -159,7 +159,7 @@ impl Linker<'_> {
         }
         let extraction = &mut resolver.inventory.extraction;
         extraction.gaps.extend(rest.gaps);
-        extraction.moves.extend(rest.moves);
+        extraction.directives.extend(rest.directives);
         extraction.mismatches.extend(rest.mismatches);
     }
 

@@ -47,6 +47,7 @@ impl<'r> Resolver<'r> {
         resolve(link, found, IdKind::Subnet, |id, resource, cause| {
             let mut subnet = Subnet::new(resource);
             subnet.name = name(&id.path.name, &subnet.resource);
+            subnet.resource_group = id.group_at(&subnet.resource.location);
             subnet.prefixes = Setting::Unknown(Arc::clone(&cause));
             subnet.delegations = Setting::Unknown(cause);
             if let Some(network) = id.parent() {

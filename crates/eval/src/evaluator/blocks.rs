@@ -120,12 +120,13 @@ impl<'w> Evaluator<'w> {
             };
             let collection = self.evaluate(&for_each.value, parent.scope(file))?;
             marks = marks | collection.marks();
-            let entries = match self.entries(&collection, &location) {
-                Ok(Ok(entries)) => entries,
-                Ok(Err(cause)) => {
-                    let value = cause.derive(Type::Any, Shape::NotNull);
-                    return Ok(Some(Argument { value, location }));
-                }
+            let (entries, unknown) = match self.entries(&collection, &location) {
+                Ok(Ok(entries)) => (entries, None),
+                // One block stands for all, so that the unknown can be traced to their content.
+                Ok(Err(cause)) => (
+                    vec![self.unknown_entry(&cause, &collection)],
+                    Some(cause.derive(Type::Any, Shape::NotNull)),
+                ),
                 Err(fault) => {
                     let value = self.fault_to_unknown(fault, location.clone());
                     return Ok(Some(Argument { value, location }));
@@ -146,6 +147,10 @@ impl<'w> Evaluator<'w> {
                     .push((iterator.clone(), entry.into_each()));
                 add(content, repetition)?;
             }
+            if let Some(value) = unknown {
+                self.derive(&value, "dynamic", &[&collection, &Value::tuple(instances)]);
+                return Ok(Some(Argument { value, location }));
+            }
         }
         Ok(first.map(|location| Argument {
             value: Value::tuple(instances)
@@ -159,14 +164,16 @@ impl<'w> Evaluator<'w> {
     /// module's output.
     pub(super) fn attribute(&self, id: InstanceId, name: &str) -> Eval {
         let instance = self.instance(id);
-        let found = instance.members.get(name, || match instance.module() {
+        let evaluate = || match instance.module() {
             None => self.resource_attribute(id, name),
             Some(Ok(module)) => self.output(id, module, name),
             Some(Err(cause)) => Ok(self
                 .host
                 .provider_attribute(self, id, name, None)
                 .unwrap_or_else(|| Unknown::named(instance.reference(name), cause.clone()).into())),
-        })?;
+        };
+        let traced = || evaluate().inspect(|value| self.derive(value, name, &[&id.into()]));
+        let found = instance.members.get(name, traced)?;
         Ok(found.unwrap_or_else(|| cycle_unknown(name, instance.header())))
     }
 

@@ -74,7 +74,11 @@ impl Evaluator<'_> {
 
     /// Evaluates a branch that may not be the selected one. Returns `None` if it fails, because
     /// Terraform ignores errors in the branch that is not taken.
-    fn evaluate_ignoring_errors(&self, expr: &Expr, scope: Scope<'_>) -> Eval<Option<Value>> {
+    pub(super) fn evaluate_ignoring_errors(
+        &self,
+        expr: &Expr,
+        scope: Scope<'_>,
+    ) -> Eval<Option<Value>> {
         let try_state = TryState::default();
         match self.evaluate(expr, scope.inside_try(&try_state)) {
             Err(Fault::Invalid(_)) => Ok(None),

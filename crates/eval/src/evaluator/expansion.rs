@@ -237,12 +237,8 @@ impl<'w> Evaluator<'w> {
                 "`for_each` must be a map or a set, not a list",
             ));
         }
-        let entries = self.entries(given, location)?.unwrap_or_else(|unknown| {
-            vec![KeyValue {
-                key: unknown.derive(Type::String, Shape::NotNull),
-                value: unknown.derive(Type::Any, Shape::Anything),
-            }]
-        });
+        let entries = self.entries(given, location)?;
+        let entries = entries.unwrap_or_else(|unknown| vec![self.unknown_entry(&unknown, given)]);
         let with_key = |entry: KeyValue| {
             let key = match entry.key.kind() {
                 Kind::String(name) => InstanceKey::Name(name.clone()),

@@ -17,6 +17,15 @@ impl Evaluator<'_> {
     /// Evaluates `expr`. Outside `try` and `can`, a [`Fault::Invalid`] becomes an unknown here, so
     /// that one bad attribute of an object leaves the others known.
     pub(super) fn evaluate(&self, expr: &Expr, scope: Scope<'_>) -> Eval {
+        if self.is_tracing {
+            return self.traced(expr, scope, |scope| {
+                self.evaluate_within_limits(expr, scope)
+            });
+        }
+        self.evaluate_within_limits(expr, scope)
+    }
+
+    fn evaluate_within_limits(&self, expr: &Expr, scope: Scope<'_>) -> Eval {
         self.spend(1)?;
         let depth = self.depth.get();
         self.depth.set(depth + 1);

@@ -1,6 +1,7 @@
 //! One instance of a module, a resource or a nested block.
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
+use std::collections::BTreeSet;
 use std::fmt;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -12,6 +13,18 @@ use super::scope::{Namespace, Scope};
 use super::{Argument, Expansion};
 use crate::syntax::{Block, File, Span};
 use crate::{Declaration, InstanceId, Module, Root, Text, Value};
+
+/// The arguments of a top-level block that are for Terraform itself.
+const META_ARGUMENTS: [&str; 8] = [
+    "connection",
+    "count",
+    "depends_on",
+    "for_each",
+    "lifecycle",
+    "provider",
+    "providers",
+    "provisioner",
+];
 
 /// One instance of a module, a resource or a nested block.
 pub struct Instance<'w> {
@@ -25,6 +38,8 @@ pub struct Instance<'w> {
     pub(super) arguments: Memo<Option<Argument>>,
     /// A resource's attributes as references see them, or a module's outputs.
     pub(super) members: Memo<Value>,
+    /// Caches its [fingerprint](crate::Evaluator::fingerprint).
+    pub(super) fingerprint: Cell<Option<u64>>,
     /// Set only for a module instance.
     pub(super) module_state: Option<Box<ModuleState<'w>>>,
 }
@@ -91,6 +106,7 @@ impl<'w> Instance<'w> {
             address: String::new(),
             arguments: Memo::default(),
             members: Memo::default(),
+            fingerprint: Cell::new(None),
         }
     }
 
@@ -114,6 +130,7 @@ impl<'w> Instance<'w> {
             repetition,
             arguments: Memo::default(),
             members: Memo::default(),
+            fingerprint: Cell::new(None),
             module_state: None,
         }
     }
@@ -181,6 +198,23 @@ impl<'w> Instance<'w> {
         };
         let declared = self.declaration().into_iter();
         declared.flat_map(Declaration::layers).chain(nested)
+    }
+
+    /// The names of the attributes and nested blocks that its block sets, meta-arguments aside.
+    pub(super) fn argument_names(&self) -> BTreeSet<Text> {
+        let names = self.layers().flat_map(|(_, block)| {
+            let nested = block
+                .body
+                .blocks
+                .iter()
+                .map(|nested| match &*nested.labels {
+                    [label] if &*nested.kind == "dynamic" => label,
+                    _ => &nested.kind,
+                });
+            nested.chain(block.body.attributes.iter().map(|it| &it.name))
+        });
+        let is_meta = |name: &str| self.declaration().is_some() && META_ARGUMENTS.contains(&name);
+        names.filter(|name| !is_meta(name)).cloned().collect()
     }
 
     /// The scope of the expressions in its block, in `file`.

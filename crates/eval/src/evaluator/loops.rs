@@ -9,7 +9,7 @@ use super::Evaluator;
 use super::expression::OrUnknown;
 use super::scope::{ForVariable, Scope};
 use crate::syntax::{ForExpr, ForHead, Span, TemplatePart};
-use crate::{Eval, Fault, Kind, Marks, Number, Shape, Text, Type, Value, value};
+use crate::{Eval, Fault, Kind, Marks, Number, Shape, Text, Type, Unknown, Value, value};
 
 /// The key and the value of one element of a collection that is being iterated.
 pub(super) struct KeyValue {
@@ -61,6 +61,15 @@ impl Evaluator<'_> {
         };
         self.spend(entries.len())?;
         Ok(Ok(entries))
+    }
+
+    /// An element of `collection`, which is `unknown`.
+    pub(super) fn unknown_entry(&self, unknown: &Unknown, collection: &Value) -> KeyValue {
+        let key = unknown.derive(Type::String, Shape::NotNull);
+        let value = unknown.derive(Type::Any, Shape::Anything);
+        self.derive(&key, "key", &[collection]);
+        self.derive(&value, "value", &[collection]);
+        KeyValue { key, value }
     }
 
     /// Runs `body` for each element of the collection in `head`, with the `for` variables in scope,

@@ -12,10 +12,12 @@ mod memo;
 mod partial_object;
 mod references;
 mod scope;
+mod tracing;
 mod traversal;
 mod variables;
 
 use std::cell::{Cell, OnceCell};
+use std::collections::BTreeMap;
 use std::fmt;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -32,8 +34,8 @@ use scope::{Namespace, Scope, TryState};
 
 use crate::syntax::{Attribute, Expr, File};
 use crate::{
-    Declaration, Eval, EvalHost, ExternalScope, Fault, InstanceId, Limit, Root, Value, functions,
-    value,
+    Declaration, Eval, EvalHost, ExternalScope, Fault, InstanceId, Limit, Root, Text, Value,
+    functions, value,
 };
 
 /// Evaluates one run (a root module with one set of variables), and caches its instances and
@@ -48,6 +50,8 @@ pub struct Evaluator<'w> {
     steps: Cell<usize>,
     depth: Cell<usize>,
     exceeded_limit: OnceCell<(Limit, Location)>,
+    /// Caches [`EvalHost::compares_unknowns`].
+    is_tracing: bool,
 }
 
 impl<'w> Evaluator<'w> {
@@ -59,6 +63,7 @@ impl<'w> Evaluator<'w> {
             steps: Cell::new(0),
             depth: Cell::new(0),
             exceeded_limit: OnceCell::new(),
+            is_tracing: host.compares_unknowns(),
         }
     }
 
@@ -88,12 +93,25 @@ impl<'w> Evaluator<'w> {
     /// [`EvalHost::override_argument`]. Unlike [`Self::member`], it returns `None` if the block
     /// does not set `name`.
     pub fn argument(&self, id: InstanceId, name: &str) -> Option<Argument> {
-        let written = self.configured_argument(id, name).unwrap_or_else(|fault| {
+        let written = self.argument_or_unknown(id, name);
+        self.host.override_argument(self, id, name, written)
+    }
+
+    /// Every attribute and type of nested block in the block of `id`, after
+    /// [`EvalHost::override_arguments`]. Meta-arguments such as `count` are left out.
+    pub fn arguments(&self, id: InstanceId) -> BTreeMap<Text, Argument> {
+        let names = self.instance(id).argument_names().into_iter();
+        let written =
+            names.filter_map(|name| Some((name.clone(), self.argument_or_unknown(id, &name)?)));
+        self.host.override_arguments(self, id, written.collect())
+    }
+
+    fn argument_or_unknown(&self, id: InstanceId, name: &str) -> Option<Argument> {
+        self.configured_argument(id, name).unwrap_or_else(|fault| {
             let location = self.instance(id).header();
             let value = self.fault_to_unknown(fault, location.clone());
             Some(Argument { value, location })
-        });
-        self.host.override_argument(self, id, name, written)
+        })
     }
 
     /// Adds a resource instance at `address` that no block of the module instance `owner` declares,

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use akslint_model::{Location, SourceFile};
 
+use super::tracing::Operands;
 use crate::syntax::Span;
 use crate::{ExternalScope, InstanceId, Marks, Text, Unknown, Value};
 
@@ -32,6 +33,8 @@ pub(super) struct Scope<'s> {
     /// would stop Terraform, so no expression can depend on it, and the innermost failing
     /// expression becomes an unknown.
     pub(super) try_state: Option<&'s TryState>,
+    /// Collects the operands of the enclosing expression, while unknowns are traced.
+    pub(super) operands: Option<&'s Operands>,
 }
 
 /// What resolves a reference that is neither a binding nor a `for` variable.
@@ -61,6 +64,7 @@ impl<'s> Scope<'s> {
             innermost_for_variable: None,
             bindings_only: matches!(namespace, Namespace::Constant),
             try_state: None,
+            operands: None,
         }
     }
 
@@ -78,6 +82,11 @@ impl<'s> Scope<'s> {
     pub(super) fn inside_try(self, try_state: &'s TryState) -> Self {
         let try_state = Some(try_state);
         Self { try_state, ..self }
+    }
+
+    pub(super) fn recording(self, operands: &'s Operands) -> Self {
+        let operands = Some(operands);
+        Self { operands, ..self }
     }
 
     pub(super) fn with_for_variable(self, variable: &'s ForVariable<'s>) -> Self {

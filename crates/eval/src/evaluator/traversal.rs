@@ -36,19 +36,39 @@ impl Evaluator<'_> {
             },
             _ => (self.evaluate(base, scope)?, steps),
         };
+        if self.is_tracing {
+            start.underived();
+        }
         self.apply_steps(start, steps, span, scope)
     }
 
     fn apply_steps(&self, start: Value, steps: &[Step], span: Span, scope: Scope<'_>) -> Eval {
         self.spend(steps.len())?;
         steps.iter().try_fold(start, |value, step| {
-            let member = match step {
-                Step::Attribute(name) => self.get_attribute(&value, name, scope),
-                Step::Index(key) => self.index(&value, &self.evaluate(key, scope)?, span, scope),
-                Step::Splat(steps) => self.splat(&value, steps, span, scope),
-            };
-            member.inspect_err(|_| scope.note_failure_marks(&value))
+            self.apply_step(&value, step, span, scope)
+                .inspect_err(|_| scope.note_failure_marks(&value))
         })
+    }
+
+    fn apply_step(&self, value: &Value, step: &Step, span: Span, scope: Scope<'_>) -> Eval {
+        match step {
+            Step::Attribute(name) => self
+                .get_attribute(value, name, scope)
+                .inspect(|member| self.derive(member, name, &[value])),
+            Step::Index(key) => {
+                let key = self.evaluate(key, scope)?;
+                // `a["b"]` is the same as `a.b`.
+                let (name, operands) = match key.as_str() {
+                    Some(name) => (name, &[value][..]),
+                    None => ("[]", &[value, &key][..]),
+                };
+                self.index(value, &key, span, scope)
+                    .inspect(|member| self.derive(member, name, operands))
+            }
+            Step::Splat(steps) => self
+                .splat(value, steps, span, scope)
+                .inspect(|all| self.derive(all, scope.locate(span).text(), &[value])),
+        }
     }
 
     fn get_attribute(&self, container: &Value, name: &str, scope: Scope<'_>) -> Eval {

@@ -50,6 +50,9 @@ impl Evaluator<'_> {
             },
             (None, None) => return Ok(self.missing_variable(owner, variable, is_nullable)),
         };
+        if self.is_tracing {
+            value.underived();
+        }
         let header = variable.header();
         let scope = Scope::new(header.file(), Namespace::Constant);
         let context = self.call_site(scope, span_of(&header));
@@ -59,7 +62,7 @@ impl Evaluator<'_> {
                 let location = value.location().unwrap_or(&header).clone();
                 Ok(self.fault_to_unknown(fault, location).marked(value.marks()))
             }
-            converted => converted,
+            converted => converted.inspect(|typed| self.derive(typed, "convert", &[&value])),
         }
     }
 

@@ -1,6 +1,7 @@
 //! Terraform's values and types, with unknowns and origins.
 
 mod convert;
+mod derivation;
 mod equality;
 mod number;
 mod origin;
@@ -16,6 +17,8 @@ use std::sync::{Arc, OnceLock};
 use either::Either;
 
 pub(crate) use convert::{convert, to_primitive};
+use derivation::Trace;
+pub(crate) use derivation::{Operation, hash};
 pub(crate) use equality::equals;
 pub use number::Number;
 pub use origin::Marks;
@@ -81,6 +84,7 @@ pub struct Collection<T> {
     pub element: Type,
     summary: Summary,
     ty: OnceLock<Type>,
+    trace: Trace,
 }
 
 /// Facts about a value and all its members, at any depth. Each collection caches its own, because
@@ -116,6 +120,7 @@ fn sequence(element: Type, members: Vec<Value>) -> Arc<Collection<Vec<Value>>> {
         members,
         element,
         ty: OnceLock::new(),
+        trace: Trace::default(),
     })
 }
 
@@ -125,6 +130,7 @@ fn mapping(element: Type, members: Members) -> Arc<Collection<Members>> {
         members,
         element,
         ty: OnceLock::new(),
+        trace: Trace::default(),
     })
 }
 

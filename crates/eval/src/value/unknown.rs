@@ -1,10 +1,11 @@
 //! Unknown values, and their refinements: the facts that are known about them all the same.
 
 use std::fmt::Display;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use akslint_model::{self as model, Location};
 
+use super::derivation::Derivation;
 use super::{InstanceId, Members, Text, Type, Value};
 use crate::call_context::CallContext;
 
@@ -29,6 +30,8 @@ pub struct Unknown {
     /// The reference that gives exactly this value, such as `var.ids["a"]`. `None` for a value
     /// computed from one.
     pub reference: Option<Text>,
+    /// Set only if the host [compares unknowns](crate::EvalHost::compares_unknowns).
+    pub(crate) derivation: OnceLock<Derivation>,
 }
 
 /// What is known about an unknown value. cty calls this a refinement.
@@ -65,6 +68,7 @@ impl Unknown {
             ty: Type::Any,
             shape: Shape::Anything,
             reference: None,
+            derivation: OnceLock::new(),
         }
     }
 
@@ -90,6 +94,7 @@ impl Unknown {
             ty,
             shape,
             reference,
+            derivation: self.derivation.clone(),
         }
         .into()
     }
@@ -130,6 +135,7 @@ impl Unknown {
                 _ => Shape::NotNull,
             },
             reference: self.reference.clone(),
+            derivation: OnceLock::new(),
         }
     }
 
@@ -142,7 +148,7 @@ impl Unknown {
     }
 
     /// The text that it certainly starts with.
-    pub(crate) fn prefix(&self) -> &str {
+    pub fn prefix(&self) -> &str {
         self.parts()
             .first()
             .and_then(Part::as_known)
@@ -150,7 +156,7 @@ impl Unknown {
     }
 
     /// The text that it certainly ends with.
-    pub(crate) fn suffix(&self) -> &str {
+    pub fn suffix(&self) -> &str {
         self.parts()
             .last()
             .and_then(Part::as_known)

@@ -28,7 +28,7 @@ pub struct Capacity {
     pub vcpus: Vec<RegionVcpus>,
     /// The virtual networks that concern AKS.
     pub networks: Vec<NetworkMap>,
-    /// The check of the same inputs. Its findings and undecided checks are serialised.
+    /// The check of the same inputs. Its findings, undecided checks, base and changes are serialised.
     #[serde(flatten, serialize_with = "verdicts")]
     pub report: Report,
 }
@@ -48,9 +48,11 @@ impl Capacity {
 }
 
 fn verdicts<S: Serializer>(report: &Report, serializer: S) -> Result<S::Ok, S::Error> {
-    let mut map = serializer.serialize_map(Some(2))?;
+    let mut map = serializer.serialize_map(Some(4))?;
     map.serialize_entry("findings", &report.findings)?;
     map.serialize_entry("undecided", &report.undecided)?;
+    map.serialize_entry("base", &report.base)?;
+    map.serialize_entry("changes", &report.changes)?;
     map.end()
 }
 

@@ -1,7 +1,10 @@
 //! The state before a change: a git revision, or the prior state of a plan.
 
+use std::collections::HashMap;
+use std::sync::Arc;
+
 use super::Inventory;
-use crate::RunId;
+use crate::{Address, Argument, Resource, RunId, SourceFile};
 
 /// The configuration at the `--base` revision. A finding that it already had does not fail the
 /// check.
@@ -14,6 +17,10 @@ pub struct Base {
     pub commit: String,
     /// Its resources, which correspond to today's as those of [`Before::inventory`] do.
     pub inventory: Inventory,
+    /// Its runs whose root or environment no longer exists.
+    pub deleted_runs: Vec<RunId>,
+    /// The files that were read there, by path.
+    pub files: HashMap<String, Arc<SourceFile>>,
 }
 
 impl Base {
@@ -27,6 +34,8 @@ impl Base {
             reference: reference.into(),
             commit: commit.into(),
             inventory,
+            deleted_runs: Vec::new(),
+            files: HashMap::new(),
         }
     }
 }
@@ -36,7 +45,7 @@ impl Base {
 #[non_exhaustive]
 pub struct Before {
     /// The earlier resources. Runs correspond by root and environment, and resources by address,
-    /// after [`Extraction::moves`](crate::Extraction::moves).
+    /// after [`Directives::moves`].
     pub inventory: Inventory,
     /// Every resource that the plan replaces. No other is replaced, whichever attributes differ.
     pub replacements: Vec<Replacement>,
@@ -74,6 +83,56 @@ impl Replacement {
             attributes,
         }
     }
+}
+
+/// What the configuration tells Terraform about a change, besides the resources' arguments.
+#[derive(Clone, Debug, Default)]
+pub struct Directives {
+    /// Earlier addresses, from `moved` blocks.
+    pub moves: Vec<Move>,
+    /// The `from` of each `removed` block that keeps its resources in Azure.
+    pub forgotten: Vec<Directive>,
+    /// The `to` of each `import` block.
+    pub imported: Vec<Directive>,
+    /// The values that entries of `replace_triggered_by` name.
+    pub trigger_values: Vec<TriggerValue>,
+}
+
+impl Directives {
+    /// Adds those of another run.
+    pub fn extend(&mut self, other: Self) {
+        self.moves.extend(other.moves);
+        self.forgotten.extend(other.forgotten);
+        self.imported.extend(other.imported);
+        self.trigger_values.extend(other.trigger_values);
+    }
+}
+
+/// The subject of a `removed` or `import` block.
+#[derive(Clone, Debug)]
+pub struct Directive {
+    /// The run that has the block.
+    pub run: RunId,
+    /// The full address of a resource or a module. A step with no key means every instance.
+    pub address: String,
+}
+
+impl Directive {
+    /// Whether it is about the resource at `address` in `run`.
+    pub fn covers(&self, run: RunId, address: &str) -> bool {
+        self.run == run && Address::new(address).is_instance_within(Address::new(&self.address))
+    }
+}
+
+/// What a [`Trigger`](crate::Trigger) watches in one instance of a resource.
+#[derive(Clone, Debug)]
+pub struct TriggerValue {
+    /// The instance.
+    pub resource: Resource,
+    /// As in the trigger.
+    pub attribute: String,
+    /// The trigger fires when this changes.
+    pub value: Argument,
 }
 
 /// An address that one instance of a resource may have had. Its nested blocks move with it.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::change::{Base, Before, Move};
+use super::change::{Base, Before, Directives};
 use crate::{ConfigSnippet, Location, Resource, SourceFile, Unknown};
 
 /// The parser's other results, besides resources.
@@ -23,8 +23,8 @@ pub struct Extraction {
     pub unused_entries: Vec<Location>,
     /// Var files that belong to no root.
     pub unclaimed: Vec<UnclaimedFile>,
-    /// Earlier addresses, from `moved` blocks or a plan.
-    pub moves: Vec<Move>,
+    /// `moved`, `removed` and `import` blocks, and what `replace_triggered_by` watches.
+    pub directives: Directives,
     /// The state before the change, if a plan was read.
     pub before: Option<Box<Before>>,
     /// The configuration before the change, if an earlier revision was read.

@@ -6,7 +6,7 @@ mod public;
 
 use std::ops::{Index, IndexMut};
 
-pub use self::change::{Base, Before, Move, Replacement};
+pub use self::change::{Base, Before, Directive, Directives, Move, Replacement, TriggerValue};
 pub use self::extraction::{
     AppliedConfig, Extraction, Gap, IgnoreComment, Mismatch, Refused, SyntaxError, UnclaimedFile,
 };

@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use super::{Extraction, Inventory};
 use crate::{
-    Cause, Cluster, ClusterId, DataPlane, DiskType, Lifecycle, LoadBalancerSku, Location, Network,
-    NetworkId, NetworkPlugin, NetworkPolicy, NetworkProfile, Origin, OsType, OutboundType, Peering,
-    PodAllocation, Pool, PoolKind, PoolMode, Priority, Resource, Setting, Subnet, SubnetId,
-    SubnetUser, Tier, Unknown,
+    Arguments, Cause, Cluster, ClusterId, DataPlane, DiskType, Lifecycle, LoadBalancerSku,
+    Location, Network, NetworkId, NetworkPlugin, NetworkPolicy, NetworkProfile, Origin, OsType,
+    OutboundType, Peering, PodAllocation, Pool, PoolKind, PoolMode, Priority, Resource, Setting,
+    Subnet, SubnetId, SubnetUser, Tier, Unknown, Value,
 };
 
 /// An inventory that holds no sensitive value.
@@ -111,6 +111,24 @@ impl<K, T: Part> Part for BTreeMap<K, T> {
     }
 }
 
+impl Part for Value {
+    fn each(&self, visit: &mut Visitor<'_>) {
+        match self {
+            Self::Primitive(_) => {}
+            Self::List(members) => members.each(visit),
+            Self::Object(members) => members.each(visit),
+        }
+    }
+
+    fn mask(&mut self, cause: &Arc<Unknown>) {
+        match self {
+            Self::Primitive(_) => {}
+            Self::List(members) => members.mask(cause),
+            Self::Object(members) => members.mask(cause),
+        }
+    }
+}
+
 impl Part for Option<Arc<Unknown>> {
     fn each(&self, visit: &mut Visitor<'_>) {
         if let Some(cause) = self {
@@ -192,9 +210,10 @@ structs! {
         pod_allocation os_disk_size_gb os_disk_type deallocates lifecycle;
         is_default name_suffix
     }
-    Network { resource name address_space space_is_ignored; }
-    Subnet { resource name network prefixes pool_addresses delegations used_addresses lifecycle; }
+    Network { resource name address_space space_is_ignored lifecycle; }
+    Subnet { resource name resource_group network prefixes pool_addresses delegations used_addresses lifecycle; }
     Peering { resource local remote complete; }
     SubnetUser { resource addresses maybe_elsewhere; subnet }
-    Lifecycle { watched; azurerm ignored is_stub }
+    Arguments { members; }
+    Lifecycle { arguments; azurerm ignored triggers is_stub }
 }

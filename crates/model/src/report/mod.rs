@@ -1,9 +1,11 @@
 //! The result of a check. Its serialised form is the JSON report.
 
+mod changes;
 mod comparison;
 
 use serde::Serialize;
 
+pub use self::changes::{Action, Footprint, ResourceChange, ResourceKind};
 pub use self::comparison::{Comparison, SubnetChange, SubnetUse};
 use crate::{Finding, NetworkMode, RuleInfo, Run, Severity, UnclaimedFile, Undecided};
 
@@ -34,6 +36,9 @@ pub struct Report {
     /// Set if an earlier revision was read. [`Self::findings`] and [`Self::undecided`] then hold only
     /// what is new or worse.
     pub base: Option<Comparison>,
+    /// The clusters and pools that the change touches, each cluster before its pools. It is `None`
+    /// unless an earlier revision or a plan was read.
+    pub changes: Option<Vec<ResourceChange>>,
     /// The rules that were applied.
     #[serde(skip)]
     pub rules: Vec<RuleInfo>,
@@ -61,6 +66,7 @@ impl Default for Report {
             pools: Vec::new(),
             subnets: Vec::new(),
             base: None,
+            changes: None,
             rules: Vec::new(),
         }
     }

@@ -1,10 +1,12 @@
 //! The [`EvalHost`] of a run: it supplies modules, files, and the attributes that providers export.
 
 use std::cell::Cell;
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use akslint_eval::{
-    Argument, EvalHost, Evaluator, FileRead, InstanceId, Module, ModuleCall, Value,
+    Argument, Declaration, EvalHost, Evaluator, FileRead, InstanceId, Module, ModuleCall, Text,
+    Value,
 };
 use akslint_model::Unknown;
 
@@ -101,5 +103,25 @@ impl EvalHost for RunHost<'_, '_> {
             Some(plan) => plan.override_argument(evaluator, instance, name, written),
             None => written,
         }
+    }
+
+    fn override_arguments<'w>(
+        &'w self,
+        evaluator: &Evaluator<'w>,
+        instance: InstanceId,
+        written: BTreeMap<Text, Argument>,
+    ) -> BTreeMap<Text, Argument> {
+        match self.plan {
+            Some(plan) => plan.override_arguments(evaluator, instance, written),
+            None => written,
+        }
+    }
+
+    fn compares_unknowns(&self) -> bool {
+        self.project.options.has_base
+    }
+
+    fn identifies(&self, block: &Declaration, argument: &str) -> bool {
+        providers::lifecycle::identifies(block, argument)
     }
 }

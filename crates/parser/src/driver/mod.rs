@@ -21,7 +21,7 @@ use std::sync::{Arc, OnceLock};
 use akslint_model::Inventory;
 use rayon::ThreadPool;
 
-pub use self::base::parse_base;
+pub use self::base::{BaseConfig, parse_base};
 use self::context::Context;
 use self::probe::Probe;
 use self::threads::Threads;

@@ -1,5 +1,6 @@
 //! Walks the module calls of one run, and collects the resources that `providers` can read.
 
+use std::mem::take;
 use std::sync::Arc;
 
 use akslint_azure::UnlinkedResources;
@@ -8,7 +9,7 @@ use akslint_model::{Gap, Help, Resource, RunId, Unknown};
 
 use crate::discovery::{Project, RunSpec, workspace_help};
 use crate::modules::is_remote;
-use crate::providers::lifecycle::Moves;
+use crate::providers::lifecycle::DirectiveReader;
 use crate::providers::{self, Reader, unread, unresolved_modules};
 use crate::terragrunt::Unit;
 
@@ -18,7 +19,7 @@ pub(super) struct ModuleWalk<'a, 'w> {
     run: RunId,
     /// The instances of the resources that are read.
     pub(super) found: Vec<InstanceId>,
-    moves: Moves,
+    directives: DirectiveReader,
     resources: UnlinkedResources,
     /// Whether the `count` of a cluster or pool depends on an assumption, such as the workspace.
     /// Another workspace may then have a cluster although this run has none.
@@ -32,7 +33,7 @@ impl<'a, 'w> ModuleWalk<'a, 'w> {
             reader,
             run,
             found: Vec::new(),
-            moves: Moves::default(),
+            directives: DirectiveReader::default(),
             resources: UnlinkedResources::default(),
             has_optional_aks: false,
         }
@@ -58,7 +59,7 @@ impl<'a, 'w> ModuleWalk<'a, 'w> {
     pub(super) fn visit(&mut self, id: InstanceId) {
         let (reader, relevance) = (self.reader, &self.project.relevance);
         let (instance, gaps) = (reader.evaluator.instance(id), &mut self.resources.gaps);
-        self.moves.visit(instance);
+        self.directives.visit(reader, self.project.options, id);
         let module = match instance.module() {
             Some(Ok(module)) => module,
             Some(Err(cause)) => {
@@ -96,13 +97,9 @@ impl<'a, 'w> ModuleWalk<'a, 'w> {
 
     /// Reads the resources that were found in the run of `spec`.
     pub(super) fn read(mut self, spec: &RunSpec) -> UnlinkedResources {
-        let (evaluator, assumptions) = (&self.reader.evaluator, &self.reader.assumptions);
+        let assumptions = &self.reader.assumptions;
         providers::read(self.reader, &self.found, &mut self.resources);
-        let addresses = self
-            .found
-            .iter()
-            .map(|&id| evaluator.instance(id).address());
-        self.resources.moves = self.moves.resolve(self.run, addresses);
+        self.resources.directives = take(&mut self.directives).finish(self.reader, &self.found);
         if !self.resources.has_aks() && !self.has_optional_aks {
             return self.resources;
         }

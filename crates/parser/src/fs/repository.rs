@@ -31,6 +31,17 @@ pub(crate) struct FileCache {
     tracked: Cache<TrackedFiles>,
 }
 
+impl FileCache {
+    /// The text of each file that has been read.
+    pub(crate) fn sources(&self) -> impl Iterator<Item = &Arc<SourceFile>> {
+        let data = self.data.values().filter_map(|read| match read {
+            FileRead::Text(source) => Some(source),
+            _ => None,
+        });
+        data.chain(self.texts.values().flatten())
+    }
+}
+
 /// The files that a configuration is allowed to name.
 pub(crate) struct Repository<'s> {
     sources: &'s dyn Sources,

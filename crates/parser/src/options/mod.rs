@@ -2,6 +2,7 @@
 
 mod excludes;
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -21,6 +22,8 @@ pub struct Options {
     pub paths_mode: PathsMode,
     /// Whether to read the attributes that matter only to a comparison with `--base`.
     pub has_base: bool,
+    /// At the `--base` revision: what the work tree's `replace_triggered_by` entries watch.
+    pub triggers: BTreeSet<Watched>,
     /// `TF_VAR_*` variables. Every var file overrides them.
     pub env_variables: Vec<Variable>,
     /// `--var-file` and `--var`, in the order given.
@@ -55,6 +58,15 @@ impl Options {
     pub(crate) fn has_explicit_environments(&self, root: &Path) -> bool {
         self.environments_of(root).next().is_some()
     }
+}
+
+/// What an entry of `replace_triggered_by` watches, in whichever module.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Watched {
+    /// The type and the name of a resource: `terraform_data.revision`.
+    pub(crate) block: String,
+    /// As in [`akslint_model::Trigger`].
+    pub(crate) attribute: String,
 }
 
 /// Who named the paths, which decides what counts as a usage error.

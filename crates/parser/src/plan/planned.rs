@@ -260,6 +260,15 @@ impl Planned {
         self.leaf().filter(|leaf| leaf.as_unknown().is_some())
     }
 
+    /// The names of its members, if it is an object.
+    pub(super) fn names(&self) -> impl Iterator<Item = &Text> {
+        let members = match &self.kind {
+            PlannedKind::Object(members) => &**members,
+            _ => &[],
+        };
+        members.iter().map(|(name, _)| name)
+    }
+
     pub(super) fn get(&self, name: &str) -> Option<&Self> {
         let PlannedKind::Object(members) = &self.kind else {
             return self.unknown().map(|_| self);

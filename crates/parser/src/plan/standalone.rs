@@ -1,11 +1,12 @@
 //! Reads one side of a plan without any configuration.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use akslint_azure::{UnlinkedResources, link};
 use akslint_eval::{
     Argument, ConstantsOnly, EvalHost, Evaluator, FileRead, InstanceId, Module, ModuleCall, Root,
-    Value,
+    Text, Value,
 };
 use akslint_model::{Before, Inventory, Replacement, RunId, Unknown};
 
@@ -102,5 +103,14 @@ impl EvalHost for Join<'_> {
         written: Option<Argument>,
     ) -> Option<Argument> {
         Join::override_argument(self, evaluator, instance, name, written)
+    }
+
+    fn override_arguments<'w>(
+        &'w self,
+        evaluator: &Evaluator<'w>,
+        instance: InstanceId,
+        written: BTreeMap<Text, Argument>,
+    ) -> BTreeMap<Text, Argument> {
+        Join::override_arguments(self, evaluator, instance, written)
     }
 }

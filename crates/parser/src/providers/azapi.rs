@@ -153,7 +153,7 @@ fn map_leaves(value: &Value, change: &impl Fn(&Value) -> Value) -> Value {
 /// The lifecycle of `block`. An ignored part of the body, such as `body.properties.networkProfile`,
 /// is also listed under azurerm's name for it.
 fn lifecycle(block: &ResourceBlock<'_, '_>) -> Lifecycle {
-    let mut lifecycle = block.lifecycle();
+    let mut lifecycle = block.lifecycle(&[]);
     let in_body = lifecycle
         .ignored
         .iter()

@@ -6,7 +6,7 @@ use akslint_model::{Lifecycle, Resource};
 
 use super::node::ValueNode;
 use super::reader::Reader;
-use super::{ids, lifecycle};
+use super::{arguments, ids, lifecycle};
 use crate::modules::stubs::is_in_stub;
 
 pub(super) struct ResourceBlock<'r, 'w> {
@@ -33,8 +33,18 @@ impl<'r, 'w> ResourceBlock<'r, 'w> {
         self.reader.resource(self.instance)
     }
 
-    /// A lifecycle with the block's own `ignore_changes`.
-    pub(super) fn lifecycle(&self) -> Lifecycle {
+    /// Its lifecycle, but for [`Lifecycle::azurerm`]. The arguments in `skipped` are left out.
+    pub(super) fn lifecycle(&self, skipped: &[&str]) -> Lifecycle {
+        let mut lifecycle = self.meta_arguments();
+        if self.reader.is_compared {
+            lifecycle.arguments = arguments::of_block(self.reader, self.instance, skipped);
+            lifecycle.triggers = lifecycle::triggers(self.reader, self.instance);
+        }
+        lifecycle
+    }
+
+    /// The part of its lifecycle that also holds for the resources nested in it.
+    pub(super) fn meta_arguments(&self) -> Lifecycle {
         let declaration = self.declaration();
         let mut lifecycle = declaration.map(lifecycle::declared).unwrap_or_default();
         lifecycle.is_stub = declaration.is_some_and(|block| is_in_stub(&block.header()));

@@ -4,6 +4,7 @@
 //! arguments as `ValueNode`s, and `azapi` hands each body to [`akslint_azure::arm`]. The result is
 //! an [`UnlinkedResources`], in which a pool still names its subnet by a link.
 
+mod arguments;
 mod assumptions;
 mod azapi;
 mod azurerm;

@@ -5,11 +5,13 @@ use std::sync::Arc;
 
 use akslint_azure::{Link, Node, PartialText, Target};
 use akslint_eval::{InstanceId, Kind, Marks, Number, Shape, Type, Value};
-use akslint_model::{Dialect, Field, Location, Origin, OriginKind, Setting, Unknown};
+use akslint_model::{
+    self as model, Arguments, Dialect, Field, Location, Origin, OriginKind, Setting, Unknown,
+};
 
-use super::ids;
 use super::reader::{MAX_TEXT_BYTES, Reader};
-use super::remote_callers::{RemoteCaller, relocate_output, relocated};
+use super::remote_callers::{RemoteCaller, relocate, relocated};
+use super::{arguments, ids};
 use crate::modules::is_remote;
 
 /// The default `prefix_length` of `azurerm_public_ip_prefix`.
@@ -277,12 +279,17 @@ impl<'r, 'w> ValueNode<'r, 'w> {
         }
     }
 
-    /// A string, number or bool as text, for a watched attribute that is only compared with its
-    /// earlier value.
-    pub(super) fn primitive(&self) -> Setting<String> {
-        match self.value().map(Value::kind) {
-            Some(Kind::Bool(on)) => self.convert("", |_| Some(on.to_string())),
-            _ => self.label(),
+    /// All that this block sets, if `--base` or `--plan` needs that.
+    pub(super) fn arguments(&self) -> Arguments {
+        let first = self
+            .value()
+            .map(|value| value.as_sequence().and_then(<[_]>::first).unwrap_or(value));
+        let read = first.filter(|_| self.reader.is_compared);
+        match read.map(|block| {
+            arguments::of_value(self.reader, self.caller.as_ref(), &self.receiver, block)
+        }) {
+            Some(Setting::Known(model::Value::Object(arguments), _)) => arguments,
+            _ => Arguments::default(),
         }
     }
 
@@ -322,7 +329,8 @@ impl<'r, 'w> ValueNode<'r, 'w> {
             return Setting::Unset;
         };
         if let Some(unknown) = value.as_unknown() {
-            return Setting::Unknown(relocated(&unknown.cause, self.location()));
+            let cause = relocated(&unknown.cause, self.location());
+            return Setting::Unknown(arguments::outlined(self.reader, value, cause));
         }
         if value
             .as_str()
@@ -350,11 +358,7 @@ impl<'r, 'w> ValueNode<'r, 'w> {
         origin.provider_attribute = Some(self.name);
         origin.dialect = self.dialect;
         origin.field = self.field;
-        origin.receiver = Some(self.receiver.clone());
-        match &self.caller {
-            Some(caller) => caller.relocate_origin(&mut origin),
-            None => relocate_output(&mut origin, &self.receiver),
-        }
+        relocate(&mut origin, &self.receiver, self.caller.as_deref());
         Arc::new(origin)
     }
 }

@@ -1,6 +1,7 @@
 //! The state that is shared while the resources of one run are read.
 
 use std::cell::RefCell;
+use std::ops::RangeInclusive;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -24,9 +25,9 @@ pub(super) const MAX_TEXT_BYTES: usize = 2_048;
 pub(crate) struct Reader<'w> {
     pub(crate) evaluator: Rc<Evaluator<'w>>,
     pub(super) run: RunId,
-    /// The release of azurerm that the root uses.
-    pub(crate) azurerm: Release,
-    /// Whether to read the watched attributes, which matter only to `--base` and `--plan`.
+    /// The releases of azurerm that the root allows.
+    pub(crate) azurerm: RangeInclusive<Release>,
+    /// Whether to read every argument of a resource, as only `--base` and `--plan` need.
     pub(crate) is_compared: bool,
     /// Whether a plan lists the instances that are read, so that none is uncertain.
     pub(crate) is_planned: bool,
@@ -53,7 +54,7 @@ impl<'w> Reader<'w> {
         Self {
             evaluator: evaluator.into(),
             run,
-            azurerm: Release::LATEST,
+            azurerm: Release::FIRST..=Release::LATEST,
             is_compared: true,
             is_planned: false,
             assumptions: Assumptions::default(),

@@ -83,8 +83,8 @@ impl<'w> RemoteCaller<'w> {
     /// Points `origin` at the user's files, and names it after the module's input, such as
     /// `agents_max_pods`. A value that the module chooses by itself becomes
     /// [`OriginKind::Implied`], at the `module` block.
-    pub(super) fn relocate_origin(&self, origin: &mut Origin) {
-        if let Some(attribute) = origin.provider_attribute {
+    fn relocate_origin(&self, origin: &mut Origin) {
+        if let Some(attribute) = origin.attribute.as_deref() {
             let (inner, outer): (Vec<_>, Vec<_>) = origin
                 .arguments
                 .iter()
@@ -145,9 +145,23 @@ pub(super) fn relocated(cause: &Arc<Unknown>, place: &Location) -> Arc<Unknown> 
     cause
 }
 
+/// Records that the attribute at `receiver` takes the value, and moves the locations of `origin`
+/// out of any remote module. `caller` is the call of the one that `receiver` is in.
+pub(super) fn relocate(
+    origin: &mut Origin,
+    receiver: &Location,
+    caller: Option<&RemoteCaller<'_>>,
+) {
+    origin.receiver = Some(receiver.clone());
+    match caller {
+        Some(caller) => caller.relocate_origin(origin),
+        None => relocate_output(origin, receiver),
+    }
+}
+
 /// For a value that comes from a remote module's output: points `origin` at the user's own input,
 /// or else at the `receiver` that reads the output.
-pub(super) fn relocate_output(origin: &mut Origin, receiver: &Location) {
+fn relocate_output(origin: &mut Origin, receiver: &Location) {
     origin.arguments.retain(|argument| !is_remote(argument));
     if !leave_remote(origin) {
         (origin.location, origin.choice) = (receiver.clone(), OriginKind::Computed);

@@ -61,6 +61,8 @@ pub(super) struct UnitReads {
 pub(super) struct FileLog<'l> {
     repository: &'l Repository<'l>,
     files: RefCell<Vec<UsedFile>>,
+    /// Values in [`SharedReads`] go on to the evaluators of runs, which may compare them.
+    pub(super) compares_unknowns: bool,
 }
 
 /// A file that a unit uses, with its symlinks followed.
@@ -195,8 +197,11 @@ impl SharedReads {
 
 impl<'l> FileLog<'l> {
     pub(super) fn new(repository: &'l Repository<'l>) -> Self {
-        let files = RefCell::default();
-        Self { repository, files }
+        Self {
+            repository,
+            files: RefCell::default(),
+            compares_unknowns: false,
+        }
     }
 
     pub(super) fn record(&self, target: &Path, usage: FileUse) {
@@ -218,6 +223,10 @@ impl<'l> FileLog<'l> {
 }
 
 impl EvalHost for FileLog<'_> {
+    fn compares_unknowns(&self) -> bool {
+        self.compares_unknowns
+    }
+
     fn module(&self, call: &ModuleCall<'_>) -> Result<&Module, Unknown> {
         ConstantsOnly.module(call)
     }

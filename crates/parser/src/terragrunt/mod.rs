@@ -176,7 +176,8 @@ impl<'u> Units<'u> {
             let reason = "the outputs of a dependency are followed only into `inputs`";
             Value::unknown(reason, location.clone())
         };
-        let log = FileLog::new(self.repository);
+        let mut log = FileLog::new(self.repository);
+        log.compares_unknowns = self.options.has_base;
         let evaluator = Evaluator::new(&log);
         let context = self.context(&folder.path, &evaluator, &log, &outputs);
         let mut unit = Unit::read(&context, modules, folder, &file);

@@ -7,6 +7,7 @@ use akslint_model::{ClusterCapacity, Fit, Usage};
 use super::merged::Merged;
 use super::outline::{Outline, address, leading_limit, name};
 use super::{bar, phrases, tables};
+use crate::review;
 use crate::text::escape::{inline, inline_owned};
 use crate::text::layout::{columns, wrap};
 use crate::text::page::Page;
@@ -49,6 +50,7 @@ pub(super) fn render(outline: &Outline<'_>, terminal: Terminal) -> Result<String
     }
 
     let report = &outline.capacity.report;
+    review::write_text(&mut page, report)?;
     for omission in phrases::omissions(report) {
         let (lead, text) = ((Tone::Warning, "not counted:"), terminal_text(&omission));
         page.paragraph(lead, (Tone::Plain, &text))?;

@@ -8,6 +8,7 @@ use akslint_model::{ClusterCapacity, RegionVcpus, SubnetCapacity, Usage};
 use super::merged::Merged;
 use super::outline::{Outline, address, leading_limit, name};
 use super::{bar, phrases, tables};
+use crate::review;
 use crate::text::markdown::{code, prose, push_if_it_fits};
 use crate::text::table::Content::{Name, Number, Prose};
 use crate::text::table::Table;
@@ -23,6 +24,7 @@ pub(super) fn render(outline: &Outline<'_>) -> Section {
     let omissions = phrases::omissions(report).into_iter();
     let sections: Vec<_> = omissions
         .map(|omission| Ok(format!("\n**Not counted:** {}\n", prose(&omission))))
+        .chain(review::markdown_sections(report, &str::to_owned))
         .chain((outline.clusters.len() > 1).then(|| overview(outline)))
         .chain(outline.clusters.iter().map(cluster))
         .chain(outline.shared_subnets.iter().map(subnet))

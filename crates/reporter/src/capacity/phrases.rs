@@ -3,6 +3,7 @@
 use akslint_model::text::{Grouped, plural};
 use akslint_model::{ClusterCapacity, Count, Fit, LimitKind, Quota, RegionVcpus, Report, Usage};
 
+use crate::describe::changes::disruption;
 use crate::describe::finding::is_syntax_error;
 use crate::describe::summary::plain_summary;
 use crate::describe::undecided::UndecidedGroup;
@@ -257,5 +258,10 @@ pub(super) fn closing_lines(report: &Report) -> Vec<String> {
     let has_more = !report.findings.is_empty() || !report.undecided.is_empty();
     let hint = has_more.then(|| "`akslint check --verbose` has the detail.".to_owned());
     let summary = format!("{}.", plain_summary(report, true));
-    [summary].into_iter().chain(hint).collect()
+    let disruption = disruption(report).map(|sentence| format!("{sentence}."));
+    disruption
+        .into_iter()
+        .chain([summary])
+        .chain(hint)
+        .collect()
 }

@@ -6,8 +6,9 @@ use akslint_model::{Report, Severity};
 
 use super::options::Options;
 use crate::ci::{Anchor, full_text, undecided_notice, undecided_text};
-use crate::describe::summary::plain_summary;
+use crate::describe::summary::ending;
 use crate::text::escape::{defuse_commands, inline, substitute};
+use crate::text::paint::Palette;
 
 const MESSAGE_ESCAPES: [(char, &str); 2] = [('%', "%AZP25"), ('\n', "%0A")];
 const PROPERTY_ESCAPES: [(char, &str); 3] = [('%', "%AZP25"), (';', "%3B"), (']', "%5D")];
@@ -30,7 +31,11 @@ pub(super) fn render(report: &Report, options: &Options) -> Result<String, fmt::
         let anchor = top_level.anchor(group.location);
         log_issue(&mut out, Severity::Warning, "undecided", anchor, &text)?;
     }
-    writeln!(out, "{}", plain_summary(report, options.verbose))?;
+    writeln!(
+        out,
+        "{}",
+        ending(report, options.verbose, Palette::new(false))
+    )?;
     Ok(out)
 }
 

@@ -7,7 +7,7 @@ use akslint_model::Report;
 use super::options::Options;
 use crate::describe::finding::{headline, title};
 use crate::describe::location::display_location;
-use crate::describe::summary::summary;
+use crate::describe::summary::ending;
 use crate::text::escape::defuse_commands;
 use crate::text::paint::Tone;
 
@@ -23,6 +23,6 @@ pub(super) fn render(report: &Report, options: &Options) -> Result<String, fmt::
         let (title, text) = (palette.paint(Tone::Advice, group.title()), group.headline());
         writeln!(out, "{}: {title}: {text}", display_location(group.location))?;
     }
-    writeln!(out, "{}", summary(report, options.verbose, palette))?;
+    writeln!(out, "{}", ending(report, options.verbose, palette))?;
     Ok(defuse_commands(&out))
 }

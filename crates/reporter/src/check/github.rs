@@ -6,8 +6,9 @@ use akslint_model::{Report, Severity};
 
 use super::options::Options;
 use crate::ci::{Anchor, full_text, undecided_notice, undecided_text};
-use crate::describe::summary::plain_summary;
+use crate::describe::summary::ending;
 use crate::text::escape::{defuse_commands, inline, substitute, truncate};
+use crate::text::paint::Palette;
 
 /// The runner cuts a longer message.
 const MAX_MESSAGE_BYTES: usize = 4_096;
@@ -37,7 +38,11 @@ pub(super) fn render(report: &Report, options: &Options) -> Result<String, fmt::
         );
         annotate(&mut out, command, &finding.rule, anchor, &text)?;
     }
-    writeln!(out, "{}", plain_summary(report, options.verbose))?;
+    writeln!(
+        out,
+        "{}",
+        ending(report, options.verbose, Palette::new(false))
+    )?;
     Ok(out)
 }
 

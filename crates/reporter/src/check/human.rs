@@ -7,12 +7,12 @@ use akslint_model::text::{listed, plural};
 use akslint_model::{Finding, Report};
 
 use super::options::Options;
-use crate::describe::comparison::{SUBNETS_TITLE, changed_subnets, subnet_table};
 use crate::describe::finding::{help_lines, scope, title};
 use crate::describe::location::display_location;
-use crate::describe::summary::summary;
+use crate::describe::summary::ending;
 use crate::describe::undecided::UndecidedGroup;
 use crate::quote::Quotation;
+use crate::review;
 use crate::text::escape::{inline, inline_owned};
 use crate::text::lists::{labelled_list, short_list};
 use crate::text::page::Page;
@@ -45,13 +45,9 @@ pub(super) fn render(report: &Report, options: &Options) -> Result<String, fmt::
     if !options.verbose && !groups.is_empty() {
         writeln!(page)?;
     }
-    if let subnets @ [_, ..] = changed_subnets(report) {
-        page.line(Tone::Strong, SUBNETS_TITLE)?;
-        subnet_table(subnets, str::to_owned).write_text(&mut page)?;
-        writeln!(page)?;
-    }
-    let summary = summary(report, options.verbose, options.terminal.palette);
-    writeln!(page, "{summary}")?;
+    review::write_text(&mut page, report)?;
+    let ending = ending(report, options.verbose, options.terminal.palette);
+    writeln!(page, "{ending}")?;
     Ok(page.finish())
 }
 

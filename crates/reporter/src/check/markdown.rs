@@ -3,26 +3,24 @@
 use std::cmp::Reverse;
 use std::fmt::{self, Write};
 
-use akslint_model::text::{Grouped, counted};
-use akslint_model::{Finding, Report, SubnetChange};
+use akslint_model::text::Grouped;
+use akslint_model::{Finding, Report};
 
 use super::options::Options;
 use crate::ci::{TopLevel, capped_related};
-use crate::describe::comparison::{SUBNETS_TITLE, changed_subnets, subnet_table};
+use crate::describe::changes::disruption;
 use crate::describe::finding::{help_lines, scope};
 use crate::describe::summary::plain_summary;
+use crate::review;
 use crate::text::markdown::{code, prose, push_if_it_fits};
-
-const MAX_SUBNETS: usize = 50;
 
 pub(super) fn render(report: &Report, options: &Options) -> Result<String, fmt::Error> {
     let top_level = &options.top_level;
     let mut findings = options.visible_findings(report);
     findings.sort_by_key(|finding| Reverse(finding.severity));
     let groups = options.visible_undecided(report);
-    let subnets = changed_subnets(report);
-    let table = (!subnets.is_empty()).then(|| subnet_section(subnets, top_level));
-    let mut remaining = findings.len() + groups.len() + table.iter().len();
+    let changes = review::markdown_sections(report, &|root| top_level.path(root));
+    let mut remaining = findings.len() + groups.len() + changes.len();
 
     let findings = findings
         .iter()
@@ -42,7 +40,10 @@ pub(super) fn render(report: &Report, options: &Options) -> Result<String, fmt::
 
     let summary = plain_summary(report, options.verbose);
     let mut out = format!("## akslint\n\n{summary}\n");
-    for part in findings.chain(groups).chain(table) {
+    if let Some(disruption) = disruption(report) {
+        writeln!(out, "\n**{disruption}.**")?;
+    }
+    for part in findings.chain(groups).chain(changes) {
         let part: String = part?;
         if !push_if_it_fits(&mut out, &part) {
             let remaining = Grouped(remaining as u64);
@@ -53,16 +54,6 @@ pub(super) fn render(report: &Report, options: &Options) -> Result<String, fmt::
             break;
         }
         remaining -= 1;
-    }
-    Ok(out)
-}
-
-fn subnet_section(subnets: &[SubnetChange], top_level: &TopLevel) -> Result<String, fmt::Error> {
-    let (listed, rest) = subnets.split_at(subnets.len().min(MAX_SUBNETS));
-    let mut out = format!("\n### {SUBNETS_TITLE}\n\n");
-    subnet_table(listed, |root| top_level.path(root)).write_markdown(&mut out)?;
-    if !rest.is_empty() {
-        writeln!(out, "\nAnd {}.", counted(rest.len() as u64, "more subnet"))?;
     }
     Ok(out)
 }

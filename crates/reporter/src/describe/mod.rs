@@ -1,5 +1,6 @@
 //! The wording that several formats share.
 
+pub(crate) mod changes;
 pub(crate) mod comparison;
 pub(crate) mod finding;
 pub(crate) mod location;

@@ -6,6 +6,7 @@ use std::hash::Hash;
 use akslint_model::text::{Grouped, counted, listed};
 use akslint_model::{Report, Severity};
 
+use crate::describe::changes::disruption;
 use crate::describe::comparison::already_in_base;
 use crate::text::paint::{Palette, Tone};
 
@@ -13,7 +14,7 @@ use crate::text::paint::{Palette, Tone};
 /// needs no escaping.
 ///
 /// Unless `verbose`, it says how to see what was left out.
-pub(crate) fn summary(report: &Report, verbose: bool, palette: Palette) -> String {
+fn summary(report: &Report, verbose: bool, palette: Palette) -> String {
     let new = if report.base.is_some() { "new " } else { "" };
     let mut outcomes = Vec::new();
     for severity in [Severity::Error, Severity::Warning, Severity::Note] {
@@ -61,6 +62,15 @@ pub(crate) fn summary(report: &Report, verbose: bool, palette: Palette) -> Strin
         number => format!("; {} ignored", Grouped(number as u64)),
     };
     format!("{checked}: {}{hint}{ignored}{old}", outcomes.join(", "))
+}
+
+/// The last lines of a log: what the change disrupts, if anything, and the [`summary`].
+pub(crate) fn ending(report: &Report, verbose: bool, palette: Palette) -> String {
+    let summary = summary(report, verbose, palette);
+    match disruption(report) {
+        Some(disruption) => format!("{}\n{summary}", palette.paint(Tone::Warning, disruption)),
+        None => summary,
+    }
 }
 
 /// [`summary`] without colour.

@@ -144,6 +144,10 @@ fn write_paragraph<'a>(
     let name = row.next().map_or("", |(_, name)| name);
     let filled = row.filter(|(_, cell)| !cell.is_empty());
     let cells = filled.map(|(column, cell)| format!("{} {}", column.title, inline(cell)));
-    let text = format!("{}: {}", inline(name), cells.collect::<Vec<_>>().join("; "));
+    let text = format!(
+        "{}: {}",
+        inline(name.trim()),
+        cells.collect::<Vec<_>>().join("; ")
+    );
     page.paragraph((Tone::Faint, "  -"), (Tone::Plain, &text))
 }

@@ -29,17 +29,6 @@ impl NodeLimitKind {
             Self::AzurePolicy => "the `azure` network policy",
         }
     }
-
-    /// How to be rid of the limit.
-    pub(crate) fn remedy(self) -> &'static str {
-        match self {
-            Self::Aks => "move pools to a second cluster",
-            Self::FreeTier => "move to the Standard tier",
-            Self::Kubenet => "move to Azure CNI Overlay",
-            Self::BasicLoadBalancer => "move to the standard load balancer",
-            Self::AzurePolicy => "move to the `cilium` network policy",
-        }
-    }
 }
 
 /// One of the limits on a cluster's nodes.

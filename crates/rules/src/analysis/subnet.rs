@@ -71,6 +71,18 @@ impl SubnetLoad<'_> {
         full
     }
 
+    /// Whether Azure would refuse to create the pools of `shares`. Its own check has been seen to
+    /// count `max_pods` − 1 addresses a node, two fewer than it documents. It also counts only the
+    /// initial nodes: clusters do run whose `max_count` would not fit.
+    pub(crate) fn fails_azures_check(&self, analysis: &Analysis<'_>, shares: &[Share]) -> bool {
+        let lenient = shares.iter().map(|share| {
+            let initial = analysis.pool(share.pool).initial_nodes();
+            let nodes = share.nodes.map(|nodes| nodes.min(initial));
+            &nodes * &share.per_node.map(|each| each.saturating_sub(2).max(1))
+        });
+        lenient.sum::<Amount>().exceeds(&self.usable).is_yes()
+    }
+
     /// The runs of the subnet and of everything in it.
     pub fn runs(&self) -> impl Iterator<Item = RunId> {
         let users = self.users.iter().map(|user| user.resource.run);

@@ -53,6 +53,15 @@ pub(crate) fn key(name: &str) -> String {
     name.replace(' ', "").to_ascii_lowercase()
 }
 
+/// What messages call `quota`.
+pub(crate) fn quota_title(quota: &Quota) -> String {
+    match key(&quota.name) {
+        name if name == key(Quota::REGIONAL) => "the regional quota".to_owned(),
+        name if name == key(Quota::SPOT) => "the Spot quota".to_owned(),
+        _ => format!("the quota of {}", quota.name),
+    }
+}
+
 /// The vCPUs in use during an upgrade. `used` is the subscription's current usage, which may
 /// already include these pools, so the larger of the two counts and not their sum.
 pub(crate) fn upgrading(demand: &Demand, used: u64) -> Amount {
@@ -167,7 +176,7 @@ impl<'a> RegionLoad<'a> {
 }
 
 /// The vCPUs of one node of the pool, and the names of the quotas that they count against.
-fn quotas_of<'a>(
+pub(crate) fn quotas_of<'a>(
     resolved: &'a ResolvedPool<'_>,
 ) -> Result<(u64, [Option<&'a str>; 2]), Arc<Unknown>> {
     let size = &resolved.pool.vm_size;

@@ -26,6 +26,15 @@ pub(crate) struct RawReport {
     pub(super) ignored: Vec<RawFinding>,
 }
 
+impl RawReport {
+    pub(crate) fn into_errors(self) -> Vec<Finding> {
+        let findings = self.findings.into_iter().map(|raw| raw.finding);
+        findings
+            .filter(|found| found.severity == Severity::Error)
+            .collect()
+    }
+}
+
 /// The sink for the findings and undecided checks of the rule that is running.
 #[derive(Debug)]
 pub struct Findings<'a> {

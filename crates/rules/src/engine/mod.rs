@@ -2,6 +2,7 @@
 //! redaction, the comparison with a baseline, and the merging of environments. It knows no rule by
 //! name.
 
+mod annotation;
 mod baseline;
 mod builder;
 mod findings;
@@ -10,10 +11,12 @@ mod merge;
 mod policy;
 mod redaction;
 mod rule;
+mod subject;
 mod undeployed;
 
 use akslint_model::Report;
 
+pub(crate) use self::annotation::Annotator;
 pub use self::builder::FindingBuilder;
 pub use self::findings::Findings;
 pub(crate) use self::findings::RawReport;
@@ -21,8 +24,9 @@ pub(crate) use self::policy::Anchor;
 pub use self::policy::{Level, RulePolicy};
 pub(crate) use self::redaction::redact;
 pub use self::rule::{Context, Rule};
+pub(crate) use self::subject::Subject;
 use crate::analysis::{Analysis, RangeAllocator};
-use crate::azurerm::Change;
+use crate::change::Change;
 use crate::tuning::Configured;
 
 /// A rule, with what the user's settings say about it.

@@ -7,7 +7,7 @@ use akslint_model::RuleInfo;
 use super::findings::Findings;
 use super::policy::RulePolicy;
 use crate::analysis::{Analysis, RangeAllocator};
-use crate::azurerm::Change;
+use crate::change::Change;
 
 /// A check. Its findings go through ignore comments, severity settings and merging.
 pub trait Rule: Send + Sync {

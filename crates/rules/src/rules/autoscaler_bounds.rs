@@ -1,8 +1,11 @@
-use akslint_model::Pool;
+use akslint_model::{Action, Pool, PoolId};
 
+use super::shared::differences::{SHOWN_AS_UPDATE, at_differences, changing, suggest_reverting};
 use super::shared::prelude::*;
+use crate::azurerm::Effect;
+use crate::change::{Change, Outcome};
 
-pub(super) const RULE: BuiltIn = BuiltIn::new(INFO, check);
+pub(super) const RULE: BuiltIn = BuiltIn::aware_of_change(INFO, check);
 
 const INFO: RuleInfo = RuleInfo::new(
     "autoscaler-bounds",
@@ -14,7 +17,9 @@ const INFO: RuleInfo = RuleInfo::new(
      system pool needs a `min_count` too; for a user pool the azurerm provider sends 0. With \
      autoscaling off, both must be unset or 0. The provider checks this only during the apply.\n\n\
      A `node_count` outside the bounds is an error in the default pool, where it stops the cluster \
-     from being created, and a warning in other pools.",
+     from being created, and a warning in other pools.\n\n\
+     With `--base` or `--plan`, akslint knows that a cluster exists. The `node_count` of its \
+     autoscaled default pool is then no longer held to the bounds, but azurerm refuses to change it.",
 )
 .examples(
     cluster!(["min_count = 2", "max_count = 5"]),
@@ -27,16 +32,25 @@ const INFO: RuleInfo = RuleInfo::new(
 .refused_with(&["InvalidParameter"])
 .stated_in(&[source::AUTOSCALER]);
 
-fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
+fn check(analysis: &Analysis<'_>, change: Option<&Change<'_>>, findings: &mut Findings<'_>) {
     for resolved in analysis.pools() {
         let pool = resolved.pool;
-        let problem = negative(resolved).or_else(|| match &pool.autoscaling {
-            Setting::Known(true, _) => missing(resolved)
-                .or_else(|| reversed(resolved))
-                .or_else(|| initial_count_outside_bounds(resolved)),
-            Setting::Unknown(_) => None,
-            _ => bounds_without_autoscaling(resolved),
+        let deployed = change.and_then(|change| {
+            let outcome = change.pools.of(resolved.id).filter(|_| pool.is_default)?;
+            let is_anew = matches!(outcome.action, Some(Action::Created | Action::Replaced));
+            Some((change.before.pool(outcome.old?), outcome)).filter(|_| !is_anew)
         });
+        let problem =
+            negative(resolved).or_else(|| match &pool.autoscaling {
+                Setting::Known(true, _) => missing(resolved)
+                    .or_else(|| reversed(resolved))
+                    .or_else(|| match deployed {
+                        Some((old, outcome)) => refused_change(old, resolved, outcome),
+                        None => initial_count_outside_bounds(resolved),
+                    }),
+                Setting::Unknown(_) => None,
+                _ => bounds_without_autoscaling(resolved),
+            });
         if let Some(finding) = problem {
             findings.report(&pool.resource, finding);
         } else {
@@ -177,6 +191,35 @@ fn initial_count_outside_bounds(resolved: &ResolvedPool<'_>) -> Option<FindingBu
     let remedy = format!("set `{}` to {}, or leave it out", initial.name, bound.value);
     let finding = out_of_order(severity, resolved, initial, side, bound);
     Some(finding.suggest_edit(initial.origin, bound.value, remedy))
+}
+
+/// A change of the counts of a deployed default pool that azurerm refuses.
+fn refused_change(
+    old: &ResolvedPool<'_>,
+    new: &ResolvedPool<'_>,
+    outcome: &Outcome<PoolId>,
+) -> Option<FindingBuilder> {
+    let mut causes = outcome.causing(Effect::Refuse);
+    causes.retain(|cause| cause.is_of_count());
+    if causes.is_empty() {
+        return None;
+    }
+    let message = format!(
+        "azurerm refuses {} while {} autoscales",
+        changing(&causes),
+        new.title()
+    );
+    // With a count outside its bounds, the cluster may never have been created.
+    let was_valid = initial_count_outside_bounds(old).is_none();
+    let severity = if was_valid {
+        Severity::Error
+    } else {
+        Severity::Warning
+    };
+    let name = attribute_name(&new.pool.node_count, Field::NodeCount);
+    let finding = at_differences(FindingBuilder::new(severity, message), &causes)
+        .suggest(format!("leave `{name}` out, since the autoscaler sets it"));
+    Some(suggest_reverting(finding, &causes).with_note(SHOWN_AS_UPDATE))
 }
 
 fn out_of_order(

@@ -3,12 +3,13 @@
 use akslint_model::RuleInfo;
 
 use crate::analysis::{Analysis, RangeAllocator};
-use crate::azurerm::Change;
+use crate::change::Change;
 use crate::engine::{Anchor, Context, Findings, Rule, RulePolicy};
 
 type PlainCheck = fn(&Analysis<'_>, &mut Findings<'_>);
 type AllocatingCheck = fn(&Analysis<'_>, &mut RangeAllocator<'_>, &mut Findings<'_>);
 type ChangeCheck = fn(&Analysis<'_>, &Change<'_>, &mut Findings<'_>);
+type ChangeAwareCheck = fn(&Analysis<'_>, Option<&Change<'_>>, &mut Findings<'_>);
 
 /// A rule's `check` function, which takes only those parts of the [`Context`] that it needs.
 #[derive(Clone, Copy)]
@@ -16,11 +17,14 @@ enum Check {
     Plain(PlainCheck),
     Allocating(AllocatingCheck),
     OfChange(ChangeCheck),
+    ChangeAware(ChangeAwareCheck),
 }
 
 /// A built-in rule. Each rule's file declares one as `RULE`.
 pub(crate) struct BuiltIn {
     pub(crate) info: RuleInfo,
+    /// Whether Azure refuses to create a resource that has one of its errors.
+    pub(crate) is_refusal: bool,
     check: Check,
     applies: fn(&Analysis<'_>) -> bool,
     policy: RulePolicy,
@@ -42,13 +46,26 @@ impl BuiltIn {
         Self::with(info, Check::OfChange(check))
     }
 
+    /// A rule that always applies, and that treats a deployed resource differently from a new one.
+    pub(super) const fn aware_of_change(info: RuleInfo, check: ChangeAwareCheck) -> Self {
+        Self::with(info, Check::ChangeAware(check))
+    }
+
     const fn with(info: RuleInfo, check: Check) -> Self {
         Self {
             info,
+            is_refusal: false,
             check,
             applies: |_| true,
             policy: RulePolicy::DEFAULT,
         }
+    }
+
+    /// Sets [`Self::is_refusal`]. Leave it out for an error that a running cluster can come to have,
+    /// or that an update in place mends.
+    pub(super) const fn refusal(mut self) -> Self {
+        self.is_refusal = true;
+        self
     }
 
     /// Counts as turned off unless `applies`.
@@ -99,6 +116,7 @@ impl Rule for BuiltIn {
             (Check::Allocating(check), _) => check(analysis, &mut context.allocator, findings),
             (Check::OfChange(check), Some(change)) => check(analysis, change, findings),
             (Check::OfChange(_), None) => {}
+            (Check::ChangeAware(check), change) => check(analysis, change, findings),
         }
     }
 

@@ -1,3 +1,6 @@
+use akslint_model::Cluster;
+
+use super::shared::migration::Migration;
 use super::shared::prelude::*;
 use crate::analysis::{NodeLimit, NodeLimitKind};
 
@@ -82,7 +85,7 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
                 .suggest(format!(
                     "take {excess} off the pools, which leaves room to upgrade"
                 ))
-                .suggest(limit.kind.remedy());
+                .suggest(remedy(limit.kind, resolved.cluster));
         if limit.kind == NodeLimitKind::FreeTier {
             finding = finding.assuming(&resolved.cluster.tier, Field::Tier, "Free");
         } else if limit.kind == NodeLimitKind::Kubenet {
@@ -93,6 +96,21 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
             pools.fold(finding, FindingBuilder::assuming_surge_of),
         );
     }
+}
+
+/// How `cluster` can be rid of a limit.
+fn remedy(kind: NodeLimitKind, cluster: &Cluster) -> String {
+    let (migration, advice) = match kind {
+        NodeLimitKind::Aks => return "move pools to a second cluster".to_owned(),
+        NodeLimitKind::FreeTier => return "move to the Standard tier".to_owned(),
+        NodeLimitKind::Kubenet => (Migration::Overlay, "move to Azure CNI Overlay"),
+        NodeLimitKind::BasicLoadBalancer => (
+            Migration::StandardLoadBalancer,
+            "move to the standard load balancer",
+        ),
+        NodeLimitKind::AzurePolicy => (Migration::Cilium, "move to the `cilium` network policy"),
+    };
+    migration.advise([cluster], advice)
 }
 
 #[cfg(test)]

@@ -6,7 +6,7 @@ use super::shared::prelude::*;
 use crate::analysis::Range;
 use crate::arithmetic::cidr;
 
-pub(super) const RULE: BuiltIn = BuiltIn::new(INFO, check);
+pub(super) const RULE: BuiltIn = BuiltIn::new(INFO, check).refusal();
 
 const INFO: RuleInfo = RuleInfo::new(
     "dns-service-ip",

@@ -4,7 +4,7 @@ use super::shared::prelude::*;
 use crate::catalogue::VmSize;
 use crate::limits::{DEFAULT_OS_DISK_GB, OS_DISK_GB};
 
-pub(super) const RULE: BuiltIn = BuiltIn::new(INFO, check);
+pub(super) const RULE: BuiltIn = BuiltIn::new(INFO, check).refusal();
 
 const INFO: RuleInfo = RuleInfo::new(
     "ephemeral-os-disk",

@@ -5,7 +5,7 @@ use super::shared::subnet_remedies::move_subnet;
 use crate::analysis::{CidrError, Range};
 use crate::limits::{IPV6_SUBNET_LENGTH, SUBNET_LENGTHS};
 
-pub(super) const RULE: BuiltIn = BuiltIn::allocating(INFO, check);
+pub(super) const RULE: BuiltIn = BuiltIn::allocating(INFO, check).refusal();
 
 const INFO: RuleInfo = RuleInfo::new(
     "invalid-cidr",

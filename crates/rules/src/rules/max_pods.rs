@@ -1,7 +1,7 @@
 use super::shared::prelude::*;
 use crate::limits::Limit;
 
-pub(super) const RULE: BuiltIn = BuiltIn::new(INFO, check);
+pub(super) const RULE: BuiltIn = BuiltIn::new(INFO, check).refusal();
 
 const INFO: RuleInfo = RuleInfo::new(
     "max-pods",

@@ -49,6 +49,7 @@ mod vnet_address_limit;
 use akslint_model::RuleInfo;
 
 pub(crate) use self::built_in::BuiltIn;
+pub(crate) use self::subnet_capacity::RULE as SUBNET_CAPACITY;
 
 pub(crate) static BUILT_IN: &[&BuiltIn] = &[
     &max_pods::RULE,

@@ -1,9 +1,9 @@
 use akslint_model::{DataPlane, Dialect, NetworkMode, NetworkPlugin, NetworkPolicy, OutboundType};
 
+use super::shared::migration::{Migration, use_overlay};
 use super::shared::prelude::*;
-use super::shared::use_overlay;
 
-pub(super) const RULE: BuiltIn = BuiltIn::new(INFO, check);
+pub(super) const RULE: BuiltIn = BuiltIn::new(INFO, check).refusal();
 
 const INFO: RuleInfo = RuleInfo::new(
     "network-profile",
@@ -94,7 +94,7 @@ impl ProfileCheck<'_, '_> {
                 FindingBuilder::error(format!("{feature} needs the `azure` network plugin"))
                     .at(origin, "needs the `azure` plugin")
                     .also(profile.plugin.origin(), "another plugin")
-                    .suggest(use_overlay(resolved.cluster))
+                    .suggest(use_overlay(resolved.cluster, ""))
                     .suggest(format!("do without {feature}"))
             };
             if self.forbid(is_on.and(is_other.clone()), finding) {
@@ -104,12 +104,15 @@ impl ProfileCheck<'_, '_> {
         self.forbid(
             Verdict::is(policy, NetworkPolicy::Cilium).and(!is_cilium.clone()),
             || {
+                let advice = format!(
+                    "set `{}` to \"cilium\"",
+                    attribute_name(plane, Field::DataPlane)
+                );
                 FindingBuilder::error("the `cilium` network policy needs the Cilium data plane")
                     .at(policy.origin(), "the network policy")
-                    .suggest(format!(
-                        "set `{}` to \"cilium\"",
-                        attribute_name(plane, Field::DataPlane)
-                    ))
+                    .suggest(
+                        Migration::DataPlane(DataPlane::Cilium).advise([resolved.cluster], &advice),
+                    )
             },
         );
         let has_other_policy = Verdict::of(policy, |policy| {
@@ -119,7 +122,11 @@ impl ProfileCheck<'_, '_> {
             FindingBuilder::error("the Cilium data plane takes only the `cilium` network policy")
                 .at(policy.origin(), "another policy")
                 .also(plane.origin(), "the data plane")
-                .suggest_edit(policy.origin(), "cilium", "set it to \"cilium\"")
+                .suggest_edit(
+                    policy.origin(),
+                    "cilium",
+                    Migration::Cilium.advise([resolved.cluster], "set it to \"cilium\""),
+                )
         });
     }
 
@@ -141,7 +148,8 @@ impl ProfileCheck<'_, '_> {
             if resolved.cluster.lacks_overlay_input {
                 return finding;
             }
-            finding.suggest("set `network_plugin_mode = \"overlay\"`")
+            let advice = "set `network_plugin_mode = \"overlay\"`";
+            finding.suggest(Migration::Overlay.advise([resolved.cluster], advice))
         });
 
         let versions = &profile.ip_versions;
@@ -154,7 +162,7 @@ impl ProfileCheck<'_, '_> {
         }) || self.forbid(has_v6.and(is_flat), || {
             FindingBuilder::warning("Azure CNI supports dual stack only with Overlay")
                 .at(versions.origin(), "the IP versions")
-                .suggest(use_overlay(resolved.cluster))
+                .suggest(use_overlay(resolved.cluster, ""))
         });
     }
 
@@ -210,14 +218,16 @@ impl ProfileCheck<'_, '_> {
             || {
                 finding("kubenet", profile.plugin.origin())
                     .assuming(&profile.plugin, Field::NetworkPlugin, "kubenet")
-                    .suggest(use_overlay(cluster.cluster))
+                    .suggest(use_overlay(cluster.cluster, ""))
             },
         ) || self.forbid(
             pool.is_windows()
                 .and(Verdict::is(&profile.data_plane, DataPlane::Cilium)),
             || {
-                finding("the Cilium data plane", profile.data_plane.origin())
-                    .suggest("use the `azure` data plane")
+                finding("the Cilium data plane", profile.data_plane.origin()).suggest(
+                    Migration::DataPlane(DataPlane::Azure)
+                        .advise([cluster.cluster], "use the `azure` data plane"),
+                )
             },
         );
     }

@@ -3,7 +3,7 @@ use akslint_model::DiskType;
 use super::shared::prelude::*;
 use crate::limits::{DEFAULT_OS_DISK_GB, OS_DISK_GB};
 
-pub(super) const RULE: BuiltIn = BuiltIn::new(INFO, check);
+pub(super) const RULE: BuiltIn = BuiltIn::new(INFO, check).refusal();
 
 const INFO: RuleInfo = RuleInfo::new(
     "os-disk-size",

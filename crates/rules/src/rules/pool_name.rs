@@ -4,7 +4,9 @@ use rustc_hash::FxHashMap;
 use super::shared::prelude::*;
 use crate::limits::{LINUX_NAME_LENGTH, WINDOWS_NAME_LENGTH};
 
-pub(super) const RULE: BuiltIn = BuiltIn::new(INFO, check).anchored_to(Anchor::OneOfSeveral);
+pub(super) const RULE: BuiltIn = BuiltIn::new(INFO, check)
+    .anchored_to(Anchor::OneOfSeveral)
+    .refusal();
 
 const INFO: RuleInfo = RuleInfo::new(
     "pool-name",

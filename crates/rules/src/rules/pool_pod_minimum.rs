@@ -1,7 +1,7 @@
 use super::shared::prelude::*;
 use crate::limits::MIN_PODS_PER_POOL;
 
-pub(super) const RULE: BuiltIn = BuiltIn::new(INFO, check);
+pub(super) const RULE: BuiltIn = BuiltIn::new(INFO, check).refusal();
 
 const INFO: RuleInfo = RuleInfo::new(
     "pool-pod-minimum",

@@ -1,11 +1,16 @@
-use akslint_model::{ClusterId, PoolId};
-use rustc_hash::{FxHashMap, FxHashSet};
+use akslint_model::{Action, PoolId};
+use rustc_hash::FxHashMap;
 
-use super::shared::differences::{at_differences, changing, replacement, suggest_reverting};
+use super::shared::differences::{
+    SHOWN_AS_UPDATE, refusal, replacement, report_doubts, suggest_reverting,
+};
 use super::shared::prelude::*;
+use super::shared::rotation::{Rotation, SharedCapacity};
+use crate::analysis::vcpus::{QuotaDemand, quota_title, quotas_of, region_loads};
 use crate::analysis::{Share, SubnetLoad, SubnetRole};
-use crate::arithmetic::{cidr, largest_that_fits};
-use crate::azurerm::{Change, Difference, Effect, cluster_action, is_same_subnet, pool_action};
+use crate::arithmetic::cidr;
+use crate::azurerm::Effect;
+use crate::change::{Change, Reason, is_same_subnet};
 
 pub(super) const RULE: BuiltIn = BuiltIn::of_change(INFO, check);
 
@@ -20,7 +25,8 @@ const INFO: RuleInfo = RuleInfo::new(
      final one and deletes the temporary one. The plan shows an update in place, and without \
      `temporary_name_for_rotation` the apply fails.\n\n\
      The temporary pool is as large as the final one, `max_count` included. So each of the pool's \
-     subnets, and the pod CIDR, must hold it beside the old pool and then beside the final one.\n\n\
+     subnets must hold it beside the old pool and then beside the final one. So must the pod CIDR, \
+     the cluster's node limit, its outbound ports, and the vCPU quotas that you supply.\n\n\
      An extra pool that is replaced outright gets a warning. Before azurerm 4.16, each of these \
      changes does that.\n\n\
      The rule needs `--plan` or `--base`.",
@@ -33,28 +39,36 @@ const INFO: RuleInfo = RuleInfo::new(
 const STEM_OF_WINDOWS: usize = 3;
 const STEM: usize = 9;
 
-/// A pool that azurerm rebuilds by way of a temporary pool.
-struct Rotation<'r> {
-    old: &'r ResolvedPool<'r>,
-    new: &'r ResolvedPool<'r>,
-    causes: Vec<Difference>,
-}
-
 fn check(analysis: &Analysis<'_>, change: &Change<'_>, findings: &mut Findings<'_>) {
     let rotations = rotations(analysis, change, findings);
-    for rotation in rotations.values() {
+    if rotations.is_empty() {
+        return;
+    }
+    for rotation in analysis.pools().filter_map(|pool| rotations.get(&pool.id)) {
         check_temporary_name(rotation, findings);
     }
     for load in analysis.subnets() {
         for share in &load.shares {
             if let Some(rotation) = rotations.get(&share.pool) {
-                check_subnet(change, rotation, load, share, findings);
+                check_subnet([change.before, analysis], rotation, load, share, findings);
             }
         }
     }
     for cluster in analysis.clusters() {
         for rotation in cluster.pools.iter().filter_map(|id| rotations.get(id)) {
             check_pod_cidr(rotation, cluster, findings);
+            check_node_limits(analysis, rotation, cluster, findings);
+            check_ports(rotation, cluster, findings);
+        }
+    }
+    for demand in region_loads(analysis)
+        .iter()
+        .flat_map(|load| load.quota_demands.values())
+    {
+        for (pool, vcpus) in &demand.pools {
+            if let Some(rotation) = rotations.get(&pool.id) {
+                check_quota(rotation, demand, *vcpus, findings);
+            }
         }
     }
 }
@@ -66,38 +80,31 @@ fn rotations<'r>(
     change: &'r Change<'r>,
     findings: &mut Findings<'_>,
 ) -> FxHashMap<PoolId, Rotation<'r>> {
-    let is_replaced = |cluster: &&ResolvedCluster<'_>| {
-        let action = cluster_action(change, analysis, cluster);
-        action.is_some_and(|action| action.replaced.is_some())
-    };
-    let replaced_clusters: FxHashSet<ClusterId> = analysis
-        .clusters()
-        .iter()
-        .filter(is_replaced)
-        .map(|cluster| cluster.id)
-        .collect();
-    let survives = |pool: &&ResolvedPool<'_>| {
-        pool.pool
-            .cluster
-            .value()
-            .is_none_or(|id| !replaced_clusters.contains(id))
-    };
-    let rotations = analysis.pools().filter(survives).filter_map(|new| {
-        let (old, mut action) = (change.pool_before(new)?, pool_action(change, new)?);
-        let resource = &new.pool.resource;
-        if let Some(why) = action.replaced.filter(|_| !new.pool.is_default) {
-            let finding = replacement(Severity::Warning, &new.title(), &resource.address, &why);
-            findings.report(resource, finding);
-            return None;
-        }
-        let causes = action.other_changes.take(Effect::Rotate);
-        if causes.is_empty() {
-            for unknown in action.other_changes.unknowns(Effect::Rotate) {
-                findings.undecided(resource, unknown);
+    let rotations = analysis.pools().filter_map(|new| {
+        let outcome = change
+            .pools
+            .of(new.id)
+            .filter(|outcome| outcome.is_edited())?;
+        let (resource, causes) = (&new.pool.resource, outcome.causing(Effect::Rotate));
+        // `autoscaler-bounds` reports a refusal that is about the counts alone.
+        let refused = outcome.causing(Effect::Refuse);
+        let is_for_counts = !refused.is_empty() && refused.iter().all(|it| it.is_of_count());
+        match (outcome.action?, &outcome.reason) {
+            (Action::Replaced, Reason::Cluster) => {}
+            (Action::Replaced, _) => findings.report(
+                resource,
+                replacement(Severity::Warning, &new.title(), resource, outcome),
+            ),
+            (Action::Refused, _) if !is_for_counts => {
+                findings.report(resource, refusal(&new.title(), resource, outcome));
             }
-            return None;
+            _ if causes.is_empty() => report_doubts(findings, resource, outcome, Effect::Rotate),
+            _ => {
+                let old = change.before.pool(outcome.old?);
+                return Some((new.id, Rotation { old, new, causes }));
+            }
         }
-        Some((new.id, Rotation { old, new, causes }))
+        None
     });
     rotations.collect()
 }
@@ -131,13 +138,12 @@ fn check_temporary_name(rotation: &Rotation<'_>, findings: &mut Findings<'_>) {
         .error(&format!("which has no `{attribute}`"))
         .also_at(resource.location.clone(), "the name belongs in this block")
         .suggest(format!("set `{attribute} = \"{stem}{ending}\"`"));
-    let finding = suggest_reverting(finding, &rotation.causes)
-        .with_note("the plan shows an update in place, and the apply fails");
+    let finding = suggest_reverting(finding, &rotation.causes).with_note(SHOWN_AS_UPDATE);
     findings.report(resource, finding);
 }
 
 fn check_subnet(
-    change: &Change<'_>,
+    [before, after]: [&Analysis<'_>; 2],
     rotation: &Rotation<'_>,
     load: &SubnetLoad<'_>,
     share: &Share,
@@ -148,21 +154,21 @@ fn check_subnet(
         SubnetRole::Nodes => &old.subnet,
         SubnetRole::Pods => &old.pool.pod_subnet,
     };
-    let stays = old_subnet
-        .value()
-        .is_some_and(|&id| is_same_subnet(change, id, load.id) == Some(true));
+    let stays = old_subnet.value().is_some_and(|&id| {
+        is_same_subnet([before.inventory(), after.inventory()], id, load.id) != Some(false)
+    });
     let before = if stays {
         Share::new(old, share.role).steady()
     } else {
         0.into()
     };
-    let noun = if share.role == SubnetRole::Pods {
-        "pod subnet"
+    let title = if share.role == SubnetRole::Pods {
+        "its pod subnet"
     } else {
-        "subnet"
+        "its subnet"
     };
     let room = SharedCapacity {
-        noun,
+        title,
         unit: "address",
         steady: &load.demand.steady,
         offered: &load.usable,
@@ -203,7 +209,7 @@ fn check_pod_cidr(
     }
     let blocks = Amount::from(cidr::pod_range_nodes(range.prefix_len()));
     let room = SharedCapacity {
-        noun: "pod CIDR",
+        title: "its pod CIDR",
         unit: "node range",
         steady: &cluster.nodes.steady,
         offered: &blocks,
@@ -216,85 +222,95 @@ fn check_pod_cidr(
     }
 }
 
-/// A subnet or pod CIDR that must hold the temporary pool as well.
-struct SharedCapacity<'r> {
-    noun: &'static str,
-    unit: &'static str,
-    /// What is taken once the change is made.
-    steady: &'r Amount,
-    offered: &'r Amount,
-    /// What each new node takes.
-    each: &'r Amount,
-    /// What the old pool takes.
-    before: Amount,
-}
-
-impl SharedCapacity<'_> {
-    /// The finding for the rotation, if its peak does not fit.
-    fn shortage(
-        &self,
-        rotation: &Rotation<'_>,
-        findings: &mut Findings<'_>,
-    ) -> Option<FindingBuilder> {
-        let pool = rotation.new;
-        let temporary = &pool.counted_nodes() * self.each;
-        // `steady` counts one pool of the new size: take that as the temporary pool. Beside it runs
-        // first the old pool and then the final one, so the peak adds the larger of those two.
-        let beside = self.before.max(&temporary);
-        let peak = self.steady + &beside;
-        if !findings.decide(&pool.pool.resource, peak.exceeds(self.offered)) {
-            return None;
-        }
-        let which = if self.before.lower_bound() >= temporary.lower_bound() {
-            "old"
-        } else {
-            "final"
-        };
-        let others = self
-            .steady
-            .lower_bound()
-            .saturating_sub(temporary.lower_bound());
-        let mut sum = format!(
-            "{} (temporary) + {} ({which})",
-            Grouped(temporary.lower_bound()),
-            Grouped(beside.lower_bound())
+fn check_node_limits(
+    analysis: &Analysis<'_>,
+    rotation: &Rotation<'_>,
+    cluster: &ResolvedCluster<'_>,
+    findings: &mut Findings<'_>,
+) {
+    let limits = cluster.node_limits(analysis.tuning());
+    let hard = limits
+        .iter()
+        .filter(|limit| limit.is_hard && limit.applies.is_yes());
+    let Some(limit) = hard.min_by_key(|limit| limit.nodes.value) else {
+        return;
+    };
+    let room = SharedCapacity {
+        title: &format!("the node limit of {}", limit.kind.subject()),
+        unit: "node",
+        steady: &cluster.nodes.steady,
+        offered: &limit.nodes.value.into(),
+        each: &1.into(),
+        before: rotation.old.counted_nodes(),
+    };
+    if let Some(finding) = room.shortage(rotation, findings) {
+        findings.report(
+            &rotation.new.pool.resource,
+            finding.also(limit.origin, "this sets the limit"),
         );
-        if others > 0 {
-            sum = format!("{sum} + {} (the rest)", Grouped(others));
-        }
-        let (noun, offered) = (self.noun, counted(self.offered.upper_bound(), self.unit));
-        let problem =
-            format!("and its {noun} has no room for both pools: {sum} = {peak}; it has {offered}");
-        let mut finding = rotation
-            .error(&problem)
-            .also_size_of(pool, &counted(pool.nodes.lower_bound(), "node"));
-
-        // The old pool keeps its size until it is deleted, so it has to shrink in an apply of its
-        // own.
-        let old_each = self.before.lower_bound() / rotation.old.nodes.lower_bound().max(1);
-        let each = self
-            .each
-            .lower_bound()
-            .saturating_add(self.each.lower_bound().max(old_each));
-        let fits = |nodes: u64| {
-            others.saturating_add(nodes.saturating_mul(each)) <= self.offered.upper_bound()
-        };
-        if let Some(nodes) = largest_that_fits(1..=pool.nodes.lower_bound(), fits) {
-            let (size, field) = pool.size_setting();
-            let name = attribute_name(size, field);
-            finding = finding.suggest(format!(
-                "lower `{name}` to {nodes} and apply that, before this change"
-            ));
-        }
-        Some(suggest_reverting(finding, &rotation.causes))
     }
 }
 
-impl Rotation<'_> {
-    fn error(&self, problem: &str) -> FindingBuilder {
-        let (cause, title) = (changing(&self.causes), self.new.title());
-        let finding = FindingBuilder::error(format!("{cause} rotates {title}, {problem}"));
-        at_differences(finding, &self.causes)
+fn check_ports(
+    rotation: &Rotation<'_>,
+    cluster: &ResolvedCluster<'_>,
+    findings: &mut Findings<'_>,
+) {
+    let setting = &cluster.cluster.network.outbound_ports;
+    let Some(ports) = Amount::of(setting).filter(|_| cluster.allocates_ports() != Verdict::No)
+    else {
+        return;
+    };
+    let room = SharedCapacity {
+        title: "the load balancer",
+        unit: "outbound port",
+        steady: &(&cluster.nodes.steady * &ports),
+        offered: &(&cluster.outbound_addresses() * &limits::PORTS_PER_ADDRESS.into()),
+        each: &ports,
+        before: &rotation.old.counted_nodes() * &ports,
+    };
+    let resource = &rotation.new.pool.resource;
+    if let Some(finding) = room.shortage(rotation, findings)
+        && findings.decide(resource, cluster.allocates_ports())
+    {
+        findings.report(
+            resource,
+            finding.also(setting.origin(), "the ports of each node"),
+        );
+    }
+}
+
+/// `vcpus` are those of one new node.
+fn check_quota(
+    rotation: &Rotation<'_>,
+    demand: &QuotaDemand<'_>,
+    vcpus: u64,
+    findings: &mut Findings<'_>,
+) {
+    let Some(quota) = demand.quota else { return };
+    let before = match quotas_of(rotation.old) {
+        Ok((vcpus, names)) if names.contains(&Some(demand.name)) => {
+            &rotation.old.counted_nodes() * &vcpus.into()
+        }
+        Ok(_) => 0.into(),
+        Err(unknown) => Amount::unknown(&unknown),
+    };
+    // The current usage has the old pool in it, and whatever else the subscription runs.
+    let own = &rotation.new.counted_nodes() * &vcpus.into();
+    let in_use = &Amount::from(quota.used).saturating_sub(&before) + &own;
+    let room = SharedCapacity {
+        title: &quota_title(quota),
+        unit: "vCPU",
+        steady: &demand.demand.steady.max(&in_use),
+        offered: &quota.limit.into(),
+        each: &vcpus.into(),
+        before,
+    };
+    if let Some(finding) = room.shortage(rotation, findings) {
+        findings.report(
+            &rotation.new.pool.resource,
+            finding.also_at(quota.location.clone(), "the quota"),
+        );
     }
 }
 

@@ -7,7 +7,7 @@ use super::shared::prelude::*;
 use super::shared::subnet_remedies::move_subnet;
 use crate::arithmetic::cidr;
 
-pub(super) const RULE: BuiltIn = BuiltIn::allocating(INFO, check);
+pub(super) const RULE: BuiltIn = BuiltIn::allocating(INFO, check).refusal();
 
 const INFO: RuleInfo = RuleInfo::new(
     "reserved-range",

@@ -1,7 +1,7 @@
 use akslint_model::{Cluster, LoadBalancerSku, NetworkPlugin, NetworkPolicy, PoolKind};
 
+use super::shared::migration::{Migration, use_overlay};
 use super::shared::prelude::*;
-use super::shared::use_overlay;
 use crate::catalogue::Availability;
 use crate::limits::retirement;
 
@@ -55,10 +55,8 @@ fn check_cluster(findings: &mut Findings<'_>, cluster: &Cluster) {
             retirement::BASIC_LOAD_BALANCER,
             origin,
         );
-        findings.report(
-            resource,
-            finding.suggest_edit(origin, "standard", "use \"standard\""),
-        );
+        let advice = Migration::StandardLoadBalancer.advise([cluster], "use \"standard\"");
+        findings.report(resource, finding.suggest_edit(origin, "standard", advice));
     }
     if findings.known(resource, &profile.plugin) == Some(&NetworkPlugin::Kubenet) {
         let finding = ending(
@@ -68,10 +66,7 @@ fn check_cluster(findings: &mut Findings<'_>, cluster: &Cluster) {
             profile.plugin.origin(),
         )
         .assuming(&profile.plugin, Field::NetworkPlugin, "kubenet")
-        .suggest(format!(
-            "{}, which needs no more addresses",
-            use_overlay(cluster)
-        ));
+        .suggest(use_overlay(cluster, ", which needs no more addresses"));
         findings.report(resource, finding);
     }
     if profile.policy.value() == Some(&NetworkPolicy::Azure) {
@@ -82,10 +77,9 @@ fn check_cluster(findings: &mut Findings<'_>, cluster: &Cluster) {
             retirement::AZURE_POLICY,
             profile.policy.origin(),
         );
-        findings.report(
-            resource,
-            finding.suggest("move to the `cilium` policy and data plane"),
-        );
+        let advice =
+            Migration::Cilium.advise([cluster], "move to the `cilium` policy and data plane");
+        findings.report(resource, finding.suggest(advice));
     }
 }
 

@@ -4,7 +4,7 @@ use super::shared::cluster_range::{ClusterRange, Purpose};
 use super::shared::prelude::*;
 use crate::limits::{WIDEST_IPV6_SERVICE_LENGTH, WIDEST_SERVICE_LENGTH};
 
-pub(super) const RULE: BuiltIn = BuiltIn::allocating(INFO, check);
+pub(super) const RULE: BuiltIn = BuiltIn::allocating(INFO, check).refusal();
 
 const INFO: RuleInfo = RuleInfo::new(
     "service-cidr",

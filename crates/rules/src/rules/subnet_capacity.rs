@@ -1,8 +1,8 @@
 use super::shared::prelude::*;
 use super::shared::subnet_overflow::{self, Surges};
-use crate::analysis::{SubnetLoad, SubnetRole};
+use crate::analysis::SubnetRole;
 
-pub(super) const RULE: BuiltIn = BuiltIn::allocating(INFO, check);
+pub(crate) const RULE: BuiltIn = BuiltIn::allocating(INFO, check).refusal();
 
 const INFO: RuleInfo = RuleInfo::new(
     "subnet-capacity",
@@ -48,7 +48,7 @@ fn check(analysis: &Analysis<'_>, allocator: &mut RangeAllocator<'_>, findings: 
         if subnet_overflow::overflows(findings, load, &load.demand.steady) {
             let problem = (Severity::Error, "the subnet is too small", Surges::Largest);
             subnet_overflow::report(analysis, allocator, findings, load, problem, |finding| {
-                finding.with_note(if fails_azures_check(analysis, load) {
+                finding.with_note(if load.fails_azures_check(analysis, &load.shares) {
                     "Azure will refuse this with InsufficientSubnetSize"
                 } else {
                     "Azure may accept this, and then fail to add nodes with SubnetIsFull"
@@ -56,18 +56,6 @@ fn check(analysis: &Analysis<'_>, allocator: &mut RangeAllocator<'_>, findings: 
             });
         }
     }
-}
-
-/// Whether Azure would refuse to create the pools. Its own check has been seen to count `max_pods`
-/// − 1 addresses a node, two fewer than it documents. It also counts only the initial nodes:
-/// clusters do run whose `max_count` would not fit.
-fn fails_azures_check(analysis: &Analysis<'_>, load: &SubnetLoad<'_>) -> bool {
-    let lenient = load.shares.iter().map(|share| {
-        let initial = analysis.pool(share.pool).initial_nodes();
-        let nodes = share.nodes.map(|nodes| nodes.min(initial));
-        &nodes * &share.per_node.map(|each| each.saturating_sub(2).max(1))
-    });
-    lenient.sum::<Amount>().exceeds(&load.usable).is_yes()
 }
 
 #[cfg(test)]

@@ -4,7 +4,7 @@ use super::shared::pool_labels::MAX_LABELS;
 use super::shared::prelude::*;
 use crate::analysis::{Placement, ResolvedNetwork, SubnetRange};
 
-pub(super) const RULE: BuiltIn = BuiltIn::allocating(INFO, check);
+pub(super) const RULE: BuiltIn = BuiltIn::allocating(INFO, check).refusal();
 
 const INFO: RuleInfo = RuleInfo::new(
     "subnet-outside-vnet",

@@ -3,7 +3,9 @@ use super::shared::prelude::*;
 use super::shared::subnet_remedies::move_subnet;
 use crate::analysis::SubnetRange;
 
-pub(super) const RULE: BuiltIn = BuiltIn::allocating(INFO, check).anchored_to(Anchor::OneOfSeveral);
+pub(super) const RULE: BuiltIn = BuiltIn::allocating(INFO, check)
+    .anchored_to(Anchor::OneOfSeveral)
+    .refusal();
 
 const INFO: RuleInfo = RuleInfo::new(
     "subnet-overlap",

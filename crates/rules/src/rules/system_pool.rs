@@ -1,6 +1,6 @@
 use super::shared::prelude::*;
 
-pub(super) const RULE: BuiltIn = BuiltIn::new(INFO, check);
+pub(super) const RULE: BuiltIn = BuiltIn::new(INFO, check).refusal();
 
 const INFO: RuleInfo = RuleInfo::new(
     "system-pool",

@@ -2,7 +2,7 @@ use akslint_model::{ConfigSnippet, Help, Quota};
 
 use super::shared::pool_labels::largest_first;
 use super::shared::prelude::*;
-use crate::analysis::vcpus::{key, region_loads, upgrading};
+use crate::analysis::vcpus::{quota_title, region_loads, upgrading};
 use crate::arithmetic::Demand;
 
 pub(super) const RULE: BuiltIn = BuiltIn::new(INFO, check)
@@ -103,7 +103,7 @@ impl QuotaCheck<'_> {
             .map(|cluster| &cluster.resource)
             .filter(|resource| !resource.external);
         let resource = declared.unwrap_or(&first.pool.resource);
-        let (&Quota { limit, used, .. }, title) = (self.quota, self.title());
+        let (&Quota { limit, used, .. }, title) = (self.quota, quota_title(self.quota));
         let Demand {
             steady,
             largest_surge: surge,
@@ -141,14 +141,6 @@ impl QuotaCheck<'_> {
             resource,
             finding.suggest(format!("ask Azure to raise the quota to {upgrading}")),
         );
-    }
-
-    fn title(&self) -> String {
-        match key(&self.quota.name) {
-            name if name == key(Quota::REGIONAL) => "the regional quota".to_owned(),
-            name if name == key(Quota::SPOT) => "the Spot quota".to_owned(),
-            _ => format!("the quota of {}", self.quota.name),
-        }
     }
 
     fn labelled(&self, finding: FindingBuilder) -> FindingBuilder {

@@ -1,7 +1,7 @@
 use super::shared::prelude::*;
 use crate::limits::{MIN_SYSTEM_MEMORY_GIB, MIN_USER_MEMORY_GIB, MIN_VCPUS};
 
-pub(super) const RULE: BuiltIn = BuiltIn::new(INFO, check);
+pub(super) const RULE: BuiltIn = BuiltIn::new(INFO, check).refusal();
 
 const INFO: RuleInfo = RuleInfo::new(
     "vm-size-minimum",

@@ -2,6 +2,7 @@ use std::collections::BTreeMap;
 
 use akslint_model::{NetworkMode, RunId};
 
+use super::shared::migration::{Migration, clusters_of};
 use super::shared::pool_labels::largest_first;
 use super::shared::prelude::*;
 use crate::analysis::{Consumer, Share, SubnetLoad, SubnetRole};
@@ -136,6 +137,7 @@ fn compare<'p>(
         return;
     }
     let most = Grouped(limit.value);
+    let shares = largest_first(shares, |(_, share)| share.lower_bound());
     let finding = FindingBuilder::warning(format!(
         "the VNet's pools take {addresses} addresses; a VNet has {most} at most"
     ))
@@ -145,9 +147,13 @@ fn compare<'p>(
         "lower `max_pods` or the pools' sizes, to save {}",
         counted(addresses.lower_bound() - limit.value, "address")
     ))
-    .suggest("move to Azure CNI Overlay");
-    let shares = largest_first(shares, |(_, share)| share.lower_bound()).into_iter();
-    let shares = shares.map(|(pool, share)| (pool, counted(share.lower_bound(), "address")));
+    .suggest(Migration::Overlay.advise(
+        clusters_of(shares.iter().map(|(pool, _)| *pool)),
+        "move to Azure CNI Overlay",
+    ));
+    let shares = shares
+        .into_iter()
+        .map(|(pool, share)| (pool, counted(share.lower_bound(), "address")));
     findings.report(
         resource,
         finding.at_shares(shares, FindingBuilder::assuming_max_pods_of),

@@ -6,8 +6,9 @@ mod renames;
 use std::collections::BTreeSet;
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use akslint_model::{Base, Inventory, paths};
+use akslint_model::{Base, Inventory, Run, SourceFile, paths};
 use rustc_hash::FxHashSet;
 
 use super::Parser;
@@ -17,14 +18,25 @@ use crate::fs::{
     DataDir, EntryKind, FileRole, Git, MODULES, Revision, SELECTED_WORKSPACE, Sources,
     git_top_level,
 };
-use crate::options::{Environment, Options, Override, PathsMode};
+use crate::options::{Environment, Options, Override, PathsMode, Watched};
 use crate::terragrunt::STACK_FILE;
+
+/// The `akslint.toml` of the `--base` revision.
+pub trait BaseConfig {
+    /// The file that `--config` names. If git does not track it, both sides have the same one.
+    fn named_file(&self) -> Option<&Path>;
+
+    /// Replaces the environments and descriptions in `options` by those that `revision` has, and
+    /// returns the file that they are from.
+    fn apply(&self, revision: &dyn Sources, options: &mut Options) -> Option<Arc<SourceFile>>;
+}
 
 /// Reads the repository at the merge base of `reference` and HEAD. It covers the paths in
 /// `options`, and the selected roots of `now`, which is the work tree's inventory.
 pub fn parse_base(
     disk: &dyn Sources,
     options: &Options,
+    config: &dyn BaseConfig,
     reference: &str,
     now: &Inventory,
 ) -> Result<Base, Error> {
@@ -38,13 +50,17 @@ pub fn parse_base(
     let commit = merge_base::find(git, reference).map_err(|why| refuse(&why))?;
     let mut inputs = named_inputs(disk, options, &named);
     inputs.extend(data_dirs(disk, options, now));
+    inputs.extend(config.named_file().map(Path::to_owned));
     let revision = Revision::open(disk, git, &commit, &inputs);
     let revision = revision.map_err(|why| refuse(&why))?;
 
-    let options = options_at(&revision, options, selection(disk, &revision, &named, now));
-    let inventory = match options.paths.as_slice() {
+    let mut earlier = options_at(&revision, options, selection(disk, &revision, &named, now));
+    earlier.triggers = triggers(now);
+    let config_file = config.apply(&revision, &mut earlier);
+    let parser = Parser::new(&revision, None);
+    let inventory = match earlier.paths.as_slice() {
         [] => Ok(Inventory::default()),
-        _ => Parser::new(&revision, None).parse(&options),
+        _ => parser.parse(&earlier),
     };
     if let Some(file) = revision.missing_file() {
         let file = paths::relative(disk.directory(), file);
@@ -55,12 +71,42 @@ pub fn parse_base(
     }
     let mut inventory =
         inventory.map_err(|why| refuse(&format_args!("at that revision, {why}")))?;
-    renames::follow(&mut inventory, now, |run| {
-        let mut files = run.var_files.iter();
-        configuration(disk, &paths::resolve(disk.directory(), &run.root)).is_empty()
-            || files.any(|file| !exists(disk, file.as_ref()))
+    let is_gone = |run: &Run| is_gone(disk, [&earlier, options], run);
+    let deleted = renames::follow(&mut inventory, now, is_gone);
+    let mut base = Base::new(reference, commit, inventory);
+    base.deleted_runs = deleted;
+    let files = parser.files.sources().cloned().chain(config_file);
+    base.files = files.map(|file| (file.path().to_owned(), file)).collect();
+    Ok(base)
+}
+
+/// Whether the work tree lacks the root or the environment of `run`, a run of the base.
+fn is_gone(disk: &dyn Sources, [earlier, now]: [&Options; 2], run: &Run) -> bool {
+    let root = paths::resolve(disk.directory(), &run.root);
+    let is_listed = |options: &Options| {
+        let mut environments = options.environments_of(&root);
+        environments.any(|listed| run.environment.as_ref() == Some(&listed.name))
+    };
+    configuration(disk, &root).is_empty()
+        || run
+            .var_files
+            .iter()
+            .any(|file| !exists(disk, file.as_ref()))
+        || !is_listed(now) && (is_listed(earlier) || now.has_explicit_environments(&root))
+}
+
+/// What the `replace_triggered_by` entries of `now` watch. An entry may be as new as the change that
+/// fires it, so the base's own entries are not enough.
+fn triggers(now: &Inventory) -> BTreeSet<Watched> {
+    let values = now.extraction.directives.trigger_values.iter();
+    let watched = values.filter_map(|value| {
+        let (outer, name) = value.resource.typed_address().split_last()?;
+        Some(Watched {
+            block: format!("{}.{}", outer.split_last()?.1.name, name.name),
+            attribute: value.attribute.clone(),
+        })
     });
-    Ok(Base::new(reference, commit, inventory))
+    watched.collect()
 }
 
 /// The one repository that holds all of `named`.

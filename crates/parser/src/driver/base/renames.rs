@@ -14,13 +14,17 @@ const TIE_BREAKERS: [fn(&Run) -> Option<&str>; 3] = [
 ];
 
 /// Renames the runs of `earlier` to match `now`. A run for which `is_gone` holds gets the root and
-/// environment of a new run that has the same resources.
-pub(super) fn follow(earlier: &mut Inventory, now: &Inventory, is_gone: impl Fn(&Run) -> bool) {
+/// environment of a new run that has the same resources. Returns those for which there is none.
+pub(super) fn follow(
+    earlier: &mut Inventory,
+    now: &Inventory,
+    is_gone: impl Fn(&Run) -> bool,
+) -> Vec<RunId> {
     let mut gone = only_in(earlier, now);
     gone.retain(|&run| is_gone(&earlier[run]));
     let mut new = only_in(now, earlier);
     if gone.is_empty() || new.is_empty() {
-        return;
+        return gone;
     }
     let (old_resources, new_resources) = (fingerprints(earlier), fingerprints(now));
     let mut pairs = Vec::new();
@@ -55,6 +59,7 @@ pub(super) fn follow(earlier: &mut Inventory, now: &Inventory, is_gone: impl Fn(
             error.root.clone_from(root);
         }
     }
+    gone
 }
 
 /// The runs of `one` whose root and environment no run of `other` has.

@@ -51,6 +51,31 @@ variable "pod_subnet" { #[>= 10]
   nullable = false
 }
 
+# Only a change of these matters: it replaces the cluster, or rebuilds its default pool.
+variable "admin_username" { default = "azureuser" } #[< 5]
+variable "admin_username" { default = null }        #[>= 5]
+variable "public_ssh_key" { default = "" }
+variable "disk_encryption_set_id" { default = null }
+variable "dns_prefix_private_cluster" { default = null }
+variable "kubelet_identity" { default = null }
+variable "node_resource_group" { default = null }
+variable "oidc_issuer_enabled" { default = false }
+variable "private_cluster_enabled" { default = false }
+variable "private_dns_zone_id" { default = null }
+variable "role_based_access_control_enabled" { default = false }
+variable "agents_availability_zones" { default = null }
+variable "agents_pool_kubelet_configs" { default = null }
+variable "agents_pool_linux_os_configs" { default = null }
+variable "agents_proximity_placement_group_id" { default = null }
+variable "default_node_pool_fips_enabled" { default = null }
+variable "enable_host_encryption" { default = null }  #[< 11]
+variable "enable_node_public_ip" { default = null }   #[< 11]
+variable "host_encryption_enabled" { default = null } #[>= 11]
+variable "node_public_ip_enabled" { default = null }  #[>= 11]
+variable "only_critical_addons_enabled" { default = null }
+variable "snapshot_id" { default = null }
+variable "ultra_ssd_enabled" { default = null }
+
 variable "node_pools" { #[>= 6.8]
   type = map(object({
     name                        = optional(string)
@@ -78,6 +103,24 @@ variable "node_pools" { #[>= 6.8]
       max_surge       = optional(string)
       max_unavailable = optional(string) #[>= 11.5]
     }))
+
+    capacity_reservation_group_id = optional(string)
+    eviction_policy               = optional(string)
+    fips_enabled                  = optional(bool)
+    gpu_driver                    = optional(string)
+    gpu_instance                  = optional(string)
+    host_group_id                 = optional(string)
+    kubelet_disk_type             = optional(string)
+    node_public_ip_prefix_id      = optional(string)
+    proximity_placement_group_id  = optional(string)
+    snapshot_id                   = optional(string)
+    spot_max_price                = optional(number)
+    ultra_ssd_enabled             = optional(bool)
+    zones                         = optional(set(string))
+    enable_host_encryption        = optional(bool) #[< 11]
+    enable_node_public_ip         = optional(bool) #[< 11]
+    host_encryption_enabled       = optional(bool) #[>= 11]
+    node_public_ip_enabled        = optional(bool) #[>= 11]
   }))
   default  = {}
   nullable = false
@@ -143,6 +186,26 @@ resource "azurerm_kubernetes_cluster" "main" {
   sku_tier                  = var.sku_tier
   node_provisioning_profile = var.node_provisioning_profile #[>= 11.4]
 
+  disk_encryption_set_id            = var.disk_encryption_set_id
+  dns_prefix                        = var.prefix
+  dns_prefix_private_cluster        = var.dns_prefix_private_cluster
+  kubelet_identity                  = var.kubelet_identity
+  node_resource_group               = var.node_resource_group
+  oidc_issuer_enabled               = var.oidc_issuer_enabled #[>= 5]
+  private_cluster_enabled           = var.private_cluster_enabled
+  private_dns_zone_id               = var.private_dns_zone_id
+  role_based_access_control_enabled = var.role_based_access_control_enabled #[>= 5]
+
+  dynamic "linux_profile" {
+    for_each = var.admin_username == null ? [] : [1]
+    content {
+      admin_username = var.admin_username
+      ssh_key {
+        key_data = replace(coalesce(var.public_ssh_key, "the key that the module makes"), "\n", "")
+      }
+    }
+  }
+
   api_server_access_profile {
     subnet_id = var.api_server_subnet_id                                       #[>= 7.1, < 10]
     subnet_id = local.has_api_server_profile ? var.api_server_subnet_id : null #[>= 11.5]
@@ -168,6 +231,19 @@ resource "azurerm_kubernetes_cluster" "main" {
     pod_subnet_id               = var.pod_subnet_id  #[< 10]
     vnet_subnet_id              = var.vnet_subnet.id #[>= 10]
     pod_subnet_id               = var.pod_subnet.id  #[>= 10]
+
+    fips_enabled                 = var.default_node_pool_fips_enabled
+    kubelet_config               = var.agents_pool_kubelet_configs
+    linux_os_config              = var.agents_pool_linux_os_configs
+    only_critical_addons_enabled = var.only_critical_addons_enabled
+    proximity_placement_group_id = var.agents_proximity_placement_group_id
+    snapshot_id                  = var.snapshot_id
+    ultra_ssd_enabled            = var.ultra_ssd_enabled
+    zones                        = var.agents_availability_zones
+    enable_host_encryption       = var.enable_host_encryption  #[< 11]
+    enable_node_public_ip        = var.enable_node_public_ip   #[< 11]
+    host_encryption_enabled      = var.host_encryption_enabled #[>= 11]
+    node_public_ip_enabled       = var.node_public_ip_enabled  #[>= 11]
 
     upgrade_settings { #[>= 7.2]
       max_surge = var.agents_pool_max_surge
@@ -223,6 +299,22 @@ resource "azurerm_kubernetes_cluster_node_pool" "node_pool" { #[>= 6.8, < 8]
   upgrade_settings      = each.value.upgrade_settings
   vnet_subnet_id        = each.value.vnet_subnet_id
   pod_subnet_id         = each.value.pod_subnet_id
+
+  capacity_reservation_group_id = each.value.capacity_reservation_group_id
+  eviction_policy               = each.value.eviction_policy
+  fips_enabled                  = each.value.fips_enabled
+  gpu_driver                    = each.value.gpu_driver
+  gpu_instance                  = each.value.gpu_instance
+  host_group_id                 = each.value.host_group_id
+  kubelet_disk_type             = each.value.kubelet_disk_type
+  node_public_ip_prefix_id      = each.value.node_public_ip_prefix_id
+  proximity_placement_group_id  = each.value.proximity_placement_group_id
+  snapshot_id                   = each.value.snapshot_id
+  spot_max_price                = each.value.spot_max_price
+  ultra_ssd_enabled             = each.value.ultra_ssd_enabled
+  zones                         = each.value.zones
+  enable_host_encryption        = each.value.enable_host_encryption
+  enable_node_public_ip         = each.value.enable_node_public_ip
 }
 
 resource "azurerm_kubernetes_cluster_node_pool" "node_pool_create_before_destroy" { #[>= 8]
@@ -248,6 +340,24 @@ resource "azurerm_kubernetes_cluster_node_pool" "node_pool_create_before_destroy
   pod_subnet_id         = each.value.pod_subnet_id  #[< 10]
   vnet_subnet_id        = each.value.vnet_subnet.id #[>= 10]
   pod_subnet_id         = each.value.pod_subnet.id  #[>= 10]
+
+  capacity_reservation_group_id = each.value.capacity_reservation_group_id
+  eviction_policy               = each.value.eviction_policy
+  fips_enabled                  = each.value.fips_enabled
+  gpu_driver                    = each.value.gpu_driver
+  gpu_instance                  = each.value.gpu_instance
+  host_group_id                 = each.value.host_group_id
+  kubelet_disk_type             = each.value.kubelet_disk_type
+  node_public_ip_prefix_id      = each.value.node_public_ip_prefix_id
+  proximity_placement_group_id  = each.value.proximity_placement_group_id
+  snapshot_id                   = each.value.snapshot_id
+  spot_max_price                = each.value.spot_max_price
+  ultra_ssd_enabled             = each.value.ultra_ssd_enabled
+  zones                         = each.value.zones
+  enable_host_encryption        = each.value.enable_host_encryption #[< 11]
+  enable_node_public_ip         = each.value.enable_node_public_ip #[< 11]
+  host_encryption_enabled       = each.value.host_encryption_enabled #[>= 11]
+  node_public_ip_enabled        = each.value.node_public_ip_enabled #[>= 11]
 
   temporary_name_for_rotation = local.rotates ? each.value.temporary_name_for_rotation : null #[>= 10.1.1]
 }
@@ -275,6 +385,24 @@ resource "azurerm_kubernetes_cluster_node_pool" "node_pool_create_after_destroy"
   pod_subnet_id         = each.value.pod_subnet_id  #[< 10]
   vnet_subnet_id        = each.value.vnet_subnet.id #[>= 10]
   pod_subnet_id         = each.value.pod_subnet.id  #[>= 10]
+
+  capacity_reservation_group_id = each.value.capacity_reservation_group_id
+  eviction_policy               = each.value.eviction_policy
+  fips_enabled                  = each.value.fips_enabled
+  gpu_driver                    = each.value.gpu_driver
+  gpu_instance                  = each.value.gpu_instance
+  host_group_id                 = each.value.host_group_id
+  kubelet_disk_type             = each.value.kubelet_disk_type
+  node_public_ip_prefix_id      = each.value.node_public_ip_prefix_id
+  proximity_placement_group_id  = each.value.proximity_placement_group_id
+  snapshot_id                   = each.value.snapshot_id
+  spot_max_price                = each.value.spot_max_price
+  ultra_ssd_enabled             = each.value.ultra_ssd_enabled
+  zones                         = each.value.zones
+  enable_host_encryption        = each.value.enable_host_encryption #[< 11]
+  enable_node_public_ip         = each.value.enable_node_public_ip #[< 11]
+  host_encryption_enabled       = each.value.host_encryption_enabled #[>= 11]
+  node_public_ip_enabled        = each.value.node_public_ip_enabled #[>= 11]
 
   temporary_name_for_rotation = local.rotates ? each.value.temporary_name_for_rotation : null #[>= 10.1.1]
 }

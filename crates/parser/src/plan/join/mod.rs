@@ -6,9 +6,10 @@ mod strays;
 mod unknowns;
 
 use std::cell::{Cell, OnceCell, RefCell};
+use std::collections::{BTreeMap, BTreeSet};
 
 use akslint_azure::Descriptions;
-use akslint_eval::{Argument, Evaluator, InstanceId, Shape, Unknown, Value};
+use akslint_eval::{Argument, Evaluator, InstanceId, Shape, Text, Unknown, Value};
 use akslint_model::{self as model, Location};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -84,6 +85,28 @@ impl<'p> Join<'p> {
             merge.member(name, written.map(|argument| argument.value), planned)?
         };
         Some(Argument { value, location })
+    }
+
+    /// As [`Self::override_argument`], for all that the block or the plan sets. No rule checks most
+    /// of them, so where the two disagree, that is not recorded.
+    pub(crate) fn override_arguments<'w>(
+        &'w self,
+        evaluator: &Evaluator<'w>,
+        id: InstanceId,
+        mut written: BTreeMap<Text, Argument>,
+    ) -> BTreeMap<Text, Argument> {
+        let mut names: BTreeSet<_> = written.keys().cloned().collect();
+        if let Some(block) = self.planned_block(evaluator, id) {
+            names.extend(block.planned.names().cloned());
+        }
+        let recorded = self.differences.take();
+        let merged = names.into_iter().filter_map(|name| {
+            let merged = self.override_argument(evaluator, id, &name, written.remove(&name))?;
+            Some((name, merged))
+        });
+        let merged = merged.collect();
+        self.differences.replace(recorded);
+        merged
     }
 
     /// The value of a reference to the attribute `name` of `id`, if the plan knows more than the

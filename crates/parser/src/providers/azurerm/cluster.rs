@@ -2,7 +2,7 @@
 
 use akslint_azure::arm::{AUTO_PROVISIONING, OVERLAY, outbound_ip_count};
 use akslint_azure::{Node, UnlinkedCluster, UnlinkedResources};
-use akslint_model::{Field, NetworkPlugin, NetworkProfile, Setting, Tier};
+use akslint_model::{AzurermBlock, Field, NetworkPlugin, NetworkProfile, Setting, Tier};
 
 use super::{lifecycle, pool};
 use crate::providers::block::ResourceBlock;
@@ -11,6 +11,7 @@ use crate::providers::node::ValueNode;
 pub(super) fn read(block: &ResourceBlock<'_, '_>, resources: &mut UnlinkedResources) {
     let node = &block.arguments;
     let mut unlinked = named(block);
+    unlinked.cluster.lifecycle = lifecycle::of(block, AzurermBlock::Cluster);
     let tier = node.field(Field::Tier);
     unlinked.cluster.tier = tier.variant().or_else(|| tier.implied(Tier::Free));
     unlinked.cluster.kubernetes_version = node.field(Field::KubernetesVersion).label();
@@ -40,6 +41,7 @@ pub(super) fn read(block: &ResourceBlock<'_, '_>, resources: &mut UnlinkedResour
 pub(super) fn read_automatic(block: &ResourceBlock<'_, '_>, resources: &mut UnlinkedResources) {
     let node = &block.arguments;
     let mut unlinked = named(block);
+    unlinked.cluster.lifecycle = lifecycle::of(block, AzurermBlock::AutomaticCluster);
     unlinked.cluster.tier = node.implied(Tier::Standard);
     unlinked.cluster.auto_provisioning = node.implied(true);
     unlinked.cluster.network.plugin = node.implied(NetworkPlugin::Azure);
@@ -70,7 +72,6 @@ pub(super) fn read_data_source(block: &ResourceBlock<'_, '_>, unlinked: &mut Unl
 
 fn named(block: &ResourceBlock<'_, '_>) -> UnlinkedCluster {
     let mut unlinked = UnlinkedCluster::new(block.resource(), block.azure_id());
-    unlinked.cluster.lifecycle = lifecycle::of(block, lifecycle::CLUSTER);
     unlinked.cluster.name = block.arguments.get("name").label();
     unlinked.cluster.resource_group = block.arguments.get("resource_group_name").label();
     unlinked.cluster.region = block.arguments.get("location").label();

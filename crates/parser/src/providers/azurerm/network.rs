@@ -5,7 +5,7 @@ use akslint_azure::{
     UnlinkedSubnet,
 };
 use akslint_eval::{Evaluator, InstanceId, Marks, Value};
-use akslint_model::{Address, Field, Network, Setting, Subnet};
+use akslint_model::{Address, AzurermBlock, Field, Network, Setting, Subnet};
 
 use super::lifecycle;
 use crate::providers::block::ResourceBlock;
@@ -15,7 +15,7 @@ pub(super) fn read_network(block: &ResourceBlock<'_, '_>, resources: &mut Unlink
     let (node, id) = (&block.arguments, block.azure_id());
     let mut network = Network::new(block.resource());
     network.name = node.get("name").label();
-    network.set_lifecycle(&block.lifecycle());
+    network.set_lifecycle(lifecycle::of(block, AzurermBlock::Network));
     network.address_space = node
         .field(Field::AddressSpace)
         .texts()
@@ -29,7 +29,7 @@ pub(super) fn read_network(block: &ResourceBlock<'_, '_>, resources: &mut Unlink
         let resource = node.nested_resource(&network.resource, "subnet", index);
         let mut unlinked = UnlinkedSubnet::new(resource, id, Target::parent(&network.resource));
         describe(&mut unlinked.subnet, node);
-        unlinked.subnet.lifecycle = lifecycle::within(block, Some("subnet"), node, &[]);
+        unlinked.subnet.lifecycle = lifecycle::within(block, AzurermBlock::InlineSubnet, node);
         resources.subnets.push(unlinked);
     }
     resources.networks.push(UnlinkedNetwork { network, id });
@@ -40,7 +40,7 @@ pub(super) fn read_subnet(block: &ResourceBlock<'_, '_>, resources: &mut Unlinke
     let network = named_network(block, id.as_ref().and_then(AzureId::parent));
     let mut unlinked = UnlinkedSubnet::new(block.resource(), id, network);
     describe(&mut unlinked.subnet, &block.arguments);
-    unlinked.subnet.lifecycle = lifecycle::of(block, lifecycle::SUBNET);
+    unlinked.subnet.lifecycle = lifecycle::of(block, AzurermBlock::Subnet);
     resources.subnets.push(unlinked);
 }
 

@@ -2,7 +2,7 @@
 
 use akslint_azure::arm::DEALLOCATES;
 use akslint_azure::{Link, Node, Target, UnlinkedPool, UnlinkedResources};
-use akslint_model::{DiskType, Field, Gap, Resource, Setting};
+use akslint_model::{AzurermBlock, DiskType, Field, Gap, Resource, Setting};
 
 use super::lifecycle;
 use crate::providers::block::ResourceBlock;
@@ -19,7 +19,7 @@ pub(super) fn read_extra(block: &ResourceBlock<'_, '_>, resources: &mut Unlinked
         &node.field(Field::NodeCount),
         0,
     );
-    unlinked.pool.lifecycle = lifecycle::of(block, lifecycle::POOL);
+    unlinked.pool.lifecycle = lifecycle::of(block, AzurermBlock::Pool);
     resources.pools.push(unlinked);
 }
 
@@ -33,8 +33,7 @@ pub(super) fn read_inline(cluster: &ResourceBlock<'_, '_>, resources: &mut Unlin
         resource.location = node.location().clone();
         let mut unlinked = pool(resource, parent, &node, &node.field(Field::NodeCount), 0);
         unlinked.pool.is_default = true;
-        unlinked.pool.lifecycle =
-            lifecycle::within(cluster, Some("default_node_pool"), &node, lifecycle::POOL);
+        unlinked.pool.lifecycle = lifecycle::within(cluster, AzurermBlock::DefaultPool, &node);
         return resources.pools.push(unlinked);
     }
     let legacy = cluster.arguments.get("agent_pool_profile");

@@ -10,7 +10,7 @@ const MAX_EARLIER_ADDRESSES: usize = 64;
 
 /// The `moved` blocks of a run.
 #[derive(Default)]
-pub(crate) struct Moves {
+pub(super) struct Moves {
     /// The `from` addresses of each `to` address. Both include the module path.
     sources: FxHashMap<String, Vec<String>>,
     /// The addresses of the module instances.
@@ -19,7 +19,7 @@ pub(crate) struct Moves {
 
 impl Moves {
     /// Records a module instance and its `moved` blocks.
-    pub(crate) fn visit(&mut self, instance: &Instance<'_>) {
+    pub(super) fn visit(&mut self, instance: &Instance<'_>) {
         let address = instance.address();
         self.calls.push(address.to_owned());
         let Some(Ok(module)) = instance.module() else {
@@ -38,7 +38,7 @@ impl Moves {
     }
 
     /// A [`Move`] for each earlier address of each of `resources` and of each module instance.
-    pub(crate) fn resolve<'a>(
+    pub(super) fn resolve<'a>(
         &'a self,
         run: RunId,
         resources: impl Iterator<Item = &'a str>,
@@ -98,7 +98,7 @@ fn implied_by_count(address: &str) -> Option<String> {
 }
 
 /// `expr` as the evaluator prints an address.
-fn address_of(expr: &Expr) -> Option<String> {
+pub(super) fn address_of(expr: &Expr) -> Option<String> {
     let (start, steps) = match &expr.kind {
         ExprKind::Variable(name) => return Some(name.to_string()),
         ExprKind::Traversal(start, steps) => (address_of(start)?, steps),

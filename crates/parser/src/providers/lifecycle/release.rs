@@ -1,5 +1,6 @@
 //! Which release of azurerm a root uses.
 
+use std::ops::RangeInclusive;
 use std::path::Path;
 
 use akslint_eval::Module;
@@ -13,18 +14,18 @@ use crate::version::Constraint;
 
 const LOCK_FILE: &str = ".terraform.lock.hcl";
 
-/// The release of azurerm that each root uses.
+/// The releases of azurerm that each root allows.
 #[derive(Default)]
-pub(crate) struct AzurermReleases(Cache<Release>);
+pub(crate) struct AzurermReleases(Cache<RangeInclusive<Release>>);
 
 impl AzurermReleases {
-    /// The release that `terraform init` picks for `root`: the locked one, or the newest allowed.
-    pub(crate) fn of(&self, project: &Project<'_>, root: &Path) -> Release {
-        *self.0.get(root, || pick(project, root))
+    /// The releases that the lock file and the version constraints of `root` allow.
+    pub(crate) fn of(&self, project: &Project<'_>, root: &Path) -> RangeInclusive<Release> {
+        self.0.get(root, || allowed(project, root)).clone()
     }
 }
 
-fn pick(project: &Project<'_>, root: &Path) -> Release {
+fn allowed(project: &Project<'_>, root: &Path) -> RangeInclusive<Release> {
     let called = project.modules.closure(project.module_folders(root));
     let modules = called
         .flat_map(LoadedModule::parts)
@@ -32,9 +33,12 @@ fn pick(project: &Project<'_>, root: &Path) -> Release {
     let constraints = modules.flat_map(constraints_of);
     let constraints = constraints.chain(locked(project, root));
     let clauses = constraints.flat_map(|text| text.split(','));
-    let bounds =
-        clauses.filter_map(|clause| Constraint::parse_for_provider(clause)?.newest_release());
-    bounds.min().unwrap_or(Release::LATEST)
+    let clauses: Vec<_> = clauses.filter_map(Constraint::parse_for_provider).collect();
+    let newest = clauses.iter().filter_map(Constraint::newest_release).min();
+    let newest = newest.unwrap_or(Release::LATEST);
+    let oldest = clauses.iter().map(Constraint::oldest_release).max();
+    // Terraform refuses constraints that contradict each other. Go by the upper bound then.
+    oldest.map_or(Release::FIRST, |oldest| oldest.min(newest))..=newest
 }
 
 fn locked<'p>(project: &'p Project<'_>, root: &Path) -> Option<&'p str> {

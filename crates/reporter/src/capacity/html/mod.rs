@@ -1,6 +1,7 @@
 //! One self-contained page. Its Content Security Policy allows its own style and script, by their
 //! hashes, and no request.
 
+mod changes;
 mod findings;
 mod limits;
 mod map;
@@ -53,6 +54,7 @@ pub(super) fn render(outline: &Outline<'_>) -> String {
 fn body(outline: &Outline<'_>) -> Markup {
     let report = &outline.capacity.report;
     let sections = [
+        ("change", "Change", changes::all(report)),
         ("overview", "Overview", limits::overview(outline)),
         ("maps", "Address maps", map::all(outline)),
         ("clusters", "Clusters", limits::clusters(outline)),

@@ -102,7 +102,9 @@ pub(super) fn table(table: &Table) -> Markup {
                     @for row in table.rows() {
                         tr {
                             @for (column, cell) in row {
-                                td.figure[column.content == Content::Number] { (inline(cell)) }
+                                td.figure[column.content == Content::Number] {
+                                    @if column.content == Content::Prose { (phrase(cell)) } @else { (inline(cell)) }
+                                }
                             }
                         }
                     }

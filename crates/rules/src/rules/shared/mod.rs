@@ -4,7 +4,9 @@
 mod examples;
 pub(super) mod cluster_range;
 pub(super) mod differences;
+pub(super) mod migration;
 pub(super) mod pool_labels;
+pub(super) mod rotation;
 pub(super) mod spelling;
 pub(super) mod subnet_overflow;
 pub(super) mod subnet_remedies;
@@ -24,14 +26,4 @@ pub(super) mod prelude {
     pub(crate) use crate::engine::{Anchor, FindingBuilder, Findings};
     pub(crate) use crate::limits::{self, source};
     pub(crate) use crate::origins::{attribute_name, input_name, is_for_azurerm, location_of};
-}
-
-/// The remedy of moving `cluster` to Azure CNI Overlay.
-pub(super) fn use_overlay(cluster: &akslint_model::Cluster) -> String {
-    let first = if cluster.lacks_overlay_input {
-        "move to a version of the module that offers Overlay, and then "
-    } else {
-        ""
-    };
-    format!("{first}set `network_plugin = \"azure\"` and `network_plugin_mode = \"overlay\"`")
 }

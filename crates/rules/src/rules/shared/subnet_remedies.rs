@@ -6,6 +6,7 @@
 
 use akslint_model::{Dialect, NetworkMode, SubnetId};
 
+use super::migration::{Migration, clusters_of};
 use super::prelude::*;
 use crate::analysis::{Placement, Range, Share, SubnetLoad, SubnetRole};
 use crate::arithmetic::{
@@ -325,16 +326,19 @@ impl<'a> WhatIf<'a> {
             space.any(|range| cidr::overlap(range.net, default))
         });
         let length = cidr::smallest_pod_range(nodes.lower_bound()).unwrap_or(0);
-        let pod_cidr = if is_taken || length < default.prefix_len() {
-            format!(", with a `pod_cidr` of /{length} or wider outside the VNet")
+        let (migration, pod_cidr) = if is_taken || length < default.prefix_len() {
+            let range = format!(", with a `pod_cidr` of /{length} or wider outside the VNet");
+            (Migration::OverlayWithPodCidr, range)
         } else {
-            String::new()
+            (Migration::Overlay, String::new())
         };
-        finding.suggest(format!(
+        let advice = format!(
             "set `network_plugin_mode = \"overlay\"`{pod_cidr}: pods then leave the subnet, \
              which needs only {}",
             counted(nodes.lower_bound(), "address")
-        ))
+        );
+        let clusters = clusters_of(self.pools.iter().map(|member| member.pool));
+        finding.suggest(migration.advise(clusters, &advice))
     }
 
     /// The end of a remedy that names `pools`, such as `` in pool `apps` ``. It is empty if the

@@ -1,36 +1,55 @@
 //! The inventory before a change, with each resource renamed to its current address so that the two
 //! can be compared.
 
-use akslint_model::{Address, Inventory, Resource, RunId, Setting};
+use akslint_model::{Address, Base, Before, Inventory, Resource, RunId, Setting};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Key;
+use super::history::{ByResource, History};
+use super::pairs::same_runs;
 
 type Addresses = FxHashMap<(RunId, String), String>;
 
 /// The resources at the `--base` revision, or in the prior state of a plan.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub(crate) struct PriorState {
     pub(crate) inventory: Inventory,
+    pub(crate) history: History,
     /// For each of its runs, the current run with the same root and environment.
     runs: Vec<Option<RunId>>,
-    /// By current address, the old address of each resource that has no `moved` block and was
-    /// matched by its name in Azure.
-    unmoved: Addresses,
 }
 
 impl PriorState {
-    pub(crate) fn new(prior: &Inventory, now: &Inventory) -> Self {
-        let runs = now
-            .each_run()
-            .map(|(id, run)| ((&run.root, &run.environment), id));
-        let runs: FxHashMap<_, _> = runs.collect();
-        let current = prior.runs.iter();
-        let current = current.map(|run| runs.get(&(&run.root, &run.environment)).copied());
+    pub(crate) fn at_base(base: &Base, now: &Inventory) -> Self {
+        let mut this = Self::new(&base.inventory, now);
+        // A plain run that gives way to environments was never deployed as such.
+        let roots: FxHashSet<_> = now.runs.iter().map(|run| &run.root).collect();
+        let deleted = base.deleted_runs.iter().copied().filter(|&run| {
+            let run = &base.inventory[run];
+            run.environment.is_some() || !roots.contains(&run.root)
+        });
+        this.history.deleted_runs = deleted.collect();
+        this
+    }
+
+    pub(crate) fn of_plan(plan: &Before, now: &Inventory) -> Self {
+        let mut this = Self::new(&plan.inventory, now);
+        let mut planned = ByResource::default();
+        for replacement in &plan.replacements {
+            planned.add(
+                replacement.run,
+                &replacement.address,
+                replacement.attributes.clone(),
+            );
+        }
+        this.history.planned = Some(planned);
+        this
+    }
+
+    fn new(prior: &Inventory, now: &Inventory) -> Self {
         let mut this = Self {
             inventory: prior.clone(),
-            runs: current.collect(),
-            unmoved: Addresses::default(),
+            history: History::default(),
+            runs: same_runs(prior, now),
         };
         this.inventory.quotas.clone_from(&now.quotas);
         for (run, current) in this.inventory.runs.iter_mut().zip(&this.runs) {
@@ -39,22 +58,15 @@ impl PriorState {
         this.rename(&this.moves(now));
         let matches_by_name = this.matches_by_name(now);
         this.rename(&matches_by_name);
-        let reversed = matches_by_name
-            .into_iter()
-            .map(|((run, old), new)| ((run, new), old));
-        this.unmoved = reversed.collect();
+        for ((run, old), new) in matches_by_name {
+            this.history.unmoved.add(run, &new, old);
+        }
         this
     }
 
-    /// The key of the current resource that corresponds to the prior `resource`.
-    pub(super) fn key<'r>(&self, resource: &'r Resource) -> Option<Key<'r>> {
+    /// The run and the address of the current resource that corresponds to the prior `resource`.
+    fn key<'r>(&self, resource: &'r Resource) -> Option<(RunId, &'r str)> {
         Some((self.runs[resource.run.index()]?, &resource.address))
-    }
-
-    /// The address that the current `resource` had, if it changed without a `moved` block.
-    pub(super) fn unmoved(&self, resource: &Resource) -> Option<&str> {
-        let old = self.unmoved.get(&(resource.run, resource.address.clone()));
-        old.map(String::as_str)
     }
 
     /// The moves that Terraform would make. It skips a `moved` block whose `to` address is in the
@@ -62,7 +74,7 @@ impl PriorState {
     fn moves(&self, now: &Inventory) -> Addresses {
         let keys = resources(&self.inventory).filter_map(|resource| self.key(resource));
         let taken: FxHashSet<_> = keys.collect();
-        let moves = now.extraction.moves.iter().rev();
+        let moves = now.extraction.directives.moves.iter().rev();
         let moves = moves.filter(|moved| !taken.contains(&(moved.run, moved.to.as_str())));
         moves
             .map(|moved| ((moved.run, moved.from.clone()), moved.to.clone()))
@@ -160,6 +172,7 @@ macro_rules! every_resource {
             .chain($inventory.peerings.$iter().map(|peering| $($borrow)+ peering.resource))
             .chain($inventory.subnet_users.$iter().map(|user| $($borrow)+ user.resource))
             .chain($inventory.extraction.gaps.$iter().map(|gap| $($borrow)+ gap.resource))
+            .chain($inventory.extraction.directives.trigger_values.$iter().map(|value| $($borrow)+ value.resource))
     };
 }
 

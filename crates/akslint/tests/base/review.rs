@@ -1,0 +1,162 @@
+//! The summary of what a change does to each cluster and pool.
+
+use serde_json::json;
+
+use super::*;
+
+fn output(project: &Project, arguments: &[&str]) -> String {
+    let mut command = project.command();
+    Outcome::of(
+        command
+            .env("COLUMNS", "80")
+            .args(arguments)
+            .arg("--base=main"),
+    )
+    .stdout
+}
+
+/// A change that rebuilds the default pool and drops the other, and has no finding.
+fn rebuild_and_drop() -> Project {
+    let project = repository(&[("main.tf", &config(&[ROTATION_NAME, EXTRA_POOL]))]);
+    project.write("main.tf", config(&[ROTATION_NAME, LARGER]));
+    project
+}
+
+#[test]
+fn a_rotation_that_fits_and_a_pool_that_goes_are_shown() {
+    let project = rebuild_and_drop();
+    insta::assert_snapshot!("human", output(&project, &["check"]));
+    insta::assert_snapshot!(
+        "markdown",
+        output(&project, &["check", "--format=markdown"])
+    );
+    let sentence = "This change destroys 1 pool and rebuilds 1 pool";
+    for command in [
+        "check --quiet",
+        "check --format=compact",
+        "check --format=github",
+        "check --format=azure",
+        "capacity",
+        "capacity --format=markdown",
+    ] {
+        let text = output(&project, &command.split(' ').collect::<Vec<_>>());
+        assert!(text.contains(sentence), "{command}: {text}");
+    }
+    assert!(output(&project, &["capacity", "--format=html"]).contains(">rebuilt</td>"));
+}
+
+#[test]
+fn json_has_the_figures_of_both_sides() {
+    let project = rebuild_and_drop();
+    let changes = &compare(&project, &[]).json()["changes"];
+    assert_eq!(
+        changes[1],
+        json!({
+            "root": ".", "environment": null, "kind": "pool", "name": "system",
+            "resource": "azurerm_kubernetes_cluster.main.default_node_pool",
+            "cluster": "azurerm_kubernetes_cluster.main",
+            "action": "rebuilt", "attributes": ["vm_size"], "notes": [],
+            "before": {"nodes": 3, "vcpus": 12, "addresses": 93},
+            "after": {"nodes": 3, "vcpus": 24, "addresses": 93},
+        })
+    );
+    let capacity = project
+        .run(&["capacity", "--base=main", "--format=json"])
+        .json();
+    assert_eq!(&capacity["changes"], changes);
+    assert_eq!(project.check("").json()["changes"], Value::Null);
+}
+
+#[test]
+fn each_action_is_named() {
+    let version = ("#pool", "orchestrator_version = \"1.33\"");
+    let unknown = [
+        ("\"Standard_D4s_v5\"", "var.size"),
+        ("#end", "variable \"size\" {}"),
+    ];
+    for (old, new, expected) in [
+        (&[][..], &[("#cluster", "")][..], &[][..]),
+        (&[], &[("#cluster", "tags = { a = 1 }")], &["main updated"]),
+        (
+            &[],
+            &[("node_count     = 3", "node_count = 4")],
+            &["main scaled", "system scaled"],
+        ),
+        (&[], &[EXTRA_POOL], &["main scaled", "apps created"]),
+        (
+            &[version],
+            &[("1.33", "1.34")],
+            &["main updated", "system reimaged"],
+        ),
+        (&[], &unknown, &["main updated", "system undecided"]),
+        (
+            &[EXTRA_POOL],
+            &[NEW_SERVICES],
+            &["main replaced", "system replaced", "apps replaced"],
+        ),
+    ] {
+        assert_eq!(actions(&change(old, new)), expected, "{new:?}");
+    }
+    let project = repository(&[("main.tf", &config(&[]))]);
+    project.write("main.tf", NETWORK);
+    assert_eq!(actions(&project), ["main destroyed", "system destroyed"]);
+}
+
+#[test]
+fn a_move_to_overlay_says_what_it_takes() {
+    let project = change(&[("#profile", "network_policy = \"calico\"")], &[OVERLAY]);
+    let text = output(&project, &["check"]);
+    assert!(
+        text.lines().all(|line| line.chars().count() <= 80),
+        "{text}"
+    );
+    insta::assert_snapshot!("overlay", text);
+}
+
+#[test]
+fn environments_with_the_same_change_share_a_table() {
+    let main = config(&[
+        ("node_count     = 3", "node_count = var.nodes"),
+        ("#end", "variable \"nodes\" {}"),
+    ]);
+    let project = repository(&[
+        ("main.tf", &main),
+        ("a.tfvars", "nodes = 1"),
+        ("b.tfvars", "nodes = 2"),
+        ("c.tfvars", "nodes = 1"),
+    ]);
+    project.write("main.tf", main.replace("var.nodes", "var.nodes + 1"));
+    let text = output(&project, &["check"]);
+    let titles: Vec<_> = text
+        .lines()
+        .filter_map(|line| line.strip_prefix("What this change does in "))
+        .collect();
+    assert_eq!(
+        titles,
+        [
+            "environments `a.tfvars` and `c.tfvars`",
+            "environment `b.tfvars`"
+        ]
+    );
+}
+
+#[test]
+fn a_sensitive_figure_is_left_out_but_its_action_is_not() {
+    let project = change(
+        &[("node_count     = 3", "node_count = sensitive(3)")],
+        &[("(3)", "(4)")],
+    );
+    let pool = &compare(&project, &[]).json()["changes"][1];
+    assert_eq!(pool["action"], "scaled");
+    assert_eq!(
+        pool["after"],
+        json!({"nodes": null, "vcpus": null, "addresses": null})
+    );
+}
+
+#[test]
+fn a_plan_gives_a_review_too() {
+    let project = Project::copy_of(&crate::support::fixture("plans/change"));
+    let report = project.check("after --plan replace.json").json();
+    assert_eq!(report["changes"][0]["action"], "replaced");
+}

@@ -1,0 +1,28 @@
+//! What the change does, under `--base` or `--plan`.
+
+use akslint_model::Report;
+use maud::{Markup, html};
+
+use super::parts::{phrase, table};
+use crate::describe::changes::Review;
+use crate::describe::comparison::{SUBNETS_TITLE, changed_subnets, subnet_table};
+
+pub(super) fn all(report: &Report) -> Markup {
+    html! {
+        @for review in Review::all(report) {
+            article.card {
+                h3 { (phrase(&review.title(str::to_owned))) }
+                (table(&review.table()))
+                @for (label, remarks) in review.remarks() {
+                    p { (phrase(&label)) ": " (phrase(&remarks.join("; "))) }
+                }
+            }
+        }
+        @if let subnets @ [_, ..] = changed_subnets(report) {
+            article.card {
+                h3 { (SUBNETS_TITLE) }
+                (table(&subnet_table(subnets, str::to_owned)))
+            }
+        }
+    }
+}

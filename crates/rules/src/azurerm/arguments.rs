@@ -1,0 +1,171 @@
+//! The arguments of a resource, under azurerm's names.
+//!
+//! The model's own fields are laid over the arguments that were read. So a field that was changed in
+//! code counts, and a resource of azapi can be compared by the same names.
+
+use akslint_model::{
+    Argument, Arguments, AzureEnum, Cluster, Dialect, Network, NetworkPolicy, Pool, Ranges,
+    Resource, Setting, Subnet, Value,
+};
+
+use super::difference::members;
+use super::table::TABLE;
+
+/// A resource whose changes are judged.
+pub(crate) trait Managed {
+    fn resource(&self) -> &Resource;
+
+    fn lifecycle(&self) -> &akslint_model::Lifecycle;
+
+    /// The paths of the model's fields, with their values. Links to other resources are left out.
+    fn fields(&self) -> Vec<(&'static str, Argument)>;
+
+    /// Its fields, laid over `arguments`.
+    fn over(&self, mut arguments: Arguments) -> Arguments {
+        for (path, field) in self.fields() {
+            // An `azapi_update_resource` sets this field, and azurerm does not.
+            let is_patched = field
+                .origin()
+                .is_some_and(|origin| origin.dialect != self.resource().dialect);
+            if !is_patched {
+                set(&mut arguments, path, field);
+            }
+        }
+        arguments
+    }
+}
+
+macro_rules! managed {
+    ($ty:ty, |$own:ident| $fields:expr) => {
+        impl Managed for $ty {
+            fn resource(&self) -> &Resource {
+                &self.resource
+            }
+
+            fn lifecycle(&self) -> &akslint_model::Lifecycle {
+                &self.lifecycle
+            }
+
+            fn fields(&self) -> Vec<(&'static str, Argument)> {
+                let $own = self;
+                $fields
+            }
+        }
+    };
+}
+
+managed!(Cluster, |cluster| {
+    let network = &cluster.network;
+    let mode = match &network.overlay {
+        Setting::Known(false, _) => Setting::Unset,
+        other => other.clone().map(|_| "overlay".into()),
+    };
+    // azurerm has no `"none"`: a cluster without a policy leaves `network_policy` empty.
+    let policy = match &network.policy {
+        Setting::Known(NetworkPolicy::None, _) => Setting::Unset,
+        other => variant(other),
+    };
+    vec![
+        ("name", plain(&cluster.name)),
+        ("resource_group_name", plain(&cluster.resource_group)),
+        ("location", plain(&cluster.region)),
+        ("kubernetes_version", plain(&cluster.kubernetes_version)),
+        ("network_profile.network_plugin", variant(&network.plugin)),
+        ("network_profile.network_plugin_mode", mode),
+        ("network_profile.network_policy", policy),
+        (
+            "network_profile.network_data_plane",
+            variant(&network.data_plane),
+        ),
+        ("network_profile.pod_cidr", list(&network.pod_cidrs)),
+        ("network_profile.service_cidr", list(&network.service_cidrs)),
+        (
+            "network_profile.dns_service_ip",
+            plain(&network.dns_service_ip),
+        ),
+        ("network_profile.ip_versions", list(&network.ip_versions)),
+        (
+            "network_profile.load_balancer_sku",
+            variant(&network.load_balancer_sku),
+        ),
+        (
+            "network_profile.outbound_type",
+            variant(&network.outbound_type),
+        ),
+    ]
+});
+
+managed!(Pool, |pool| vec![
+    ("name", plain(&pool.name)),
+    ("type", variant(&pool.kind)),
+    ("mode", variant(&pool.mode)),
+    ("priority", variant(&pool.priority)),
+    ("os_type", variant(&pool.os_type)),
+    ("os_sku", plain(&pool.os_sku)),
+    ("vm_size", plain(&pool.vm_size)),
+    ("node_count", plain(&pool.node_count)),
+    ("auto_scaling_enabled", plain(&pool.autoscaling)),
+    ("min_count", plain(&pool.min_count)),
+    ("max_count", plain(&pool.max_count)),
+    ("max_pods", plain(&pool.max_pods)),
+    ("os_disk_size_gb", plain(&pool.os_disk_size_gb)),
+    ("os_disk_type", variant(&pool.os_disk_type)),
+    ("upgrade_settings.max_surge", plain(&pool.max_surge)),
+]);
+
+managed!(Subnet, |subnet| vec![
+    ("name", plain(&subnet.name)),
+    ("address_prefixes", list(&subnet.prefixes)),
+]);
+
+managed!(Network, |network| vec![
+    ("name", plain(&network.name)),
+    ("address_space", list(&network.address_space)),
+]);
+
+/// Sets the argument at `path` to `field`, under the name that it is written with. An argument that
+/// is unknown stays so: the field then has a part of it, or what `akslint.toml` says of it.
+fn set(arguments: &mut Arguments, path: &str, field: Argument) {
+    let Some((block, rest)) = path.split_once('.') else {
+        let mut names = TABLE.names(path);
+        if names.any(|name| arguments.get(name).unknown().is_some()) {
+            return;
+        }
+        for name in TABLE.names(path) {
+            arguments.take(name);
+        }
+        let origin = field
+            .origin()
+            .filter(|origin| origin.dialect == Dialect::Azurerm);
+        let written = origin.and_then(|origin| origin.provider_attribute);
+        let name = TABLE.names(path).find(|name| Some(*name) == written);
+        return arguments.set(name.unwrap_or(path), field);
+    };
+    let (mut inner, origin) = match members(arguments.get(block)) {
+        [Setting::Known(Value::Object(inner), origin)] => (inner.clone(), origin.clone()),
+        [] if !field.is_unset() => Default::default(),
+        _ => return,
+    };
+    set(&mut inner, rest, field);
+    arguments.set(block, Setting::Known(Value::Object(inner), origin));
+}
+
+fn plain<T: ToString>(setting: &Setting<T>) -> Argument {
+    match setting {
+        Setting::Known(value, origin) => {
+            Setting::Known((*value.to_string()).into(), origin.clone())
+        }
+        Setting::Unknown(unknown) => Setting::Unknown(unknown.clone()),
+        Setting::Unset => Setting::Unset,
+    }
+}
+
+fn variant(setting: &Setting<impl AzureEnum>) -> Argument {
+    setting.clone().map(|value| value.azure_name().into())
+}
+
+fn list(setting: &Ranges) -> Argument {
+    setting
+        .clone()
+        .map(|members| Value::List(members.iter().map(plain).collect()))
+}

@@ -1,0 +1,146 @@
+//! Finds the resources of the `--base` revision that Azure would have refused to create. They are not
+//! deployed, so a change that mends them replaces and rotates nothing.
+
+use akslint_model::{Finding, PoolId, Resource, Setting, SubnetId};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::analysis::{Analysis, SubnetLoad};
+use crate::change::{ByResource, Change};
+use crate::engine::{self, ConfiguredRule, Rule, Subject};
+use crate::rules::{BUILT_IN, SUBNET_CAPACITY};
+
+/// The resources before `change` that have a fault which Azure refuses, and which `after` no longer
+/// has. Each comes with the name of the rule.
+///
+/// A fault that stays, or that an ignore comment silences, does not count: it suggests that the
+/// resource runs in spite of it.
+pub(crate) fn mended(change: &Change<'_>, after: &Analysis<'_>) -> ByResource<String> {
+    let (before, inventory) = (change.before, change.before.inventory());
+    let rules = BUILT_IN.iter().filter(|rule| rule.is_refusal);
+    let rules: Vec<_> = rules
+        .map(|&rule| ConfiguredRule {
+            rule,
+            is_on: true,
+            level: None,
+        })
+        .collect();
+    let remaining = engine::run(&rules, after, None).into_errors();
+    let remaining: FxHashSet<_> = remaining
+        .iter()
+        .map(|error| (Subject::of_finding(error), &error.rule))
+        .collect();
+    let mut errors = engine::run(&rules, before, None).into_errors();
+    errors.retain(|error| !remaining.contains(&(Subject::of_finding(error), &error.rule)));
+
+    let (overflows, others): (Vec<_>, Vec<_>) = errors
+        .iter()
+        .partition(|error| error.rule == SUBNET_CAPACITY.info().name);
+    let by_subject: FxHashMap<_, _> = others
+        .iter()
+        .map(|error| (Subject::of_finding(error), &error.rule))
+        .collect();
+    let own = |resource| by_subject.get(&Subject::of(inventory, resource)).copied();
+    let of_subnets = bad_ranges(change, &others, &own);
+    let mut of_pools: FxHashMap<_, _> = before
+        .pools()
+        .filter_map(|pool| {
+            let mut subnets = pool
+                .subnets()
+                .into_iter()
+                .filter_map(|(_, subnet)| subnet.value());
+            let rule = own(&pool.pool.resource)
+                .or_else(|| subnets.find_map(|id| of_subnets.get(id).copied()));
+            Some((pool.id, rule?))
+        })
+        .collect();
+    let overflows: FxHashMap<_, _> = overflows
+        .iter()
+        .map(|error| (Subject::of_finding(error), &error.rule))
+        .collect();
+    for load in before.subnets() {
+        if let Some(&rule) =
+            overflows.get(&Subject::in_run(inventory, load.run, &load.subnet.resource))
+        {
+            of_pools.extend(overflowing_pools(before, load).map(|id| (id, rule)));
+        }
+    }
+
+    let mut refused = ByResource::default();
+    let mut add = |resource: &Resource, rule: &String| {
+        refused.add(resource.run, &resource.address, rule.clone());
+    };
+    for cluster in before.clusters() {
+        let default_pool = before
+            .default_pool_of(cluster)
+            .and_then(|pool| of_pools.get(&pool.id));
+        if let Some(rule) = own(&cluster.cluster.resource).or(default_pool.copied()) {
+            add(&cluster.cluster.resource, rule);
+            before
+                .pools_of(cluster)
+                .for_each(|pool| add(&pool.pool.resource, rule));
+        }
+    }
+    for (id, rule) in of_pools {
+        add(&inventory[id].resource, rule);
+    }
+    for (id, rule) in of_subnets {
+        add(&inventory[id].resource, rule);
+    }
+    refused
+}
+
+/// The subnets whose range was at fault and is changed now. Of two that overlap, either may be the
+/// one that was refused, and the change tells which.
+fn bad_ranges<'e, 'i>(
+    change: &Change<'i>,
+    errors: &[&'e Finding],
+    own: &dyn Fn(&'i Resource) -> Option<&'e String>,
+) -> FxHashMap<SubnetId, &'e String> {
+    let inventory = change.before.inventory();
+    let subnets: FxHashSet<_> = inventory
+        .subnets
+        .iter()
+        .map(|it| Subject::of(inventory, &it.resource))
+        .collect();
+    let of_subnets = errors
+        .iter()
+        .filter(|error| subnets.contains(&Subject::of_finding(error)));
+    let blamed: Vec<_> = of_subnets
+        .flat_map(|error| error.related.iter().map(|it| (&it.location, &error.rule)))
+        .collect();
+    let changed = change.subnets.iter().filter(|outcome| outcome.is_edited());
+    let refused = changed.filter_map(|outcome| {
+        let subnet = &inventory[outcome.old?];
+        let mut places = subnet.prefixes.value()?.iter().filter_map(Setting::origin);
+        let shares_blame = || {
+            places.find_map(|origin| {
+                Some(
+                    blamed
+                        .iter()
+                        .find(|(place, _)| **place == origin.location)?
+                        .1,
+                )
+            })
+        };
+        Some((outcome.old?, own(&subnet.resource).or_else(shares_blame)?))
+    });
+    refused.collect()
+}
+
+/// The pools that Azure would not have created, for want of room in `load`. A default pool is created
+/// before the others, so it counts only if it does not fit by itself.
+fn overflowing_pools<'a>(
+    before: &'a Analysis<'_>,
+    load: &'a SubnetLoad<'_>,
+) -> impl Iterator<Item = PoolId> {
+    let fails = |shares| load.fails_azures_check(before, shares);
+    let shares = if fails(&load.shares) {
+        &*load.shares
+    } else {
+        &[]
+    };
+    let refused = shares.iter().filter(move |share| {
+        !before.inventory()[share.pool].is_default || fails(std::slice::from_ref(share))
+    });
+    refused.map(|share| share.pool)
+}

@@ -114,6 +114,48 @@ fn a_move_to_overlay_says_what_it_takes() {
 }
 
 #[test]
+fn a_long_name_leaves_the_columns_in_place() {
+    let name = (
+        "\"main\"\n  location",
+        "\"payments-production-westeurope-blue\"\n  location",
+    );
+    let project = repository(&[("main.tf", &config(&[name, ROTATION_NAME, EXTRA_POOL]))]);
+    project.write("main.tf", config(&[name, ROTATION_NAME, LARGER]));
+    let table = "
+  Resource         Change      Nodes     vCPUs  Addresses
+  cluster `payments-production-westeurope-blue`
+                   scaled     3 (-1)   24 (+8)   93 (-31)
+    pool `system`  rebuilt         3  24 (+12)         93
+";
+    let text = output(&project, &["check"]);
+    assert!(text.contains(table), "{text}");
+}
+
+#[test]
+fn a_pool_that_is_forgotten_or_imported_does_not_scale_its_cluster() {
+    let address = "azurerm_kubernetes_cluster_node_pool.apps";
+    let removed = format!("removed {{\n from = {address}\n lifecycle {{ destroy = false }}\n}}");
+    let import = format!("import {{\n to = {address}\n id = \"id\"\n}}");
+    let project = repository(&[("main.tf", &config(&[EXTRA_POOL]))]);
+    project.write("main.tf", config(&[("#end", &removed)]));
+    assert_eq!(actions(&project), ["main updated", "apps forgotten"]);
+    commit(&project);
+    project.write("main.tf", config(&[EXTRA_POOL, ("#end", &import)]));
+    assert_eq!(actions(&project), ["main updated", "apps imported"]);
+}
+
+#[test]
+fn a_cluster_that_never_fitted_says_once_why_it_is_new() {
+    let project = change(&[("0/24", "0/27")], &[("0/27", "0/24")]);
+    let changes = &compare(&project, &[]).json()["changes"];
+    let why = "it counts as new, because Azure would have refused the base (subnet-capacity)";
+    assert_eq!(
+        [&changes[0]["notes"], &changes[1]["notes"]],
+        [&json!([why]), &json!([])]
+    );
+}
+
+#[test]
 fn environments_with_the_same_change_share_a_table() {
     let main = config(&[
         ("node_count     = 3", "node_count = var.nodes"),

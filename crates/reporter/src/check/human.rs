@@ -7,13 +7,15 @@ use akslint_model::text::{listed, plural};
 use akslint_model::{Finding, Report};
 
 use super::options::Options;
+use crate::describe::changes::disruption;
 use crate::describe::finding::{help_lines, scope, title};
 use crate::describe::location::display_location;
-use crate::describe::summary::ending;
+use crate::describe::summary::summary;
 use crate::describe::undecided::UndecidedGroup;
 use crate::quote::Quotation;
 use crate::review;
 use crate::text::escape::{inline, inline_owned};
+use crate::text::layout::wrap;
 use crate::text::lists::{labelled_list, short_list};
 use crate::text::page::Page;
 use crate::text::paint::Tone;
@@ -46,8 +48,13 @@ pub(super) fn render(report: &Report, options: &Options) -> Result<String, fmt::
         writeln!(page)?;
     }
     review::write_text(&mut page, report)?;
-    let ending = ending(report, options.verbose, options.terminal.palette);
-    writeln!(page, "{ending}")?;
+    if let Some(disruption) = disruption(report) {
+        for line in wrap(&disruption, page.width()) {
+            page.line(Tone::Warning, line)?;
+        }
+    }
+    let summary = summary(report, options.verbose, options.terminal.palette);
+    writeln!(page, "{summary}")?;
     Ok(page.finish())
 }
 

@@ -149,18 +149,18 @@ fn label(row: &ResourceChange) -> String {
 }
 
 fn cause(row: &ResourceChange) -> Option<String> {
-    let verb = match (row.attributes.len(), row.action) {
-        (0, _) => return None,
-        (_, Action::Undecided) => "may change",
-        (1, _) => "changes",
-        _ => "change",
-    };
     let names: Vec<_> = row
         .attributes
         .iter()
         .map(|path| format!("`{path}`"))
         .collect();
-    Some(format!("{} {verb}", short_list(&names)))
+    let list = short_list(&names);
+    match (names.len(), row.action) {
+        (0, _) => None,
+        (_, Action::Undecided) => Some(format!("what happens depends on {list}")),
+        (1, _) => Some(format!("{list} changes")),
+        _ => Some(format!("{list} change")),
+    }
 }
 
 /// `8`, `8 (+5)` or `? (was 3)`.

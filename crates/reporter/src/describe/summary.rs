@@ -14,7 +14,7 @@ use crate::text::paint::{Palette, Tone};
 /// needs no escaping.
 ///
 /// Unless `verbose`, it says how to see what was left out.
-fn summary(report: &Report, verbose: bool, palette: Palette) -> String {
+pub(crate) fn summary(report: &Report, verbose: bool, palette: Palette) -> String {
     let new = if report.base.is_some() { "new " } else { "" };
     let mut outcomes = Vec::new();
     for severity in [Severity::Error, Severity::Warning, Severity::Note] {

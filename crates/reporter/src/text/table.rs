@@ -3,13 +3,15 @@
 use std::fmt::{self, Write};
 
 use super::escape::inline;
-use super::layout::columns;
+use super::layout::{columns, wrap};
 use super::markdown::{code, prose};
 use super::page::Page;
 use super::paint::Tone;
 
 const INDENT: &str = "  ";
 const GAP: &str = "  ";
+/// The least room for names that is worth keeping the columns for.
+const MIN_NAME_WIDTH: usize = 14;
 
 /// What a column holds, which decides how it is aligned and escaped.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -79,12 +81,21 @@ impl Table {
         })
     }
 
-    /// Writes aligned columns or, if they do not fit the page, a paragraph for each row.
+    /// Writes aligned columns, where a name that is too long for its column has a line to itself. If
+    /// they still do not fit the page, it writes a paragraph for each row.
     pub(crate) fn write_text(&self, page: &mut Page) -> fmt::Result {
-        let widths: Vec<_> = self.columns.iter().map(Column::width).collect();
+        let mut widths: Vec<_> = self.columns.iter().map(Column::width).collect();
         let needed: usize = widths.iter().map(|width| width + GAP.len()).sum();
         if needed > page.width() {
-            return self.rows().try_for_each(|row| write_paragraph(page, row));
+            let room = (widths[0] + page.width()).saturating_sub(needed);
+            if room < MIN_NAME_WIDTH {
+                return self.rows().try_for_each(|row| write_paragraph(page, row));
+            }
+            widths[0] = self.columns[0]
+                .widths()
+                .filter(|&width| width <= room)
+                .max()
+                .unwrap_or(room);
         }
         let titles = aligned(
             self.columns.iter().map(|column| (column, column.title)),
@@ -92,8 +103,18 @@ impl Table {
         );
         page.write_str(INDENT)?;
         page.line(Tone::Faint, &titles)?;
-        self.rows()
-            .try_for_each(|row| writeln!(page, "{INDENT}{}", aligned(row, &widths)))
+        for row in self.rows() {
+            let mut row: Vec<_> = row.collect();
+            let name = inline(row[0].1);
+            if columns(&name) > widths[0] {
+                for line in wrap(&name, page.width() - INDENT.len()) {
+                    writeln!(page, "{INDENT}{line}")?;
+                }
+                row[0].1 = "";
+            }
+            writeln!(page, "{INDENT}{}", aligned(row.into_iter(), &widths))?;
+        }
+        Ok(())
     }
 
     pub(crate) fn write_markdown(&self, out: &mut String) -> fmt::Result {
@@ -120,15 +141,20 @@ impl Table {
 
 impl Column {
     fn width(&self) -> usize {
+        self.widths().max().unwrap_or_default()
+    }
+
+    /// The widths of the cells and of the title.
+    fn widths(&self) -> impl Iterator<Item = usize> {
         let cells = self.cells.iter().map(|cell| columns(&inline(cell)));
-        cells.fold(self.title.len(), usize::max)
+        cells.chain([self.title.len()])
     }
 }
 
 fn aligned<'a>(row: impl Iterator<Item = (&'a Column, &'a str)>, widths: &[usize]) -> String {
     let cells = row.zip(widths).map(|((column, cell), width)| {
         let cell = inline(cell);
-        let padding = " ".repeat(width - columns(&cell));
+        let padding = " ".repeat(width.saturating_sub(columns(&cell)));
         match column.content {
             Content::Number => padding + &cell,
             _ => cell.into_owned() + &padding,

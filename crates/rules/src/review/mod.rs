@@ -102,13 +102,21 @@ impl<'a> Review<'a> {
 
     fn pool(&self, outcome: &Outcome<PoolId>) -> Option<ResourceChange> {
         let (inventory, pool) = self.latest(outcome)?;
-        let mut row = self.row(
+        let mut row = Self::row(
             outcome,
             outcome.action?,
             inventory,
             &pool.resource,
-            |_, id| vec![id],
+            |side, id| vec![self.sides[side].pool(id)],
         );
+        // The cluster's row says it for all its pools, unless there is more to say of this one.
+        let is_undeployed = |reason: &Reason| matches!(reason, Reason::NeverDeployed(_));
+        if is_undeployed(&outcome.reason)
+            && outcome.differences.is_empty()
+            && (self.cluster_of(outcome)).is_some_and(|cluster| is_undeployed(&cluster.reason))
+        {
+            row.notes.clear();
+        }
         row.kind = ResourceKind::Pool;
         row.name = pool.name.value().cloned();
         row.cluster = pool
@@ -127,11 +135,10 @@ impl<'a> Review<'a> {
             return None;
         }
         let pools = |side: usize, id| {
-            self.pools[side]
-                .get(&id)
-                .map_or(Vec::new(), |pools| pools.to_vec())
+            let own = self.pools_of(side, Some(id));
+            own.chain(self.unmanaged_pools(side, outcome)).collect()
         };
-        let mut row = self.row(
+        let mut row = Self::row(
             outcome,
             outcome.action.unwrap_or_default(),
             inventory,
@@ -147,10 +154,7 @@ impl<'a> Review<'a> {
             .filter(|_| outcome.is_edited() && row.action != Action::Replaced)
         {
             let before = self.sides[0];
-            let pools: Vec<_> = pools(0, old)
-                .into_iter()
-                .map(|id| before.pool(id))
-                .collect();
+            let pools: Vec<_> = self.pools_of(0, Some(old)).collect();
             row.notes.extend(notes::of_migration(
                 &before.inventory()[old],
                 &pools,
@@ -160,18 +164,45 @@ impl<'a> Review<'a> {
         Some(row)
     }
 
+    fn pools_of(
+        &self,
+        side: usize,
+        cluster: Option<ClusterId>,
+    ) -> impl Iterator<Item = &'a ResolvedPool<'a>> {
+        let ids = cluster.and_then(|id| self.pools[side].get(&id).copied());
+        let analysis = self.sides[side];
+        ids.into_iter().flatten().map(move |&id| analysis.pool(id))
+    }
+
+    /// The pools that run in `cluster` on one side, though only the other side declares them.
+    fn unmanaged_pools(
+        &self,
+        side: usize,
+        cluster: &Outcome<ClusterId>,
+    ) -> impl Iterator<Item = &'a ResolvedPool<'a>> {
+        let other =
+            [cluster.new, cluster.old][side].filter(|_| cluster.action != Some(Action::Replaced));
+        let pools = &self.change.pools;
+        self.pools_of(1 - side, other).filter(move |pool| {
+            let (outcome, action) = match side {
+                0 => (pools.of(pool.id), Action::Imported),
+                _ => (pools.of_old(pool.id), Action::Forgotten),
+            };
+            outcome.is_some_and(|outcome| outcome.action == Some(action))
+        })
+    }
+
     /// `pools` gives the pools that make up the resource on one side.
     fn row<Id: Copy>(
-        &self,
         outcome: &Outcome<Id>,
         action: Action,
         inventory: &Inventory,
         resource: &Resource,
-        pools: impl Fn(usize, Id) -> Vec<PoolId>,
+        pools: impl Fn(usize, Id) -> Vec<&'a ResolvedPool<'a>>,
     ) -> ResourceChange {
         let total = |side: usize, id: Option<Id>| {
             let pools = id.map(|id| pools(side, id)).unwrap_or_default();
-            footprint(pools.iter().map(|&id| self.sides[side].pool(id)))
+            footprint(pools.iter().copied())
         };
         let mut row = ResourceChange::default();
         row.root.clone_from(&inventory[resource.run].root);

@@ -27,10 +27,12 @@ pub(super) fn of_reason<Id>(outcome: &Outcome<Id>) -> Option<String> {
                 [(Effect::Replace, "replaces"), (Effect::Rotate, "rebuilds")].into_iter();
             let mut otherwise =
                 otherwise.filter(|(effect, _)| !outcome.causing(*effect).is_empty());
-            let (_, verb) = otherwise.next()?;
-            format!(
-                "it counts as new, because Azure would have refused the base ({rule}); if it runs all the same, this {verb} it"
-            )
+            let why =
+                format!("it counts as new, because Azure would have refused the base ({rule})");
+            match otherwise.next() {
+                Some((_, verb)) => format!("{why}; if it runs all the same, this {verb} it"),
+                None => why,
+            }
         }
         Reason::Run if outcome.new.is_some() => return None,
         Reason::Run => {

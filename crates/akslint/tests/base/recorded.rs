@@ -208,5 +208,7 @@ macro_rules! releases {
 }
 
 releases! {
+    azurerm_3_62 "3.62.1"
+    azurerm_4_59 "4.59.0"
     azurerm_4_74 "4.74.0"
 }

@@ -3,10 +3,10 @@
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use akslint_model::{Argument, Release, Setting};
+use akslint_model::{Argument, Release, Setting, Value};
 use ipnet::IpNet;
 
-use super::difference::{Effect, text};
+use super::difference::{Effect, members, text};
 use crate::arithmetic::Verdict;
 
 /// A change from a value that matches `old` to one that matches `new` has `effect`.
@@ -66,6 +66,7 @@ fn matches(word: &str, value: &Argument, values: &Values<'_>) -> Verdict {
         "any" => Verdict::Yes,
         "set" => is_set(value),
         "unset" => !is_set(value),
+        "empty" => is_empty_block(value).into(),
         "smaller" => related(values.old, is_less),
         "sorts-earlier" => related(values.old, |own, old| Some(own < old)),
         "wider" => related(values.old, |own, old| {
@@ -93,6 +94,11 @@ fn is_set(value: &Argument) -> Verdict {
         }
         _ => Verdict::of(value, |_| !matches!(text(value), Some("0" | "false"))),
     }
+}
+
+fn is_empty_block(value: &Argument) -> bool {
+    matches!(members(value), [Setting::Known(Value::Object(block), _)]
+        if block.names().all(|name| block.get(name).is_unset()))
 }
 
 fn is_less(one: &str, other: &str) -> Option<bool> {

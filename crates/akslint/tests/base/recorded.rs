@@ -210,5 +210,9 @@ macro_rules! releases {
 releases! {
     azurerm_3_62 "3.62.1"
     azurerm_4_59 "4.59.0"
+    azurerm_4_61 "4.61.0"
+    azurerm_4_62 "4.62.0"
+    azurerm_4_65 "4.65.0"
+    azurerm_4_67 "4.67.0"
     azurerm_4_74 "4.74.0"
 }

@@ -5,7 +5,7 @@
   description: Check that AKS clusters fit their limits and their address plan. Built from source.
   language: rust
   entry: &entry akslint check --quiet --hook
-  files: &files '(?i)\.(tf|tofu|tfvars|hcl|toml|json|ya?ml|csv|tftpl|tpl|tmpl)$'
+  files: &files '(?i)\.(tf|tofu|tfvars(\.\w+)?|hcl|toml|json|ya?ml|csv|tftpl|tpl|tmpl)$'
   exclude: &exclude '(^|/)\.(terraform|terragrunt-cache)/'
   types: []
   types_or: [file, symlink]

@@ -181,3 +181,8 @@ fn language() {
 fn rules() {
     assert_all_right("rules");
 }
+
+#[test]
+fn unknowns() {
+    assert_all_right("unknowns");
+}

@@ -4,6 +4,7 @@ mod advice;
 mod descriptions;
 mod discovery;
 mod errors;
+mod globs;
 mod search;
 
 use std::fs;

@@ -2,6 +2,9 @@
 //! not is never mentioned.
 
 mod defaults;
+mod examples;
+mod listed_values;
+mod missing_variables;
 mod refusals;
 mod subscriptions;
 mod unread;
@@ -43,6 +46,29 @@ fn root_with_lookup() -> String {
 /// `root`, with `nodes` as the default of that variable.
 fn with_default(root: &str, nodes: u32) -> String {
     root.replace("default = 2", &format!("default = {nodes}"))
+}
+
+/// [`root_with_subnet`], whose `nodes` has no default.
+fn root_without_nodes() -> String {
+    root_with_subnet().replace("default = 2", "")
+}
+
+/// The environment of each run; `-` for a plain run.
+fn environments(report: &Report) -> Vec<&str> {
+    let runs = report.runs.iter();
+    runs.map(|run| run.environment.as_deref().unwrap_or("-"))
+        .collect()
+}
+
+/// The environments of the findings of `severity`, sorted.
+fn environments_with(report: &Report, severity: Severity) -> Vec<&str> {
+    let found = report.findings.iter().filter(|it| it.severity == severity);
+    let mut names: Vec<_> = found
+        .flat_map(|it| &it.environments)
+        .map(String::as_str)
+        .collect();
+    names.sort_unstable();
+    names
 }
 
 /// The rules that have a finding of `severity`, each once.

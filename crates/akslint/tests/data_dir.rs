@@ -102,7 +102,7 @@ fn a_base_has_the_same_downloads() {
 
 #[test]
 fn the_selected_workspace_is_checked_and_the_others_are_undecided() {
-    let sizes = "= { default = 1, dev = 2, prod = 3 }[terraform.workspace]";
+    let sizes = r#"= terraform.workspace == "prod" ? 3 : terraform.workspace == "dev" ? 2 : 1"#;
     let files = Files::default()
         .with("main.tf", cluster("null").replace("= var.nodes", sizes))
         .with(".terraform/environment", "dev")

@@ -8,7 +8,7 @@ resource "azurerm_subnet" "a" {
   address_prefixes = ["10.8.0.0/20"]
 }
 resource "azurerm_subnet" "b" { address_prefixes = ["10.9.0.0/28"] }
-locals { own = { default = {}, prod = { pods = 300 } }[terraform.workspace] }
+locals { own = terraform.workspace == "prod" ? { pods = 300 } : {} }
 "#;
 
 fn other_workspaces_are_undecided(in_pool: &str) -> bool {

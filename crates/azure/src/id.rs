@@ -1,8 +1,9 @@
 //! The names that identify a resource in Azure.
 
 use akslint_model::{Location, Setting};
+use rustc_hash::FxHashSet;
 
-use crate::partial_text::PartialText;
+use crate::partial_text::{Hole, PartialText};
 
 /// The kinds of resource that others refer to by id.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -81,6 +82,23 @@ impl AzureId {
     /// The id of its subscription, if that is known.
     pub(crate) fn subscription(&self) -> Option<&str> {
         self.subscription.as_ref()?.expose()
+    }
+
+    /// Why its names are not all known: one hole for each reason.
+    pub(crate) fn holes(&self) -> Vec<&Hole> {
+        let names = [
+            Some(&self.path.name),
+            self.path.parent.as_ref(),
+            Some(&self.group),
+        ];
+        let mut holes: Vec<_> = names
+            .into_iter()
+            .flatten()
+            .flat_map(PartialText::holes)
+            .collect();
+        let mut seen = FxHashSet::default();
+        holes.retain(|&hole| seen.insert(&hole.reason));
+        holes
     }
 
     /// The network of a subnet, or the cluster of a pool.

@@ -3,8 +3,9 @@
 use std::cmp::Ordering;
 use std::fmt::{self, Display};
 use std::hash::{Hash, Hasher};
+use std::sync::Arc;
 
-use akslint_model::{Location, Origin, Setting};
+use akslint_model::{Cause, Location, Origin, Setting, Unknown};
 
 /// Delimits the token of a hole. No name in Azure can contain it.
 const HOLE: char = '\0';
@@ -20,7 +21,19 @@ const HOLE: char = '\0';
 pub struct PartialText {
     text: String,
     /// The positions of the sensitive parts, among those between slashes.
-    sensitive: Vec<usize>,
+    sensitive: Box<[usize]>,
+    /// Its holes, and perhaps others of a longer text that it was cut from.
+    holes: Box<[Arc<Hole>]>,
+}
+
+/// Why a part of a text is unknown.
+pub(crate) struct Hole {
+    /// Its token, with the delimiters.
+    text: String,
+    /// As in [`Unknown`].
+    pub(crate) reason: String,
+    pub(crate) help: Option<String>,
+    pub(crate) cause: Option<Cause>,
 }
 
 impl PartialText {
@@ -28,6 +41,24 @@ impl PartialText {
     /// `@`.
     pub fn hole(token: impl Display) -> Self {
         format!("{HOLE}{token}{HOLE}").into()
+    }
+
+    /// As [`Self::hole`], for text that is unknown because of `cause`.
+    pub fn hole_because(token: impl Display, cause: &Unknown) -> Self {
+        let mut hole = Self::hole(token);
+        hole.holes = Box::new([Arc::new(Hole {
+            text: hole.text.clone(),
+            reason: cause.reason.clone(),
+            help: cause.help.clone(),
+            cause: cause.cause().cloned(),
+        })]);
+        hole
+    }
+
+    /// Those of its holes that have a cause.
+    pub(crate) fn holes(&self) -> impl Iterator<Item = &Hole> {
+        let holes = self.holes.iter().map(|hole| &**hole);
+        holes.filter(|hole| self.text.contains(&hole.text))
     }
 
     /// Marks all of it as sensitive, if `is_sensitive`.
@@ -64,10 +95,13 @@ impl PartialText {
     pub fn followed_by(mut self, more: &Self) -> Self {
         if !more.sensitive.is_empty() {
             let shift = self.slashes();
-            self.sensitive
-                .extend(more.sensitive.iter().map(|part| part + shift));
+            let shifted = more.sensitive.iter().map(|part| part + shift);
+            self.sensitive = self.sensitive.iter().copied().chain(shifted).collect();
         }
         self.text.push_str(&more.text);
+        if !more.holes.is_empty() {
+            self.holes = [&*self.holes, &more.holes].concat().into();
+        }
         self
     }
 
@@ -89,7 +123,11 @@ impl PartialText {
     pub fn segments(&self) -> impl Iterator<Item = Self> {
         let parts = self.text.split('/').enumerate();
         let parts = parts.filter(|(_, part)| !part.is_empty());
-        parts.map(|(index, part)| Self::from(part).sensitive_if(self.sensitive.contains(&index)))
+        parts.map(|(index, part)| {
+            let mut part = Self::from(part).sensitive_if(self.sensitive.contains(&index));
+            part.holes.clone_from(&self.holes);
+            part
+        })
     }
 
     /// The same in lower case. Azure ignores the case of names.
@@ -98,8 +136,12 @@ impl PartialText {
     }
 
     fn with_text(&self, text: String) -> Self {
-        let sensitive = self.sensitive.clone();
-        Self { text, sensitive }
+        let (sensitive, holes) = (self.sensitive.clone(), self.holes.clone());
+        Self {
+            text,
+            sensitive,
+            holes,
+        }
     }
 
     fn slashes(&self) -> usize {
@@ -115,8 +157,10 @@ impl From<&str> for PartialText {
 
 impl From<String> for PartialText {
     fn from(text: String) -> Self {
-        let sensitive = Vec::new();
-        Self { text, sensitive }
+        Self {
+            text,
+            ..Self::default()
+        }
     }
 }
 

@@ -20,7 +20,7 @@ pub struct RunKey {
 }
 
 /// The resources that one run declares. They refer to others by [`Link`].
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct UnlinkedResources {
     /// The run that declares them.
     pub key: RunKey,
@@ -78,7 +78,7 @@ pub enum Target {
 }
 
 /// A cluster, with the links that [`Cluster`] holds as ids.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct UnlinkedCluster {
     /// Its other settings.
     pub cluster: Cluster,
@@ -91,7 +91,7 @@ pub struct UnlinkedCluster {
 }
 
 /// A pool, with the links that [`Pool`] holds as ids.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct UnlinkedPool {
     /// Its other settings.
     pub pool: Pool,
@@ -104,7 +104,7 @@ pub struct UnlinkedPool {
 }
 
 /// A virtual network.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct UnlinkedNetwork {
     /// Its settings.
     pub network: Network,
@@ -113,7 +113,7 @@ pub struct UnlinkedNetwork {
 }
 
 /// A subnet, with the link that [`Subnet`] holds as an id.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct UnlinkedSubnet {
     /// Its other settings.
     pub subnet: Subnet,
@@ -124,7 +124,7 @@ pub struct UnlinkedSubnet {
 }
 
 /// A [`Peering`](akslint_model::Peering), with links in place of ids.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct UnlinkedPeering {
     /// Where it is declared.
     pub resource: Resource,
@@ -137,7 +137,7 @@ pub struct UnlinkedPeering {
 }
 
 /// A [`SubnetUser`](akslint_model::SubnetUser), with a link in place of an id.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct UnlinkedUser {
     /// Where it is declared.
     pub resource: Resource,
@@ -150,7 +150,7 @@ pub struct UnlinkedUser {
 }
 
 /// A module or a template that cannot be read, and that receives ids as a pool would.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct UnreadBlock {
     /// Where it is declared.
     pub resource: Resource,

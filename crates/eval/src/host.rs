@@ -60,6 +60,10 @@ pub trait EvalHost {
         written
     }
 
+    /// Shows the host an `operation` that is about to be applied. It `is_guarded` if its failure
+    /// would not be an error, as inside `try`.
+    fn observe(&self, _operation: Operation<'_>, _is_guarded: bool) {}
+
     /// Whether the evaluator must record how each unknown is computed, which
     /// [`Evaluator::fingerprint`] needs in order to tell them apart.
     fn compares_unknowns(&self) -> bool {
@@ -71,6 +75,17 @@ pub trait EvalHost {
     fn identifies(&self, _block: &Declaration, _argument: &str) -> bool {
         true
     }
+}
+
+/// An operation that may show which values the code expects. See [`EvalHost::observe`].
+#[derive(Clone, Copy, Debug)]
+pub enum Operation<'a> {
+    /// `collection[key]`, in that order.
+    Index(&'a Value, &'a Value),
+    /// `==` or `!=`.
+    Comparison(&'a Value, &'a Value),
+    /// A built-in function, with its arguments.
+    Call(&'a str, &'a [Value]),
 }
 
 /// The host of constant expressions, such as those in a var file. It has no modules and no files.
@@ -138,6 +153,8 @@ pub enum Workspace<'w> {
     Chosen(&'w str),
     /// There may be others, so what depends on it gets [`Marks::WORKSPACE`](crate::Marks::WORKSPACE).
     Assumed(&'w str),
+    /// What depends on it gets [`Marks::TRACED`](crate::Marks::TRACED).
+    Traced(&'w str),
 }
 
 impl<'w> Workspace<'w> {
@@ -146,7 +163,7 @@ impl<'w> Workspace<'w> {
 
     /// Its name.
     pub fn name(self) -> &'w str {
-        let (Self::Chosen(name) | Self::Assumed(name)) = self;
+        let (Self::Chosen(name) | Self::Assumed(name) | Self::Traced(name)) = self;
         name
     }
 }

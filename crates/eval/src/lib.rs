@@ -25,7 +25,9 @@ pub use call_context::FileRead;
 pub use evaluator::{Argument, Evaluator, Expansion, Instance, Memo};
 pub use fault::{Eval, Fault, Limit};
 pub use functions::decode_json;
-pub use host::{ConstantsOnly, EvalHost, ExternalScope, Inputs, ModuleCall, Root, Workspace};
+pub use host::{
+    ConstantsOnly, EvalHost, ExternalScope, Inputs, ModuleCall, Operation, Root, Workspace,
+};
 pub use module::{Declaration, Module};
 pub use value::{
     AttributeType, Collection, InstanceId, Kind, Marks, Members, Number, Part, Shape, Text, Type,

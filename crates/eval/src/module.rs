@@ -281,7 +281,7 @@ impl Declaration {
     }
 
     /// The value of the attribute `name`, if it is a literal `true` or `false`, quoted or not.
-    pub(crate) fn bool_literal(&self, name: &str) -> Option<bool> {
+    pub fn bool_literal(&self, name: &str) -> Option<bool> {
         match &self.attribute(name)?.1.value.kind {
             ExprKind::Bool(flag) => Some(*flag),
             ExprKind::String(text) => text.parse().ok(),

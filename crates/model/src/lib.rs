@@ -82,7 +82,7 @@ pub use report::{
     Action, ClusterSummary, Comparison, Footprint, PoolSummary, Report, ResourceChange,
     ResourceKind, SubnetChange, SubnetSummary, SubnetUse,
 };
-pub use resource::{Defaults, Resource, Run};
+pub use resource::{Defaults, Guess, Resource, Run};
 pub use setting::{Choice, Origin, OriginKind, Setting};
 pub use sizing::{BrokenLimit, RangeSize, Sizing};
 pub use source::{FileKind, Location, SourceFile};

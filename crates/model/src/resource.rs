@@ -24,6 +24,14 @@ pub struct Run {
     #[doc(hidden)]
     #[serde(skip)]
     pub defaults: Defaults,
+    /// Set if some of its values may not be those that are deployed.
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub guess: Option<Guess>,
+    /// Set if its root is a module that nothing calls. This is then the one undecided check to show.
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub uncalled: Option<Arc<Unknown>>,
 }
 
 /// Whether anybody deploys the variable defaults that a plain run uses. A fault that needs defaults
@@ -40,6 +48,15 @@ pub enum Defaults {
     OfModule,
 }
 
+/// Why some values of a run may not be those that are deployed. A fault that needs them is a warning.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Guess {
+    /// They come from an example var file.
+    Example,
+    /// The code lists them, but nothing shows that they go with the run's other values.
+    Combination,
+}
+
 impl Run {
     /// The plain run of `root`.
     pub fn new(root: impl Into<String>) -> Self {
@@ -49,6 +66,8 @@ impl Run {
             var_files: Vec::new(),
             selected: true,
             defaults: Defaults::Deployed,
+            guess: None,
+            uncalled: None,
         }
     }
 }

@@ -38,6 +38,21 @@ struct Outcome {
 }
 
 fn outcome(inventory: &Inventory, settings: &Settings) -> Outcome {
+    let mut outcome = outcome_as_given(inventory, settings);
+    if outcome.current.has_errors()
+        && let Some(certain) = engine::without_guesses(inventory)
+    {
+        let certain = outcome_as_given(&certain, settings);
+        engine::lower_guessed(&mut outcome.current, &certain.current, inventory);
+        for (baseline, certain) in outcome.baselines.iter_mut().zip(&certain.baselines) {
+            engine::lower_guessed(baseline, certain, inventory);
+        }
+    }
+    outcome
+}
+
+/// The outcome if every value is taken as deployed, even a guess.
+fn outcome_as_given(inventory: &Inventory, settings: &Settings) -> Outcome {
     let (tuning, rules) = (&settings.tuning, settings.configured_rules());
     let Extraction {
         base, before: plan, ..

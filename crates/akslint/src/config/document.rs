@@ -118,7 +118,7 @@ impl<'d> Document<'d> {
 
     /// The folder that `path` names, with its symlinks followed.
     pub(super) fn folder_at(&self, path: &Located<String>) -> Result<PathBuf, Error> {
-        match self.resolve(path)? {
+        match self.resolve(path, path)? {
             (folder, EntryKind::Folder) => Ok(folder),
             _ => Err(self.error(path, format!("`{}` is a file, not a folder", **path))),
         }
@@ -126,15 +126,25 @@ impl<'d> Document<'d> {
 
     /// The file that `path` names, with its symlinks followed.
     pub(super) fn file_at(&self, path: &Located<String>) -> Result<PathBuf, Error> {
-        match self.resolve(path)? {
+        self.file(path, path)
+    }
+
+    /// As [`Self::file_at`], for a `path` that is made from the text `at`.
+    pub(super) fn file(&self, path: &str, at: &Located<String>) -> Result<PathBuf, Error> {
+        match self.resolve(path, at)? {
             (_, EntryKind::Folder) => {
-                Err(self.error(path, format!("`{}` is a folder, not a file", **path)))
+                Err(self.error(at, format!("`{path}` is a folder, not a file")))
             }
             (file, _) => Ok(file),
         }
     }
 
-    fn resolve(&self, path: &Located<String>) -> Result<(PathBuf, EntryKind), Error> {
+    /// The target of `path`, which is made from the text `at`, and its kind.
+    pub(super) fn resolve(
+        &self,
+        path: &str,
+        at: &Located<String>,
+    ) -> Result<(PathBuf, EntryKind), Error> {
         let joined = paths::resolve(self.folder, path.replace('\\', "/"));
         // Resolve the nearest ancestor that exists. A path outside the repository then gets the same
         // error whether or not it exists, so a pull request cannot use `akslint.toml` to probe the
@@ -151,7 +161,7 @@ impl<'d> Document<'d> {
             Ok(found) => return Ok(found),
             Err(_) => "does not exist; paths start from this file's folder",
         };
-        Err(self.error(path, format!("`{}` {fault}", **path)))
+        Err(self.error(at, format!("`{path}` {fault}")))
     }
 }
 

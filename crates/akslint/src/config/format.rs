@@ -73,11 +73,11 @@ tables! {
     }
 
     pub(super) struct Environment {
-        /// What reports and `--environment` call it.
-        pub(super) name: Text,
+        /// What reports and `--environment` call it. It may be left out if a var file is a glob, and is then `{stem}`.
+        pub(super) name: Option<Text>,
         /// The root's folder; by default, that of this file.
         pub(super) root: Option<Text>,
-        /// Var files to load after those that Terraform loads by itself. Later ones win.
+        /// Var files to load after those that Terraform loads by itself. Later ones win. One may be a glob, such as `env/*.tfvars`: each file that it matches is then an environment, and `{stem}` in the other keys stands for that file's name without `.tfvars`.
         #[serde(default)]
         pub(super) var_files: Vec<Text>,
         /// Variables, which win over the var files.

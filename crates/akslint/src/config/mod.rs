@@ -6,6 +6,7 @@ mod descriptions;
 mod document;
 mod environments;
 mod format;
+mod glob;
 mod quotas;
 #[cfg(test)]
 mod schema;

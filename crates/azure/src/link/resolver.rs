@@ -6,15 +6,16 @@
 
 use std::sync::Arc;
 
+use akslint_model::text::listed;
 use akslint_model::{
-    Cluster, ClusterId, Help, Inventory, Network, NetworkId, NetworkProfile, Ranges, Resource,
-    RunId, Setting, Subnet, SubnetId, Unknown,
+    Cause, Cluster, ClusterId, Help, Inventory, Network, NetworkId, NetworkProfile, Ranges,
+    Resource, RunId, Setting, Subnet, SubnetId, Unknown,
 };
 
 use super::index::{LookupError, ResourceIndex};
 use super::run_graph::RunGraph;
 use crate::id::{AzureId, IdKind};
-use crate::partial_text::PartialText;
+use crate::partial_text::{Hole, PartialText};
 use crate::unlinked::{Link, Target};
 
 /// The inventory, with an index of each kind of resource that can be linked to.
@@ -115,15 +116,19 @@ fn resolve<Id>(
             Some(Err(miss)),
         ) => {
             let address = &placeholder.address;
+            let holes = id.holes();
             let reason = match miss {
                 LookupError::Ambiguous => {
                     format!("more than one {noun} has the names of `{address}`")
                 }
                 LookupError::Absent if id.is_known() => format!("no root creates `{address}`"),
-                LookupError::Absent => format!("the names of `{address}` are not all known"),
+                LookupError::Absent => {
+                    format!("{}, so `{address}` cannot be looked up", reasons(&holes))
+                }
             };
             let cause = Unknown::new(reason, placeholder.location.clone());
-            let cause = cause.with_help(Help::CHECK_A_PLAN).into();
+            let help = holes.first().and_then(|hole| hole.help.as_deref());
+            let cause = cause.with_help(help.unwrap_or(Help::CHECK_A_PLAN)).into();
             Setting::Known(add_placeholder(id, *placeholder, cause), origin)
         }
         (Setting::Known(Target::Opaque(_, cause), _) | Setting::Unknown(cause), _) => {
@@ -134,6 +139,20 @@ fn resolve<Id>(
             Setting::Unknown(Unknown::new(format!("this is not the id of a {noun}"), place).into())
         }
         (Setting::Unset, _) => Setting::Unset,
+    }
+}
+
+/// Why the `holes` are unknown: "variables `a` and `b` have no value".
+fn reasons(holes: &[&Hole]) -> String {
+    let variable = |hole: &&Hole| match &hole.cause {
+        Some(Cause::MissingVariable(name)) => Some(format!("`{name}`")),
+        _ => None,
+    };
+    match holes.iter().map(variable).collect::<Option<Vec<_>>>() {
+        Some(names) if names.len() > 1 => {
+            format!("variables {} have no value", listed(names, "and"))
+        }
+        _ => listed(holes.iter().map(|hole| &hole.reason), "and"),
     }
 }
 

@@ -11,7 +11,8 @@ use super::scope::{Namespace, Scope, TryState};
 use crate::call_context::CallContext;
 use crate::syntax::{self, Call, Expr, Span};
 use crate::{
-    Eval, Fault, FileRead, InstanceId, Kind, Marks, Members, Shape, Type, Value, functions, value,
+    Eval, Fault, FileRead, InstanceId, Kind, Marks, Members, Operation, Shape, Type, Value,
+    functions, value,
 };
 
 impl<'w> Evaluator<'w> {
@@ -42,6 +43,7 @@ impl<'w> Evaluator<'w> {
         {
             return result;
         }
+        self.observe(Operation::Call(name, &arguments), scope);
         functions::call(name, &arguments, &self.call_site(scope, span))
     }
 

@@ -6,8 +6,8 @@ use super::Evaluator;
 use super::scope::{Namespace, Scope};
 use crate::syntax::{BinaryOperator, Expr, ExprKind, File, Span};
 use crate::{
-    Eval, Fault, InstanceId, Kind, Limit, Marks, Members, Shape, Text, Type, Unknown, Value,
-    operators, value,
+    Eval, Fault, InstanceId, Kind, Limit, Marks, Members, Operation, Shape, Text, Type, Unknown,
+    Value, operators, value,
 };
 
 /// A result, or the unknown value that prevents it from being computed.
@@ -187,6 +187,7 @@ impl Evaluator<'_> {
         let (left, right) = (left?, right?);
         if matches!(operator, BinaryOperator::Equal | BinaryOperator::NotEqual) {
             self.spend(left.weight().min(right.weight()))?;
+            self.observe(Operation::Comparison(&left, &right), scope);
         }
         let result = operators::binary(operator, &left, &right)?;
         Ok(result.computed_at(scope.locate(span), [&left, &right]))

@@ -34,8 +34,8 @@ use scope::{Namespace, Scope, TryState};
 
 use crate::syntax::{Attribute, Expr, File};
 use crate::{
-    Declaration, Eval, EvalHost, ExternalScope, Fault, InstanceId, Limit, Root, Text, Value,
-    functions, value,
+    Declaration, Eval, EvalHost, ExternalScope, Fault, InstanceId, Limit, Operation, Root, Text,
+    Value, functions, value,
 };
 
 /// Evaluates one run (a root module with one set of variables), and caches its instances and
@@ -225,6 +225,10 @@ impl<'w> Evaluator<'w> {
     fn evaluate_or_unknown(&self, expr: &Expr, scope: Scope<'_>) -> Value {
         self.evaluate(expr, scope)
             .unwrap_or_else(|fault| self.fault_to_unknown(fault, scope.locate(expr.span)))
+    }
+
+    fn observe(&self, operation: Operation<'_>, scope: Scope<'_>) {
+        self.host.observe(operation, scope.try_state.is_some());
     }
 
     /// Turns `fault` into an unknown at `location`. A limit is also recorded for

@@ -101,6 +101,7 @@ impl<'w> Evaluator<'w> {
         let name = match self.root_of(owner)?.workspace {
             Workspace::Chosen(name) => Value::from(name),
             Workspace::Assumed(name) => Value::from(name).marked(Marks::WORKSPACE),
+            Workspace::Traced(name) => Value::from(name).marked(Marks::TRACED),
         };
         Ok(name.computed_at(location.clone(), []))
     }

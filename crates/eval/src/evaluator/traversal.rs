@@ -7,7 +7,7 @@ use super::Evaluator;
 use super::conditional::common_value;
 use super::scope::{Namespace, Scope};
 use crate::syntax::{Expr, ExprKind, Span, Step};
-use crate::{Eval, Fault, Kind, Marks, Shape, Type, Unknown, Value, Workspace, value};
+use crate::{Eval, Fault, Kind, Marks, Operation, Shape, Type, Unknown, Value, Workspace, value};
 
 /// The [`Value::weight`] of the longest key, about 256 bytes, that is copied into
 /// [`Unknown::reference`].
@@ -98,6 +98,7 @@ impl Evaluator<'_> {
     }
 
     fn index(&self, container: &Value, key: &Value, span: Span, scope: Scope<'_>) -> Eval {
+        self.observe(Operation::Index(container, key), scope);
         let key_type = match container.kind() {
             Kind::Tuple(_) | Kind::List(_) => Type::Number,
             Kind::Object(_) | Kind::Map(_) | Kind::Instance(_) => Type::String,

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
+use super::Inventory;
 use super::change::{Base, Before, Directives};
 use crate::{ConfigSnippet, Location, Resource, SourceFile, Unknown};
 
@@ -29,6 +30,8 @@ pub struct Extraction {
     pub before: Option<Box<Before>>,
     /// The configuration before the change, if an earlier revision was read.
     pub base: Option<Box<Base>>,
+    /// If any run has a [`Guess`](crate::Guess): the same runs, with the guessed values unknown.
+    pub without_guesses: Option<Box<Inventory>>,
     /// The `akslint.toml` that the files were read under; `None` for a model built in code.
     pub config: Option<AppliedConfig>,
 }

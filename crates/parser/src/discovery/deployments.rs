@@ -8,7 +8,7 @@ use akslint_eval::{
     ConstantsOnly, Eval, EvalHost, Evaluator, ExternalScope, FileRead, Inputs, Kind, Memo, Module,
     ModuleCall, Value,
 };
-use akslint_model::{Defaults, Location, Unknown};
+use akslint_model::{Location, Unknown};
 use rustc_hash::FxHashSet;
 
 use super::project::Project;
@@ -64,10 +64,10 @@ pub(super) fn runs(project: &Project<'_>, root: &Path, flags: &[VarSource]) -> V
             .map(|inputs| VarSource::Values(Inputs::Object(inputs)))
             .chain(variables().cloned())
             .collect(),
-        defaults: Defaults::Deployed,
         stack: Some(StackRun {
             reads_named_file: host.read_named_file.get(),
         }),
+        ..RunSpec::default()
     };
     deployments.into_iter().map(run).collect()
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use akslint_eval::{Inputs, Value};
 use akslint_model::environment::short_name;
-use akslint_model::{ConfigSnippet, Defaults, Help, paths};
+use akslint_model::{ConfigSnippet, Help, paths};
 
 use super::project::Project;
 use super::runs::RunSpec;
@@ -43,8 +43,7 @@ pub(super) fn runs(
             environment: Some(environment.name.clone()),
             workspace: (project.options.workspace.clone()).or(environment.workspace.clone()),
             var_sources: [base, &own, flags].concat(),
-            defaults: Defaults::Deployed,
-            stack: None,
+            ..RunSpec::default()
         }
     };
     project.options.environments_of(root).map(run).collect()
@@ -62,7 +61,7 @@ pub(crate) fn workspace_help(project: &Project<'_>, run: &RunSpec) -> Help {
     if project.options.has_explicit_environments(&run.root) {
         return Help::new(advice("add to each environment"), ConfigSnippet::Workspace);
     }
-    let name = run.environment.as_deref();
+    let name = run.original().environment.as_deref();
     let is_own = |file: &&Path| Some(&*project.repository.display_path(file)) == name;
     let relative = |path| paths::relative(&config.folder, path);
     let snippet = ConfigSnippet::Environment {

@@ -9,10 +9,14 @@
 //! 5. [`Selector`]: the roots and runs that the paths and flags select.
 
 mod deployments;
+mod examples;
 mod explicit_environments;
 mod flags;
+mod libraries;
+mod listed_values;
 mod named_paths;
 mod naming;
+mod probe;
 mod project;
 mod root_index;
 mod roots;
@@ -26,8 +30,9 @@ mod walk;
 pub(crate) use explicit_environments::workspace_help;
 pub(crate) use named_paths::NamedPaths;
 pub(crate) use naming::{is_backend_config, is_example};
+pub(crate) use probe::{FigureProbe, Input, Listing, MAX_RUNS};
 pub(crate) use project::Project;
 pub(crate) use roots::{Roots, backend_blocks};
 pub(crate) use runs::{RunSpec, Runs};
 pub(crate) use selection::{SelectedRoots, Selector};
-pub(crate) use var_files::{FigureProbe, Skipped, Unclaimed, VarFiles};
+pub(crate) use var_files::{Skipped, Unclaimed, VarFiles};

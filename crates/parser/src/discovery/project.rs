@@ -87,6 +87,21 @@ impl<'p> Project<'p> {
         }
     }
 
+    /// Whether the text of `root` or of its modules mentions `terraform.workspace`.
+    pub(crate) fn uses_workspace(&self, root: &Path) -> bool {
+        let modules = self.modules.closure(self.module_folders(root));
+        let files = modules.flat_map(|loaded| loaded.folder.with_role(FileRole::Configuration));
+        let mut texts = files.filter_map(|file| self.text(file));
+        texts.any(|text| text.contains("terraform.workspace") || text.contains("tofu.workspace"))
+    }
+
+    /// `path`, from the top level of its repository. It is empty for a path outside.
+    pub(super) fn within_repository<'a>(&self, path: &'a Path) -> &'a Path {
+        let mut top_levels = self.repository.top_levels().iter();
+        let below = top_levels.find_map(|top| path.strip_prefix(top).ok());
+        below.unwrap_or(Path::new(""))
+    }
+
     /// Whether `folder` is a unit, or its code may declare variables. A folder with only a
     /// `backend.tf` does not, so the var files in it belong to some other root.
     ///

@@ -1,12 +1,12 @@
 //! From a root to its runs: one for each set of variables.
 
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use akslint_azure::RunKey;
 use akslint_eval::{Declaration, Inputs, Module, Workspace};
-use akslint_model::environment::is_called;
-use akslint_model::{Defaults, Run};
+use akslint_model::environment::{extended, is_called};
+use akslint_model::{Defaults, Guess, Run, Unknown};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::naming::is_template;
@@ -14,22 +14,39 @@ use super::project::Project;
 use super::roots::{RootKind, Roots};
 use super::var_file_groups::{VarFile, group};
 use super::var_files::VarFiles;
-use super::{deployments, explicit_environments, flags};
+use super::{deployments, examples, explicit_environments, flags, libraries, listed_values};
 use crate::error::Error;
 use crate::fs::{FileRole, Folder, Repository, SELECTED_WORKSPACE};
 use crate::options::VarSource;
 
 /// All that is needed to evaluate one run: a root, and one set of variables.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct RunSpec {
     pub(crate) root: PathBuf,
     pub(crate) environment: Option<String>,
     pub(crate) workspace: Option<String>,
+    /// Whether a probe is finding out what depends on `workspace`.
+    pub(super) is_workspace_traced: bool,
     /// Later sources override earlier ones.
     pub(crate) var_sources: Vec<VarSource>,
     pub(crate) defaults: Defaults,
     /// Set if the run is of the Terraform Stack in `root`, and not of the module there.
     pub(crate) stack: Option<StackRun>,
+    pub(crate) variant: Variant,
+    /// As [`Run::uncalled`].
+    pub(super) uncalled: Option<Arc<Unknown>>,
+}
+
+/// How a run was made from one that lacked values, with listed values or an example var file.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Variant {
+    /// The run that lacked the values.
+    original: Option<Arc<RunSpec>>,
+    /// Why some values are guesses, and the run as it was before the first of them.
+    guess: Option<(Guess, Arc<RunSpec>)>,
+    pub(super) example: Option<PathBuf>,
+    /// Whether the workspaces that the code lists have runs of their own.
+    pub(crate) has_listed_workspaces: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -59,19 +76,43 @@ impl RunSpec {
         };
         Self {
             root: root.to_owned(),
-            environment: None,
             workspace: options.workspace.clone(),
             var_sources,
-            defaults: Defaults::Deployed,
-            stack: None,
+            ..Self::default()
         }
+    }
+
+    /// A copy of this run, for the caller to add values to.
+    pub(super) fn varied(&self, guess: Option<Guess>) -> Self {
+        let (mut run, this) = (self.clone(), Arc::new(self.clone()));
+        if let Some(guess) = guess {
+            let before = run.variant.guess.take().map(|(_, before)| before);
+            run.variant.guess = Some((guess, before.unwrap_or_else(|| Arc::clone(&this))));
+        }
+        run.variant.original.get_or_insert(this);
+        run
+    }
+
+    /// This run before it got listed values or an example var file.
+    pub(crate) fn original(&self) -> &Self {
+        self.variant.original.as_deref().unwrap_or(self)
+    }
+
+    /// This run under the same name, without the values that are guesses; `None` if it has none.
+    pub(crate) fn without_guesses(&self) -> Option<Self> {
+        let (_, before) = self.variant.guess.as_ref()?;
+        let mut run = before.varied(None);
+        run.environment.clone_from(&self.environment);
+        Some(run)
     }
 
     /// Its `terraform.workspace`: the one that was asked for, or else the one that is selected in
     /// the root's data directory.
     pub(crate) fn workspace<'a>(&'a self, project: &'a Project<'_>) -> Workspace<'a> {
-        if let Some(name) = &self.workspace {
-            return Workspace::Chosen(name);
+        match &self.workspace {
+            Some(name) if self.is_workspace_traced => return Workspace::Traced(name),
+            Some(name) => return Workspace::Chosen(name),
+            None => {}
         }
         // Terraform allows only these characters, so any other text is no workspace and is never printed.
         let is_allowed = |c: char| c.is_ascii_alphanumeric() || "-_.~$&+=:@".contains(c);
@@ -79,7 +120,8 @@ impl RunSpec {
         let name = file.and_then(Result::ok).map(|file| file.text().trim());
         let name = name.filter(|name| !name.is_empty() && name.chars().all(is_allowed));
         // `prod.tfvars` is not meant for the workspace `dev`.
-        let name = name.filter(|name| self.environment.is_none() || self.is_called(name));
+        let name =
+            name.filter(|name| self.original().environment.is_none() || self.is_called(name));
         name.map_or(Workspace::DEFAULT, Workspace::Assumed)
     }
 
@@ -106,6 +148,15 @@ impl RunSpec {
         variables.filter(move |variable| !is_set(variable.key()))
     }
 
+    /// Those of [`Self::unset_variables`] that have no default.
+    pub(super) fn missing_variables<'p>(
+        &self,
+        project: &'p Project<'_>,
+    ) -> impl Iterator<Item = &'p Declaration> {
+        let unset = self.unset_variables(project);
+        unset.filter(|variable| variable.attribute("default").is_none())
+    }
+
     pub(crate) fn key(&self) -> RunKey {
         RunKey {
             root: self.root.clone(),
@@ -114,10 +165,11 @@ impl RunSpec {
     }
 
     pub(crate) fn var_files(&self) -> impl Iterator<Item = &Path> {
-        self.var_sources.iter().filter_map(|source| match source {
+        let files = self.var_sources.iter().filter_map(|source| match source {
             VarSource::File(path) => Some(path.as_path()),
             _ => None,
-        })
+        });
+        self.variant.example.as_deref().into_iter().chain(files)
     }
 
     /// Whether `--environment name` selects this run.
@@ -134,7 +186,9 @@ impl RunSpec {
             .map(|file| repository.display_path(file))
             .collect();
         run.selected = selected && self.defaults != Defaults::OfModule;
+        run.guess = self.variant.guess.as_ref().map(|(guess, _)| *guess);
         if selected {
+            run.uncalled.clone_from(&self.uncalled);
             run.defaults.clone_from(&self.defaults);
         }
         run
@@ -198,9 +252,14 @@ impl<'p> Runs<'p> {
     fn of_module(&self, root: &Path, flags: &[VarSource]) -> Vec<RunSpec> {
         let (project, options) = (self.project, self.project.options);
         let base = RunSpec::plain(project, root);
-        let run = |environment: Option<&Path>, files: &[&Path]| {
+        let run = |names: &[&Path], files: &[&Path]| {
             let mut run = base.clone();
-            run.environment = environment.map(|file| project.repository.display_path(file));
+            for name in names
+                .iter()
+                .map(|path| project.repository.display_path(path))
+            {
+                run.environment = Some(extended(run.environment.as_deref(), &name));
+            }
             let files = files.iter().map(|&file| VarSource::File(file.into()));
             run.var_sources.extend(files.chain(flags.iter().cloned()));
             run
@@ -212,28 +271,57 @@ impl<'p> Runs<'p> {
         if options.has_explicit_environments(root)
             && (named_file.is_none() || options.environment.is_some())
         {
-            return explicit_environments::runs(project, root, &base.var_sources, flags);
+            let runs = explicit_environments::runs(project, root, &base.var_sources, flags);
+            return listed_values::supply(project, self.var_files.probe, &runs, false);
         }
         if let Some(file) = named_file {
-            return vec![run(Some(file), &[])];
+            return listed_values::supply(
+                project,
+                self.var_files.probe,
+                &[run(&[file], &[])],
+                false,
+            );
         }
-        let plain = run(None, &[]);
-        let required = plain
-            .unset_variables(project)
-            .filter(|variable| variable.attribute("default").is_none());
-        let missing: Vec<_> = required.map(Declaration::key).collect();
+        let plain = run(&[], &[]);
+        let missing: Vec<_> = plain
+            .missing_variables(project)
+            .map(Declaration::key)
+            .collect();
         let files = self.var_files.environments_of(root).into_iter();
         let files: Vec<_> = files.map(|path| self.var_file(path)).collect();
         let supplied: FxHashSet<_> = files.iter().flat_map(|file| &file.sets).collect();
         let mut plain = Some(plain).filter(|_| !missing.iter().any(|name| supplied.contains(name)));
         let groups = group(&files, &missing).into_iter();
         let environments: Vec<_> = groups
-            .map(|group| run(Some(group.name), &group.files))
+            .map(|group| run(&group.names, &group.files))
             .collect();
         if let Some(plain) = &mut plain {
             plain.defaults = self.defaults(plain, &environments, !flags.is_empty());
         }
-        plain.into_iter().chain(environments).collect()
+        self.completed(root, plain.into_iter().chain(environments).collect(), flags)
+    }
+
+    /// The discovered `runs` of `root`, with the values that they lack: first those that the code
+    /// lists, and then those of an example var file.
+    fn completed(&self, root: &Path, mut runs: Vec<RunSpec>, flags: &[VarSource]) -> Vec<RunSpec> {
+        let (project, var_files) = (self.project, self.var_files);
+        let is_library = match runs.as_slice() {
+            [only] if only.defaults == Defaults::OfModule => return runs,
+            [only] => flags.is_empty() && libraries::is_library(project, only),
+            _ => false,
+        };
+        // What a library lists are options for its callers.
+        if !is_library {
+            runs = listed_values::supply(project, var_files.probe, &runs, true);
+        }
+        runs = examples::supply(project, var_files, root, runs);
+        for run in runs
+            .iter_mut()
+            .filter(|run| is_library && run.environment.is_none())
+        {
+            run.uncalled = libraries::cause(project, var_files, run).map(Arc::new);
+        }
+        runs
     }
 
     /// Which defaults of the `plain` run nobody deploys, given the root's other `environments`.

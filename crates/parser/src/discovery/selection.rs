@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use regex::Regex;
 use rustc_hash::FxHashSet;
 
+use super::examples;
 use super::explicit_environments::{self, roots_loading};
 use super::project::Project;
 use super::roots::Roots;
@@ -226,10 +227,26 @@ impl Selector<'_> {
         let mut roots: Vec<_> = users
             .chain(claimants.into_iter().flatten())
             .map(|root| &**root)
+            .chain(
+                files
+                    .iter()
+                    .filter_map(|(folder, file)| self.root_with_example(folder, file)),
+            )
             .collect();
         roots.sort_unstable();
         roots.dedup();
         roots
+    }
+
+    /// The root that is checked with `file`, if that is an example var file.
+    fn root_with_example<'p>(&self, folder: &'p Folder, file: &FolderFile) -> Option<&'p Path> {
+        let root = examples::root_of(self.var_files, folder, file)?;
+        self.project
+            .tree
+            .folder(root)
+            .filter(|root| self.roots.is_root(root))?;
+        let is_used = |run: &RunSpec| run.variant.example.as_ref() == Some(&file.path);
+        self.runs.of(root).iter().any(is_used).then_some(root)
     }
 
     /// The roots that use a file whose text matches; every root if there is no pattern.

@@ -4,8 +4,11 @@
 //! Merging files that are alternatives would give false findings, so each file is an environment of
 //! its own unless the layout clearly says otherwise.
 
+use std::collections::{BTreeMap, BTreeSet};
+use std::mem::take;
 use std::path::Path;
 
+use akslint_model::paths::words;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// A var file, and the variables that it sets.
@@ -17,77 +20,143 @@ pub(super) struct VarFile<'p> {
 /// The var files of one environment.
 #[derive(Debug, PartialEq, Eq)]
 pub(super) struct Group<'p> {
-    /// The file or folder that it is named after.
-    pub(super) name: &'p Path,
+    /// The files or the folder that it is named after.
+    pub(super) names: Vec<&'p Path>,
     /// Later files override earlier ones.
     pub(super) files: Vec<&'p Path>,
 }
 
+/// What the files of one environment may have in common, besides their folder: nothing more, as in
+/// `prod/`, or the first or the last word of their names, as `prod-aks` and `prod-network` do.
+const LAYOUTS: [fn(&Path) -> Option<String>; 3] = [
+    |_| None,
+    |path| words(stem(path)).next(),
+    |path| words(stem(path)).last(),
+];
+
 /// Groups a root's `var_files` into environments. `missing` are the root's required variables that
 /// nothing else sets.
 pub(super) fn group<'p>(var_files: &[VarFile<'p>], missing: &[&str]) -> Vec<Group<'p>> {
-    let shared = shared_file(var_files, missing);
-    let mut folders = FxHashMap::<_, Vec<_>>::default();
+    let all: Vec<_> = var_files.iter().collect();
+    if complete_each_other(&all, &supplied(&all, missing)) {
+        let files = paths(&all);
+        return vec![Group {
+            names: files.clone(),
+            files,
+        }];
+    }
+    let shared = shared_files(var_files, missing);
+    let mut own = all;
+    own.retain(|file| !shared.iter().any(|it| it.path == file.path));
+    let mut wanted = supplied(&own, missing);
+    wanted.retain(|name| !shared.iter().any(|file| file.sets.contains(name)));
     let mut same_name = FxHashMap::<_, usize>::default();
-    let own = || var_files.iter().filter(|file| Some(file.path) != shared);
-    for file in own() {
-        folders.entry(file.path.parent()).or_default().push(file);
+    for file in &own {
         *same_name.entry(file.path.file_name()).or_default() += 1;
     }
-    // Keep the folders that are one environment each. `dev/` is one if `dev/aks.tfvars` and
-    // `dev/network.tfvars` set different variables, and another folder has a file of the same name,
-    // such as `prod/aks.tfvars`.
-    folders.retain(|_, var_files| {
-        let mut seen = FxHashSet::default();
-        var_files.len() > 1
-            && var_files
-                .iter()
-                .any(|file| same_name[&file.path.file_name()] > 1)
-            && var_files
-                .iter()
-                .flat_map(|file| &file.sets)
-                .all(|name| seen.insert(name))
-    });
-    let environment = |file: &VarFile<'p>| {
-        let (name, files) = match folders.get(&file.path.parent()) {
-            None => (file.path, vec![file.path]),
-            Some(siblings) if siblings[0].path == file.path => (
-                file.path.parent()?,
-                siblings.iter().map(|file| file.path).collect(),
-            ),
-            Some(_) => return None,
-        };
-        let files = shared.into_iter().chain(files).collect();
-        Some(Group { name, files })
-    };
-    own().filter_map(environment).collect()
-}
 
-/// Finds a file like `common.tfvars`, which every environment loads. It is the one file that alone
-/// sets some `missing` variable. It must also lack a `missing` variable that other files set, and
-/// lie in or above the folders of all the others.
-fn shared_file<'p>(var_files: &[VarFile<'p>], missing: &[&str]) -> Option<&'p Path> {
-    let mut setters: FxHashMap<_, Vec<_>> =
-        missing.iter().map(|&name| (name, Vec::new())).collect();
-    for (index, file) in var_files.iter().enumerate() {
-        for name in &file.sets {
-            setters
-                .entry(name)
-                .and_modify(|indexes| indexes.push(index));
+    let mut groups = Vec::new();
+    for layout in LAYOUTS {
+        let mut candidates = BTreeMap::<_, Vec<_>>::new();
+        for file in take(&mut own) {
+            candidates
+                .entry((file.path.parent(), layout(file.path)))
+                .or_default()
+                .push(file);
+        }
+        for ((folder, word), files) in candidates {
+            // `dev/aks.tfvars` and `dev/network.tfvars` are topics if there is a `prod/aks.tfvars`.
+            let are_topics = word.is_none()
+                && files.len() > 1
+                && files
+                    .iter()
+                    .any(|file| same_name[&file.path.file_name()] > 1)
+                && are_disjoint(&files);
+            if are_topics || complete_each_other(&files, &wanted) {
+                let folder = folder.filter(|_| word.is_none());
+                let names = folder.map_or_else(|| paths(&files), |folder| vec![folder]);
+                groups.push(Group {
+                    names,
+                    files: paths(&files),
+                });
+            } else {
+                own.extend(files);
+            }
         }
     }
-    let sole = setters
-        .values()
-        .filter(|indexes| indexes.len() == 1)
-        .map(|indexes| indexes[0]);
-    let mut sole: Vec<_> = sole.collect::<FxHashSet<_>>().into_iter().collect();
-    let index = sole.pop().filter(|_| sole.is_empty())?;
-    let needs_others = setters
-        .values()
-        .any(|indexes| !indexes.is_empty() && !indexes.contains(&index));
-    let folder = var_files[index].path.parent()?;
-    (needs_others && var_files.iter().all(|file| file.path.starts_with(folder)))
-        .then_some(var_files[index].path)
+    groups.extend(own.iter().map(|file| Group {
+        names: vec![file.path],
+        files: vec![file.path],
+    }));
+    groups.sort_unstable_by_key(|group| group.files[0]);
+    for group in &mut groups {
+        group.files.splice(..0, paths(&shared));
+    }
+    groups
+}
+
+/// Whether `files` never set a variable twice, and only together set all that are `wanted`.
+fn complete_each_other(files: &[&VarFile<'_>], wanted: &[&str]) -> bool {
+    let is_enough = |files: &[&VarFile<'_>]| supplied(files, wanted).len() == wanted.len();
+    are_disjoint(files) && is_enough(files) && !files.chunks(1).any(is_enough) && files.len() > 1
+}
+
+fn are_disjoint(files: &[&VarFile<'_>]) -> bool {
+    let mut seen = FxHashSet::default();
+    files
+        .iter()
+        .flat_map(|file| &file.sets)
+        .all(|name| seen.insert(name))
+}
+
+/// Those of the variables `names` that any of `files` sets.
+fn supplied<'n>(files: &[&VarFile<'_>], names: &[&'n str]) -> Vec<&'n str> {
+    let set: FxHashSet<_> = files.iter().flat_map(|file| &file.sets).collect();
+    names
+        .iter()
+        .copied()
+        .filter(|name| set.contains(name))
+        .collect()
+}
+
+/// Finds the files like `common.tfvars`, which every environment loads. Each is the only one to set
+/// some `missing` variable, lacks one that other files set, and lies in or above the folders of all
+/// the others. If there are several, no other file may set any of their variables.
+fn shared_files<'f, 'p>(var_files: &'f [VarFile<'p>], missing: &[&str]) -> Vec<&'f VarFile<'p>> {
+    let mut setters = FxHashMap::<_, Vec<_>>::default();
+    for (index, file) in var_files.iter().enumerate() {
+        for &name in &file.sets {
+            setters.entry(name).or_default().push(index);
+        }
+    }
+    let of_missing = || missing.iter().filter_map(|name| setters.get(name));
+    let sole = of_missing().filter(|indexes| indexes.len() == 1);
+    let sole: BTreeSet<_> = sole.map(|indexes| indexes[0]).collect();
+    let is_shared = |&index: &usize| {
+        let VarFile { path, sets } = &var_files[index];
+        let folder = path.parent().unwrap_or(path);
+        of_missing().any(|indexes| !indexes.contains(&index))
+            && var_files.iter().all(|file| file.path.starts_with(folder))
+            && (sole.len() == 1 || sets.iter().all(|name| setters[name].len() == 1))
+    };
+    let are_shared = sole.iter().all(is_shared);
+    sole.iter()
+        .filter(|_| are_shared)
+        .map(|&index| &var_files[index])
+        .collect()
+}
+
+fn paths<'p>(files: &[&VarFile<'p>]) -> Vec<&'p Path> {
+    files.iter().map(|file| file.path).collect()
+}
+
+/// `prod-aks`, for `env/prod-aks.tfvars.json`.
+fn stem(path: &Path) -> &str {
+    let name = path
+        .file_name()
+        .and_then(|name| name.to_str())
+        .unwrap_or_default();
+    name.split(".tfvars").next().unwrap_or(name)
 }
 
 #[cfg(test)]
@@ -106,12 +175,15 @@ mod tests {
             }
         });
         let describe = |environment: Group<'_>| {
-            let files: Vec<_> = environment
-                .files
-                .iter()
-                .map(|file| file.to_str().unwrap())
-                .collect();
-            format!("{}: {}", environment.name.display(), files.join(" "))
+            let joined = |paths: &[&Path]| {
+                let paths: Vec<_> = paths.iter().map(|path| path.to_str().unwrap()).collect();
+                paths.join(" ")
+            };
+            format!(
+                "{}: {}",
+                joined(&environment.names),
+                joined(&environment.files)
+            )
         };
         group(&var_files.collect::<Vec<_>>(), missing)
             .into_iter()
@@ -153,5 +225,42 @@ mod tests {
         let files = ["common region", "dev nodes", "env/prod nodes"];
         let expected = ["dev: common dev", "env/prod: common env/prod"];
         assert_eq!(environments(&files, &["region", "nodes"]), expected);
+    }
+
+    #[test]
+    fn files_that_are_complete_only_together_are_one_environment() {
+        let missing = ["nodes", "range", "secret"];
+        assert_eq!(
+            environments(&["aks nodes", "net range", "tags tags"], &missing),
+            ["aks net tags: aks net tags"]
+        );
+        let folders = ["dev/a nodes", "dev/b range", "prod/c nodes", "prod/d range"];
+        assert_eq!(
+            environments(&folders, &missing),
+            ["dev: dev/a dev/b", "prod: prod/c prod/d"]
+        );
+        let words = ["a-dev nodes", "a-prod nodes", "n-dev range", "n-prod range"];
+        assert_eq!(
+            environments(&words, &missing),
+            ["a-dev n-dev: a-dev n-dev", "a-prod n-prod: a-prod n-prod"]
+        );
+        let common = ["aks nodes", "dev pods", "net range", "prod pods"];
+        assert_eq!(
+            environments(&common, &missing),
+            ["dev: aks net dev", "prod: aks net prod"]
+        );
+    }
+
+    #[test]
+    fn files_that_set_a_variable_twice_or_need_no_other_stay_apart() {
+        let missing = ["nodes", "range"];
+        assert_eq!(
+            environments(&["a nodes pods", "b range pods"], &missing).len(),
+            2
+        );
+        assert_eq!(
+            environments(&["a nodes range", "b pods"], &missing).len(),
+            2
+        );
     }
 }

@@ -21,17 +21,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::explicit_environments::roots_loading;
 use super::naming::{is_backend_config, is_example, is_module_library, is_template};
+use super::probe::FigureProbe;
 use super::project::Project;
 use super::root_index::RootIndex;
 use super::roots::Roots;
 use crate::cache::Cache;
 use crate::fs::{FileRole, Folder, FolderFile};
-
-/// Answers by evaluating a root, which discovery itself cannot do.
-pub(crate) trait FigureProbe: Sync {
-    /// Whether an AKS figure of `root` depends on any of its `variables`.
-    fn depends_on(&self, root: &Path, variables: &[&str]) -> bool;
-}
 
 /// Matches var files with roots. A root *claims* a var file if that is one of its environments.
 ///
@@ -42,7 +37,7 @@ pub(crate) struct VarFiles<'p> {
     project: &'p Project<'p>,
     roots: &'p Roots<'p>,
     index: RootIndex<'p>,
-    probe: &'p dyn FigureProbe,
+    pub(super) probe: &'p dyn FigureProbe,
     /// For each scope, the indexes of its folders that hold var files.
     scopes: OnceLock<FxHashMap<PathBuf, Vec<usize>>>,
     /// For each var file, the folders that hold a symlink to it.
@@ -463,7 +458,7 @@ impl<'p> VarFiles<'p> {
     }
 
     /// Whether an AKS figure of `root` depends on one of `variables`.
-    fn matters(&self, root: &Path, variables: &[&str]) -> bool {
+    pub(super) fn matters(&self, root: &Path, variables: &[&str]) -> bool {
         let declared = variables
             .iter()
             .copied()

@@ -12,7 +12,7 @@ use super::budget::ROOT_LIMIT;
 use super::context::Context;
 use super::refusal::Refusal;
 use super::run::{self, Job, Outcome};
-use super::{file_notes, plan_run, unread_roots, var_file_notes};
+use super::{file_notes, guesses, plan_run, unread_roots, var_file_notes};
 use crate::discovery::{Project, RunSpec, SelectedRoots};
 use crate::error::Error;
 use crate::fs::Folder;
@@ -54,6 +54,9 @@ pub(super) fn inventory(
         .filter(|(_, outcome)| outcome.is_refused)
         .map(|(run, _)| *run)
         .collect();
+
+    inventory.extraction.without_guesses =
+        guesses::without_guesses(context, &inventory, &specs, &outcomes);
 
     let Project { options, named, .. } = context.project;
     let resources = outcomes

@@ -5,11 +5,12 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use akslint_eval::{
-    Argument, Declaration, EvalHost, Evaluator, FileRead, InstanceId, Module, ModuleCall, Text,
-    Value,
+    Argument, Declaration, EvalHost, Evaluator, FileRead, InstanceId, Module, ModuleCall,
+    Operation, Text, Value,
 };
 use akslint_model::Unknown;
 
+use super::key_watcher::KeyWatcher;
 use crate::discovery::{Project, Runs};
 use crate::plan::Join;
 use crate::providers;
@@ -22,6 +23,7 @@ pub(super) struct RunHost<'c, 'j> {
     pub(super) plan: Option<&'c Join<'j>>,
     /// Set when `file()` or `fileset()` reads a file that the user named.
     pub(super) read_named_file: Cell<bool>,
+    watcher: Option<&'c KeyWatcher<'c>>,
 }
 
 impl<'c, 'j> RunHost<'c, 'j> {
@@ -38,6 +40,15 @@ impl<'c, 'j> RunHost<'c, 'j> {
             upstream: UpstreamRoots::new(project, runs),
             plan,
             read_named_file: Cell::new(false),
+            watcher: None,
+        }
+    }
+
+    /// The host of a probe, which reads no other root.
+    pub(super) fn for_probe(project: &'c Project<'c>, watcher: Option<&'c KeyWatcher<'c>>) -> Self {
+        Self {
+            watcher,
+            ..Self::new(project, None, None)
         }
     }
 }
@@ -114,6 +125,12 @@ impl EvalHost for RunHost<'_, '_> {
         match self.plan {
             Some(plan) => plan.override_arguments(evaluator, instance, written),
             None => written,
+        }
+    }
+
+    fn observe(&self, operation: Operation<'_>, is_guarded: bool) {
+        if let Some(watcher) = self.watcher {
+            watcher.observe(operation, is_guarded);
         }
     }
 

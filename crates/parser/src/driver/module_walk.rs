@@ -104,8 +104,13 @@ impl<'a, 'w> ModuleWalk<'a, 'w> {
             return self.resources;
         }
         if let Some(location) = assumptions.workspace.get() {
+            let rest = if spec.variant.has_listed_workspaces {
+                "and the workspaces that the code lists were"
+            } else {
+                "was"
+            };
             let reason = format!(
-                "this depends on `terraform.workspace`, and only `{}` was checked",
+                "this depends on `terraform.workspace`, and only `{}` {rest} checked",
                 spec.workspace(self.project).name()
             );
             let help = workspace_help(self.project, spec);

@@ -163,6 +163,9 @@ impl<'w> Reader<'w> {
         let next = holes.len();
         let entry = holes.entry(Arc::as_ptr(unknown));
         let (number, _) = entry.or_insert_with(|| (next, Arc::clone(unknown)));
-        PartialText::hole(format_args!("{}.{number}", self.run.index()))
+        PartialText::hole_because(
+            format_args!("{}.{number}", self.run.index()),
+            &unknown.cause,
+        )
     }
 }

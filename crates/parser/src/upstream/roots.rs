@@ -154,7 +154,8 @@ impl<'p> UpstreamRoots<'p> {
         let key = run.key();
         self.roots.borrow_mut().insert(key.clone(), None);
         self.pending.borrow_mut().push(key.clone());
-        let root = self.add_root(evaluator, run);
+        // A guess must not reach the reader's figures, where it would pass for a fact.
+        let root = self.add_root(evaluator, run.without_guesses().unwrap_or(run));
         self.pending.borrow_mut().pop();
         self.roots.borrow_mut().insert(key, Some(root));
         root

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::hash::Hash;
 
 use akslint_model::text::{Grouped, counted, listed};
-use akslint_model::{Report, Severity};
+use akslint_model::{Guess, Report, Run, Severity};
 
 use crate::describe::changes::disruption;
 use crate::describe::comparison::already_in_base;
@@ -115,15 +115,23 @@ fn checked(report: &Report) -> Option<String> {
     .chain(pools.iter().map(|pool| (&pool.root, &pool.environment)))
     .collect();
     let roots = count_distinct(runs.iter().map(|(root, _)| root));
-    let runs = runs.len() as u64;
-    let environments = counted(runs, "environment");
-    let extent = match (roots, runs > roots) {
+    let count = runs.len() as u64;
+    let environments = counted(count, "environment");
+    let extent = match (roots, count > roots) {
         (1, false) => String::new(),
         (1, true) => format!(" in {environments}"),
         (_, false) => format!(" in {}", counted(roots, "root")),
         (_, true) => format!(" in {environments} of {}", counted(roots, "root")),
     };
-    Some(format!("Checked {resources}{extent}"))
+    let has_example = |run: &Run| {
+        run.guess == Some(Guess::Example) && runs.contains(&(&run.root, &run.environment))
+    };
+    let examples = match report.runs.iter().filter(|run| has_example(run)).count() as u64 {
+        0 => String::new(),
+        1 if count == 1 => ", with example values".to_owned(),
+        some => format!(", {some} with example values"),
+    };
+    Some(format!("Checked {resources}{extent}{examples}"))
 }
 
 fn count_distinct(items: impl Iterator<Item = impl Hash + Eq>) -> u64 {

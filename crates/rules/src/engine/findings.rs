@@ -27,6 +27,11 @@ pub(crate) struct RawReport {
 }
 
 impl RawReport {
+    pub(crate) fn has_errors(&self) -> bool {
+        let mut findings = self.findings.iter();
+        findings.any(|raw| raw.finding.severity == Severity::Error)
+    }
+
     pub(crate) fn into_errors(self) -> Vec<Finding> {
         let findings = self.findings.into_iter().map(|raw| raw.finding);
         findings
@@ -180,10 +185,17 @@ impl<'a> Findings<'a> {
             self.ignores.mark_undecided(self.rule.name, block);
         }
         let run = &self.analysis.inventory()[run];
-        let mut undecided = Undecided::waiting_for(self.rule.name, unknown);
+        // The checks of a module that nothing calls are made the same, so that they merge into one.
+        let (rule, unknown, address) = match run.uncalled.as_deref() {
+            Some(cause) if self.rule.name != Undecided::CLUSTER_NOT_CHECKED => {
+                (Undecided::CLUSTER_NOT_CHECKED, cause, &run.root)
+            }
+            _ => (self.rule.name, unknown, &resource.address),
+        };
+        let mut undecided = Undecided::waiting_for(rule, unknown);
         undecided.root.clone_from(&run.root);
         undecided.environments.extend(run.environment.clone());
-        undecided.resource.clone_from(&resource.address);
+        undecided.resource.clone_from(address);
         self.reported.undecided.push(undecided);
     }
 

@@ -63,8 +63,8 @@ pub(super) fn adjust(
 struct OverriddenDefaults<'a> {
     /// The `default` attributes, by the path of their file.
     defaults: FxHashMap<&'a str, Vec<&'a Location>>,
-    /// By root, those of the runs that have environments beside them.
-    beside_environments: FxHashMap<&'a str, &'a Run>,
+    /// By root and name, those of the runs that have environments beside them.
+    beside_environments: FxHashMap<(&'a str, Option<&'a String>), &'a Run>,
 }
 
 impl<'a> OverriddenDefaults<'a> {
@@ -72,7 +72,7 @@ impl<'a> OverriddenDefaults<'a> {
         let environments = inventory
             .runs
             .iter()
-            .filter(|run| run.environment.is_some());
+            .filter(|run| run.environment.is_some() && run.defaults == Defaults::Deployed);
         let with_environments: FxHashSet<_> = environments.map(|run| &run.root).collect();
         let mut found = Self {
             defaults: FxHashMap::default(),
@@ -87,7 +87,9 @@ impl<'a> OverriddenDefaults<'a> {
                 in_file.push(default);
             }
             if with_environments.contains(&run.root) {
-                found.beside_environments.insert(&run.root, run);
+                found
+                    .beside_environments
+                    .insert((&run.root, run.environment.as_ref()), run);
             }
         }
         found
@@ -106,10 +108,11 @@ impl<'a> OverriddenDefaults<'a> {
         let has_no_choice = |run: &&Run| {
             !places().any(|place| run.var_files.iter().any(|file| file == place.path()))
         };
-        let plain_run = self.beside_environments.get(&*finding.root);
+        let plain_run = self
+            .beside_environments
+            .get(&(&*finding.root, finding.environments.first()));
         finding.severity == Severity::Error
-            && (places().any(is_default)
-                || finding.environments.is_empty() && plain_run.is_some_and(has_no_choice))
+            && (places().any(is_default) || plain_run.is_some_and(has_no_choice))
     }
 }
 
@@ -129,7 +132,7 @@ fn rule_and_place(raw: &RawFinding) -> (&str, &str, usize) {
     (rule, location.path(), location.range().start)
 }
 
-fn lower(finding: &mut Finding, note: &str) {
+pub(super) fn lower(finding: &mut Finding, note: &str) {
     finding.severity = Severity::Warning;
     finding.help = finding
         .help

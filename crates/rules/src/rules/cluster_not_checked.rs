@@ -11,6 +11,7 @@ const INFO: RuleInfo = RuleInfo::new(
     "This is never a finding, only an undecided check. It marks:\n\n\
      - a module that looks like a cluster or a pool, but whose source is remote or missing;\n\
      - a var file that a figure depends on, but that was not checked with its root;\n\
+     - a module that nothing calls, and whose figures need a caller's values;\n\
      - values that differ in other workspaces;\n\
      - a repository whose only cluster is turned off by a variable's default;\n\
      - a cluster with node auto-provisioning, which adds nodes that no pool declares.\n\n\

@@ -8,7 +8,7 @@ use std::fmt::Display;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use akslint_model::{Base, Inventory, Run, SourceFile, paths};
+use akslint_model::{Base, Guess, Inventory, Run, SourceFile, paths};
 use rustc_hash::FxHashSet;
 
 use super::Parser;
@@ -87,11 +87,11 @@ fn is_gone(disk: &dyn Sources, [earlier, now]: [&Options; 2], run: &Run) -> bool
         let mut environments = options.environments_of(&root);
         environments.any(|listed| run.environment.as_ref() == Some(&listed.name))
     };
+    // An example comes first among the var files. To delete it deletes nothing in Azure.
+    let examples = usize::from(run.guess == Some(Guess::Example));
+    let mut var_files = run.var_files.iter().skip(examples);
     configuration(disk, &root).is_empty()
-        || run
-            .var_files
-            .iter()
-            .any(|file| !exists(disk, file.as_ref()))
+        || var_files.any(|file| !exists(disk, file.as_ref()))
         || !is_listed(now) && (is_listed(earlier) || now.has_explicit_environments(&root))
 }
 

@@ -31,11 +31,17 @@ pub(super) fn evaluate(
     run: RunId,
 ) -> Result<(Option<RunSpec>, Outcome), Error> {
     let project = context.project;
-    let specs = match context.selector.selected_runs(selected) {
-        Ok(selection) => selection.runs,
+    let mut specs = match context.selector.selected_runs(selected) {
+        // The plan has the values that a run lacks.
+        Ok(selection) => selection
+            .runs
+            .iter()
+            .map(|run| run.original().clone())
+            .collect(),
         Err(Error::NoTerraform { .. }) => Vec::new(),
         Err(error) => return Err(error),
     };
+    specs.dedup_by_key(|spec| spec.key());
     let (mut best, mut tied_root) = (None::<Attempt>, None);
     let blocks = RootBlocks::of(plan);
     for specs in specs.chunk_by(|one, other| one.root == other.root) {

@@ -50,6 +50,13 @@ fn a_module_that_nothing_calls_is_one_undecided_check() {
         );
         assert_errors(&report, &["vm-size-minimum"]);
     }
+    let library = |text: &str| Files::default().with("modules/aks/main.tf", text);
+    let ignored = library(&format!(
+        "# akslint-ignore-file: cluster-not-checked\n{module}"
+    ));
+    let off = library(&module).with("akslint.toml", "rules.cluster-not-checked = \"off\"");
+    assert!(ignored.check().undecided.is_empty() && off.check().undecided.is_empty());
+
     let root = published + "\nprovider \"azurerm\" {}";
     let report = Files::default().with("modules/aks/main.tf", root).check();
     assert_undecided(&report, "variable `nodes` has no value");

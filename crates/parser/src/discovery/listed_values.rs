@@ -7,11 +7,12 @@
 
 use std::path::Path;
 
-use akslint_eval::Declaration;
 use akslint_eval::syntax::ExprKind;
+use akslint_eval::{Declaration, Module};
 use akslint_model::Guess;
 use akslint_model::environment::{extended, short_name};
 use akslint_model::paths::words;
+use memchr::memmem;
 
 use super::probe::{FigureProbe, Input, Listing, MAX_RUNS};
 use super::project::Project;
@@ -105,7 +106,7 @@ impl Supplier<'_> {
             (self.uses_workspace && run.workspace.is_none()).then_some(Input::Workspace);
         let variables = run
             .missing_variables(self.project)
-            .filter(|it| may_be_a_name(it));
+            .filter(|it| may_be_a_name(it) && is_used(run.module(self.project), it));
         let variables = variables.map(|variable| Input::Variable(variable.key().to_owned()));
         workspace.into_iter().chain(variables).collect()
     }
@@ -171,6 +172,22 @@ fn may_be_a_name(variable: &Declaration) -> bool {
     });
     let is_set = |flag| variable.bool_literal(flag) == Some(true);
     takes_text && !is_set("sensitive") && !is_set("ephemeral")
+}
+
+/// Whether the text of `module` mentions `variable` outside its `provider` blocks. This spares most
+/// roots a probe, since credentials are the variables that are most often missing.
+fn is_used(module: &Module, variable: &Declaration) -> bool {
+    let reference = format!("var.{}", variable.key());
+    module.files().iter().any(|file| {
+        let is_setting = |at: usize| {
+            let mut settings = file
+                .body
+                .blocks_of("provider")
+                .flat_map(|it| &it.body.attributes);
+            settings.any(|it| it.span.locate(&file.source).range().contains(&at))
+        };
+        memmem::find_iter(file.source.text().as_bytes(), &reference).any(|at| !is_setting(at))
+    })
 }
 
 fn is_shared_key(input: &Input, value: &str) -> bool {

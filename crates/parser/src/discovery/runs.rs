@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use akslint_azure::RunKey;
+use akslint_eval::syntax::ExprKind;
 use akslint_eval::{Declaration, Inputs, Module, Workspace};
 use akslint_model::environment::{extended, is_called};
 use akslint_model::{Defaults, Guess, Run, Unknown};
@@ -287,11 +288,15 @@ impl<'p> Runs<'p> {
             .missing_variables(project)
             .map(Declaration::key)
             .collect();
+        let empty = plain
+            .unset_variables(project)
+            .filter(|it| has_empty_default(it));
+        let empty: Vec<_> = empty.map(Declaration::key).collect();
         let files = self.var_files.environments_of(root).into_iter();
         let files: Vec<_> = files.map(|path| self.var_file(path)).collect();
         let supplied: FxHashSet<_> = files.iter().flat_map(|file| &file.sets).collect();
         let mut plain = Some(plain).filter(|_| !missing.iter().any(|name| supplied.contains(name)));
-        let groups = group(&files, &missing).into_iter();
+        let groups = group(&files, &missing, &empty).into_iter();
         let environments: Vec<_> = groups
             .map(|group| run(&group.names, &group.files))
             .collect();
@@ -368,6 +373,17 @@ impl<'p> Runs<'p> {
         let attributes = file.flat_map(|file| &file.body.attributes);
         let sets = attributes.map(|attribute| &*attribute.name).collect();
         VarFile { path, sets }
+    }
+}
+
+fn has_empty_default(variable: &Declaration) -> bool {
+    match variable
+        .attribute("default")
+        .map(|(_, default)| &default.value.kind)
+    {
+        Some(ExprKind::Object(items)) => items.is_empty(),
+        Some(ExprKind::Tuple(items)) => items.is_empty(),
+        _ => false,
     }
 }
 

@@ -26,6 +26,10 @@ pub(super) struct Group<'p> {
     pub(super) files: Vec<&'p Path>,
 }
 
+/// A root that is all data has no required variable, and a var file for each topic: `vnets`,
+/// `clusters` and so on. Fewer files than this may be optional extras, of which one is chosen.
+const MIN_TOPICS: usize = 4;
+
 /// What the files of one environment may have in common, besides their folder: nothing more, as in
 /// `prod/`, or the first or the last word of their names, as `prod-aks` and `prod-network` do.
 const LAYOUTS: [fn(&Path) -> Option<String>; 3] = [
@@ -35,15 +39,22 @@ const LAYOUTS: [fn(&Path) -> Option<String>; 3] = [
 ];
 
 /// Groups a root's `var_files` into environments. `missing` are the root's required variables that
-/// nothing else sets.
-pub(super) fn group<'p>(var_files: &[VarFile<'p>], missing: &[&str]) -> Vec<Group<'p>> {
+/// nothing else sets, and `empty` are those that then default to `{}` or `[]`.
+pub(super) fn group<'p>(
+    var_files: &[VarFile<'p>],
+    missing: &[&str],
+    empty: &[&str],
+) -> Vec<Group<'p>> {
     let all: Vec<_> = var_files.iter().collect();
-    if complete_each_other(&all, &supplied(&all, missing)) {
+    let is_topic = |file: &&VarFile<'_>| file.sets.iter().any(|name| empty.contains(name));
+    let are_topics = var_files.iter().filter(is_topic).count() >= MIN_TOPICS && are_disjoint(&all);
+    if are_topics || complete_each_other(&all, &supplied(&all, missing)) {
         let files = paths(&all);
-        return vec![Group {
-            names: files.clone(),
-            files,
-        }];
+        let mut folders = files[0].ancestors();
+        let folder = folders.find(|folder| files.iter().all(|file| file.starts_with(folder)));
+        let folder = folder.filter(|_| files.len() >= MIN_TOPICS);
+        let names = folder.map_or_else(|| files.clone(), |folder| vec![folder]);
+        return vec![Group { names, files }];
     }
     let shared = shared_files(var_files, missing);
     let mut own = all;
@@ -164,7 +175,7 @@ mod tests {
     use super::*;
 
     /// Each of `files` is a path and then its variables, as in `dev nodes key`. Each environment is
-    /// returned as `name: file file`.
+    /// returned as `name: file file`. The variables `w` to `z` default to `{}`.
     fn environments(files: &[&str], missing: &[&str]) -> Vec<String> {
         let var_files = files.iter().map(|file| {
             let mut words = file.split(' ');
@@ -185,10 +196,14 @@ mod tests {
                 joined(&environment.files)
             )
         };
-        group(&var_files.collect::<Vec<_>>(), missing)
-            .into_iter()
-            .map(describe)
-            .collect()
+        group(
+            &var_files.collect::<Vec<_>>(),
+            missing,
+            &["w", "x", "y", "z"],
+        )
+        .into_iter()
+        .map(describe)
+        .collect()
     }
 
     #[test]
@@ -249,6 +264,17 @@ mod tests {
             environments(&common, &missing),
             ["dev: aks net dev", "prod: aks net prod"]
         );
+    }
+
+    #[test]
+    fn many_files_that_fill_empty_defaults_are_one_environment() {
+        let topics = ["c/a w", "c/b x", "c/net/c y", "c/net/d z", "c/tags nodes"];
+        assert_eq!(
+            environments(&topics, &[]),
+            ["c: c/a c/b c/net/c c/net/d c/tags"]
+        );
+        assert_eq!(environments(&topics[1..], &[]).len(), 4);
+        assert_eq!(environments(&["a w", "b x", "c y", "d z w"], &[]).len(), 4);
     }
 
     #[test]

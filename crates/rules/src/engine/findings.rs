@@ -78,7 +78,12 @@ impl<'a> Findings<'a> {
         self.reported.rules.push(rule);
     }
 
-    pub(super) fn into_raw_report(self) -> RawReport {
+    pub(super) fn into_raw_report(mut self) -> RawReport {
+        // Other rules report under this name, for a module that nothing calls.
+        let gaps = Undecided::CLUSTER_NOT_CHECKED;
+        if !self.was_applied(gaps) {
+            self.reported.undecided.retain(|check| check.rule != gaps);
+        }
         self.reported
     }
 
@@ -192,6 +197,13 @@ impl<'a> Findings<'a> {
             }
             _ => (self.rule.name, unknown, &resource.address),
         };
+        if rule != self.rule.name
+            && self
+                .ignores
+                .silence(rule, blocks_of(resource).chain([&unknown.location]))
+        {
+            return;
+        }
         let mut undecided = Undecided::waiting_for(rule, unknown);
         undecided.root.clone_from(&run.root);
         undecided.environments.extend(run.environment.clone());

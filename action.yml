@@ -17,6 +17,9 @@ inputs:
   summary:
     description: Whether to add the report to the job summary.
     default: "true"
+  fetch:
+    description: Whether to run `akslint fetch` first, and cache the modules and repositories that it brings.
+    default: "true"
   working-directory:
     description: The folder to run in.
     default: .
@@ -59,11 +62,49 @@ runs:
         path: ${{ runner.temp }}/akslint
         key: ${{ steps.source.outputs.key }}
 
+    # No key is just this prefix, so the newest cache is restored.
+    - id: fetched
+      if: inputs.fetch == 'true'
+      uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+      with:
+        path: ${{ env.AKSLINT_CACHE_DIR || format('{0}/akslint-cache', runner.temp) }}
+        key: akslint-fetched-${{ runner.os }}-
+        restore-keys: akslint-fetched-${{ runner.os }}-
+
+    - name: Fetch remote modules
+      id: fetch
+      if: inputs.fetch == 'true'
+      shell: bash
+      working-directory: ${{ inputs.working-directory }}
+      env:
+        AKSLINT_CACHE_DIR: ${{ env.AKSLINT_CACHE_DIR || format('{0}/akslint-cache', runner.temp) }}
+        INPUT_PATHS: ${{ inputs.paths }}
+        INPUT_ARGS: ${{ inputs.args }}
+        INPUT_EXECUTABLE: ${{ inputs.executable }}
+      # `fetch` takes the flags of `check`. Whatever is wrong with them is left for the check to report.
+      run: |
+        printf '%s\n--\n%s\n' "$INPUT_ARGS" "$INPUT_PATHS" |
+          xargs "${INPUT_EXECUTABLE:-$RUNNER_TEMP/akslint/bin/akslint}" fetch ||
+          echo "::warning title=akslint::not everything could be fetched; the log of this step says why"
+
+        # Each fetch renews its copies of branches, so only the names matter.
+        packs=$(cd "$AKSLINT_CACHE_DIR" 2>/dev/null && find . -name '*.pack' | sort) || true
+        if [[ -n $packs ]]; then
+          echo "key=akslint-fetched-$RUNNER_OS-$(git hash-object --stdin <<<"$packs")" >>"$GITHUB_OUTPUT"
+        fi
+
+    - if: steps.fetch.outputs.key != '' && steps.fetch.outputs.key != steps.fetched.outputs.cache-matched-key
+      uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+      with:
+        path: ${{ env.AKSLINT_CACHE_DIR || format('{0}/akslint-cache', runner.temp) }}
+        key: ${{ steps.fetch.outputs.key }}
+
     - name: Run akslint
       shell: bash
       working-directory: ${{ inputs.working-directory }}
       # Inputs arrive as variables, so that the shell never reads them as code.
       env:
+        AKSLINT_CACHE_DIR: ${{ env.AKSLINT_CACHE_DIR || format('{0}/akslint-cache', runner.temp) }}
         INPUT_PATHS: ${{ inputs.paths }}
         INPUT_ARGS: ${{ inputs.args }}
         INPUT_FAIL_ON: ${{ inputs.fail-on }}

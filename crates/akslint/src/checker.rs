@@ -1,10 +1,13 @@
 //! The options of a check, and its stages.
 
+use std::collections::BTreeSet;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use akslint_model::{AppliedConfig, Capacity, Inventory, Report, RuleInfo, paths};
+use akslint_model::{
+    AppliedConfig, Capacity, Fetchable, Inventory, Report, RuleInfo, Undecided, paths,
+};
 use akslint_parser::{
     Disk, Memory, Options, Override, PathsMode, Plan, PlanInput, Sources, Variable, parse_base,
 };
@@ -135,6 +138,14 @@ impl Checker {
         self
     }
 
+    /// Reads the modules and linked repositories that `akslint fetch` has put in this folder. The
+    /// command line passes `AKSLINT_CACHE_DIR`, or the platform's cache folder. By default no cache
+    /// is read.
+    pub fn cache_dir(mut self, path: impl Into<PathBuf>) -> Self {
+        self.options.cache_dir = Some(path.into());
+        self
+    }
+
     /// Uses this configuration, in place of the nearest `akslint.toml` at or above the paths.
     pub fn config(mut self, path: impl Into<PathBuf>) -> Self {
         self.config = ConfigChoice::Named(path.into());
@@ -243,6 +254,25 @@ impl Checker {
         Ok(capacity)
     }
 
+    /// The remote sources that `akslint fetch` should bring or renew, as far as can be told before
+    /// they are read.
+    #[doc(hidden)]
+    pub fn wanted(&self) -> Result<BTreeSet<Fetchable>, Error> {
+        let (config, now) = self.read()?;
+        let base = now.extraction.base.as_ref().map(|base| &base.inventory);
+        let mut wanted = BTreeSet::new();
+        for inventory in base.into_iter().chain([&now]) {
+            let report = akslint_rules::check(inventory, &config.settings);
+            let undecided = report.undecided.iter().flat_map(Undecided::wanted);
+            wanted.extend(
+                undecided
+                    .chain(&inventory.extraction.fetching.wanted)
+                    .cloned(),
+            );
+        }
+        Ok(wanted)
+    }
+
     /// The first stage: reads the files, and any quotas, into the model.
     pub fn parse(&self) -> Result<Inventory, Error> {
         Ok(self.read()?.1)
@@ -319,6 +349,8 @@ impl Checker {
                 choice: &self.config,
             };
             let base = parse_base(sources, &config.options, &current, reference, &inventory)?;
+            let gaps = akslint_parser::unfetched_at_base(&base, &inventory);
+            inventory.extraction.gaps.extend(gaps);
             inventory.extraction.base = Some(base.into());
         }
         Ok((config, inventory))

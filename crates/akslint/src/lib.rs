@@ -36,8 +36,8 @@
 //! ```
 //!
 //! The library never prints, exits or opens a socket, and takes no input from environment variables:
-//! pass `TF_VAR_*` values with [`Checker::ambient_var`], and `TF_DATA_DIR` with
-//! [`Checker::data_dir`]. Only its thread pool reads one,
+//! pass `TF_VAR_*` values with [`Checker::ambient_var`], `TF_DATA_DIR` with [`Checker::data_dir`],
+//! and `AKSLINT_CACHE_DIR` with [`Checker::cache_dir`]. Only its thread pool reads one,
 //! `RAYON_NUM_THREADS`. [`Checker::base`] runs `git`, which inherits the process's environment.
 
 // Each module imports only those above it.

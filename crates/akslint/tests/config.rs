@@ -77,7 +77,10 @@ fn config_lines(report: &Value, rule: &str) -> Vec<u64> {
 
 #[test]
 fn the_fixture_with_every_key_is_accepted_and_decides_everything() {
-    let report = Project::copy_of(&fixture("every-key")).check("").json();
+    let project = Project::copy_of(&fixture("every-key"));
+    project.git("init");
+    project.git("remote add origin https://example.com/platform/every-key");
+    let report = project.check("").json();
     assert_eq!(report["config"], "akslint.toml");
     assert_eq!(errors_and_warnings(&report), [""; 0]);
     assert_eq!(rows(&report, "undecided", "reason"), [""; 0]);

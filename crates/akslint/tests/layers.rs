@@ -17,16 +17,19 @@ use self::source::Crate;
 use crate::support::Outcome;
 
 /// Each package of the workspace, with the others that it may depend on.
-const DEPENDENCIES: [(&str, &[&str]); 7] = [
+const DEPENDENCIES: [(&str, &[&str]); 8] = [
     ("model", &[]),
     ("eval", &["model"]),
     ("azure", &["model"]),
     ("parser", &["model", "eval", "azure"]),
+    ("fetch", &["model", "parser"]),
     ("rules", &["model"]),
     ("reporter", &["model"]),
     (
         "akslint",
-        &["model", "eval", "azure", "parser", "rules", "reporter"],
+        &[
+            "model", "eval", "azure", "parser", "fetch", "rules", "reporter",
+        ],
     ),
 ];
 

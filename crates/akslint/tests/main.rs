@@ -12,6 +12,7 @@ mod config;
 mod coverage;
 mod data_dir;
 mod discovery;
+mod fetch;
 mod ignores;
 mod layers;
 mod library;

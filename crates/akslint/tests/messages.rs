@@ -69,7 +69,10 @@ fn a_unit_is_not_told_to_run_terraform_init() {
     let unit = r#"terraform { source = "git::https://example.com/parts.git//aks" }"#;
     let report = Files::default().with("terragrunt.hcl", unit).check();
     let help = report.undecided[0].help.as_deref().unwrap();
-    assert!(help.starts_with("Name a checkout"), "{help}");
+    assert!(
+        help.starts_with("Run `akslint fetch`, or name a checkout"),
+        "{help}"
+    );
 }
 
 #[test]

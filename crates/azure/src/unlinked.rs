@@ -4,8 +4,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use akslint_model::{
-    Cluster, Directives, Gap, Location, Mismatch, Network, Pool, Resource, RunId, Setting, Subnet,
-    Unknown,
+    Cluster, Directives, Fetchable, Gap, Location, Mismatch, Network, Pool, Resource, RunId,
+    Setting, Subnet, Unknown,
 };
 
 use crate::id::AzureId;
@@ -45,6 +45,8 @@ pub struct UnlinkedResources {
     pub unread: Vec<UnreadBlock>,
     /// Clusters and pools that may exist but could not be read.
     pub gaps: Vec<Gap>,
+    /// Unfetched sources that may create, or help to name, what a lookup in any run cannot find.
+    pub unfetched: Vec<Fetchable>,
     /// Its `moved`, `removed` and `import` blocks, and what `replace_triggered_by` watches.
     pub directives: Directives,
     /// Where a plan disagrees with its configuration.

@@ -15,6 +15,17 @@ pub trait EvalHost {
     /// Loads the module that a `module` block calls, or says why it cannot be read.
     fn module(&self, call: &ModuleCall<'_>) -> Result<&Module, model::Unknown>;
 
+    /// Lets the host add help to `cause`, which says that an output of `module` is in no file that
+    /// could be read. `call` is the block that calls it.
+    fn missing_output(
+        &self,
+        _call: &Declaration,
+        _module: &Module,
+        cause: model::Unknown,
+    ) -> model::Unknown {
+        cause
+    }
+
     /// Reads the file at the absolute `path`, for a function such as `file`.
     fn read_file(&self, path: &Path) -> FileRead;
 
@@ -118,6 +129,8 @@ pub struct ModuleCall<'a> {
     pub declaration: &'a Declaration,
     /// The folder that Terraform runs in.
     pub root: &'a Path,
+    /// The [`Root::overlay`] of that folder.
+    pub overlay: Option<&'a Path>,
     /// The labels of the `module` blocks from the root to this one, joined by dots, as in
     /// `platform.aks`. This is the `Key` in `.terraform/modules/modules.json`.
     pub key: &'a str,

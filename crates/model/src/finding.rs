@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use crate::{Help, Location, Unknown};
+use crate::{Fetchable, Help, Location, Unknown};
 
 /// How much a finding matters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
@@ -174,6 +174,8 @@ pub struct Undecided {
     pub location: Location,
     #[serde(skip)]
     typed_help: Option<Arc<Help>>,
+    #[serde(skip)]
+    wanted: Option<Arc<[Fetchable]>>,
 }
 
 impl Undecided {
@@ -188,6 +190,7 @@ impl Undecided {
             help: None,
             location,
             typed_help: None,
+            wanted: None,
         }
     }
 }
@@ -203,6 +206,7 @@ impl Undecided {
         Self {
             help: unknown.help.clone(),
             typed_help: unknown.typed_help.clone(),
+            wanted: unknown.wanted.clone(),
             ..Self::new(rule, &unknown.reason, unknown.location.clone())
         }
     }
@@ -218,6 +222,16 @@ impl Undecided {
             self.help.as_ref()?,
             self.typed_help.as_ref(),
         ))
+    }
+
+    /// The remote sources that may decide it once they are fetched.
+    pub fn wanted(&self) -> &[Fetchable] {
+        self.wanted.as_deref().unwrap_or_default()
+    }
+
+    /// Whether its help is to run `akslint fetch`, which cannot bring every source that is wanted.
+    pub fn advises_fetch(&self) -> bool {
+        (self.help.as_ref()).is_some_and(|help| help.starts_with(Fetchable::ADVICE))
     }
 
     /// Removes [`Self::help`].

@@ -23,6 +23,8 @@ mod config_snippet;
 
 mod help;
 
+mod fetchable;
+
 mod unknown;
 
 mod setting;
@@ -65,13 +67,14 @@ pub use cluster::{
     OutboundType, Tier,
 };
 pub use config_snippet::{ClusterKey, ConfigSnippet, EntryTarget, VmSizeKey};
+pub use fetchable::Fetchable;
 pub use field::{Dialect, Field};
 pub use finding::{Edit, Finding, Related, Remedy, RuleInfo, Severity, Undecided};
 pub use help::Help;
 pub use ids::{ClusterId, NetworkId, PoolId, RunId, SubnetId};
 pub use inventory::{
-    AppliedConfig, Base, Before, Directive, Directives, Extraction, Gap, IgnoreComment, Inventory,
-    Mismatch, Move, PublicInventory, Refused, Replacement, SyntaxError, TriggerValue,
+    AppliedConfig, Base, Before, Directive, Directives, Extraction, Fetching, Gap, IgnoreComment,
+    Inventory, Mismatch, Move, PublicInventory, Refused, Replacement, SyntaxError, TriggerValue,
     UnclaimedFile,
 };
 pub use lifecycle::{Azurerm, AzurermBlock, Lifecycle, Release, Trigger};

@@ -32,6 +32,10 @@ pub struct Run {
     #[doc(hidden)]
     #[serde(skip)]
     pub uncalled: Option<Arc<Unknown>>,
+    /// If the root is in a linked repository, the line of `akslint.toml` that links it.
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub linked_at: Option<Location>,
 }
 
 /// Whether anybody deploys the variable defaults that a plain run uses. A fault that needs defaults
@@ -68,6 +72,7 @@ impl Run {
             defaults: Defaults::Deployed,
             guess: None,
             uncalled: None,
+            linked_at: None,
         }
     }
 }

@@ -36,7 +36,7 @@ impl SourceFile {
         Self::with(path.into(), kind, text.into(), false)
     }
 
-    /// A file of a module that `terraform init` has downloaded.
+    /// A file that the user cannot edit: one of a downloaded module or of a linked repository.
     #[doc(hidden)]
     pub fn downloaded(path: String, kind: FileKind, text: String) -> Arc<Self> {
         Self::with(path, kind, text, true)

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::fmt;
 use std::sync::Arc;
 
-use crate::{Help, Location};
+use crate::{Fetchable, Help, Location};
 
 /// Why a value is unknown.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -18,6 +18,7 @@ pub struct Unknown {
     pub location: Location,
     cause: Option<Box<Cause>>,
     pub(crate) typed_help: Option<Arc<Help>>,
+    pub(crate) wanted: Option<Arc<[Fetchable]>>,
     outline: Option<Box<Outline>>,
 }
 
@@ -67,7 +68,7 @@ pub enum SourceFault {
     Empty,
     /// It is an expression of another type.
     NotAString,
-    /// It is remote, and `terraform init` has not downloaded it.
+    /// It is remote, and has not been downloaded.
     NotDownloaded,
     /// The download is of another source or version than the call now names.
     StaleDownload,
@@ -92,6 +93,7 @@ impl Unknown {
             location,
             cause: None,
             typed_help: None,
+            wanted: None,
             outline: None,
         }
     }
@@ -145,6 +147,17 @@ impl Unknown {
     pub fn with_typed_help(mut self, help: Help) -> Self {
         (self.help, self.typed_help) = (Some(help.to_string()), Some(help.into()));
         self
+    }
+
+    /// Says that fetching `sources` may supply the value.
+    pub fn wanting(mut self, sources: impl Into<Arc<[Fetchable]>>) -> Self {
+        self.wanted = Some(sources.into());
+        self
+    }
+
+    /// The sources that were given to [`Self::wanting`].
+    pub fn wanted(&self) -> &[Fetchable] {
+        self.wanted.as_deref().unwrap_or_default()
     }
 
     /// [`Self::help`] as data.

@@ -39,11 +39,14 @@ mod plan;
 // Evaluates the runs, and links their resources into one inventory.
 mod driver;
 
-pub use driver::{BaseConfig, Candidates, Parser, parse_base};
+pub use driver::{BaseConfig, Candidates, Parser, parse_base, unfetched_at_base};
 pub use error::Error;
 pub use fs::{
-    DirEntry, Disk, EntryKind, Memory, Sources, Tracked, git_top_level, is_terraform_file,
-    top_level_of,
+    DirEntry, Disk, EntryKind, Label, Memory, Pack, Sources, Tracked, git_top_level,
+    is_terraform_file, top_level_of,
 };
-pub use options::{Checkout, Environment, Excludes, Options, Override, PathsMode, Variable};
+pub use modules::{Package, Transport, Unfetchable, Url};
+pub use options::{
+    Checkout, Environment, Excludes, LinkedRepository, Options, Override, PathsMode, Variable,
+};
 pub use plan::{Plan, PlanInput};

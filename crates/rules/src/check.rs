@@ -97,6 +97,7 @@ fn outcome_as_given(inventory: &Inventory, settings: &Settings) -> Outcome {
     report
         .unclaimed_var_files
         .clone_from(&inventory.extraction.unclaimed);
+    report.moving_copies = inventory.extraction.fetching.moving.clone();
     report.clusters = summaries::clusters(&analysis);
     report.pools = summaries::pools(&analysis);
     report.subnets = summaries::subnets(&analysis);

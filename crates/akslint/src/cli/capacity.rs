@@ -7,8 +7,8 @@ use clap::{ArgMatches, Args, ValueEnum};
 
 use crate::failure::Failure;
 use crate::inputs::Inputs;
-use crate::progress;
 use crate::terminal::{self, Color};
+use crate::{cache, progress};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -52,6 +52,7 @@ impl Capacity {
             .color(self.color.is_on())
             .width(terminal::width());
         terminal::print(&reporter.render(&capacity))?;
+        cache::note_ages(&capacity.report);
         Ok(ExitCode::SUCCESS)
     }
 }

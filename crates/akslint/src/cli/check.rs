@@ -10,7 +10,7 @@ use crate::failure::Failure;
 use crate::inputs::Inputs;
 use crate::output::Output;
 use crate::terminal::{self, Color};
-use crate::{hook, progress};
+use crate::{cache, hook, progress};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -112,6 +112,7 @@ impl Check {
         if !self.quiet || !is_for_terminal || has_anything_to_say {
             let reporter = reporter(self.format).color(self.color.is_on());
             terminal::print(&reporter.width(terminal::width()).render(&report))?;
+            cache::note_ages(&report);
         }
         for output in &self.output {
             output.write(&reporter(output.format).render(&report))?;

@@ -16,6 +16,10 @@ pub(crate) enum Failure {
     SameOutput(PathBuf),
     #[error("--output {}: that file is an input, given on standard input", .0.display())]
     OutputIsStdin(PathBuf),
+    #[error("there is no home folder for the cache; set AKSLINT_CACHE_DIR")]
+    NoCache,
+    #[error("the modules pass the limit of {0} remote sources")]
+    TooManySources(usize),
     #[error(transparent)]
     Hook(#[from] HookError),
 }

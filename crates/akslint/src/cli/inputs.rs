@@ -6,6 +6,8 @@ use std::path::PathBuf;
 use akslint::Checker;
 use clap::{ArgMatches, Args};
 
+use crate::cache;
+
 #[derive(Args)]
 #[command(next_help_heading = "Inputs")]
 pub(crate) struct Inputs {
@@ -57,6 +59,9 @@ impl Inputs {
         checker = std::env::var_os("TF_DATA_DIR")
             .into_iter()
             .fold(checker, Checker::data_dir);
+        checker = cache::folder()
+            .into_iter()
+            .fold(checker, Checker::cache_dir);
         checker = self.quota.into_iter().fold(checker, quota);
         checker = self.config.into_iter().fold(checker, Checker::config);
         if self.no_config {

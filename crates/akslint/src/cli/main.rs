@@ -5,6 +5,7 @@
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 mod allocator;
 mod arguments;
+mod cache;
 mod hook;
 
 mod failure;
@@ -19,6 +20,7 @@ mod capacity;
 mod check;
 mod completions;
 mod explain;
+mod fetch;
 mod size;
 
 use std::process::ExitCode;
@@ -46,6 +48,8 @@ enum Command {
     Check(Box<check::Check>),
     /// Show how much room is left
     Capacity(Box<capacity::Capacity>),
+    /// Download the remote modules and linked repositories that checks need
+    Fetch(Box<fetch::Fetch>),
     /// Work out the subnet and pod range for a planned cluster
     Size(size::Size),
     /// List the rules, or explain one
@@ -70,6 +74,7 @@ fn run(cli: Cli, matches: &ArgMatches) -> Result<ExitCode, Failure> {
         None => cli.check.run(matches),
         Some(Command::Check(check)) => check.run(matches),
         Some(Command::Capacity(capacity)) => capacity.run(matches),
+        Some(Command::Fetch(fetch)) => fetch.run(matches),
         Some(Command::Size(size)) => size.run(),
         Some(Command::Explain(explain)) => explain.run(),
         Some(Command::Completions(completions)) => completions.run(Cli::command()),

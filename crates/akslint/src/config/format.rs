@@ -40,6 +40,9 @@ tables! {
         /// For the source of a remote module, the folder of a local checkout.
         #[serde(default)]
         pub(super) modules: BTreeMap<String, Text>,
+        /// Other repositories, which create or share the subnets and clusters of this one.
+        #[serde(default)]
+        pub(super) repositories: Vec<Repository>,
         /// The environments of a root, in place of those that akslint would discover.
         #[serde(default)]
         pub(super) environments: Vec<Located<Environment>>,
@@ -70,6 +73,14 @@ tables! {
         pub(super) pools_per_cluster: Option<Located<WholeNumber<1>>>,
         /// The most configured addresses in one virtual network.
         pub(super) addresses_per_network: Option<Located<WholeNumber<1>>>,
+    }
+
+    pub(super) struct Repository {
+        /// Its git URL, over https or ssh. `akslint fetch` brings it.
+        pub(super) url: Text,
+        /// The branch, tag or commit to read; by default, its default branch.
+        #[serde(rename = "ref")]
+        pub(super) reference: Option<Text>,
     }
 
     pub(super) struct Environment {

@@ -8,6 +8,7 @@ mod environments;
 mod format;
 mod glob;
 mod quotas;
+mod repositories;
 #[cfg(test)]
 mod schema;
 mod search;
@@ -175,6 +176,7 @@ impl Config {
         }
         self.options.environments = environments::read(document, &file.environments, &tree)?;
         descriptions::read(document, &file, &mut self.options.descriptions)?;
+        self.options.repositories = repositories::read(document, &file.repositories)?;
         if !file.exclude.is_empty() {
             let patterns = file
                 .exclude

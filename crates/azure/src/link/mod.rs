@@ -15,6 +15,8 @@ mod resolver;
 mod run_graph;
 mod unread;
 
+use std::collections::BTreeSet;
+
 use akslint_model::{
     ClusterId, Dialect, Field, Inventory, Location, Peering, Pool, RunId, SubnetId, SubnetUser,
 };
@@ -44,8 +46,10 @@ pub fn link(
         descriptions,
         scopes,
     };
+    let unfetched = runs.iter().flat_map(|(_, resources)| &resources.unfetched);
+    let unfetched: BTreeSet<_> = unfetched.cloned().collect();
     let mut linker = Linker {
-        resolver: Resolver::new(inventory, &graph),
+        resolver: Resolver::new(inventory, &graph, unfetched.into_iter().collect()),
         subnets: DescribedSubnets::new(advisor),
         clusters: DescribedClusters::new(advisor),
     };

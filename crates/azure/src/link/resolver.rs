@@ -8,8 +8,8 @@ use std::sync::Arc;
 
 use akslint_model::text::listed;
 use akslint_model::{
-    Cause, Cluster, ClusterId, Help, Inventory, Network, NetworkId, NetworkProfile, Ranges,
-    Resource, RunId, Setting, Subnet, SubnetId, Unknown,
+    Cause, Cluster, ClusterId, Fetchable, Help, Inventory, Network, NetworkId, NetworkProfile,
+    Ranges, Resource, RunId, Setting, Subnet, SubnetId, Unknown,
 };
 
 use super::index::{LookupError, ResourceIndex};
@@ -18,18 +18,28 @@ use crate::id::{AzureId, IdKind};
 use crate::partial_text::{Hole, PartialText};
 use crate::unlinked::{Link, Target};
 
+const LINK_IT: &str = "If another repository creates it, link that one under [[repositories]] in \
+    akslint.toml. Otherwise check a plan with --plan.";
+
 /// The inventory, with an index of each kind of resource that can be linked to.
 pub(super) struct Resolver<'r> {
     pub(super) inventory: &'r mut Inventory,
     pub(super) clusters: ResourceIndex<'r, ClusterId>,
     pub(super) networks: ResourceIndex<'r, NetworkId>,
     pub(super) subnets: ResourceIndex<'r, SubnetId>,
+    /// The sources that may create a resource which is not found.
+    unfetched: Arc<[Fetchable]>,
 }
 
 impl<'r> Resolver<'r> {
-    pub(super) fn new(inventory: &'r mut Inventory, graph: &'r RunGraph) -> Self {
+    pub(super) fn new(
+        inventory: &'r mut Inventory,
+        graph: &'r RunGraph,
+        unfetched: Arc<[Fetchable]>,
+    ) -> Self {
         Self {
             inventory,
+            unfetched,
             clusters: ResourceIndex::new(graph),
             networks: ResourceIndex::new(graph),
             subnets: ResourceIndex::new(graph),
@@ -45,53 +55,71 @@ impl<'r> Resolver<'r> {
         let found = link
             .value()
             .map(|target| self.subnets.find(self.inventory, run, target));
-        resolve(link, found, IdKind::Subnet, |id, resource, cause| {
-            let mut subnet = Subnet::new(resource);
-            subnet.name = name(&id.path.name, &subnet.resource);
-            subnet.resource_group = id.group_at(&subnet.resource.location);
-            subnet.prefixes = Setting::Unknown(Arc::clone(&cause));
-            subnet.delegations = Setting::Unknown(cause);
-            if let Some(network) = id.parent() {
-                let placeholder = related(IdKind::Network, &subnet.resource);
-                let target = Target::with_placeholder(network, placeholder);
-                subnet.network = self.network(run, Setting::known(target));
-            }
-            let added = self.inventory.add_subnet(subnet);
-            self.subnets.add_placeholder(run, id, added);
-            added
-        })
+        resolve(
+            link,
+            found,
+            self.unfetched.clone(),
+            IdKind::Subnet,
+            |id, resource, cause| {
+                let mut subnet = Subnet::new(resource);
+                subnet.name = name(&id.path.name, &subnet.resource);
+                subnet.resource_group = id.group_at(&subnet.resource.location);
+                subnet.prefixes = Setting::Unknown(Arc::clone(&cause));
+                subnet.delegations = Setting::Unknown(cause);
+                if let Some(network) = id.parent() {
+                    let placeholder = related(IdKind::Network, &subnet.resource);
+                    let target = Target::with_placeholder(network, placeholder);
+                    subnet.network = self.network(run, Setting::known(target));
+                }
+                let added = self.inventory.add_subnet(subnet);
+                self.subnets.add_placeholder(run, id, added);
+                added
+            },
+        )
     }
 
     pub(super) fn network(&mut self, run: RunId, link: Link) -> Setting<NetworkId> {
         let found = link
             .value()
             .map(|target| self.networks.find(self.inventory, run, target));
-        resolve(link, found, IdKind::Network, |id, resource, cause| {
-            let mut network = Network::new(resource);
-            network.name = name(&id.path.name, &network.resource);
-            network.address_space = Setting::Unknown(cause);
-            let added = self.inventory.add_network(network);
-            self.networks.add_placeholder(run, id, added);
-            added
-        })
+        resolve(
+            link,
+            found,
+            self.unfetched.clone(),
+            IdKind::Network,
+            |id, resource, cause| {
+                let mut network = Network::new(resource);
+                network.name = name(&id.path.name, &network.resource);
+                network.address_space = Setting::Unknown(cause);
+                let added = self.inventory.add_network(network);
+                self.networks.add_placeholder(run, id, added);
+                added
+            },
+        )
     }
 
     pub(super) fn cluster(&mut self, run: RunId, link: Link) -> Setting<ClusterId> {
         let found = link
             .value()
             .map(|target| self.clusters.find(self.inventory, run, target));
-        resolve(link, found, IdKind::Cluster, |id, resource, cause| {
-            let mut cluster = Cluster::new(resource);
-            cluster.name = name(&id.path.name, &cluster.resource);
-            cluster.subscription = id.subscription().map(str::to_owned);
-            cluster.resource_group = name(&id.group, &cluster.resource);
-            cluster.region = Setting::Unknown(Arc::clone(&cause));
-            cluster.tier = Setting::Unknown(Arc::clone(&cause));
-            cluster.network = unknown_profile(&cause);
-            let added = self.inventory.add_cluster(cluster);
-            self.clusters.add_placeholder(run, id, added);
-            added
-        })
+        resolve(
+            link,
+            found,
+            self.unfetched.clone(),
+            IdKind::Cluster,
+            |id, resource, cause| {
+                let mut cluster = Cluster::new(resource);
+                cluster.name = name(&id.path.name, &cluster.resource);
+                cluster.subscription = id.subscription().map(str::to_owned);
+                cluster.resource_group = name(&id.group, &cluster.resource);
+                cluster.region = Setting::Unknown(Arc::clone(&cause));
+                cluster.tier = Setting::Unknown(Arc::clone(&cause));
+                cluster.network = unknown_profile(&cause);
+                let added = self.inventory.add_cluster(cluster);
+                self.clusters.add_placeholder(run, id, added);
+                added
+            },
+        )
     }
 }
 
@@ -100,6 +128,7 @@ impl<'r> Resolver<'r> {
 fn resolve<Id>(
     link: Link,
     found: Option<Result<Id, LookupError>>,
+    unfetched: Arc<[Fetchable]>,
     kind: IdKind,
     add_placeholder: impl FnOnce(AzureId, Resource, Arc<Unknown>) -> Id,
 ) -> Setting<Id> {
@@ -127,8 +156,16 @@ fn resolve<Id>(
                 }
             };
             let cause = Unknown::new(reason, placeholder.location.clone());
-            let help = holes.first().and_then(|hole| hole.help.as_deref());
-            let cause = cause.with_help(help.unwrap_or(Help::CHECK_A_PLAN)).into();
+            let fetch = format!("{}, or check a plan with --plan.", Fetchable::ADVICE);
+            let is_absent = matches!(miss, LookupError::Absent);
+            let help = match holes.first().and_then(|hole| hole.help.as_deref()) {
+                Some(help) => help,
+                None if is_absent && !unfetched.is_empty() => &fetch,
+                None if is_absent && id.is_known() => LINK_IT,
+                None => Help::CHECK_A_PLAN,
+            };
+            let wanted = if is_absent { unfetched } else { Arc::default() };
+            let cause = cause.with_help(help).wanting(wanted).into();
             Setting::Known(add_placeholder(id, *placeholder, cause), origin)
         }
         (Setting::Known(Target::Opaque(_, cause), _) | Setting::Unknown(cause), _) => {

@@ -225,7 +225,11 @@ impl<'w> Evaluator<'w> {
                 return Err(Fault::invalid(format!("the module has no output `{name}`")));
             }
             let reason = format!("output `{name}` is in no file that could be read");
-            return Ok(Value::unknown(reason, self.instance(id).header()));
+            let mut cause = model::Unknown::new(reason, self.instance(id).header());
+            if let Some(call) = self.instance(id).declaration() {
+                cause = self.host.missing_output(call, module, cause);
+            }
+            return Ok(Unknown::new(cause).into());
         };
         let value = self.evaluate_in_module(id, file, &value.value)?;
         Ok(

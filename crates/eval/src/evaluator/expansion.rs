@@ -277,6 +277,7 @@ impl<'w> Evaluator<'w> {
                 caller,
                 declaration: call,
                 root: self.root_of(owner)?.directory,
+                overlay: self.root_of(owner)?.overlay,
                 key: &calls.join("."),
                 source,
                 version: version.as_ref().and_then(Value::as_str),

@@ -1,13 +1,15 @@
 //! The parser's other results, besides resources. None of them is public API.
 
-use std::path::PathBuf;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::SystemTime;
 
 use serde::Serialize;
 
 use super::Inventory;
 use super::change::{Base, Before, Directives};
-use crate::{ConfigSnippet, Location, Resource, SourceFile, Unknown};
+use crate::{ConfigSnippet, Fetchable, Location, Resource, SourceFile, Unknown};
 
 /// The parser's other results, besides resources.
 #[derive(Clone, Debug, Default)]
@@ -34,6 +36,30 @@ pub struct Extraction {
     pub without_guesses: Option<Box<Inventory>>,
     /// The `akslint.toml` that the files were read under; `None` for a model built in code.
     pub config: Option<AppliedConfig>,
+    /// The remote sources that were read from the cache, or are missing there.
+    pub fetching: Fetching,
+}
+
+/// The remote sources that were read from the cache, or are missing there.
+#[derive(Clone, Debug, Default)]
+pub struct Fetching {
+    /// What to fetch even if no check is undecided: the linked repositories, the modules that
+    /// fetched modules call, and the sources of the `moving` copies.
+    pub wanted: BTreeSet<Fetchable>,
+    /// By name, when each copy of a branch or of a range of versions was fetched.
+    pub moving: BTreeMap<String, SystemTime>,
+    /// The calls of unfetched modules that seem to create a cluster, a pool or a network.
+    pub unfetched: Vec<Gap>,
+    /// The folders of the linked repositories, as reports name them.
+    pub links: Vec<String>,
+}
+
+impl Fetching {
+    /// Whether `location` is in a linked repository.
+    pub fn is_linked(&self, location: &Location) -> bool {
+        let holds = |link: &String| Path::new(location.path()).starts_with(link);
+        location.file().is_downloaded() && self.links.iter().any(holds)
+    }
 }
 
 /// The outcome of a search for `akslint.toml`, kept so that the rules need not search again.

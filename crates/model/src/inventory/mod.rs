@@ -8,7 +8,8 @@ use std::ops::{Index, IndexMut};
 
 pub use self::change::{Base, Before, Directive, Directives, Move, Replacement, TriggerValue};
 pub use self::extraction::{
-    AppliedConfig, Extraction, Gap, IgnoreComment, Mismatch, Refused, SyntaxError, UnclaimedFile,
+    AppliedConfig, Extraction, Fetching, Gap, IgnoreComment, Mismatch, Refused, SyntaxError,
+    UnclaimedFile,
 };
 pub use self::public::PublicInventory;
 use crate::{

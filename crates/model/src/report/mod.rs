@@ -3,6 +3,9 @@
 mod changes;
 mod comparison;
 
+use std::collections::BTreeMap;
+use std::time::SystemTime;
+
 use serde::Serialize;
 
 pub use self::changes::{Action, Footprint, ResourceChange, ResourceKind};
@@ -42,6 +45,10 @@ pub struct Report {
     /// The rules that were applied.
     #[serde(skip)]
     pub rules: Vec<RuleInfo>,
+    /// By name, when each copy of a branch or of a range of versions that was read was fetched.
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub moving_copies: BTreeMap<String, SystemTime>,
 }
 
 impl Report {
@@ -68,6 +75,7 @@ impl Default for Report {
             base: None,
             changes: None,
             rules: Vec::new(),
+            moving_copies: BTreeMap::new(),
         }
     }
 }

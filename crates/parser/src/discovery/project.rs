@@ -10,7 +10,7 @@ use super::tree::FolderTree;
 use super::walk;
 use crate::error::Error;
 use crate::fs::{FileRole, Folder, FolderFile, Repository};
-use crate::modules::Modules;
+use crate::modules::{Link, Modules};
 use crate::options::Options;
 use crate::relevance::Relevance;
 use crate::terragrunt::{Unit, Units};
@@ -24,6 +24,7 @@ pub(crate) struct Project<'p> {
     pub(crate) relevance: Relevance<'p>,
     pub(crate) units: Units<'p>,
     pub(crate) tree: FolderTree,
+    pub(crate) links: Vec<Link<'p>>,
 }
 
 impl<'p> Project<'p> {
@@ -34,7 +35,8 @@ impl<'p> Project<'p> {
         repository: &'p Repository<'p>,
         modules: &'p Modules<'p>,
     ) -> Result<Self, Error> {
-        let mut folders = walk::folders(repository, options, named)?;
+        let links = Link::all(repository, &options.repositories);
+        let mut folders = walk::folders(repository, options, named, &links)?;
         Ok(Self {
             options,
             named,
@@ -43,6 +45,7 @@ impl<'p> Project<'p> {
             relevance: Relevance::new(modules),
             units: Units::discover(repository, options, modules, &mut folders),
             tree: FolderTree(folders),
+            links,
         })
     }
 

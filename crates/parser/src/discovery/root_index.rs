@@ -101,8 +101,11 @@ impl<'p> RootIndex<'p> {
             .by_variable
             .get_or_init(|| self.index_variables())
             .get(variable);
+        // Only the root of the file system lies above both a linked repository and the user's own.
+        let repository = self.project.repository;
         let levels = file
             .ancestors()
+            .filter(|level| level.parent().is_some() || repository.is_top(level))
             .filter_map(|level| Some(self.below(all?, level)));
         let mut levels = levels.map(Iterator::peekable);
         let nearest = levels.find_map(|mut roots| roots.peek().is_some().then_some(roots));

@@ -202,14 +202,8 @@ impl<'p> VarFiles<'p> {
 
     /// The nearest root at or above `folder` that takes variables, or else the top level.
     pub(crate) fn scope_of<'a>(&self, folder: &'a Path) -> &'a Path {
-        let is_scope = |path: &&Path| {
-            self.project
-                .repository
-                .top_levels()
-                .iter()
-                .any(|top| top == path)
-                || self.root_at(path).is_some()
-        };
+        let is_scope =
+            |path: &&Path| self.project.repository.is_top(path) || self.root_at(path).is_some();
         folder.ancestors().find(is_scope).unwrap_or(folder)
     }
 

@@ -7,7 +7,8 @@ use rayon::prelude::*;
 
 use super::NamedPaths;
 use crate::error::Error;
-use crate::fs::{DirEntry, EntryKind, FileRole, Folder, Repository};
+use crate::fs::{DirEntry, EntryKind, FileRole, Folder, Repository, TERRAGRUNT_CACHE};
+use crate::modules::Link;
 use crate::options::Options;
 use crate::terragrunt::GENERATED_FOLDER;
 
@@ -24,6 +25,7 @@ pub(super) fn folders(
     repository: &Repository<'_>,
     options: &Options,
     named: &NamedPaths,
+    links: &[Link<'_>],
 ) -> Result<Vec<Folder>, Error> {
     let is_excluded = |folder: &&Path| {
         options
@@ -43,8 +45,13 @@ pub(super) fn folders(
         named,
     };
     let mut folders = Vec::new();
-    for top in repository.top_levels() {
+    let linked = links.iter().filter_map(|link| link.folder.as_ref());
+    let tops = repository.top_levels().iter().chain(linked);
+    for top in tops {
         folders.extend(walk.visit(top, None, false)?);
+    }
+    if !links.is_empty() {
+        folders.sort_by(|one, other| one.path.cmp(&other.path));
     }
     Ok(folders)
 }
@@ -58,7 +65,7 @@ const TOOL_FOLDERS: [&str; 5] = [
     ".boilerplate",
     ".external_modules",
     ".terraform",
-    ".terragrunt-cache",
+    TERRAGRUNT_CACHE,
     GENERATED_FOLDER,
 ];
 

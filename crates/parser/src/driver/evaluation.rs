@@ -4,7 +4,7 @@ use std::path::Path;
 
 use akslint_azure::{IdPath, Target, UnlinkedResources, link};
 use akslint_eval::Declaration;
-use akslint_model::{Defaults, Gap, Inventory, Location, Run, RunId, Unknown};
+use akslint_model::{Defaults, Gap, Inventory, Run, RunId, Unknown};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
@@ -12,7 +12,7 @@ use super::budget::ROOT_LIMIT;
 use super::context::Context;
 use super::refusal::Refusal;
 use super::run::{self, Job, Outcome};
-use super::{file_notes, guesses, plan_run, unread_roots, var_file_notes};
+use super::{fetching, file_notes, guesses, plan_run, unread_roots, var_file_notes};
 use crate::discovery::{Project, RunSpec, SelectedRoots};
 use crate::error::Error;
 use crate::fs::Folder;
@@ -44,11 +44,12 @@ pub(super) fn inventory(
     let Evaluation {
         mut inventory,
         mut specs,
-        outcomes,
+        mut outcomes,
         ..
     } = evaluation;
     specs.sort_by_key(|(run, _)| !inventory[*run].selected);
     let loaded = file_notes::collect(context, &specs, &mut inventory)?;
+    fetching::collect(context.project, &specs, &mut outcomes, &mut inventory);
     let refused: Vec<_> = outcomes
         .iter()
         .filter(|(_, outcome)| outcome.is_refused)
@@ -181,7 +182,7 @@ impl Evaluation<'_> {
                 message: format!(
                     "the runs of this root together pass the limit of {ROOT_LIMIT} evaluation steps"
                 ),
-                location: Location::opaque(project.repository.display_path(file)),
+                location: project.repository.whole_file(file),
             });
         }
         outcome.unwrap_or_else(|refusal| {

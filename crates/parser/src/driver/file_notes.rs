@@ -78,7 +78,9 @@ impl<'n> FileNotes<'n, '_> {
     /// Records the ignore comments or the error of the file at `path`. `target` is its resolved
     /// path, or `None` if it is a symlink that is broken or leads out of the repository.
     fn visit(&mut self, run: RunId, path: &'n Path, target: Option<&'n Path>) -> Result<(), Error> {
-        if !self.seen.insert(target.unwrap_or(path)) {
+        // The faults and the ignore comments of a download are not the user's.
+        let file = target.unwrap_or(path);
+        if !self.seen.insert(file) || self.project.repository.is_remote(file) {
             return Ok(());
         }
         let Some(target) = target else {

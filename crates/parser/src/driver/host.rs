@@ -8,10 +8,11 @@ use akslint_eval::{
     Argument, Declaration, EvalHost, Evaluator, FileRead, InstanceId, Module, ModuleCall,
     Operation, Text, Value,
 };
-use akslint_model::Unknown;
+use akslint_model::{Fetchable, Unknown};
 
 use super::key_watcher::KeyWatcher;
 use crate::discovery::{Project, Runs};
+use crate::modules::{is_local, stubs};
 use crate::plan::Join;
 use crate::providers;
 use crate::upstream::{StateIndex, UpstreamRoots, remote_state};
@@ -56,6 +57,17 @@ impl<'c, 'j> RunHost<'c, 'j> {
 impl EvalHost for RunHost<'_, '_> {
     fn module(&self, call: &ModuleCall<'_>) -> Result<&Module, Unknown> {
         self.project.modules.resolve(call)
+    }
+
+    /// A stub lacks most outputs of the real module.
+    fn missing_output(&self, call: &Declaration, module: &Module, cause: Unknown) -> Unknown {
+        let source = call.literal("source").filter(|source| !is_local(source));
+        match source.filter(|_| stubs::is_stub(module.directory())) {
+            Some(source) => cause
+                .with_help(format!("{}.", Fetchable::ADVICE))
+                .wanting([Fetchable::new(source, call.literal("version"))]),
+            None => cause,
+        }
     }
 
     fn read_file(&self, path: &Path) -> FileRead {

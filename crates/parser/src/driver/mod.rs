@@ -4,6 +4,7 @@ mod base;
 mod budget;
 mod context;
 mod evaluation;
+mod fetching;
 mod file_notes;
 mod guesses;
 mod host;
@@ -26,6 +27,7 @@ use rayon::ThreadPool;
 
 pub use self::base::{BaseConfig, parse_base};
 use self::context::Context;
+pub use self::fetching::unfetched_at_base;
 use self::probe::Probe;
 use self::threads::Threads;
 use crate::discovery::{NamedPaths, Project, Roots, Runs, Selector, VarFiles};
@@ -85,8 +87,9 @@ impl<'s> Parser<'s> {
         self.threads()?.install(|| {
             let checkouts = Checkouts::resolve(self.sources, &options.checkouts)?;
             let plan = self.plan()?;
+            let fetched = (self.files).with_fetched(self.sources, options.cache_dir.as_deref());
             let repository = Repository::new(
-                self.sources,
+                &fetched,
                 &self.files,
                 named.top_levels.clone(),
                 checkouts.folders(),

@@ -19,6 +19,8 @@ pub(super) struct ModuleWalk<'a, 'w> {
     run: RunId,
     /// The instances of the resources that are read.
     pub(super) found: Vec<InstanceId>,
+    /// The calls of unfetched modules that seem to create a cluster, a pool or a network.
+    pub(super) unfetched: Vec<Gap>,
     directives: DirectiveReader,
     resources: UnlinkedResources,
     /// Whether the `count` of a cluster or pool depends on an assumption, such as the workspace.
@@ -33,6 +35,7 @@ impl<'a, 'w> ModuleWalk<'a, 'w> {
             reader,
             run,
             found: Vec::new(),
+            unfetched: Vec::new(),
             directives: DirectiveReader::default(),
             resources: UnlinkedResources::default(),
             has_optional_aks: false,
@@ -50,6 +53,9 @@ impl<'a, 'w> ModuleWalk<'a, 'w> {
         if let Some(cause) = unit.unreadable_aks(&self.project.relevance) {
             self.add_gap("terraform.source", cause);
         }
+        if let Some(cause) = unit.unfetched_source(self.project.modules) {
+            self.unfetched.push(self.gap("terraform.source", cause));
+        }
         if let Some(location) = &unit.assumed {
             self.reader.assumptions.record(Marks::ENVIRONMENT, location);
         }
@@ -63,7 +69,8 @@ impl<'a, 'w> ModuleWalk<'a, 'w> {
         let module = match instance.module() {
             Some(Ok(module)) => module,
             Some(Err(cause)) => {
-                gaps.extend(unresolved_modules::unreadable(reader, id, cause));
+                gaps.extend(unresolved_modules::unreadable(reader, relevance, id, cause));
+                (self.unfetched).extend(unresolved_modules::unfetched(reader, id, cause));
                 return self
                     .resources
                     .unread
@@ -127,10 +134,14 @@ impl<'a, 'w> ModuleWalk<'a, 'w> {
         self.resources
     }
 
-    /// Adds a gap that belongs to no resource or module call. Reports show `name` as its address.
     fn add_gap(&mut self, name: &str, cause: Arc<Unknown>) {
+        self.resources.gaps.push(self.gap(name, cause));
+    }
+
+    /// A gap that belongs to no resource or module call. Reports show `name` as its address.
+    fn gap(&self, name: &str, cause: Arc<Unknown>) -> Gap {
         let mut resource = Resource::new(self.run, name);
         resource.location = cause.location.clone();
-        self.resources.gaps.push(Gap::new(resource, cause));
+        Gap::new(resource, cause)
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use akslint_azure::{Target, UnlinkedResources};
 use akslint_eval::{Evaluator, Members};
-use akslint_model::RunId;
+use akslint_model::{Gap, RunId};
 use rustc_hash::FxHashSet;
 
 use super::context::Context;
@@ -13,6 +13,7 @@ use super::host::RunHost;
 use super::module_walk::ModuleWalk;
 use super::refusal::Refusal;
 use crate::discovery::{RunSpec, is_example};
+use crate::modules::Package;
 use crate::plan::{self, Join};
 use crate::providers::Reader;
 use crate::terragrunt::Unit;
@@ -23,6 +24,8 @@ pub(super) struct Outcome {
     pub(super) resources: UnlinkedResources,
     /// The upstream runs that create a resource which this one links to.
     pub(super) linked_runs: Vec<Arc<RunSpec>>,
+    /// Its calls of unfetched modules that seem to create a cluster, a pool or a network.
+    pub(super) unfetched: Vec<Gap>,
     /// Whether it read a data file that the user named.
     pub(super) read_named_file: bool,
     /// Whether it passed a limit. It then has no resources.
@@ -121,6 +124,7 @@ fn evaluate<'w>(
         plan.addresses.set_root(root);
     }
     walk.visit(root);
+    let unfetched = std::mem::take(&mut walk.unfetched);
     let mut resources = match host.plan {
         Some(join) => plan::read(join, &reader, &walk.found),
         None => walk.read(spec),
@@ -137,9 +141,14 @@ fn evaluate<'w>(
         });
     }
     resources.key = spec.key();
-    let mut top_levels = project.repository.top_levels().iter();
-    resources.is_example =
-        top_levels.any(|top| spec.root.starts_with(top) && is_example(&spec.root, top));
+    let top = spec
+        .root
+        .ancestors()
+        .find(|it| project.repository.is_top(it));
+    resources.is_example = top.is_some_and(|top| is_example(&spec.root, top));
+    let calls = unfetched.iter().flat_map(|gap| gap.cause.wanted());
+    let wanted = calls.cloned().chain(reader.wanted_for_names());
+    resources.unfetched = wanted.filter(|it| Package::of(it).is_ok()).collect();
     resources.upstream = upstream.read_by(&resources.key);
     let mut seen = FxHashSet::default();
     let linked_runs = resources.targets().filter_map(|target| match target {
@@ -149,6 +158,7 @@ fn evaluate<'w>(
     Ok(Outcome {
         linked_runs: linked_runs.collect(),
         resources,
+        unfetched,
         read_named_file: host.read_named_file.take()
             || spec.stack.is_some_and(|stack| stack.reads_named_file),
         is_refused: false,

@@ -105,10 +105,7 @@ impl UnreadRoot {
         let path = project.repository.display_path(root);
         let reason =
             format!("the root `{path}` cannot be read in full, and may use the same subnet");
-        let cause = Unknown::new(
-            reason,
-            Location::opaque(project.repository.display_path(&file.path)),
-        );
+        let cause = Unknown::new(reason, project.repository.whole_file(&file.path));
         Some(Self {
             cause: cause
                 .with_help(format!("Run `akslint check {path}` to see why."))

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use akslint_model::{Inventory, Location, RunId, UnclaimedFile, Unknown};
+use akslint_model::{Inventory, RunId, UnclaimedFile, Unknown};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::context::Context;
@@ -35,10 +35,7 @@ pub(super) fn collect(
             continue;
         }
         let gap = |root: &Path, reason: String| {
-            let cause = Unknown::new(
-                reason,
-                Location::opaque(project.repository.display_path(&file.path)),
-            );
+            let cause = Unknown::new(reason, project.repository.whole_file(&file.path));
             Some(file_gap(*with_aks.get(root)?, cause.with_help(HELP)))
         };
         let skipped = (!with_aks.is_empty()).then(|| selector.var_files.skipped(folder, file));
@@ -138,7 +135,7 @@ fn note_missing_files(
                 .get(&Some(root))
                 .or(first_by_owner.get(&None));
             if let Some(file) = file.filter(|_| !project.root_module(root).variables().is_empty()) {
-                let file = Location::opaque(project.repository.display_path(file));
+                let file = project.repository.whole_file(file);
                 let cause = Unknown::new("this var file is left out of the sparse checkout", file);
                 inventory.extraction.gaps.push(file_gap(
                     run,

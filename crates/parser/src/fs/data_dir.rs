@@ -8,6 +8,9 @@ use super::sources::Sources;
 
 const DEFAULT: &str = ".terraform";
 
+/// In a unit's folder, where Terragrunt copies its source to.
+pub(crate) const TERRAGRUNT_CACHE: &str = ".terragrunt-cache";
+
 /// In the data directory, the folder of the downloaded modules.
 pub(crate) const MODULES: &str = "modules";
 
@@ -57,6 +60,10 @@ impl DataDir {
     /// Whether `folder` holds the downloads of some root. A data directory may have any name, such
     /// as `data`, so it takes a manifest to tell it from a folder of the user's.
     pub(super) fn is_downloads(&self, sources: &dyn Sources, folder: &Path) -> bool {
+        // A hook of Terragrunt runs inside the copy, and then has no other files to point at.
+        if folder.ends_with(TERRAGRUNT_CACHE) {
+            return !sources.directory().starts_with(folder);
+        }
         let Some(parent) = folder.parent().filter(|_| folder.ends_with(MODULES)) else {
             return false;
         };

@@ -8,15 +8,16 @@ use akslint_eval::FileRead;
 use akslint_eval::syntax::{self, File, ParseError};
 use akslint_model::{FileKind, Location, SourceFile, paths};
 
+use super::MAX_FILE_MIB;
 use super::copies::{Copies, FolderCopy};
 use super::data_dir::DataDir;
+use super::fetched::{Fetched, Packs};
 use super::file_role::{FileRole, is_json, is_terragrunt_json};
 use super::sources::{DirEntry, EntryKind, Sources, git_config, git_top_level};
 use super::tracked::TrackedFiles;
 use crate::cache::Cache;
 use crate::error::Error;
 
-const MAX_FILE_MIB: u64 = 16;
 const MAX_SEARCHED_MIB: u64 = 256;
 
 /// The files that have been read from one [`Sources`]. It does not depend on the options, so
@@ -29,6 +30,18 @@ pub(crate) struct FileCache {
     data: Cache<FileRead>,
     /// By git top level.
     tracked: Cache<TrackedFiles>,
+    packs: Packs,
+}
+
+impl FileCache {
+    /// `sources`, with the packages that `akslint fetch` has put in `cache_dir`.
+    pub(crate) fn with_fetched<'s>(
+        &'s self,
+        sources: &'s dyn Sources,
+        cache_dir: Option<&Path>,
+    ) -> Fetched<'s> {
+        Fetched::new(sources, cache_dir, &self.packs)
+    }
 }
 
 impl FileCache {
@@ -45,6 +58,8 @@ impl FileCache {
 /// The files that a configuration is allowed to name.
 pub(crate) struct Repository<'s> {
     sources: &'s dyn Sources,
+    /// The same as `sources`. Every package in it may be read.
+    pub(crate) fetched: &'s Fetched<'s>,
     cache: &'s FileCache,
     /// The git top levels of the checked paths. Everything below them may be read.
     top_levels: Vec<PathBuf>,
@@ -75,7 +90,7 @@ pub(crate) enum FileError {
 
 impl<'s> Repository<'s> {
     pub(crate) fn new(
-        sources: &'s dyn Sources,
+        fetched: &'s Fetched<'s>,
         cache: &'s FileCache,
         top_levels: Vec<PathBuf>,
         mut checkouts: Vec<PathBuf>,
@@ -83,7 +98,8 @@ impl<'s> Repository<'s> {
     ) -> Self {
         checkouts.extend(data_dir.shared_downloads());
         Self {
-            sources,
+            sources: fetched,
+            fetched,
             cache,
             top_levels,
             checkouts,
@@ -97,12 +113,32 @@ impl<'s> Repository<'s> {
         &self.top_levels
     }
 
+    /// Whether `folder` is the top of a checked repository or of a fetched package.
+    pub(crate) fn is_top(&self, folder: &Path) -> bool {
+        let is_package = || {
+            self.fetched.holds(folder) && !folder.parent().is_some_and(|it| self.fetched.holds(it))
+        };
+        self.top_levels.iter().any(|top| top == folder) || is_package()
+    }
+
+    /// Whether `path` lies in a checked repository or in a fetched package.
+    fn is_inside(&self, path: &Path) -> bool {
+        self.top_levels.iter().any(|top| path.starts_with(top)) || self.fetched.holds(path)
+    }
+
+    /// Whether the file at `path` was downloaded, by akslint or by another tool.
+    pub(crate) fn is_remote(&self, path: &Path) -> bool {
+        let mut folders = path.ancestors().skip(2);
+        self.fetched.holds(path) || folders.any(|folder| self.is_downloads(folder))
+    }
+
     /// Whether git tracks a Terraform file or a var file below `folder`.
     pub(crate) fn is_tracked(&self, folder: &Path) -> bool {
         let tracked = folder
             .parent()
             .and_then(|parent| self.tracked_around(parent));
         tracked.is_some_and(|tracked| tracked.folders.contains(folder))
+            || self.fetched.holds(folder)
     }
 
     /// What git tracks in the repository that holds `folder`.
@@ -125,7 +161,7 @@ impl<'s> Repository<'s> {
         self.sources.read(path, MAX_SEARCHED_MIB << 20).ok()
     }
 
-    /// Whether `folder` is where `terraform init` has put the modules of some root.
+    /// Whether `folder` is where Terraform or Terragrunt has put the modules of some root.
     pub(crate) fn is_downloads(&self, folder: &Path) -> bool {
         self.data_dir.is_downloads(self.sources, folder)
     }
@@ -148,7 +184,16 @@ impl<'s> Repository<'s> {
 
     /// `path` as reports name it.
     pub(crate) fn display_path(&self, path: &Path) -> String {
-        paths::relative(self.sources.directory(), path)
+        let fetched = self.fetched.display_path(path);
+        fetched.unwrap_or_else(|| paths::relative(self.sources.directory(), path))
+    }
+
+    /// The file at `path` as a whole, which reports name but do not quote.
+    pub(crate) fn whole_file(&self, path: &Path) -> Location {
+        Location::new(
+            &self.source_file(path, FileKind::Opaque, String::new()),
+            0..0,
+        )
     }
 
     /// From now on, reads `folder` as a [copy](super::copies) of the `originals`, which hides what
@@ -208,14 +253,17 @@ impl<'s> Repository<'s> {
 
     /// As [`Self::target`], but without regard to [copies](Self::copy).
     pub(crate) fn real_target(&self, path: &Path) -> Result<(&Path, EntryKind), Unreachable> {
-        let is_inside = |path: &Path| self.top_levels.iter().any(|top| path.starts_with(top));
         let target = self.targets.get(path, || match self.sources.resolve(path) {
-            Ok(found) if is_inside(&found.0) || self.is_module_in_checkout(&found.0, found.1) => {
+            Ok(found)
+                if self.is_inside(&found.0) || self.is_module_in_checkout(&found.0, found.1) =>
+            {
                 Ok(found)
             }
             // A path outside the repository gets the same error whether or not it exists, so a pull
             // request cannot use `fileexists` to probe the runner's files.
-            Err(_) if is_inside(path) && !self.is_behind_link(path) => Err(Unreachable::Missing),
+            Err(_) if self.is_inside(path) && !self.is_behind_link(path) => {
+                Err(Unreachable::Missing)
+            }
             _ => Err(Unreachable::Outside),
         });
         let (path, kind) = target.as_ref().map_err(|why| *why)?;
@@ -234,19 +282,17 @@ impl<'s> Repository<'s> {
     fn is_behind_link(&self, missing: &Path) -> bool {
         let parent = missing.parent();
         parent.is_some_and(|parent| {
-            !self.top_levels.iter().any(|top| top == missing)
-                && self.real_target(parent) == Err(Unreachable::Outside)
+            !self.is_top(missing) && self.real_target(parent) == Err(Unreachable::Outside)
         })
     }
 
     /// The decoded text of a file.
     pub(crate) fn text(&self, path: &Path) -> Result<&Arc<SourceFile>, &FileError> {
         let text = self.cache.texts.get(path, || {
-            let display_path = self.display_path(path);
             let bytes = self.bytes(path).map_err(|error| match error {
                 Error::Limit { message, .. } => FileError::Syntax(ParseError {
                     message,
-                    location: Location::opaque(&display_path),
+                    location: self.whole_file(path),
                     is_limit: true,
                 }),
                 error => FileError::Failed(error),
@@ -260,7 +306,7 @@ impl<'s> Repository<'s> {
                 Ok(text) => Ok(self.source_file(path, kind, text)),
                 Err(cause) => Err(FileError::Syntax(ParseError {
                     message: cause.to_string(),
-                    location: Location::opaque(display_path),
+                    location: self.whole_file(path),
                     is_limit: false,
                 })),
             }
@@ -306,14 +352,7 @@ impl<'s> Repository<'s> {
     /// Every file below `folder`, relative to it and sorted. Symlinks to folders are not followed.
     pub(crate) fn files_below(&self, folder: &Path) -> Option<Vec<String>> {
         let top = match self.target(folder) {
-            Ok((top, EntryKind::Folder))
-                if self
-                    .top_levels
-                    .iter()
-                    .any(|top_level| top.starts_with(top_level)) =>
-            {
-                top
-            }
+            Ok((top, EntryKind::Folder)) if self.is_inside(top) => top,
             Ok((_, EntryKind::Folder)) | Err(Unreachable::Outside) => return None,
             _ => return Some(Vec::new()),
         };
@@ -334,11 +373,7 @@ impl<'s> Repository<'s> {
     }
 
     fn source_file(&self, path: &Path, kind: FileKind, text: String) -> Arc<SourceFile> {
-        if path
-            .ancestors()
-            .skip(2)
-            .any(|folder| self.is_downloads(folder))
-        {
+        if self.is_remote(path) {
             SourceFile::downloaded(self.display_path(path), kind, text)
         } else {
             SourceFile::new(self.display_path(path), kind, text)

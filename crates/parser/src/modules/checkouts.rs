@@ -90,6 +90,15 @@ impl RepositoryIdentity {
         }
     }
 
+    /// Whether it is a clone of `package`. With no remote, its folder must have the very same name.
+    pub(super) fn is_clone_of(&self, package: &str) -> bool {
+        let address = RemoteSource::parse(&format!("git::https://{package}"));
+        match &*self.remotes {
+            [] => words(address.name()).eq(self.folder_words.iter().map(String::as_str)),
+            _ => self.holds(&address),
+        }
+    }
+
     /// Whether `address` is in this repository, going by the remotes in git's `config`. A copy with
     /// no remote, such as an unpacked archive, is matched by its folder's name.
     pub(super) fn holds(&self, address: &RemoteSource) -> bool {

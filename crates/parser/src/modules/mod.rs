@@ -2,23 +2,30 @@
 
 mod checkouts;
 pub(crate) mod inputs;
+mod links;
 mod manifest;
+mod package;
 mod remote;
 mod remote_source;
 mod source_error;
 pub(crate) mod stubs;
+mod terragrunt_cache;
+mod url;
 
 use std::path::Path;
 use std::sync::Arc;
 
 use akslint_eval::{Declaration, Module, ModuleCall};
-use akslint_model::{Location, SourceFault, Unknown, paths};
+use akslint_model::{Fetchable, Location, SourceFault, Unknown, paths};
 use rustc_hash::FxHashSet;
 
 pub(crate) use self::checkouts::Checkouts;
+pub(crate) use self::links::Link;
+pub use self::package::{Package, Transport};
 use self::remote::Remotes;
-pub(crate) use self::remote::{checkout_help, is_pinned, name_of};
+pub(crate) use self::remote::{is_pinned, name_of};
 pub(crate) use self::source_error::SourceError;
+pub use self::url::{Unfetchable, Url};
 use crate::cache::Cache;
 use crate::error::Error;
 use crate::fs::{EntryKind, FileRole, Folder, Repository, Unreachable};
@@ -126,9 +133,10 @@ impl<'r> Modules<'r> {
                 .map_err(|why| why.of_call(call.declaration));
         }
         let found = self.find(&request).or_else(|error| {
-            let source = remote::downloaded_source(call.caller, call.source).ok_or(error)?;
+            let wanted = remote::downloaded_source(call.caller, call.source).ok_or(error)?;
             self.find(&SourceRequest {
-                source: &source,
+                source: &wanted.source,
+                version: wanted.version.as_deref(),
                 call: None,
                 ..request
             })
@@ -151,9 +159,13 @@ impl<'r> Modules<'r> {
             self.local_folder(request.from, request.source)
                 .map_err(SourceFault::from)?
         } else {
-            let help = || checkout_help("Name", request.source);
-            let checkout = self.named_folder(request.from, request.source);
-            checkout.ok_or_else(|| SourceError::with_help(SourceFault::NotDownloaded, help()))?
+            let wanted = request.fetchable();
+            let fetched = || self.folder_at(&self.remotes.fetched(&wanted)?).ok();
+            let folder = self
+                .named_folder(request.from, request.source)
+                .or_else(fetched);
+            folder
+                .ok_or_else(|| SourceError::unfetched(SourceFault::NotDownloaded, &wanted, None))?
         };
         Ok(self.load(folder).stack.as_ref().ok_or(SourceFault::Empty)?)
     }
@@ -250,6 +262,10 @@ impl<'a> SourceRequest<'a> {
             declaration: None,
             call: None,
         }
+    }
+
+    pub(crate) fn fetchable(&self) -> Fetchable {
+        Fetchable::new(self.source, self.version)
     }
 
     /// For a `module` block. Only a literal `source` and `version` are read.

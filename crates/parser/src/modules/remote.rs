@@ -1,21 +1,25 @@
 //! Resolves registry and URL sources without using the network.
 //!
-//! It tries, in order: a checkout that the user named, the download of `terraform init`, a stub of
-//! a well-known module, and a folder of the repository that is being checked.
+//! It tries, in order: a checkout that the user named, the download of Terraform or Terragrunt,
+//! that of `akslint fetch`, a stub of a well-known module, and a folder of the repository that is
+//! being checked.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use akslint_eval::Module;
-use akslint_model::{ConfigSnippet, Help, SourceFault, SyntaxError, paths};
+use akslint_eval::{Module, ModuleCall};
+use akslint_model::{Fetchable, SourceFault, SyntaxError, paths};
 use rustc_hash::FxHashSet;
 
 use super::checkouts::{Checkouts, RepositoryIdentity};
 use super::manifest::Manifest;
+use super::package::{Package, split_folder};
 use super::remote_source::RemoteSource;
 use super::stubs::{self, Stub};
-use super::{Modules, SourceError, SourceRequest, inputs};
+use super::{Modules, SourceError, SourceRequest, inputs, terragrunt_cache};
 use crate::cache::Cache;
-use crate::fs::Repository;
+use crate::fs::{Label, Repository};
 use crate::version::{Constraint, Version};
 
 pub(crate) struct Remotes<'r> {
@@ -23,6 +27,16 @@ pub(crate) struct Remotes<'r> {
     checkouts: Checkouts,
     manifests: Cache<Result<Manifest, SyntaxError>>,
     identities: Cache<RepositoryIdentity>,
+    fetching: Mutex<CacheUse>,
+}
+
+/// What has been asked of the cache of `akslint fetch`.
+#[derive(Default)]
+pub(crate) struct CacheUse {
+    /// The sources that were read from a copy of a branch or of a range of versions.
+    pub(crate) moving: BTreeMap<Fetchable, Label>,
+    /// The missing sources that fetched modules call, each after its caller's folder.
+    pub(crate) nested: BTreeSet<(PathBuf, Fetchable)>,
 }
 
 impl<'r> Remotes<'r> {
@@ -32,6 +46,7 @@ impl<'r> Remotes<'r> {
             checkouts,
             manifests: Cache::default(),
             identities: Cache::default(),
+            fetching: Mutex::default(),
         }
     }
 
@@ -51,18 +66,55 @@ impl<'r> Remotes<'r> {
             Ok(module) => return Ok(module),
             Err(why) => why,
         };
+        // A branch of this repository is about to become what the work tree has.
+        let is_pinned = request.version.is_some() || address.is_pinned();
+        let own = (!is_pinned).then(|| self.in_own_repository(modules, request));
+        if let Some(module) = own.flatten() {
+            return Ok(module);
+        }
+        let wanted = request.fetchable();
+        if let Some(folder) = self.fetched(&wanted) {
+            let found = modules.in_folder(&folder);
+            return found.map_err(|fault| SourceFault::BadDownload(fault.into()).into());
+        }
         let found = match Stub::of(&address) {
             Some(stub) => best_stub_version(modules, stub, &address, request),
             None => self.own_module(modules, &address, request),
         };
         found.ok_or_else(|| {
-            // `terraform init` downloads only the sources of `module` blocks.
-            let advice = match request.declaration {
-                Some(call) if !call.is_stack_call() => "Run `terraform init`, or name",
-                _ => "Name",
-            };
-            SourceError::with_help(not_downloaded, checkout_help(advice, request.source))
+            if self.repository.fetched.holds(request.from) && request.call.is_some() {
+                (self.fetching().nested).insert((request.from.to_owned(), wanted.clone()));
+            }
+            SourceError::unfetched(not_downloaded, &wanted, init_command(request))
         })
+    }
+
+    /// The folder of `wanted`, if `akslint fetch` has brought its package.
+    pub(crate) fn fetched(&self, wanted: &Fetchable) -> Option<PathBuf> {
+        let package = Package::of(wanted).ok()?;
+        let (label, top) = self.repository.fetched.open(&package.key())?;
+        if label.is_moving {
+            self.fetching().moving.insert(wanted.clone(), label.clone());
+        }
+        Some(paths::resolve(&top, &package.folder))
+    }
+
+    /// What has been asked of the cache so far.
+    pub(crate) fn fetching(&self) -> MutexGuard<'_, CacheUse> {
+        self.fetching.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Whether the module in `folder` was downloaded, by akslint or by another tool.
+    pub(crate) fn is_download(&self, folder: &Path) -> bool {
+        self.repository.is_remote(&folder.join("main.tf"))
+    }
+
+    /// The error for the remote module in `folder`, of which a file does not parse.
+    pub(crate) fn broken_download(&self, folder: &Path) -> SourceError {
+        if self.repository.fetched.holds(folder) {
+            return SourceFault::BrokenFile.into();
+        }
+        SourceError::with_help(SourceFault::BrokenFile, "Run `terraform init -upgrade`.")
     }
 
     /// The folder of a remote `source`, if the user named a checkout of it.
@@ -100,7 +152,11 @@ impl<'r> Remotes<'r> {
             }
             SourceFault::PinnedToOwnRepository
         };
-        Some(SourceError::with_help(fault, "Run `terraform init`."))
+        Some(SourceError::inexact(
+            fault,
+            &request.fetchable(),
+            init_command(request),
+        ))
     }
 
     /// The error in the `modules.json` of `root`, if it has one.
@@ -119,16 +175,38 @@ impl<'r> Remotes<'r> {
         request: &SourceRequest<'_>,
         address: &RemoteSource,
     ) -> Result<&'m Module, SourceFault> {
-        let listed = request.call.and_then(|call| {
-            let download = self.manifest(call.root).ok()?.get(call.key)?;
-            Some((download, call.root))
-        });
-        let (download, root) = listed.ok_or(SourceFault::NotDownloaded)?;
-        if !download.matches(address, request.version) {
-            return Err(SourceFault::StaleDownload);
-        }
-        let found = modules.in_folder(&download.folder(root));
+        let folder = match (request.call, request.declaration) {
+            (Some(call), _) => self.listed_download(call, address)?,
+            (None, None) => {
+                terragrunt_cache::download(self.repository, request.from, request.source)
+                    .ok_or(SourceFault::NotDownloaded)?
+            }
+            (None, Some(_)) => return Err(SourceFault::NotDownloaded),
+        };
+        let found = modules.in_folder(&folder);
         found.map_err(|fault| SourceFault::BadDownload(fault.into()))
+    }
+
+    /// The folder that `terraform init` has downloaded `call` to, in its root or in Terragrunt's copy
+    /// of that.
+    fn listed_download(
+        &self,
+        call: &ModuleCall<'_>,
+        address: &RemoteSource,
+    ) -> Result<PathBuf, SourceFault> {
+        let unit = call.overlay.unwrap_or(call.root);
+        let copies = terragrunt_cache::working_dirs(self.repository, unit, call.root);
+        let mut fault = SourceFault::NotDownloaded;
+        for root in std::iter::once(call.root).chain(copies.iter().map(PathBuf::as_path)) {
+            match self.manifest(root).ok().and_then(|it| it.get(call.key)) {
+                Some(found) if found.matches(address, call.version) => {
+                    return Ok(found.folder(root));
+                }
+                Some(_) => fault = SourceFault::StaleDownload,
+                None => {}
+            }
+        }
+        Err(fault)
     }
 
     /// The folder that a remote `source` names, if that is this repository's own address.
@@ -167,31 +245,22 @@ impl<'r> Remotes<'r> {
 
 /// Turns a path such as `./.terraform/modules/shared/subnet` into a remote source: the
 /// sub-directory `subnet` of the package that the root's `module "shared"` names.
-pub(crate) fn downloaded_source(root: &Module, source: &str) -> Option<String> {
+pub(crate) fn downloaded_source(root: &Module, source: &str) -> Option<Fetchable> {
     let (name, folder) = source
         .split_once(".terraform/modules/")?
         .1
         .split_once('/')?;
     let call = root.calls().iter().find(|call| call.label() == name)?;
-    let address = RemoteSource::parse(call.literal("source")?);
-    let revision = address.revision.as_deref().or(call.literal("version"));
-    Some(format!(
-        "{address}//{folder}?ref={}",
-        revision.unwrap_or_default()
-    ))
+    let (address, _) = split_folder(call.literal("source")?);
+    let (package, query) = address.split_at(address.find('?').unwrap_or(address.len()));
+    let source = format!("{package}//{folder}{query}");
+    Some(Fetchable::new(&source, call.literal("version")))
 }
 
-/// The help that ends `advice`, such as "Name", with how to name a checkout of `source`.
-pub(crate) fn checkout_help(advice: &str, source: &str) -> Help {
-    let address = RemoteSource::parse(source);
-    let snippet = ConfigSnippet::Checkout {
-        source: address.to_string(),
-        folder: format!(".checkouts/{}", address.name()),
-    };
-    Help::new(
-        format!("{advice} a checkout of it in akslint.toml:"),
-        snippet,
-    )
+/// The command by which Terraform downloads `request`. It does so only for a `module` block.
+fn init_command(request: &SourceRequest<'_>) -> Option<&'static str> {
+    let call = request.declaration?;
+    (!call.is_stack_call()).then_some("terraform init")
 }
 
 /// Whether `source` names a release or a commit, as opposed to a branch.

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-const PUBLIC_REGISTRIES: [&str; 2] = ["registry.terraform.io", "registry.opentofu.org"];
+pub(super) const PUBLIC_REGISTRIES: [&str; 2] = ["registry.terraform.io", "registry.opentofu.org"];
 
 /// A module source that is not a path.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -106,7 +106,7 @@ fn registry_address(path: &str) -> Option<&str> {
 
 /// The canonical name of a repository that has several, as those of the registry and of Azure
 /// DevOps do.
-fn repository(path: &str, is_registered: bool) -> String {
+pub(super) fn repository(path: &str, is_registered: bool) -> String {
     let devops =
         |owner: &str, project, name| format!("dev.azure.com/{owner}/{project}/_git/{name}");
     match *parts(path).collect::<Vec<_>>() {

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use akslint_azure::Descriptions;
 use akslint_eval::{Inputs, Members};
-use akslint_model::{FileKind, Location, SourceFile};
+use akslint_model::{Fetchable, FileKind, Location, SourceFile};
 
 pub use self::excludes::Excludes;
 
@@ -34,6 +34,10 @@ pub struct Options {
     pub workspace: Option<String>,
     /// `TF_DATA_DIR`. Unlike the other paths, it is relative to each root.
     pub data_dir: Option<PathBuf>,
+    /// The cache that `akslint fetch` fills.
+    pub cache_dir: Option<PathBuf>,
+    /// The `[[repositories]]` of `akslint.toml`.
+    pub repositories: Vec<LinkedRepository>,
     /// Local copies of remote modules.
     pub checkouts: Vec<Checkout>,
     /// The `exclude` patterns of `akslint.toml`.
@@ -109,6 +113,15 @@ pub struct Checkout {
     pub path: PathBuf,
     /// Where the folder was named, for messages about it.
     pub location: Option<Location>,
+}
+
+/// Another repository whose roots may share subnets and clusters with those that are checked.
+#[derive(Clone, Debug)]
+pub struct LinkedRepository {
+    /// Its URL and its `ref`, written as the source of a module.
+    pub source: Fetchable,
+    /// Where it is named.
+    pub location: Location,
 }
 
 /// A command-line flag that overrides the automatic var files.

@@ -8,12 +8,13 @@ use std::sync::Arc;
 use akslint_azure::{PartialText, RunKey};
 use akslint_eval::syntax::File;
 use akslint_eval::{Declaration, Evaluator, InstanceId, Kind, Marks, Part, Shape, Unknown, Value};
-use akslint_model::{Dialect, Location, Release, Resource, RunId};
+use akslint_model::{Dialect, Fetchable, Location, Release, Resource, RunId};
 use rustc_hash::FxHashMap;
 
 use super::assumptions::Assumptions;
 use super::remote_callers::RemoteCallers;
 use super::subscriptions::Subscriptions;
+use crate::modules::is_remote;
 use crate::relevance::resource_types::is_azapi;
 use crate::terragrunt::Unit;
 use crate::upstream::UpstreamRoots;
@@ -72,9 +73,11 @@ impl<'w> Reader<'w> {
         instance: InstanceId,
         source: Option<Location>,
     ) {
-        if let Some(source) = &source {
-            self.callers
-                .enter(&self.evaluator, instance, source.clone());
+        // If a stack has fetched the unit too, the user's call is a block of that stack.
+        let unit = upstream.unit_of(instance);
+        let stack_calls = unit.into_iter().flat_map(|unit| &unit.stack_calls);
+        if let Some(call) = stack_calls.chain(&source).rfind(|call| !is_remote(call)) {
+            self.callers.enter(&self.evaluator, instance, call.clone());
         }
         self.root = Some(RunRoot {
             instance,
@@ -119,6 +122,13 @@ impl<'w> Reader<'w> {
         unit.into_iter().flat_map(Unit::generated_files)
     }
 
+    /// Whether the run's root is a unit whose source, name or inputs suggest a cluster or a pool.
+    pub(super) fn unit_looks_like_aks(&self) -> bool {
+        let root = self.root.as_ref();
+        let unit = root.and_then(|root| root.upstream.unit_of(root.instance));
+        unit.is_some_and(Unit::looks_like_aks)
+    }
+
     pub(super) fn dialect(&self, id: InstanceId) -> Dialect {
         match self.evaluator.instance(id).declaration() {
             Some(block) if is_azapi(block.label()) => Dialect::Arm,
@@ -154,6 +164,13 @@ impl<'w> Reader<'w> {
             Part::Hole(unknown) => self.hole(unknown),
         };
         parts.iter().map(text).collect()
+    }
+
+    /// The unfetched sources whose outputs are parts of the names that have been read.
+    pub(crate) fn wanted_for_names(&self) -> Vec<Fetchable> {
+        let holes = self.holes.borrow();
+        let wanted = holes.values().flat_map(|(_, hole)| hole.cause.wanted());
+        wanted.cloned().collect()
     }
 
     /// A hole that is equal for every use of `unknown` in this run, and differs from those of other

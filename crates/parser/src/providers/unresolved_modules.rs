@@ -3,22 +3,48 @@
 use std::sync::Arc;
 
 use akslint_eval::{Declaration, InstanceId, Module};
-use akslint_model::{Gap, SourceFault, Unknown};
+use akslint_model::{Gap, Unknown};
 
 use super::reader::Reader;
 use super::remote_callers::relocated;
-use crate::modules::{SourceError, SourceRequest, is_local, stubs};
-use crate::relevance::{Relevance, looks_like_aks, resource_types};
+use crate::modules::{SourceRequest, is_local, is_remote, stubs};
+use crate::relevance::{Relevance, looks_like_aks, looks_like_network, resource_types};
 
 /// A gap for the module instance `call`, whose source cannot be read because of `cause`, if its
-/// source, name or inputs suggest a cluster or a pool.
+/// source, name or inputs suggest a cluster or a pool. So does the call of a remote module around it
+/// that has neither: such a wrapper may give its inner call any name.
 pub(crate) fn unreadable(
+    reader: &Reader<'_>,
+    relevance: &Relevance<'_>,
+    call: InstanceId,
+    cause: &Arc<Unknown>,
+) -> Option<Gap> {
+    let declaration = reader.evaluator.instance(call).declaration()?;
+    let owner = |id: &InstanceId| Some(reader.evaluator.instance(*id).owner());
+    let mut wrappers = std::iter::successors(Some(call), owner)
+        .map(|id| reader.evaluator.instance(id))
+        .take_while(|inner| inner.declaration().is_some() && is_remote(&inner.header()))
+        .map(|inner| reader.evaluator.instance(inner.owner()));
+    let is_wrapped = wrappers.any(|wrapper| {
+        let module = wrapper.module().and_then(Result::ok);
+        // A wrapper with no call is the source of a unit.
+        wrapper
+            .declaration()
+            .map_or(reader.unit_looks_like_aks(), looks_like_aks)
+            && module.is_some_and(|module| !relevance.holds_aks(module.directory()))
+    });
+    (looks_like_aks(declaration) || is_wrapped).then(|| gap(reader, call, cause))
+}
+
+/// As [`unreadable`], if the source can be fetched, and for a network too.
+pub(crate) fn unfetched(
     reader: &Reader<'_>,
     call: InstanceId,
     cause: &Arc<Unknown>,
 ) -> Option<Gap> {
     let declaration = reader.evaluator.instance(call).declaration()?;
-    looks_like_aks(declaration).then(|| gap(reader, call, cause))
+    let matters = || looks_like_aks(declaration) || looks_like_network(declaration);
+    (!cause.wanted().is_empty() && matters()).then(|| gap(reader, call, cause))
 }
 
 /// A gap for the remote module instance `id`, if what was read of it may not be what Terraform
@@ -36,7 +62,7 @@ pub(crate) fn inexact(
         && !stubs::is_stub(folder)
         && modules.called_folder(caller, call) != Some(folder);
     let error = if is_broken {
-        SourceError::with_help(SourceFault::BrokenFile, "Run `terraform init -upgrade`.")
+        modules.remotes.broken_download(folder)
     } else if is_local(request.source) {
         return None;
     } else {

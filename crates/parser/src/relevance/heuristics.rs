@@ -1,4 +1,4 @@
-//! Guesses whether a module that cannot be read creates an AKS cluster or a pool.
+//! Guesses whether a module that cannot be read creates an AKS cluster, a pool or a network.
 
 use akslint_eval::Declaration;
 use akslint_model::paths::words;
@@ -163,6 +163,40 @@ fn is_about(name: &[String], subject: &[&str]) -> bool {
 
 fn is_in(list: &[&str], word: &str) -> bool {
     list.contains(&word)
+}
+
+const NETWORKS: &[&str] = &[
+    "network",
+    "networking",
+    "networks",
+    "spoke",
+    "subnet",
+    "subnets",
+    "vending",
+    "virtualnetwork",
+    "vnet",
+    "vnets",
+];
+
+/// Parts of the names of inputs that give a network or a subnet its range.
+const RANGE_INPUTS: &[&str] = &["address_prefix", "address_space", "cidr", "subnets"];
+
+pub(crate) fn looks_like_network(call: &Declaration) -> bool {
+    let inputs = inputs::arguments(call).into_iter().map(|(name, _)| name);
+    let source = call.literal("source").unwrap_or_default();
+    resembles_network(source, call.label(), &inputs.collect::<Vec<_>>())
+}
+
+/// As [`resembles_aks`], for a virtual network or a subnet.
+pub(crate) fn resembles_network(source: &str, label: &str, inputs: &[&str]) -> bool {
+    let source = name_of(source);
+    let mentions = |list| {
+        words(&source)
+            .chain(words(label))
+            .any(|it| is_in(list, &it))
+    };
+    let is_range = |input: &&str| RANGE_INPUTS.iter().any(|part| input.contains(part));
+    !mentions(OTHER_CLOUDS) && (mentions(NETWORKS) || inputs.iter().any(is_range))
 }
 
 /// Words in the source or the label of a module that only refers to a cluster or a subnet.

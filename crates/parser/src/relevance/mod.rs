@@ -10,7 +10,10 @@ use std::path::Path;
 
 use akslint_eval::{Declaration, Module};
 
-pub(crate) use self::heuristics::{is_passive_input, looks_like_aks, may_add_nodes, resembles_aks};
+pub(crate) use self::heuristics::{
+    is_passive_input, looks_like_aks, looks_like_network, may_add_nodes, resembles_aks,
+    resembles_network,
+};
 use crate::cache::Cache;
 use crate::fs::FileRole;
 use crate::modules::{LoadedModule, Modules};

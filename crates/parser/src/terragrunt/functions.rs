@@ -145,8 +145,7 @@ impl<'s> Functions<'s, '_> {
     fn top_level(self) -> &'s Path {
         let (repository, here) = (self.0.context().repository, self.0.here());
         let is_top = |folder: &&Path| {
-            repository.top_levels().iter().any(|top| top == folder)
-                || repository.target(&folder.join(".git")).is_ok()
+            repository.is_top(folder) || repository.target(&folder.join(".git")).is_ok()
         };
         here.ancestors().find(is_top).unwrap_or(here)
     }

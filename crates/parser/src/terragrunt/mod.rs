@@ -154,7 +154,7 @@ impl<'u> Units<'u> {
         }
         let log = FileLog::new(self.repository);
         let context = self.context(&unit.folder, evaluator, &log, outputs);
-        let whole = Location::opaque(self.repository.display_path(&unit.file));
+        let whole = self.repository.whole_file(&unit.file);
         UnitInputs::of_unit(Config::new(&context, &unit.file, &whole).own(), &whole)
     }
 

@@ -19,7 +19,7 @@ use super::source::{SourceKind, UnitSource};
 use crate::fs::{FileRole, Folder};
 use crate::modules::{Modules, SourceError, SourceRequest};
 use crate::options::VarSource;
-use crate::relevance::{Relevance, may_add_nodes, resembles_aks};
+use crate::relevance::{Relevance, may_add_nodes, resembles_aks, resembles_network};
 
 /// Where Terragrunt puts the inputs that are null, which `TF_VAR_*` cannot express.
 const NULLS_FILE: &str = ".terragrunt-null-vars.auto.tfvars.json";
@@ -61,7 +61,7 @@ impl Unit {
         folder: &Folder,
         file: &Path,
     ) -> Self {
-        let whole = Location::opaque(context.repository.display_path(file));
+        let whole = context.repository.whole_file(file);
         let in_stack = context
             .stacks
             .unit(&folder.path)
@@ -144,13 +144,31 @@ impl Unit {
 
     /// Why its source cannot be read, if so, and if that may be a module that adds nodes.
     pub(crate) fn unread_source(&self, modules: &Modules<'_>) -> Option<Unknown> {
-        let (cause, source) = (self.source_module(modules).err()?, self.source.as_ref()?);
-        let label = self
+        let cause = self.source_module(modules).err()?;
+        self.resembles(may_add_nodes).then_some(cause)
+    }
+
+    /// Why its source cannot be read, if that can be fetched and seems to create a cluster, a pool
+    /// or a network.
+    pub(crate) fn unfetched_source(&self, modules: &Modules<'_>) -> Option<Arc<Unknown>> {
+        let cause = self.source_module(modules).err()?;
+        let matters = || self.looks_like_aks() || self.resembles(resembles_network);
+        (!cause.wanted().is_empty() && matters()).then(|| cause.into())
+    }
+
+    pub(crate) fn looks_like_aks(&self) -> bool {
+        self.resembles(resembles_aks)
+    }
+
+    /// What `guess` makes of its source, its name and the names of its inputs.
+    fn resembles(&self, guess: fn(&str, &str, &[&str]) -> bool) -> bool {
+        let name = self
             .folder
             .file_name()
             .unwrap_or_default()
             .to_string_lossy();
-        may_add_nodes(&source.text, &label, &self.inputs.names()).then_some(cause)
+        let source = self.source.as_ref();
+        source.is_some_and(|source| guess(&source.text, &name, &self.inputs.names()))
     }
 
     /// Whether its `exclude` block keeps it from being applied.
@@ -311,22 +329,23 @@ impl Unit {
     fn source_gap(&self, relevance: &Relevance<'_>) -> Option<Unknown> {
         let modules = relevance.modules;
         let source = self.source.as_ref()?;
-        let name = self
-            .folder
-            .file_name()
-            .unwrap_or_default()
-            .to_string_lossy();
-        let looks_like_aks = || resembles_aks(&source.text, &name, &self.inputs.names());
         match (self.source_module(modules), &source.kind) {
-            (Err(cause), _) => (self.is_unread_aks || looks_like_aks()).then_some(cause),
-            (Ok(module), Ok(SourceKind::Remote)) => {
-                let mismatch = modules
-                    .remotes
-                    .version_mismatch(&SourceRequest::new(&self.folder, &source.text), module)?;
-                let is_aks = looks_like_aks() || relevance.holds_aks(module.directory());
-                is_aks.then(|| mismatch.of_unit(source.location.clone()))
+            (Err(cause), _) => (self.is_unread_aks || self.looks_like_aks()).then_some(cause),
+            (Ok(module), kind) => {
+                let (remotes, folder) = (&modules.remotes, module.directory());
+                let error = match kind {
+                    _ if !module.is_complete() && remotes.is_download(folder) => {
+                        remotes.broken_download(folder)
+                    }
+                    Ok(SourceKind::Remote) => remotes.version_mismatch(
+                        &SourceRequest::new(&self.folder, &source.text),
+                        module,
+                    )?,
+                    _ => return None,
+                };
+                let is_aks = self.looks_like_aks() || relevance.holds_aks(folder);
+                is_aks.then(|| error.of_unit(source.location.clone()))
             }
-            (Ok(_), _) => None,
         }
     }
 }

@@ -204,7 +204,7 @@ fn inputs_of<'w>(project: &'w Project<'_>, source: &'w VarSource) -> Inputs<'w> 
                 let file = project.repository.display_path(path);
                 Inputs::Object(Value::unknown(
                     format!("{file} cannot be read"),
-                    Location::opaque(file),
+                    project.repository.whole_file(path),
                 ))
             },
             Inputs::File,

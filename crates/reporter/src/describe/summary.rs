@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::hash::Hash;
 
 use akslint_model::text::{Grouped, counted, listed};
-use akslint_model::{Guess, Report, Run, Severity};
+use akslint_model::{Guess, Report, Run, Severity, Undecided};
 
 use crate::describe::changes::disruption;
 use crate::describe::comparison::already_in_base;
@@ -55,7 +55,14 @@ pub(crate) fn summary(report: &Report, verbose: bool, palette: Palette) -> Strin
             },
         );
     let has_more = !verbose && undecided + report.count(Severity::Note) > 0;
-    let hint = if has_more { " (see --verbose)" } else { "" };
+    let hint = match (
+        has_more,
+        report.undecided.iter().any(Undecided::advises_fetch),
+    ) {
+        (true, true) => " (run `akslint fetch`, or see --verbose)",
+        (true, false) => " (see --verbose)",
+        (false, _) => "",
+    };
     let old = already_in_base(report).map_or(String::new(), |counts| format!("; {counts}"));
     let ignored = match report.ignored.len() {
         0 => String::new(),

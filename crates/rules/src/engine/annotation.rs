@@ -132,8 +132,9 @@ impl<'a> Annotator<'a> {
     }
 
     fn is_touched(&mut self, place: &Location) -> bool {
-        // A flag or a plan has no lines.
-        if place.text().is_empty() || place.file().kind() == FileKind::Argument {
+        // A flag or a plan has no lines, and those of a download are in no review.
+        let file = place.file();
+        if place.text().is_empty() || file.kind() == FileKind::Argument || file.is_downloaded() {
             return false;
         }
         let diff = self

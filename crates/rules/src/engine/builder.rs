@@ -241,6 +241,33 @@ impl FindingBuilder {
         self
     }
 
+    /// Takes out every place and edit in a file that the user cannot edit, as those of a linked
+    /// repository are. If the primary location is one, the first of the user's own places that
+    /// share the blame takes over, or else `fallback`.
+    pub(super) fn leave_remote(&mut self, fallback: &Location) {
+        let is_own = |place: &Location| !place.file().is_downloaded();
+        self.value_path.retain(|related| is_own(&related.location));
+        self.related.retain(|related| is_own(&related.location));
+        for remedy in &mut self.remedies {
+            if !remedy.edits.iter().all(|edit| is_own(&edit.location)) {
+                remedy.edits.clear();
+            }
+        }
+        match &self.location {
+            Some(location) if is_own(location) => {}
+            Some(_) if !self.related.is_empty() => {
+                let first = self.related.remove(0);
+                (self.location, self.label) = (Some(first.location), first.message);
+            }
+            Some(_) => {
+                let block = self.blocks.iter().rfind(|block| is_own(block));
+                self.location = Some(block.unwrap_or(fallback).clone());
+                self.label.clear();
+            }
+            None => self.location = Some(fallback.clone()),
+        }
+    }
+
     /// The locations, besides the primary one, where an ignore comment silences it.
     pub(super) fn places(&self) -> impl Iterator<Item = &Location> {
         let labelled = self.value_path.iter().chain(&self.related);

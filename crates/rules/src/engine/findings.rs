@@ -129,7 +129,13 @@ impl<'a> Findings<'a> {
     }
 
     /// As [`Self::report`], but listed under `run` and not under the run of `resource`.
-    pub(crate) fn report_in(&mut self, run: RunId, resource: &Resource, builder: FindingBuilder) {
+    pub(crate) fn report_in(
+        &mut self,
+        run: RunId,
+        resource: &Resource,
+        mut builder: FindingBuilder,
+    ) {
+        builder.leave_remote(self.own_place(resource));
         let location = builder
             .location
             .as_ref()
@@ -182,7 +188,7 @@ impl<'a> Findings<'a> {
         resource: &Resource,
         unknown: &Unknown,
     ) {
-        let places = blocks_of(resource).chain([&unknown.location]);
+        let places = blocks_of(resource).chain([self.place_of(unknown, resource)]);
         if self.is_silenced(places) || !self.is_selected(run, others) {
             return;
         }
@@ -205,6 +211,15 @@ impl<'a> Findings<'a> {
             return;
         }
         let mut undecided = Undecided::waiting_for(rule, unknown);
+        undecided.location = self.place_of(unknown, resource).clone();
+        // Flags such as `--var` do not reach a linked repository.
+        if (self.analysis.inventory().extraction.fetching).is_linked(&unknown.location) {
+            let file = unknown.location.path();
+            undecided.reason = format!("in the linked {file}, {}", unknown.reason);
+            if !undecided.advises_fetch() {
+                undecided.withhold_help();
+            }
+        }
         undecided.root.clone_from(&run.root);
         undecided.environments.extend(run.environment.clone());
         undecided.resource.clone_from(address);
@@ -225,6 +240,27 @@ impl<'a> Findings<'a> {
     /// its file is decided.
     pub(crate) fn has_silenced(&self, comment: &IgnoreComment, rule: &str) -> bool {
         self.ignores.was_used(comment, rule)
+    }
+
+    /// Where `unknown` arises, if that is in a file of the user's.
+    fn place_of<'r>(&self, unknown: &'r Unknown, resource: &'r Resource) -> &'r Location
+    where
+        'a: 'r,
+    {
+        let own = Some(&unknown.location).filter(|place| !place.file().is_downloaded());
+        own.unwrap_or_else(|| self.own_place(resource))
+    }
+
+    /// The user's line that is nearest to `resource`: its own header, the call of a remote module, or
+    /// the entry of a linked repository.
+    fn own_place<'r>(&self, resource: &'r Resource) -> &'r Location
+    where
+        'a: 'r,
+    {
+        let linked_at = &self.analysis.inventory()[resource.run].linked_at;
+        let places = linked_at.iter().chain(blocks_of(resource));
+        let own = places.filter(|place| !place.file().is_downloaded());
+        own.last().unwrap_or(&resource.location)
     }
 
     fn is_silenced<'p>(&mut self, places: impl IntoIterator<Item = &'p Location>) -> bool {

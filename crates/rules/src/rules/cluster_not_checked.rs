@@ -15,8 +15,8 @@ const INFO: RuleInfo = RuleInfo::new(
      - values that differ in other workspaces;\n\
      - a repository whose only cluster is turned off by a variable's default;\n\
      - a cluster with node auto-provisioning, which adds nodes that no pool declares.\n\n\
-     Run `terraform init`, or map the module's source to a checkout in `akslint.toml`, to have a \
-     remote module checked.",
+     Run `akslint fetch` or `terraform init`, or map the module's source to a checkout in \
+     `akslint.toml`, to have a remote module checked.",
 )
 .examples(
     cluster!(

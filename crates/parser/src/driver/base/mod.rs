@@ -15,7 +15,7 @@ use super::Parser;
 use crate::discovery::NamedPaths;
 use crate::error::Error;
 use crate::fs::{
-    DataDir, EntryKind, FileRole, Git, MODULES, Revision, SELECTED_WORKSPACE, Sources,
+    DataDir, EntryKind, FileRole, Git, MODULES, Pack, Revision, SELECTED_WORKSPACE, Sources,
     git_top_level,
 };
 use crate::options::{Environment, Options, Override, PathsMode, Watched};
@@ -122,9 +122,10 @@ fn repository<'t>(disk: &dyn Sources, named: &'t NamedPaths) -> Result<Git<'t>, 
     }
 }
 
-/// The var files and checkouts that `options` names.
+/// The var files, the checkouts and the cache that `options` names.
 fn named_inputs(disk: &dyn Sources, options: &Options, named: &NamedPaths) -> Vec<PathBuf> {
     let checkouts = options.checkouts.iter().map(|checkout| &checkout.path);
+    let packs = options.cache_dir.as_deref().map(Pack::folder);
     let of_environments = options
         .environments
         .iter()
@@ -133,6 +134,7 @@ fn named_inputs(disk: &dyn Sources, options: &Options, named: &NamedPaths) -> Ve
         .var_files
         .keys()
         .chain(checkouts)
+        .chain(&packs)
         .chain(of_environments);
     let written = written.map(|path| paths::resolve(disk.directory(), path));
     written.chain(named.var_files.values().cloned()).collect()

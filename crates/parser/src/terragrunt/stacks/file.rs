@@ -38,7 +38,7 @@ pub(super) fn entries<'s>(
     path: &Path,
     autoinclude: Option<&StackBlock<'s>>,
 ) -> Result<Vec<Entry<'s>>, Value> {
-    let whole = Location::opaque(repository.display_path(path));
+    let whole = repository.whole_file(path);
     // The blocks outlive `context`, so they are borrowed from the repository.
     let load = |path: &Path, location: &Location| {
         context.parsed(path, FileUse::Parsed, location)?;

@@ -223,7 +223,7 @@ impl<'s> Generator<'s> {
             entries.into_iter().filter_map(child).collect::<Vec<_>>()
         });
 
-        let whole = Location::opaque(self.repository.display_path(stack_file));
+        let whole = self.repository.whole_file(stack_file);
         let exceeded_limit = evaluator.exceeded_limit().cloned();
         let exceeded_limit = exceeded_limit.or_else(|| match evaluator.spend(0) {
             Err(akslint_eval::Fault::Limit(limit)) => Some((limit, whole.clone())),

@@ -3,23 +3,23 @@
 use std::path::{Path, PathBuf};
 
 use akslint_eval::{Members, Value};
-use akslint_model::{Location, SourceFault, Unknown};
+use akslint_model::{Fetchable, Location, SourceFault, Unknown};
 
 use super::Unread;
 use super::file::{Entry, is_set};
 use crate::fs::{FileRole, Repository};
-use crate::modules::{Modules, checkout_help, is_pinned};
+use crate::modules::{Modules, SourceError, is_pinned};
 use crate::relevance::{may_add_nodes, resembles_aks};
 use crate::terragrunt::context::UnitContext;
 use crate::terragrunt::source::{SourceKind, UnitSource};
 
-const GENERATE: &str = "Run `terragrunt stack generate`";
+const GENERATE: Option<&str> = Some("terragrunt stack generate");
 
 const AZURE_WORDS: [&str; 4] = ["azure", "azapi", "resource_group", "subscription_id"];
 
 /// Where the files of an [`Entry`] come from.
 pub(super) struct Origin {
-    /// The folder of this repository or of a checkout that the source names.
+    /// The folder of this repository, of a checkout or of a fetched package that the source names.
     pub(super) catalog: Option<PathBuf>,
     /// The folder to read: the catalog's, or what Terragrunt has generated before.
     pub(super) folder: Result<PathBuf, Unread>,
@@ -58,6 +58,7 @@ pub(super) fn find(
         };
         has_file(repository, path, role).then(|| path.to_owned())
     };
+    let wanted = Fetchable::new(&source.text, None);
     let (named, is_exact, fault) = match (&source.kind, modules.remotes.checkout(&source.text)) {
         (Err(cause), _) => (None, true, cause.clone()),
         (Ok(SourceKind::Folder(found)), _) => {
@@ -69,9 +70,18 @@ pub(super) fn find(
         }
         (Ok(SourceKind::Remote), None) => {
             let own = modules.remotes.own_path(&source.text, context.folder);
-            let help = checkout_help(&format!("{GENERATE}, or name"), &source.text);
-            let fault = because(SourceFault::NotDownloaded).with_typed_help(help);
-            (own, !is_pinned(&source.text), fault)
+            let is_exact = !is_pinned(&source.text);
+            let is_own = is_exact && own.as_deref().and_then(usable).is_some();
+            if let Some(fetched) = (!is_own)
+                .then(|| modules.remotes.fetched(&wanted))
+                .flatten()
+            {
+                let fault = SourceFault::BadDownload(SourceFault::Empty.into());
+                (Some(fetched), true, because(fault))
+            } else {
+                let error = SourceError::unfetched(SourceFault::NotDownloaded, &wanted, GENERATE);
+                (own, is_exact, error.described(because))
+            }
         }
     };
     let catalog = named.as_deref().and_then(usable);
@@ -79,7 +89,8 @@ pub(super) fn find(
     let downloaded = || usable(folder).filter(|_| !is_local);
     let exact = catalog.clone().filter(|_| is_exact).or_else(downloaded);
     let inexact = (exact.is_none() && catalog.is_some())
-        .then(|| because(SourceFault::PinnedToOwnRepository).with_help(format!("{GENERATE}.")));
+        .then(|| SourceError::inexact(SourceFault::PinnedToOwnRepository, &wanted, GENERATE))
+        .map(|error| error.described(because));
     let unread = || Unread {
         may_hold_aks: may_hold_aks(context, entry, &source.text),
         source: source.text.clone(),

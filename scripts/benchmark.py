@@ -51,6 +51,7 @@ AXES = [
         lambda folder, n: generate_tenants(folder, n // 10),
         ("capacity",),
     ),
+    Axis("roots with findings", lambda folder, n: generate(folder, roots=n // 10, max_count=20)),
     Axis("Terragrunt units", lambda folder, n: generate_units(folder, units=n // 10)),
     Axis("pools", lambda folder, n: generate(folder, pools=n, environments=("prod",))),
     Axis("subnets", lambda folder, n: generate(folder, subnets=n, environments=("prod",))),

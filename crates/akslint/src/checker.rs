@@ -6,18 +6,21 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use akslint_model::{
-    AppliedConfig, Capacity, Fetchable, Inventory, Report, RuleInfo, Undecided, paths,
+    AppliedConfig, Capacity, Effect, Fetchable, Fix, Inventory, Report, RuleInfo, Undecided, paths,
 };
 use akslint_parser::{
-    Disk, Memory, Options, Override, PathsMode, Plan, PlanInput, Sources, Variable, parse_base,
+    Disk, Memory, Options, Override, Parser, PathsMode, Plan, PlanInput, Sources, Variable,
+    parse_base,
 };
-use akslint_rules::Settings;
+use akslint_rules::{Effort, Settings};
 
 use crate::Error;
 use crate::config::{self, Config, ConfigChoice, Current, Loader};
+use crate::fix;
 use crate::names::find_rule;
 use crate::outputs::Recorded;
 use crate::own_rule::{OwnRule, RuleContext};
+use crate::reading::{Reading, WithoutFiles};
 use crate::usage::{self, UsageFile};
 
 /// What to check, and how. Each option is the flag of the same name.
@@ -230,12 +233,36 @@ impl Checker {
 
     /// Reads the files and applies the rules.
     pub fn check(&self) -> Result<Report, Error> {
-        let (config, inventory) = self.read()?;
-        Ok(apply_rules(
-            &inventory,
-            &config.settings,
-            config.display_path(),
-        ))
+        self.read(&*self.sources()?, |read| read.report(Effort::Bounded))
+    }
+
+    /// Works out which remedies to apply to the errors and warnings: the safe ones, and those whose
+    /// effect is `allowed`. It prefers those that keep the capacity. [`Self::write`] then writes them.
+    ///
+    /// ```
+    /// use akslint::model::Effect;
+    ///
+    /// let fix = akslint::Checker::new().path("fixtures/sample").fix([Effect::Shrink])?;
+    /// let [_, fixed] = &fix.files[0];
+    /// assert!(fixed.text().contains("max_nodes   = 8"));
+    /// assert_eq!(fix.after.count(akslint::Severity::Error), 0);
+    /// # Ok::<(), akslint::Error>(())
+    /// ```
+    pub fn fix(&self, allowed: impl IntoIterator<Item = Effect>) -> Result<Fix, Error> {
+        // A plan's values do not follow the edits, so a second round would see the same findings.
+        let rounds = if self.plan.is_some() { 1 } else { usize::MAX };
+        let check =
+            |sources: &dyn Sources| self.read(sources, |read| read.report(Effort::Thorough));
+        fix::work_out(&*self.sources()?, &Vec::from_iter(allowed), rounds, check)
+    }
+
+    /// Writes every file of `fix`, or none. Each keeps its encoding, permissions and links. It fails
+    /// if one has changed since [`Self::fix`] read it.
+    pub fn write(&self, fix: &Fix) -> Result<(), Error> {
+        if matches!(self.files, Files::Memory(_)) {
+            return Err(Error::usage("files in memory cannot be written"));
+        }
+        fix::write(&*self.sources()?, fix)
     }
 
     /// Reads the files and works out how much room is left.
@@ -248,22 +275,27 @@ impl Checker {
     /// # Ok::<(), akslint::Error>(())
     /// ```
     pub fn capacity(&self) -> Result<Capacity, Error> {
-        let (config, inventory) = self.read()?;
-        let mut capacity = akslint_rules::capacity(&inventory, &config.settings);
-        capacity.report.config = config.display_path();
-        Ok(capacity)
+        self.read(&*self.sources()?, |read| {
+            let report = read.report(Effort::Bounded)?;
+            Ok(akslint_rules::capacity(
+                &read.inventory,
+                &read.config.settings,
+                report,
+            ))
+        })
     }
 
     /// The remote sources that `akslint fetch` should bring or renew, as far as can be told before
     /// they are read.
     #[doc(hidden)]
     pub fn wanted(&self) -> Result<BTreeSet<Fetchable>, Error> {
-        let (config, now) = self.read()?;
+        let (config, now) =
+            self.read(&*self.sources()?, |read| Ok((read.config, read.inventory)))?;
         let base = now.extraction.base.as_ref().map(|base| &base.inventory);
         let mut wanted = BTreeSet::new();
         for inventory in base.into_iter().chain([&now]) {
-            let report = akslint_rules::check(inventory, &config.settings);
-            let undecided = report.undecided.iter().flat_map(Undecided::wanted);
+            let draft = akslint_rules::check(inventory, &config.settings);
+            let undecided = draft.undecided().iter().flat_map(Undecided::wanted);
             wanted.extend(
                 undecided
                     .chain(&inventory.extraction.fetching.wanted)
@@ -275,7 +307,7 @@ impl Checker {
 
     /// The first stage: reads the files, and any quotas, into the model.
     pub fn parse(&self) -> Result<Inventory, Error> {
-        Ok(self.read()?.1)
+        self.read(&*self.sources()?, |read| Ok(read.inventory))
     }
 
     /// The second stage: applies the rules to a model, which may have been built or changed in code.
@@ -319,20 +351,34 @@ impl Checker {
             .unwrap_or_default())
     }
 
-    fn read(&self) -> Result<(Config, Inventory), Error> {
-        let sources = self.sources()?;
-        if self.outputs.is_empty() {
-            return self.read_from(&*sources);
+    /// Reads `sources`, and hands the result to `then` while the parsed files are still at hand.
+    fn read<T>(
+        &self,
+        sources: &dyn Sources,
+        then: impl FnOnce(Reading<'_>) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        let recorded = (!self.outputs.is_empty()).then(|| Recorded::new(sources));
+        let sources = recorded.as_ref().map_or(sources, |recorded| recorded);
+        let parser = Parser::new(sources, self.plan.as_ref());
+        let (config, inventory) = self.read_from(sources, &parser)?;
+        if let Some(recorded) = &recorded {
+            recorded.refuse_inputs(&self.outputs)?;
         }
-        let recorded = Recorded::new(&*sources);
-        let read = self.read_from(&recorded)?;
-        recorded.refuse_inputs(&self.outputs)?;
-        Ok(read)
+        then(Reading {
+            sources,
+            parser: &parser,
+            config,
+            inventory,
+        })
     }
 
-    fn read_from(&self, sources: &dyn Sources) -> Result<(Config, Inventory), Error> {
+    fn read_from(
+        &self,
+        sources: &dyn Sources,
+        parser: &Parser<'_>,
+    ) -> Result<(Config, Inventory), Error> {
         let given = usage::read_all(sources, &self.quotas)?;
-        let (config, mut inventory) = self.loader(sources)?.parse()?;
+        let (config, mut inventory) = self.loader(sources)?.parse(parser)?;
         inventory.extraction.config = Some(AppliedConfig {
             searcher: Arc::clone(&self.identity),
             file: config.file(),
@@ -391,7 +437,8 @@ impl Checker {
 }
 
 fn apply_rules(inventory: &Inventory, settings: &Settings, config: Option<String>) -> Report {
-    let mut report = akslint_rules::check(inventory, settings);
+    let mut report =
+        akslint_rules::check(inventory, settings).prove(&WithoutFiles, Effort::Bounded);
     report.config = config;
     report
 }

@@ -58,6 +58,9 @@ mod config;
 
 mod outputs;
 
+mod fix;
+mod reading;
+
 mod checker;
 
 use std::path::{Path, PathBuf};
@@ -67,8 +70,8 @@ pub use akslint_model::{
 };
 pub use akslint_parser::Error;
 pub use akslint_reporter::{
-    CapacityFormat, CapacityReporter, Diagnostic, Format, Reporter, SizeFormat, SizeReporter,
-    UnknownFormat,
+    CapacityFormat, CapacityReporter, Diagnostic, FixReporter, Format, Reporter, SizeFormat,
+    SizeReporter, UnknownFormat,
 };
 pub use akslint_rules::rules;
 pub use checker::Checker;
@@ -81,10 +84,10 @@ pub use threshold::Threshold;
 pub mod model {
     pub use akslint_model::{
         Action, BrokenLimit, Capacity, Choice, Cidr, Cluster, ClusterCapacity, ClusterId,
-        ClusterSummary, Collision, Comparison, Count, DataPlane, DiskType, Edit, FileKind, Finding,
-        Fit, Footprint, Inventory, LimitKind, LoadBalancerSku, Location, MappedRange, Network,
-        NetworkId, NetworkMap, NetworkMode, NetworkPlugin, NetworkPolicy, NetworkProfile, Origin,
-        OsType, OutboundType, Peering, PodAllocation, Pool, PoolCapacity, PoolId, PoolKind,
+        ClusterSummary, Collision, Comparison, Count, DataPlane, DiskType, Edit, Effect, FileKind,
+        Finding, Fit, Fix, Footprint, Inventory, LimitKind, LoadBalancerSku, Location, MappedRange,
+        Network, NetworkId, NetworkMap, NetworkMode, NetworkPlugin, NetworkPolicy, NetworkProfile,
+        Origin, OsType, OutboundType, Peering, PodAllocation, Pool, PoolCapacity, PoolId, PoolKind,
         PoolMode, PoolShare, PoolSummary, Priority, Quota, RangeKind, RangeSize, Ranges,
         RegionVcpus, Related, Remedy, Report, Resource, ResourceChange, ResourceKind, RuleInfo,
         Run, RunId, Setting, Severity, Sizing, SourceFile, Subnet, SubnetCapacity, SubnetChange,

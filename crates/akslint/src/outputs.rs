@@ -23,9 +23,9 @@ impl<'s> Recorded<'s> {
 
     /// Fails if one of `outputs` is a file that was read, or has a name that makes it an input of
     /// some check, such as `main.tf` or `akslint.toml`.
-    pub(crate) fn refuse_inputs(self, outputs: &[PathBuf]) -> Result<(), Error> {
+    pub(crate) fn refuse_inputs(&self, outputs: &[PathBuf]) -> Result<(), Error> {
         let directory = self.sources.directory();
-        let read = self.files.into_inner();
+        let read = self.files.lock();
         let read = read.unwrap_or_else(PoisonError::into_inner);
         let has_input_name = |path: &&PathBuf| {
             let name = path.file_name().unwrap_or_default();

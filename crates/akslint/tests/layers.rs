@@ -17,10 +17,11 @@ use self::source::Crate;
 use crate::support::Outcome;
 
 /// Each package of the workspace, with the others that it may depend on.
-const DEPENDENCIES: [(&str, &[&str]); 8] = [
+const DEPENDENCIES: [(&str, &[&str]); 9] = [
     ("model", &[]),
     ("eval", &["model"]),
     ("azure", &["model"]),
+    ("edit", &["model", "eval"]),
     ("parser", &["model", "eval", "azure"]),
     ("fetch", &["model", "parser"]),
     ("rules", &["model"]),
@@ -28,7 +29,7 @@ const DEPENDENCIES: [(&str, &[&str]); 8] = [
     (
         "akslint",
         &[
-            "model", "eval", "azure", "parser", "fetch", "rules", "reporter",
+            "model", "eval", "azure", "edit", "parser", "fetch", "rules", "reporter",
         ],
     ),
 ];

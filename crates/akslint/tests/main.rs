@@ -4,6 +4,7 @@
 #![cfg(test)]
 
 mod base;
+mod bounds;
 mod capacity;
 mod cases;
 mod changed_files;
@@ -13,6 +14,7 @@ mod coverage;
 mod data_dir;
 mod discovery;
 mod fetch;
+mod fix;
 mod ignores;
 mod layers;
 mod library;

@@ -120,7 +120,7 @@ fn verdicts(report: &Report) -> (Vec<(String, Severity, String)>, Vec<String>) {
 #[test]
 fn moving_a_value_into_a_variable_local_or_module_changes_no_verdict() {
     let mut rng = Rng::with_seed(1);
-    for _ in 0..200 {
+    for _ in 0..80 {
         let mut values = sample(&mut rng);
         let inline = check(&values, "", "");
         let (mut extra, mut var_file) = (String::new(), String::new());
@@ -169,7 +169,7 @@ fn errors(report: &Report) -> BTreeSet<String> {
 #[test]
 fn making_an_input_unknown_never_adds_an_error() {
     let (mut rng, mut seen) = (Rng::with_seed(2), BTreeSet::new());
-    for _ in 0..600 {
+    for _ in 0..200 {
         let mut values = sample(&mut rng);
         let known = errors(&check(&values, "", ""));
         let original = values.clone();

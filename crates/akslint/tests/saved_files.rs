@@ -32,7 +32,9 @@ fn report(case: &Case, folder: &str, save: impl Fn(&str) -> Vec<u8>) -> Value {
     }
     let mut command = project.command();
     command.current_dir(project.path().join(folder));
-    Outcome::of(command.args(case.arguments(&["--format", "json"]))).json()
+    let report = Outcome::of(command.args(case.arguments(&["--format", "json"]))).json();
+    // The text of an edit has the line ends of its file.
+    serde_json::from_str(&report.to_string().replace("\\r\\n", "\\n")).unwrap()
 }
 
 fn assert_no_case_changes(folder: &str, save: impl Fn(&str) -> Vec<u8>) {

@@ -107,7 +107,7 @@ fn verdicts(capacity: &Capacity) -> Vec<String> {
 }
 
 /// All that a report may tell of a secret: which checks fail where, how much of their text is
-/// withheld, which limits fit, and what belongs to which network.
+/// withheld, what their remedies do, which limits fit, and what belongs to which network.
 fn outline(capacity: &Capacity) -> Vec<String> {
     let findings = capacity.report.findings.iter().map(|found| {
         let places: Vec<_> = found.related.iter().map(|other| &other.location).collect();
@@ -115,6 +115,11 @@ fn outline(capacity: &Capacity) -> Vec<String> {
             found.sensitive,
             found.help.contains("withheld"),
             found.help.lines().count(),
+            found
+                .remedies
+                .iter()
+                .map(|remedy| remedy.effect)
+                .collect::<Vec<_>>(),
         );
         format!(
             "{:?}",

@@ -30,8 +30,8 @@ pub use host::{
 };
 pub use module::{Declaration, Module};
 pub use value::{
-    AttributeType, Collection, InstanceId, Kind, Marks, Members, Number, Part, Shape, Text, Type,
-    Unknown, Value,
+    AttributeType, Collection, InstanceId, Interval, Kind, Marks, Members, Number, Part, Shape,
+    Text, Type, Unknown, Value,
 };
 
 /// The stack size, in bytes, that a thread needs to parse and evaluate input that nests as deeply

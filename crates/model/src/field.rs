@@ -52,7 +52,10 @@ fields! {
     OutboundType => "outbound_type", "outboundType";
     OutboundPorts => "outbound_ports_allocated", "allocatedOutboundPorts";
     ManagedOutboundIps => "managed_outbound_ip_count", "count";
+    NatGatewayIps => "managed_outbound_ip_count", "count";
 
+    Name => "name", "name";
+    RotationName => "temporary_name_for_rotation", "temporaryNameForRotation";
     PoolMode => "mode", "mode";
     PoolKind => "type", "type";
     Priority => "priority", "scaleSetPriority";
@@ -75,4 +78,49 @@ fields! {
     AddressSpace => "address_space", "addressPrefixes";
     AddressPrefix => "address_prefix", "addressPrefix";
     AddressPrefixes => "address_prefixes", "addressPrefixes";
+}
+
+impl Field {
+    /// The nested blocks or objects that hold it, from its resource's block or `properties`.
+    pub const fn parents(self, dialect: Dialect) -> &'static [&'static str] {
+        use Dialect::{Arm, Azurerm};
+        match (self, dialect) {
+            (Self::MaxSurge | Self::MaxUnavailable, Azurerm) => &["upgrade_settings"],
+            (Self::MaxSurge | Self::MaxUnavailable, Arm) => &["upgradeSettings"],
+            (Self::OutboundPorts | Self::ManagedOutboundIps, Azurerm) => {
+                &["network_profile", "load_balancer_profile"]
+            }
+            (Self::OutboundPorts, Arm) => &["networkProfile", "loadBalancerProfile"],
+            (Self::ManagedOutboundIps, Arm) => &[
+                "networkProfile",
+                "loadBalancerProfile",
+                "managedOutboundIPs",
+            ],
+            (Self::NatGatewayIps, Azurerm) => &["network_profile", "nat_gateway_profile"],
+            (Self::NatGatewayIps, Arm) => &[
+                "networkProfile",
+                "natGatewayProfile",
+                "managedOutboundIPProfile",
+            ],
+            (
+                Self::NetworkPlugin
+                | Self::NetworkPluginMode
+                | Self::NetworkPolicy
+                | Self::DataPlane
+                | Self::PodCidr
+                | Self::PodCidrs
+                | Self::ServiceCidr
+                | Self::ServiceCidrs
+                | Self::DnsServiceIp
+                | Self::IpVersions
+                | Self::LoadBalancerSku
+                | Self::OutboundType,
+                _,
+            ) => match dialect {
+                Azurerm => &["network_profile"],
+                Arm => &["networkProfile"],
+            },
+            _ => &[],
+        }
+    }
 }

@@ -4,9 +4,9 @@ use std::borrow::Cow;
 use std::fmt;
 use std::sync::Arc;
 
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
-use crate::{Fetchable, Help, Location, Unknown};
+use crate::{Fetchable, Help, Location, Remedy, Unknown};
 
 /// How much a finding matters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
@@ -41,8 +41,11 @@ pub struct Finding {
     pub severity: Severity,
     /// The problem, with the arithmetic behind it, on one line.
     pub message: String,
-    /// The defaults that were assumed and the remedies, one on each line.
+    /// The remedies and then the [`Self::notes`], one on each line.
     pub help: String,
+    /// The lines of [`Self::help`] that are not something to do, such as the defaults that were
+    /// assumed.
+    pub notes: Vec<String>,
     /// The root's folder.
     pub root: String,
     /// The environments in which it occurs. The plain run is not listed.
@@ -59,8 +62,9 @@ pub struct Finding {
     /// Other locations: the attribute that receives the value, the module calls that pass it on,
     /// and other resources that contribute.
     pub related: Vec<Related>,
-    /// The remedies of [`Self::help`] as data. Any one of them fixes the finding.
-    #[serde(skip)]
+    /// The remedies of [`Self::help`] as data. Any one of them fixes the finding. The JSON report
+    /// has those with an [`Effect`](crate::Effect).
+    #[serde(serialize_with = "only_proven")]
     pub remedies: Vec<Remedy>,
     /// Whether it depends on a sensitive value. Its text then has no numbers, and its source lines
     /// must not be quoted.
@@ -81,6 +85,7 @@ impl Finding {
             severity,
             message: message.into(),
             help: String::new(),
+            notes: Vec::new(),
             root: String::new(),
             environments: Vec::new(),
             in_plain_run: false,
@@ -92,6 +97,10 @@ impl Finding {
             sensitive: false,
         }
     }
+}
+
+fn only_proven<S: Serializer>(remedies: &[Remedy], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(remedies.iter().filter(|remedy| remedy.effect.is_some()))
 }
 
 /// Another place that a finding concerns.
@@ -110,46 +119,6 @@ impl Related {
         Self {
             message: message.into(),
             location,
-        }
-    }
-}
-
-/// One way to fix a finding.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Remedy {
-    /// The advice, with the value to use: "lower `max_count` to 8".
-    pub message: String,
-    /// The same advice as edits. Empty if it takes more than replacing literals.
-    pub edits: Vec<Edit>,
-}
-
-impl Remedy {
-    /// A remedy with no edits.
-    pub fn new(message: impl Into<String>) -> Self {
-        Self {
-            message: message.into(),
-            edits: Vec::new(),
-        }
-    }
-}
-
-/// A replacement for a literal.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Edit {
-    /// The old value.
-    pub location: Location,
-    /// The new value, without quotes.
-    pub value: String,
-}
-
-impl Edit {
-    /// Puts `value` at `location`.
-    pub fn new(location: Location, value: impl Into<String>) -> Self {
-        Self {
-            location,
-            value: value.into(),
         }
     }
 }

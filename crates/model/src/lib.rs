@@ -45,17 +45,24 @@ mod pool;
 
 mod azure_enum;
 
+mod amendment;
+
 mod inventory;
+
+mod remedy;
 
 mod finding;
 
 mod report;
+
+mod fix;
 
 mod capacity;
 
 mod sizing;
 
 pub use address::{Address, Step};
+pub use amendment::{Amendment, Handle, Literal, NewSubnet};
 pub use arguments::{Argument, Arguments, Value};
 pub use azure_enum::AzureEnum;
 pub use capacity::{
@@ -69,18 +76,20 @@ pub use cluster::{
 pub use config_snippet::{ClusterKey, ConfigSnippet, EntryTarget, VmSizeKey};
 pub use fetchable::Fetchable;
 pub use field::{Dialect, Field};
-pub use finding::{Edit, Finding, Related, Remedy, RuleInfo, Severity, Undecided};
+pub use finding::{Finding, Related, RuleInfo, Severity, Undecided};
+pub use fix::Fix;
 pub use help::Help;
 pub use ids::{ClusterId, NetworkId, PoolId, RunId, SubnetId};
 pub use inventory::{
     AppliedConfig, Base, Before, Directive, Directives, Extraction, Fetching, Gap, IgnoreComment,
-    Inventory, Mismatch, Move, PublicInventory, Refused, Replacement, SyntaxError, TriggerValue,
-    UnclaimedFile,
+    Inventory, Mismatch, Move, PublicInventory, Refused, Replacement, Slicer, Slot, SyntaxError,
+    TriggerValue, UnclaimedFile,
 };
 pub use lifecycle::{Azurerm, AzurermBlock, Lifecycle, Release, Trigger};
 pub use network::{Network, Peering, Ranges, Subnet, SubnetUser};
 pub use pool::{DiskType, OsType, PodAllocation, Pool, PoolKind, PoolMode, Priority};
 pub use quota::Quota;
+pub use remedy::{Edit, Effect, Remedy};
 pub use report::{
     Action, ClusterSummary, Comparison, Footprint, PoolSummary, Report, ResourceChange,
     ResourceKind, SubnetChange, SubnetSummary, SubnetUse,
@@ -89,4 +98,4 @@ pub use resource::{Defaults, Guess, Resource, Run};
 pub use setting::{Choice, Origin, OriginKind, Setting};
 pub use sizing::{BrokenLimit, RangeSize, Sizing};
 pub use source::{FileKind, Location, SourceFile};
-pub use unknown::{Cause, Outline, SourceFault, Unknown};
+pub use unknown::{Alternative, Cause, Outline, SourceFault, Unknown};

@@ -36,6 +36,10 @@ pub struct Run {
     #[doc(hidden)]
     #[serde(skip)]
     pub linked_at: Option<Location>,
+    /// How many steps it took to evaluate.
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub steps: usize,
 }
 
 /// Whether anybody deploys the variable defaults that a plain run uses. A fault that needs defaults
@@ -62,6 +66,12 @@ pub enum Guess {
 }
 
 impl Run {
+    /// Its root and environment, which identify it in any inventory.
+    #[doc(hidden)]
+    pub fn key(&self) -> (&str, Option<&str>) {
+        (&self.root, self.environment.as_deref())
+    }
+
     /// The plain run of `root`.
     pub fn new(root: impl Into<String>) -> Self {
         Self {
@@ -73,6 +83,7 @@ impl Run {
             guess: None,
             uncalled: None,
             linked_at: None,
+            steps: 0,
         }
     }
 }
@@ -113,7 +124,11 @@ impl Resource {
     /// As [`Self::input_for`], for a field that the block leaves unset.
     #[doc(hidden)]
     pub fn name_of(&self, field: Field) -> &str {
-        self.input_for(field.name(Dialect::Azurerm))
+        let attribute = field.name(Dialect::Azurerm);
+        match self.input_for(attribute) {
+            own if own == attribute => field.name(self.dialect),
+            input => input,
+        }
     }
 
     /// A view of [`Self::address`] that can take it apart.

@@ -19,7 +19,7 @@ impl Display for Grouped {
 pub fn plural(count: u64, noun: &str) -> String {
     let ending = match count {
         1 => "",
-        _ if noun.ends_with('s') => "es",
+        _ if noun.ends_with(['s', 'x']) => "es",
         _ => "s",
     };
     format!("{noun}{ending}")

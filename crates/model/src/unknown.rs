@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::fmt;
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use crate::{Fetchable, Help, Location};
@@ -20,6 +21,24 @@ pub struct Unknown {
     pub(crate) typed_help: Option<Arc<Help>>,
     pub(crate) wanted: Option<Arc<[Fetchable]>>,
     outline: Option<Box<Outline>>,
+    bounds: Option<Box<Bounds>>,
+}
+
+/// What is known of an unknown value, or of an unknown number of instances.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+struct Bounds {
+    range: Option<RangeInclusive<i64>>,
+    choices: Vec<Alternative>,
+    instances: Option<RangeInclusive<u64>>,
+}
+
+/// One of the few values that an unknown setting can have.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Alternative {
+    /// The value, as text.
+    pub text: String,
+    /// Where it is written.
+    pub location: Location,
 }
 
 /// The facts by which an unknown value is compared with that of another revision.
@@ -95,6 +114,7 @@ impl Unknown {
             typed_help: None,
             wanted: None,
             outline: None,
+            bounds: None,
         }
     }
 
@@ -136,6 +156,49 @@ impl Unknown {
     /// The facts by which it is compared; `None` unless it was read for `--base` or `--plan`.
     pub fn outline(&self) -> Option<&Outline> {
         self.outline.as_deref()
+    }
+
+    /// Says that the setting is a number within `range`, and one of `choices` if there are any.
+    pub fn with_values(
+        mut self,
+        range: Option<RangeInclusive<i64>>,
+        choices: Vec<Alternative>,
+    ) -> Self {
+        self.bounds = Some(Box::new(Bounds {
+            range,
+            choices,
+            instances: None,
+        }));
+        self
+    }
+
+    /// The bounds of a setting that is a number, if it has any.
+    pub fn range(&self) -> Option<RangeInclusive<i64>> {
+        self.bounds.as_ref()?.range.clone()
+    }
+
+    /// Every value that the setting can have, or none if those are not known.
+    pub fn choices(&self) -> &[Alternative] {
+        self.bounds.as_ref().map_or(&[], |bounds| &bounds.choices)
+    }
+
+    /// Says how many instances a resource has that is [uncertain](crate::Resource::uncertain) because of it.
+    pub fn with_instances(mut self, instances: RangeInclusive<u64>) -> Self {
+        let instances = Some(instances);
+        self.bounds = Some(Box::new(Bounds {
+            instances,
+            ..Bounds::default()
+        }));
+        self
+    }
+
+    /// See [`Self::with_instances`].
+    pub fn instances(&self) -> RangeInclusive<u64> {
+        let bounded = self
+            .bounds
+            .as_ref()
+            .and_then(|bounds| bounds.instances.clone());
+        bounded.unwrap_or(0..=u64::MAX)
     }
 
     /// Whether both lack the same input. If neither has a [`Cause`], their reasons are compared.

@@ -16,6 +16,15 @@ pub enum Error {
         /// The operating system's error.
         cause: Arc<io::Error>,
     },
+    /// A fixed file cannot be written. No file was changed.
+    #[error("cannot write {path}: {cause}; no file was changed")]
+    #[non_exhaustive]
+    Unwritable {
+        /// The file.
+        path: String,
+        /// The operating system's error, or that the file has changed meanwhile.
+        cause: Arc<io::Error>,
+    },
     /// A folder that was named holds no Terraform.
     #[error("no Terraform in {path}")]
     #[non_exhaustive]
@@ -63,6 +72,11 @@ impl Error {
     pub fn unreadable(path: impl Into<String>, cause: io::Error) -> Self {
         let (path, cause) = (path.into(), Arc::new(cause));
         Self::Unreadable { path, cause }
+    }
+
+    pub fn unwritable(path: impl Into<String>, cause: io::Error) -> Self {
+        let (path, cause) = (path.into(), Arc::new(cause));
+        Self::Unwritable { path, cause }
     }
 
     pub fn usage(message: impl Into<String>) -> Self {

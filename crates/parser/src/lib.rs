@@ -39,7 +39,7 @@ mod plan;
 // Evaluates the runs, and links their resources into one inventory.
 mod driver;
 
-pub use driver::{BaseConfig, Candidates, Parser, parse_base, unfetched_at_base};
+pub use driver::{BaseConfig, Candidates, Parser, Reevaluator, parse_base, unfetched_at_base};
 pub use error::Error;
 pub use fs::{
     DirEntry, Disk, EntryKind, Label, Memory, Pack, Sources, Tracked, git_top_level,

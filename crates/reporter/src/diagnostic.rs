@@ -27,7 +27,9 @@ impl From<&Finding> for Diagnostic {
     fn from(finding: &Finding) -> Self {
         let quotation = Quotation::new(finding, DEFAULT_WIDTH, true);
         let scope = scope(finding, &finding.root, inline_owned);
-        let mut help: Vec<_> = help_lines(finding).map(String::from).collect();
+        let mut help: Vec<_> = help_lines(finding)
+            .map(|(_, line)| line.into_owned())
+            .collect();
         help.extend(
             quotation
                 .unquoted

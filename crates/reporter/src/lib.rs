@@ -28,6 +28,8 @@ mod explain;
 
 mod check;
 
+mod fix;
+
 mod capacity;
 
 mod size;
@@ -36,5 +38,6 @@ pub use capacity::{CapacityFormat, CapacityReporter};
 pub use check::{Format, Reporter, UnknownFormat};
 pub use diagnostic::Diagnostic;
 pub use explain::{explanation, rule_list, rule_reference};
+pub use fix::FixReporter;
 pub use size::{SizeFormat, SizeReporter};
 pub use text::escape::printable;

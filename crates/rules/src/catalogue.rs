@@ -8,6 +8,9 @@ use std::cmp::Ordering;
 /// A header, then one size on each line, in the order of their lower-cased names.
 const TABLE: &str = include_str!("../data/vm-sizes.csv");
 
+/// A header, then on each line a family, its last day, and the families that succeed it.
+const RETIREMENTS: &str = include_str!("../data/vm-retirements.csv");
+
 /// A VM size. A field that is `None` is not known.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -137,6 +140,35 @@ impl VmSize {
         format!("Standard_D{vcpus}ds_v5")
     }
 
+    /// The day on which Azure retires it, or did.
+    pub(crate) fn retirement_date(&self) -> Option<&'static str> {
+        self.retirement().map(|(date, _)| date)
+    }
+
+    /// The smallest size that is at least as large, of the families that succeed this one's.
+    pub(crate) fn successor(&self) -> Option<Self> {
+        let (_, families) = self.retirement()?;
+        let rows = families.split_whitespace().flat_map(|family| {
+            let cells = rows().match_indices(family).map(|(at, _)| at);
+            cells.filter_map(|at| rows()[rows()[..at].rfind('\n')? + 1..].lines().next())
+        });
+        let is_large_enough = |size: &Self| {
+            size.active_vcpus >= self.active_vcpus
+                && size.memory_gib >= self.memory_gib
+                && (size.active_vcpus == size.vcpus || self.active_vcpus < self.vcpus)
+        };
+        let sizes = rows.filter_map(Self::parse);
+        sizes
+            .filter(is_large_enough)
+            .min_by_key(|size| (size.vcpus, size.active_vcpus, size.memory_mb()))
+    }
+
+    fn retirement(&self) -> Option<(&'static str, &'static str)> {
+        let family = self.family.as_deref()?;
+        let row = RETIREMENTS.lines().find(|row| name_in(row) == family)?;
+        row[family.len() + 1..].split_once(',')
+    }
+
     fn is_in_series(&self, letter: char) -> bool {
         let parts = self.name.split_once('_');
         parts.is_some_and(|(_, size)| size.starts_with([letter, letter.to_ascii_lowercase()]))
@@ -205,6 +237,25 @@ mod tests {
         for name in names() {
             assert_eq!(VmSize::find(&name.to_uppercase()).unwrap().name, name);
         }
+    }
+
+    #[test]
+    fn every_retiring_size_has_a_date() {
+        let sizes = rows().lines().filter_map(VmSize::parse);
+        for size in sizes.filter(|size| size.availability == Availability::Retiring) {
+            assert!(size.retirement_date().is_some(), "{:?}", size.family);
+        }
+    }
+
+    #[test]
+    fn a_successor_is_the_smallest_that_is_as_large() {
+        let sizes = ["DS2_v2", "D12_v2", "D4s_v3", "B2s", "F8s_v2", "D4s_v5"];
+        let successors = sizes.map(|size| {
+            let successor = VmSize::find(&format!("Standard_{size}"))?.successor()?;
+            Some(successor.name.replace("Standard_", ""))
+        });
+        let expected = ["D2ds_v5", "E4ds_v5", "D4ds_v5", "B2ls_v2", "D8lds_v5", ""];
+        assert_eq!(successors.map(Option::unwrap_or_default), expected);
     }
 
     #[test]

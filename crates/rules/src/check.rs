@@ -5,11 +5,12 @@ use akslint_model::{Comparison, Extraction, Inventory, PublicInventory, Report};
 use crate::analysis::Analysis;
 use crate::change::{Change, History, PriorState};
 use crate::engine::{self, Annotator, RawReport};
+use crate::proof::Draft;
 use crate::settings::Settings;
 use crate::{refusals, review, summaries};
 
 /// Applies the rules to `inventory`.
-pub fn check(inventory: &Inventory, settings: &Settings) -> Report {
+pub fn check<'d>(inventory: &'d Inventory, settings: &'d Settings) -> Draft<'d> {
     let mut outcome = outcome(inventory, settings);
     if let Some(public) = PublicInventory::of(inventory) {
         let shown = self::outcome(&public.inventory, settings);
@@ -25,7 +26,11 @@ pub fn check(inventory: &Inventory, settings: &Settings) -> Report {
     }
     let mut report = outcome.report;
     engine::fill(&mut report, outcome.current, outcome.baselines);
-    report
+    Draft {
+        report,
+        inventory,
+        settings,
+    }
 }
 
 /// What the rules make of one inventory.
@@ -68,7 +73,9 @@ fn outcome_as_given(inventory: &Inventory, settings: &Settings) -> Outcome {
 
     // A plan knows what is deployed, so it is preferred to `--base` as the start of the change.
     let start = priors.last().zip(earlier.last());
-    let change = start.map(|(prior, before)| judge(before, &analysis, &prior.history));
+    let change = start.map(|(prior, before)| {
+        refusals::judge(before, &analysis, &prior.history, refusals::Start::Revision)
+    });
     let mut current = engine::run(&rules, &analysis, change.as_ref());
 
     // Only `--base` hides old findings. With `--plan` too, the deployed state is a second baseline:
@@ -114,19 +121,4 @@ fn outcome_as_given(inventory: &Inventory, settings: &Settings) -> Outcome {
         baselines: old.collect(),
         report,
     }
-}
-
-/// The change from `before` to `after`. Without a plan, `before` is taken to be deployed, but for
-/// what Azure would have refused.
-fn judge<'a>(before: &'a Analysis<'a>, after: &Analysis<'_>, history: &History) -> Change<'a> {
-    let change = Change::between(before, after, history);
-    if history.planned.is_some() || !change.may_disrupt() {
-        return change;
-    }
-    let mut history = history.clone();
-    history.refused = refusals::mended(&change, after);
-    if history.refused.is_empty() {
-        return change;
-    }
-    Change::between(before, after, &history)
 }

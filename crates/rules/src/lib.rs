@@ -22,6 +22,7 @@
 //! | `rules` | The built-in rules, one in each file, with their remedies |
 //! | `settings` | Which rules apply, and at what severity |
 //! | `refusals` | The resources of the base that Azure would have refused |
+//! | `proof` | Tries each remedy, and gives it its effect and its edits |
 //! | `check` | The driver of `akslint check` |
 //! | `capacity` | The driver of `akslint capacity` |
 //! | [`sizing`] | The driver of `akslint size` |
@@ -56,6 +57,8 @@ mod settings;
 
 mod refusals;
 
+mod proof;
+
 mod check;
 
 mod capacity;
@@ -73,6 +76,7 @@ pub use catalogue::VmSize;
 pub use check::check;
 pub use engine::{Context, FindingBuilder, Findings, Level, Rule, RulePolicy};
 pub use limits::Limit;
+pub use proof::{Draft, Effort, Texts};
 pub use rules::rules;
 pub use settings::Settings;
 pub use summaries::pool_summary;

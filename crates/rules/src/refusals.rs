@@ -1,22 +1,54 @@
 //! Finds the resources of the `--base` revision that Azure would have refused to create. They are not
 //! deployed, so a change that mends them replaces and rotates nothing.
 
-use akslint_model::{Finding, PoolId, Resource, Setting, SubnetId};
+use akslint_model::{Finding, Location, PoolId, Resource, Setting, SubnetId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::{Analysis, SubnetLoad};
-use crate::change::{ByResource, Change};
+use crate::change::{ByResource, Change, History};
 use crate::engine::{self, ConfiguredRule, Rule, Subject};
 use crate::rules::{BUILT_IN, SUBNET_CAPACITY};
+
+/// Which state a change starts from.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Start {
+    /// A revision that was committed, and so was applied if Azure let it.
+    Revision,
+    /// The files as they are. They may hold an edit to a running cluster that is not applied yet, so
+    /// only a fault that no such edit can bring shows that a resource is not deployed.
+    WorkTree,
+}
+
+/// The change from `before` to `after`. Without a plan, `before` is taken to be deployed, but for
+/// what Azure would have refused.
+pub(crate) fn judge<'a>(
+    before: &'a Analysis<'a>,
+    after: &Analysis<'_>,
+    history: &History,
+    start: Start,
+) -> Change<'a> {
+    let change = Change::between(before, after, history);
+    if history.planned.is_some() || !change.may_disrupt() {
+        return change;
+    }
+    let mut history = history.clone();
+    history.refused = mended(&change, after, start);
+    if history.refused.is_empty() {
+        return change;
+    }
+    Change::between(before, after, &history)
+}
 
 /// The resources before `change` that have a fault which Azure refuses, and which `after` no longer
 /// has. Each comes with the name of the rule.
 ///
 /// A fault that stays, or that an ignore comment silences, does not count: it suggests that the
 /// resource runs in spite of it.
-pub(crate) fn mended(change: &Change<'_>, after: &Analysis<'_>) -> ByResource<String> {
+fn mended(change: &Change<'_>, after: &Analysis<'_>, start: Start) -> ByResource<String> {
     let (before, inventory) = (change.before, change.before.inventory());
-    let rules = BUILT_IN.iter().filter(|rule| rule.is_refusal);
+    let rules = BUILT_IN
+        .iter()
+        .filter(|rule| rule.is_refusal && (start == Start::Revision || !rule.can_come_later));
     let rules: Vec<_> = rules
         .map(|&rule| ConfiguredRule {
             rule,
@@ -31,6 +63,10 @@ pub(crate) fn mended(change: &Change<'_>, after: &Analysis<'_>) -> ByResource<St
         .collect();
     let mut errors = engine::run(&rules, before, None).into_errors();
     errors.retain(|error| !remaining.contains(&(Subject::of_finding(error), &error.rule)));
+    if start == Start::WorkTree && !errors.is_empty() {
+        let later = ranges_of_later_subnets(before);
+        errors.retain(|error| !error.related.iter().any(|it| later.contains(&&it.location)));
+    }
 
     let (overflows, others): (Vec<_>, Vec<_>) = errors
         .iter()
@@ -87,6 +123,25 @@ pub(crate) fn mended(change: &Change<'_>, after: &Analysis<'_>) -> ByResource<St
         add(&inventory[id].resource, rule);
     }
     refused
+}
+
+/// The places that give the ranges of the subnets which may be newer than a cluster: all but those
+/// of default pools.
+fn ranges_of_later_subnets<'a>(analysis: &Analysis<'a>) -> Vec<&'a Location> {
+    let inventory = analysis.inventory();
+    let default_pools = inventory.pools.iter().filter(|pool| pool.is_default);
+    let links = default_pools.flat_map(|pool| [&pool.subnet, &pool.pod_subnet]);
+    let first: FxHashSet<_> = links
+        .filter_map(|link| Some(link.value()?.index()))
+        .collect();
+    let subnets = inventory.subnets.iter().enumerate();
+    let later = subnets.filter(|(at, _)| !first.contains(at));
+    let prefixes = later
+        .filter_map(|(_, subnet)| subnet.prefixes.value())
+        .flatten();
+    prefixes
+        .filter_map(|prefix| Some(&prefix.origin()?.location))
+        .collect()
 }
 
 /// The subnets whose range was at fault and is changed now. Of two that overlap, either may be the

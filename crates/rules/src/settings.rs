@@ -95,6 +95,17 @@ impl Settings {
         rules.collect()
     }
 
+    /// The rules by which a remedy is judged. Turning a built-in rule off or down hides its
+    /// findings, but does not make advice that would cause them safe.
+    pub(crate) fn rules_for_proofs(&self) -> Vec<ConfiguredRule<'_>> {
+        let mut rules = self.configured_rules();
+        for rule in &mut rules[..BUILT_IN.len()] {
+            rule.is_on = true;
+            rule.level = rule.level.filter(|level| level.value == Level::Error);
+        }
+        rules
+    }
+
     fn each_rule(&self) -> impl Iterator<Item = &dyn Rule> {
         let built_in = BUILT_IN.iter().map(|&rule| rule as &dyn Rule);
         built_in.chain(self.own_rules.iter().map(Arc::as_ref))

@@ -94,8 +94,14 @@ impl Model {
         model
     }
 
+    /// Its report, with the remedies as the rules propose them.
     pub(crate) fn check(&self) -> Report {
-        crate::check::check(&self.inventory, &self.settings)
+        crate::check::check(&self.inventory, &self.settings).report
+    }
+
+    /// Its report, with the remedies proven.
+    pub(crate) fn proven(&self) -> Report {
+        crate::check::check(&self.inventory, &self.settings).prove(&(), crate::Effort::Thorough)
     }
 
     pub(crate) fn run(&mut self, root: &str, environment: Option<&str>) -> RunId {
@@ -260,7 +266,7 @@ impl BuiltIn {
 
     /// This rule's one finding in the model that `build` makes.
     pub(crate) fn finding(&self, build: impl FnOnce(&mut Model)) -> Finding {
-        let mut findings = Model::new(build).check().findings;
+        let mut findings = Model::new(build).proven().findings;
         findings.retain(|finding| finding.rule == self.info.name);
         assert_eq!(findings.len(), 1, "{findings:#?}");
         findings.remove(0)

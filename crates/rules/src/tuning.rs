@@ -42,6 +42,8 @@ pub struct Tuning {
     pub(crate) free_percent: Option<Configured<u8>>,
     /// The unpacked size of the largest container image, which OS disks must hold.
     pub(crate) largest_image_gb: Option<Configured<u64>>,
+    /// Whether a remedy is on trial. Nobody sees the findings then, so their own remedies may be left out.
+    pub(crate) is_trial: bool,
 }
 
 impl Tuning {

@@ -2,7 +2,7 @@
 
 use std::process::ExitCode;
 
-use akslint::{Checker, Format, Reporter, Threshold};
+use akslint::{Checker, Format, Report, Reporter, Threshold};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{ArgMatches, Args, ValueEnum};
 
@@ -29,6 +29,27 @@ Exit status:
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Check {
+    #[command(flatten)]
+    reporting: Reporting,
+    /// Report only what is new or worse since HEAD left this git revision, such as origin/main
+    #[arg(long, value_name = "REF")]
+    base: Option<String>,
+    /// Apply only these rules, separated by commas
+    #[arg(long, value_name = "RULES", value_delimiter = ',')]
+    select: Vec<String>,
+    /// Leave these rules out, separated by commas
+    #[arg(long, value_name = "RULES", value_delimiter = ',')]
+    ignore: Vec<String>,
+    /// Run as a git hook: check what the PATHs, and the files that the commit deletes, affect
+    #[arg(long)]
+    hook: bool,
+    #[command(flatten)]
+    inputs: Inputs,
+}
+
+/// The flags that say what to do with a report.
+#[derive(Args)]
+pub(crate) struct Reporting {
     /// How to write the report
     #[arg(long, default_value = "human", ignore_case = true, value_parser = formats())]
     format: Format,
@@ -43,29 +64,15 @@ pub(crate) struct Check {
         ignore_case = true
     )]
     fail_on: FailOn,
-    /// Report only what is new or worse since HEAD left this git revision, such as origin/main
-    #[arg(long, value_name = "REF")]
-    base: Option<String>,
-    /// Apply only these rules, separated by commas
-    #[arg(long, value_name = "RULES", value_delimiter = ',')]
-    select: Vec<String>,
-    /// Leave these rules out, separated by commas
-    #[arg(long, value_name = "RULES", value_delimiter = ',')]
-    ignore: Vec<String>,
     /// Also show notes, each undecided check, and the roots and environments that were found
     #[arg(short, long)]
     verbose: bool,
     /// In the human and compact formats, print nothing unless there is a problem, an undecided check or a disruptive change
     #[arg(short, long)]
-    quiet: bool,
-    /// Run as a git hook: check what the PATHs, and the files that the commit deletes, affect
-    #[arg(long)]
-    hook: bool,
+    pub(crate) quiet: bool,
     /// When to use colour
     #[arg(long, value_name = "WHEN", default_value = "auto", ignore_case = true)]
-    color: Color,
-    #[command(flatten)]
-    inputs: Inputs,
+    pub(crate) color: Color,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -78,11 +85,16 @@ enum FailOn {
 
 impl Check {
     pub(crate) fn run(self, matches: &ArgMatches) -> Result<ExitCode, Failure> {
-        Output::all_distinct(&self.output)?;
-        Output::none_is_stdin(&self.output)?;
+        let (checker, reporting) = self.prepare(matches)?;
+        reporting.report(&checker, &progress::during(|| checker.check())?)
+    }
+
+    pub(crate) fn prepare(self, matches: &ArgMatches) -> Result<(Checker, Reporting), Failure> {
+        Output::all_distinct(&self.reporting.output)?;
+        Output::none_is_stdin(&self.reporting.output)?;
         let files = self.inputs.paths.clone();
         let checker = self.inputs.checker(matches)?;
-        let outputs = self.output.iter().map(|output| &output.file);
+        let outputs = self.reporting.output.iter().map(|output| &output.file);
         let checker = outputs.fold(checker, Checker::output);
         let deleted = self.hook.then(hook::deleted_files).transpose()?;
         let checker = deleted.into_iter().fold(checker, Checker::changes);
@@ -96,29 +108,42 @@ impl Check {
         };
         let checker = rule_names(&self.select).fold(checker, Checker::select);
         let checker = rule_names(&self.ignore).fold(checker, Checker::ignore);
-        let report = progress::during(|| checker.check())?;
+        Ok((checker, self.reporting))
+    }
+}
 
+impl Reporting {
+    /// Prints `report`, writes the `--output` files, and gives the exit status.
+    pub(crate) fn report(&self, checker: &Checker, report: &Report) -> Result<ExitCode, Failure> {
         let prefix = checker.git_prefix()?;
         let reporter = |format| {
             Reporter::new(format)
                 .verbose(self.verbose)
                 .directory(&prefix)
         };
-        let is_for_terminal = matches!(self.format, Format::Human | Format::Compact);
         let mut changes = report.changes.iter().flatten();
         let has_anything_to_say = self.verbose
-            || Threshold::Undecided.is_reached_by(&report)
+            || Threshold::Undecided.is_reached_by(report)
             || changes.any(|change| change.action.is_disruptive());
-        if !self.quiet || !is_for_terminal || has_anything_to_say {
+        if !self.quiet || !self.is_for_terminal() || has_anything_to_say {
             let reporter = reporter(self.format).color(self.color.is_on());
-            terminal::print(&reporter.width(terminal::width()).render(&report))?;
-            cache::note_ages(&report);
+            terminal::print(&reporter.width(terminal::width()).render(report))?;
+            cache::note_ages(report);
         }
         for output in &self.output {
-            output.write(&reporter(output.format).render(&report))?;
+            output.write(&reporter(output.format).render(report))?;
         }
-        let fails = Threshold::from(self.fail_on).is_reached_by(&report);
-        Ok(ExitCode::from(u8::from(fails)))
+        Ok(self.status(report))
+    }
+
+    pub(crate) fn status(&self, report: &Report) -> ExitCode {
+        ExitCode::from(u8::from(
+            Threshold::from(self.fail_on).is_reached_by(report),
+        ))
+    }
+
+    pub(crate) fn is_for_terminal(&self) -> bool {
+        matches!(self.format, Format::Human | Format::Compact)
     }
 }
 

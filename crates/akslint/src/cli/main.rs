@@ -21,6 +21,7 @@ mod check;
 mod completions;
 mod explain;
 mod fetch;
+mod fix;
 mod size;
 
 use std::process::ExitCode;
@@ -46,6 +47,8 @@ struct Cli {
 enum Command {
     /// Find what will not fit
     Check(Box<check::Check>),
+    /// Apply the remedies of what will not fit
+    Fix(Box<fix::Fix>),
     /// Show how much room is left
     Capacity(Box<capacity::Capacity>),
     /// Download the remote modules and linked repositories that checks need
@@ -73,6 +76,7 @@ fn run(cli: Cli, matches: &ArgMatches) -> Result<ExitCode, Failure> {
     match cli.command {
         None => cli.check.run(matches),
         Some(Command::Check(check)) => check.run(matches),
+        Some(Command::Fix(fix)) => fix.run(matches),
         Some(Command::Capacity(capacity)) => capacity.run(matches),
         Some(Command::Fetch(fetch)) => fetch.run(matches),
         Some(Command::Size(size)) => size.run(),

@@ -63,3 +63,8 @@ pub(crate) fn print(text: &str) -> Result<(), Failure> {
         _ => Ok(()),
     }
 }
+
+/// Writes to stderr, which leaves stdout to a format that a program reads.
+pub(crate) fn print_aside(text: &str) {
+    io::stderr().write_all(text.as_bytes()).ok();
+}

@@ -57,6 +57,18 @@ impl<'d> Document<'d> {
         }
     }
 
+    /// As [`Self::new`], for an edit that leaves the paths as they were when they were checked.
+    pub(super) fn edited(
+        sources: &'d dyn Sources,
+        file: &'d Path,
+        source: Arc<SourceFile>,
+    ) -> Self {
+        Self {
+            bound: None,
+            ..Self::new(sources, file, source)
+        }
+    }
+
     /// Its keys, and the tree that they were read from.
     pub(super) fn parse(&self) -> Result<(File, DeTable<'_>), Error> {
         let refuse = |error: toml::de::Error| {

@@ -69,8 +69,7 @@ impl Loader<'_> {
     /// nearest to the paths, and starts again if the roots it finds share another. If the roots
     /// have different files, only evaluating them tells which roots count, so they may be evaluated
     /// a second time. No Terraform file is parsed twice.
-    pub(crate) fn parse(&self) -> Result<(Config, Inventory), Error> {
-        let parser = Parser::new(self.sources, self.plan);
+    pub(crate) fn parse(&self, parser: &Parser<'_>) -> Result<(Config, Inventory), Error> {
         let mut search = ConfigSearch::new(self.sources, &self.options.paths);
         let first = self.load(self.of_paths(&mut search)?, &search)?;
         if !matches!(self.choice, ConfigChoice::Nearest) {
@@ -206,6 +205,32 @@ impl Config {
     /// The path of the configuration, as reports name it.
     pub(crate) fn display_path(&self) -> Option<String> {
         Some(self.source.as_ref()?.path().to_owned())
+    }
+
+    /// Whether the configuration is the file that reports call `path`.
+    pub(crate) fn is_at(&self, path: &str) -> bool {
+        self.source
+            .as_ref()
+            .is_some_and(|source| source.path() == path)
+    }
+
+    /// The options if the configuration had this `text`, in which only variables are edited.
+    pub(crate) fn options_if_edited(
+        &self,
+        sources: &dyn Sources,
+        text: &str,
+    ) -> Result<Options, Error> {
+        let mut options = self.options.clone();
+        if let Some((file, old)) = self.file() {
+            let document = Document::edited(
+                sources,
+                &file,
+                SourceFile::new(old.path(), old.kind(), text),
+            );
+            let (keys, tree) = document.parse()?;
+            options.environments = environments::read(&document, &keys.environments, &tree)?;
+        }
+        Ok(options)
     }
 
     /// The absolute path and the text of the configuration.

@@ -39,6 +39,24 @@ fn a_rotation_needs_a_name_and_room() {
 }
 
 #[test]
+fn a_cluster_that_exists_gets_no_remedy_that_would_replace_it() {
+    let project = with_configuration("change");
+    project.write("akslint.toml", "keep-free-percent = 90");
+    let report = check(&project, "shrink.json");
+    let mut findings = each(&report, "findings");
+    let effects = column(
+        findings.find(|it| it["rule"] == "subnet-headroom").unwrap(),
+        "remedies",
+        "effect",
+    );
+    let effects = effects.as_array().unwrap();
+    assert!(
+        effects.contains(&json!("rebuild")) && !effects.contains(&json!("recreate")),
+        "{effects:?}"
+    );
+}
+
+#[test]
 fn a_deleted_pool_is_gone_and_the_rest_is_unchanged() {
     for report in [
         check(&with_configuration("change"), "shrink.json"),

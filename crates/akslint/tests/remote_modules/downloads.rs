@@ -29,12 +29,16 @@ fn a_value_chosen_inside_is_blamed_on_the_call() {
     let found = finding(&report, "max-pods");
     assert_eq!(path_and_line(&found.location), ("main.tf", 1));
     assert!(found.message.contains("`density`"), "{}", found.message);
-    // There is a remedy, but no edit: the only literal to change is inside the download.
+    // The only literal is inside the download, so the edit adds an argument to the call.
     let [remedy] = &found.remedies[..] else {
         panic!("{:?}", found.remedies)
     };
     assert!(remedy.message.contains("250"), "{}", remedy.message);
-    assert_eq!(remedy.edits, []);
+    let edits = remedy
+        .edits
+        .iter()
+        .map(|edit| (edit.location.path(), edit.text.trim()));
+    assert_eq!(edits.collect::<Vec<_>>(), [("main.tf", "density = 250")]);
 }
 
 #[test]

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use akslint_model::{Location, SourceFile, paths};
 
 use super::Evaluator;
+use super::narrowing::Bounds;
 use super::scope::{Namespace, Scope, TryState};
 use crate::call_context::CallContext;
 use crate::syntax::{self, Call, Expr, Span};
@@ -44,7 +45,10 @@ impl<'w> Evaluator<'w> {
             return result;
         }
         self.observe(Operation::Call(name, &arguments), scope);
-        functions::call(name, &arguments, &self.call_site(scope, span))
+        let site = self.call_site(scope, span);
+        self.narrowed(&arguments, Bounds::of_function(name), scope, &|arguments| {
+            functions::call(name, arguments, &site)
+        })
     }
 
     /// `try(…)`: the first argument that does not fail. If it is not certain whether an argument

@@ -3,7 +3,8 @@
 use super::Evaluator;
 use super::scope::{Scope, TryState};
 use crate::syntax::{Expr, ExprKind, Span};
-use crate::{Eval, Fault, Kind, Marks, Shape, Type, Unknown, Value, value};
+use crate::value::common_value;
+use crate::{Eval, Fault, Kind, Marks, Shape, Type, Value, value};
 
 impl Evaluator<'_> {
     pub(super) fn conditional(
@@ -99,46 +100,5 @@ impl Evaluator<'_> {
         let shared = value::unify(&types)
             .ok_or_else(|| Fault::invalid("the two results have no type in common"))?;
         value::convert(own, &shared, &self.call_site(scope, span))
-    }
-}
-
-/// The result of choosing between `one` and `other` by the unknown `selector`. Whatever the two
-/// have in common stays known: in `var.unknown ? { a = 1, b = 2 } : { a = 1, b = 3 }`, only `b` is
-/// unknown.
-pub(super) fn common_value(one: &Value, other: &Value, selector: &Unknown) -> Value {
-    let members = match (one.kind(), other.kind()) {
-        (Kind::Object(ones), Kind::Object(others)) | (Kind::Map(ones), Kind::Map(others))
-            if ones.members.keys().eq(others.members.keys()) =>
-        {
-            let pairs = ones.members.iter().zip(others.members.values());
-            let members =
-                pairs.map(|((key, one), other)| (key.clone(), common_value(one, other, selector)));
-            match one.kind() {
-                Kind::Map(_) => Value::map(ones.element.clone(), members.collect()),
-                _ => Value::object(members.collect()),
-            }
-        }
-        (Kind::Tuple(ones), Kind::Tuple(others)) | (Kind::List(ones), Kind::List(others))
-            if ones.members.len() == others.members.len() =>
-        {
-            let pairs = ones.members.iter().zip(&others.members);
-            let members = pairs.map(|(one, other)| common_value(one, other, selector));
-            match one.kind() {
-                Kind::List(_) => Value::list(ones.element.clone(), members.collect()),
-                _ => Value::tuple(members.collect()),
-            }
-        }
-        _ if value::equals(one, other) == Some(true) => one.clone(),
-        _ if is_not_null(one) && is_not_null(other) => selector.derive(Type::Any, Shape::NotNull),
-        _ => selector.derive(Type::Any, Shape::Anything),
-    };
-    one.recast(members).marked(other.marks())
-}
-
-fn is_not_null(value: &Value) -> bool {
-    match value.kind() {
-        Kind::Null(_) => false,
-        Kind::Unknown(unknown) => unknown.is_not_null(),
-        _ => true,
     }
 }

@@ -12,8 +12,8 @@ use super::loops::KeyValue;
 use super::scope::{Namespace, Scope};
 use crate::syntax::{Attribute, File};
 use crate::{
-    Declaration, Eval, Fault, InstanceId, Kind, Limit, Marks, Members, Module, ModuleCall, Number,
-    Shape, Text, Type, Unknown, Value, value,
+    Declaration, Eval, Fault, InstanceId, Interval, Kind, Limit, Marks, Members, Module,
+    ModuleCall, Number, Shape, Text, Type, Unknown, Value, value,
 };
 
 /// The instances of a resource or module call.
@@ -40,7 +40,8 @@ enum InstanceKey {
     NoKey,
     Index(usize),
     Name(Text),
-    Unknown(Arc<model::Unknown>),
+    /// With the bounds of the number of instances, if it has any.
+    Unknown(Arc<model::Unknown>, Option<Interval>),
     /// No key, on an instance whose `enabled` is unknown.
     Optional(Arc<model::Unknown>),
 }
@@ -93,18 +94,19 @@ impl<'w> Evaluator<'w> {
         for (key, binding) in keys.entries {
             let mut repetition = Repetition {
                 bindings: binding.into_iter().collect(),
-                uncertain: None,
+                ..Repetition::default()
             };
             let suffix = match &key {
                 InstanceKey::NoKey => String::new(),
                 InstanceKey::Index(index) => format!("[{index}]"),
                 InstanceKey::Name(name) => format!("[{name:?}]"),
-                InstanceKey::Unknown(cause) => {
-                    repetition.uncertain = Some(Arc::clone(cause));
+                InstanceKey::Unknown(cause, count) => {
+                    let count = count.as_ref().and_then(Interval::whole_numbers);
+                    repetition.make_uncertain(cause, count);
                     "[*]".to_owned()
                 }
                 InstanceKey::Optional(cause) => {
-                    repetition.uncertain = Some(Arc::clone(cause));
+                    repetition.make_uncertain(cause, Some(0..=1));
                     String::new()
                 }
             };
@@ -120,7 +122,7 @@ impl<'w> Evaluator<'w> {
                 InstanceKey::NoKey => single_value = Some(id.into()),
                 InstanceKey::Index(_) => {}
                 InstanceKey::Name(name) => drop(named.insert(name, id.into())),
-                InstanceKey::Unknown(cause) => {
+                InstanceKey::Unknown(cause, _) => {
                     single_value = Some(Unknown::new(cause).derive(Type::Any, Shape::NotNull));
                 }
                 InstanceKey::Optional(cause) => single_value = Some(Unknown::new(cause).into()),
@@ -206,9 +208,12 @@ impl<'w> Evaluator<'w> {
         let count = value::convert(given, &Type::Number, &self.call_site(scope, attribute.span))?;
         let count = match count.kind() {
             Kind::Unknown(unknown) => {
-                let index = unknown.derive(Type::Number, Shape::NotNull);
+                let index = unknown.derive(Type::Number, Shape::PerInstance);
                 return Ok(vec![(
-                    InstanceKey::Unknown(unknown.cause.clone()),
+                    InstanceKey::Unknown(
+                        unknown.cause.clone(),
+                        count.interval().filter(|_| is_public(given)),
+                    ),
                     with_index(index),
                 )]);
             }
@@ -238,11 +243,29 @@ impl<'w> Evaluator<'w> {
             ));
         }
         let entries = self.entries(given, location)?;
-        let entries = entries.unwrap_or_else(|unknown| vec![self.unknown_entry(&unknown, given)]);
+        let is_one_for_all = entries.is_err();
+        let entries = entries.unwrap_or_else(|unknown| {
+            let mut entry = self.unknown_entry(&unknown, given);
+            if let Some(key) = entry.key.as_unknown() {
+                entry.key = key.refined(Type::String, Shape::PerInstance);
+            }
+            if matches!(unknown.ty, Type::Set(_)) {
+                entry.value = entry.key.clone();
+            }
+            vec![entry]
+        });
+        // An unknown member of a known set is one instance, unless it equals another.
+        let count = if is_one_for_all {
+            given.lengths().filter(|_| is_public(given))
+        } else {
+            Some(Interval::of_counts(0, 1))
+        };
         let with_key = |entry: KeyValue| {
             let key = match entry.key.kind() {
                 Kind::String(name) => InstanceKey::Name(name.clone()),
-                Kind::Unknown(unknown) => InstanceKey::Unknown(unknown.cause.clone()),
+                Kind::Unknown(unknown) => {
+                    InstanceKey::Unknown(unknown.cause.clone(), count.clone())
+                }
                 _ => return Err(Fault::invalid("a set for `for_each` must hold strings")),
             };
             if matches!(key, InstanceKey::Name(_)) && entry.key.marks().has(Marks::SENSITIVE) {
@@ -290,6 +313,10 @@ impl<'w> Evaluator<'w> {
         };
         Ok((module.map_err(Arc::new), calls))
     }
+}
+
+fn is_public(value: &Value) -> bool {
+    !value.deep_marks().has(Marks::SENSITIVE)
 }
 
 type ResolvedModule<'w> = (Result<&'w Module, Arc<model::Unknown>>, Vec<&'w str>);

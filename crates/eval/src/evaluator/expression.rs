@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::Evaluator;
+use super::narrowing::Bounds;
 use super::scope::{Namespace, Scope};
 use crate::syntax::{BinaryOperator, Expr, ExprKind, File, Span};
 use crate::{
@@ -84,7 +85,7 @@ impl Evaluator<'_> {
         // real value, and `try` must know. The exception is a result with a richer shape, such as
         // an id or a string around one: the operation handled that input and did not fail.
         if let Some(unknown) = value.as_unknown()
-            && matches!(unknown.shape, Shape::Anything | Shape::NotNull)
+            && unknown.shape.is_vague()
         {
             scope.note_may_fail(unknown);
         }
@@ -189,8 +190,10 @@ impl Evaluator<'_> {
             self.spend(left.weight().min(right.weight()))?;
             self.observe(Operation::Comparison(&left, &right), scope);
         }
-        let result = operators::binary(operator, &left, &right)?;
-        Ok(result.computed_at(scope.locate(span), [&left, &right]))
+        let operands = [left, right];
+        let apply = |operands: &[Value]| operators::binary(operator, &operands[0], &operands[1]);
+        let result = self.narrowed(&operands, Bounds::of_operator(operator), scope, &apply)?;
+        Ok(result.computed_at(scope.locate(span), &operands))
     }
 }
 

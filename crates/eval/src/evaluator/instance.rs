@@ -3,6 +3,7 @@
 use std::cell::{Cell, OnceCell};
 use std::collections::BTreeSet;
 use std::fmt;
+use std::ops::RangeInclusive;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -62,6 +63,50 @@ pub(super) struct Repetition {
     pub(super) bindings: Vec<(Text, Value)>,
     /// See [`Instance::uncertain`].
     pub(super) uncertain: Option<Arc<model::Unknown>>,
+    /// How many of its block and those around it have an unknown number of instances.
+    pub(super) uncertain_levels: usize,
+}
+
+impl Repetition {
+    /// Says that it stands for a number of instances within `count`, because of `cause`.
+    pub(super) fn make_uncertain(
+        &mut self,
+        cause: &model::Unknown,
+        count: Option<RangeInclusive<i64>>,
+    ) {
+        let natural = |end: i64| match end {
+            i64::MAX => u64::MAX,
+            _ => u64::try_from(end).unwrap_or(0),
+        };
+        let (least, most) = count.map_or((0, i64::MAX), RangeInclusive::into_inner);
+        self.uncertain = Some(
+            cause
+                .clone()
+                .with_instances(natural(least)..=natural(most))
+                .into(),
+        );
+        self.uncertain_levels = 1;
+    }
+
+    /// Puts it inside a block whose repetition is `outer`.
+    fn nest_in(&mut self, outer: &Self) {
+        let Some(cause) = &outer.uncertain else {
+            return;
+        };
+        self.uncertain = Some(match &self.uncertain {
+            Some(own) => Arc::new(
+                (**cause)
+                    .clone()
+                    .with_instances(product(&own.instances(), &cause.instances())),
+            ),
+            None => Arc::clone(cause),
+        });
+        self.uncertain_levels += outer.uncertain_levels;
+    }
+}
+
+fn product(a: &RangeInclusive<u64>, b: &RangeInclusive<u64>) -> RangeInclusive<u64> {
+    a.start().saturating_mul(*b.start())..=a.end().saturating_mul(*b.end())
 }
 
 /// The state that only a module instance has: its module, and the values evaluated in it so far.
@@ -99,6 +144,7 @@ impl<'w> Instance<'w> {
             repetition: Repetition {
                 bindings: Vec::new(),
                 uncertain: root.uncertain.clone(),
+                uncertain_levels: root.uncertain.iter().count(),
             },
             definition: Definition::Root(root),
             owner: id,
@@ -119,9 +165,7 @@ impl<'w> Instance<'w> {
         name: fmt::Arguments<'_>,
         mut repetition: Repetition,
     ) -> Self {
-        if let Some(cause) = &self.repetition.uncertain {
-            repetition.uncertain = Some(Arc::clone(cause));
-        }
+        repetition.nest_in(&self.repetition);
         Self {
             definition,
             owner,
@@ -175,6 +219,14 @@ impl<'w> Instance<'w> {
     /// `enabled`. The instance then represents any number of instances, perhaps none.
     pub fn uncertain(&self) -> Option<&Arc<model::Unknown>> {
         self.repetition.uncertain.as_ref()
+    }
+
+    /// Whether `value` differs between any two of the instances that this one stands for.
+    pub fn is_told_apart_by(&self, value: &Value) -> bool {
+        let is_per_instance = value
+            .as_unknown()
+            .is_some_and(|it| matches!(it.shape, crate::Shape::PerInstance));
+        is_per_instance && self.repetition.uncertain_levels == 1
     }
 
     /// The header of its block.

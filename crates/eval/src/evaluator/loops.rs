@@ -145,13 +145,29 @@ impl Evaluator<'_> {
         };
         let result = match (&outcome, &for_expr.key) {
             (Err(unknown), _) => {
-                unknown.derive(Type::Any, self.partial_object_shape(for_expr, scope)?)
+                let shape = match self.partial_object_shape(for_expr, scope)? {
+                    Shape::NotNull => self.length_of_result(for_expr, scope)?,
+                    shape => shape,
+                };
+                unknown.derive(Type::Any, shape)
             }
             (Ok(_), None) => Value::tuple(items),
             (Ok(_), Some(_)) => Value::object(groups.into_iter().map(member).collect()),
         };
         let marks = marks | outcome.unwrap_or_default();
         Ok(result.computed_at(scope.locate(span), []).marked(marks))
+    }
+
+    /// The shape of an unknown result of `for_expr`, which has at most one member for each of its
+    /// collection's.
+    fn length_of_result(&self, for_expr: &ForExpr, scope: Scope<'_>) -> Eval<Shape> {
+        let collection = self.evaluate(&for_expr.head.collection, scope)?;
+        let keeps_all = for_expr.condition.is_none() && !for_expr.groups;
+        Ok(match collection.lengths() {
+            Some(lengths) if keeps_all => Shape::Length(lengths),
+            Some(lengths) => Shape::Length(lengths.down_to(0)),
+            None => Shape::NotNull,
+        })
     }
 
     pub(super) fn template(&self, parts: &[TemplatePart], span: Span, scope: Scope<'_>) -> Eval {

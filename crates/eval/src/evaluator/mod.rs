@@ -9,11 +9,13 @@ mod expression;
 mod instance;
 mod loops;
 mod memo;
+mod narrowing;
 mod partial_object;
 mod references;
 mod scope;
 mod tracing;
 mod traversal;
+mod validation;
 mod variables;
 
 use std::cell::{Cell, OnceCell};

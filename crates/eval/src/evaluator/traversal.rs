@@ -4,10 +4,12 @@ use std::fmt::Display;
 use std::sync::Arc;
 
 use super::Evaluator;
-use super::conditional::common_value;
 use super::scope::{Namespace, Scope};
 use crate::syntax::{Expr, ExprKind, Span, Step};
-use crate::{Eval, Fault, Kind, Marks, Operation, Shape, Type, Unknown, Value, Workspace, value};
+use crate::value::common_value;
+use crate::{
+    Eval, Fault, Kind, Marks, Operation, Shape, Text, Type, Unknown, Value, Workspace, value,
+};
 
 /// The [`Value::weight`] of the longest key, about 256 bytes, that is copied into
 /// [`Unknown::reference`].
@@ -103,7 +105,19 @@ impl Evaluator<'_> {
             Kind::Tuple(_) | Kind::List(_) => Type::Number,
             Kind::Object(_) | Kind::Map(_) | Kind::Instance(_) => Type::String,
             Kind::Unknown(unknown) => {
-                return Ok(member_of_unknown(unknown, index_step(key), scope).taken_from(container));
+                let member = member_of_unknown(unknown, index_step(key), scope);
+                // With `count = length(var.zones)`, `var.zones[count.index]` goes through the list.
+                let goes_through = key.as_unknown().is_some_and(|key| {
+                    matches!(key.shape, Shape::PerInstance)
+                        && key.ty == Type::Number
+                        && Arc::ptr_eq(&key.cause, &unknown.cause)
+                });
+                let member = if goes_through {
+                    unknown.derive(Type::Any, Shape::PerInstance)
+                } else {
+                    member
+                };
+                return Ok(member.taken_from(container));
             }
             Kind::Set(_) => return Err(Fault::invalid("a set has no indexes")),
             Kind::Null(_) => return Err(Fault::invalid("a null has no members")),
@@ -157,10 +171,13 @@ impl Evaluator<'_> {
     ) -> Eval {
         scope.note_may_fail(key);
         self.spend(container.weight())?;
-        let named = container
-            .as_mapping()
-            .into_iter()
-            .flat_map(|members| members.values());
+        let key_value = Value::from(Kind::Unknown(Arc::clone(key)));
+        let may_be_key =
+            |name: &Text| value::equals(&key_value, &name.clone().into()) != Some(false);
+        let named = container.as_mapping().into_iter().flatten();
+        let named = named
+            .filter(|(name, _)| may_be_key(name))
+            .map(|(_, member)| member);
         let members = container.as_sequence().into_iter().flatten().chain(named);
         let common = members
             .cloned()

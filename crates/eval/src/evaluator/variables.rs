@@ -21,7 +21,7 @@ impl Evaluator<'_> {
             let Some(variable) = module.variable(name) else {
                 return Ok(undeclared_unknown(&format!("var.{name}"), location.clone()));
             };
-            let value = self.variable_value(owner, variable)?;
+            let value = self.validated(variable, self.variable_value(owner, variable)?);
             let is_set = |flag| variable.bool_literal(flag) == Some(true);
             Ok(if is_set("sensitive") || is_set("ephemeral") {
                 value.marked(Marks::SENSITIVE)
@@ -48,7 +48,7 @@ impl Evaluator<'_> {
                 Some(cause) => Unknown::new(cause).into(),
                 None => self.constant(&file.source, &default.value)?,
             },
-            (None, None) => return Ok(self.missing_variable(owner, variable, is_nullable)),
+            (None, None) => return self.missing_variable(owner, variable, is_nullable),
         };
         if self.is_tracing {
             value.underived();
@@ -98,7 +98,7 @@ impl Evaluator<'_> {
         owner: InstanceId,
         variable: &Declaration,
         is_nullable: bool,
-    ) -> Value {
+    ) -> Eval {
         let name = variable.key();
         let help = match self.instance(owner).declaration() {
             Some(call) => format!("Set `{name}` in `{}`.", call.key()),
@@ -112,7 +112,16 @@ impl Evaluator<'_> {
             Shape::NotNull
         };
         let reference = self.instance(owner).reference(format_args!("var.{name}"));
-        Unknown::named(reference, cause.with_help(help)).refined(Type::Any, shape)
+        // Only the conditions of a validation need the type.
+        let is_validated = variable
+            .layers()
+            .any(|(_, block)| block.body.blocks_of("validation").next().is_some());
+        let ty = if is_validated {
+            self.constraint(variable)?.without_defaults()
+        } else {
+            Type::Any
+        };
+        Ok(Unknown::named(reference, cause.with_help(help)).refined(ty, shape))
     }
 
     fn root_input(&self, inputs: &[Inputs<'_>], variable: &Declaration) -> Eval<Option<Value>> {

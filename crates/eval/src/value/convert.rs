@@ -116,14 +116,32 @@ fn convert_unknown(value: &Value, unknown: &Unknown, ty: &Type) -> Eval {
     }
     // Return the same `Arc<Unknown>`. An id often passes through a variable of `type = string`, and
     // must still compare equal to itself afterwards.
-    if unknown.ty == *ty || (unknown.ty == Type::Any && *ty == Type::String) {
+    let is_bounded = matches!(unknown.shape, Shape::OneOf(_) | Shape::Between(_));
+    if unknown.ty == *ty || (unknown.ty == Type::Any && *ty == Type::String && !is_bounded) {
         return Ok(value.clone());
     }
-    let shape = if unknown.is_not_null() {
+    let kept = match (&unknown.shape, ty) {
+        (Shape::OneOf(values), _) if ty.is_primitive() => {
+            let converted = values.iter().map(|value| to_primitive(value, ty));
+            converted
+                .collect::<Eval<Vec<_>>>()
+                .ok()
+                .and_then(Shape::one_of)
+        }
+        (Shape::Between(interval), Type::Number) => Some(Shape::Between(interval.clone())),
+        (Shape::PerInstance, _) => Some(Shape::PerInstance),
+        (_, Type::Set(_)) => value
+            .lengths()
+            .map(|lengths| Shape::Length(lengths.down_to(1))),
+        (_, Type::List(_) | Type::Map(_)) => value.lengths().map(Shape::Length),
+        _ => None,
+    };
+    let fallback = if unknown.is_not_null() {
         Shape::NotNull
     } else {
         Shape::Anything
     };
+    let shape = kept.unwrap_or(fallback);
     Ok(value.recast(unknown.refined(ty.without_defaults(), shape)))
 }
 

@@ -69,6 +69,15 @@ fn same_parts(a: &[Part], b: &[Part]) -> bool {
 
 /// Whether `unknown` could turn out to equal `other`, which is not itself unknown.
 fn may_equal(unknown: &Unknown, other: &Value) -> bool {
+    match (&unknown.shape, other.kind()) {
+        (Shape::OneOf(values), _) => {
+            return values
+                .iter()
+                .any(|value| equals(value, other) != Some(false));
+        }
+        (Shape::Between(interval), Kind::Number(number)) => return interval.contains(number),
+        _ => {}
+    }
     match other.kind() {
         Kind::Null(_) => !unknown.is_not_null(),
         Kind::Instance(_) => !unknown.ty.is_primitive(),

@@ -1,5 +1,6 @@
 //! Terraform's values and types, with unknowns and origins.
 
+mod bounds;
 mod convert;
 mod derivation;
 mod equality;
@@ -16,6 +17,8 @@ use std::sync::{Arc, OnceLock};
 
 use either::Either;
 
+pub use bounds::Interval;
+pub(crate) use bounds::common_value;
 pub(crate) use convert::{convert, to_primitive};
 use derivation::Trace;
 pub(crate) use derivation::{Operation, hash};

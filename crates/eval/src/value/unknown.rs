@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use akslint_model::{self as model, Location};
 
 use super::derivation::Derivation;
-use super::{InstanceId, Members, Text, Type, Value};
+use super::{InstanceId, Interval, Members, Text, Type, Value};
 use crate::call_context::CallContext;
 
 /// The length at which [`Unknown::reference`] is dropped. It grows with each traversal step, and
@@ -49,6 +49,15 @@ pub enum Shape {
     /// It is an object with at most these attributes. An attribute that is unknown and may be null
     /// may also be absent.
     Object(Members),
+    /// It is one of these values, each of which is primitive or null.
+    OneOf(Vec<Value>),
+    /// It is a number in this interval.
+    Between(Interval),
+    /// It is a collection whose length is in this interval.
+    Length(Interval),
+    /// It is not null, and differs between the instances of an unknown `count` or `for_each`, as
+    /// `each.key` does.
+    PerInstance,
 }
 
 /// A part of a partly known string.
@@ -165,18 +174,25 @@ impl Unknown {
 
     /// Whether it is certainly not null.
     pub fn is_not_null(&self) -> bool {
-        !matches!(self.shape, Shape::Anything)
+        match &self.shape {
+            Shape::Anything => false,
+            Shape::OneOf(values) => !values.iter().any(Value::is_null),
+            _ => true,
+        }
     }
 
     /// Whether it is certainly a string that is not empty.
     pub fn is_not_empty(&self) -> bool {
         match &self.shape {
-            Shape::Anything | Shape::NotNull | Shape::Object(_) => false,
             Shape::Id(_) => true,
+            Shape::OneOf(values) => values
+                .iter()
+                .all(|value| value.as_str().is_some_and(|text| !text.is_empty())),
             Shape::Text(parts) => parts.iter().any(|part| match part {
                 Part::Known(_) => true,
                 Part::Hole(hole) => hole.is_not_empty(),
             }),
+            _ => false,
         }
     }
 }

@@ -3,6 +3,8 @@
 mod change;
 mod extraction;
 mod public;
+mod slice;
+mod slots;
 
 use std::ops::{Index, IndexMut};
 
@@ -12,6 +14,8 @@ pub use self::extraction::{
     UnclaimedFile,
 };
 pub use self::public::PublicInventory;
+pub use self::slice::Slicer;
+pub use self::slots::Slot;
 use crate::{
     Cluster, ClusterId, Network, NetworkId, Peering, Pool, PoolId, Quota, Run, RunId, Subnet,
     SubnetId, SubnetUser,

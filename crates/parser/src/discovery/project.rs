@@ -1,6 +1,7 @@
 //! The folders, modules and Terragrunt units of a repository: the first step of discovery.
 
-use std::path::Path;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 
 use akslint_eval::Module;
 use akslint_eval::syntax::File;
@@ -47,6 +48,31 @@ impl<'p> Project<'p> {
             tree: FolderTree(folders),
             links,
         })
+    }
+
+    /// The part of this project that `roots` and their `var_files` need, read again from
+    /// `repository`.
+    pub(crate) fn part<'e>(
+        &'e self,
+        roots: &[PathBuf],
+        var_files: impl Iterator<Item = PathBuf>,
+        modules: &'e Modules<'e>,
+        repository: &'e Repository<'e>,
+    ) -> Project<'e> {
+        let mut paths: BTreeSet<_> = self.units.folders_needed_by(roots);
+        paths.extend(var_files.filter_map(|file| Some(file.parent()?.to_owned())));
+        let folders = paths.iter().filter_map(|path| self.tree.folder(path));
+        let mut folders = folders.cloned().collect();
+        Project {
+            options: self.options,
+            named: self.named,
+            repository,
+            modules,
+            relevance: Relevance::new(modules),
+            units: Units::discover(repository, self.options, modules, &mut folders),
+            tree: FolderTree(folders),
+            links: Link::all(repository, &self.options.repositories),
+        }
     }
 
     /// The module that Terraform runs for `root`.

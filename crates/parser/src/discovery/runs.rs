@@ -220,6 +220,15 @@ impl<'p> Runs<'p> {
         }
     }
 
+    /// The same runs, with their values read from `project`.
+    pub(crate) fn of_project<'e>(&'e self, project: &'e Project<'e>) -> Runs<'e> {
+        Runs {
+            project,
+            flags: self.flags.clone(),
+            ..*self
+        }
+    }
+
     /// Assigns each `--var` and `--var-file` to the selected `roots` that declare its variables.
     /// Call it once, before [`Self::of`].
     pub(super) fn apply_flags(&self, roots: &[&Path]) -> Result<(), Error> {

@@ -78,8 +78,7 @@ impl Selector<'_> {
         let mut possible_readers = Vec::new();
         let is_data = |file: &PathBuf| role_of(file) != Some(FileRole::Configuration);
         if named.files.iter().any(is_data) {
-            static PATTERN: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(FILE_READ).ok());
-            possible_readers = self.roots_matching(PATTERN.as_ref());
+            possible_readers = self.roots_reading_files();
             possible_readers.retain(|reader| roots.binary_search(reader).is_err());
         }
         SelectedRoots {
@@ -204,6 +203,24 @@ impl Selector<'_> {
         let mut roots = self.roots_with(self.project.tree.file(path).as_slice());
         roots.extend(self.project.units.using(path));
         roots
+    }
+
+    /// The roots that an edit of the file at `path` may affect, in path order. It leaves out the
+    /// readers of a data file if every root is selected, since evaluation has shown who they are.
+    pub(crate) fn roots_affected_by(&self, path: &Path) -> Vec<&Path> {
+        let mut roots = self.roots_with_file(path);
+        roots.extend(roots_loading(self.project, |file| file == path));
+        if role_of(path).is_none() && roots.is_empty() && !self.is_wholly_selected() {
+            roots = self.roots_reading_files();
+        }
+        roots.sort_unstable();
+        roots.dedup();
+        roots
+    }
+
+    fn roots_reading_files(&self) -> Vec<&Path> {
+        static PATTERN: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(FILE_READ).ok());
+        self.roots_matching(PATTERN.as_ref())
     }
 
     /// The roots that use any of `files`, in path order.

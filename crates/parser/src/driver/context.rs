@@ -13,7 +13,7 @@ pub(super) struct Context<'c> {
     pub(super) project: &'c Project<'c>,
     pub(super) selector: Selector<'c>,
     pub(super) plan: Option<&'c Plan>,
-    pub(super) states: StateIndex<'c>,
+    states: &'c StateIndex<'c>,
     pub(super) releases: AzurermReleases,
     pub(super) probe: &'c Probe<'c>,
     pub(super) budget: &'c EvalBudget,
@@ -24,21 +24,36 @@ impl<'c> Context<'c> {
         selector: Selector<'c>,
         plan: Option<&'c Plan>,
         probe: &'c Probe<'c>,
+        states: &'c StateIndex<'c>,
     ) -> Self {
         Self {
             project: selector.project,
             selector,
             plan,
-            states: StateIndex::new(selector.project, selector.roots, selector.runs),
+            states,
             releases: AzurermReleases::default(),
             probe,
             budget: &probe.budget,
         }
     }
 
+    /// A context that evaluates `project`, an edited part of this one's, on a `budget` of its own.
+    pub(super) fn for_project<'e>(
+        &'e self,
+        project: &'e Project<'e>,
+        budget: &'e EvalBudget,
+    ) -> Context<'e> {
+        Context {
+            project,
+            budget,
+            releases: AzurermReleases::default(),
+            ..*self
+        }
+    }
+
     /// The host for an evaluator of runs.
     pub(super) fn host<'h, 'j>(&'h self, plan: Option<&'h Join<'j>>) -> RunHost<'h, 'j> {
-        RunHost::new(self.project, Some((self.selector.runs, &self.states)), plan)
+        RunHost::new(self.project, Some((self.selector.runs, self.states)), plan)
     }
 
     /// Whether the options leave out some environments of a root, or change their variables.

@@ -154,6 +154,7 @@ impl Evaluation<'_> {
             if purpose == Purpose::PossibleReader && outcome.read_named_file {
                 self.inventory[run] = spec.to_run(context.project.repository, true);
             }
+            self.inventory[run].steps = outcome.steps;
             self.outcomes.push((run, outcome));
             self.specs.push((run, spec));
         }

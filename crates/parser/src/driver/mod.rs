@@ -13,6 +13,7 @@ mod listings;
 mod module_walk;
 mod plan_run;
 mod probe;
+mod reevaluation;
 mod refusal;
 mod run;
 mod threads;
@@ -29,6 +30,7 @@ pub use self::base::{BaseConfig, parse_base};
 use self::context::Context;
 pub use self::fetching::unfetched_at_base;
 use self::probe::Probe;
+pub use self::reevaluation::Reevaluator;
 use self::threads::Threads;
 use crate::discovery::{NamedPaths, Project, Roots, Runs, Selector, VarFiles};
 use crate::error::Error;
@@ -36,6 +38,7 @@ use crate::fs::{DataDir, FileCache, Repository, Sources};
 use crate::modules::{Checkouts, Modules};
 use crate::options::Options;
 use crate::plan::{Plan, PlanInput};
+use crate::upstream::StateIndex;
 
 /// Parses the files of one [`Sources`]. Each file is read and parsed once, even across calls with
 /// different options.
@@ -84,6 +87,49 @@ impl<'s> Parser<'s> {
         if named.is_empty() && self.plan_input.is_none() {
             return Ok(Some(Inventory::default()));
         }
+        self.discover(options, &named, |context| {
+            let selected = context.selector.selected_roots();
+            let candidates = Candidates {
+                roots: &selected.roots,
+                possible_readers: &selected.possible_readers,
+            };
+            let evaluate = || evaluation::inventory(context, &selected);
+            proceed(candidates).then(evaluate).transpose()
+        })
+    }
+
+    /// Calls `work` with a [`Reevaluator`] for the `options` that were parsed. It runs in the
+    /// parser's thread pool.
+    pub fn reopen<T: Send>(
+        &self,
+        options: &Options,
+        work: impl FnOnce(&Reevaluator<'_>) -> T + Send,
+    ) -> Result<T, Error> {
+        self.discover(
+            options,
+            &NamedPaths::resolve(self.sources, options)?,
+            |context| {
+                let selector = context.selector;
+                if !options.overrides.is_empty() {
+                    selector.selected_runs(&selector.selected_roots())?;
+                }
+                let without_flags =
+                    &Runs::new(selector.project, selector.roots, selector.var_files);
+                Ok(work(&Reevaluator {
+                    context,
+                    without_flags,
+                }))
+            },
+        )
+    }
+
+    /// Finds the folders, modules and units, and calls `then` with them.
+    fn discover<T: Send>(
+        &self,
+        options: &Options,
+        named: &NamedPaths,
+        then: impl FnOnce(&Context<'_>) -> Result<T, Error> + Send,
+    ) -> Result<T, Error> {
         self.threads()?.install(|| {
             let checkouts = Checkouts::resolve(self.sources, &options.checkouts)?;
             let plan = self.plan()?;
@@ -96,7 +142,7 @@ impl<'s> Parser<'s> {
                 DataDir::new(self.sources, options.data_dir.as_deref()),
             );
             let modules = Modules::new(&repository, checkouts);
-            let project = &Project::discover(options, &named, &repository, &modules)?;
+            let project = &Project::discover(options, named, &repository, &modules)?;
             let roots = &Roots::scan(project);
             let probe = &Probe::new(project);
             let var_files = &VarFiles::new(project, roots, probe);
@@ -107,14 +153,8 @@ impl<'s> Parser<'s> {
                 var_files,
                 runs,
             };
-            let selected = selector.selected_roots();
-            let candidates = Candidates {
-                roots: &selected.roots,
-                possible_readers: &selected.possible_readers,
-            };
-            let evaluate =
-                || evaluation::inventory(&Context::new(selector, plan, probe), &selected);
-            proceed(candidates).then(evaluate).transpose()
+            let states = &StateIndex::new(project, roots, runs);
+            then(&Context::new(selector, plan, probe, states))
         })
     }
 

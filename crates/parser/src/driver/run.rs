@@ -30,6 +30,8 @@ pub(super) struct Outcome {
     pub(super) read_named_file: bool,
     /// Whether it passed a limit. It then has no resources.
     pub(super) is_refused: bool,
+    /// How many steps it took to evaluate.
+    pub(super) steps: usize,
 }
 
 pub(super) type Job<'j> = (RunId, &'j RunSpec);
@@ -162,5 +164,6 @@ fn evaluate<'w>(
         read_named_file: host.read_named_file.take()
             || spec.stack.is_some_and(|stack| stack.reads_named_file),
         is_refused: false,
+        steps: evaluator.steps_spent() - steps_before,
     })
 }

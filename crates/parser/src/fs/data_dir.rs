@@ -20,6 +20,7 @@ pub(crate) const MANIFEST: &str = "modules/modules.json";
 /// In the data directory, the name that `terraform workspace select` has chosen.
 pub(crate) const SELECTED_WORKSPACE: &str = "environment";
 
+#[derive(Clone)]
 pub(crate) struct DataDir {
     /// Absolute, or relative to each root.
     path: PathBuf,

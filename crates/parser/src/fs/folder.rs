@@ -6,7 +6,7 @@ use super::file_role::{FileRole, tofu_counterpart};
 use super::repository::{Repository, Unreachable};
 use super::sources::{DirEntry, EntryKind};
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Folder {
     pub(crate) path: PathBuf,
     files: Vec<FolderFile>,
@@ -14,7 +14,7 @@ pub(crate) struct Folder {
     roles: Vec<FileRole>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct FolderFile {
     pub(crate) role: FileRole,
     /// Its path in the folder, even if it is a symlink.

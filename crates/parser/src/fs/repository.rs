@@ -7,6 +7,7 @@ use std::sync::Arc;
 use akslint_eval::FileRead;
 use akslint_eval::syntax::{self, File, ParseError};
 use akslint_model::{FileKind, Location, SourceFile, paths};
+use rustc_hash::FxHashMap;
 
 use super::MAX_FILE_MIB;
 use super::copies::{Copies, FolderCopy};
@@ -55,6 +56,22 @@ impl FileCache {
     }
 }
 
+/// Texts that stand in for those of some files.
+pub(crate) struct EditedFiles {
+    /// By resolved path.
+    pub(crate) texts: FxHashMap<PathBuf, String>,
+    cache: FileCache,
+}
+
+impl EditedFiles {
+    pub(crate) fn new(texts: impl Iterator<Item = (PathBuf, String)>) -> Self {
+        Self {
+            texts: texts.collect(),
+            cache: FileCache::default(),
+        }
+    }
+}
+
 /// The files that a configuration is allowed to name.
 pub(crate) struct Repository<'s> {
     sources: &'s dyn Sources,
@@ -68,6 +85,7 @@ pub(crate) struct Repository<'s> {
     pub(crate) data_dir: DataDir,
     targets: Cache<Result<(PathBuf, EntryKind), Unreachable>>,
     copies: Copies,
+    edited: Option<&'s EditedFiles>,
 }
 
 /// Why a path that a configuration names cannot be read.
@@ -106,7 +124,44 @@ impl<'s> Repository<'s> {
             data_dir,
             targets: Cache::default(),
             copies: Copies::default(),
+            edited: None,
         }
+    }
+
+    /// The same repository, in which the `edited` files have their new texts.
+    pub(crate) fn with_edits<'e>(&'e self, edited: &'e EditedFiles) -> Repository<'e> {
+        Repository {
+            top_levels: self.top_levels.clone(),
+            checkouts: self.checkouts.clone(),
+            data_dir: self.data_dir.clone(),
+            targets: Cache::default(),
+            copies: Copies::default(),
+            edited: Some(edited),
+            ..*self
+        }
+    }
+
+    /// The new text of the file at `path`, if it is edited.
+    pub(crate) fn edited(&self, path: &Path) -> Option<&str> {
+        self.edited?.texts.get(path).map(String::as_str)
+    }
+
+    fn cache_of(&self, path: &Path) -> &FileCache {
+        let edited = self.edited.filter(|edited| edited.texts.contains_key(path));
+        edited.map_or(self.cache, |edited| &edited.cache)
+    }
+
+    /// Whether `path` is a file of the repository itself, and not of a checkout or a download.
+    pub(crate) fn is_own(&self, path: &Path) -> bool {
+        self.top_levels.iter().any(|top| path.starts_with(top))
+            && !self.checkouts.iter().any(|folder| path.starts_with(folder))
+            && !self.is_remote(path)
+            && self.sources.resolve(path).is_ok()
+    }
+
+    /// The folder that reports' paths start from.
+    pub(crate) fn directory(&self) -> &Path {
+        self.sources.directory()
     }
 
     pub(crate) fn top_levels(&self) -> &[PathBuf] {
@@ -288,7 +343,7 @@ impl<'s> Repository<'s> {
 
     /// The decoded text of a file.
     pub(crate) fn text(&self, path: &Path) -> Result<&Arc<SourceFile>, &FileError> {
-        let text = self.cache.texts.get(path, || {
+        let text = self.cache_of(path).texts.get(path, || {
             let bytes = self.bytes(path).map_err(|error| match error {
                 Error::Limit { message, .. } => FileError::Syntax(ParseError {
                     message,
@@ -316,7 +371,7 @@ impl<'s> Repository<'s> {
 
     /// The syntax tree of a Terraform, Terragrunt or var file.
     pub(crate) fn parsed(&self, path: &Path) -> Result<&Arc<File>, &FileError> {
-        let file = self.cache.files.get(path, || {
+        let file = self.cache_of(path).files.get(path, || {
             let source = Arc::clone(self.text(path).map_err(FileError::clone)?);
             let role = path.file_name().and_then(FileRole::of);
             let parsed = match (is_json(path), role.is_some_and(FileRole::is_terraform)) {
@@ -338,14 +393,14 @@ impl<'s> Repository<'s> {
             Err(Unreachable::Missing) => return FileRead::Missing,
             Err(why) => return FileRead::OutOfReach(format!("it {why}")),
         };
-        let read = self
-            .cache
-            .data
-            .get(path, || match self.bytes(path).map(String::from_utf8) {
-                Ok(Ok(text)) => FileRead::Text(self.source_file(path, FileKind::Values, text)),
-                Ok(Err(other)) => FileRead::Binary(other.into_bytes().into()),
-                Err(error) => FileRead::OutOfReach(error.to_string()),
-            });
+        let read =
+            self.cache_of(path)
+                .data
+                .get(path, || match self.bytes(path).map(String::from_utf8) {
+                    Ok(Ok(text)) => FileRead::Text(self.source_file(path, FileKind::Values, text)),
+                    Ok(Err(other)) => FileRead::Binary(other.into_bytes().into()),
+                    Err(error) => FileRead::OutOfReach(error.to_string()),
+                });
         read.clone()
     }
 
@@ -381,6 +436,9 @@ impl<'s> Repository<'s> {
     }
 
     fn bytes(&self, path: &Path) -> Result<Vec<u8>, Error> {
+        if let Some(text) = self.edited(path) {
+            return Ok(text.into());
+        }
         let bytes = self.sources.read(path, MAX_FILE_MIB << 20);
         bytes.map_err(|cause| match cause.kind() {
             io::ErrorKind::FileTooLarge => Error::limit(

@@ -11,7 +11,7 @@ use crate::fs::{EntryKind, Repository, Sources};
 use crate::options::Checkout;
 
 /// The checkouts that the user named.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Checkouts(Vec<(RemoteSource, PathBuf)>);
 
 impl Checkouts {

@@ -34,6 +34,8 @@ pub(crate) struct Modules<'r> {
     repository: &'r Repository<'r>,
     pub(crate) remotes: Remotes<'r>,
     loaded: Cache<LoadedModule>,
+    /// If `repository` has edits, the modules without them. Those that are not edited are shared.
+    unedited: Option<&'r Modules<'r>>,
 }
 
 /// A folder's module.
@@ -76,11 +78,31 @@ impl<'r> Modules<'r> {
             repository,
             remotes: Remotes::new(repository, checkouts),
             loaded: Cache::default(),
+            unedited: None,
+        }
+    }
+
+    /// The modules of `repository`, which is this one's with some files edited.
+    pub(crate) fn with_edits<'e>(&'e self, repository: &'e Repository<'e>) -> Modules<'e> {
+        Modules {
+            unedited: Some(self),
+            ..Modules::new(repository, self.remotes.checkouts.clone())
         }
     }
 
     /// The module in `folder`, without the files that cannot be read.
     pub(crate) fn load(&self, folder: &Path) -> &LoadedModule {
+        let is_edited = |loaded: &&LoadedModule| {
+            let mut targets = loaded
+                .folder
+                .terraform_files()
+                .filter_map(|file| file.target().ok());
+            targets.any(|target| self.repository.edited(target).is_some())
+        };
+        let unedited = self.unedited.map(|unedited| unedited.load(folder));
+        if let Some(shared) = unedited.filter(|loaded| !is_edited(loaded)) {
+            return shared;
+        }
         self.loaded.get(folder, || {
             let is_stub = stubs::is_stub(folder);
             let listing = if is_stub {
@@ -107,6 +129,9 @@ impl<'r> Modules<'r> {
     pub(crate) fn is_loaded(&self, module: &Module) -> bool {
         let loaded = self.loaded.peek(module.directory());
         loaded.is_some_and(|loaded| std::ptr::eq(&raw const loaded.module, module))
+            || self
+                .unedited
+                .is_some_and(|unedited| unedited.is_loaded(module))
     }
 
     fn read(&self, folder: &Folder, role: FileRole, is_listed: bool) -> Module {

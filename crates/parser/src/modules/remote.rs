@@ -24,7 +24,7 @@ use crate::version::{Constraint, Version};
 
 pub(crate) struct Remotes<'r> {
     repository: &'r Repository<'r>,
-    checkouts: Checkouts,
+    pub(super) checkouts: Checkouts,
     manifests: Cache<Result<Manifest, SyntaxError>>,
     identities: Cache<RepositoryIdentity>,
     fetching: Mutex<CacheUse>,

@@ -9,6 +9,7 @@ mod assumptions;
 mod azapi;
 mod azurerm;
 mod block;
+mod bounds;
 mod ids;
 pub(crate) mod lifecycle;
 mod node;

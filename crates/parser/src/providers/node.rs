@@ -11,7 +11,7 @@ use akslint_model::{
 
 use super::reader::{MAX_TEXT_BYTES, Reader};
 use super::remote_callers::{RemoteCaller, relocate, relocated};
-use super::{arguments, ids};
+use super::{arguments, bounds, ids};
 use crate::modules::is_remote;
 
 /// The default `prefix_length` of `azurerm_public_ip_prefix`.
@@ -293,6 +293,15 @@ impl<'r, 'w> ValueNode<'r, 'w> {
         }
     }
 
+    /// Whether this list has a single member, which differs between the instances of `block`.
+    pub(super) fn tells_apart(&self, block: &Self) -> bool {
+        let instance = block.value().and_then(Value::as_instance);
+        match (self.value().and_then(Value::as_sequence), instance) {
+            (Some([only]), Some(id)) => self.reader.evaluator.instance(id).is_told_apart_by(only),
+            _ => false,
+        }
+    }
+
     /// This attribute's name, and that of the remote module's input which sets it, if they differ:
     /// `max_pods` and `agents_max_pods`.
     pub(super) fn module_input(&self) -> Option<(&'static str, String)> {
@@ -329,7 +338,13 @@ impl<'r, 'w> ValueNode<'r, 'w> {
             return Setting::Unset;
         };
         if let Some(unknown) = value.as_unknown() {
-            let cause = relocated(&unknown.cause, self.location());
+            let mut cause = relocated(&unknown.cause, self.location());
+            // Only a field keeps its value as it is read, so only there do the bounds stay true.
+            if self.field.is_some() {
+                cause = bounds::of_value(cause, value, self.location(), |text| {
+                    !has_pipeline_token(text)
+                });
+            }
             return Setting::Unknown(arguments::outlined(self.reader, value, cause));
         }
         if value

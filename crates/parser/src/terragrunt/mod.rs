@@ -17,10 +17,11 @@ mod stacks;
 mod unit;
 
 use std::cell::RefCell;
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use akslint_eval::{Evaluator, Value};
-use akslint_model::Location;
+use akslint_model::{Location, paths};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -121,6 +122,30 @@ impl<'u> Units<'u> {
 
     pub(crate) fn get(&self, folder: &Path) -> Option<&Unit> {
         self.by_folder.get(folder)
+    }
+
+    /// The folders from which `roots`, and the units that they depend on, can be read again. For a
+    /// unit that a stack generates, that is the folder of the stack's file.
+    pub(crate) fn folders_needed_by(&self, roots: &[PathBuf]) -> BTreeSet<PathBuf> {
+        let (mut found, mut pending) = (BTreeSet::new(), roots.to_vec());
+        while let Some(folder) = pending.pop() {
+            if found.insert(folder.clone()) {
+                pending.extend(
+                    self.get(&folder)
+                        .into_iter()
+                        .flat_map(|unit| unit.dependencies.clone()),
+                );
+            }
+        }
+        let declaring_folder = |folder: PathBuf| {
+            let stack = self.get(&folder).and_then(|unit| unit.stack_calls.first());
+            stack.map_or(folder, |call| {
+                let mut file = paths::resolve(self.repository.directory(), call.path());
+                file.pop();
+                file
+            })
+        };
+        found.into_iter().map(declaring_folder).collect()
     }
 
     /// The folders of all units, in any order.

@@ -28,7 +28,7 @@ pub(super) fn render(report: &Report, options: &Options) -> Result<String, fmt::
         };
         // The description is the only text that GitLab shows.
         let mut text = vec![headline(finding, &top_level.path(&finding.root))];
-        text.extend(help_lines(finding).map(String::from));
+        text.extend(help_lines(finding).map(|(_, line)| line.into_owned()));
         let id = fingerprints.of(finding, &anchor.path, top_level);
         issues.push(issue(
             &finding.rule,

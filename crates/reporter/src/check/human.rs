@@ -106,8 +106,13 @@ fn write_finding(
             .draw(finding.severity, options.terminal.palette)?,
     )?;
 
-    for line in help_lines(finding) {
-        write_help(page, &line)?;
+    for (kind, line) in help_lines(finding) {
+        let tone = if kind == "help" {
+            Tone::Advice
+        } else {
+            Tone::Faint
+        };
+        page.paragraph((tone, &format!("  {kind}:")), (Tone::Plain, &line))?;
     }
     writeln!(page)
 }

@@ -11,6 +11,7 @@ use crate::ci::{TopLevel, capped_related};
 use crate::describe::changes::disruption;
 use crate::describe::finding::{help_lines, scope};
 use crate::describe::summary::plain_summary;
+use crate::quote;
 use crate::review;
 use crate::text::markdown::{code, prose, push_if_it_fits};
 
@@ -75,7 +76,17 @@ fn finding_section(finding: &Finding, top_level: &TopLevel) -> Result<String, fm
         format!("{location}: {}", prose(&related.message))
     }));
     items.extend(more);
-    items.extend(help_lines(finding).map(|line| format!("**Help:** {}", prose(&line))));
+    // The help starts with one line for each remedy.
+    let mut remedies = finding.remedies.iter();
+    for (kind, line) in help_lines(finding) {
+        let title = if kind == "help" { "Help" } else { "Note" };
+        let mut item = format!("**{title}:** {}", prose(&line));
+        if let Some(remedy) = remedies.next().filter(|remedy| !remedy.edits.is_empty()) {
+            let lines = quote::diff(&remedy.edits, |path| top_level.path(path));
+            write!(item, "\n  ```diff\n  {}\n  ```", lines.join("\n  "))?;
+        }
+        items.push(item);
+    }
     if !items.is_empty() {
         writeln!(out, "\n- {}", items.join("\n- "))?;
     }

@@ -38,7 +38,7 @@ pub(crate) fn full_text(finding: &Finding, top_level: &TopLevel) -> String {
     let location = top_level.display_location(&finding.location);
     let headline = headline(finding, &top_level.path(&finding.root));
     let mut lines = vec![format!("{location}: {headline}")];
-    lines.extend(help_lines(finding).map(|line| format!("help: {line}")));
+    lines.extend(help_lines(finding).map(|(kind, line)| format!("{kind}: {line}")));
     let (related, more) = capped_related(finding);
     lines.extend(related.iter().map(|related| {
         let location = top_level.display_location(&related.location);

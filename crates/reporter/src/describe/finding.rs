@@ -46,8 +46,12 @@ pub(crate) fn headline(finding: &Finding, root: &str) -> String {
     }
 }
 
-/// The lines of [`Finding::help`], escaped: one for each assumed default and each remedy.
-pub(crate) fn help_lines(finding: &Finding) -> impl Iterator<Item = Cow<'_, str>> {
-    let lines = finding.help.lines();
-    lines.filter(|line| !line.trim().is_empty()).map(inline)
+/// The lines of [`Finding::help`], escaped. Each comes with `help` if it is something to do, and
+/// otherwise with `note`.
+pub(crate) fn help_lines(finding: &Finding) -> impl Iterator<Item = (&'static str, Cow<'_, str>)> {
+    let lines = finding.help.lines().filter(|line| !line.trim().is_empty());
+    lines.map(|line| {
+        let is_note = finding.notes.iter().any(|note| note == line);
+        (if is_note { "note" } else { "help" }, inline(line))
+    })
 }

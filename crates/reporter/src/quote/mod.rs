@@ -5,6 +5,7 @@
 
 #[cfg(feature = "terminal")]
 mod draw;
+mod edits;
 mod row;
 mod source;
 mod values;
@@ -12,6 +13,7 @@ mod values;
 use akslint_model::text::counted;
 use akslint_model::{FileKind, Finding, Location};
 
+pub(crate) use self::edits::diff;
 use self::row::Row;
 use self::source::Excerpts;
 use crate::describe::finding::is_syntax_error;

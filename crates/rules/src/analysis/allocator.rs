@@ -1,12 +1,16 @@
 //! Finds free address ranges for remedies to propose.
 
+use std::net::Ipv4Addr;
+
 use akslint_model::{NetworkId, SubnetId};
 use ipnet::Ipv4Net;
 use rustc_hash::FxHashMap;
 
 use super::{Analysis, RangeList, ResolvedCluster, ResolvedNetwork};
-use crate::arithmetic::FreeSpace;
-use crate::limits::{AKS_RESERVED, AZURE_RESERVED, MANAGED_NETWORK, PRIVATE_RANGES};
+use crate::arithmetic::{FreeSpace, cidr};
+use crate::limits::{
+    AKS_RESERVED, AZURE_RESERVED, DEFAULT_POD_CIDR, MANAGED_NETWORK, PRIVATE_RANGES,
+};
 
 /// Where a subnet can go.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -16,6 +20,16 @@ pub(crate) enum Placement {
     /// In a range that must be added to its network.
     Outside(Ipv4Net),
 }
+
+impl Placement {
+    pub(crate) fn range(self) -> Ipv4Net {
+        let (Self::Inside(range) | Self::Outside(range)) = self;
+        range
+    }
+}
+
+/// Where the search for a free pod range starts: away from the 10.0.0.0/8 that VNets favour.
+pub(crate) const POD_SEARCH_START: Ipv4Addr = Ipv4Addr::new(100, 64, 0, 0);
 
 /// Proposes free ranges. It never proposes one twice, so that remedies can be applied together.
 #[derive(Debug)]
@@ -54,12 +68,7 @@ impl<'a> RangeAllocator<'a> {
         current: Ipv4Net,
         length: u8,
     ) -> Option<Placement> {
-        let id = *self.analysis.inventory[subnet].network.value()?;
-        let network = self.analysis.network(id);
-        let is_known = network.space.is_complete() && network.subnet_unknown_cause.is_none();
-        if !is_known || network.space.valid.is_empty() || network.network.resource.external {
-            return None;
-        }
+        let network = self.known_network_of(subnet)?;
         let is_alone = network
             .subnet_ranges
             .overlapping(current.into())
@@ -73,10 +82,65 @@ impl<'a> RangeAllocator<'a> {
             // Adding a range to such an address space would change nothing.
             None if network.network.space_is_ignored.is_some() => None,
             None => self
-                .outside(id)
+                .outside(network.id)
                 .take(length, current.network())
                 .map(Placement::Outside),
         }
+    }
+
+    /// A free range of prefix `length` for a new subnet beside `subnet`. It stays free until it is
+    /// [reserved](Self::reserve).
+    pub(crate) fn find_subnet_range(&mut self, subnet: SubnetId, length: u8) -> Option<Placement> {
+        let network = self.known_network_of(subnet)?;
+        let from = ipv4(self.analysis.prefixes(subnet)).next()?.network();
+        let inside = self
+            .inside(network)
+            .find(length, from)
+            .map(Placement::Inside);
+        inside.or_else(|| {
+            self.outside(network.id)
+                .find(length, from)
+                .map(Placement::Outside)
+        })
+    }
+
+    /// Takes the `place` that [`Self::find_subnet_range`] gave for `subnet`.
+    pub(crate) fn reserve(&mut self, subnet: SubnetId, place: Placement) {
+        match (self.known_network_of(subnet), place) {
+            (Some(network), Placement::Inside(range)) => self.inside(network).reserve(range),
+            (Some(network), Placement::Outside(range)) => self.outside(network.id).reserve(range),
+            (None, _) => {}
+        }
+    }
+
+    /// The pod range that `cluster` needs to move to Overlay, unless AKS's default will do.
+    pub(crate) fn pod_range_for_overlay(
+        &mut self,
+        cluster: &ResolvedCluster<'_>,
+    ) -> Option<Ipv4Net> {
+        let length = cidr::smallest_pod_range(cluster.nodes.required().lower_bound())?
+            .min(DEFAULT_POD_CIDR.prefix_len());
+        self.around_cluster(cluster, |space| {
+            let is_default_free =
+                space.is_free(DEFAULT_POD_CIDR) && length == DEFAULT_POD_CIDR.prefix_len();
+            space
+                .find(length, POD_SEARCH_START)
+                .filter(|_| !is_default_free)
+        })
+    }
+
+    pub(crate) fn analysis(&self) -> &'a Analysis<'a> {
+        self.analysis
+    }
+
+    /// The network of `subnet`, if its address space and all its subnets are known.
+    fn known_network_of(&self, subnet: SubnetId) -> Option<&'a ResolvedNetwork<'a>> {
+        let network = self
+            .analysis
+            .network(*self.analysis.inventory[subnet].network.value()?);
+        let is_known = network.space.is_complete() && network.subnet_unknown_cause.is_none();
+        (is_known && !network.space.valid.is_empty() && !network.network.resource.external)
+            .then_some(network)
     }
 
     /// A range as large as `current` that nothing peered with `network` uses, however indirectly.

@@ -20,7 +20,7 @@ use self::runs::Runs;
 use crate::arithmetic::Amount;
 use crate::tuning::Tuning;
 
-pub(crate) use self::allocator::{Placement, RangeAllocator};
+pub(crate) use self::allocator::{POD_SEARCH_START, Placement, RangeAllocator};
 pub use self::cluster::ResolvedCluster;
 pub use self::mode::Modes;
 pub(crate) use self::mode::pinned_version;
@@ -98,6 +98,14 @@ impl<'a> Analysis<'a> {
     /// Every cluster that the configuration declares, with its totals.
     pub fn clusters(&self) -> &[ResolvedCluster<'a>] {
         &self.clusters
+    }
+
+    /// One cluster, if the configuration declares it.
+    pub(crate) fn cluster(&self, id: akslint_model::ClusterId) -> Option<&ResolvedCluster<'a>> {
+        let position = self
+            .clusters
+            .binary_search_by_key(&id, |cluster| cluster.id);
+        Some(&self.clusters[position.ok()?])
     }
 
     /// The pools that count towards the totals of `cluster`.

@@ -144,8 +144,7 @@ impl ResolvedPool<'_> {
         }
     }
 
-    /// What it adds to a total of nodes. The lower bound is 0 if its `count` or `for_each` is
-    /// unknown.
+    /// What it adds to a total of nodes, over all its instances.
     pub fn counted_nodes(&self) -> Amount {
         let instances = self.pool.resource.uncertain.as_ref();
         self.nodes.clone().times_instances(instances)
@@ -154,7 +153,7 @@ impl ResolvedPool<'_> {
     /// What it adds to a total of surge nodes.
     pub fn counted_surge(&self) -> Amount {
         let instances = self.pool.resource.uncertain.as_ref();
-        self.surge.clone().times_instances(instances)
+        self.surge.clone().times_upgrading_instances(instances)
     }
 
     /// What it adds to a total of pods, with every node full.
@@ -269,13 +268,18 @@ fn sets_max_pods(pool: &Pool) -> bool {
 }
 
 fn max_pods(pool: &Pool, modes: &Modes, tuning: &Tuning) -> Amount {
-    match Amount::of(&pool.max_pods).filter(|_| sets_max_pods(pool)) {
-        Some(known) if known.unknown_cause().is_none() => known,
-        Some(unknown) => {
-            let most = tuning.limit_of(Limit::PodsPerNode).value;
-            unknown.map(|pods| pods.min(most))
-        }
-        None => modes.amount(|mode| default_max_pods(mode).into()),
+    let default = || modes.amount(|mode| default_max_pods(mode).into());
+    let Some(stated) = Amount::of(&pool.max_pods).filter(|_| sets_max_pods(pool)) else {
+        return default();
+    };
+    let Some(cause) = pool.max_pods.unknown() else {
+        return stated;
+    };
+    let most = tuning.limit_of(Limit::PodsPerNode).value;
+    let accepted = stated.map(|pods| pods.min(most));
+    match stated.lower_bound() {
+        0 => accepted.union(&default(), cause),
+        _ => accepted,
     }
 }
 

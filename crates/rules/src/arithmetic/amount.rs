@@ -2,7 +2,7 @@
 
 use std::fmt;
 use std::iter::Sum;
-use std::ops::{Add, Mul};
+use std::ops::{Add, Mul, RangeInclusive};
 use std::sync::Arc;
 
 use akslint_model::text::Grouped;
@@ -32,6 +32,15 @@ impl Verdict {
     /// Whether `setting` is `value`.
     pub fn is<T: PartialEq + Copy>(setting: &Setting<T>, value: T) -> Self {
         Self::of(setting, |&known| known == value)
+    }
+
+    /// Whether `setting` is a number within `wanted`, which the bounds of an unknown one may settle.
+    pub(crate) fn is_within(setting: &Setting<i64>, wanted: RangeInclusive<i64>) -> Self {
+        match setting.unknown().and_then(|unknown| unknown.range()) {
+            Some(own) if own.end() < wanted.start() || own.start() > wanted.end() => Self::No,
+            Some(own) if wanted.contains(own.start()) && wanted.contains(own.end()) => Self::Yes,
+            _ => Self::of(setting, |number| wanted.contains(number)),
+        }
     }
 
     /// Whether any member of `list` passes `test`.
@@ -105,10 +114,19 @@ impl Amount {
 
     /// The count in `setting`, unless it is unset. A negative one counts as zero.
     pub fn of(setting: &Setting<i64>) -> Option<Self> {
+        let natural = |count: i64| u64::try_from(count).unwrap_or(0);
         match setting {
-            Setting::Known(count, _) => Some(u64::try_from(*count).unwrap_or(0).into()),
+            Setting::Known(count, _) => Some(natural(*count).into()),
             Setting::Unset => None,
-            Setting::Unknown(unknown) => Some(Self::unknown(unknown)),
+            Setting::Unknown(unknown) => {
+                let (least, most) = unknown.range().unwrap_or(0..=i64::MAX).into_inner();
+                let most = if most == i64::MAX {
+                    u64::MAX
+                } else {
+                    natural(most)
+                };
+                Some(Self::between(natural(least), most, unknown))
+            }
         }
     }
 
@@ -194,11 +212,23 @@ impl Amount {
     }
 
     /// The total over all instances of a resource. If its `count` or `for_each` is unknown, pass
-    /// the cause: there may then be no instance or any number.
+    /// the cause, which has the bounds of that number.
     pub fn times_instances(self, unknown_cause: Option<&Arc<Unknown>>) -> Self {
         match unknown_cause {
-            Some(unknown_cause) => &Self::unknown(unknown_cause) * &self,
+            Some(cause) => {
+                let (least, most) = cause.instances().into_inner();
+                &Self::between(least, most, cause) * &self
+            }
             None => self,
+        }
+    }
+
+    /// As [`Self::times_instances`], for a surge. The instances may upgrade together or one at a time.
+    pub(crate) fn times_upgrading_instances(self, unknown_cause: Option<&Arc<Unknown>>) -> Self {
+        let all = self.clone().times_instances(unknown_cause);
+        match unknown_cause {
+            Some(cause) => Self::between(all.lower.min(self.lower), all.upper, cause),
+            None => all,
         }
     }
 

@@ -41,6 +41,12 @@ impl FreeSpace {
     /// Allocates a range of prefix `length` from the first large enough block at or after `from`,
     /// or else from the first one anywhere.
     pub fn take(&mut self, length: u8, from: Ipv4Addr) -> Option<Ipv4Net> {
+        self.find(length, from)
+            .inspect(|&range| self.reserve(range))
+    }
+
+    /// The range that [`Self::take`] would allocate.
+    pub(crate) fn find(&self, length: u8, from: Ipv4Addr) -> Option<Ipv4Net> {
         let first_from = |address: Ipv4Addr| {
             let firsts = (0..=length).filter_map(|wide| {
                 let start = (wide, Ipv4Net::new(address, wide).ok()?);
@@ -50,9 +56,7 @@ impl FreeSpace {
             firsts.min()
         };
         let block = first_from(from).or_else(|| first_from(Ipv4Addr::UNSPECIFIED))?;
-        let range = Ipv4Net::new(block.network(), length).ok()?;
-        self.reserve(range);
-        Some(range)
+        Ipv4Net::new(block.network(), length).ok()
     }
 
     /// Widens `taken` in place to prefix `length`, as from 10.0.1.0/24 to 10.0.0.0/22, if the added
@@ -66,7 +70,8 @@ impl FreeSpace {
         })
     }
 
-    fn reserve(&mut self, range: Ipv4Net) {
+    /// Takes `range`, or whatever part of it is free.
+    pub(crate) fn reserve(&mut self, range: Ipv4Net) {
         if let Some(block) = self.block_around(range) {
             self.remove(block);
             buddies(range, block.prefix_len()).for_each(|buddy| self.insert(buddy));
@@ -76,6 +81,10 @@ impl FreeSpace {
         {
             self.remove(block);
         }
+    }
+
+    pub(crate) fn is_free(&self, range: Ipv4Net) -> bool {
+        self.block_around(range).is_some()
     }
 
     fn block_around(&self, range: Ipv4Net) -> Option<Ipv4Net> {

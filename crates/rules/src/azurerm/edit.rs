@@ -6,7 +6,7 @@ use akslint_model::{Argument, Arguments, Cluster, Lifecycle, Release, Resource};
 
 use super::arguments::Managed;
 use super::choices::{self, Chosen};
-use super::difference::{Difference, Effect, Upgrade, text};
+use super::difference::{Difference, Effect, Upgrade, last_name, text};
 use super::table::TABLE;
 use super::walk::Walk;
 use crate::analysis::ResolvedPool;
@@ -93,19 +93,38 @@ impl<'a> Edit<'a> {
         Walk::run(self, Release::FIRST..=Release::LATEST)
     }
 
-    /// The upgrade after which this edit, which replaces the resource, no longer would.
-    pub(crate) fn upgrade(&self) -> Option<Upgrade> {
-        let from = *self.lifecycles[1].azurerm.as_ref()?.releases.end();
+    /// The upgrade after which this edit, whose `differences` replace the resource, no longer would.
+    pub(crate) fn upgrade(&self, differences: &[Difference]) -> Option<Upgrade> {
+        let azurerm = self.lifecycles[1].azurerm.as_ref()?;
+        let (from, (schema, _)) = (*azurerm.releases.end(), TABLE.schema(Some(azurerm.block))?);
         let is_harmless = |&release: &Release| {
             let differences = Walk::run(self, Release::FIRST..=release);
             differences
                 .iter()
                 .all(|difference| difference.effect < Effect::Refuse)
         };
-        let later = TABLE.releases().take_while(|&release| release > from);
+        let later: Vec<_> = TABLE
+            .releases()
+            .take_while(|&release| release > from)
+            .collect();
+        let harmful = differences
+            .iter()
+            .filter(|it| it.effect >= Effect::Refuse && !later.is_empty());
+        let names = harmful.flat_map(|it| TABLE.names(last_name(&it.path)));
+        let spans: Vec<_> = names
+            .flat_map(|name| schema.spans(name))
+            .chain(TABLE.majors())
+            .collect();
+        // Of the releases that treat those attributes alike, only the first is tried.
+        let alike = later.chunk_by(|a, b| {
+            spans
+                .iter()
+                .all(|span| span.contains(a) == span.contains(b))
+        });
+        let firsts = alike.filter_map(|releases| releases.last().copied());
         Some(Upgrade {
             from,
-            to: later.take_while(is_harmless).last()?,
+            to: firsts.take_while(is_harmless).last()?,
         })
     }
 

@@ -67,6 +67,11 @@ impl Table {
         Some((self.schemas.get(ty)?, path))
     }
 
+    /// For each major version, the releases that were read.
+    pub(super) fn majors(&self) -> &[RangeInclusive<Release>] {
+        &self.majors
+    }
+
     /// Every release that was read, the newest first.
     pub(super) fn releases(&self) -> impl Iterator<Item = Release> {
         self.majors.iter().rev().flat_map(|major| {
@@ -168,6 +173,20 @@ impl Schema {
         inside
             .flat_map(|(_, rows)| rows)
             .filter(move |row| row.releases.contains(&release))
+    }
+
+    /// The releases of each row and condition for an attribute whose path ends in `name`.
+    pub(super) fn spans(&self, name: &str) -> impl Iterator<Item = &RangeInclusive<Release>> {
+        let named = self
+            .attributes
+            .iter()
+            .filter(move |(path, _)| path.rsplit('.').next() == Some(name));
+        named.flat_map(|(path, rows)| {
+            let conditions = self.conditions.get(path).into_iter().flatten();
+            rows.iter()
+                .map(|row| &row.releases)
+                .chain(conditions.map(|condition| &condition.releases))
+        })
     }
 
     /// The conditions on `attribute` in `release`, or in its last release if that is older.

@@ -71,10 +71,10 @@ impl<'a> Walk<'a> {
         let (full_path, release) = (self.full_path(path), *self.releases.end());
         if self.old_release != release && !self.edit.is_from_state {
             let inside = self.schema.inside(&full_path, release).map(|row| row.path);
-            let own = inside.filter_map(|path| Address::new(path).split_last());
+            let own = inside.map(|path| path.rsplit_once('.').unwrap_or(("", path)));
             names.extend(
-                own.filter(|(outer, _)| outer.as_str() == full_path)
-                    .map(|(_, last)| last.name),
+                own.filter(|(outer, _)| *outer == full_path)
+                    .map(|(_, name)| name),
             );
         }
         for name in names {

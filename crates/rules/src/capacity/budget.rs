@@ -169,7 +169,10 @@ impl<'a> Budget<'a> {
         let mut demand = self.demand.clone();
         demand.grow_pool(
             &Amount::from(more).times_instances(instances),
-            [&pool.counted_surge(), &surge.times_instances(instances)],
+            [
+                &pool.counted_surge(),
+                &surge.times_upgrading_instances(instances),
+            ],
             per_node,
         );
         demand

@@ -17,21 +17,20 @@ use rustc_hash::FxHashMap;
 use crate::analysis::Analysis;
 use crate::analysis::vcpus::region_loads;
 use crate::arithmetic::Amount;
-use crate::check::check;
 use crate::settings::Settings;
 
 /// An upper bound this large means "no bound". It is `u64::MAX` after a division, as by the
 /// addresses of one node.
 const UNBOUNDED: u64 = 1 << 48;
 
-/// Works out the room in `inventory`, and checks it too.
-pub fn capacity(inventory: &Inventory, settings: &Settings) -> Capacity {
+/// Works out the room in `inventory`, whose check gave `report`.
+pub fn capacity(inventory: &Inventory, settings: &Settings, report: Report) -> Capacity {
     let mut capacity = room(inventory, settings);
     if let Some(public) = PublicInventory::of(inventory) {
         let real = std::mem::replace(&mut capacity, room(&public.inventory, settings));
         verdicts::copy(&real, &mut capacity);
     }
-    capacity.report = check(inventory, settings);
+    capacity.report = report;
     capacity
 }
 

@@ -19,6 +19,8 @@ pub(crate) struct History {
     pub(crate) planned: Option<ByResource<Vec<String>>>,
     /// The earlier resources that Azure would have refused, each with the rule that says so.
     pub(crate) refused: ByResource<String>,
+    /// If it is known: the addresses of all resources whose arguments differ, in any run.
+    pub(crate) edited: Option<FxHashSet<String>>,
 }
 
 impl<T> ByResource<T> {

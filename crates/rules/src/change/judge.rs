@@ -40,13 +40,13 @@ impl<'a> Judge<'a> {
 
     pub(super) fn networks(&self) -> Outcomes<NetworkId> {
         self.each(Inventory::each_network, |sides, outcome| {
-            self.compare(Edit::new(sides), outcome);
+            self.compare(&sides[1].resource, || Edit::new(sides), outcome);
         })
     }
 
     pub(super) fn subnets(&self) -> Outcomes<SubnetId> {
         self.each(Inventory::each_subnet, |sides, outcome| {
-            self.compare(Edit::new(sides), outcome);
+            self.compare(&sides[1].resource, || Edit::new(sides), outcome);
         })
     }
 
@@ -57,9 +57,12 @@ impl<'a> Judge<'a> {
                 return;
             };
             let sides = [self.analyses[0].pool(old), self.analyses[1].pool(new)];
-            let mut edit = Edit::of_pool(sides);
-            links::resolve(&mut edit, self.inventories, sides);
-            self.compare(edit, outcome);
+            let edit = || {
+                let mut edit = Edit::of_pool(sides);
+                links::resolve(&mut edit, self.inventories, sides);
+                edit
+            };
+            self.compare(&sides[1].pool.resource, edit, outcome);
             if sides[0].nodes.exact() != sides[1].nodes.exact() {
                 outcome.action = Some(Action::Scaled);
             }
@@ -77,7 +80,7 @@ impl<'a> Judge<'a> {
             }
         }
         self.each(Inventory::each_cluster, |sides, outcome| {
-            self.compare(Edit::of_cluster(sides), outcome);
+            self.compare(&sides[1].resource, || Edit::of_cluster(sides), outcome);
             // What would replace the default pool replaces the cluster, whose block it is in.
             let Some(pool) = outcome.new.and_then(|id| default_pools[id.index()]) else {
                 return;
@@ -179,13 +182,22 @@ impl<'a> Judge<'a> {
         Outcomes::new(outcomes.collect())
     }
 
-    fn compare<Id>(&self, edit: Edit<'_>, outcome: &mut Outcome<Id>) {
-        let edit = edit.starting_from_state(self.history.planned.is_some());
+    fn compare<'e, Id>(
+        &self,
+        resource: &Resource,
+        edit: impl FnOnce() -> Edit<'e>,
+        outcome: &mut Outcome<Id>,
+    ) {
+        let edited = self.history.edited.as_ref();
+        if edited.is_some_and(|edited| !edited.contains(&resource.address)) {
+            return;
+        }
+        let edit = edit().starting_from_state(self.history.planned.is_some());
         outcome.differences = edit.differences();
         if outcome.causing(Effect::Replace).is_empty() {
             return;
         }
-        outcome.upgrade = edit.upgrade();
+        outcome.upgrade = edit.upgrade(&outcome.differences);
         // If a plan does not replace it, its provider is newer than the constraints suggest.
         if self
             .history

@@ -67,11 +67,12 @@ pub(crate) fn is_same_subnet(
 ) -> Option<bool> {
     let (old, new) = (subnet(before, old), subnet(after, new));
     // If one configuration declared both, they are two subnets.
-    let are_both_declared = || {
-        let mut earlier = before.subnets.iter().map(|subnet| &subnet.resource);
-        !old.0.external
-            && earlier.any(|it| it.run == old.0.run && !it.external && it.address == new.0.address)
+    let declares = |side: &Inventory, beside: &Resource, other: &Resource| {
+        let mut subnets = side.subnets.iter().map(|subnet| &subnet.resource);
+        !beside.external
+            && subnets.any(|it| it.run == beside.run && !it.external && it.address == other.address)
     };
+    let are_both_declared = || declares(before, old.0, new.0) || declares(after, new.0, old.0);
     is_same(old, new).or_else(|| are_both_declared().then_some(false))
 }
 

@@ -113,8 +113,7 @@ pub(super) fn findings(
         if is_old {
             old.push(finding);
         } else {
-            let lines = finding.help.lines().chain(note.as_deref());
-            finding.help = lines.collect::<Vec<_>>().join("\n");
+            finding.notes.extend(note);
             new.push(finding);
         }
     }

@@ -4,8 +4,8 @@ use std::fmt::Display;
 use std::sync::Arc;
 
 use akslint_model::{
-    Dialect, Edit, Field, Finding, Location, Origin, OriginKind, Related, Remedy, Resource,
-    RuleInfo, RunId, Setting, Severity, Unknown,
+    Amendment, Dialect, Field, Finding, Literal, Location, Origin, OriginKind, Related, Remedy,
+    Resource, RuleInfo, RunId, Setting, Severity, Unknown,
 };
 
 use super::baseline::Excess;
@@ -200,39 +200,33 @@ impl FindingBuilder {
         self
     }
 
-    /// Adds a remedy that is only advice, with no edit.
+    /// Adds advice that cannot be tried on the model, such as to ask Azure for a quota.
     pub fn suggest(mut self, message: impl Into<String>) -> Self {
         self.remedies.push(Remedy::new(message));
         self
     }
 
-    /// Adds a remedy whose edit writes `value` at `origin`.
-    pub fn suggest_edit(
-        self,
-        origin: Option<&Origin>,
-        value: impl Display,
-        message: impl Into<String>,
-    ) -> Self {
-        self.suggest_edits([(origin, value.to_string())], message)
-    }
-
-    /// Adds a remedy whose edits write each value at its origin. If any origin is not a literal, as
-    /// in `max_pods = var.base * 2`, the remedy keeps its message and has no edits.
-    pub fn suggest_edits<'o>(
+    /// Proposes a remedy that makes `amendments`. It is shown only if it proves to work.
+    pub(crate) fn propose(
         mut self,
-        values: impl IntoIterator<Item = (Option<&'o Origin>, String)>,
+        amendments: impl IntoIterator<Item = Amendment>,
         message: impl Into<String>,
     ) -> Self {
-        let edits = values.into_iter().map(|(origin, value)| {
-            let written = origin.filter(|origin| origin.choice == OriginKind::Written)?;
-            Some(Edit::new(written.location.clone(), value))
-        });
         let mut remedy = Remedy::new(message);
-        remedy.edits = edits.collect::<Option<_>>().unwrap_or_default();
-        remedy.edits.sort_by(|a, b| a.location.cmp(&b.location));
-        remedy.edits.dedup();
+        remedy.amendments.extend(amendments);
         self.remedies.push(remedy);
         self
+    }
+
+    /// Proposes to give `field` of `resource` this `value`.
+    pub(crate) fn propose_value(
+        self,
+        resource: &Resource,
+        field: Field,
+        value: impl Into<Literal>,
+        message: impl Into<String>,
+    ) -> Self {
+        self.propose([Amendment::set(resource, field, value)], message)
     }
 
     /// Adds a line of help that is not a remedy.
@@ -241,18 +235,13 @@ impl FindingBuilder {
         self
     }
 
-    /// Takes out every place and edit in a file that the user cannot edit, as those of a linked
+    /// Takes out every place in a file that the user cannot edit, as those of a linked
     /// repository are. If the primary location is one, the first of the user's own places that
     /// share the blame takes over, or else `fallback`.
     pub(super) fn leave_remote(&mut self, fallback: &Location) {
         let is_own = |place: &Location| !place.file().is_downloaded();
         self.value_path.retain(|related| is_own(&related.location));
         self.related.retain(|related| is_own(&related.location));
-        for remedy in &mut self.remedies {
-            if !remedy.edits.iter().all(|edit| is_own(&edit.location)) {
-                remedy.edits.clear();
-            }
-        }
         match &self.location {
             Some(location) if is_own(location) => {}
             Some(_) if !self.related.is_empty() => {
@@ -281,24 +270,17 @@ impl FindingBuilder {
         let mut finding = Finding::new(rule.name, self.severity, "", location);
         finding.related = std::mem::take(&mut self.value_path);
         finding.related.append(&mut self.related);
-        finding.help = self.help();
+        finding.notes = self.notes;
+        if !self.assumed.is_empty() {
+            finding
+                .notes
+                .push(format!("defaults assumed: {}", self.assumed.join(", ")));
+        }
         finding.message = self.message;
         finding.label = self.label;
         finding.remedies = self.remedies;
         finding.sensitive = self.sensitive;
         finding
-    }
-
-    /// The text of `Finding::help`: the remedies, the notes, then the defaults that were assumed.
-    fn help(&self) -> String {
-        let leads = std::iter::once("").chain(std::iter::repeat("or "));
-        let remedies = leads.zip(&self.remedies);
-        let remedies = remedies.map(|(lead, remedy)| format!("{lead}{}", remedy.message));
-        let mut lines: Vec<_> = remedies.chain(self.notes.iter().cloned()).collect();
-        if !self.assumed.is_empty() {
-            lines.push(format!("defaults assumed: {}", self.assumed.join(", ")));
-        }
-        lines.join("\n")
     }
 }
 

@@ -6,11 +6,13 @@ use akslint_model::{
     Finding, IgnoreComment, Location, Related, Resource, RuleInfo, RunId, Setting, Severity,
     Undecided, Unknown,
 };
+use rustc_hash::FxHashSet;
 
-use super::baseline::RawFinding;
+use super::baseline::{self, RawFinding};
 use super::builder::{FindingBuilder, blocks_of};
 use super::ignores::Ignores;
 use super::policy::{Level, RulePolicy};
+use super::subject::Subject;
 use crate::analysis::Analysis;
 use crate::arithmetic::Verdict;
 use crate::tuning::Configured;
@@ -30,6 +32,24 @@ impl RawReport {
     pub(crate) fn has_errors(&self) -> bool {
         let mut findings = self.findings.iter();
         findings.any(|raw| raw.finding.severity == Severity::Error)
+    }
+
+    pub(crate) fn findings(&self) -> impl Iterator<Item = &Finding> {
+        self.findings.iter().map(|raw| &raw.finding)
+    }
+
+    /// Its findings that `before` lacks, or has in a milder form. Unlike for `--base`, an error
+    /// that gives way to a lesser error of another rule counts too.
+    pub(crate) fn worse_than(self, before: &Self) -> Vec<Finding> {
+        let key = |finding: &Finding| (finding.rule.clone(), Subject::of_finding(finding));
+        let had: FxHashSet<_> = before.findings().map(key).collect();
+        let (mut worse, others) = baseline::findings(self.findings, &before.findings);
+        worse.extend(
+            others
+                .into_iter()
+                .filter(|finding| !had.contains(&key(finding))),
+        );
+        worse
     }
 
     pub(crate) fn into_errors(self) -> Vec<Finding> {

@@ -110,7 +110,7 @@ fn covers(snippet: &ConfigSnippet, other: &ConfigSnippet) -> bool {
     }
 }
 
-/// Moves the environments, locations and edits of `other` into `kept`.
+/// Moves the environments, locations and amendments of `other` into `kept`.
 fn absorb(kept: &mut Finding, other: &mut Finding) {
     if other.location != kept.location {
         let message = match other.environments.first() {
@@ -123,20 +123,22 @@ fn absorb(kept: &mut Finding, other: &mut Finding) {
     kept.related.append(&mut other.related);
     kept.in_plain_run |= other.in_plain_run;
     kept.environments.append(&mut other.environments);
-    // A remedy keeps its edits only if they fix every environment. Its message states the value
-    // to write and where, so only a remedy with the same message makes the same promise.
-    for remedy in &mut kept.remedies {
+    // A message states the value to write and where, so only a remedy with the same message makes
+    // the same promise in the other environment.
+    kept.remedies.retain_mut(|remedy| {
         let counterpart = other
             .remedies
             .iter_mut()
             .find(|candidate| candidate.message == remedy.message);
-        match counterpart
-            .filter(|counterpart| !counterpart.edits.is_empty() && !remedy.edits.is_empty())
-        {
-            Some(counterpart) => remedy.edits.append(&mut counterpart.edits),
-            None => remedy.edits.clear(),
-        }
-    }
+        let Some(counterpart) = counterpart else {
+            return remedy.amendments.is_empty();
+        };
+        counterpart
+            .amendments
+            .retain(|amendment| remedy.amendments.last() != Some(amendment));
+        remedy.amendments.append(&mut counterpart.amendments);
+        true
+    });
 }
 
 /// Removes the repeats that [`absorb`] leaves.
@@ -152,9 +154,5 @@ fn deduplicate(finding: &mut Finding) {
         finding
             .related
             .retain(|related| seen.insert(related.clone()));
-    }
-    for remedy in &mut finding.remedies {
-        remedy.edits.sort_by(|a, b| a.location.cmp(&b.location));
-        remedy.edits.dedup();
     }
 }

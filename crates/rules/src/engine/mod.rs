@@ -2,6 +2,7 @@
 //! redaction, the comparison with a baseline, and the merging of environments. It knows no rule by
 //! name.
 
+mod alternatives;
 mod annotation;
 mod baseline;
 mod builder;
@@ -32,6 +33,7 @@ use crate::change::Change;
 use crate::tuning::Configured;
 
 /// A rule, with what the user's settings say about it.
+#[derive(Clone, Copy)]
 pub(crate) struct ConfiguredRule<'a> {
     pub(crate) rule: &'a dyn Rule,
     pub(crate) is_on: bool,
@@ -44,9 +46,20 @@ pub(crate) fn run(
     analysis: &Analysis<'_>,
     change: Option<&Change<'_>>,
 ) -> RawReport {
-    let mut report = apply(rules, analysis, change);
+    let apply_and_decide = |analysis: &Analysis<'_>| {
+        let mut report = apply(rules, analysis, change);
+        alternatives::decide(&mut report, analysis.inventory(), |other, names| {
+            let named = rules
+                .iter()
+                .filter(|entry| names.contains(&entry.rule.info().name));
+            let named: Vec<_> = named.copied().collect();
+            apply(&named, &Analysis::new(other, analysis.tuning()), change)
+        });
+        report
+    };
+    let mut report = apply_and_decide(analysis);
     undeployed::adjust(&mut report, analysis.inventory(), |other| {
-        apply(rules, &Analysis::new(other, analysis.tuning()), change)
+        apply_and_decide(&Analysis::new(other, analysis.tuning()))
     });
     report
 }

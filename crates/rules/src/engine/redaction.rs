@@ -78,11 +78,8 @@ fn key(finding: &Finding) -> TwinKey {
     }
 }
 
-/// Takes out of `finding` the labels, remedies and lines of help that its `twin` lacks.
+/// Takes out of `finding` the labels, remedies and notes that its `twin` lacks.
 fn keep_common_text(finding: &mut Finding, twin: &Finding) {
-    fn alone(line: &str) -> &str {
-        line.strip_prefix("or ").unwrap_or(line)
-    }
     if finding.label != twin.label {
         finding.label.clear();
     }
@@ -94,20 +91,16 @@ fn keep_common_text(finding: &mut Finding, twin: &Finding) {
         let common: FxHashSet<_> = twin.related.iter().collect();
         finding.related.retain(|related| common.contains(related));
     }
+    let lines = |finding: &Finding| finding.remedies.len() + finding.notes.len();
+    let all = lines(finding);
     finding
         .remedies
         .retain(|remedy| twin.remedies.contains(remedy));
-    let is_common = |line: &&str| twin.help.lines().any(|other| alone(other) == alone(line));
-    if !finding.help.lines().all(|line| is_common(&line)) {
-        let rest = "more advice is withheld, because it rests on a sensitive value";
-        let lines: Vec<_> = finding
-            .help
-            .lines()
-            .filter(is_common)
-            .chain([rest])
-            .collect();
-        let help = lines.join("\n");
-        alone(&help).clone_into(&mut finding.help);
+    finding.notes.retain(|note| twin.notes.contains(note));
+    if lines(finding) < all {
+        finding
+            .notes
+            .push("more advice is withheld, because it rests on a sensitive value".into());
     }
 }
 
@@ -118,7 +111,8 @@ fn withhold(finding: &mut Finding, rules: &[RuleInfo]) {
     let (rule, location) = (&finding.rule, finding.location.clone());
     let mut withheld = Finding::new(rule, finding.severity, summary, location);
     withheld.sensitive = true;
-    withheld.help = "the figures are withheld, because they rest on a sensitive value".into();
+    withheld.notes =
+        vec!["the figures are withheld, because they rest on a sensitive value".into()];
     withheld.root.clone_from(&finding.root);
     withheld.environments.clone_from(&finding.environments);
     withheld.in_plain_run = finding.in_plain_run;

@@ -134,10 +134,5 @@ fn rule_and_place(raw: &RawFinding) -> (&str, &str, usize) {
 
 pub(super) fn lower(finding: &mut Finding, note: &str) {
     finding.severity = Severity::Warning;
-    finding.help = finding
-        .help
-        .lines()
-        .chain([note])
-        .collect::<Vec<_>>()
-        .join("\n");
+    finding.notes.push(note.to_owned());
 }

@@ -71,7 +71,7 @@ fn the_random_models_reach_the_rules() {
             .unwrap();
         assert!(finding.severity <= rule.severity, "{}", finding.message);
         assert!(
-            finding.severity == Severity::Note || !finding.help.is_empty(),
+            finding.severity == Severity::Note || finding.remedies.len() + finding.notes.len() > 0,
             "{}",
             finding.message
         );

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use akslint_model::{
-    ClusterId, DataPlane, DiskType, Inventory, LoadBalancerSku, Location, NetworkId, NetworkPlugin,
+    ClusterId, DataPlane, DiskType, Inventory, LoadBalancerSku, NetworkId, NetworkPlugin,
     NetworkPolicy, OsType, OutboundType, PodAllocation, PoolKind, PoolMode, Priority, Ranges,
     Setting, SubnetId, Tier,
 };
@@ -11,12 +11,10 @@ use akslint_model::{
 use crate::testing::unknown;
 
 pub(super) trait Slot {
-    fn location(&self) -> Option<&Location>;
-
     /// The value, if it is text or a number.
     fn text(&self) -> Option<String>;
 
-    /// Applies an edit.
+    /// Gives it another value, if it is text or a number.
     fn write(&mut self, text: &str);
 
     /// Makes it unknown.
@@ -56,34 +54,17 @@ impl Value for i64 {
     }
 }
 
-/// The types, each with the values that a remedy may write.
+/// The types that are neither text nor a number.
 macro_rules! values {
-    ($($type:ty $(: $($text:literal => $variant:ident),+)?;)*) => {$(
-        impl Value for $type {
-            $(fn parse(text: &str) -> Option<Self> {
-                [$(($text, Self::$variant)),+].into_iter().find(|entry| entry.0 == text).map(|entry| entry.1)
-            })?
-        }
-    )*};
+    ($($type:ty),*) => {$(impl Value for $type {})*};
 }
 
 values! {
-    bool; ClusterId; NetworkId; SubnetId; Tier; NetworkPlugin; DataPlane; PodAllocation; Vec<Setting<String>>;
-    DiskType: "Managed" => Managed;
-    LoadBalancerSku: "standard" => Standard;
-    NetworkPolicy: "cilium" => Cilium;
-    OsType: "Linux" => Linux;
-    OutboundType: "loadBalancer" => LoadBalancer;
-    PoolKind: "VirtualMachineScaleSets" => ScaleSet;
-    PoolMode: "System" => System, "User" => User;
-    Priority: "Regular" => Regular;
+    bool, ClusterId, NetworkId, SubnetId, Tier, NetworkPlugin, DataPlane, PodAllocation, Vec<Setting<String>>,
+    DiskType, LoadBalancerSku, NetworkPolicy, OsType, OutboundType, PoolKind, PoolMode, Priority
 }
 
 impl<T: Value> Slot for Setting<T> {
-    fn location(&self) -> Option<&Location> {
-        self.origin().map(|origin| &origin.location)
-    }
-
     fn text(&self) -> Option<String> {
         self.value()?.text()
     }

@@ -53,7 +53,7 @@ fn check(analysis: &Analysis<'_>, change: Option<&Change<'_>>, findings: &mut Fi
             });
         if let Some(finding) = problem {
             findings.report(&pool.resource, finding);
-        } else {
+        } else if deployed.is_some() || !is_in_order_for_every_value(pool) {
             let inputs = [
                 pool.autoscaling.unknown(),
                 pool.min_count.unknown(),
@@ -64,10 +64,26 @@ fn check(analysis: &Analysis<'_>, change: Option<&Change<'_>>, findings: &mut Fi
     }
 }
 
+/// Whether `pool` autoscales with 0 ≤ `min_count` ≤ `node_count` ≤ `max_count`, whatever values its
+/// unknown counts have within their bounds.
+fn is_in_order_for_every_value(pool: &Pool) -> bool {
+    let initial = Some(&pool.node_count).filter(|count| !count.is_unset());
+    let mut counts = [Some(&pool.min_count), initial, Some(&pool.max_count)]
+        .into_iter()
+        .flatten();
+    let largest = counts.try_fold(0, |floor, count| {
+        let known = count.value().map(|&count| count..=count);
+        let range = known.or_else(|| count.unknown()?.range())?;
+        (*range.start() >= floor).then_some(*range.end())
+    });
+    pool.autoscaling.value() == Some(&true) && largest.is_some()
+}
+
 /// A count with the name that the configuration gives it.
 #[derive(Clone, Copy)]
 struct Count<'a> {
     value: i64,
+    field: Field,
     name: &'a str,
     origin: Option<&'a Origin>,
 }
@@ -82,6 +98,7 @@ fn counts(pool: &Pool) -> [Option<Count<'_>>; 3] {
     settings.map(|(setting, field)| {
         Some(Count {
             value: *setting.value()?,
+            field,
             name: attribute_name(setting, field),
             origin: setting.origin(),
         })
@@ -91,6 +108,7 @@ fn counts(pool: &Pool) -> [Option<Count<'_>>; 3] {
 fn negative(resolved: &ResolvedPool<'_>) -> Option<FindingBuilder> {
     let Count {
         value,
+        field,
         name,
         origin,
     } = counts(resolved.pool)
@@ -101,7 +119,7 @@ fn negative(resolved: &ResolvedPool<'_>) -> Option<FindingBuilder> {
     Some(
         finding
             .at(origin, "a count cannot be negative")
-            .suggest("set it to 0 or more"),
+            .propose_value(&resolved.pool.resource, field, 0_i64, "set it to 0 or more"),
     )
 }
 
@@ -127,10 +145,15 @@ fn bounds_without_autoscaling(resolved: &ResolvedPool<'_>) -> Option<FindingBuil
         }
         switch => finding.also(switch, "autoscaling is off"),
     };
+    let resource = &resolved.pool.resource;
+    let unset = [min, max]
+        .into_iter()
+        .flatten()
+        .map(|count| Amendment::set(resource, count.field, Literal::Null));
     Some(
         finding
-            .suggest("turn autoscaling on")
-            .suggest(format!("set {names} to null")),
+            .propose_value(resource, Field::Autoscaling, true, "turn autoscaling on")
+            .propose(unset, format!("set {names} to null")),
     )
 }
 
@@ -163,12 +186,13 @@ fn reversed(resolved: &ResolvedPool<'_>) -> Option<FindingBuilder> {
         let finding = out_of_order(Severity::Error, resolved, min, "above", max);
         let needed = min.value.max(initial.map_or(0, |count| count.value));
         let mut remedy = format!("raise `{}` to {needed} or more", max.name);
-        let mut edits = vec![(max.origin, needed.to_string())];
+        let resource = &resolved.pool.resource;
+        let mut amendments = vec![Amendment::set(resource, max.field, needed)];
         if let Some(initial) = initial.filter(|count| (1..min.value).contains(&count.value)) {
             remedy = format!("{remedy}, and `{}` to {}", initial.name, min.value);
-            edits.push((initial.origin, min.value.to_string()));
+            amendments.push(Amendment::set(resource, initial.field, min.value));
         }
-        finding.suggest_edits(edits, remedy)
+        finding.propose(amendments, remedy)
     })
 }
 
@@ -190,7 +214,7 @@ fn initial_count_outside_bounds(resolved: &ResolvedPool<'_>) -> Option<FindingBu
     };
     let remedy = format!("set `{}` to {}, or leave it out", initial.name, bound.value);
     let finding = out_of_order(severity, resolved, initial, side, bound);
-    Some(finding.suggest_edit(initial.origin, bound.value, remedy))
+    Some(finding.propose_value(&resolved.pool.resource, initial.field, bound.value, remedy))
 }
 
 /// A change of the counts of a deployed default pool that azurerm refuses.

@@ -25,6 +25,9 @@ pub(crate) struct BuiltIn {
     pub(crate) info: RuleInfo,
     /// Whether Azure refuses to create a resource that has one of its errors.
     pub(crate) is_refusal: bool,
+    /// Whether an edit elsewhere can give a running resource that error, as a higher node count can
+    /// overflow a subnet.
+    pub(crate) can_come_later: bool,
     check: Check,
     applies: fn(&Analysis<'_>) -> bool,
     policy: RulePolicy,
@@ -55,6 +58,7 @@ impl BuiltIn {
         Self {
             info,
             is_refusal: false,
+            can_come_later: false,
             check,
             applies: |_| true,
             policy: RulePolicy::DEFAULT,
@@ -65,6 +69,12 @@ impl BuiltIn {
     /// or that an update in place mends.
     pub(super) const fn refusal(mut self) -> Self {
         self.is_refusal = true;
+        self
+    }
+
+    /// Sets [`Self::can_come_later`].
+    pub(super) const fn coming_later(mut self) -> Self {
+        self.can_come_later = true;
         self
     }
 

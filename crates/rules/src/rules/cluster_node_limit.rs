@@ -1,7 +1,8 @@
 use akslint_model::Cluster;
 
-use super::shared::migration::Migration;
+use super::shared::migration::{Migration, Migrations};
 use super::shared::prelude::*;
+use super::shared::sizes::lowering;
 use crate::analysis::{NodeLimit, NodeLimitKind};
 
 pub(super) const RULE: BuiltIn = BuiltIn::new(INFO, check);
@@ -75,17 +76,18 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
 
         let (cause, most) = (limit.kind.subject(), Grouped(limit.nodes.value));
         let pools = analysis.pools_of(resolved);
-        let excess = counted(required.lower_bound() - limit.nodes.value, "node");
         let mut finding =
             FindingBuilder::new(severity, format!("{problem}; {cause} allows {most}"))
                 .at_sizes_of(pools.clone())
                 .also(limit.origin, format!("{cause} allows {most} nodes"))
                 .also_configured(&limit.nodes, "the limit is set here")
-                .over_limit(required.lower_bound(), limit.nodes.value)
-                .suggest(format!(
-                    "take {excess} off the pools, which leaves room to upgrade"
-                ))
-                .suggest(remedy(limit.kind, resolved.cluster));
+                .over_limit(required.lower_bound(), limit.nodes.value);
+        finding = fewer_nodes(
+            finding,
+            pools.clone(),
+            required.lower_bound() - limit.nodes.value,
+        );
+        finding = without_limit(finding, limit.kind, resolved.cluster);
         if limit.kind == NodeLimitKind::FreeTier {
             finding = finding.assuming(&resolved.cluster.tier, Field::Tier, "Free");
         } else if limit.kind == NodeLimitKind::Kubenet {
@@ -98,11 +100,46 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
     }
 }
 
-/// How `cluster` can be rid of a limit.
-fn remedy(kind: NodeLimitKind, cluster: &Cluster) -> String {
+/// Proposes to take `excess` nodes off the largest of `pools`, if it has that many to spare.
+fn fewer_nodes<'p>(
+    finding: FindingBuilder,
+    pools: impl Iterator<Item = &'p ResolvedPool<'p>>,
+    excess: u64,
+) -> FindingBuilder {
+    let largest = pools.max_by_key(|pool| pool.counted_nodes().lower_bound());
+    let left = largest.and_then(|pool| Some((pool, pool.nodes.exact()?.checked_sub(excess)?)));
+    let Some((pool, nodes @ 1..)) = left else {
+        return finding.suggest(format!(
+            "take {} off the pools, which leaves room to upgrade",
+            counted(excess, "node")
+        ));
+    };
+    let (names, amendments) = lowering(pool, nodes);
+    finding.propose(
+        amendments,
+        format!(
+            "lower {names} to {nodes} in {}, which leaves room to upgrade",
+            pool.title()
+        ),
+    )
+}
+
+/// Proposes how `cluster` can be rid of a limit.
+fn without_limit(
+    finding: FindingBuilder,
+    kind: NodeLimitKind,
+    cluster: &Cluster,
+) -> FindingBuilder {
     let (migration, advice) = match kind {
-        NodeLimitKind::Aks => return "move pools to a second cluster".to_owned(),
-        NodeLimitKind::FreeTier => return "move to the Standard tier".to_owned(),
+        NodeLimitKind::Aks => return finding.suggest("move pools to a second cluster"),
+        NodeLimitKind::FreeTier => {
+            return finding.propose_value(
+                &cluster.resource,
+                Field::Tier,
+                "Standard",
+                "move to the Standard tier, which is paid for",
+            );
+        }
         NodeLimitKind::Kubenet => (Migration::Overlay, "move to Azure CNI Overlay"),
         NodeLimitKind::BasicLoadBalancer => (
             Migration::StandardLoadBalancer,
@@ -110,7 +147,7 @@ fn remedy(kind: NodeLimitKind, cluster: &Cluster) -> String {
         ),
         NodeLimitKind::AzurePolicy => (Migration::Cilium, "move to the `cilium` network policy"),
     };
-    migration.advise([cluster], advice)
+    finding.propose_migration(migration, cluster, advice)
 }
 
 #[cfg(test)]

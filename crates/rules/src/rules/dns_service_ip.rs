@@ -87,7 +87,12 @@ fn missing(
     Some(
         finding
             .at(Some(range.origin?), "the two are set together")
-            .suggest(remedy),
+            .propose_value(
+                &resolved.cluster.resource,
+                Field::DnsServiceIp,
+                cidr::dns_address(net).to_string(),
+                remedy,
+            ),
     )
 }
 
@@ -117,7 +122,12 @@ fn misplaced(
             return Some(
                 finding
                     .suggest(format!("set `{range}` to a range that holds {text}"))
-                    .suggest(format!("remove `{name}`")),
+                    .propose_value(
+                        &resolved.cluster.resource,
+                        Field::DnsServiceIp,
+                        Literal::Null,
+                        format!("unset `{name}`"),
+                    ),
             );
         }
         (_, None) => format!("lies outside the service CIDR {net}"),
@@ -132,7 +142,12 @@ fn misplaced(
     let finding = FindingBuilder::error(format!("the DNS address {text} {problem}"))
         .at(origin, "the DNS address")
         .also(range.origin, "the service CIDR");
-    Some(finding.suggest_edit(origin, better, format!("set `{name}` to {better}")))
+    Some(finding.propose_value(
+        &resolved.cluster.resource,
+        Field::DnsServiceIp,
+        better.to_string(),
+        format!("set `{name}` to {better}"),
+    ))
 }
 
 #[cfg(test)]

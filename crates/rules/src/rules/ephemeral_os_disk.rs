@@ -63,10 +63,14 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
             })
         };
         if let Some(finding) = problem {
-            let disk_type = pool.os_disk_type.origin();
             findings.report(
                 resource,
-                finding.suggest_edit(disk_type, "Managed", "use a \"Managed\" disk"),
+                finding.propose_value(
+                    resource,
+                    Field::OsDiskType,
+                    "Managed",
+                    "use a \"Managed\" disk",
+                ),
             );
         }
     }
@@ -85,11 +89,16 @@ fn does_not_fit(
             .at(pool.os_disk_type.origin(), "needs local storage")
             .also(pool.vm_size.origin(), "has none for it");
         return Some(match vm.with_local_disk() {
-            Some(variant) => finding.suggest(format!(
-                "use {}, which has {} GiB for it",
-                variant.name,
-                variant.local_storage_gib().0
-            )),
+            Some(variant) => finding.propose_value(
+                &pool.resource,
+                Field::VmSize,
+                &*variant.name,
+                format!(
+                    "use {}, which has {} GiB for it",
+                    variant.name,
+                    variant.local_storage_gib().0
+                ),
+            ),
             None => finding,
         });
     }
@@ -140,11 +149,12 @@ fn does_not_fit(
         pool.vm_size.origin(),
         format!("holds {} GiB", Grouped(room)),
     );
-    Some(
-        finding
-            .over_limit(size, room)
-            .suggest_edit(setting.origin(), room, remedy),
-    )
+    Some(finding.over_limit(size, room).propose_value(
+        &pool.resource,
+        Field::OsDiskSize,
+        room,
+        remedy,
+    ))
 }
 
 #[cfg(test)]

@@ -29,22 +29,26 @@ const INFO: RuleInfo = RuleInfo::new(
 fn check(analysis: &Analysis<'_>, allocator: &mut RangeAllocator<'_>, findings: &mut Findings<'_>) {
     let inventory = analysis.inventory();
     let of_clusters = analysis.clusters().iter().flat_map(|resolved| {
-        [&resolved.pod_ranges, &resolved.service_ranges]
-            .map(|ranges| (&resolved.cluster.resource, ranges, None))
+        [
+            (&resolved.pod_ranges, Field::PodCidr),
+            (&resolved.service_ranges, Field::ServiceCidr),
+        ]
+        .map(|(ranges, field)| (&resolved.cluster.resource, field, ranges, None))
     });
     let of_networks = analysis.networks().map(|resolved| {
         (
             &resolved.network.resource,
+            Field::AddressSpace,
             &resolved.space,
             resolved.aks_run,
         )
     });
-    for (resource, ranges, run) in of_clusters.chain(of_networks) {
+    for (resource, field, ranges, run) in of_clusters.chain(of_networks) {
         for &(text, origin, error) in &ranges.invalid {
             let (finding, nearest) = describe(text, origin, error);
             findings.report(
                 resource,
-                suggest_nearest(finding, origin, nearest).affecting_runs(run),
+                suggest_nearest(finding, (resource, field), origin, nearest).affecting_runs(run),
             );
         }
     }
@@ -76,7 +80,12 @@ fn check(analysis: &Analysis<'_>, allocator: &mut RangeAllocator<'_>, findings: 
                         "",
                     )
                 }
-                None => suggest_nearest(finding, origin, nearest),
+                None => suggest_nearest(
+                    finding,
+                    (&inventory[id].resource, Field::AddressPrefixes),
+                    origin,
+                    nearest,
+                ),
             };
             findings.report(&inventory[id].resource, finding.affecting_runs(run));
         }
@@ -118,13 +127,18 @@ fn describe(text: &str, origin: &Origin, error: CidrError) -> (FindingBuilder, O
 
 fn suggest_nearest(
     finding: FindingBuilder,
+    (resource, field): (&Resource, Field),
     origin: &Origin,
     nearest: Option<IpNet>,
 ) -> FindingBuilder {
     match nearest {
-        Some(net) => finding.suggest_edit(
-            Some(origin),
-            net,
+        Some(net) => finding.propose(
+            [Amendment::replace(
+                resource,
+                field,
+                Some(origin),
+                net.to_string(),
+            )],
             format!("use {net}, which holds that address"),
         ),
         None => finding.suggest("write an address and a prefix length, such as \"10.1.0.0/24\""),
@@ -164,9 +178,12 @@ mod tests {
                 m.node_subnet("10.64.1.0/22");
                 m.add_subnet(other);
             });
-            finding.remedies[0].edits[0].value.clone()
+            finding.remedies[0].message.clone()
         });
-        assert_eq!(remedies, ["10.64.0.0/22", "10.64.4.0/22"]);
+        assert!(
+            remedies[0].contains("10.64.0.0/22") && remedies[1].contains("10.64.4.0/22"),
+            "{remedies:?}"
+        );
     }
 
     #[test]

@@ -26,15 +26,26 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
     let most = analysis.tuning().limit_of(Limit::PodsPerNode);
     for resolved in analysis.pools().filter(|pool| pool.sets_max_pods()) {
         let (resource, setting) = (&resolved.pool.resource, &resolved.pool.max_pods);
-        let Some(written) = findings.known(resource, setting) else {
+        // An unknown that may be 0 may mean AKS's default.
+        let is_stated = |pods: &Amount| pods.lower_bound() > 0 || setting.unknown().is_none();
+        let Some(stated) = Amount::of(setting).filter(is_stated) else {
+            findings.known(resource, setting);
             continue;
         };
-        let pods = resolved.max_pods.lower_bound();
-        let (severity, bound, limit) = if pods < least {
+        let pods = stated.lower_bound();
+        let written = match setting.value() {
+            Some(written) => written.to_string(),
+            None if pods < least => format!("at most {}", stated.upper_bound()),
+            None => stated.to_string(),
+        };
+        let is_windows = resolved.is_windows().is_yes();
+        let (severity, bound, limit) = if findings.decide(resource, stated.below(least)) {
             (Severity::Error, "AKS needs at least", least)
-        } else if pods > most.value {
+        } else if findings.decide(resource, stated.above(most.value)) {
             (Severity::Error, "AKS allows at most", most.value)
-        } else if pods > limits::WINDOWS_PODS_PER_NODE && resolved.is_windows().is_yes() {
+        } else if is_windows
+            && findings.decide(resource, stated.above(limits::WINDOWS_PODS_PER_NODE))
+        {
             let bound = "on Windows, AKS advises at most";
             (Severity::Warning, bound, limits::WINDOWS_PODS_PER_NODE)
         } else {
@@ -43,11 +54,14 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
         let (title, name) = (resolved.title(), attribute_name(setting, Field::MaxPods));
         let message = format!("{title} sets `{name}` to {written}; {bound} {limit}");
         let direction = if pods < limit { "more" } else { "less" };
-        let remedy = format!("set it to {limit} or {direction}");
+        // A pool as a whole needs room for some pods too.
+        let for_pool = limits::MIN_PODS_PER_POOL.div_ceil(resolved.nodes.lower_bound().max(1));
+        let fitting = limit.max(for_pool);
+        let remedy = format!("set it to {fitting} or {direction}");
         let mut finding = FindingBuilder::new(severity, message)
             .outside_limit(pods, limit)
             .at(setting.origin(), format!("{written} pods on each node"))
-            .suggest_edit(setting.origin(), limit, remedy);
+            .propose_value(resource, Field::MaxPods, fitting, remedy);
         if limit == most.value {
             finding = finding.also_configured(&most, "the limit is set here");
         }

@@ -16,7 +16,8 @@ const INFO: RuleInfo = RuleInfo::new(
     "On flat Azure CNI a node takes an address for each of its `max_pods` as it starts. A GPU node \
      runs a few large pods, so a GPU pool that sets more than 110 gets a warning.\n\n\
      A node also keeps back 20 MB of memory for each of its `max_pods`, and 50 MB more, up to a \
-     quarter of all that it has. A pool that reaches that cap gets a note.",
+     quarter of all that it has. A pool whose own `max_pods` reaches that cap gets a note. \
+     AKS's default gets none.",
 )
 .examples(
     concat!(
@@ -69,7 +70,8 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
         let (finding, fitting) = if findings.decide(&pool.resource, is_wasteful) {
             let message = format!("{title} takes {pods} pod addresses for each GPU node");
             (FindingBuilder::warning(message), GPU_PODS_PER_NODE)
-        } else if pods > below_cap
+        } else if resolved.sets_max_pods()
+            && pods > below_cap
             && below_cap >= limits::MIN_PODS_PER_POOL
             && reserves_by_pods(resolved)
         {
@@ -92,7 +94,7 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
             .also(pool.vm_size.origin(), vm.name.clone())
             .assuming_max_pods_of(resolved)
             .over_limit(pods, fitting)
-            .suggest_edit(origin, fitting, remedy);
+            .propose_value(&pool.resource, Field::MaxPods, fitting, remedy);
         findings.report(&pool.resource, finding);
     }
 }
@@ -121,6 +123,11 @@ mod tests {
             [set(110), set(111), set(251), unknown()].map(|pods| with(gpu, pods, Model::flat));
         assert_eq!(outcomes, [Pass, Warning, Pass, Undecided]);
         assert_eq!(with(gpu, set(250), |_| ()), Pass);
+    }
+
+    #[test]
+    fn the_default_of_aks_gets_no_note() {
+        assert_eq!(with("Standard_D2s_v5", Setting::Unset, |_| ()), Pass);
     }
 
     #[test]

@@ -49,6 +49,8 @@ mod vnet_address_limit;
 use akslint_model::RuleInfo;
 
 pub(crate) use self::built_in::BuiltIn;
+pub(crate) use self::network_change::RULE as NETWORK_CHANGE;
+pub(crate) use self::pool_rotation::{RULE as POOL_ROTATION, temporary_name};
 pub(crate) use self::subnet_capacity::RULE as SUBNET_CAPACITY;
 
 pub(crate) static BUILT_IN: &[&BuiltIn] = &[

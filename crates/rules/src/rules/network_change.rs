@@ -11,7 +11,7 @@ use crate::arithmetic::cidr;
 use crate::azurerm::{Difference, Effect};
 use crate::change::{Change, Outcome, Reason};
 
-pub(super) const RULE: BuiltIn = BuiltIn::of_change(INFO, check);
+pub(crate) const RULE: BuiltIn = BuiltIn::of_change(INFO, check);
 
 const INFO: RuleInfo = RuleInfo::new(
     "network-change",

@@ -1,6 +1,6 @@
 use akslint_model::{DataPlane, Dialect, NetworkMode, NetworkPlugin, NetworkPolicy, OutboundType};
 
-use super::shared::migration::{Migration, use_overlay};
+use super::shared::migration::{Migration, Migrations};
 use super::shared::prelude::*;
 
 pub(super) const RULE: BuiltIn = BuiltIn::new(INFO, check).refusal();
@@ -94,7 +94,7 @@ impl ProfileCheck<'_, '_> {
                 FindingBuilder::error(format!("{feature} needs the `azure` network plugin"))
                     .at(origin, "needs the `azure` plugin")
                     .also(profile.plugin.origin(), "another plugin")
-                    .suggest(use_overlay(resolved.cluster, ""))
+                    .propose_overlay(resolved.cluster, "")
                     .suggest(format!("do without {feature}"))
             };
             if self.forbid(is_on.and(is_other.clone()), finding) {
@@ -110,8 +110,10 @@ impl ProfileCheck<'_, '_> {
                 );
                 FindingBuilder::error("the `cilium` network policy needs the Cilium data plane")
                     .at(policy.origin(), "the network policy")
-                    .suggest(
-                        Migration::DataPlane(DataPlane::Cilium).advise([resolved.cluster], &advice),
+                    .propose_migration(
+                        Migration::DataPlane(DataPlane::Cilium),
+                        resolved.cluster,
+                        &advice,
                     )
             },
         );
@@ -122,11 +124,7 @@ impl ProfileCheck<'_, '_> {
             FindingBuilder::error("the Cilium data plane takes only the `cilium` network policy")
                 .at(policy.origin(), "another policy")
                 .also(plane.origin(), "the data plane")
-                .suggest_edit(
-                    policy.origin(),
-                    "cilium",
-                    Migration::Cilium.advise([resolved.cluster], "set it to \"cilium\""),
-                )
+                .propose_migration(Migration::Cilium, resolved.cluster, "set it to \"cilium\"")
         });
     }
 
@@ -144,12 +142,11 @@ impl ProfileCheck<'_, '_> {
             let finding = FindingBuilder::error("`pod_cidr` is set, but without Overlay pods take their addresses from a subnet")
                 .at(pods.origin(), "the provider refuses this")
                 .also(profile.plugin.origin(), "Azure CNI without Overlay")
-                .suggest("remove `pod_cidr`");
+                .propose_value(&resolved.cluster.resource, Field::PodCidr, Literal::Null, "unset `pod_cidr`");
             if resolved.cluster.lacks_overlay_input {
                 return finding;
             }
-            let advice = "set `network_plugin_mode = \"overlay\"`";
-            finding.suggest(Migration::Overlay.advise([resolved.cluster], advice))
+            finding.propose_migration(Migration::Overlay, resolved.cluster, "set `network_plugin_mode = \"overlay\"`")
         });
 
         let versions = &profile.ip_versions;
@@ -158,11 +155,16 @@ impl ProfileCheck<'_, '_> {
         let _ = self.forbid(has_v6.clone().and(!has_v4), || {
             FindingBuilder::error("a cluster cannot use IPv6 alone")
                 .at(versions.origin(), "the IP versions")
-                .suggest("add \"IPv4\"")
+                .propose_value(
+                    &resolved.cluster.resource,
+                    Field::IpVersions,
+                    "IPv4",
+                    "add \"IPv4\"",
+                )
         }) || self.forbid(has_v6.and(is_flat), || {
             FindingBuilder::warning("Azure CNI supports dual stack only with Overlay")
                 .at(versions.origin(), "the IP versions")
-                .suggest(use_overlay(resolved.cluster, ""))
+                .propose_overlay(resolved.cluster, "")
         });
     }
 
@@ -182,8 +184,9 @@ impl ProfileCheck<'_, '_> {
                 )
                 .at(outbound.origin(), "the outbound type")
                 .suggest("set `vnet_subnet_id` in the default pool")
-                .suggest_edit(
-                    outbound.origin(),
+                .propose_value(
+                    &resolved.cluster.resource,
+                    Field::OutboundType,
                     "loadBalancer",
                     "use \"loadBalancer\"",
                 )
@@ -218,15 +221,16 @@ impl ProfileCheck<'_, '_> {
             || {
                 finding("kubenet", profile.plugin.origin())
                     .assuming(&profile.plugin, Field::NetworkPlugin, "kubenet")
-                    .suggest(use_overlay(cluster.cluster, ""))
+                    .propose_overlay(cluster.cluster, "")
             },
         ) || self.forbid(
             pool.is_windows()
                 .and(Verdict::is(&profile.data_plane, DataPlane::Cilium)),
             || {
-                finding("the Cilium data plane", profile.data_plane.origin()).suggest(
-                    Migration::DataPlane(DataPlane::Azure)
-                        .advise([cluster.cluster], "use the `azure` data plane"),
+                finding("the Cilium data plane", profile.data_plane.origin()).propose_migration(
+                    Migration::DataPlane(DataPlane::Azure),
+                    cluster.cluster,
+                    "use the `azure` data plane",
                 )
             },
         );

@@ -72,8 +72,9 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
             .at(setting.origin(), format!("{} GB", Grouped(size)))
             .assuming(setting, Field::OsDiskSize, size)
             .outside_limit(size, fitting)
-            .suggest_edit(
-                setting.origin(),
+            .propose_value(
+                resource,
+                Field::OsDiskSize,
                 fitting,
                 format!("set `{name}` to {fitting} or {direction}"),
             );

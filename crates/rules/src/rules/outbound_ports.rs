@@ -50,16 +50,18 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
         let counts = [
             (
                 &profile.managed_outbound_ips,
+                Field::ManagedOutboundIps,
                 "a load balancer",
                 MANAGED_OUTBOUND_ADDRESSES,
             ),
             (
                 &profile.nat_gateway_ips,
+                Field::NatGatewayIps,
                 "a NAT gateway",
                 NAT_GATEWAY_ADDRESSES,
             ),
         ];
-        for (setting, owner, most) in counts {
+        for (setting, field, owner, most) in counts {
             if let Some(count) = Amount::of(setting)
                 && findings.decide(resource, count.above(most))
             {
@@ -71,8 +73,9 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
                     .over_limit(count.lower_bound(), most);
                 findings.report(
                     resource,
-                    finding.suggest_edit(
-                        setting.origin(),
+                    finding.propose_value(
+                        resource,
+                        field,
                         most,
                         format!("set it to {most} or less"),
                     ),
@@ -122,8 +125,9 @@ fn port_fault(
         return None;
     };
     let finding = finding.at(setting.origin(), "the ports of each node");
-    Some(finding.suggest_edit(
-        setting.origin(),
+    Some(finding.propose_value(
+        resource,
+        Field::OutboundPorts,
         fitting,
         format!("set `{name}` to {fitting}"),
     ))
@@ -166,8 +170,9 @@ fn more_addresses(finding: FindingBuilder, cluster: &Cluster, needed: u64) -> Fi
     if needed > MANAGED_OUTBOUND_ADDRESSES {
         return finding;
     }
-    finding.suggest_edit(
-        managed.origin(),
+    finding.propose_value(
+        &cluster.resource,
+        Field::ManagedOutboundIps,
         needed,
         format!("set `{name}` to {needed}"),
     )
@@ -234,8 +239,7 @@ mod tests {
                 .message
                 .ends_with("(3 nodes + 1 surge) × 21,000 = 84,000; 1 address × 64,000 = 64,000")
         );
-        let remedies =
-            "set `managed_outbound_ip_count` to 2\nor set `outbound_ports_allocated` to 16000\n";
+        let remedies = "set `managed_outbound_ip_count` to 2 (safe)\nor set `outbound_ports_allocated` to 16000 (safe)\n";
         assert!(finding.help.starts_with(remedies), "{}", finding.help);
     }
 }

@@ -142,9 +142,11 @@ fn describe(
         .and_then(|net| allocator.network_range(to_move.id, net))
     {
         Some(free) => finding.suggest(format!(
-            "move the VNet and its subnets to {free}, which is free"
+            "before the first apply, move the VNet and its subnets to {free}, which is free"
         )),
-        None => finding.suggest("move one of the two, with its subnets, to a free range"),
+        None => finding.suggest(
+            "before the first apply, move one of the two, with its subnets, to a free range",
+        ),
     }
 }
 
@@ -213,7 +215,7 @@ mod tests {
         });
         assert_eq!(
             finding.help,
-            "move the VNet and its subnets to 10.128.0.0/10, which is free"
+            "before the first apply, move the VNet and its subnets to 10.128.0.0/10, which is free"
         );
     }
 }

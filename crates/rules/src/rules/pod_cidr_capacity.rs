@@ -2,7 +2,7 @@ use super::shared::cluster_range::{ClusterRange, Purpose};
 use super::shared::prelude::*;
 use crate::arithmetic::cidr;
 
-pub(super) const RULE: BuiltIn = BuiltIn::allocating(INFO, check).refusal();
+pub(super) const RULE: BuiltIn = BuiltIn::allocating(INFO, check).refusal().coming_later();
 
 const INFO: RuleInfo = RuleInfo::new(
     "pod-cidr-capacity",
@@ -109,7 +109,7 @@ mod tests {
             assert!(
                 finding
                     .help
-                    .starts_with(&format!("set `pod_cidr` to {proposal}")),
+                    .contains(&format!("set `pod_cidr` to {proposal}")),
                 "{}",
                 finding.help
             );

@@ -56,7 +56,7 @@ fn check(analysis: &Analysis<'_>, allocator: &mut RangeAllocator<'_>, findings: 
         .filter(|load| load.serves(SubnetRole::Pods))
     {
         let full = load.at_full_density(analysis);
-        if subnet_overflow::overflows(findings, load, &load.demand.required()) {
+        if subnet_overflow::overflows(analysis, findings, load, &load.demand.required()) {
             let problem = (
                 Severity::Error,
                 "the pod subnet is too small",
@@ -73,7 +73,9 @@ fn check(analysis: &Analysis<'_>, allocator: &mut RangeAllocator<'_>, findings: 
             continue;
         }
         let is_decided = load.demand.required().exceeds(&load.usable) == Verdict::No;
-        if is_decided && subnet_overflow::overflows(findings, &full, &full.demand.required()) {
+        if is_decided
+            && subnet_overflow::overflows(analysis, findings, &full, &full.demand.required())
+        {
             let problem = (
                 Severity::Warning,
                 "the pod subnet is too small for full nodes",

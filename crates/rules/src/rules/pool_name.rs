@@ -1,4 +1,6 @@
-use akslint_model::{ClusterId, Pool, RunId};
+use std::sync::Arc;
+
+use akslint_model::{ClusterId, Pool, RunId, Unknown};
 use rustc_hash::FxHashMap;
 
 use super::shared::prelude::*;
@@ -40,10 +42,10 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
     for resolved in analysis.pools() {
         let pool = resolved.pool;
         let names = [
-            (&pool.name, pool.name_suffix, "pool name"),
-            (&pool.rotation_name, 0, "rotation name"),
+            (&pool.name, Field::Name, pool.name_suffix, "pool name"),
+            (&pool.rotation_name, Field::RotationName, 0, "rotation name"),
         ];
-        for (setting, suffix, noun) in names {
+        for (setting, field, suffix, noun) in names {
             let Some(name) = findings.known(&pool.resource, setting) else {
                 continue;
             };
@@ -51,9 +53,10 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
             if let Some((problem, better)) = problem {
                 let finding = FindingBuilder::error(format!("the {noun} `{name}` {problem}"))
                     .at(setting.origin(), "AKS refuses this name")
-                    .suggest_edit(
-                        setting.origin(),
-                        &better,
+                    .propose_value(
+                        &pool.resource,
+                        field,
+                        &*better,
                         format!("use a name such as `{better}`"),
                     );
                 findings.report(&pool.resource, finding);
@@ -71,9 +74,19 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
                         .only_if_exists(&owner.resource)
                         .suggest("choose a name that no pool of the cluster has");
                 findings.report(&pool.resource, finding);
+            } else if field == Field::Name && suffix == 0 {
+                findings.undecided_if_unknown(&pool.resource, may_repeat(resolved));
             }
         }
     }
+}
+
+/// The cause, if `pool` may stand for several pools of one cluster, which then share its name.
+fn may_repeat<'p>(pool: &ResolvedPool<'p>) -> Option<&'p Arc<Unknown>> {
+    pool.cluster
+        .filter(|cluster| cluster.resource.uncertain.is_none())?;
+    let cause = pool.pool.resource.uncertain.as_ref();
+    cause.filter(|cause| *cause.instances().end() > 1)
 }
 
 /// What is wrong with `name`, to which `suffix` characters are appended, and a name that is right.

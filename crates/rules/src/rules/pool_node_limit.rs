@@ -1,4 +1,5 @@
 use super::shared::prelude::*;
+use super::shared::sizes::lowering;
 use crate::arithmetic::largest_that_fits;
 use crate::limits::Limit;
 
@@ -51,15 +52,14 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
         let max_surge = pool.max_surge.unwrap_or_default();
         let fits = |nodes: u64| nodes.saturating_add(max_surge.nodes(nodes)) <= limit.value;
         let fitting = largest_that_fits(0..=limit.value, fits).unwrap_or(0);
-        let (size, field) = pool.size_setting();
-        let name = attribute_name(size, field);
-        let remedy = format!("lower `{name}` to {fitting}, and put the rest in another pool");
+        let (names, amendments) = lowering(pool, fitting);
+        let remedy = format!("lower {names} to {fitting}, and put the rest in another pool");
         let finding = finding
             .at_size_of(pool)
             .over_limit(peak.lower_bound(), limit.value)
             .assuming_surge_of(pool)
             .also_configured(&limit, "the limit is set here")
-            .suggest_edit(size.origin(), fitting, remedy);
+            .propose(amendments, remedy);
         findings.report(resource, finding);
     }
 }

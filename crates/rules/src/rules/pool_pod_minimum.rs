@@ -1,7 +1,7 @@
 use super::shared::prelude::*;
 use crate::limits::MIN_PODS_PER_POOL;
 
-pub(super) const RULE: BuiltIn = BuiltIn::new(INFO, check).refusal();
+pub(super) const RULE: BuiltIn = BuiltIn::new(INFO, check).refusal().coming_later();
 
 const INFO: RuleInfo = RuleInfo::new(
     "pool-pod-minimum",
@@ -79,16 +79,18 @@ fn describe(
         .at(setting.origin(), format!("{pods} pods on each node"))
         .also(size.origin(), counted(count, "node"))
         .over_limit(MIN_PODS_PER_POOL, count * pods)
-        .suggest_edit(
-            setting.origin(),
+        .propose_value(
+            &pool.pool.resource,
+            Field::MaxPods,
             more_pods,
             raise(
                 input_name(&pool.pool.resource, setting, Field::MaxPods),
                 more_pods,
             ),
         );
-    finding.suggest_edit(
-        size.origin(),
+    finding.propose_value(
+        &pool.pool.resource,
+        field,
         more_nodes,
         raise(attribute_name(size, field), more_nodes),
     )

@@ -12,7 +12,7 @@ use crate::arithmetic::cidr;
 use crate::azurerm::Effect;
 use crate::change::{Change, Reason, is_same_subnet};
 
-pub(super) const RULE: BuiltIn = BuiltIn::of_change(INFO, check);
+pub(crate) const RULE: BuiltIn = BuiltIn::of_change(INFO, check);
 
 const INFO: RuleInfo = RuleInfo::new(
     "pool-rotation",
@@ -116,8 +116,22 @@ fn check_temporary_name(rotation: &Rotation<'_>, findings: &mut Findings<'_>) {
     if !setting.is_unset() {
         return;
     }
-    // Only azurerm has this attribute, so it is not a `Field`.
-    let attribute = pool.pool.resource.input_for("temporary_name_for_rotation");
+    let (attribute, name) = (resource.name_of(Field::RotationName), temporary_name(pool));
+    let finding = rotation
+        .error(&format!("which has no `{attribute}`"))
+        .also_at(resource.location.clone(), "the name belongs in this block")
+        .propose_value(
+            resource,
+            Field::RotationName,
+            &*name,
+            format!("set `{attribute} = \"{name}\"`"),
+        );
+    let finding = suggest_reverting(finding, &rotation.causes).with_note(SHOWN_AS_UPDATE);
+    findings.report(resource, finding);
+}
+
+/// A name for the temporary pool of `pool`: `appstmp`.
+pub(crate) fn temporary_name(pool: &ResolvedPool<'_>) -> String {
     let length = if pool.is_windows().is_yes() {
         STEM_OF_WINDOWS
     } else {
@@ -129,17 +143,12 @@ fn check_temporary_name(rotation: &Rotation<'_>, findings: &mut Findings<'_>) {
         .chars()
         .take(length)
         .collect();
-    let ending = if pool.name() == Some(&format!("{stem}tmp")) {
-        "rot"
+    let name = format!("{stem}tmp");
+    if pool.name() == Some(&name) {
+        format!("{stem}rot")
     } else {
-        "tmp"
-    };
-    let finding = rotation
-        .error(&format!("which has no `{attribute}`"))
-        .also_at(resource.location.clone(), "the name belongs in this block")
-        .suggest(format!("set `{attribute} = \"{stem}{ending}\"`"));
-    let finding = suggest_reverting(finding, &rotation.causes).with_note(SHOWN_AS_UPDATE);
-    findings.report(resource, finding);
+        name
+    }
 }
 
 fn check_subnet(

@@ -1,8 +1,8 @@
 use akslint_model::{Cluster, LoadBalancerSku, NetworkPlugin, NetworkPolicy, PoolKind};
 
-use super::shared::migration::{Migration, use_overlay};
+use super::shared::migration::{Migration, Migrations};
 use super::shared::prelude::*;
-use crate::catalogue::Availability;
+use crate::catalogue::{Availability, VmSize};
 use crate::limits::retirement;
 
 pub(super) const RULE: BuiltIn = BuiltIn::new(INFO, check);
@@ -38,52 +38,51 @@ const INFO: RuleInfo = RuleInfo::new(
 .stated_in(&[source::RELEASE_NOTES, source::KUBENET, source::OVERLAY]);
 
 fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
+    let advises = !analysis.tuning().is_trial;
     for resolved in analysis.clusters() {
-        check_cluster(findings, resolved.cluster);
+        check_cluster(findings, resolved.cluster, advises);
     }
     for resolved in analysis.pools() {
-        check_pool(findings, resolved);
+        check_pool(findings, resolved, advises);
     }
 }
 
-fn check_cluster(findings: &mut Findings<'_>, cluster: &Cluster) {
+fn check_cluster(findings: &mut Findings<'_>, cluster: &Cluster, advises: bool) {
     let (resource, profile) = (&cluster.resource, &cluster.network);
-    if findings.known(resource, &profile.load_balancer_sku) == Some(&LoadBalancerSku::Basic) {
-        let origin = profile.load_balancer_sku.origin();
-        let finding = ended(
-            "the basic load balancer",
+    let is_basic =
+        findings.known(resource, &profile.load_balancer_sku) == Some(&LoadBalancerSku::Basic);
+    let is_kubenet = findings.known(resource, &profile.plugin) == Some(&NetworkPlugin::Kubenet);
+    let mut report = |finding, advise: &dyn Fn(FindingBuilder) -> FindingBuilder| {
+        findings.report(resource, if advises { advise(finding) } else { finding });
+    };
+    if is_basic {
+        let (date, origin) = (
             retirement::BASIC_LOAD_BALANCER,
-            origin,
+            profile.load_balancer_sku.origin(),
         );
-        let advice = Migration::StandardLoadBalancer.advise([cluster], "use \"standard\"");
-        findings.report(resource, finding.suggest_edit(origin, "standard", advice));
+        report(ended("the basic load balancer", date, origin), &|finding| {
+            finding.propose_migration(Migration::StandardLoadBalancer, cluster, "use \"standard\"")
+        });
     }
-    if findings.known(resource, &profile.plugin) == Some(&NetworkPlugin::Kubenet) {
-        let finding = ending(
-            Severity::Warning,
-            "kubenet",
-            retirement::KUBENET,
-            profile.plugin.origin(),
-        )
-        .assuming(&profile.plugin, Field::NetworkPlugin, "kubenet")
-        .suggest(use_overlay(cluster, ", which needs no more addresses"));
-        findings.report(resource, finding);
+    if is_kubenet {
+        let (date, origin) = (retirement::KUBENET, profile.plugin.origin());
+        let finding = ending(Severity::Warning, "kubenet", date, origin);
+        report(
+            finding.assuming(&profile.plugin, Field::NetworkPlugin, "kubenet"),
+            &|finding| finding.propose_overlay(cluster, ", which needs no more addresses"),
+        );
     }
     if profile.policy.value() == Some(&NetworkPolicy::Azure) {
-        let feature = "the `azure` network policy";
-        let finding = ending(
-            Severity::Note,
-            feature,
-            retirement::AZURE_POLICY,
-            profile.policy.origin(),
+        let (date, origin) = (retirement::AZURE_POLICY, profile.policy.origin());
+        let advice = "move to the `cilium` policy and data plane";
+        report(
+            ending(Severity::Note, "the `azure` network policy", date, origin),
+            &|finding| finding.propose_migration(Migration::Cilium, cluster, advice),
         );
-        let advice =
-            Migration::Cilium.advise([cluster], "move to the `cilium` policy and data plane");
-        findings.report(resource, finding.suggest(advice));
     }
 }
 
-fn check_pool(findings: &mut Findings<'_>, resolved: &ResolvedPool<'_>) {
+fn check_pool(findings: &mut Findings<'_>, resolved: &ResolvedPool<'_>, advises: bool) {
     let (pool, resource) = (resolved.pool, &resolved.pool.resource);
     if findings.known(resource, &pool.kind) == Some(&PoolKind::AvailabilitySet) {
         let (origin, successor) = (pool.kind.origin(), "VirtualMachineScaleSets");
@@ -94,7 +93,12 @@ fn check_pool(findings: &mut Findings<'_>, resolved: &ResolvedPool<'_>) {
         );
         findings.report(
             resource,
-            finding.suggest_edit(origin, successor, format!("use \"{successor}\"")),
+            finding.propose_value(
+                resource,
+                Field::PoolKind,
+                successor,
+                format!("use \"{successor}\""),
+            ),
         );
     }
     if let Some(image) = findings
@@ -114,19 +118,36 @@ fn check_pool(findings: &mut Findings<'_>, resolved: &ResolvedPool<'_>) {
         .as_ref()
         .filter(|_| !resolved.has_undersized_vm().is_yes())
     {
-        let (severity, state) = match vm.value.availability {
-            Availability::Offered => return,
-            Availability::Retiring => (Severity::Note, "is due to retire"),
-            Availability::Retired => (Severity::Warning, "is retired"),
-        };
-        let message = format!(
-            "{} runs on {}, which {state}",
-            resolved.title(),
-            vm.value.name
-        );
-        let finding = FindingBuilder::new(severity, message).at(pool.vm_size.origin(), state);
-        findings.report(resource, finding.suggest("move to a newer series"));
+        check_size(findings, resolved, &vm.value, advises);
     }
+}
+
+fn check_size(
+    findings: &mut Findings<'_>,
+    resolved: &ResolvedPool<'_>,
+    size: &VmSize,
+    advises: bool,
+) {
+    let (severity, state, verb) = match size.availability {
+        Availability::Offered => return,
+        Availability::Retiring => (Severity::Note, "is due to retire", "retires"),
+        Availability::Retired => (Severity::Warning, "is retired", "retired"),
+    };
+    let end = size.retirement_date().map_or_else(
+        || state.to_owned(),
+        |date| format!("Azure {verb} on {date}"),
+    );
+    let message = format!("{} runs on {}, which {end}", resolved.title(), size.name);
+    let pool = resolved.pool;
+    let finding = FindingBuilder::new(severity, message).at(pool.vm_size.origin(), state);
+    let finding = match advises.then(|| size.successor()).flatten() {
+        Some(VmSize { name, .. }) => {
+            let advice = format!("move to its successor, {name}");
+            finding.propose_value(&pool.resource, Field::VmSize, &*name, advice)
+        }
+        None => finding.suggest("move to a newer series"),
+    };
+    findings.report(&pool.resource, finding);
 }
 
 fn ended(feature: &str, date: &str, origin: Option<&Origin>) -> FindingBuilder {

@@ -74,7 +74,7 @@ fn too_wide(service: &ClusterRange<'_>) -> Option<FindingBuilder> {
                 Severity::Error,
                 &format!("is wider than a /{WIDEST_IPV6_SERVICE_LENGTH}"),
             );
-            Some(finding.suggest_edit(service.range.origin, &fitting, format!("use {fitting}")))
+            Some(finding.propose([service.replaced_by(&fitting)], format!("use {fitting}")))
         }
     }
 }

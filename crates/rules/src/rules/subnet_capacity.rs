@@ -2,7 +2,7 @@ use super::shared::prelude::*;
 use super::shared::subnet_overflow::{self, Surges};
 use crate::analysis::SubnetRole;
 
-pub(crate) const RULE: BuiltIn = BuiltIn::allocating(INFO, check).refusal();
+pub(crate) const RULE: BuiltIn = BuiltIn::allocating(INFO, check).refusal().coming_later();
 
 const INFO: RuleInfo = RuleInfo::new(
     "subnet-capacity",
@@ -45,7 +45,7 @@ fn check(analysis: &Analysis<'_>, allocator: &mut RangeAllocator<'_>, findings: 
         .iter()
         .filter(|load| !load.serves(SubnetRole::Pods))
     {
-        if subnet_overflow::overflows(findings, load, &load.demand.steady) {
+        if subnet_overflow::overflows(analysis, findings, load, &load.demand.steady) {
             let problem = (Severity::Error, "the subnet is too small", Surges::Largest);
             subnet_overflow::report(analysis, allocator, findings, load, problem, |finding| {
                 finding.with_note(if load.fails_azures_check(analysis, &load.shares) {
@@ -91,20 +91,15 @@ mod tests {
             "the subnet is too small: (4 nodes + 2 surge) × (1 + 110 pods) = 666; \
              10.64.1.0/24 has 251"
         );
-        let remedies: Vec<_> = finding
-            .remedies
-            .iter()
-            .map(|remedy| &remedy.message)
-            .collect();
-        assert_eq!(
-            remedies[..3],
-            [
-                "use 10.64.0.0/22 (1,019 addresses), which is free",
-                "lower `node_count` to 1",
-                "lower `max_pods` to 40",
-            ]
-        );
-        assert!(remedies[3].contains("overlay"));
+        for remedy in [
+            "lower `node_count` to 1: 111 + 111 surge = 222 of 251",
+            "add the subnet 10.64.4.0/22, and move pool `system` to it: 444 + 444 to rotate = 888 of 1,019",
+            "\"overlay\", so that pods leave the subnet: 4 + 2 surge = 6 of 251",
+            "lower `max_pods` to 40: 164 + 82 surge = 246 of 251",
+            "use 10.64.0.0/22, which is free: 444 + 222 surge = 666 of 1,019",
+        ] {
+            assert!(finding.help.contains(remedy), "{}", finding.help);
+        }
     }
 
     #[test]
@@ -139,8 +134,8 @@ mod tests {
             flat(m, "10.64.0.0/24", set(9));
             m.network().address_space = ranges(["10.64.0.0/24"]);
         });
-        let remedy = "use 10.64.2.0/23 (507 addresses) and add it to the VNet's address space";
-        assert!(finding.help.starts_with(remedy), "{}", finding.help);
+        let remedy = "use 10.64.2.0/23 and add it to the VNet's address space";
+        assert!(finding.help.contains(remedy), "{}", finding.help);
     }
 
     #[test]

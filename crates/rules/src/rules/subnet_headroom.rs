@@ -40,7 +40,7 @@ fn check(analysis: &Analysis<'_>, allocator: &mut RangeAllocator<'_>, findings: 
             Verdict::Maybe(_) if !required.exceeds(usable).is_yes() => continue,
             _ => {}
         }
-        if subnet_overflow::overflows(findings, load, &required) {
+        if subnet_overflow::overflows(analysis, findings, load, &required) {
             let problem = (
                 Severity::Error,
                 "the subnet has no room to upgrade",
@@ -49,7 +49,7 @@ fn check(analysis: &Analysis<'_>, allocator: &mut RangeAllocator<'_>, findings: 
             subnet_overflow::report(analysis, allocator, findings, load, problem, |finding| {
                 finding
             });
-        } else if subnet_overflow::overflows(findings, load, &demand.all_at_once()) {
+        } else if subnet_overflow::overflows(analysis, findings, load, &demand.all_at_once()) {
             let headline = "the subnet has no room to upgrade its pools together";
             let problem = (Severity::Warning, headline, Surges::All);
             subnet_overflow::report(analysis, allocator, findings, load, problem, |finding| {

@@ -4,7 +4,7 @@ use super::shared::pool_labels::MAX_LABELS;
 use super::shared::prelude::*;
 use crate::analysis::{Placement, ResolvedNetwork, SubnetRange};
 
-pub(super) const RULE: BuiltIn = BuiltIn::allocating(INFO, check).refusal();
+pub(super) const RULE: BuiltIn = BuiltIn::allocating(INFO, check).refusal().coming_later();
 
 const INFO: RuleInfo = RuleInfo::new(
     "subnet-outside-vnet",
@@ -74,11 +74,28 @@ fn check(analysis: &Analysis<'_>, allocator: &mut RangeAllocator<'_>, findings: 
                 .ipv4()
                 .and_then(|net| allocator.subnet_range(subnet, net, net.prefix_len()));
             if let Some(Placement::Inside(free)) = place {
-                finding =
-                    finding.suggest_edit(range.origin, free, format!("use {free}, which is free"));
+                let moved = Amendment::replace(
+                    &analysis.inventory()[subnet].resource,
+                    Field::AddressPrefixes,
+                    range.origin,
+                    free.to_string(),
+                );
+                finding = finding.propose([moved], format!("use {free}, which is free"));
             }
-            let finding =
-                finding.suggest(format!("widen the VNet's address space to hold {range}"));
+            let overlaps = space
+                .valid
+                .iter()
+                .any(|own| crate::arithmetic::cidr::overlap(own.net, range.net));
+            let finding = if overlaps {
+                finding.suggest(format!("widen the VNet's address space to hold {range}"))
+            } else {
+                finding.propose_value(
+                    resource,
+                    Field::AddressSpace,
+                    range.to_string(),
+                    format!("add {range} to the VNet's address space"),
+                )
+            };
             findings.report(&analysis.inventory()[subnet].resource, finding);
         }
     }

@@ -5,7 +5,8 @@ use crate::analysis::SubnetRange;
 
 pub(super) const RULE: BuiltIn = BuiltIn::allocating(INFO, check)
     .anchored_to(Anchor::OneOfSeveral)
-    .refusal();
+    .refusal()
+    .coming_later();
 
 const INFO: RuleInfo = RuleInfo::new(
     "subnet-overlap",
@@ -159,6 +160,9 @@ mod tests {
             finding.message,
             "the subnet 10.64.0.0/22 overlaps 2 other subnets"
         );
-        assert_eq!(finding.help, "use 10.64.4.0/22, which is free");
+        assert_eq!(
+            finding.help,
+            "before the first apply, use 10.64.4.0/22, which is free (recreate)"
+        );
     }
 }

@@ -111,7 +111,16 @@ fn problem(resolved: &ResolvedPool<'_>, findings: &mut Findings<'_>) -> Option<F
             "so an upgrade can replace no node",
             "must be 1 or more",
         );
-        return Some(finding.suggest_edit(first.origin, 1, "set it to \"1\" or more"));
+        return Some(finding.propose_value(
+            &pool.resource,
+            if surge.is_some() {
+                Field::MaxSurge
+            } else {
+                Field::MaxUnavailable
+            },
+            "1",
+            "set it to \"1\" or more",
+        ));
     }
     let in_place = unavailable.filter(|setting| !setting.is_zero())?;
     findings

@@ -59,8 +59,9 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
             let mode = first.pool.mode.origin();
             let finding = FindingBuilder::error("the cluster has no system pool")
                 .at(mode, "a user pool")
-                .suggest_edit(
-                    mode,
+                .propose_value(
+                    &first.pool.resource,
+                    Field::PoolMode,
                     "System",
                     format!("make {} a system pool", first.title()),
                 );
@@ -74,10 +75,20 @@ type Describe = fn(&ResolvedPool<'_>) -> FindingBuilder;
 fn problems(resolved: &ResolvedPool<'_>) -> [(Verdict, Describe); 3] {
     [
         (resolved.is_spot(), |pool| {
-            wrong_kind(pool, pool.pool.priority.origin(), "Spot", "Regular")
+            wrong_kind(
+                pool,
+                (pool.pool.priority.origin(), Field::Priority),
+                "Spot",
+                "Regular",
+            )
         }),
         (resolved.is_windows(), |pool| {
-            wrong_kind(pool, pool.pool.os_type.origin(), "Windows", "Linux")
+            wrong_kind(
+                pool,
+                (pool.pool.os_type.origin(), Field::OsType),
+                "Windows",
+                "Linux",
+            )
         }),
         (may_be_empty(resolved), empty),
     ]
@@ -85,7 +96,7 @@ fn problems(resolved: &ResolvedPool<'_>) -> [(Verdict, Describe); 3] {
 
 fn wrong_kind(
     resolved: &ResolvedPool<'_>,
-    origin: Option<&Origin>,
+    (origin, field): (Option<&Origin>, Field),
     kind: &str,
     needed: &str,
 ) -> FindingBuilder {
@@ -96,20 +107,26 @@ fn wrong_kind(
     let mut finding = FindingBuilder::error(message).at(origin, kind);
     if !resolved.pool.is_default {
         let mode = resolved.pool.mode.origin();
-        finding = finding.also(mode, "a system pool").suggest_edit(
-            mode,
+        finding = finding.also(mode, "a system pool").propose_value(
+            &resolved.pool.resource,
+            Field::PoolMode,
             "User",
             "set `mode` to \"User\"",
         );
     }
-    finding.suggest_edit(origin, needed, format!("make it {needed}"))
+    finding.propose_value(
+        &resolved.pool.resource,
+        field,
+        needed,
+        format!("make it {needed}"),
+    )
 }
 
 /// Bounds that are missing, or set with autoscaling off, are left to `autoscaler-bounds`.
 fn may_be_empty(resolved: &ResolvedPool<'_>) -> Verdict {
     let pool = resolved.pool;
-    let is_zero = |count| Verdict::is(count, 0);
-    let has_bounds = Verdict::of(&pool.max_count, |&most| most > 0);
+    let is_zero = |count| Verdict::is_within(count, 0..=0);
+    let has_bounds = Verdict::is_within(&pool.max_count, 1..=i64::MAX);
     let when_fixed = is_zero(&pool.node_count).and(!has_bounds);
     let autoscales = resolved.autoscales();
     (autoscales.clone().and(is_zero(&pool.min_count))).or((!autoscales).and(when_fixed))
@@ -131,7 +148,7 @@ fn empty(resolved: &ResolvedPool<'_>) -> FindingBuilder {
     ))
     .at(count.origin(), "0 nodes")
     .assuming(count, field, 0)
-    .suggest_edit(count.origin(), 1, remedy)
+    .propose_value(&resolved.pool.resource, field, 1_i64, remedy)
 }
 
 fn burstable(resolved: &ResolvedPool<'_>) -> Option<FindingBuilder> {
@@ -147,7 +164,12 @@ fn burstable(resolved: &ResolvedPool<'_>) -> Option<FindingBuilder> {
     let other = size.general_purpose_peer();
     let finding =
         FindingBuilder::warning(message).at(origin, "slows down when its CPU credits are spent");
-    Some(finding.suggest_edit(origin, &other, format!("use a size such as {other}")))
+    Some(finding.propose_value(
+        &resolved.pool.resource,
+        Field::VmSize,
+        &*other,
+        format!("use a size such as {other}"),
+    ))
 }
 
 fn single_node(resolved: &ResolvedPool<'_>) -> Option<FindingBuilder> {
@@ -158,9 +180,10 @@ fn single_node(resolved: &ResolvedPool<'_>) -> Option<FindingBuilder> {
             "{title} has 1 node, so the cluster's DNS goes down with it"
         ))
         .at_size_of(resolved)
-        .suggest_edit(
-            size.origin(),
-            2,
+        .propose_value(
+            &resolved.pool.resource,
+            field,
+            2_i64,
             format!("raise `{}` to 2 or more", attribute_name(size, field)),
         )
     })

@@ -58,7 +58,7 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
             .at(setting.origin(), has)
             .assuming(setting, Field::VmSize, &entry.value.name)
             .also_configured(entry, "the size is described here")
-            .suggest_edit(setting.origin(), larger, remedy);
+            .propose_value(resource, Field::VmSize, larger, remedy);
         findings.report(resource, finding);
     }
 }

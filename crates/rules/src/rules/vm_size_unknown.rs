@@ -59,7 +59,7 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
         let similar = suggestions.entry(name).or_insert_with(search);
         if let Some(first) = similar.first() {
             let remedy = format!("did you mean {}?", listed(similar.iter(), "or"));
-            finding = finding.suggest_edit(setting.origin(), first, remedy);
+            finding = finding.propose_value(&pool.pool.resource, Field::VmSize, &**first, remedy);
         }
         let finding =
             finding.with_note("if the size is new, describe it in akslint.toml to have it checked");

@@ -42,8 +42,8 @@ pub(super) fn of(sizing: &Sizing, max_surge: Surge) -> Vec<BrokenLimit> {
 }
 
 fn findings(inventory: &Inventory) -> Vec<BrokenLimit> {
-    let report = check(inventory, &Settings::default().select(RULES));
-    let findings = report.findings.into_iter();
+    let settings = Settings::default().select(RULES);
+    let findings = check(inventory, &settings).report.findings.into_iter();
     findings
         .map(|finding| BrokenLimit::new(finding.rule, finding.severity, finding.message))
         .collect()

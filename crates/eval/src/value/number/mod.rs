@@ -50,6 +50,10 @@ impl Number {
         Self(Repr::Small(count, COUNT_BITS))
     }
 
+    pub(crate) fn infinity() -> Self {
+        Self(Repr::Special(f64::INFINITY))
+    }
+
     /// A whole number, exactly.
     pub(crate) fn from_integer(integer: IBig) -> Eval<Self> {
         let bits = u16::try_from(bit_length(&integer)).map_err(|_| Limit::Size)?;

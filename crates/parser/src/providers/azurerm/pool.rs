@@ -7,7 +7,7 @@ use akslint_model::{AzurermBlock, DiskType, Field, Gap, Resource, Setting};
 use super::lifecycle;
 use crate::providers::block::ResourceBlock;
 use crate::providers::node::ValueNode;
-use crate::providers::pool_name;
+use crate::providers::{bounds, pool_name};
 
 pub(super) fn read_extra(block: &ResourceBlock<'_, '_>, resources: &mut UnlinkedResources) {
     let node = &block.arguments;
@@ -20,6 +20,11 @@ pub(super) fn read_extra(block: &ResourceBlock<'_, '_>, resources: &mut Unlinked
         0,
     );
     unlinked.pool.lifecycle = lifecycle::of(block, AzurermBlock::Pool);
+    if let Some(cause) = &mut unlinked.pool.resource.uncertain
+        && node.get("zones").tells_apart(node)
+    {
+        *cause = bounds::one_for_each_zone(cause);
+    }
     resources.pools.push(unlinked);
 }
 

@@ -43,7 +43,7 @@ fn card(finding: &Finding) -> Markup {
             }
             @if !scope.is_empty() { p.scope { (scope) } }
             p { (phrase(&finding.message)) }
-            ul.advice { @for line in help_lines(finding) { li { (phrase(&line)) } } }
+            ul.advice { @for (_, line) in help_lines(finding) { li { (phrase(&line)) } } }
         }
     }
 }

@@ -3,7 +3,7 @@
 
 use std::fmt::{self, Write};
 
-use akslint_model::Severity;
+use akslint_model::{Edit, Severity};
 use serde::Serialize;
 use serde_json::Value;
 
@@ -37,8 +37,46 @@ pub(super) struct SarifResult {
     pub(super) locations: [Location; 1],
     pub(super) related_locations: Vec<RelatedLocation>,
     pub(super) partial_fingerprints: Fingerprint,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(super) fixes: Vec<Fix>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) suppressions: Option<&'static [Suppression]>,
+}
+
+/// A remedy that has edits.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Fix {
+    pub(super) description: Message,
+    pub(super) artifact_changes: Vec<ArtifactChange>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct ArtifactChange {
+    artifact_location: ArtifactLocation,
+    replacements: Vec<Replacement>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Replacement {
+    deleted_region: Region,
+    inserted_content: Message,
+}
+
+impl ArtifactChange {
+    /// The `edits` of the file at `path`.
+    pub(super) fn new(path: &str, edits: &[Edit]) -> Self {
+        let replacement = |Edit { location, text, .. }: &Edit| Replacement {
+            deleted_region: Region::new((location.line(), location.column()), location.end()),
+            inserted_content: Message { text: text.clone() },
+        };
+        Self {
+            artifact_location: ArtifactLocation::new(path),
+            replacements: edits.iter().map(replacement).collect(),
+        }
+    }
 }
 
 #[derive(Serialize)]
@@ -99,6 +137,29 @@ struct Region {
     end_column: usize,
 }
 
+impl ArtifactLocation {
+    fn new(path: &str) -> Self {
+        Self {
+            uri: uri(path).to_string(),
+            uri_base_id: "%SRCROOT%",
+        }
+    }
+}
+
+impl Region {
+    fn new(
+        (start_line, start_column): (usize, usize),
+        (end_line, end_column): (usize, usize),
+    ) -> Self {
+        Self {
+            start_line,
+            start_column,
+            end_line,
+            end_column,
+        }
+    }
+}
+
 impl From<&Anchor> for Location {
     fn from(anchor: &Anchor) -> Self {
         // GitHub requires a region even for a file as a whole.
@@ -106,16 +167,8 @@ impl From<&Anchor> for Location {
             .region
             .map_or(((1, 1), (1, 1)), |region| (region.start, region.end));
         let physical = PhysicalLocation {
-            artifact_location: ArtifactLocation {
-                uri: uri(&anchor.path).to_string(),
-                uri_base_id: "%SRCROOT%",
-            },
-            region: Region {
-                start_line: start.0,
-                start_column: start.1,
-                end_line: end.0,
-                end_column: end.1,
-            },
+            artifact_location: ArtifactLocation::new(&anchor.path),
+            region: Region::new(start, end),
         };
         Self { physical }
     }

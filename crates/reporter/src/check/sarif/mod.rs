@@ -6,11 +6,12 @@ use std::cmp::Reverse;
 use std::fmt::{self, Write};
 
 use akslint_model::text::counted;
-use akslint_model::{Finding, Report, RuleInfo};
+use akslint_model::{Finding, Remedy, Report, RuleInfo};
 use serde_json::{Value, json};
 
 use self::log::{
-    Fingerprint, Location, Log, Message, RelatedLocation, Run, SarifResult, Suppression,
+    ArtifactChange, Fingerprint, Fix, Location, Log, Message, RelatedLocation, Run, SarifResult,
+    Suppression,
 };
 use super::options::Options;
 use crate::ci::{Anchor, Fingerprints, TopLevel, undecided_notice};
@@ -130,8 +131,8 @@ fn result(
             escape_message(&top_level.display_location(&finding.location))
         )?;
     }
-    for line in help_lines(finding) {
-        write!(text, "\nhelp: {}", escape_message(&line))?;
+    for (kind, line) in help_lines(finding) {
+        write!(text, "\n{kind}: {}", escape_message(&line))?;
     }
 
     let mut related_locations = Vec::new();
@@ -163,7 +164,29 @@ fn result(
         locations: [(&anchor).into()],
         related_locations,
         partial_fingerprints: Fingerprint { hash },
+        fixes: finding
+            .remedies
+            .iter()
+            .filter_map(|remedy| fix(remedy, top_level))
+            .collect(),
         suppressions: None,
+    })
+}
+
+/// `remedy` as a SARIF fix, if it has edits and all of them are in the repository.
+fn fix(remedy: &Remedy, top_level: &TopLevel) -> Option<Fix> {
+    let effect = remedy.effect.filter(|_| !remedy.edits.is_empty())?;
+    let files = remedy
+        .edits
+        .chunk_by(|a, b| a.location.path() == b.location.path());
+    let changes = files.map(|edits| {
+        ArtifactChange::new(&top_level.anchor(&edits[0].location)?.path, edits).into()
+    });
+    Some(Fix {
+        description: Message {
+            text: escape_message(&format!("{} ({effect})", inline(&remedy.message))),
+        },
+        artifact_changes: changes.collect::<Option<_>>()?,
     })
 }
 

@@ -6,13 +6,11 @@ use std::sync::Arc;
 use ipnet::Ipv4Net;
 
 use super::prelude::*;
-use crate::analysis::{Range, SubnetRange};
+use crate::analysis::{POD_SEARCH_START, Range, SubnetRange};
 use crate::arithmetic::cidr;
 
 /// Where the search for a free service range starts: away from the 10.0.0.0/8 that VNets favour.
 const SERVICE_SEARCH_START: Ipv4Addr = Ipv4Addr::new(172, 24, 0, 0);
-/// The same for a pod range.
-const POD_SEARCH_START: Ipv4Addr = Ipv4Addr::new(100, 64, 0, 0);
 /// The prefix length of AKS's default ranges. No wider one is proposed without need.
 const USUAL_LENGTH: u8 = 16;
 const NARROWEST_SERVICE_LENGTH: u8 = 24;
@@ -75,15 +73,27 @@ impl<'a> ClusterRange<'a> {
         }
     }
 
-    fn attribute(&self) -> &str {
-        let field = match self.purpose {
+    fn field(&self) -> Field {
+        match self.purpose {
             Purpose::Pods => Field::PodCidr,
             Purpose::Services => Field::ServiceCidr,
-        };
+        }
+    }
+
+    pub(crate) fn replaced_by(&self, range: &str) -> Amendment {
+        Amendment::replace(
+            &self.cluster.cluster.resource,
+            self.field(),
+            self.range.origin,
+            range,
+        )
+    }
+
+    fn attribute(&self) -> &str {
         self.range
             .origin
             .and_then(|origin| origin.attribute.as_deref())
-            .unwrap_or(self.cluster.cluster.resource.name_of(field))
+            .unwrap_or(self.cluster.cluster.resource.name_of(self.field()))
     }
 
     /// A finding that points at the range. `is_wrong` completes its message, as in "overlaps the
@@ -153,31 +163,33 @@ impl<'a> ClusterRange<'a> {
             let widened = may_widen.then(|| space.widen(current, length)).flatten();
             widened.or_else(|| space.take(length, from))
         });
-        let (name, origin) = (self.attribute(), self.range.origin);
+        let name = self.attribute();
         let Some(free) = free else {
             return finding.suggest(format!(
-                "set `{name}` to a /{length} that your networks do not use"
+                "before the first apply, set `{name}` to a /{length} that your networks do not use"
             ));
         };
         let dns = &self.cluster.cluster.network.dns_service_ip;
         let mut remedy = format!("set `{name}` to {free}");
-        let mut edits = vec![(origin, free.to_string())];
+        let mut amendments = vec![self.replaced_by(&free.to_string())];
         if self.purpose == Purpose::Services {
             let address = cidr::dns_address(free);
             remedy = format!(
                 "{remedy} and `{}` to {address}",
                 input_name(&self.cluster.cluster.resource, dns, Field::DnsServiceIp)
             );
-            edits.push((dns.origin(), address.to_string()));
+            amendments.push(Amendment::set(
+                &self.cluster.cluster.resource,
+                Field::DnsServiceIp,
+                address.to_string(),
+            ));
         }
         let caveat = if self.cluster.has_managed_network() {
             ""
         } else {
             ", if your other networks leave that free"
         };
-        finding
-            .suggest_edits(edits, remedy + caveat)
-            .with_note("Terraform replaces an existing cluster to change this")
+        finding.propose(amendments, remedy + caveat)
     }
 
     /// Whether it is a service range that is wider than AKS accepts.

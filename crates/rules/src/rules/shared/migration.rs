@@ -1,10 +1,11 @@
 //! Advice to change a cluster's network. Whether azurerm does that in place depends on its release.
 
-use akslint_model::{Cluster, DataPlane, LoadBalancerSku, NetworkPlugin, NetworkPolicy, Setting};
+use akslint_model::{Amendment, AzureEnum, Cluster, DataPlane, Field, Inventory, NetworkPlugin};
 use rustc_hash::FxHashSet;
 
 use crate::analysis::ResolvedPool;
 use crate::azurerm::{Edit, Effect, Upgrade};
+use crate::engine::FindingBuilder;
 use crate::limits::DEFAULT_POD_CIDR;
 
 /// A change of a cluster's network that a remedy proposes.
@@ -51,13 +52,17 @@ impl Migration {
     }
 
     fn replaces(self, cluster: &Cluster) -> Replaces {
-        let edited = self.applied_to(cluster.clone());
-        let edit = Edit::of_cluster([cluster, &edited]);
+        let mut edited = Inventory::default();
+        let id = edited.add_cluster(cluster.clone());
+        for amendment in self.amendments(cluster) {
+            edited.apply(&amendment);
+        }
+        let edit = Edit::of_cluster([cluster, &edited[id]]);
         let mut replacing = edit.differences();
         replacing.retain(|difference| difference.effect == Effect::Replace);
         if replacing.is_empty() {
             Replaces::No
-        } else if let Some(upgrade) = edit.upgrade() {
+        } else if let Some(upgrade) = edit.upgrade(&replacing) {
             Replaces::Without(upgrade)
         } else if replacing
             .iter()
@@ -69,41 +74,65 @@ impl Migration {
         }
     }
 
-    fn applied_to(self, mut cluster: Cluster) -> Cluster {
-        let network = &mut cluster.network;
+    /// What it changes in `cluster`.
+    pub(crate) fn amendments(self, cluster: &Cluster) -> Vec<Amendment> {
+        let set = |field, value: &str| Amendment::set(&cluster.resource, field, value);
         match self {
             Self::Overlay => {
-                network.plugin = Setting::known(NetworkPlugin::Azure);
-                network.overlay = Setting::known(true);
+                let is_azure = cluster.network.plugin.value() == Some(&NetworkPlugin::Azure);
+                let plugin = (!is_azure).then(|| set(Field::NetworkPlugin, "azure"));
+                plugin
+                    .into_iter()
+                    .chain([set(Field::NetworkPluginMode, "overlay")])
+                    .collect()
             }
             Self::OverlayWithPodCidr => {
                 // Any range will do.
-                let range = Setting::known(DEFAULT_POD_CIDR.to_string());
-                network.pod_cidrs = Setting::known(vec![range]);
-                return Self::Overlay.applied_to(cluster);
+                let range = set(Field::PodCidr, &DEFAULT_POD_CIDR.to_string());
+                [Self::Overlay.amendments(cluster), vec![range]].concat()
             }
             Self::Cilium => {
-                network.data_plane = Setting::known(DataPlane::Cilium);
-                network.policy = Setting::known(NetworkPolicy::Cilium);
+                let is_cilium = cluster.network.data_plane.value() == Some(&DataPlane::Cilium);
+                let plane = (!is_cilium).then(|| set(Field::DataPlane, "cilium"));
+                plane
+                    .into_iter()
+                    .chain([set(Field::NetworkPolicy, "cilium")])
+                    .collect()
             }
-            Self::DataPlane(plane) => network.data_plane = Setting::known(plane),
-            Self::StandardLoadBalancer => {
-                network.load_balancer_sku = Setting::known(LoadBalancerSku::Standard);
-            }
+            Self::DataPlane(plane) => vec![set(Field::DataPlane, plane.azure_name())],
+            Self::StandardLoadBalancer => vec![set(Field::LoadBalancerSku, "standard")],
         }
-        cluster
     }
 }
 
-/// The remedy of moving `cluster` to Azure CNI Overlay. `remark` follows the attributes to set.
-pub(crate) fn use_overlay(cluster: &Cluster, remark: &str) -> String {
-    let first = if cluster.lacks_overlay_input {
-        "move to a version of the module that offers Overlay, and then "
-    } else {
-        ""
-    };
-    let attributes = "`network_plugin = \"azure\"` and `network_plugin_mode = \"overlay\"`";
-    Migration::Overlay.advise([cluster], &format!("{first}set {attributes}{remark}"))
+/// Extends [`FindingBuilder`] with the remedy of a [`Migration`].
+pub(crate) trait Migrations {
+    /// Proposes `migration` for `cluster`, in the words of `advice`.
+    fn propose_migration(self, migration: Migration, cluster: &Cluster, advice: &str) -> Self;
+
+    /// Proposes moving `cluster` to Azure CNI Overlay. `remark` follows the attributes to set.
+    fn propose_overlay(self, cluster: &Cluster, remark: &str) -> Self;
+}
+
+impl Migrations for FindingBuilder {
+    fn propose_migration(self, migration: Migration, cluster: &Cluster, advice: &str) -> Self {
+        self.propose(
+            migration.amendments(cluster),
+            migration.advise([cluster], advice),
+        )
+    }
+
+    fn propose_overlay(self, cluster: &Cluster, remark: &str) -> Self {
+        let advice = format!(
+            "set `network_plugin = \"azure\"` and `network_plugin_mode = \"overlay\"`{remark}"
+        );
+        if !cluster.lacks_overlay_input {
+            return self.propose_migration(Migration::Overlay, cluster, &advice);
+        }
+        let advice =
+            format!("move to a version of the module that offers Overlay, and then {advice}");
+        self.suggest(Migration::Overlay.advise([cluster], &advice))
+    }
 }
 
 /// The clusters of `pools`, each once.

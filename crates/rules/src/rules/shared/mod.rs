@@ -7,6 +7,7 @@ pub(super) mod differences;
 pub(super) mod migration;
 pub(super) mod pool_labels;
 pub(super) mod rotation;
+pub(super) mod sizes;
 pub(super) mod spelling;
 pub(super) mod subnet_overflow;
 pub(super) mod subnet_remedies;
@@ -14,7 +15,9 @@ pub(super) mod subnet_remedies;
 /// The names that every rule uses.
 pub(super) mod prelude {
     pub(crate) use akslint_model::text::{Grouped, counted, listed};
-    pub(crate) use akslint_model::{Field, Origin, Resource, RuleInfo, Setting, Severity, Unknown};
+    pub(crate) use akslint_model::{
+        Amendment, Field, Literal, Origin, Resource, RuleInfo, Setting, Severity, Unknown,
+    };
 
     pub(crate) use super::super::BuiltIn;
     pub(crate) use super::pool_labels::PoolLabels;

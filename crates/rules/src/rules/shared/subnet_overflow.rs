@@ -6,7 +6,7 @@ use super::pool_labels::largest_first;
 use super::prelude::*;
 use super::subnet_remedies;
 use crate::analysis::{Share, SubnetLoad, SubnetRole};
-use crate::arithmetic::Demand;
+use crate::arithmetic::{Demand, largest_that_fits, node_addresses};
 
 /// How many pools a sum names one by one.
 const MAX_TERMS: usize = 4;
@@ -21,6 +21,7 @@ pub(crate) enum Surges {
 /// Whether `demand` is above the usable addresses of `load`. If that is not known, it reports the
 /// check as undecided.
 pub(crate) fn overflows(
+    analysis: &Analysis<'_>,
     findings: &mut Findings<'_>,
     load: &SubnetLoad<'_>,
     demand: &Amount,
@@ -36,10 +37,64 @@ pub(crate) fn overflows(
         {
             let needed = counted(required, "address");
             unknown.reason = format!("{}; it needs {needed}, a /{length}", unknown.reason);
+        } else if let Some((name, most)) = deciding_number(analysis, load) {
+            unknown.reason = format!(
+                "{}; it fits if {name} is at most {}",
+                unknown.reason,
+                Grouped(most)
+            );
         }
         findings.undecided_in(load.run, load.runs(), &load.subnet.resource, &unknown);
     }
     verdict.is_yes()
+}
+
+/// If one number of one pool is all that is unknown about `load`: its name, and the largest value
+/// that leaves room to upgrade.
+fn deciding_number(analysis: &Analysis<'_>, load: &SubnetLoad<'_>) -> Option<(String, u64)> {
+    let (usable, mut rest) = (load.usable.exact()?, Demand::default());
+    rest.add_fixed(&load.others.exact()?.into());
+    let mut open = None;
+    for share in &load.shares {
+        if (&share.steady() + &share.surging()).exact().is_some() {
+            rest.add_pool(&share.nodes, &share.surge, &share.per_node);
+        } else if open.replace(share).is_some() {
+            return None;
+        }
+    }
+    let (share, pool) = (open?, analysis.pool(open?.pool));
+    let is_plain =
+        pool.pool.resource.uncertain.is_none() && pool.pool.autoscaling.unknown().is_none();
+    let (surge, mode) = pool
+        .max_surge
+        .zip(pool.modes.known())
+        .filter(|_| is_plain)?;
+    let fits = |nodes: u64, per_node: u64| {
+        let mut demand = rest.clone();
+        demand.add_pool(&nodes.into(), &surge.nodes(nodes).into(), &per_node.into());
+        demand.required().lower_bound() <= usable
+    };
+    let ((setting, field), most) = match (share.nodes.exact(), share.per_node.exact()) {
+        (None, Some(each)) => (
+            pool.size_setting(),
+            largest_that_fits(1..=usable, |nodes| fits(nodes, each)),
+        ),
+        (Some(nodes), None) if share.role == SubnetRole::Nodes => (
+            (&pool.pool.max_pods, Field::MaxPods),
+            largest_that_fits(limits::MIN_PODS_PER_NODE..=usable, |pods| {
+                fits(nodes, node_addresses(mode, pods))
+            }),
+        ),
+        _ => return None,
+    };
+    setting.unknown()?;
+    let name = pool.pool.resource.name_of(field);
+    let owner = if load.shares.len() > 1 {
+        format!(" of {}", pool.title())
+    } else {
+        String::new()
+    };
+    Some((format!("`{name}`{owner}"), most?))
 }
 
 /// Reports `load` with a message that starts with `headline`, after `amend` has added to it.

@@ -1,0 +1,78 @@
+//! From a remedy's amendments to the candidate sets of edits.
+
+use akslint_model::{Amendment, Edit, Inventory, OriginKind};
+
+use crate::change::{self, Change};
+use crate::setters::Setters;
+use crate::tree::Files;
+use crate::{insert, subnet};
+
+/// How many candidates are made. Each costs an evaluation.
+const MAX_CANDIDATES: usize = 3;
+
+/// Sets of edits, each of which may make all of `amendments`. The first replaces the literals that
+/// there are, and later ones override them from elsewhere.
+pub fn placements(
+    files: &dyn Files,
+    inventory: &Inventory,
+    amendments: &[Amendment],
+) -> Vec<Vec<Edit>> {
+    let choices = amendments
+        .iter()
+        .map(|amendment| choices(files, inventory, amendment));
+    let choices: Vec<_> = choices.collect();
+    let mut found = Vec::new();
+    if choices.iter().any(Vec::is_empty) {
+        return found;
+    }
+    let most = choices.iter().map(Vec::len).max().unwrap_or(0);
+    for rank in 0..most {
+        let chosen = choices.iter().flat_map(|own| &own[rank.min(own.len() - 1)]);
+        found.extend(change::edits(chosen).filter(|edits| !found.contains(edits)));
+    }
+    found.truncate(MAX_CANDIDATES);
+    found
+}
+
+/// The alternative ways to make `amendment`, each of which is one change or several.
+fn choices<'f>(
+    files: &'f dyn Files,
+    inventory: &Inventory,
+    amendment: &Amendment,
+) -> Vec<Vec<Change<'f>>> {
+    let (resource, value) = match amendment {
+        Amendment::AddSubnet(new) => {
+            return subnet::add(files, inventory, new).into_iter().collect();
+        }
+        Amendment::Set {
+            resource, value, ..
+        } => (resource, value),
+    };
+    let slots = &inventory.slots(|other| resource.is(other));
+    let slot = inventory.slot_of(amendment);
+    // What `akslint.toml` says of an external resource is a description. Editing it cures nothing.
+    let Some(slot) = slot.filter(|slot| !slot.resource.external) else {
+        return Vec::new();
+    };
+    if let Some(last) = slot.setting.origin().filter(|_| amendment.appends()) {
+        let last = Some(last).filter(|last| last.choice == OriginKind::Written && !last.sensitive);
+        return alone(
+            last.and_then(|last| insert::after_member(&last.location, value))
+                .map(Change::Edit),
+        );
+    }
+    let (run, resource) = (&inventory[resource.run], slot.resource);
+    alone(
+        Setters {
+            files,
+            run,
+            resource,
+            slots,
+        }
+        .of(&slot, value),
+    )
+}
+
+fn alone<'f>(changes: impl IntoIterator<Item = Change<'f>>) -> Vec<Vec<Change<'f>>> {
+    changes.into_iter().map(|change| vec![change]).collect()
+}

@@ -1,0 +1,155 @@
+//! The part of an inventory that some of its runs declare.
+
+use super::Inventory;
+use crate::{ClusterId, NetworkId, Resource, RunId, Setting, SubnetId};
+
+/// The positions of one run's resources in the lists of an inventory.
+#[derive(Clone, Debug, Default)]
+struct Members {
+    clusters: Vec<usize>,
+    pools: Vec<usize>,
+    networks: Vec<usize>,
+    subnets: Vec<usize>,
+    peerings: Vec<usize>,
+    subnet_users: Vec<usize>,
+    /// The runs whose resources refer to these, or that these refer to.
+    neighbours: Vec<RunId>,
+}
+
+/// An index of an inventory by run, from which parts of it are copied.
+#[derive(Debug)]
+pub struct Slicer<'i> {
+    inventory: &'i Inventory,
+    runs: Vec<Members>,
+}
+
+impl<'i> Slicer<'i> {
+    /// Indexes `inventory`.
+    pub fn new(inventory: &'i Inventory) -> Self {
+        let mut runs = vec![Members::default(); inventory.runs.len()];
+        macro_rules! index {
+            ($($list:ident)*) => {$(
+                for (position, item) in inventory.$list.iter().enumerate() {
+                    runs[item.resource.run.0].$list.push(position);
+                }
+            )*};
+        }
+        index!(clusters pools networks subnets peerings subnet_users);
+
+        let mut link = |from: &Resource, to: Option<&Resource>| {
+            if let Some(to) = to.filter(|to| to.run != from.run) {
+                runs[from.run.0].neighbours.push(to.run);
+                runs[to.run.0].neighbours.push(from.run);
+            }
+        };
+        let subnet = |id: &Setting<SubnetId>| Some(&inventory[*id.value()?].resource);
+        let network = |id: &Setting<NetworkId>| Some(&inventory[*id.value()?].resource);
+        for cluster in &inventory.clusters {
+            for id in cluster
+                .hosted_subnets
+                .iter()
+                .chain([&cluster.api_server_subnet])
+            {
+                link(&cluster.resource, subnet(id));
+            }
+        }
+        for pool in &inventory.pools {
+            link(
+                &pool.resource,
+                pool.cluster.value().map(|&id| &inventory[id].resource),
+            );
+            link(&pool.resource, subnet(&pool.subnet));
+            link(&pool.resource, subnet(&pool.pod_subnet));
+        }
+        for own in &inventory.subnets {
+            link(&own.resource, network(&own.network));
+        }
+        for peering in &inventory.peerings {
+            link(&peering.resource, network(&peering.local));
+            link(&peering.resource, network(&peering.remote));
+        }
+        for user in &inventory.subnet_users {
+            link(&user.resource, Some(&inventory[user.subnet].resource));
+        }
+        Self { inventory, runs }
+    }
+
+    /// `runs`, and all those that share a resource with them, however indirectly. It is sorted.
+    pub fn linked(&self, runs: impl IntoIterator<Item = RunId>) -> Vec<RunId> {
+        let mut pending: Vec<_> = runs.into_iter().collect();
+        let mut found = std::collections::BTreeSet::new();
+        while let Some(run) = pending.pop() {
+            if found.insert(run) {
+                pending.extend(&self.runs[run.0].neighbours);
+            }
+        }
+        found.into_iter().collect()
+    }
+
+    /// How many clusters, pools, networks and subnets `run` has.
+    pub fn size_of(&self, run: RunId) -> usize {
+        let own = &self.runs[run.0];
+        own.clusters.len() + own.pools.len() + own.networks.len() + own.subnets.len()
+    }
+
+    /// A copy of `runs`, which come from [`Self::linked`], with their resources and the quotas.
+    /// The runs keep their order. Of the extraction, it has nothing.
+    pub fn slice(&self, runs: &[RunId]) -> Inventory {
+        let whole = self.inventory;
+        let mut part = Inventory {
+            runs: runs.iter().map(|&run| whole[run].clone()).collect(),
+            quotas: whole.quotas.clone(),
+            ..Inventory::default()
+        };
+        macro_rules! copy {
+            ($list:ident) => {{
+                let members = runs.iter().flat_map(|run| &self.runs[run.0].$list);
+                let mut positions: Vec<usize> = members.copied().collect();
+                positions.sort_unstable();
+                part.$list = positions
+                    .iter()
+                    .map(|&at| whole.$list[at].clone())
+                    .collect();
+                for item in &mut part.$list {
+                    item.resource.run = RunId(runs.partition_point(|&run| run < item.resource.run));
+                }
+                move |old: &mut usize| *old = positions.partition_point(|&at| at < *old)
+            }};
+        }
+        let (clusters, networks, subnets) = (copy!(clusters), copy!(networks), copy!(subnets));
+        let _ = (copy!(pools), copy!(peerings), copy!(subnet_users));
+
+        let subnet = |id: &mut Setting<SubnetId>| {
+            if let Setting::Known(SubnetId(id), _) = id {
+                subnets(id);
+            }
+        };
+        let network = |id: &mut Setting<NetworkId>| {
+            if let Setting::Known(NetworkId(id), _) = id {
+                networks(id);
+            }
+        };
+        for cluster in &mut part.clusters {
+            subnet(&mut cluster.api_server_subnet);
+            cluster.hosted_subnets.iter_mut().for_each(subnet);
+        }
+        for pool in &mut part.pools {
+            if let Setting::Known(ClusterId(id), _) = &mut pool.cluster {
+                clusters(id);
+            }
+            subnet(&mut pool.subnet);
+            subnet(&mut pool.pod_subnet);
+        }
+        for own in &mut part.subnets {
+            network(&mut own.network);
+        }
+        for peering in &mut part.peerings {
+            network(&mut peering.local);
+            network(&mut peering.remote);
+        }
+        for user in &mut part.subnet_users {
+            subnets(&mut user.subnet.0);
+        }
+        part
+    }
+}

@@ -1,0 +1,208 @@
+//! Checks an amended inventory as a change from what is there now.
+
+use akslint_model::{
+    Action, Amendment, Dialect, Effect, Field, Finding, Inventory, Pool, PoolId, Severity,
+};
+use rustc_hash::FxHashSet;
+
+use super::footprint::Footprint;
+use crate::analysis::Analysis;
+use crate::change::{Change, History};
+use crate::engine::{self, ConfiguredRule, RawReport, Rule};
+use crate::refusals::{self, Start};
+use crate::rules::{BUILT_IN, NETWORK_CHANGE, POOL_ROTATION, temporary_name};
+use crate::tuning::Tuning;
+
+/// What stays the same from one trial to the next.
+#[derive(Clone, Copy)]
+pub(super) struct Judge<'j> {
+    pub(super) rules: &'j [ConfiguredRule<'j>],
+    pub(super) tuning: &'j Tuning,
+    /// Whether a plan says what is deployed, so that nothing is presumed to have been refused.
+    pub(super) has_plan: bool,
+}
+
+/// Some runs as they are now, against which remedies are tried.
+pub(super) struct Bench<'b> {
+    judge: Judge<'b>,
+    pub(super) now: Inventory,
+    /// The same runs at the `--base` revision or in a plan's state. Without it, `now` is deployed.
+    deployed: Option<Inventory>,
+    report: RawReport,
+    /// The pools that are rebuilt even with no remedy.
+    rebuilt: FxHashSet<PoolId>,
+}
+
+/// What a remedy that works does.
+pub(super) struct Verdict {
+    pub(super) effect: Effect,
+    pub(super) lowers_capacity: bool,
+    /// The temporary names that its rotations lack, with the bench's runs.
+    pub(super) missing_names: Vec<Amendment>,
+}
+
+impl<'b> Bench<'b> {
+    pub(super) fn new(judge: Judge<'b>, now: Inventory, deployed: Option<Inventory>) -> Self {
+        let analysis = Analysis::new(&now, judge.tuning);
+        let start = deployed
+            .as_ref()
+            .map(|deployed| Analysis::new(deployed, judge.tuning));
+        let change = start
+            .as_ref()
+            .map(|start| judge.change(start, &analysis, &History::default(), Start::Revision));
+        let report = engine::run(judge.rules, &analysis, change.as_ref());
+        let rebuilt = change.iter().flat_map(rebuilt_pools).collect();
+        Self {
+            judge,
+            now,
+            deployed,
+            report,
+            rebuilt,
+        }
+    }
+
+    /// Judges `amended`, which is [`Self::now`] with a remedy of `finding` applied. It is `None` if
+    /// the finding stays, or an error comes. Pass a `footprint` if nothing else can have changed.
+    pub(super) fn try_out(
+        &self,
+        finding: &Finding,
+        amended: &Inventory,
+        footprint: Option<&Footprint>,
+    ) -> Option<Verdict> {
+        let [now, after] = [&self.now, amended].map(|side| Analysis::new(side, self.judge.tuning));
+        let start = self
+            .deployed
+            .as_ref()
+            .map(|deployed| Analysis::new(deployed, self.judge.tuning));
+        let mut history = History::default();
+        let change = if let Some(start) = &start {
+            self.judge.change(start, &after, &history, Start::Revision)
+        } else {
+            history.edited = footprint.map(|made| made.addresses().map(str::to_owned).collect());
+            self.judge.change(&now, &after, &history, Start::WorkTree)
+        };
+        let report = engine::run(self.judge.rules, &after, Some(&change));
+        self.is_cured(finding, &report).then_some(())?;
+
+        let mut harms_running_cluster = (now.pools().zip(after.pools())).any(|(old, new)| {
+            let action = change.pools.of(new.id).and_then(|outcome| outcome.action);
+            action != Some(Action::Created) && needs_new_pool(old.pool, new.pool)
+        });
+        for new in report.worse_than(&self.report) {
+            let is_error = new.severity == Severity::Error;
+            if new.rule == NETWORK_CHANGE.info().name
+                || new.rule == POOL_ROTATION.info().name && is_error
+            {
+                harms_running_cluster = true;
+            } else if is_error {
+                return None;
+            }
+        }
+        let rebuilt = rebuilt_pools(&change).filter(|pool| !self.rebuilt.contains(pool));
+        let rebuilt: Vec<_> = rebuilt.map(|id| after.pool(id)).collect();
+        let lowered: Vec<_> = (now.pools().zip(after.pools()))
+            .filter(|(old, new)| {
+                new.nodes.lower_bound() < old.nodes.lower_bound()
+                    || new.max_pods.lower_bound() < old.max_pods.lower_bound()
+            })
+            .map(|(old, _)| &old.pool.resource)
+            .collect();
+        let was_refused = |resource: &&_| self.refuses_value_of(finding, resource);
+        let effect = if harms_running_cluster {
+            Effect::Recreate
+        } else if !rebuilt.is_empty() {
+            Effect::Rebuild
+        } else if lowered.iter().all(was_refused) {
+            Effect::Safe
+        } else {
+            Effect::Shrink
+        };
+        let rotated = rebuilt.into_iter().filter(|pool| {
+            let action = change.pools.of(pool.id).and_then(|outcome| outcome.action);
+            pool.pool.rotation_name.is_unset() && action != Some(Action::Reimaged)
+        });
+        let missing_names = rotated.map(|pool| {
+            Amendment::set(
+                &pool.pool.resource,
+                Field::RotationName,
+                temporary_name(pool),
+            )
+        });
+        Some(Verdict {
+            effect,
+            lowers_capacity: !lowered.is_empty(),
+            missing_names: missing_names.collect(),
+        })
+    }
+
+    /// Whether each run that has `finding` now is rid of it in `report`. The same rule may have other
+    /// findings for the same resource, and those may stay as they are.
+    fn is_cured(&self, finding: &Finding, report: &RawReport) -> bool {
+        let is_alike = |other: &&Finding| {
+            (&other.rule, &other.root, &other.resource)
+                == (&finding.rule, &finding.root, &finding.resource)
+        };
+        let (own, others): (Vec<_>, Vec<_>) = self
+            .report
+            .findings()
+            .filter(is_alike)
+            .partition(|old| old.message == finding.message);
+        let mut remaining = report.findings().filter(is_alike);
+        !own.is_empty()
+            && remaining.all(|new| {
+                let is_beside = |old: &&Finding| old.environments == new.environments;
+                !own.iter().any(is_beside)
+                    || others
+                        .iter()
+                        .any(|old| is_beside(old) && old.message == new.message)
+            })
+    }
+
+    /// Whether `finding` says that Azure refuses a value of the pool `resource` itself.
+    fn refuses_value_of(&self, finding: &Finding, resource: &akslint_model::Resource) -> bool {
+        let is_refusal = |name: &str| {
+            BUILT_IN
+                .iter()
+                .any(|rule| rule.is_refusal && !rule.can_come_later && rule.info.name == name)
+        };
+        (&self.now[resource.run].root, &resource.address) == (&finding.root, &finding.resource)
+            && finding.severity == Severity::Error
+            && is_refusal(&finding.rule)
+    }
+}
+
+impl Judge<'_> {
+    fn change<'a>(
+        self,
+        before: &'a Analysis<'a>,
+        after: &Analysis<'_>,
+        history: &History,
+        start: Start,
+    ) -> Change<'a> {
+        if self.has_plan {
+            Change::between(before, after, history)
+        } else {
+            refusals::judge(before, after, history, start)
+        }
+    }
+}
+
+/// Whether a pool of azapi changes in what Azure fixes when it creates a pool. Only azurerm can
+/// rotate one.
+fn needs_new_pool(old: &Pool, new: &Pool) -> bool {
+    macro_rules! differs {
+        ($($field:ident)*) => { $(old.$field.value() != new.$field.value())||* };
+    }
+    new.resource.dialect == Dialect::Arm
+        && differs!(kind priority os_type vm_size max_pods os_disk_size_gb os_disk_type subnet pod_subnet)
+}
+
+/// The pools whose nodes are all drained: they are rotated, reimaged or replaced, or may be.
+fn rebuilt_pools(change: &Change<'_>) -> impl Iterator<Item = PoolId> {
+    let outcomes = change.pools.iter().filter(|outcome| {
+        outcome
+            .action
+            .is_some_and(|action| (Action::Reimaged..=Action::Replaced).contains(&action))
+    });
+    outcomes.filter_map(|outcome| outcome.new)
+}

@@ -1,0 +1,26 @@
+//! Lowers a pool's size, with the counts that must stay below it.
+
+use super::prelude::*;
+
+/// The names of the counts of `pool` that must come down to `nodes`, as in "`max_count` and
+/// `min_count`", and the amendments that lower them.
+pub(crate) fn lowering(pool: &ResolvedPool<'_>, nodes: u64) -> (String, Vec<Amendment>) {
+    let mut counts = vec![pool.size_setting()];
+    if pool.autoscales().is_yes() {
+        let others = [
+            (&pool.pool.min_count, Field::MinCount),
+            (&pool.pool.node_count, Field::NodeCount),
+        ];
+        let is_above = |(count, _): &(&Setting<i64>, _)| {
+            Amount::of(count).is_some_and(|count| count.lower_bound() > nodes)
+        };
+        counts.extend(others.into_iter().filter(is_above));
+    }
+    let names = counts
+        .iter()
+        .map(|&(count, field)| format!("`{}`", attribute_name(count, field)));
+    let amendments = counts
+        .iter()
+        .map(|&(_, field)| Amendment::set(&pool.pool.resource, field, nodes));
+    (listed(names, "and"), amendments.collect())
+}

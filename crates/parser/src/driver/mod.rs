@@ -118,6 +118,7 @@ impl<'s> Parser<'s> {
                 Ok(work(&Reevaluator {
                     context,
                     without_flags,
+                    unedited: std::sync::Mutex::default(),
                 }))
             },
         )

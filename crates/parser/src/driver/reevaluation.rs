@@ -4,10 +4,12 @@
 //! repeated, and the work is in proportion to the runs and not to the repository.
 
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 
 use akslint_azure::link;
 use akslint_eval::syntax::File;
 use akslint_model::{Inventory, Run, paths};
+use rustc_hash::FxHashMap;
 
 use super::budget::EvalBudget;
 use super::context::Context;
@@ -22,6 +24,8 @@ pub struct Reevaluator<'r> {
     pub(super) context: &'r Context<'r>,
     /// The runs that there would be without those flags. An edit reaches them too.
     pub(super) without_flags: &'r Runs<'r>,
+    /// The runs of each root that has been asked for, as the files are.
+    pub(super) unedited: Mutex<FxHashMap<PathBuf, Vec<RunSpec>>>,
 }
 
 impl Reevaluator<'_> {
@@ -61,7 +65,7 @@ impl Reevaluator<'_> {
         let roots = self.context.selector.roots_affected_by(&file);
         (roots.len() <= limit).then_some(())?;
         let is_file = |own: &Path| project.var_file_target(own) == Some(&file);
-        let mut specs = self.specs([self.context.selector.runs, self.without_flags], &roots);
+        let mut specs = self.unedited_specs(&roots);
         if specs.iter().flat_map(RunSpec::var_files).any(is_file) {
             specs.retain(|spec| spec.var_files().any(is_file));
         }
@@ -103,9 +107,18 @@ impl Reevaluator<'_> {
             options: options.unwrap_or(old.options),
             ..old.part(&roots, var_files, &modules, &repository)
         };
-        let [flagged, unflagged] =
-            [self.context.selector.runs, self.without_flags].map(|runs| runs.of_project(project));
-        let specs = self.specs([&flagged, &unflagged], &roots);
+        let mut specs = self.unedited_specs(&roots);
+        // A run holds the values of `akslint.toml` and of a stack's deployment, but only names its files.
+        if options.is_some()
+            || edited
+                .texts
+                .keys()
+                .any(|path| path.extension().is_some_and(|it| it == "hcl"))
+        {
+            let [flagged, unflagged] = [self.context.selector.runs, self.without_flags]
+                .map(|runs| runs.of_project(project));
+            specs = self.specs([&flagged, &unflagged], &roots);
+        }
 
         let (mut inventory, mut jobs) = (Inventory::default(), Vec::new());
         for wanted in runs {
@@ -128,6 +141,22 @@ impl Reevaluator<'_> {
         );
         let is_broken = |path: &PathBuf| is_terraform(path) && repository.parsed(path).is_err();
         (!edited.texts.keys().any(is_broken)).then_some(inventory)
+    }
+
+    fn unedited_specs(&self, roots: &[impl AsRef<Path>]) -> Vec<RunSpec> {
+        let known = || self.unedited.lock().unwrap_or_else(PoisonError::into_inner);
+        let of_root = |root: &Path| {
+            let found = known().get(root).cloned();
+            found.unwrap_or_else(|| {
+                let specs = self.specs([self.context.selector.runs, self.without_flags], &[root]);
+                known().insert(root.to_owned(), specs.clone());
+                specs
+            })
+        };
+        roots
+            .iter()
+            .flat_map(|root| of_root(root.as_ref()))
+            .collect()
     }
 
     /// The runs of `roots`. Where both of `sources` have a run, the first one's counts.

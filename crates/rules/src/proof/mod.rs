@@ -16,7 +16,7 @@ mod wording;
 
 use std::cmp::Reverse;
 
-use akslint_model::{Extraction, Finding, Inventory, Report, RunId, Severity, Undecided};
+use akslint_model::{Extraction, Finding, Inventory, Remedy, Report, RunId, Severity, Undecided};
 use rayon::prelude::*;
 
 use self::prover::Prover;
@@ -30,10 +30,8 @@ use crate::tuning::Tuning;
 const RUN_COST: usize = 40;
 const RESOURCE_COST: usize = 20;
 const STEPS_PER_UNIT: usize = 4;
-/// The work that any check may do for its errors and warnings.
+/// The work that any check may do for its errors and warnings, besides one trial of every run.
 const ALLOWANCE: usize = 40_000;
-/// How many times over a check may try its whole inventory, besides.
-const PASSES: usize = 2;
 /// Notes, and findings that are not shown, get this fraction of that work again.
 const MINOR_SHARE: usize = 8;
 /// The worst finding is tried on the model even past the budget, if that costs no more than this.
@@ -175,7 +173,7 @@ fn share_out(
 
     let is_minor = |&at: &usize| findings[at].severity == Severity::Note || at >= shown;
     let (minor, major): (Vec<_>, Vec<_>) = order.into_iter().partition(is_minor);
-    let budget = (ALLOWANCE + whole * PASSES) * factor;
+    let budget = (ALLOWANCE + whole) * factor;
 
     let mut depths = vec![Depth::Nothing; findings.len()];
     for (mut order, mut left) in [(major, budget), (minor, budget / MINOR_SHARE)] {
@@ -217,14 +215,20 @@ fn prove_finding(prover: &Prover<'_>, finding: &mut Finding, depth: Depth) {
         return finding.notes.push(NOT_TRIED.to_owned());
     }
     let proof = prover.proof(finding);
-    let remedies = finding
-        .remedies
-        .iter()
-        .filter_map(|remedy| match remedy.amendments[..] {
-            [] => Some(remedy.clone()),
-            _ => proof.prove(remedy, depth == Depth::Text),
-        });
-    let remedies = remedies.collect();
+    let prove = |remedy: &Remedy| match remedy.amendments[..] {
+        [] => Some(remedy.clone()),
+        _ => proof.prove(remedy, depth == Depth::Text),
+    };
+    let remedies = if rayon::current_thread_index().is_some() {
+        finding
+            .remedies
+            .par_iter()
+            .with_max_len(1)
+            .filter_map(prove)
+            .collect()
+    } else {
+        finding.remedies.iter().filter_map(prove).collect()
+    };
     drop(proof);
     finding.remedies = remedies;
     if finding.remedies.is_empty() {

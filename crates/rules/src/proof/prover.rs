@@ -1,9 +1,7 @@
 //! Tries the remedies of one finding: on the model, and then on the text.
 
-use std::cell::RefCell;
 use std::collections::BTreeSet;
-use std::rc::Rc;
-use std::sync::OnceLock;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use akslint_model::text::listed;
 use akslint_model::{
@@ -51,7 +49,7 @@ pub(super) struct Proof<'f, 'p> {
     runs: Vec<RunId>,
     model: Bench<'p>,
     /// For each list of runs that edits have reached so far, those runs read from the text.
-    from_text: RefCell<Vec<Rc<Bench<'p>>>>,
+    from_text: Mutex<Vec<Arc<Bench<'p>>>>,
 }
 
 /// Edits that were tried, and work.
@@ -106,7 +104,7 @@ impl<'p> Prover<'p> {
             finding,
             model: self.bench(self.slicer.slice(&runs)),
             runs,
-            from_text: RefCell::default(),
+            from_text: Mutex::default(),
         }
     }
 
@@ -244,7 +242,7 @@ impl Proof<'_, '_> {
     }
 
     /// Every run that `edits` may reach, read from the text as it is.
-    fn bench_for(&self, edits: &[Edit]) -> Option<Rc<Bench<'_>>> {
+    fn bench_for(&self, edits: &[Edit]) -> Option<Arc<Bench<'_>>> {
         let prover = self.prover;
         let (mut known, mut unread) = (self.runs.clone(), Vec::<Run>::new());
         for path in edits
@@ -269,8 +267,13 @@ impl Proof<'_, '_> {
             .chain(unread)
             .collect();
 
-        let mut benches = self.from_text.borrow_mut();
-        let is_same = |bench: &&Rc<Bench<'_>>| {
+        // The lock is not held during an evaluation, which may take up another trial meanwhile.
+        let benches = || {
+            self.from_text
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+        };
+        let is_same = |bench: &&Arc<Bench<'_>>| {
             bench
                 .now
                 .runs
@@ -278,11 +281,11 @@ impl Proof<'_, '_> {
                 .map(Run::key)
                 .eq(runs.iter().map(Run::key))
         };
-        if let Some(bench) = benches.iter().find(is_same) {
-            return Some(Rc::clone(bench));
+        if let Some(bench) = benches().iter().find(is_same) {
+            return Some(Arc::clone(bench));
         }
-        let bench = Rc::new(prover.bench(prover.texts.evaluate(&runs, &[])?));
-        benches.push(Rc::clone(&bench));
+        let bench = Arc::new(prover.bench(prover.texts.evaluate(&runs, &[])?));
+        benches().push(Arc::clone(&bench));
         Some(bench)
     }
 
@@ -419,8 +422,13 @@ fn naming(inventory: &Inventory, message: &str, names: &[Amendment]) -> String {
             values.insert(format!("\"{value}\""));
         }
     }
+    let separator = if message.ends_with('?') {
+        " To"
+    } else {
+        "; to"
+    };
     format!(
-        "{message}; to rotate, set `{attribute}` to {}",
+        "{message}{separator} rotate, set `{attribute}` to {}",
         listed(values, "and")
     )
 }

@@ -93,3 +93,15 @@ fn overlay_with_a_first_pod_cidr_needs_a_newer_release_than_overlay_alone() {
     assert!(!help("node_count = 100").contains("upgrade"));
     assert!(help("node_count = 300").contains("first upgrade azurerm from 4.60 to 4.66"));
 }
+
+/// azurerm 4.74 was seen to rotate the pool, although it cannot tell `false` from no value.
+#[test]
+fn a_first_member_of_an_empty_block_adds_that_block() {
+    let empty = "linux_os_config {\n swap_file_size_mb = 100\n sysctl_config {\n#sysctl\n}\n}";
+    let project = change(
+        &[("#pool", empty), ("#end", &pinned("4.74.0"))],
+        &[("#sysctl", "net_ipv4_tcp_tw_reuse = false")],
+    );
+    let report = project.check("--base=main").json();
+    assert_eq!(report["findings"][0]["rule"], "pool-rotation");
+}

@@ -96,7 +96,7 @@ fn is_set(value: &Argument) -> Verdict {
     }
 }
 
-fn is_empty_block(value: &Argument) -> bool {
+pub(super) fn is_empty_block(value: &Argument) -> bool {
     matches!(members(value), [Setting::Known(Value::Object(block), _)]
         if block.names().all(|name| block.get(name).is_unset()))
 }

@@ -9,7 +9,7 @@ use akslint_model::{
 };
 
 use super::choices::Chosen;
-use super::condition::Values;
+use super::condition::{Values, is_empty_block};
 use super::difference::{Difference, Effect, last_name, members, text};
 use super::edit::Edit;
 use super::equality::differs;
@@ -212,12 +212,16 @@ impl<'a> Walk<'a> {
         let own = self.effects(attribute, values).1;
         let mut inside = self.found[first..].iter();
         if !inside.any(|inner| inner.doubt.is_none() && inner.effect >= own) {
-            self.add(
-                path,
-                attribute,
-                (sides[0].len() != sides[1].len()).into(),
-                values,
-            );
+            // An empty block whose removal is harmless was never stored. Any member then adds the block.
+            let removed = Values {
+                new: &Setting::Unset,
+                ..*values
+            };
+            let is_stored_anew = is_empty_block(values.old)
+                && !is_empty_block(values.new)
+                && self.effects(attribute, &removed).1 < attribute.effect;
+            let differs = sides[0].len() != sides[1].len() || is_stored_anew;
+            self.add(path, attribute, differs.into(), values);
         }
     }
 

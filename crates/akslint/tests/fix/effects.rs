@@ -186,3 +186,12 @@ fn azapi_cannot_rotate_a_pool() {
     let effects = words.map(|words| effect(&report, "subnet-headroom", words));
     assert_eq!(effects, [Safe, Shrink, Recreate, Recreate]);
 }
+
+#[test]
+fn what_may_replace_the_cluster_is_not_safe() {
+    let pin = "terraform {\n required_providers {\n azurerm = { source = \"hashicorp/azurerm\", version = \"2.99.0\" }\n }\n}\n";
+    let basic = "load_balancer_sku = \"basic\"\n    network_plugin =";
+    let main = root_of("2").replace("network_plugin =", basic) + pin;
+    let report = alone(&main).check();
+    assert_eq!(effect(&report, "retired-feature", "standard"), Recreate);
+}

@@ -31,6 +31,8 @@ pub(super) struct Bench<'b> {
     report: RawReport,
     /// The pools that are rebuilt even with no remedy.
     rebuilt: FxHashSet<PoolId>,
+    /// How many resources may be replaced even with no remedy.
+    doubts: usize,
 }
 
 /// What a remedy that works does.
@@ -52,12 +54,14 @@ impl<'b> Bench<'b> {
             .map(|start| judge.change(start, &analysis, &History::default(), Start::Revision));
         let report = engine::run(judge.rules, &analysis, change.as_ref());
         let rebuilt = change.iter().flat_map(rebuilt_pools).collect();
+        let doubts = change.as_ref().map_or(0, doubts);
         Self {
             judge,
             now,
             deployed,
             report,
             rebuilt,
+            doubts,
         }
     }
 
@@ -88,6 +92,7 @@ impl<'b> Bench<'b> {
             let action = change.pools.of(new.id).and_then(|outcome| outcome.action);
             action != Some(Action::Created) && needs_new_pool(old.pool, new.pool)
         });
+        harms_running_cluster |= doubts(&change) > self.doubts;
         for new in report.worse_than(&self.report) {
             let is_error = new.severity == Severity::Error;
             if new.rule == NETWORK_CHANGE.info().name
@@ -185,6 +190,16 @@ impl Judge<'_> {
             refusals::judge(before, after, history, start)
         }
     }
+}
+
+/// How many clusters and subnets may be replaced, for all that is known.
+fn doubts(change: &Change<'_>) -> usize {
+    let clusters = change.clusters.iter().map(|outcome| outcome.action);
+    let subnets = change.subnets.iter().map(|outcome| outcome.action);
+    clusters
+        .chain(subnets)
+        .filter(|action| *action == Some(Action::Undecided))
+        .count()
 }
 
 /// Whether a pool of azapi changes in what Azure fixes when it creates a pool. Only azurerm can

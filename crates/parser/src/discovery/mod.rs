@@ -12,6 +12,7 @@ mod deployments;
 mod examples;
 mod explicit_environments;
 mod flags;
+mod gitignores;
 mod layout;
 mod libraries;
 mod listed_values;

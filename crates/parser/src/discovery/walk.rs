@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use rayon::prelude::*;
 
 use super::NamedPaths;
+use super::gitignores::Gitignores;
 use crate::error::Error;
 use crate::fs::{DirEntry, EntryKind, FileRole, Folder, Repository, TERRAGRUNT_CACHE};
 use crate::modules::Link;
@@ -56,9 +56,6 @@ pub(super) fn folders(
     Ok(folders)
 }
 
-/// Bounds the time to compile a `.gitignore`. Dropping the rest only means that more is checked.
-const MAX_PATTERNS: usize = 2_000;
-
 /// The hidden folders that hold copies of modules, which some repositories commit by mistake, and
 /// the one that holds the Go templates of `terragrunt scaffold`.
 const TOOL_FOLDERS: [&str; 5] = [
@@ -80,20 +77,13 @@ struct Walk<'w> {
     exempt: Vec<&'w Path>,
 }
 
-/// The `.gitignore` files from a folder upward. They are applied only to folders, because var files
-/// are often git-ignored and still used.
-struct GitignoreChain<'i> {
-    patterns: Gitignore,
-    outer: Option<&'i GitignoreChain<'i>>,
-}
-
 impl Walk<'_> {
     /// The folders at and below `path`. `tracked_only` means that `path` is hidden or git-ignored, so only
     /// the subfolders with tracked files are entered.
     fn visit(
         &self,
         path: &Path,
-        outer: Option<&GitignoreChain<'_>>,
+        outer: Option<&Gitignores<'_>>,
         tracked_only: bool,
     ) -> Result<Vec<Folder>, Error> {
         let entries = match self.repository.listing(path) {
@@ -111,7 +101,7 @@ impl Walk<'_> {
             .then(|| self.gitignore(path, entries));
         let own = patterns
             .flatten()
-            .map(|patterns| GitignoreChain { patterns, outer });
+            .map(|text| Gitignores::new(path, text, outer));
         let ignores = own.as_ref().or(outer);
         let below: Vec<_> = subfolders
             .into_par_iter()
@@ -120,7 +110,8 @@ impl Walk<'_> {
                 if entry.kind == EntryKind::Link {
                     return Ok(self.linked_var_files(&path, entry));
                 }
-                let is_ignored = tracked_only || is_hidden(entry) || is_ignored(ignores, &path);
+                let is_ignored =
+                    tracked_only || is_hidden(entry) || ignores.is_some_and(|it| it.ignores(&path));
                 let is_tools = TOOL_FOLDERS.iter().any(|name| entry.name == *name)
                     || self.repository.is_downloads(&path);
                 let is_skipped = is_tools || is_ignored && !self.repository.is_tracked(&path);
@@ -215,33 +206,15 @@ impl Walk<'_> {
         folder
     }
 
-    fn gitignore(&self, folder: &Path, entries: &[DirEntry]) -> Option<Gitignore> {
+    /// The text of the `.gitignore` among the `entries` of `folder`.
+    fn gitignore(&self, folder: &Path, entries: &[DirEntry]) -> Option<&str> {
         let is_gitignore =
             |entry: &&DirEntry| entry.name == ".gitignore" && entry.kind == EntryKind::File;
         let file = folder.join(&entries.iter().find(is_gitignore)?.name);
-        let mut builder = GitignoreBuilder::new(folder);
-        for line in self
-            .repository
-            .text(&file)
-            .ok()?
-            .text()
-            .lines()
-            .take(MAX_PATTERNS)
-        {
-            // Like git, skip a malformed pattern.
-            builder.add_line(None, line).ok();
-        }
-        builder.build().ok()
+        Some(self.repository.text(&file).ok()?.text())
     }
 }
 
 fn is_hidden(entry: &DirEntry) -> bool {
     entry.name.as_encoded_bytes().starts_with(b".")
-}
-
-fn is_ignored(ignores: Option<&GitignoreChain<'_>>, folder: &Path) -> bool {
-    std::iter::successors(ignores, |ignores| ignores.outer)
-        .map(|ignores| ignores.patterns.matched(folder, true))
-        .find(|matched| !matched.is_none())
-        .is_some_and(|matched| matched.is_ignore())
 }

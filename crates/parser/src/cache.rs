@@ -19,6 +19,15 @@ impl<T> Cache<T> {
             .get_or_init(compute)
     }
 
+    /// As [`Self::get`], but no thread waits for another, so `compute` may use the thread pool. If
+    /// several threads compute a result, the first to finish counts.
+    pub(crate) fn get_or_race(&self, path: &Path, compute: impl FnOnce() -> T) -> &T {
+        self.peek(path).unwrap_or_else(|| {
+            let result = compute();
+            self.get(path, || result)
+        })
+    }
+
     /// The result for `path`, if it has been computed.
     pub(crate) fn peek(&self, path: &Path) -> Option<&T> {
         self.0.get(path.as_os_str())?.get()

@@ -16,8 +16,9 @@ use crate::fs::Folder;
 ///
 /// It holds while the same files exist, each with the same [`Outline`], and each var file keeps its
 /// [`Assignment`](super::Assignment).
+#[derive(Clone)]
 pub(crate) struct Layout {
-    folders: Vec<Folder>,
+    folders: Arc<[Folder]>,
     mentions: Arc<Mentions>,
     claims: Arc<Claims>,
 }
@@ -25,14 +26,14 @@ pub(crate) struct Layout {
 impl Layout {
     pub(crate) fn of(selector: &Selector<'_>) -> Self {
         Self {
-            folders: selector.project.tree.folders().to_vec(),
+            folders: Arc::clone(&selector.project.walked),
             mentions: Arc::clone(&selector.roots.mentions),
             claims: Arc::clone(&selector.var_files.claims),
         }
     }
 
-    pub(crate) fn folders(&self) -> &[Folder] {
-        &self.folders
+    pub(crate) fn folders(&self) -> Arc<[Folder]> {
+        Arc::clone(&self.folders)
     }
 
     pub(crate) fn roots<'p>(&self, project: &'p Project<'p>) -> Roots<'p> {

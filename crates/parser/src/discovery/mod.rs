@@ -36,6 +36,6 @@ pub(crate) use naming::{is_backend_config, is_example};
 pub(crate) use probe::{FigureProbe, Input, Listing, MAX_RUNS};
 pub(crate) use project::Project;
 pub(crate) use roots::{Roots, backend_blocks};
-pub(crate) use runs::{RunSpec, Runs};
+pub(crate) use runs::{KnownRuns, RunSpec, Runs};
 pub(crate) use selection::{SelectedRoots, Selector};
 pub(crate) use var_files::{Assignment, Skipped, Unclaimed, VarFiles};

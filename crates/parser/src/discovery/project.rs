@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use akslint_eval::Module;
 use akslint_eval::syntax::File;
@@ -25,6 +26,8 @@ pub(crate) struct Project<'p> {
     pub(crate) relevance: Relevance<'p>,
     pub(crate) units: Units<'p>,
     pub(crate) tree: FolderTree,
+    /// The folders as the walk found them, without the units that stacks generate.
+    pub(crate) walked: Arc<[Folder]>,
     pub(crate) links: Vec<Link<'p>>,
 }
 
@@ -36,13 +39,14 @@ impl<'p> Project<'p> {
         named: &'p NamedPaths,
         repository: &'p Repository<'p>,
         modules: &'p Modules<'p>,
-        found: Option<&[Folder]>,
+        found: Option<Arc<[Folder]>>,
     ) -> Result<Self, Error> {
         let links = Link::all(repository, &options.repositories);
-        let mut folders = match found {
-            Some(folders) => folders.to_vec(),
-            None => walk::folders(repository, options, named, &links)?,
+        let walked = match found {
+            Some(folders) => folders,
+            None => walk::folders(repository, options, named, &links)?.into(),
         };
+        let mut folders = walked.to_vec();
         Ok(Self {
             options,
             named,
@@ -51,6 +55,7 @@ impl<'p> Project<'p> {
             relevance: Relevance::new(modules),
             units: Units::discover(repository, options, modules, &mut folders),
             tree: FolderTree(folders),
+            walked,
             links,
         })
     }
@@ -76,6 +81,7 @@ impl<'p> Project<'p> {
             relevance: self.relevance.with_edits(modules),
             units: Units::discover(repository, self.options, modules, &mut folders),
             tree: FolderTree(folders),
+            walked: Arc::clone(&self.walked),
             links: Link::all(repository, &self.options.repositories),
         }
     }

@@ -16,6 +16,7 @@ use super::roots::{RootKind, Roots};
 use super::var_file_groups::{VarFile, group};
 use super::var_files::VarFiles;
 use super::{deployments, examples, explicit_environments, flags, libraries, listed_values};
+use crate::cache::Cache;
 use crate::error::Error;
 use crate::fs::{FileRole, Folder, Repository, SELECTED_WORKSPACE};
 use crate::options::VarSource;
@@ -201,6 +202,14 @@ pub(crate) struct Runs<'p> {
     var_files: &'p VarFiles<'p>,
     /// The `--var-file` and `--var` flags that apply to each root.
     flags: OnceLock<FxHashMap<PathBuf, Vec<VarSource>>>,
+    known: Arc<KnownRuns>,
+}
+
+/// The runs that have been worked out, by root. That may take several probes of the root.
+#[derive(Default)]
+pub(crate) struct KnownRuns {
+    without_flags: Cache<Vec<RunSpec>>,
+    with_flags: Cache<Vec<RunSpec>>,
 }
 
 impl<'p> Runs<'p> {
@@ -208,6 +217,7 @@ impl<'p> Runs<'p> {
         project: &'p Project<'p>,
         roots: &'p Roots<'p>,
         var_files: &'p VarFiles<'p>,
+        known: Arc<KnownRuns>,
     ) -> Self {
         let flags = OnceLock::new();
         Self {
@@ -215,6 +225,7 @@ impl<'p> Runs<'p> {
             roots,
             var_files,
             flags,
+            known,
         }
     }
 
@@ -223,6 +234,7 @@ impl<'p> Runs<'p> {
         Runs {
             project,
             flags: self.flags.clone(),
+            known: Arc::default(),
             ..*self
         }
     }
@@ -240,10 +252,26 @@ impl<'p> Runs<'p> {
         Ok(())
     }
 
-    /// The runs of `root`. A folder may hold both a root module and a Terraform Stack.
-    pub(crate) fn of(&self, root: &Path) -> Vec<RunSpec> {
-        let flags = self.flags.get().and_then(|flags| flags.get(root));
-        let flags = flags.map_or(&[][..], Vec::as_slice);
+    /// The `--var` and `--var-file` flags that apply to `root`, if there are any.
+    pub(crate) fn flags_of(&self, root: &Path) -> Option<&[VarSource]> {
+        Some(self.flags.get()?.get(root)?)
+    }
+
+    /// The runs of `root`.
+    pub(crate) fn of(&self, root: &Path) -> &[RunSpec] {
+        match self.flags_of(root) {
+            Some(flags) => (self.known.with_flags).get_or_race(root, || self.find(root, flags)),
+            None => self.without_flags(root),
+        }
+    }
+
+    /// The runs that `root` has if no `--var` or `--var-file` is given.
+    pub(crate) fn without_flags(&self, root: &Path) -> &[RunSpec] {
+        (self.known.without_flags).get_or_race(root, || self.find(root, &[]))
+    }
+
+    /// A folder may hold both a root module and a Terraform Stack.
+    fn find(&self, root: &Path, flags: &[VarSource]) -> Vec<RunSpec> {
         let folder = self.project.tree.folder(root);
         let Some(folder) = folder.filter(|folder| self.roots.is_stack(folder)) else {
             return self.of_module(root, flags);

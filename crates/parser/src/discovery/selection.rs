@@ -148,7 +148,7 @@ impl Selector<'_> {
         self.runs.apply_flags(candidates)?;
         let runs = candidates
             .par_iter()
-            .flat_map_iter(|root| self.runs.of(root));
+            .flat_map_iter(|root| self.runs.of(root).to_vec());
         let mut runs: Vec<_> = runs.collect();
         self.keep_environment(&mut runs)?;
         let wanted: FxHashSet<_> = roots.iter().copied().collect();

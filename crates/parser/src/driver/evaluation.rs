@@ -11,15 +11,13 @@ use rustc_hash::FxHashSet;
 use super::budget::ROOT_LIMIT;
 use super::context::Context;
 use super::refusal::Refusal;
-use super::run::{self, Job, Outcome};
+use super::run::{self, Outcome, Sharing};
 use super::{fetching, file_notes, guesses, plan_run, unread_roots, var_file_notes};
 use crate::discovery::{Project, RunSpec, SelectedRoots};
 use crate::error::Error;
 use crate::fs::Folder;
 use crate::options::PathsMode;
 use crate::plan::{Plan, standalone};
-use crate::terragrunt::Unit;
-use crate::upstream::remote_state;
 
 /// How many batches share the runs that have upstream roots. It is fixed, rather than the number
 /// of threads, so that every machine gives the same result.
@@ -181,16 +179,13 @@ impl<'c> Evaluation<'c> {
         };
         let runs: Vec<_> = specs.iter().map(add).collect();
         let jobs = runs.iter().copied().zip(&specs).collect();
-        let evaluate = |batch: Vec<Job<'_>>| {
-            let mut outcomes = Vec::new();
-            run::evaluate_batch(context, &batch, |run, outcome| {
-                outcomes.push((run, outcome));
-            });
-            outcomes
+        let sharing = match purpose {
+            // Only the first run of a batch would be seen to read an upstream root's data file,
+            // since the others get the value from the evaluator's cache.
+            Purpose::PossibleReader => Sharing::None,
+            _ => Sharing::Batches(BATCHES),
         };
-        let batches = batches(context.project, jobs, purpose).into_par_iter();
-        let mut outcomes: Vec<_> = batches.flat_map_iter(evaluate).collect();
-        outcomes.sort_unstable_by_key(|(run, _)| *run);
+        let outcomes = run::evaluate_all(context, jobs, sharing);
         context.budget.check()?;
         for (spec, (run, outcome)) in specs.into_iter().zip(outcomes) {
             let outcome = self.within_limits(&spec, run, outcome);
@@ -351,30 +346,10 @@ impl<'c> Evaluation<'c> {
                 && (project.is_relevant(root) || unread_roots::has_broken_file(project, root))
         });
         let specs = missing
-            .flat_map_iter(|root| selector.runs.of(root))
+            .flat_map_iter(|root| selector.runs.of(root).to_vec())
             .collect();
         self.add(specs, Purpose::Linked)
     }
-}
-
-/// Splits `jobs` into batches, each of which shares an evaluator. Only runs that have upstream
-/// roots are batched together; every other run is a batch of its own.
-///
-/// A [`Purpose::PossibleReader`] is never batched. Only the first run of a batch would be seen to
-/// read an upstream root's data file, since the others get the value from the evaluator's cache.
-fn batches<'j>(project: &Project<'_>, jobs: Vec<Job<'j>>, purpose: Purpose) -> Vec<Vec<Job<'j>>> {
-    let has_upstream = |(_, spec): &Job<'_>| {
-        let mut resources = project.root_module(&spec.root).resources().iter();
-        project
-            .units
-            .get(&spec.root)
-            .is_some_and(Unit::has_dependencies)
-            || resources.any(|block| block.label() == remote_state::TYPE)
-    };
-    let is_batched = |job: &Job<'_>| purpose != Purpose::PossibleReader && has_upstream(job);
-    let (batched, others): (Vec<_>, Vec<_>) = jobs.into_par_iter().partition(is_batched);
-    let shared = batched.chunks(batched.len().div_ceil(BATCHES).max(1));
-    shared.chain(others.chunks(1)).map(<[_]>::to_vec).collect()
 }
 
 /// The ids that `resources` refer to by name, without creating them in the same run.

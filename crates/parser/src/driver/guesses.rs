@@ -2,11 +2,10 @@
 
 use akslint_azure::link;
 use akslint_model::{Inventory, RunId};
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::context::Context;
-use super::run::{self, Outcome};
+use super::run::{self, Outcome, Sharing};
 use crate::discovery::RunSpec;
 
 /// Evaluates again those of `specs` that have guesses, and links them with the other `outcomes`.
@@ -17,21 +16,16 @@ pub(super) fn without_guesses(
     specs: &[(RunId, RunSpec)],
     outcomes: &[(RunId, Outcome)],
 ) -> Option<Box<Inventory>> {
-    let evaluate = |(run, spec): &(RunId, RunSpec)| {
-        let mut resources = None;
-        run::evaluate_batch(
-            context,
-            &[(*run, &spec.without_guesses()?)],
-            |_, outcome| {
-                resources = outcome.ok().map(|outcome| outcome.resources);
-            },
-        );
-        Some((*run, resources.unwrap_or_default()))
-    };
-    let mut replaced: FxHashMap<_, _> = specs.par_iter().filter_map(evaluate).collect();
-    if replaced.is_empty() {
+    let without = |(run, spec): &(RunId, RunSpec)| Some((*run, spec.without_guesses()?));
+    let specs: Vec<_> = specs.iter().filter_map(without).collect();
+    if specs.is_empty() {
         return None;
     }
+    let jobs = specs.iter().map(|(run, spec)| (*run, spec)).collect();
+    let replaced = run::evaluate_all(context, jobs, Sharing::None).into_iter();
+    let mut replaced: FxHashMap<_, _> = replaced
+        .map(|(run, outcome)| (run, outcome.unwrap_or_default().resources))
+        .collect();
     let resources = outcomes.iter().map(|(run, outcome)| {
         let resources = replaced.remove(run);
         (*run, resources.unwrap_or_else(|| outcome.resources.clone()))

@@ -168,7 +168,8 @@ impl LiveParser {
             return Ok(None);
         };
         let (parser, named) = (self.parser(sources), NamedPaths::resolve(sources, options)?);
-        parser.discover(options, &named, Some(&survey.layout), |it| work(survey, it))
+        *parser.memo() = survey.layout.clone().into();
+        parser.discover(options, &named, |it| work(survey, it))
     }
 }
 

@@ -11,6 +11,7 @@ mod host;
 mod key_watcher;
 mod listings;
 mod live;
+mod memo;
 mod module_walk;
 mod plan_run;
 mod probe;
@@ -24,7 +25,7 @@ mod unread_roots;
 mod var_file_notes;
 
 use std::path::Path;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use akslint_model::Inventory;
 use either::Either;
@@ -34,6 +35,7 @@ use self::context::Context;
 use self::evaluation::Evaluation;
 pub use self::fetching::unfetched_at_base;
 pub use self::live::LiveParser;
+use self::memo::Memo;
 use self::probe::Probe;
 pub use self::reevaluation::Reevaluator;
 pub use self::survey::Part;
@@ -55,6 +57,8 @@ pub struct Parser<'s> {
     plan: OnceLock<Result<Arc<Plan>, Error>>,
     /// Its own, or that of a [`LiveParser`].
     workshop: Either<Arc<Workshop>, &'s Workshop>,
+    /// Of the last parse.
+    memo: Mutex<Memo>,
     /// For a [`LiveParser`], takes the survey of each check.
     survey: Option<&'s Mutex<Option<Survey>>>,
 }
@@ -76,6 +80,7 @@ impl<'s> Parser<'s> {
             plan_input: plan,
             plan: OnceLock::new(),
             workshop: Either::Left(Arc::default()),
+            memo: Mutex::default(),
             survey: None,
         }
     }
@@ -92,11 +97,13 @@ impl<'s> Parser<'s> {
         options: &Options,
         proceed: impl FnOnce(Candidates<'_>) -> bool + Send,
     ) -> Result<Option<Inventory>, Error> {
+        self.forget_memo();
         let named = NamedPaths::resolve(self.sources, options)?;
         if named.is_empty() && self.plan_input.is_none() {
             return Ok(Some(Inventory::default()));
         }
-        self.discover(options, &named, None, |context| {
+        self.discover(options, &named, |context| {
+            self.memo().layout = Some(Layout::of(&context.selector));
             let selected = context.selector.selected_roots();
             let candidates = Candidates {
                 roots: &selected.roots,
@@ -115,37 +122,29 @@ impl<'s> Parser<'s> {
         })
     }
 
-    /// Calls `work` with a [`Reevaluator`] for the `options` that were parsed. It runs in the
-    /// parser's thread pool.
+    /// Calls `work` with a [`Reevaluator`], in the parser's thread pool. If this parser has parsed
+    /// anything, `options` must be those of the last time.
     pub fn reopen<T: Send>(
         &self,
         options: &Options,
         work: impl FnOnce(&Reevaluator<'_>) -> T + Send,
     ) -> Result<T, Error> {
-        self.discover(
-            options,
-            &NamedPaths::resolve(self.sources, options)?,
-            None,
-            |context| {
-                let selector = context.selector;
-                if !options.overrides.is_empty() {
-                    selector.selected_runs(&selector.selected_roots())?;
-                }
-                let without_flags =
-                    &Runs::new(selector.project, selector.roots, selector.var_files);
-                Ok(work(&Reevaluator {
-                    context,
-                    without_flags,
-                    unedited: Mutex::default(),
-                    is_narrowed: OnceLock::new(),
-                }))
-            },
-        )
+        let named = NamedPaths::resolve(self.sources, options)?;
+        self.discover(options, &named, |context| {
+            let selector = context.selector;
+            if !options.overrides.is_empty() {
+                selector.selected_runs(&selector.selected_roots())?;
+            }
+            Ok(work(&Reevaluator {
+                context,
+                is_narrowed: OnceLock::new(),
+            }))
+        })
     }
 
     /// Leaves the parsed files and the threads to the end of the process, even once this is dropped.
     pub fn leak(&self) {
-        std::mem::forget(self.plan.get().cloned());
+        std::mem::forget((self.plan.get().cloned(), self.memo().clone()));
         if let Either::Left(own) = &self.workshop {
             std::mem::forget(Arc::clone(own));
         }
@@ -156,16 +155,16 @@ impl<'s> Parser<'s> {
         Ok(self.workshop.pool()?.install(work))
     }
 
-    /// Finds the folders, modules and units, and calls `then` with them. What an earlier `layout`
-    /// has is not looked for again.
+    /// Finds the folders, modules and units, and calls `then` with them. What the memo has
+    /// is not looked for again.
     fn discover<T: Send>(
         &self,
         options: &Options,
         named: &NamedPaths,
-        layout: Option<&Layout>,
         then: impl FnOnce(&Context<'_>) -> Result<T, Error> + Send,
     ) -> Result<T, Error> {
         self.workshop.pool()?.install(|| {
+            let memo = self.memo().clone();
             let checkouts = Checkouts::resolve(self.sources, &options.checkouts)?;
             let plan = self.plan()?;
             let files = &self.workshop.files;
@@ -177,7 +176,8 @@ impl<'s> Parser<'s> {
                 checkouts.folders(),
                 DataDir::new(self.sources, options.data_dir.as_deref()),
             );
-            let modules = Modules::new(&repository, checkouts);
+            let modules = Modules::new(&repository, checkouts, memo.modules);
+            let layout = memo.layout.as_ref();
             let found = layout.map(Layout::folders);
             let project = &Project::discover(options, named, &repository, &modules, found)?;
             let roots = &layout.map_or_else(|| Roots::scan(project), |it| it.roots(project));
@@ -186,7 +186,7 @@ impl<'s> Parser<'s> {
                 Some(layout) => layout.var_files(project, roots, probe),
                 None => VarFiles::new(project, roots, probe),
             };
-            let runs = &Runs::new(project, roots, var_files);
+            let runs = &Runs::new(project, roots, var_files, memo.runs);
             let selector = Selector {
                 project,
                 roots,
@@ -196,6 +196,15 @@ impl<'s> Parser<'s> {
             let states = &StateIndex::new(project, roots, runs);
             then(&Context::new(selector, plan, probe, states))
         })
+    }
+
+    fn memo(&self) -> MutexGuard<'_, Memo> {
+        self.memo.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn forget_memo(&self) {
+        let memo = std::mem::take(&mut *self.memo());
+        self.workshop.discard(memo);
     }
 
     fn plan(&self) -> Result<Option<&Plan>, Error> {
@@ -210,6 +219,7 @@ impl<'s> Parser<'s> {
 
 impl Drop for Parser<'_> {
     fn drop(&mut self) {
+        self.forget_memo();
         if let Some(plan) = self.plan.take() {
             self.workshop.discard(plan);
         }

@@ -4,28 +4,22 @@
 //! repeated, and the work is in proportion to the runs and not to the repository.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::OnceLock;
 
 use akslint_azure::link;
 use akslint_eval::syntax::File;
 use akslint_model::{Inventory, Run, paths};
-use rustc_hash::FxHashMap;
 
 use super::budget::EvalBudget;
 use super::context::Context;
-use super::run;
+use super::run::{self, Sharing};
 use crate::discovery::{Project, RunSpec, Runs};
 use crate::fs::{EditedFiles, is_terraform_file};
 use crate::options::Options;
 
 /// A repository whose discovery is done. Paths are as reports name them.
 pub struct Reevaluator<'r> {
-    /// Its runs are those that the `--var-file` and `--var` flags give.
     pub(super) context: &'r Context<'r>,
-    /// The runs that there would be without those flags. An edit reaches them too.
-    pub(super) without_flags: &'r Runs<'r>,
-    /// The runs of each root that has been asked for, as the files are.
-    pub(super) unedited: Mutex<FxHashMap<PathBuf, Vec<RunSpec>>>,
     pub(super) is_narrowed: OnceLock<bool>,
 }
 
@@ -73,8 +67,9 @@ impl Reevaluator<'_> {
         let roots = self.context.selector.roots_affected_by(&file);
         (roots.len() <= limit).then_some(())?;
         let is_file = |own: &Path| project.var_file_target(own) == Some(&file);
-        let mut specs = self.unedited_specs(&roots);
-        if specs.iter().flat_map(RunSpec::var_files).any(is_file) {
+        let runs = self.context.selector.runs;
+        let mut specs: Vec<_> = roots.iter().flat_map(|root| specs_of(runs, root)).collect();
+        if specs.iter().flat_map(|spec| spec.var_files()).any(is_file) {
             specs.retain(|spec| spec.var_files().any(is_file));
         }
         Some(
@@ -116,82 +111,46 @@ impl Reevaluator<'_> {
             options: options.unwrap_or(old.options),
             ..old.part(&roots, var_files, &modules, &repository)
         };
-        let mut specs = self.unedited_specs(&roots);
         // A run holds the values of `akslint.toml` and of a stack's deployment, but only names its files.
-        if options.is_some()
-            || edited
-                .texts
-                .keys()
-                .any(|path| path.extension().is_some_and(|it| it == "hcl"))
-        {
-            let [flagged, unflagged] = [self.context.selector.runs, self.without_flags]
-                .map(|runs| runs.of_project(project));
-            specs = self.specs([&flagged, &unflagged], &roots);
-        }
+        let is_hcl = |path: &PathBuf| path.extension().is_some_and(|it| it == "hcl");
+        let unedited = self.context.selector.runs;
+        let renewed = options.is_some() || edited.texts.keys().any(is_hcl);
+        let renewed = renewed.then(|| unedited.of_project(project));
+        let all = renewed.as_ref().unwrap_or(unedited);
 
         let (mut inventory, mut jobs) = (Inventory::default(), Vec::new());
         for wanted in runs {
-            let root = self.absolute(&wanted.root);
-            let mut of_root = specs[specs.partition_point(|spec| spec.root < root)..].iter();
-            let spec =
-                of_root.find(|spec| spec.root == root && spec.environment == wanted.environment)?;
+            let spec = specs_of(all, &self.absolute(&wanted.root))
+                .find(|spec| spec.environment == wanted.environment)?;
             jobs.push((inventory.add_run(spec.to_run(&repository, true)), spec));
         }
         let budget = &EvalBudget::new(old.options);
         let context = &self.context.for_project(project, budget);
-        let mut resources = Vec::new();
-        run::evaluate_batch(context, &jobs, |run, outcome| {
-            resources.push(outcome.ok().map(|outcome| (run, outcome.resources)));
-        });
+        let outcomes = run::evaluate_all(context, jobs, Sharing::Batches(1));
+        let resources =
+            (outcomes.into_iter()).map(|(run, outcome)| Some((run, outcome.ok()?.resources)));
         link(
             &mut inventory,
-            resources.into_iter().collect::<Option<_>>()?,
+            resources.collect::<Option<_>>()?,
             &project.options.descriptions,
         );
         let is_broken = |path: &PathBuf| is_terraform(path) && repository.parsed(path).is_err();
         (!edited.texts.keys().any(is_broken)).then_some(inventory)
     }
 
-    fn unedited_specs(&self, roots: &[impl AsRef<Path>]) -> Vec<RunSpec> {
-        let known = || self.unedited.lock().unwrap_or_else(PoisonError::into_inner);
-        let of_root = |root: &Path| {
-            let found = known().get(root).cloned();
-            found.unwrap_or_else(|| {
-                let specs = self.specs([self.context.selector.runs, self.without_flags], &[root]);
-                known().insert(root.to_owned(), specs.clone());
-                specs
-            })
-        };
-        roots
-            .iter()
-            .flat_map(|root| of_root(root.as_ref()))
-            .collect()
-    }
-
-    /// The runs of `roots`. Where both of `sources` have a run, the first one's counts.
-    fn specs(&self, sources: [&Runs<'_>; 2], roots: &[impl AsRef<Path>]) -> Vec<RunSpec> {
-        let has_flags = !self.context.project.options.overrides.is_empty();
-        let of_root = |root: &Path| {
-            let mut specs = sources[0].of(root);
-            for other in has_flags.then(|| sources[1].of(root)).into_iter().flatten() {
-                if specs
-                    .iter()
-                    .all(|spec| spec.environment != other.environment)
-                {
-                    specs.push(other);
-                }
-            }
-            specs
-        };
-        roots
-            .iter()
-            .flat_map(|root| of_root(root.as_ref()))
-            .collect()
-    }
-
     fn absolute(&self, path: &str) -> PathBuf {
         paths::resolve(self.context.project.repository.directory(), path)
     }
+}
+
+/// The runs of `root`, and then those that it would have without `--var-file` and `--var`. An edit
+/// reaches them too.
+fn specs_of<'r>(runs: &'r Runs<'_>, root: &Path) -> impl Iterator<Item = &'r RunSpec> + use<'r> {
+    let own = runs.of(root);
+    let is_other = |other: &&RunSpec| own.iter().all(|it| it.environment != other.environment);
+    let unflagged = runs.flags_of(root).map(|_| runs.without_flags(root));
+    own.iter()
+        .chain(unflagged.into_iter().flatten().filter(is_other))
 }
 
 fn is_terraform(path: &Path) -> bool {

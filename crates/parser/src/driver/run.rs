@@ -6,6 +6,7 @@ use std::sync::Arc;
 use akslint_azure::{Target, UnlinkedResources};
 use akslint_eval::{Evaluator, Members};
 use akslint_model::{Gap, RunId};
+use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::context::Context;
@@ -17,6 +18,7 @@ use crate::modules::Package;
 use crate::plan::{self, Join};
 use crate::providers::Reader;
 use crate::terragrunt::Unit;
+use crate::upstream::remote_state;
 
 /// The result of evaluating one run.
 #[derive(Default)]
@@ -37,12 +39,48 @@ pub(super) struct Outcome {
 
 pub(super) type Job<'j> = (RunId, &'j RunSpec);
 
+/// How the runs that have upstream roots share evaluators. Any other run has one of its own.
+#[derive(Clone, Copy)]
+pub(super) enum Sharing {
+    None,
+    /// They are split among this many.
+    Batches(usize),
+}
+
+/// Evaluates `jobs` in parallel. The outcomes are in the order of their runs.
+pub(super) fn evaluate_all(
+    context: &Context<'_>,
+    jobs: Vec<Job<'_>>,
+    sharing: Sharing,
+) -> Vec<(RunId, Result<Outcome, Refusal>)> {
+    let has_upstream = |(_, spec): &Job<'_>| {
+        let unit = context.project.units.get(&spec.root);
+        let mut resources = context.project.root_module(&spec.root).resources().iter();
+        unit.is_some_and(Unit::has_dependencies)
+            || resources.any(|block| block.label() == remote_state::TYPE)
+    };
+    let (shared, others): (Vec<_>, Vec<_>) = jobs.into_par_iter().partition(has_upstream);
+    let size = match sharing {
+        Sharing::None => 1,
+        Sharing::Batches(count) => shared.len().div_ceil(count).max(1),
+    };
+    let batches: Vec<_> = shared.chunks(size).chain(others.chunks(1)).collect();
+    let evaluate = |batch: &[Job<'_>]| {
+        let mut outcomes = Vec::new();
+        evaluate_batch(context, batch, |run, outcome| outcomes.push((run, outcome)));
+        outcomes
+    };
+    let mut outcomes: Vec<_> = batches.into_par_iter().flat_map_iter(evaluate).collect();
+    outcomes.sort_unstable_by_key(|(run, _)| *run);
+    outcomes
+}
+
 /// Evaluates `jobs` in order, and hands each outcome to `finish`.
 ///
 /// The jobs share an evaluator, so that an upstream root is evaluated once for all of them. But the
 /// evaluator's limits are meant for one run, so a job that exceeds a limit is retried with a new
 /// evaluator, unless it was the first to use this one.
-pub(super) fn evaluate_batch(
+fn evaluate_batch(
     context: &Context<'_>,
     jobs: &[Job<'_>],
     mut finish: impl FnMut(RunId, Result<Outcome, Refusal>),

@@ -33,7 +33,7 @@ use crate::fs::{EntryKind, FileRole, Folder, Repository, Unreachable};
 pub(crate) struct Modules<'r> {
     repository: &'r Repository<'r>,
     pub(crate) remotes: Remotes<'r>,
-    loaded: Cache<LoadedModule>,
+    loaded: Arc<Cache<LoadedModule>>,
     /// If `repository` has edits, the modules without them. Those that are not edited are shared.
     unedited: Option<&'r Modules<'r>>,
 }
@@ -73,11 +73,16 @@ pub(crate) struct SourceRequest<'a> {
 }
 
 impl<'r> Modules<'r> {
-    pub(crate) fn new(repository: &'r Repository<'r>, checkouts: Checkouts) -> Self {
+    /// `loaded` takes the modules, and may have some from an earlier pass over the same files.
+    pub(crate) fn new(
+        repository: &'r Repository<'r>,
+        checkouts: Checkouts,
+        loaded: Arc<Cache<LoadedModule>>,
+    ) -> Self {
         Self {
             repository,
             remotes: Remotes::new(repository, checkouts),
-            loaded: Cache::default(),
+            loaded,
             unedited: None,
         }
     }
@@ -86,7 +91,7 @@ impl<'r> Modules<'r> {
     pub(crate) fn with_edits<'e>(&'e self, repository: &'e Repository<'e>) -> Modules<'e> {
         Modules {
             unedited: Some(self),
-            ..Modules::new(repository, self.remotes.checkouts.clone())
+            ..Modules::new(repository, self.remotes.checkouts.clone(), Arc::default())
         }
     }
 

@@ -109,7 +109,7 @@ impl<'p> UpstreamRoots<'p> {
     }
 
     pub(super) fn runs_of(&self, root: &Path) -> Vec<RunSpec> {
-        self.runs.map(|runs| runs.of(root)).unwrap_or_default()
+        self.runs.map_or(&[][..], |runs| runs.of(root)).to_vec()
     }
 
     /// The upstream run that has `key`, if its outputs have been read.

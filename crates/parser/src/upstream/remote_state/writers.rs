@@ -118,8 +118,8 @@ impl<'p> StateIndex<'p> {
             return own.into_iter().map(|address| (address, None)).collect();
         }
         let runs = self.runs.of(root);
-        let files = self.backend_configs.files_of(root, &runs);
-        let completed = files.iter().zip(pair(root, &files, &runs));
+        let files = self.backend_configs.files_of(root, runs);
+        let completed = files.iter().zip(pair(root, &files, runs));
         let completed: Vec<_> = completed
             .filter_map(|(file, runs)| Some((address(self.project.var_file(file))?, Some(runs))))
             .collect();

@@ -59,7 +59,7 @@ pub(crate) struct Check {
     inputs: Inputs,
 }
 
-/// The flags that say what to do with a report.
+// The flags that say what to do with a report.
 #[derive(Args)]
 pub(crate) struct Reporting {
     /// How to write the report

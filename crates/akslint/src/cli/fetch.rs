@@ -46,7 +46,7 @@ pub(crate) struct Fetch {
     inputs: Inputs,
 }
 
-/// The other flags of `check`. They do nothing, but let a pipeline give both commands one list.
+// The other flags of `check`. They do nothing, but let a pipeline give both commands one list.
 #[derive(Args)]
 struct CheckFlags {
     #[arg(long, hide = true, aliases = ["output", "fail-on", "select", "ignore", "color", "set", "scale", "add-pool"])]

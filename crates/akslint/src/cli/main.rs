@@ -52,7 +52,10 @@ struct Cli {
     check: check::CheckCommand,
 }
 
+// Only the chosen command gets its arguments built. A doc comment on a struct of arguments would
+// then replace the command's own.
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
     /// Find what will not fit
     Check(Box<check::CheckCommand>),
@@ -102,5 +105,20 @@ fn run(cli: Cli, matches: &ArgMatches) -> Result<ExitCode, Failure> {
         Some(Command::Server(server)) => Ok(server.run()),
         Some(Command::Explain(explain)) => explain.run(),
         Some(Command::Completions(completions)) => completions.run(Cli::command()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn building_a_command_keeps_its_description() {
+        let (listed, mut built) = (Cli::command(), Cli::command());
+        built.build();
+        for command in listed.get_subcommands() {
+            let own = built.find_subcommand(command.get_name()).unwrap();
+            assert_eq!(own.get_about(), command.get_about());
+        }
     }
 }

@@ -8,6 +8,7 @@ use std::cmp::Ordering;
 
 use akslint_model::Quota;
 use akslint_model::azure::Capabilities;
+use memchr::memmem;
 
 use crate::tables::{VM_RETIREMENTS, VM_SIZES, cells};
 
@@ -293,7 +294,7 @@ impl VmSize {
     pub(crate) fn successor(&self) -> Option<Self> {
         let (_, families) = self.retirement()?;
         let rows = families.split_whitespace().flat_map(|family| {
-            let places = rows().match_indices(family).map(|(at, _)| at);
+            let places = memmem::find_iter(rows().as_bytes(), family);
             places.filter_map(|at| rows()[rows()[..at].rfind('\n')? + 1..].lines().next())
         });
         let is_large_enough = |size: &Self| {

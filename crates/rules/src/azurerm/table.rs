@@ -1,8 +1,8 @@
 //! Reads `data/azurerm`, whose README explains the files.
 
 use std::collections::BTreeMap;
-use std::ops::{Bound, RangeInclusive};
-use std::sync::LazyLock;
+use std::ops::RangeInclusive;
+use std::sync::{LazyLock, OnceLock};
 
 use akslint_model::{Address, AzurermBlock, Release};
 
@@ -30,9 +30,17 @@ pub(super) struct Table {
 /// The attributes and nested blocks of one resource type, by path.
 #[derive(Debug, Default)]
 pub(super) struct Schema {
-    /// Each path's rows, the oldest first.
-    attributes: BTreeMap<&'static str, Vec<Attribute>>,
+    /// In the order of their paths. Of one path's rows, the oldest comes first.
+    rows: Vec<Row>,
     conditions: BTreeMap<&'static str, Vec<Condition>>,
+}
+
+/// The line of an [`Attribute`]. A check needs few of them, so each is parsed on first use.
+#[derive(Debug)]
+struct Row {
+    path: &'static str,
+    line: &'static str,
+    parsed: OnceLock<Option<Attribute>>,
 }
 
 /// An attribute or a nested block, in the releases where it is the same.
@@ -110,39 +118,43 @@ impl Table {
         std::iter::once(name).chain(others.copied())
     }
 
-    /// The error is the first line that is malformed.
+    /// The error is the first malformed line that is not a [`Row`].
     fn parse() -> Result<Self, &'static str> {
         let (mut table, mut ty) = (Self::default(), "");
         for line in FILES.iter().flat_map(|file| file.lines()) {
-            let words: Vec<_> = line.split_ascii_whitespace().collect();
-            table.add(&mut ty, &words).ok_or(line)?;
+            table.add(&mut ty, line).ok_or(line)?;
         }
         Ok(table)
     }
 
     /// Adds a line of the section `ty`.
-    fn add(&mut self, ty: &mut &'static str, words: &[&'static str]) -> Option<()> {
-        match words {
-            [] | ["#" | "source", ..] => {}
-            [section] => *ty = section.strip_prefix('[')?.strip_suffix(']')?,
-            ["releases", majors @ ..] => {
-                self.majors = majors
-                    .iter()
-                    .copied()
-                    .map(releases)
-                    .collect::<Option<_>>()?;
-            }
-            ["synonyms", names @ ..] => self.synonyms.push(names.to_vec()),
-            ["change", path, rest @ ..] => {
+    fn add(&mut self, ty: &mut &'static str, line: &'static str) -> Option<()> {
+        let mut words = line.split_ascii_whitespace();
+        match words.next() {
+            None | Some("#" | "source") => {}
+            Some(section) if section.starts_with('[') => *ty = section[1..].strip_suffix(']')?,
+            Some("releases") => self.majors = words.map(releases).collect::<Option<_>>()?,
+            Some("synonyms") => self.synonyms.push(words.collect()),
+            Some("change") => {
                 let conditions = &mut self.schemas.entry(ty).or_default().conditions;
-                conditions.entry(path).or_default().push(condition(rest)?);
+                let own = conditions.entry(words.next()?).or_default();
+                own.push(condition(&words.collect::<Vec<_>>())?);
             }
-            [path, ..] => {
-                let attributes = &mut self.schemas.entry(ty).or_default().attributes;
-                attributes.entry(path).or_default().push(attribute(words)?);
+            Some(path) => {
+                let rows = &mut self.schemas.entry(ty).or_default().rows;
+                let before = rows.iter().rposition(|row| row.path <= path);
+                let parsed = OnceLock::new();
+                rows.insert(before.map_or(0, |at| at + 1), Row { path, line, parsed });
             }
         }
         Some(())
+    }
+}
+
+impl Row {
+    fn attribute(&self) -> Option<&Attribute> {
+        let parse = || attribute(&self.line.split_ascii_whitespace().collect::<Vec<_>>());
+        self.parsed.get_or_init(parse).as_ref()
     }
 }
 
@@ -153,7 +165,10 @@ impl Schema {
         path: &str,
         releases: &RangeInclusive<Release>,
     ) -> Option<&Attribute> {
-        let mut rows = self.attributes.get(path)?.iter().rev();
+        let rows = self.rows[..self.end_of(path)].iter().rev();
+        let mut rows = rows
+            .take_while(|row| row.path == path)
+            .filter_map(Row::attribute);
         rows.find(|row| {
             row.releases.start() <= releases.end() && releases.start() <= row.releases.end()
         })
@@ -165,28 +180,23 @@ impl Schema {
         block: &'s str,
         release: Release,
     ) -> impl Iterator<Item = &'s Attribute> {
-        let rest = self
-            .attributes
-            .range::<str, _>((Bound::Excluded(block), Bound::Unbounded));
-        let inside =
-            rest.take_while(move |(path, _)| Address::new(path).is_within(Address::new(block)));
-        inside
-            .flat_map(|(_, rows)| rows)
+        self.rows[self.end_of(block)..]
+            .iter()
+            .take_while(move |row| Address::new(row.path).is_within(Address::new(block)))
+            .filter_map(Row::attribute)
             .filter(move |row| row.releases.contains(&release))
     }
 
     /// The releases of each row and condition for an attribute whose path ends in `name`.
     pub(super) fn spans(&self, name: &str) -> impl Iterator<Item = &RangeInclusive<Release>> {
-        let named = self
-            .attributes
+        let is_named = move |path: &str| path.ends_with(name) && last_name(path) == name;
+        let rows = self.rows.iter().filter(move |row| is_named(row.path));
+        let conditions = self
+            .conditions
             .iter()
-            .filter(move |(path, _)| path.ends_with(name) && last_name(path) == name);
-        named.flat_map(|(path, rows)| {
-            let conditions = self.conditions.get(path).into_iter().flatten();
-            rows.iter()
-                .map(|row| &row.releases)
-                .chain(conditions.map(|condition| &condition.releases))
-        })
+            .filter(move |(path, _)| is_named(path));
+        (rows.filter_map(Row::attribute).map(|row| &row.releases))
+            .chain(conditions.flat_map(|(_, own)| own).map(|it| &it.releases))
     }
 
     /// The conditions on `attribute` in `release`, or in its last release if that is older.
@@ -198,6 +208,11 @@ impl Schema {
         let release = release.min(*attribute.releases.end());
         let all = self.conditions.get(attribute.path).into_iter().flatten();
         all.filter(move |condition| condition.releases.contains(&release))
+    }
+
+    /// The position of the first row whose path comes after `path`.
+    fn end_of(&self, path: &str) -> usize {
+        self.rows.partition_point(|row| row.path <= path)
     }
 }
 
@@ -271,6 +286,16 @@ fn releases(span: &str) -> Option<RangeInclusive<Release>> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn each_row_parses_and_is_in_its_place() {
+        for schema in Table::parse().unwrap().schemas.values() {
+            assert!(schema.rows.is_sorted_by_key(|row| row.path));
+            for row in &schema.rows {
+                assert!(row.attribute().is_some(), "{}", row.line);
+            }
+        }
+    }
 
     #[test]
     fn each_condition_is_about_an_attribute_of_its_releases() {

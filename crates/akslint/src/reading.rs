@@ -3,7 +3,7 @@
 
 use akslint_edit::Files;
 use akslint_eval::syntax::File;
-use akslint_model::{Amendment, Edit, Inventory, Report, Run};
+use akslint_model::{Amendment, Edit, Inventory, Report, Run, Slicer};
 use akslint_parser::{Parser, Reevaluator, Sources};
 use akslint_rules::{Draft, Effort, Texts};
 
@@ -68,8 +68,8 @@ impl Files for Repository<'_> {
 }
 
 impl Texts for Repository<'_> {
-    fn placements(&self, inventory: &Inventory, amendments: &[Amendment]) -> Vec<Vec<Edit>> {
-        let mut found = akslint_edit::placements(self, inventory, amendments);
+    fn placements(&self, model: &Slicer<'_>, amendments: &[Amendment]) -> Vec<Vec<Edit>> {
+        let mut found = akslint_edit::placements(self, model, amendments);
         found.retain(|edits| {
             edits
                 .iter()
@@ -78,8 +78,8 @@ impl Texts for Repository<'_> {
         found
     }
 
-    fn literal_edits(&self, inventory: &Inventory, amendments: &[Amendment]) -> Option<Vec<Edit>> {
-        let edits = WithoutFiles.literal_edits(inventory, amendments)?;
+    fn literal_edits(&self, model: &Slicer<'_>, amendments: &[Amendment]) -> Option<Vec<Edit>> {
+        let edits = WithoutFiles.literal_edits(model, amendments)?;
         edits
             .iter()
             .all(|edit| self.reevaluator.is_own(edit.location.path()))
@@ -127,8 +127,8 @@ impl Files for WithoutFiles {
 }
 
 impl Texts for WithoutFiles {
-    fn literal_edits(&self, inventory: &Inventory, amendments: &[Amendment]) -> Option<Vec<Edit>> {
-        akslint_edit::placements(self, inventory, amendments)
+    fn literal_edits(&self, model: &Slicer<'_>, amendments: &[Amendment]) -> Option<Vec<Edit>> {
+        akslint_edit::placements(self, model, amendments)
             .into_iter()
             .next()
     }

@@ -1,6 +1,6 @@
 //! From a remedy's amendments to the candidate sets of edits.
 
-use akslint_model::{Amendment, Edit, Inventory, OriginKind};
+use akslint_model::{Amendment, Edit, OriginKind, Slicer};
 
 use crate::change::{self, Change};
 use crate::setters::Setters;
@@ -14,12 +14,12 @@ const MAX_CANDIDATES: usize = 3;
 /// there are, and later ones override them from elsewhere.
 pub fn placements(
     files: &dyn Files,
-    inventory: &Inventory,
+    model: &Slicer<'_>,
     amendments: &[Amendment],
 ) -> Vec<Vec<Edit>> {
     let choices = amendments
         .iter()
-        .map(|amendment| choices(files, inventory, amendment));
+        .map(|amendment| choices(files, model, amendment));
     let choices: Vec<_> = choices.collect();
     let mut found = Vec::new();
     if choices.iter().any(Vec::is_empty) {
@@ -37,19 +37,19 @@ pub fn placements(
 /// The alternative ways to make `amendment`, each of which is one change or several.
 fn choices<'f>(
     files: &'f dyn Files,
-    inventory: &Inventory,
+    model: &Slicer<'_>,
     amendment: &Amendment,
 ) -> Vec<Vec<Change<'f>>> {
     let (resource, value) = match amendment {
         Amendment::AddSubnet(new) => {
-            return subnet::add(files, inventory, new).into_iter().collect();
+            return subnet::add(files, model, new).into_iter().collect();
         }
         Amendment::Set {
             resource, value, ..
         } => (resource, value),
     };
-    let slots = &inventory.slots(|other| resource.is(other));
-    let slot = inventory.slot_of(amendment);
+    let slots = &model.slots_of(resource);
+    let slot = amendment.slot_among(slots);
     // What `akslint.toml` says of an external resource is a description. Editing it cures nothing.
     let Some(slot) = slot.filter(|slot| !slot.resource.external) else {
         return Vec::new();
@@ -61,7 +61,7 @@ fn choices<'f>(
                 .map(Change::Edit),
         );
     }
-    let (run, resource) = (&inventory[resource.run], slot.resource);
+    let (run, resource) = (&model.inventory()[resource.run], slot.resource);
     alone(
         Setters {
             files,
@@ -69,7 +69,7 @@ fn choices<'f>(
             resource,
             slots,
         }
-        .of(&slot, value),
+        .of(slot, value),
     )
 }
 

@@ -5,7 +5,7 @@
 //! from the new one.
 
 use akslint_eval::syntax::{Block, ExprKind, File};
-use akslint_model::{Dialect, Edit, Field, Inventory, Location, NewSubnet, Pool};
+use akslint_model::{Dialect, Edit, Field, Location, NewSubnet, Pool, Slicer};
 
 use crate::change::{Change, Parent};
 use crate::insert::Entry;
@@ -17,13 +17,10 @@ const TYPE: &str = "azurerm_subnet";
 
 pub(crate) fn add<'f>(
     files: &'f dyn Files,
-    inventory: &Inventory,
+    model: &Slicer<'_>,
     new: &NewSubnet,
 ) -> Option<Vec<Change<'f>>> {
-    let old = inventory
-        .subnets
-        .iter()
-        .find(|old| new.beside.is(&old.resource))?;
+    let old = model.subnet(&new.beside)?;
     let Container::Block(file, block) = Container::block_at(files, &old.resource.location)? else {
         return None;
     };
@@ -45,10 +42,7 @@ pub(crate) fn add<'f>(
     }
     let mut changes = vec![Change::Edit(copy(file, block, &new_label, new)?)];
     for (handle, field) in &new.pools {
-        let pool = inventory
-            .pools
-            .iter()
-            .find(|pool| handle.is(&pool.resource))?;
+        let pool = model.pool(handle)?;
         changes.push(repoint(files, pool, *field, label, &new_label)?);
     }
     Some(changes)

@@ -37,22 +37,20 @@ impl<'f> Container<'f> {
     pub(crate) fn block_at(files: &'f dyn Files, header: &Location) -> Option<Self> {
         let file = files.parsed(header.path())?;
         let is_it = |found: &Self| matches!(found, Self::Block(_, block) if range(block.header) == header.range());
-        Self::File(file).descendants().find(is_it)
+        Self::File(file).descendants_in(|_| false).find(is_it)
     }
 
     /// The container that has the value at `place`, or a list with that value, and its name there.
     pub(crate) fn holding(files: &'f dyn Files, place: &Location) -> Option<(Self, &'f str)> {
         let is_there = |value: &Expr| range(value.span) == place.range();
+        let is_around = |value: &Expr| range(value.span).contains(&place.range().start);
         Self::File(files.parsed(place.path())?)
-            .descendants()
+            .descendants_in(is_around)
             .find_map(|container| {
-                let item = container
-                    .items()
-                    .into_iter()
-                    .find(|item| match &item.value.kind {
-                        ExprKind::Tuple(members) => members.iter().any(is_there),
-                        _ => is_there(item.value),
-                    });
+                let item = container.items().find(|item| match &item.value.kind {
+                    ExprKind::Tuple(members) => members.iter().any(is_there),
+                    _ => is_there(item.value),
+                });
                 Some((container, item?.name))
             })
     }
@@ -93,16 +91,17 @@ impl<'f> Container<'f> {
     }
 
     /// Its attributes or members, in the order of the text. A computed key has an empty name.
-    pub(crate) fn items(self) -> Vec<Item<'f>> {
-        let Self::Object(.., members) = self else {
-            let attributes = self.body().into_iter().flat_map(|body| &body.attributes);
-            let item = |attribute: &'f akslint_eval::syntax::Attribute| Item {
-                name: &attribute.name,
-                start: attribute.span.start as usize,
-                value: &attribute.value,
-            };
-            return attributes.map(item).collect();
+    pub(crate) fn items(self) -> impl DoubleEndedIterator<Item = Item<'f>> {
+        let members = match self {
+            Self::Object(.., members) => members,
+            _ => &[],
         };
+        let attributes = self.body().map_or(&[][..], |body| &body.attributes);
+        let attributes = attributes.iter().map(|attribute| Item {
+            name: &attribute.name,
+            start: attribute.span.start as usize,
+            value: &attribute.value,
+        });
         let item = |(key, value): &'f (Expr, Expr)| Item {
             name: if let ExprKind::String(name) = &key.kind {
                 name
@@ -112,11 +111,11 @@ impl<'f> Container<'f> {
             start: key.span.start as usize,
             value,
         };
-        members.iter().map(item).collect()
+        attributes.chain(members.iter().map(item))
     }
 
     pub(crate) fn get(self, name: &str) -> Option<&'f Expr> {
-        let mut items = self.items().into_iter();
+        let mut items = self.items();
         items.rfind(|item| item.name == name).map(|item| item.value)
     }
 
@@ -147,13 +146,19 @@ impl<'f> Container<'f> {
 
     /// Itself, and the blocks and objects in it, outermost first.
     pub(crate) fn descendants(self) -> impl Iterator<Item = Self> {
+        self.descendants_in(|_| true)
+    }
+
+    /// As [`Self::descendants`], but only in the values that are `searched`.
+    fn descendants_in(self, searched: impl Fn(&Expr) -> bool) -> impl Iterator<Item = Self> {
         let mut pending = std::collections::VecDeque::from([self]);
         std::iter::from_fn(move || {
             let next = pending.pop_front()?;
             let file = next.file();
             let blocks = next.body().into_iter().flat_map(|body| &body.blocks);
             pending.extend(blocks.map(|block| Self::Block(file, block)));
-            let mut values: Vec<_> = next.items().iter().map(|item| item.value).collect();
+            let values = next.items().map(|item| item.value);
+            let mut values: Vec<_> = values.filter(|value| searched(value)).collect();
             while let Some(value) = values.pop() {
                 match &value.kind {
                     ExprKind::Object(items) => {

@@ -6,8 +6,9 @@ use crate::analysis::Analysis;
 use crate::change::{Change, History, PriorState};
 use crate::engine::{self, Annotator, RawReport};
 use crate::proof::Draft;
+use crate::refusals::{Refusals, Start};
 use crate::settings::Settings;
-use crate::{refusals, review, summaries, what_if};
+use crate::{review, summaries, what_if};
 
 /// Applies the rules to `inventory`.
 pub fn check<'d>(inventory: &'d Inventory, settings: &'d Settings) -> Draft<'d> {
@@ -85,9 +86,8 @@ fn outcome_as_given(inventory: &Inventory, settings: &Settings) -> Outcome {
     let analysed = (in_azure.as_ref()).map(|prior| Analysis::new(&prior.inventory, tuning));
     let start = in_azure.as_ref().zip(analysed.as_ref());
     let start = start.or(priors.last().zip(earlier.last()));
-    let origin = refusals::Start::of(inventory);
-    let change =
-        start.map(|(prior, before)| refusals::judge(before, &analysis, &prior.history, origin));
+    let refusals = Refusals::new(Start::of(inventory));
+    let change = start.map(|(prior, before)| refusals.judge(before, &analysis, &prior.history));
     let mut current = engine::run(&rules, &analysis, change.as_ref());
 
     // Only `--base` hides old findings. With `--plan` too, the deployed state is a second baseline:

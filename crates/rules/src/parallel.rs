@@ -17,6 +17,18 @@ pub(crate) fn map<T: Send, R: Send>(items: Vec<T>, work: impl Fn(T) -> R + Send 
     }
 }
 
+/// The results of `one` and `other`. Inside a rayon pool, they may run in parallel.
+pub(crate) fn join<A: Send, B: Send>(
+    one: impl FnOnce() -> A + Send,
+    other: impl FnOnce() -> B + Send,
+) -> (A, B) {
+    if rayon::current_thread_index().is_some() {
+        rayon::join(one, other)
+    } else {
+        (one(), other())
+    }
+}
+
 /// The items that have each key, in the order of the keys' first appearance.
 pub(crate) fn grouped<K: Clone + Eq + Hash, T>(
     items: impl IntoIterator<Item = (K, T)>,

@@ -1,6 +1,8 @@
 //! Finds the resources of the `--base` revision that Azure would have refused to create. They are not
 //! deployed, so a change that mends them replaces and rotates nothing.
 
+use std::sync::OnceLock;
+
 use akslint_model::{Finding, Inventory, Location, PoolId, Resource, Setting, SubnetId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -32,36 +34,75 @@ impl Start {
     }
 }
 
-/// The change from `before` to `after`. Without a plan, `before` is taken to be deployed, but for
-/// what Azure would have refused.
-pub(crate) fn judge<'a>(
-    before: &'a Analysis<'a>,
-    after: &Analysis<'_>,
-    history: &History,
+/// Judges changes that all start from one state. Without a plan, that state is taken to be
+/// deployed, but for what Azure would have refused.
+pub(crate) struct Refusals {
     start: Start,
-) -> Change<'a> {
-    let between = |history: &History| Change {
-        knows_only_twins: start == Start::Azure && history.planned.is_none(),
-        ..Change::between(before, after, history)
-    };
-    let change = between(history);
-    if history.planned.is_some() || !change.may_disrupt() {
-        return change;
-    }
-    let mut history = history.clone();
-    history.undeployed = mended(&change, after, start);
-    // A revision may have been applied since the files of `--azure` were taken.
-    if start != Start::Revision {
-        for resource in new_resources(before.inventory()) {
-            history
-                .undeployed
-                .add(resource.run, &resource.address, None);
+    /// The errors of that state which tell of a refusal, once a change has needed them.
+    errors: OnceLock<Vec<Finding>>,
+}
+
+impl Refusals {
+    pub(crate) fn new(start: Start) -> Self {
+        Self {
+            start,
+            errors: OnceLock::new(),
         }
     }
-    if history.undeployed.is_empty() {
-        return change;
+
+    /// The change from `before` to `after`. `before` must be the same each time.
+    pub(crate) fn judge<'a>(
+        &self,
+        before: &'a Analysis<'a>,
+        after: &Analysis<'_>,
+        history: &History,
+    ) -> Change<'a> {
+        let between = |history: &History| Change {
+            knows_only_twins: self.start == Start::Azure && history.planned.is_none(),
+            ..Change::between(before, after, history)
+        };
+        let change = between(history);
+        if history.planned.is_some() || !change.may_disrupt() {
+            return change;
+        }
+        let mut history = history.clone();
+        history.undeployed = mended(&change, self.errors_of(before), after, self.start);
+        // A revision may have been applied since the files of `--azure` were taken.
+        if self.start != Start::Revision {
+            for resource in new_resources(before.inventory()) {
+                history
+                    .undeployed
+                    .add(resource.run, &resource.address, None);
+            }
+        }
+        if history.undeployed.is_empty() {
+            return change;
+        }
+        between(&history)
     }
-    between(&history)
+
+    fn errors_of(&self, before: &Analysis<'_>) -> &[Finding] {
+        // The rules may use the thread pool, so no thread may wait for them in `get_or_init`.
+        self.errors.get().unwrap_or_else(|| {
+            let errors = refusal_errors(before, self.start);
+            self.errors.get_or_init(|| errors)
+        })
+    }
+}
+
+/// The errors of `analysis` for which Azure would have refused a resource.
+fn refusal_errors(analysis: &Analysis<'_>, start: Start) -> Vec<Finding> {
+    let rules = BUILT_IN
+        .iter()
+        .filter(|rule| rule.is_refusal && (start == Start::Revision || !rule.can_come_later));
+    let rules: Vec<_> = rules
+        .map(|&rule| ConfiguredRule {
+            rule,
+            is_on: true,
+            level: None,
+        })
+        .collect();
+    engine::run(&rules, analysis, None).into_errors()
 }
 
 /// The resources that `--azure` shows not to exist yet.
@@ -74,32 +115,27 @@ fn new_resources(inventory: &Inventory) -> impl Iterator<Item = &Resource> {
     all.filter(|resource| resource.is_new)
 }
 
-/// The resources before `change` that have a fault which Azure refuses, and which `after` no longer
+/// The resources before `change` that have one of the [`refusal_errors`] which `after` no longer
 /// has. Each comes with the name of the rule.
 ///
 /// A fault that stays, or that an ignore comment silences, does not count: it suggests that the
 /// resource runs in spite of it.
-fn mended(change: &Change<'_>, after: &Analysis<'_>, start: Start) -> ByResource<Option<String>> {
+fn mended(
+    change: &Change<'_>,
+    errors: &[Finding],
+    after: &Analysis<'_>,
+    start: Start,
+) -> ByResource<Option<String>> {
     let (before, inventory) = (change.before, change.before.inventory());
-    let rules = BUILT_IN
-        .iter()
-        .filter(|rule| rule.is_refusal && (start == Start::Revision || !rule.can_come_later));
-    let rules: Vec<_> = rules
-        .map(|&rule| ConfiguredRule {
-            rule,
-            is_on: true,
-            level: None,
-        })
-        .collect();
-    let mut errors = engine::run(&rules, before, None).into_errors();
     if errors.is_empty() {
         return ByResource::default();
     }
-    let remaining = engine::run(&rules, after, None).into_errors();
+    let remaining = refusal_errors(after, start);
     let remaining: FxHashSet<_> = remaining
         .iter()
         .map(|error| (Subject::of_finding(error), &error.rule))
         .collect();
+    let mut errors: Vec<_> = errors.iter().collect();
     errors.retain(|error| !remaining.contains(&(Subject::of_finding(error), &error.rule)));
     if start != Start::Revision && !errors.is_empty() {
         let later = ranges_of_later_subnets(before);
@@ -107,7 +143,7 @@ fn mended(change: &Change<'_>, after: &Analysis<'_>, start: Start) -> ByResource
     }
 
     let (overflows, others): (Vec<_>, Vec<_>) = errors
-        .iter()
+        .into_iter()
         .partition(|error| error.rule == SUBNET_CAPACITY.info().name);
     let by_subject: FxHashMap<_, _> = others
         .iter()

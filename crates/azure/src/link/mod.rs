@@ -45,8 +45,11 @@ pub fn link(
     runs: Vec<(RunId, UnlinkedResources)>,
     descriptions: &Descriptions,
 ) -> Vec<Location> {
-    let pools = runs.iter().map(|(_, resources)| resources.pools.len());
-    inventory.pools.reserve(pools.sum());
+    let total = |count: fn(&UnlinkedResources) -> usize| runs.iter().map(|it| count(&it.1)).sum();
+    inventory.clusters.reserve(total(|it| it.clusters.len()));
+    inventory.pools.reserve(total(|it| it.pools.len()));
+    inventory.networks.reserve(total(|it| it.networks.len()));
+    inventory.subnets.reserve(total(|it| it.subnets.len()));
     let graph = RunGraph::new(&runs);
     let scope = |run| RunScope::of(run, descriptions);
     let scopes: &Vec<_> = &inventory.runs.iter().map(scope).collect();

@@ -3,7 +3,10 @@
 use std::collections::HashMap;
 
 use super::Inventory;
-use crate::{ClusterId, NetworkId, Resource, RunId, Setting, SubnetId};
+use super::slots::{Selection, Slot};
+use crate::{
+    Amendment, ClusterId, Handle, NetworkId, Pool, Resource, RunId, Setting, Subnet, SubnetId,
+};
 
 /// The positions of one run's resources in the lists of an inventory.
 #[derive(Clone, Debug, Default)]
@@ -104,6 +107,47 @@ impl<'i> Slicer<'i> {
             }
         }
         Self { inventory, runs }
+    }
+
+    /// The whole.
+    pub fn inventory(&self) -> &'i Inventory {
+        self.inventory
+    }
+
+    /// The pool that `handle` names.
+    pub fn pool(&self, handle: &Handle) -> Option<&'i Pool> {
+        let mut pools = self.of_run(handle.run).pools.into_iter();
+        pools.find(|pool| handle.is(&pool.resource))
+    }
+
+    /// The subnet that `handle` names.
+    pub fn subnet(&self, handle: &Handle) -> Option<&'i Subnet> {
+        let mut subnets = self.of_run(handle.run).subnets.into_iter();
+        subnets.find(|subnet| handle.is(&subnet.resource))
+    }
+
+    /// The slots of the resource that `handle` names.
+    pub fn slots_of(&self, handle: &Handle) -> Vec<Slot<'i>> {
+        self.of_run(handle.run).slots(&|it| handle.is(it))
+    }
+
+    /// As [`Inventory::slot_of`], which searches every run.
+    pub fn slot_of(&self, amendment: &Amendment) -> Option<Slot<'i>> {
+        let slots = self.slots_of(amendment.handles().next()?);
+        amendment.slot_among(&slots).cloned()
+    }
+
+    fn of_run(&self, run: RunId) -> Selection<'i> {
+        fn picked<'i, T>(all: &'i [T], positions: &[usize]) -> Vec<&'i T> {
+            positions.iter().map(|&at| &all[at]).collect()
+        }
+        let (whole, own) = (self.inventory, &self.runs[run.0]);
+        Selection {
+            clusters: picked(&whole.clusters, &own.clusters),
+            pools: picked(&whole.pools, &own.pools),
+            subnets: picked(&whole.subnets, &own.subnets),
+            networks: picked(&whole.networks, &own.networks),
+        }
     }
 
     /// `runs`, and all those that share a resource with them, however indirectly. It is sorted.

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use super::Inventory;
 use crate::{
-    Alternative, Amendment, AzureEnum, Field, Literal, Location, NewSubnet, Origin, OriginKind,
-    Ranges, Resource, Setting, Unknown,
+    Alternative, Amendment, AzureEnum, Cluster, Field, Literal, Location, Network, NewSubnet,
+    Origin, OriginKind, Pool, Ranges, Resource, Setting, Subnet, Unknown,
 };
 
 /// One value of a resource. A list has a slot for each member.
@@ -65,14 +65,26 @@ macro_rules! each_setting {
     (& [$($mut:tt)?] $place:expr) => { & $($mut)? $place };
 }
 
-impl Inventory {
+/// Some of the resources of an inventory.
+pub(super) struct Selection<'i> {
+    pub(super) clusters: Vec<&'i Cluster>,
+    pub(super) pools: Vec<&'i Pool>,
+    pub(super) subnets: Vec<&'i Subnet>,
+    pub(super) networks: Vec<&'i Network>,
+}
+
+impl<'i> Selection<'i> {
     /// The slots of each resource for which `is_wanted` holds, resource by resource.
-    #[doc(hidden)]
-    pub fn slots<'i>(&'i self, is_wanted: impl Fn(&Resource) -> bool) -> Vec<Slot<'i>> {
+    pub(super) fn slots(&self, is_wanted: &dyn Fn(&Resource) -> bool) -> Vec<Slot<'i>> {
         let mut slots = Vec::new();
+        self.each_slot(is_wanted, &mut |slot| slots.push(slot));
+        slots
+    }
+
+    fn each_slot(&self, is_wanted: &dyn Fn(&Resource) -> bool, found: &mut dyn FnMut(Slot<'i>)) {
         let mut visit = |resource: &'i Resource, field, setting: &dyn AnySetting| {
             setting.read(&mut |setting| {
-                slots.push(Slot {
+                found(Slot {
                     resource,
                     field,
                     setting,
@@ -80,27 +92,54 @@ impl Inventory {
             });
         };
         each_setting!(self, is_wanted, visit);
-        slots
     }
+}
 
-    /// The slot that an [`Amendment::Set`] changes, or the last one of the list that it appends to.
+impl Amendment {
+    /// Of the `slots` of its resource, the one that an [`Amendment::Set`] changes, or the last one
+    /// of the list that it appends to.
     #[doc(hidden)]
-    pub fn slot_of(&self, amendment: &Amendment) -> Option<Slot<'_>> {
-        let Amendment::Set {
-            resource,
-            field,
-            member,
-            ..
-        } = amendment
-        else {
+    pub fn slot_among<'s, 'i>(&self, slots: &'s [Slot<'i>]) -> Option<&'s Slot<'i>> {
+        let Self::Set { field, member, .. } = self else {
             return None;
         };
         let is_member = |slot: &Slot<'_>| {
             member.is_none()
                 || slot.setting.origin().map(|origin| &origin.location) == member.as_ref()
         };
-        let mut slots = self.slots(|other| resource.is(other)).into_iter();
-        slots.rfind(|slot| slot.field == *field && is_member(slot))
+        (slots.iter()).rfind(|slot| slot.field == *field && is_member(slot))
+    }
+}
+
+impl Inventory {
+    /// The slots of each resource for which `is_wanted` holds, resource by resource.
+    #[doc(hidden)]
+    pub fn slots(&self, is_wanted: impl Fn(&Resource) -> bool) -> Vec<Slot<'_>> {
+        self.everything().slots(&is_wanted)
+    }
+
+    /// Calls `found` with every slot, resource by resource.
+    #[doc(hidden)]
+    pub fn each_slot<'i>(&'i self, mut found: impl FnMut(Slot<'i>)) {
+        self.everything().each_slot(&|_| true, &mut found);
+    }
+
+    /// The slot that `amendment` changes. See [`Amendment::slot_among`].
+    #[doc(hidden)]
+    pub fn slot_of(&self, amendment: &Amendment) -> Option<Slot<'_>> {
+        let handle = amendment.handles().next()?;
+        amendment
+            .slot_among(&self.slots(|it| handle.is(it)))
+            .cloned()
+    }
+
+    fn everything(&self) -> Selection<'_> {
+        Selection {
+            clusters: self.clusters.iter().collect(),
+            pools: self.pools.iter().collect(),
+            subnets: self.subnets.iter().collect(),
+            networks: self.networks.iter().collect(),
+        }
     }
 
     /// Applies `amendment`, and says whether that changed anything.

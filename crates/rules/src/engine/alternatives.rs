@@ -30,14 +30,14 @@ pub(super) fn decide(
         return;
     }
     let mut by_run = FxHashMap::<_, Vec<_>>::default();
-    for slot in inventory.slots(|_| true) {
+    inventory.each_slot(|slot| {
         if let Some(unknown) = slot.setting.unknown().filter(|it| !it.choices().is_empty()) {
             let run = by_run
                 .entry(inventory[slot.resource.run].key())
                 .or_default();
             run.push((&*slot.resource.address, Arc::clone(unknown)));
         }
-    }
+    });
     let size = inventory.runs.len() + inventory.pools.len() + inventory.subnets.len();
     let (mut budget, mut decided) = (BUDGET, Vec::new());
     let mut checks: Vec<_> = report.undecided.iter().enumerate().collect();

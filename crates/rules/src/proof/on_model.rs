@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use akslint_model::text::listed;
-use akslint_model::{Amendment, Dialect, Field, Finding, Handle, Inventory, Remedy, RunId};
+use akslint_model::{Amendment, Dialect, Field, Finding, Handle, Remedy, RunId, Slicer};
 use rustc_hash::FxHashSet;
 
 use super::budget::{Budget, MOST_FOR_THE_WORST};
@@ -11,6 +11,7 @@ use super::footprint::Footprint;
 use super::prover::Prover;
 use super::trial::{Bench, Verdict};
 use crate::parallel;
+use crate::rules::{migrated_by, with_caveat};
 
 const NEEDS_NEW_POOL: &str =
     "; AKS cannot change this in a pool, so add a new pool, then drain and delete the old one";
@@ -77,7 +78,7 @@ pub(super) fn prove<'f>(
         let baseline = prover.baseline(prover.slicer.slice(runs));
         let bench = Bench::new(prover.judge, &baseline);
         parallel::map(trials, |(finding, position)| {
-            prove_remedy(prover.inventory, &bench, runs, finding, position)
+            prove_remedy(&prover.slicer, &bench, runs, finding, position)
         })
     });
     let mut working: Vec<_> = groups.into_iter().flatten().flatten().collect();
@@ -85,10 +86,10 @@ pub(super) fn prove<'f>(
     working
 }
 
-/// Tries one remedy on `bench`, which has the `runs` of `inventory`. If temporary names make it
+/// Tries one remedy on `bench`, which has the `runs` of `model`. If temporary names make it
 /// milder, it gains them.
 fn prove_remedy<'f>(
-    inventory: &Inventory,
+    model: &Slicer<'_>,
     bench: &Bench<'_>,
     runs: &[RunId],
     finding: &'f Finding,
@@ -104,10 +105,18 @@ fn prove_remedy<'f>(
         }
         let footprint = bench.footprint(&amended)?;
         let verdict = bench.try_out(&amended, Some(&footprint)).verdict(finding)?;
-        Some((verdict, footprint))
+        Some((verdict, footprint, amended))
     };
     let mut remedy = finding.remedies[rank].clone();
-    let (mut verdict, mut intended) = try_out(&remedy.amendments)?;
+    let (mut verdict, mut intended, amended) = try_out(&remedy.amendments)?;
+    let migrated: FxHashSet<_> = remedy.amendments.iter().filter_map(migrated_by).collect();
+    let clusters = bench.now().clusters.iter().zip(&amended.clusters);
+    let clusters = clusters.filter(|(old, _)| {
+        let mut handle = Handle::from(&old.resource);
+        handle.run = runs[handle.run.index()];
+        migrated.contains(&handle)
+    });
+    remedy.message = with_caveat(&remedy.message, clusters.map(<[_; 2]>::from));
     if !verdict.missing_names.is_empty() {
         let names = verdict
             .missing_names
@@ -115,12 +124,14 @@ fn prove_remedy<'f>(
             .map(|name| name.renumbered(|run| Some(runs[run.index()])));
         let names: Vec<_> = names.collect::<Option<_>>()?;
         let with_names = [&*remedy.amendments, &names].concat();
-        if let Some(named) = try_out(&with_names).filter(|(named, _)| named.effect < verdict.effect)
+        if let Some((named, footprint, _)) = try_out(&with_names)
+            && named.effect < verdict.effect
         {
-            remedy.message = naming(inventory, &remedy.message, &names);
-            (remedy.amendments, (verdict, intended)) = (with_names, named);
+            remedy.message = naming(model, &remedy.message, &names);
+            (remedy.amendments, verdict, intended) = (with_names, named, footprint);
         }
     }
+    let inventory = model.inventory();
     let handles = || remedy.amendments.iter().flat_map(Amendment::handles);
     let is_in_azure = |handle: &Handle| inventory[handle.run].is_azure;
     let is_declared = !handles().any(is_in_azure);
@@ -141,11 +152,11 @@ fn prove_remedy<'f>(
 }
 
 /// `message`, and that the temporary `names` must be set too.
-fn naming(inventory: &Inventory, message: &str, names: &[Amendment]) -> String {
+fn naming(model: &Slicer<'_>, message: &str, names: &[Amendment]) -> String {
     let mut attribute = Field::RotationName.name(Dialect::Azurerm);
     let mut values = BTreeSet::new();
     for name in names {
-        if let (Amendment::Set { value, .. }, Some(slot)) = (name, inventory.slot_of(name)) {
+        if let (Amendment::Set { value, .. }, Some(slot)) = (name, model.slot_of(name)) {
             attribute = slot.resource.name_of(Field::RotationName);
             values.insert(format!("\"{value}\""));
         }

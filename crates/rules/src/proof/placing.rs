@@ -5,6 +5,7 @@
 //! that the budget can be shared out before the trials run in parallel.
 
 use std::collections::VecDeque;
+use std::sync::OnceLock;
 
 use akslint_model::{Amendment, Defaults, Edit, Literal, Location, OriginKind, Remedy, RunId};
 use rustc_hash::FxHashMap;
@@ -139,12 +140,7 @@ impl<'p> Placer<'p> {
                 return;
             }
             let made = parallel::map(groups, |(reach, attempts)| {
-                let known = self.baselines.get(&reach);
-                let make = || Some(self.prover.baseline(self.reaches.inventory(&reach)?));
-                let new = known.is_none().then(make);
-                if let Some(Some(baseline)) = known.or(new.as_ref()) {
-                    self.try_all(baseline, reach.is_on_text, attempts);
-                }
+                let new = self.try_all(&reach, attempts);
                 Some((reach, new?))
             });
             self.baselines.extend(made.into_iter().flatten());
@@ -173,9 +169,9 @@ impl<'p> Placer<'p> {
 
         // The model too can show what a replaced literal does, and for less.
         search.is_over = true;
-        let (inventory, amendments) = (self.prover.inventory, &search.proven.remedy.amendments);
+        let (model, amendments) = (&self.prover.slicer, &search.proven.remedy.amendments);
         let literals = literals(self.prover, amendments)?;
-        let edits = self.prover.texts.literal_edits(inventory, amendments)?;
+        let edits = self.prover.texts.literal_edits(model, amendments)?;
         (!search.tried.contains(&edits)).then_some(())?;
         match self.reaches.on_model(own, &literals) {
             Readers::Alone => search.record(Ok(Placed {
@@ -234,31 +230,50 @@ impl<'p> Placer<'p> {
             let mut uses = self.prover.uses_at(&edit.location).iter();
             uses.any(|found| is_other(found.run))
         };
-        let found = self.prover.texts.placements(inventory, amendments);
+        let found = self
+            .prover
+            .texts
+            .placements(&self.prover.slicer, amendments);
         let mut found: Vec<_> = found.into_iter().enumerate().collect();
         found.sort_by_cached_key(|(_, edits)| edits.iter().any(is_shared));
         found.into()
     }
 
-    /// Makes each set of edits once, and judges it for every search that attempts it.
+    /// Makes each set of edits once, and judges it for every search that attempts it. It returns the
+    /// baseline of `reach`, if that is new.
     fn try_all(
         &self,
-        baseline: &Baseline,
-        is_on_text: bool,
+        reach: &Reach,
         attempts: Vec<(Attempt, &mut Search<'_>)>,
-    ) {
-        let (prover, bench) = (self.prover, Bench::new(self.prover.judge, baseline));
+    ) -> Option<Option<Baseline>> {
+        let prover = self.prover;
         let by_edits = attempts
             .into_iter()
             .map(|(Attempt { rank, edits }, search)| (edits, (rank, search)));
-        parallel::map(parallel::grouped(by_edits), |(edits, mut searches)| {
-            let amended = if is_on_text {
+        let by_edits = parallel::grouped(by_edits);
+        let evaluate = |edits: &[Edit]| self.reaches.edited(reach, edits);
+
+        // There is often only one set, and another core can check the baseline meanwhile.
+        let (known, new) = (self.baselines.get(reach), OnceLock::new());
+        let make = || Some(prover.baseline(self.reaches.inventory(reach)?));
+        let (bench, first) = parallel::join(
+            || {
+                let baseline = known.unwrap_or_else(|| new.get_or_init(make));
+                Some(Bench::new(prover.judge, baseline.as_ref()?))
+            },
+            || reach.is_on_text.then(|| evaluate(&by_edits[0].0)),
+        );
+        let ready = std::iter::once(first).chain(std::iter::repeat_with(|| None));
+        let trials = by_edits.into_iter().zip(ready).collect();
+        parallel::map(trials, |((edits, mut searches), ready)| {
+            let bench = bench.as_ref()?;
+            let amended = if reach.is_on_text {
                 for (_, search) in &mut searches {
                     search.tried.push(edits.clone());
                 }
-                prover.completed(prover.evaluate(&baseline.now.runs, &edits)?)
+                prover.completed(ready.unwrap_or_else(|| evaluate(&edits))?)
             } else {
-                let mut amended = baseline.now.clone();
+                let mut amended = bench.now().clone();
                 for (place, value) in literals(prover, &searches[0].1.proven.remedy.amendments)? {
                     amended.rewrite(&place, value);
                 }
@@ -282,6 +297,8 @@ impl<'p> Placer<'p> {
             }
             Some(())
         });
+        drop(bench);
+        new.into_inner()
     }
 }
 
@@ -294,7 +311,7 @@ fn literals<'a>(
         let Amendment::Set { value, .. } = amendment else {
             return None;
         };
-        let slot = prover.inventory.slot_of(amendment)?;
+        let slot = prover.slicer.slot_of(amendment)?;
         let origin = slot.setting.origin()?;
         let is_replaced = origin.choice == OriginKind::Written && !amendment.appends();
         is_replaced.then(|| (origin.location.clone(), value))

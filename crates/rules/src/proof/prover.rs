@@ -127,27 +127,29 @@ impl<'p> Prover<'p> {
 }
 
 fn uses(inventory: &Inventory) -> FxHashMap<String, Vec<Use>> {
-    let slots = inventory.slots(|_| true);
-    let mut uses = FxHashMap::<_, Vec<_>>::default();
-    for slot in &slots {
+    let mut uses = FxHashMap::<String, Vec<_>>::default();
+    inventory.each_slot(|slot| {
         let Some(origin) = slot.setting.origin() else {
-            continue;
+            return;
         };
         let own = (&origin.location, origin.choice == OriginKind::Written);
         let inputs = origin.inputs.iter().map(|input| (input, false));
         for (place, is_literal) in inputs.chain([own]) {
-            uses.entry(place.path()).or_default().push(Use {
+            let found = Use {
                 bytes: bytes(place),
                 run: slot.resource.run,
                 is_literal,
-            });
+            };
+            match uses.get_mut(place.path()) {
+                Some(in_file) => in_file.push(found),
+                None => drop(uses.insert(place.path().to_owned(), vec![found])),
+            }
         }
+    });
+    for in_file in uses.values_mut() {
+        in_file.sort_unstable_by_key(|found| (found.bytes, found.run));
     }
-    let sorted = |(path, mut uses): (&str, Vec<Use>)| {
-        uses.sort_unstable_by_key(|found| (found.bytes, found.run));
-        (path.to_owned(), uses)
-    };
-    uses.into_iter().map(sorted).collect()
+    uses
 }
 
 fn bytes(place: &Location) -> (usize, usize) {

@@ -99,9 +99,14 @@ impl<'p> Reaches<'p> {
         if !reach.is_on_text {
             return Some(self.prover.slicer.slice(&reach.known));
         }
+        self.edited(reach, &[])
+    }
+
+    /// What the text of the runs of `reach` says after `edits`.
+    pub(super) fn edited(&self, reach: &Reach, edits: &[Edit]) -> Option<Inventory> {
         let known = reach.known.iter().map(|&id| &self.prover.inventory[id]);
         let unread = reach.unread.iter().map(|&at| &self.unread[at]);
-        self.prover.evaluate(known.chain(unread), &[])
+        self.prover.evaluate(known.chain(unread), edits)
     }
 
     fn of_file(&mut self, path: &str) -> Option<&Reach> {

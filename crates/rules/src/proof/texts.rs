@@ -1,20 +1,16 @@
 //! What a proof needs to know of the files, which this crate cannot read.
 
-use akslint_model::{Amendment, Edit, Inventory, Run};
+use akslint_model::{Amendment, Edit, Inventory, Run, Slicer};
 
 /// The files that an inventory was read from. The provided methods suit one that has none.
 pub trait Texts: Sync {
     /// The edits that replace the literals which `amendments` change.
-    fn literal_edits(
-        &self,
-        _inventory: &Inventory,
-        _amendments: &[Amendment],
-    ) -> Option<Vec<Edit>> {
+    fn literal_edits(&self, _model: &Slicer<'_>, _amendments: &[Amendment]) -> Option<Vec<Edit>> {
         None
     }
 
     /// Sets of edits, each of which may make all of `amendments`. Only [`Self::evaluate`] can tell.
-    fn placements(&self, _inventory: &Inventory, _amendments: &[Amendment]) -> Vec<Vec<Edit>> {
+    fn placements(&self, _model: &Slicer<'_>, _amendments: &[Amendment]) -> Vec<Vec<Edit>> {
         Vec::new()
     }
 

@@ -13,7 +13,7 @@ use crate::analysis::Analysis;
 use crate::calendar::Version;
 use crate::change::{Change, History};
 use crate::engine::{self, ConfiguredRule, RawReport, Rule, Subject};
-use crate::refusals::{self, Start};
+use crate::refusals::{Refusals, Start};
 use crate::rules::{BUILT_IN, EXTERNAL_RANGE, NETWORK_CHANGE, POOL_ROTATION, temporary_name};
 use crate::tuning::Tuning;
 
@@ -41,6 +41,8 @@ pub(super) struct Bench<'b> {
     judge: Judge<'b>,
     now: Analysis<'b>,
     deployed: Option<Analysis<'b>>,
+    /// Of `deployed`, or else of `now`.
+    refusals: Refusals,
     values: Values<'b>,
     report: RawReport,
     /// The pools that are rebuilt even with no remedy.
@@ -82,9 +84,10 @@ impl<'b> Bench<'b> {
             analyse(&baseline.now),
             baseline.deployed.as_ref().map(analyse),
         );
+        let refusals = Refusals::new(deployed.as_ref().map_or(Start::WorkTree, |_| judge.start));
         let change = deployed
             .as_ref()
-            .map(|start| judge.change(start, &now, &History::default(), judge.start));
+            .map(|start| judge.change(start, &now, &History::default(), &refusals));
         let report = engine::run(judge.rules, &now, change.as_ref());
         let rebuilt = change.iter().flat_map(rebuilt_pools).collect();
         let doubts = change.as_ref().map_or(0, doubts);
@@ -92,6 +95,7 @@ impl<'b> Bench<'b> {
             judge,
             now,
             deployed,
+            refusals,
             values: Values::of(&baseline.now),
             report,
             rebuilt,
@@ -113,12 +117,11 @@ impl<'b> Bench<'b> {
     pub(super) fn try_out(&self, amended: &Inventory, footprint: Option<&Footprint>) -> Trial<'_> {
         let (now, after) = (&self.now, Analysis::new(amended, self.judge.tuning));
         let mut history = History::default();
-        let change = if let Some(start) = &self.deployed {
-            self.judge.change(start, &after, &history, self.judge.start)
-        } else {
+        if self.deployed.is_none() {
             history.edited = footprint.map(|made| made.addresses().map(str::to_owned).collect());
-            self.judge.change(now, &after, &history, Start::WorkTree)
-        };
+        }
+        let start = self.deployed.as_ref().unwrap_or(now);
+        let change = self.judge.change(start, &after, &history, &self.refusals);
         let report = engine::run(self.judge.rules, &after, Some(&change));
         let remaining = report.findings().map(identity).collect();
 
@@ -239,12 +242,12 @@ impl Judge<'_> {
         before: &'a Analysis<'a>,
         after: &Analysis<'_>,
         history: &History,
-        start: Start,
+        refusals: &Refusals,
     ) -> Change<'a> {
         if self.has_plan {
             Change::between(before, after, history)
         } else {
-            refusals::judge(before, after, history, start)
+            refusals.judge(before, after, history)
         }
     }
 }

@@ -164,7 +164,7 @@ impl ProfileCheck<'_, '_> {
                     "add \"IPv4\"",
                 )
         }) || self.forbid(has_v6.and(is_flat), || {
-            let (cluster, migration) = (resolved.cluster, Migration::OverlayWithPodCidr);
+            let cluster = resolved.cluster;
             let finding =
                 FindingBuilder::warning("Azure CNI supports dual stack only with Overlay")
                     .at(versions.origin(), "the IP versions");
@@ -181,7 +181,7 @@ impl ProfileCheck<'_, '_> {
                 Field::PodCidr,
                 range.to_string(),
             ));
-            finding.propose(amendments, migration.advise([cluster], &advice))
+            finding.propose(amendments, advice)
         });
     }
 

@@ -1,19 +1,18 @@
 //! Advice to change a cluster's network. Whether azurerm does that in place depends on its release.
 
-use akslint_model::{Amendment, AzureEnum, Cluster, DataPlane, Field, Inventory, NetworkPlugin};
+use akslint_model::{
+    Amendment, AzureEnum, Cluster, DataPlane, Field, Handle, Inventory, NetworkPlugin,
+};
 use rustc_hash::FxHashSet;
 
 use crate::analysis::ResolvedPool;
 use crate::azurerm::{Edit, Effect, Upgrade};
 use crate::engine::FindingBuilder;
-use crate::limits::DEFAULT_POD_CIDR;
 
 /// A change of a cluster's network that a remedy proposes.
 #[derive(Clone, Copy)]
 pub(crate) enum Migration {
     Overlay,
-    /// To Overlay, with a `pod_cidr` where there was none.
-    OverlayWithPodCidr,
     /// To Cilium's data plane and network policy.
     Cilium,
     /// To this data plane, with the policy as it is.
@@ -30,48 +29,76 @@ enum Replaces {
     Always,
 }
 
+impl Replaces {
+    fn of(sides: [&Cluster; 2]) -> Self {
+        let edit = Edit::of_cluster(sides);
+        let mut replacing = edit.differences();
+        replacing.retain(|difference| difference.effect == Effect::Replace);
+        if replacing.is_empty() {
+            Self::No
+        } else if let Some(upgrade) = edit.upgrade(&replacing) {
+            Self::Without(upgrade)
+        } else if replacing.iter().any(|it| it.doubt.is_none()) {
+            Self::Always
+        } else {
+            Self::Maybe
+        }
+    }
+}
+
+/// `advice`, which migrates each of `clusters` from its first version to its second. If that would
+/// replace one, the result says so, and names the release of azurerm that does not.
+pub(crate) fn with_caveat<'c>(
+    advice: &str,
+    clusters: impl Iterator<Item = [&'c Cluster; 2]>,
+) -> String {
+    let harm = "this replaces a running cluster";
+    match clusters.map(Replaces::of).max().unwrap_or(Replaces::No) {
+        Replaces::No => advice.to_owned(),
+        Replaces::Maybe => format!("{advice}; see in a plan whether {harm}"),
+        Replaces::Without(upgrade) => format!("{advice}; first {upgrade}, or {harm}"),
+        Replaces::Always => format!("{advice}; {harm}"),
+    }
+}
+
+/// The cluster that `amendment` migrates, if it is part of a [`Migration`].
+pub(crate) fn migrated_by(amendment: &Amendment) -> Option<&Handle> {
+    match amendment {
+        Amendment::Set {
+            resource,
+            field:
+                Field::NetworkPlugin
+                | Field::NetworkPluginMode
+                | Field::NetworkPolicy
+                | Field::DataPlane
+                | Field::LoadBalancerSku,
+            ..
+        } => Some(resource),
+        _ => None,
+    }
+}
+
 impl Migration {
-    /// `advice`, which proposes this for `clusters`. If it would replace one, the result says so,
-    /// and names the release of azurerm that does not.
+    /// `advice` for `clusters` [with its caveat](with_caveat), for advice that is not tried. A
+    /// proposal gets that from its proof.
     pub(crate) fn advise<'c>(
         self,
         clusters: impl IntoIterator<Item = &'c Cluster>,
         advice: &str,
     ) -> String {
-        let worst = clusters
-            .into_iter()
-            .map(|cluster| self.replaces(cluster))
-            .max();
-        let harm = "this replaces a running cluster";
-        match worst.unwrap_or(Replaces::No) {
-            Replaces::No => advice.to_owned(),
-            Replaces::Maybe => format!("{advice}; see in a plan whether {harm}"),
-            Replaces::Without(upgrade) => format!("{advice}; first {upgrade}, or {harm}"),
-            Replaces::Always => format!("{advice}; {harm}"),
-        }
-    }
-
-    fn replaces(self, cluster: &Cluster) -> Replaces {
-        let mut edited = Inventory::default();
-        let id = edited.add_cluster(cluster.clone());
-        for amendment in self.amendments(cluster) {
-            edited.apply(&amendment);
-        }
-        let edit = Edit::of_cluster([cluster, &edited[id]]);
-        let mut replacing = edit.differences();
-        replacing.retain(|difference| difference.effect == Effect::Replace);
-        if replacing.is_empty() {
-            Replaces::No
-        } else if let Some(upgrade) = edit.upgrade(&replacing) {
-            Replaces::Without(upgrade)
-        } else if replacing
-            .iter()
-            .any(|difference| difference.doubt.is_none())
-        {
-            Replaces::Always
-        } else {
-            Replaces::Maybe
-        }
+        let migrate = |cluster: &'c Cluster| {
+            let mut edited = Inventory::default();
+            edited.add_cluster(cluster.clone());
+            for amendment in self.amendments(cluster) {
+                edited.apply(&amendment);
+            }
+            (cluster, edited)
+        };
+        let pairs: Vec<_> = clusters.into_iter().map(migrate).collect();
+        with_caveat(
+            advice,
+            pairs.iter().map(|(old, new)| [old, &new.clusters[0]]),
+        )
     }
 
     /// What it changes in `cluster`.
@@ -85,11 +112,6 @@ impl Migration {
                     .into_iter()
                     .chain([set(Field::NetworkPluginMode, "overlay")])
                     .collect()
-            }
-            Self::OverlayWithPodCidr => {
-                // Any range will do.
-                let range = set(Field::PodCidr, &DEFAULT_POD_CIDR.to_string());
-                [Self::Overlay.amendments(cluster), vec![range]].concat()
             }
             Self::Cilium => {
                 let is_cilium = cluster.network.data_plane.value() == Some(&DataPlane::Cilium);
@@ -116,10 +138,7 @@ pub(crate) trait Migrations {
 
 impl Migrations for FindingBuilder {
     fn propose_migration(self, migration: Migration, cluster: &Cluster, advice: &str) -> Self {
-        self.propose(
-            migration.amendments(cluster),
-            migration.advise([cluster], advice),
-        )
+        self.propose(migration.amendments(cluster), advice)
     }
 
     fn propose_overlay(self, cluster: &Cluster, remark: &str) -> Self {

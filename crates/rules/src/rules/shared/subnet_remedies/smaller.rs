@@ -2,7 +2,7 @@
 
 use akslint_model::NetworkMode;
 
-use super::super::migration::{Migration, clusters_of};
+use super::super::migration::Migration;
 use super::super::prelude::*;
 use super::super::sizes::lowering;
 use super::what_if::{Member, PoolParams, WhatIf};
@@ -220,22 +220,19 @@ pub(super) fn overlay(
             ranges.push(format!("\"{range}\""));
         }
     }
-    let (migration, pod_cidr) = match ranges[..] {
-        [] => (Migration::Overlay, String::new()),
-        _ => (
-            Migration::OverlayWithPodCidr,
-            format!(
-                " and `{}` to {}",
-                Field::PodCidr.name(dialect.unwrap_or_default()),
-                listed(ranges, "and")
-            ),
+    let pod_cidr = match ranges[..] {
+        [] => String::new(),
+        _ => format!(
+            " and `{}` to {}",
+            Field::PodCidr.name(dialect.unwrap_or_default()),
+            listed(ranges, "and")
         ),
     };
     let advice = format!(
         "set `{mode}` to \"overlay\"{pod_cidr}, so that pods leave the subnet: {}",
         what_if.sum(on_overlay)
     );
-    finding.propose(amendments, migration.advise(clusters_of(pools()), &advice))
+    finding.propose(amendments, advice)
 }
 
 fn set_in(pools: &[Member<'_>], field: Field, value: &Literal) -> Vec<Amendment> {

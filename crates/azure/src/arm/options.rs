@@ -10,7 +10,7 @@ use crate::unlinked::Target;
 
 /// Lays what the pool `body`, which is written in `dialect`, sets over `options`.
 pub fn apply_options<N: Node>(body: &N, dialect: Dialect, options: &mut PoolOptions) {
-    let at = |field| member(body, field, dialect);
+    let at = |field| member(&parent_of(body, field, dialect), field, dialect);
     let name = |azurerm, arm| {
         if dialect == Dialect::Azurerm {
             azurerm
@@ -67,19 +67,23 @@ pub fn apply_options<N: Node>(body: &N, dialect: Dialect, options: &mut PoolOpti
     apply(&mut options.unsafe_sysctls, labels(&sysctls));
     apply(&mut options.has_linux_config, linux.items().map(|_| true));
     if kubelet.is_set() || linux.is_set() {
-        let settings = NodeSetting::ALL
-            .iter()
-            .map(|&own| (own, node_setting(body, own, dialect)));
-        options
-            .node_settings
-            .extend(settings.filter(|(_, value)| !value.is_unset()));
+        let parents = |own: &NodeSetting| Field::Node(*own).parents(dialect);
+        for siblings in NodeSetting::ALL.chunk_by(|a, b| parents(a) == parents(b)) {
+            let parent = parent_of(body, Field::Node(siblings[0]), dialect);
+            let settings = (siblings.iter()).map(|&own| (own, node_setting(&parent, own, dialect)));
+            (options.node_settings).extend(settings.filter(|(_, value)| !value.is_unset()));
+        }
     }
 }
 
-/// The member of `body` that holds `field`, under today's name or else under azurerm's former one.
-fn member<N: Node>(body: &N, field: Field, dialect: Dialect) -> N {
+/// The part of `body` that holds `field`.
+fn parent_of<N: Node>(body: &N, field: Field, dialect: Dialect) -> N {
     let parents = field.parents(dialect).iter();
-    let parent = parents.fold(body.clone(), |outer, name| outer.get(name));
+    parents.fold(body.clone(), |outer, name| outer.get(name))
+}
+
+/// The member of `parent` that holds `field`, under today's name or else under azurerm's former one.
+fn member<N: Node>(parent: &N, field: Field, dialect: Dialect) -> N {
     let former = match (field, dialect) {
         (_, Dialect::Arm) => None,
         (Field::Zones, _) => Some("availability_zones"),
@@ -94,8 +98,8 @@ fn member<N: Node>(body: &N, field: Field, dialect: Dialect) -> N {
     }
 }
 
-fn node_setting(body: &impl Node, setting: NodeSetting, dialect: Dialect) -> Setting<String> {
-    let node = member(body, Field::Node(setting), dialect);
+fn node_setting(parent: &impl Node, setting: NodeSetting, dialect: Dialect) -> Setting<String> {
+    let node = member(parent, Field::Node(setting), dialect);
     // ARM has both ports in one string: `32000 60000`.
     let port = |index| {
         let word = |range: String| range.split_whitespace().nth(index).map(str::to_owned);

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use akslint_eval::Module;
 use akslint_eval::syntax::File;
+use memchr::memmem;
 
 use super::named_paths::NamedPaths;
 use super::tree::FolderTree;
@@ -132,7 +133,11 @@ impl<'p> Project<'p> {
         let modules = self.modules.closure(self.module_folders(root));
         let files = modules.flat_map(|loaded| loaded.folder.with_role(FileRole::Configuration));
         let mut texts = files.filter_map(|file| self.text(file));
-        texts.any(|text| text.contains("terraform.workspace") || text.contains("tofu.workspace"))
+        let finder = memmem::Finder::new(".workspace");
+        texts.any(|text| {
+            let mut before = finder.find_iter(text.as_bytes()).map(|at| &text[..at]);
+            before.any(|before| before.ends_with("terraform") || before.ends_with("tofu"))
+        })
     }
 
     /// `path`, from the top level of its repository. It is empty for a path outside.

@@ -406,11 +406,10 @@ pub(super) fn has_pipeline_token(text: &str) -> bool {
         ("@@", "@@"),
     ];
     let holds = |(open, close): &(&str, &str)| {
-        // Hardly any text has one, and `contains` says so much sooner than `split_once`.
-        text.contains(open)
-            && text
-                .split_once(open)
-                .is_some_and(|(_, rest)| rest.contains(close))
+        let after = text.split_once(open);
+        after.is_some_and(|(_, rest)| rest.contains(close))
     };
-    TOKENS.iter().any(holds)
+    // Hardly any text has one, and a look at its bytes says so much sooner.
+    let may_open = |byte| matches!(byte, b'#' | b'$' | b'{' | b'<' | b'@');
+    (text.contains("__") || text.bytes().any(may_open)) && TOKENS.iter().any(holds)
 }

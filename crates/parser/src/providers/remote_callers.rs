@@ -127,13 +127,16 @@ impl<'w> RemoteCaller<'w> {
         mut names: impl Iterator<Item = &'a str>,
     ) -> Option<&'w str> {
         let inputs = self.inputs.get_or_init(|| scalar_inputs(self.module));
-        let letters = |name: &str| name.replace('_', "").to_ascii_lowercase();
+        let is_alike = |input: &&&str| letters(input).eq(letters(attribute));
         let on_path = names.find_map(|name| inputs.iter().find(|input| **input == name));
-        let attribute = letters(attribute);
-        on_path
-            .or_else(|| inputs.iter().find(|input| letters(input) == attribute))
-            .copied()
+        on_path.or_else(|| inputs.iter().find(is_alike)).copied()
     }
+}
+
+/// `name` in lower case, without its underscores.
+fn letters(name: &str) -> impl Iterator<Item = u8> {
+    let letters = name.bytes().filter(|&byte| byte != b'_');
+    letters.map(|letter| letter.to_ascii_lowercase())
 }
 
 /// `cause`, moved to `place` if its location is in a remote module.

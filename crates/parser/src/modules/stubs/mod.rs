@@ -9,7 +9,7 @@ mod versions;
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock, OnceLock};
 
 use akslint_eval::{Module, syntax};
 use akslint_model::{FileKind, Location, SourceFile, paths};
@@ -19,39 +19,46 @@ use crate::version::{Constraint, Version};
 
 macro_rules! stubs {
     ($($name:literal $source:literal $covered:literal,)*) => {
-        &[$(Stub {
+        vec![$(Stub {
             name: $name,
             source: $source,
             covered: $covered,
             text: include_str!(concat!($name, ".hcl")),
+            package: RemoteSource::parse($source).package,
+            starts: OnceLock::new(),
         }),*]
     };
 }
 
 /// Each file `NAME.hcl`, with the source and the versions of the module that it imitates.
-const STUBS: &[Stub] = stubs![
-    "aks" "Azure/aks/azurerm" ">= 4, < 12",
-    "avm-res-containerservice-managedcluster" "Azure/avm-res-containerservice-managedcluster/azurerm" ">= 0.1, < 0.9",
-    "avm-res-network-virtualnetwork" "Azure/avm-res-network-virtualnetwork/azurerm" ">= 0.1, < 0.23",
-    "cidr-subnets" "hashicorp/subnets/cidr" ">= 1, < 2",
-    "claranet-subnet" "claranet/subnet/azurerm" ">= 7, < 9",
-    "claranet-vnet" "claranet/vnet/azurerm" ">= 7, < 9",
-    "network" "Azure/network/azurerm" ">= 1.1, < 6",
-    "subnets" "Azure/subnets/azurerm" ">= 1, < 2",
-    "vnet" "Azure/vnet/azurerm" ">= 1, < 6",
-];
+static STUBS: LazyLock<Vec<Stub>> = LazyLock::new(|| {
+    stubs![
+        "aks" "Azure/aks/azurerm" ">= 4, < 12",
+        "avm-res-containerservice-managedcluster" "Azure/avm-res-containerservice-managedcluster/azurerm" ">= 0.1, < 0.9",
+        "avm-res-network-virtualnetwork" "Azure/avm-res-network-virtualnetwork/azurerm" ">= 0.1, < 0.23",
+        "cidr-subnets" "hashicorp/subnets/cidr" ">= 1, < 2",
+        "claranet-subnet" "claranet/subnet/azurerm" ">= 7, < 9",
+        "claranet-vnet" "claranet/vnet/azurerm" ">= 7, < 9",
+        "network" "Azure/network/azurerm" ">= 1.1, < 6",
+        "subnets" "Azure/subnets/azurerm" ">= 1, < 2",
+        "vnet" "Azure/vnet/azurerm" ">= 1, < 6",
+    ]
+});
 
 pub(super) struct Stub {
     name: &'static str,
     source: &'static str,
     covered: &'static str,
     text: &'static str,
+    /// That of `source`.
+    package: String,
+    /// The [`versions::starts`] of `text`, once they are needed.
+    starts: OnceLock<Vec<Version>>,
 }
 
 impl Stub {
     pub(super) fn of(address: &RemoteSource) -> Option<&'static Self> {
-        let is_match = |stub: &&Self| RemoteSource::parse(stub.source).package == address.package;
-        STUBS.iter().find(is_match)
+        STUBS.iter().find(|stub| stub.package == address.package)
     }
 
     fn covered(&self) -> Constraint {
@@ -61,7 +68,8 @@ impl Stub {
     /// The stub folder of the sub-directory `folder` for each version range that overlaps
     /// `accepted`, oldest first. The last range has no upper bound.
     pub(super) fn version_folders(&self, folder: &Path, accepted: &Constraint) -> Vec<PathBuf> {
-        let starts = versions::starts(self.text, self.covered().range.start);
+        let find = || versions::starts(self.text, self.covered().range.start);
+        let starts = self.starts.get_or_init(find);
         let ends = starts.iter().skip(1).chain([&Version::HIGHEST]);
         let spans = starts.iter().zip(ends).map(|(&start, &end)| start..end);
         let top = |span: Range<Version>| Path::new(self.name).join(span.start.to_string());
@@ -107,7 +115,7 @@ mod tests {
     #[test]
     fn every_version_range_parses_and_declares_what_it_uses() {
         let reference = regex::Regex::new(r"\bvar\.(\w+)").unwrap();
-        for stub in STUBS {
+        for stub in &*STUBS {
             let first = Constraint::parse(stub.covered).unwrap().range.start;
             let folders = stub
                 .text

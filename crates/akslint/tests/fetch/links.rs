@@ -208,6 +208,19 @@ fn a_change_is_judged_with_it_and_it_is_no_part_of_the_change() {
 }
 
 #[test]
+fn a_remedy_is_tried_on_the_text_with_its_roots() {
+    let world = linking(&[("net/main.tf", &subnet("10.1.0.0/24"))]);
+    world.project.write("main.tf", tenant("own", 9));
+    let remedies = &world.check()["findings"][0]["remedies"];
+    let edits = remedies.as_array().unwrap().iter();
+    let files: Vec<_> = edits.flat_map(|it| rows(it, "edits", "file")).collect();
+    assert!(!files.is_empty(), "{remedies}");
+    assert!(files.iter().all(|file| file == "main.tf"), "{files:?}");
+    assert_eq!(world.run("fix --allow shrink").status, 0);
+    assert_eq!(problems(&world), [""; 0]);
+}
+
+#[test]
 fn the_modules_that_it_calls_are_fetched() {
     let world = World::with(&[("main.tf", &tenant("own", 2)), ("akslint.toml", LINK)]);
     let network = call("subnet", "git::https://example.com/acme/parts?ref=v1", "");

@@ -202,7 +202,7 @@ pub(crate) struct Runs<'p> {
     var_files: &'p VarFiles<'p>,
     /// The `--var-file` and `--var` flags that apply to each root.
     flags: OnceLock<FxHashMap<PathBuf, Vec<VarSource>>>,
-    known: Arc<KnownRuns>,
+    known: &'p KnownRuns,
 }
 
 /// The runs that have been worked out, by root. That may take several probes of the root.
@@ -217,7 +217,7 @@ impl<'p> Runs<'p> {
         project: &'p Project<'p>,
         roots: &'p Roots<'p>,
         var_files: &'p VarFiles<'p>,
-        known: Arc<KnownRuns>,
+        known: &'p KnownRuns,
     ) -> Self {
         let flags = OnceLock::new();
         Self {
@@ -229,12 +229,16 @@ impl<'p> Runs<'p> {
         }
     }
 
-    /// The same runs, with their values read from `project`.
-    pub(crate) fn of_project<'e>(&'e self, project: &'e Project<'e>) -> Runs<'e> {
+    /// The same runs, with their values read from `project`. `known` takes them.
+    pub(crate) fn of_project<'e>(
+        &'e self,
+        project: &'e Project<'e>,
+        known: &'e KnownRuns,
+    ) -> Runs<'e> {
         Runs {
             project,
             flags: self.flags.clone(),
-            known: Arc::default(),
+            known,
             ..*self
         }
     }

@@ -1,5 +1,10 @@
 //! What the runs of one check share.
 
+use std::ops::RangeInclusive;
+use std::path::Path;
+
+use akslint_model::Release;
+
 use super::budget::EvalBudget;
 use super::host::RunHost;
 use super::probe::Probe;
@@ -14,7 +19,7 @@ pub(super) struct Context<'c> {
     pub(super) selector: Selector<'c>,
     pub(super) plan: Option<&'c Plan>,
     states: &'c StateIndex<'c>,
-    pub(super) releases: AzurermReleases,
+    releases: &'c AzurermReleases,
     pub(super) probe: &'c Probe<'c>,
     pub(super) budget: &'c EvalBudget,
 }
@@ -25,13 +30,14 @@ impl<'c> Context<'c> {
         plan: Option<&'c Plan>,
         probe: &'c Probe<'c>,
         states: &'c StateIndex<'c>,
+        releases: &'c AzurermReleases,
     ) -> Self {
         Self {
             project: selector.project,
             selector,
             plan,
             states,
-            releases: AzurermReleases::default(),
+            releases,
             probe,
             budget: &probe.budget,
         }
@@ -46,9 +52,14 @@ impl<'c> Context<'c> {
         Context {
             project,
             budget,
-            releases: AzurermReleases::default(),
             ..*self
         }
+    }
+
+    /// The releases of azurerm that `root` allows. No remedy edits them, so they are read from the
+    /// files as they are.
+    pub(super) fn azurerm_of(&self, root: &Path) -> RangeInclusive<Release> {
+        self.releases.of(self.selector.project, root)
     }
 
     /// The host for an evaluator of runs.

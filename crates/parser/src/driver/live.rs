@@ -168,7 +168,7 @@ impl LiveParser {
             return Ok(None);
         };
         let (parser, named) = (self.parser(sources), NamedPaths::resolve(sources, options)?);
-        *parser.memo() = survey.layout.clone().into();
+        *parser.memo() = Arc::new(survey.layout.clone().into());
         parser.discover(options, &named, |it| work(survey, it))
     }
 }

@@ -58,7 +58,7 @@ pub struct Parser<'s> {
     /// Its own, or that of a [`LiveParser`].
     workshop: Either<Arc<Workshop>, &'s Workshop>,
     /// Of the last parse.
-    memo: Mutex<Memo>,
+    memo: Mutex<Arc<Memo>>,
     /// For a [`LiveParser`], takes the survey of each check.
     survey: Option<&'s Mutex<Option<Survey>>>,
 }
@@ -103,7 +103,6 @@ impl<'s> Parser<'s> {
             return Ok(Some(Inventory::default()));
         }
         self.discover(options, &named, |context| {
-            self.memo().layout = Some(Layout::of(&context.selector));
             let selected = context.selector.selected_roots();
             let candidates = Candidates {
                 roots: &selected.roots,
@@ -144,7 +143,7 @@ impl<'s> Parser<'s> {
 
     /// Leaves the parsed files and the threads to the end of the process, even once this is dropped.
     pub fn leak(&self) {
-        std::mem::forget((self.plan.get().cloned(), self.memo().clone()));
+        std::mem::forget((self.plan.get().cloned(), Arc::clone(&self.memo())));
         if let Either::Left(own) = &self.workshop {
             std::mem::forget(Arc::clone(own));
         }
@@ -164,7 +163,7 @@ impl<'s> Parser<'s> {
         then: impl FnOnce(&Context<'_>) -> Result<T, Error> + Send,
     ) -> Result<T, Error> {
         self.workshop.pool()?.install(|| {
-            let memo = self.memo().clone();
+            let memo = &*Arc::clone(&self.memo());
             let checkouts = Checkouts::resolve(self.sources, &options.checkouts)?;
             let plan = self.plan()?;
             let files = &self.workshop.files;
@@ -172,12 +171,13 @@ impl<'s> Parser<'s> {
             let repository = Repository::new(
                 &fetched,
                 files,
+                &memo.targets,
                 named.top_levels.clone(),
                 checkouts.folders(),
                 DataDir::new(self.sources, options.data_dir.as_deref()),
             );
-            let modules = Modules::new(&repository, checkouts, memo.modules);
-            let layout = memo.layout.as_ref();
+            let modules = Modules::new(&repository, checkouts, &memo.modules);
+            let layout = memo.layout.get();
             let found = layout.map(Layout::folders);
             let project = &Project::discover(options, named, &repository, &modules, found)?;
             let roots = &layout.map_or_else(|| Roots::scan(project), |it| it.roots(project));
@@ -186,7 +186,7 @@ impl<'s> Parser<'s> {
                 Some(layout) => layout.var_files(project, roots, probe),
                 None => VarFiles::new(project, roots, probe),
             };
-            let runs = &Runs::new(project, roots, var_files, memo.runs);
+            let runs = &Runs::new(project, roots, var_files, &memo.runs);
             let selector = Selector {
                 project,
                 roots,
@@ -194,11 +194,12 @@ impl<'s> Parser<'s> {
                 runs,
             };
             let states = &StateIndex::new(project, roots, runs);
-            then(&Context::new(selector, plan, probe, states))
+            memo.layout.get_or_init(|| Layout::of(&selector));
+            then(&Context::new(selector, plan, probe, states, &memo.releases))
         })
     }
 
-    fn memo(&self) -> MutexGuard<'_, Memo> {
+    fn memo(&self) -> MutexGuard<'_, Arc<Memo>> {
         self.memo.lock().unwrap_or_else(PoisonError::into_inner)
     }
 

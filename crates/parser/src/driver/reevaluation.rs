@@ -12,6 +12,7 @@ use akslint_model::{Inventory, Run, paths};
 
 use super::budget::EvalBudget;
 use super::context::Context;
+use super::memo::Memo;
 use super::run::{self, Sharing};
 use crate::discovery::{Project, RunSpec, Runs};
 use crate::fs::{EditedFiles, is_terraform_file};
@@ -97,7 +98,8 @@ impl Reevaluator<'_> {
             .map(|(path, text)| (self.absolute(path), text));
         let edited = EditedFiles::new(edited);
         let repository = old.repository.with_edits(&edited);
-        let modules = old.modules.with_edits(&repository);
+        let memo = Memo::default();
+        let modules = old.modules.with_edits(&repository, &memo.modules);
         // Linking adds the runs that stand for Azure.
         let runs: Vec<_> = runs.iter().filter(|run| !run.is_azure).collect();
         let mut roots: Vec<_> = runs.iter().map(|run| self.absolute(&run.root)).collect();
@@ -115,7 +117,7 @@ impl Reevaluator<'_> {
         let is_hcl = |path: &PathBuf| path.extension().is_some_and(|it| it == "hcl");
         let unedited = self.context.selector.runs;
         let renewed = options.is_some() || edited.texts.keys().any(is_hcl);
-        let renewed = renewed.then(|| unedited.of_project(project));
+        let renewed = renewed.then(|| unedited.of_project(project, &memo.runs));
         let all = renewed.as_ref().unwrap_or(unedited);
 
         let (mut inventory, mut jobs) = (Inventory::default(), Vec::new());
@@ -138,8 +140,18 @@ impl Reevaluator<'_> {
         (!edited.texts.keys().any(is_broken)).then_some(inventory)
     }
 
+    /// What reports call `path`, in the user's repository or in a linked one.
     fn absolute(&self, path: &str) -> PathBuf {
-        paths::resolve(self.context.project.repository.directory(), path)
+        let Project {
+            repository, links, ..
+        } = self.context.project;
+        let in_link = |top: &PathBuf| {
+            let rest = Path::new(path).strip_prefix(repository.display_path(top));
+            Some(paths::resolve(top, rest.ok()?))
+        };
+        let mut tops = links.iter().filter_map(|link| link.folder.as_ref());
+        tops.find_map(in_link)
+            .unwrap_or_else(|| paths::resolve(repository.directory(), path))
     }
 }
 
@@ -160,5 +172,26 @@ fn is_terraform(path: &Path) -> bool {
 impl std::fmt::Debug for Reevaluator<'_> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.debug_struct("Reevaluator").finish_non_exhaustive()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::{Memory, Options, Parser};
+
+    #[test]
+    fn an_edit_that_breaks_a_file_leaves_no_trace() {
+        let (mut files, options) = (Memory::default(), Options::default());
+        let cluster = r#"resource "azurerm_kubernetes_cluster" "main" {}"#;
+        files.insert("main.tf".as_ref(), cluster.into());
+        let parser = Parser::new(&files, None);
+        let runs = parser.parse(&options).unwrap().runs;
+        let clusters = parser.reopen(&options, |reevaluator| {
+            ["resource {", cluster].map(|text| {
+                let edited = reevaluator.evaluate(&runs, vec![("main.tf", text.into())], None);
+                edited.map(|inventory| inventory.clusters.len())
+            })
+        });
+        assert_eq!(clusters.unwrap(), [None, Some(1)]);
     }
 }

@@ -151,7 +151,7 @@ fn evaluate<'w>(
     let root = upstream.add_root(evaluator, spec.clone());
     let mut reader = Reader::new(Rc::clone(evaluator), run);
     reader.set_root(upstream, root, unit.and_then(Unit::call).cloned());
-    reader.azurerm = context.releases.of(project, &spec.root);
+    reader.azurerm = context.azurerm_of(&spec.root);
     reader.is_compared = project.options.has_base || context.plan.is_some();
     reader.is_planned = host.plan.is_some();
     (reader.estate).clone_from(&project.options.descriptions.estate);

@@ -17,7 +17,9 @@ pub use file_role::is_terraform_file;
 pub(crate) use file_role::{FileRole, is_json, is_terragrunt_json};
 pub(crate) use folder::{Folder, FolderFile};
 pub use pack::{Label, Pack};
-pub(crate) use repository::{EditedFiles, FileCache, FileError, Repository, Unreachable, parse};
+pub(crate) use repository::{
+    EditedFiles, FileCache, FileError, Repository, Targets, Unreachable, parse,
+};
 pub use sources::{
     DirEntry, Disk, EntryKind, Memory, Sources, Tracked, git_top_level, top_level_of,
 };

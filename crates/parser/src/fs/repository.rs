@@ -29,6 +29,8 @@ pub(crate) struct FileCache {
     texts: Cache<Result<Arc<SourceFile>, FileError>>,
     files: Cache<Result<Arc<File>, FileError>>,
     data: Cache<FileRead>,
+    /// The git top level around each folder.
+    git_tops: Cache<Option<PathBuf>>,
     /// By git top level.
     tracked: Cache<TrackedFiles>,
     packs: Packs,
@@ -69,7 +71,7 @@ impl FileCache {
 
     /// Drops what is known of which files there are.
     pub(crate) fn forget_folders(&mut self) {
-        (self.listings, self.tracked, self.packs) = Default::default();
+        (self.listings, self.git_tops, self.tracked, self.packs) = Default::default();
     }
 }
 
@@ -111,10 +113,13 @@ pub(crate) struct Repository<'s> {
     /// The checkouts of remote modules, which may lie outside [`Self::top_levels`].
     checkouts: Vec<PathBuf>,
     pub(crate) data_dir: DataDir,
-    targets: Cache<Result<(PathBuf, EntryKind), Unreachable>>,
+    targets: &'s Targets,
     copies: Copies,
     edited: Option<&'s EditedFiles>,
 }
+
+/// What each path leads to, once its symlinks are resolved.
+pub(crate) type Targets = Cache<Result<(PathBuf, EntryKind), Unreachable>>;
 
 /// Why a path that a configuration names cannot be read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -138,6 +143,7 @@ impl<'s> Repository<'s> {
     pub(crate) fn new(
         fetched: &'s Fetched<'s>,
         cache: &'s FileCache,
+        targets: &'s Targets,
         top_levels: Vec<PathBuf>,
         mut checkouts: Vec<PathBuf>,
         data_dir: DataDir,
@@ -150,7 +156,7 @@ impl<'s> Repository<'s> {
             top_levels,
             checkouts,
             data_dir,
-            targets: Cache::default(),
+            targets,
             copies: Copies::default(),
             edited: None,
         }
@@ -162,7 +168,6 @@ impl<'s> Repository<'s> {
             top_levels: self.top_levels.clone(),
             checkouts: self.checkouts.clone(),
             data_dir: self.data_dir.clone(),
-            targets: Cache::default(),
             copies: Copies::default(),
             edited: Some(edited),
             ..*self
@@ -226,7 +231,8 @@ impl<'s> Repository<'s> {
 
     /// What git tracks in the repository that holds `folder`.
     pub(crate) fn tracked_around(&self, folder: &Path) -> Option<&TrackedFiles> {
-        let top = git_top_level(self.sources, folder)?;
+        let find = || git_top_level(self.sources, folder).map(Path::to_owned);
+        let top = self.cache.git_tops.get(folder, find).as_ref()?;
         Some(
             self.cache
                 .tracked

@@ -33,7 +33,7 @@ use crate::fs::{EntryKind, FileRole, Folder, Repository, Unreachable};
 pub(crate) struct Modules<'r> {
     repository: &'r Repository<'r>,
     pub(crate) remotes: Remotes<'r>,
-    loaded: Arc<Cache<LoadedModule>>,
+    loaded: &'r Cache<LoadedModule>,
     /// If `repository` has edits, the modules without them. Those that are not edited are shared.
     unedited: Option<&'r Modules<'r>>,
 }
@@ -77,7 +77,7 @@ impl<'r> Modules<'r> {
     pub(crate) fn new(
         repository: &'r Repository<'r>,
         checkouts: Checkouts,
-        loaded: Arc<Cache<LoadedModule>>,
+        loaded: &'r Cache<LoadedModule>,
     ) -> Self {
         Self {
             repository,
@@ -87,11 +87,16 @@ impl<'r> Modules<'r> {
         }
     }
 
-    /// The modules of `repository`, which is this one's with some files edited.
-    pub(crate) fn with_edits<'e>(&'e self, repository: &'e Repository<'e>) -> Modules<'e> {
+    /// The modules of `repository`, which is this one's with some files edited. `loaded` takes
+    /// the edited ones.
+    pub(crate) fn with_edits<'e>(
+        &'e self,
+        repository: &'e Repository<'e>,
+        loaded: &'e Cache<LoadedModule>,
+    ) -> Modules<'e> {
         Modules {
             unedited: Some(self),
-            ..Modules::new(repository, self.remotes.checkouts.clone(), Arc::default())
+            ..Modules::new(repository, self.remotes.checkouts.clone(), loaded)
         }
     }
 
@@ -134,9 +139,6 @@ impl<'r> Modules<'r> {
     pub(crate) fn is_loaded(&self, module: &Module) -> bool {
         let loaded = self.loaded.peek(module.directory());
         loaded.is_some_and(|loaded| std::ptr::eq(&raw const loaded.module, module))
-            || self
-                .unedited
-                .is_some_and(|unedited| unedited.is_loaded(module))
     }
 
     fn read(&self, folder: &Folder, role: FileRole, is_listed: bool) -> Module {

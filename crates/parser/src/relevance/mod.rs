@@ -24,6 +24,7 @@ pub(crate) struct Relevance<'m> {
     /// For each call of a module, in order, whether it may lead to a relevant module.
     relevant_calls: Cache<Vec<bool>>,
     /// If the modules have edits, their relevance without them. No edit makes a module relevant.
+    /// It works out its own answers, since an edit may break a file.
     unedited: Option<&'m Relevance<'m>>,
 }
 
@@ -47,6 +48,9 @@ impl<'m> Relevance<'m> {
 
     /// Whether the module in `folder` is relevant.
     pub(crate) fn is_relevant(&self, folder: &Path) -> bool {
+        if let Some(unedited) = self.unedited {
+            return unedited.is_relevant(folder);
+        }
         let is_relevant_itself = |loaded: &LoadedModule| {
             let is_unreadable = |(caller, call)| self.readable_folder(caller, call).is_none();
             loaded
@@ -57,15 +61,14 @@ impl<'m> Relevance<'m> {
                 || loaded.calls().any(is_unreadable)
         };
         let compute = || self.modules.closure([folder]).any(is_relevant_itself);
-        *self
-            .unedited
-            .unwrap_or(self)
-            .is_relevant
-            .get(folder, compute)
+        *self.is_relevant.get(folder, compute)
     }
 
     /// The resources of `module` that are read, and its calls that may lead to more of them.
     pub(crate) fn relevant_blocks<'a>(&self, module: &'a Module) -> Vec<&'a Declaration> {
+        if let Some(unedited) = self.unedited.filter(|it| it.modules.is_loaded(module)) {
+            return unedited.relevant_blocks(module);
+        }
         let may_be_relevant = |call| {
             let folder = self.readable_folder(module, call);
             folder.is_none_or(|folder| self.is_relevant(folder))
@@ -73,8 +76,7 @@ impl<'m> Relevance<'m> {
         let compute = || module.calls().iter().map(may_be_relevant).collect();
         // A unit's module has the folder of its source, but may have more calls than that.
         let is_relevant: &Vec<_> = if self.modules.is_loaded(module) {
-            let calls = &self.unedited.unwrap_or(self).relevant_calls;
-            calls.get(module.directory(), compute)
+            self.relevant_calls.get(module.directory(), compute)
         } else {
             &compute()
         };

@@ -96,10 +96,12 @@ impl<'p> Reaches<'p> {
 
     /// The runs of `reach` as they are, unless they cannot be evaluated.
     pub(super) fn inventory(&self, reach: &Reach) -> Option<Inventory> {
-        if !reach.is_on_text {
-            return Some(self.prover.slicer.slice(&reach.known));
+        // An evaluation joins what Azure has anew, in runs that a slice would number otherwise.
+        let has_azure = self.prover.inventory.extraction.deployed.is_some();
+        if reach.is_on_text && (has_azure || !reach.unread.is_empty()) {
+            return self.edited(reach, &[]);
         }
-        self.edited(reach, &[])
+        Some(self.prover.slicer.slice(&reach.known))
     }
 
     /// What the text of the runs of `reach` says after `edits`.

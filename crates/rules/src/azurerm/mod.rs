@@ -17,3 +17,4 @@ pub(crate) use self::arguments::Managed;
 pub(crate) use self::difference::{Difference, Effect, Upgrade};
 pub(crate) use self::edit::Edit;
 pub(crate) use self::equality::differs;
+pub(crate) use self::table::load_table;

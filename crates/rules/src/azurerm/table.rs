@@ -18,6 +18,11 @@ const FILES: [&str; 2] = [
 /// A test shows that the files parse.
 pub(super) static TABLE: LazyLock<Table> = LazyLock::new(|| Table::parse().unwrap_or_default());
 
+/// Reads the files now, and not on first use.
+pub(crate) fn load_table() {
+    LazyLock::force(&TABLE);
+}
+
 #[derive(Debug, Default)]
 pub(super) struct Table {
     /// For each major version, the releases that were read.

@@ -85,6 +85,11 @@ impl Budget {
         self.left += self.whole / MINOR_SHARE;
     }
 
+    /// Whether more than half is left.
+    pub(super) fn is_ample(&self) -> bool {
+        self.left > self.whole / 2
+    }
+
     pub(super) fn can_afford(&self, cost: usize) -> bool {
         cost <= self.left
     }

@@ -31,6 +31,7 @@ pub use self::texts::Texts;
 use self::trial::Judge;
 pub(crate) use self::trial::needs_new_pool;
 use crate::change::PriorState;
+use crate::parallel;
 use crate::refusals::Start;
 use crate::settings::Settings;
 use crate::tuning::Tuning;
@@ -175,12 +176,13 @@ fn try_all(
     let (mut budget, mut placer) = (Budget::new(prover.costs(), effort), Placer::new(prover));
     let mut try_each = |findings: &[&Finding], budget: &mut Budget, is_major| {
         let runs = on_model::affordable(prover, findings, budget, is_major);
-        let working = on_model::prove(prover, findings, &runs);
+        let (working, _) = parallel::join(
+            || on_model::prove(prover, findings, &runs),
+            // No trial can start before its baseline is checked, so another core is free.
+            || (!runs.is_empty()).then(|| prover.prepare()),
+        );
         let mut searches: Vec<_> = working.into_iter().map(Search::new).collect();
-        let severity = |search: &Search<'_>| search.proven.finding.severity;
-        for alike in searches.chunk_by_mut(|a, b| severity(a) == severity(b)) {
-            placer.place(alike, budget);
-        }
+        placer.place(&mut searches, budget);
         let mut outcomes = vec![Some(Vec::new()); runs.len()];
         for search in searches {
             let ((at, rank), remedy) = (search.proven.position, search.into_remedy());

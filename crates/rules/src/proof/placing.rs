@@ -124,15 +124,20 @@ impl<'p> Placer<'p> {
         }
     }
 
-    /// Finishes `searches`. The earlier ones get the `budget` first.
+    /// Finishes `searches`, which are sorted by severity. The earlier ones get the `budget` first.
+    /// Once half of it is spent, the less severe wait until the others are over.
     pub(super) fn place(&mut self, searches: &mut [Search<'_>], budget: &mut Budget) {
         loop {
             let mut turn = Turn {
                 budget,
                 paid: FxHashMap::default(),
             };
+            let mut worst = None;
             let attempts = searches.iter_mut().filter_map(|search| {
+                let severity = Some(search.proven.finding.severity);
+                (severity >= worst || turn.budget.is_ample()).then_some(())?;
                 let (reach, attempt) = self.next_attempt(search, &mut turn)?;
+                worst = worst.max(severity);
                 Some((reach, (attempt, search)))
             });
             let groups = parallel::grouped(attempts);

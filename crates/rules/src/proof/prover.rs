@@ -11,6 +11,7 @@ use rustc_hash::FxHashMap;
 use super::budget::Costs;
 use super::texts::Texts;
 use super::trial::{Baseline, Judge};
+use crate::azurerm;
 
 /// An inventory, indexed for copying parts of it.
 pub(super) struct Prover<'p> {
@@ -60,6 +61,12 @@ impl<'p> Prover<'p> {
             running: inventory.running(),
             uses: OnceLock::new(),
         }
+    }
+
+    /// Works out what the trials would otherwise wait for.
+    pub(super) fn prepare(&self) {
+        azurerm::load_table();
+        self.uses();
     }
 
     pub(super) fn costs(&self) -> Costs<'_> {
@@ -121,8 +128,11 @@ impl<'p> Prover<'p> {
 
     /// The uses of any text in the file at `path`.
     pub(super) fn uses_in(&self, path: &str) -> &[Use] {
-        let uses = self.uses.get_or_init(|| uses(self.inventory));
-        uses.get(path).map_or(&[], Vec::as_slice)
+        self.uses().get(path).map_or(&[], Vec::as_slice)
+    }
+
+    fn uses(&self) -> &FxHashMap<String, Vec<Use>> {
+        self.uses.get_or_init(|| uses(self.inventory))
     }
 }
 

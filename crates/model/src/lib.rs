@@ -9,6 +9,8 @@ pub mod paths;
 
 pub mod text;
 
+pub mod sort;
+
 pub mod environment;
 
 mod timestamp;

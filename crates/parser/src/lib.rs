@@ -7,6 +7,8 @@ mod error;
 
 mod cache;
 
+mod parallel;
+
 mod version;
 
 // Reads and parses files, from a disk, from memory or from a git revision.

@@ -1,6 +1,7 @@
 //! The clusters, pools and subnets that a report lists beside its findings, sorted by run and then
 //! in the order in which they were read.
 
+use akslint_model::sort::StableSort;
 use akslint_model::{
     ClusterSummary, PoolId, PoolSummary, RunId, Subnet, SubnetChange, SubnetSummary, SubnetUse,
 };
@@ -118,6 +119,6 @@ fn prefixes(subnet: &Subnet) -> Option<Vec<String>> {
 
 fn by_run<T>(summaries: impl Iterator<Item = (RunId, T)>) -> Vec<T> {
     let mut summaries: Vec<_> = summaries.collect();
-    summaries.sort_by_key(|&(run, _)| run);
+    summaries.stable_sort_by_key(|&(run, _)| run);
     summaries.into_iter().map(|(_, summary)| summary).collect()
 }

@@ -6,7 +6,6 @@ use std::sync::Arc;
 use akslint_eval::Module;
 use akslint_eval::syntax::{Block, File};
 use memchr::memmem;
-use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::naming::{is_example_or_test, is_template};
@@ -14,6 +13,7 @@ use super::project::Project;
 use crate::cache::Cache;
 use crate::fs::{FileRole, Folder};
 use crate::modules::is_local;
+use crate::parallel;
 
 /// An index of which folders may call which as modules. It is built by searching the text for
 /// `source`, so that checking one changed file does not parse a whole monorepo.
@@ -85,7 +85,7 @@ impl<'r> Roots<'r> {
                 remote.filter_map(|source| modules.remotes.own_path(source, &folder.path));
             (by_path.map(Path::to_owned).collect(), by_address.collect())
         };
-        let (by_path, by_address) = project.tree.folders().par_iter().map(mentioned_by).unzip();
+        let (by_path, by_address) = parallel::map(project.tree.folders(), mentioned_by).unzip();
         let mentions = Mentions {
             by_path: caller_index(by_path),
             by_address: caller_index(by_address),

@@ -3,7 +3,6 @@
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-use rayon::prelude::*;
 use regex::Regex;
 use rustc_hash::FxHashSet;
 
@@ -16,6 +15,7 @@ use super::var_files::VarFiles;
 use crate::error::Error;
 use crate::fs::{FileRole, Folder, FolderFile};
 use crate::options::PathsMode;
+use crate::parallel;
 
 /// Matches text that may refer to a network or cluster which another root creates: a data source, a
 /// remote state, or a literal id or name.
@@ -62,7 +62,7 @@ impl Selector<'_> {
         } = self.project;
         let files = self.named_files();
         // Parse them in parallel now. They are all needed later, one at a time.
-        files.par_iter().for_each(|(_, file)| {
+        parallel::for_each(&files, |(_, file)| {
             if let (Ok(target), false) = (file.target(), file.role == FileRole::VarFileTemplate) {
                 repository.parsed(target).ok();
             }
@@ -146,10 +146,8 @@ impl Selector<'_> {
         let every_root = is_hook.then(|| self.all_roots());
         let candidates = every_root.as_deref().unwrap_or(roots);
         self.runs.apply_flags(candidates)?;
-        let runs = candidates
-            .par_iter()
-            .flat_map_iter(|root| self.runs.of(root).to_vec());
-        let mut runs: Vec<_> = runs.collect();
+        let runs = parallel::map(candidates, |root| self.runs.of(root).to_vec());
+        let mut runs: Vec<_> = runs.flatten().collect();
         self.keep_environment(&mut runs)?;
         let wanted: FxHashSet<_> = roots.iter().copied().collect();
         runs.retain(|run| wanted.contains(&*run.root) && !self.project.is_never_applied(&run.root));
@@ -225,7 +223,7 @@ impl Selector<'_> {
 
     /// The roots that use any of `files`, in path order.
     fn roots_with<'p>(&'p self, files: &[(&'p Folder, &'p FolderFile)]) -> Vec<&'p Path> {
-        let claims = files.par_iter().map(|&(folder, file)| match file.role {
+        let claims = parallel::map(files, |&(folder, file)| match file.role {
             role if role.is_terraform() || role == FileRole::Unit => (Some(folder), &[][..]),
             // The units that a stack generates list its file among those that they use.
             FileRole::UnitStack => (None, &[][..]),
@@ -275,7 +273,8 @@ impl Selector<'_> {
                 .is_none_or(|(text, pattern)| pattern.is_match(text))
         };
         let files: Vec<_> = self.project.tree.files().collect();
-        self.roots_with(&files.into_par_iter().filter(matches).collect::<Vec<_>>())
+        let found = parallel::map(&files, |file| matches(file).then_some(*file));
+        self.roots_with(&found.flatten().collect::<Vec<_>>())
     }
 
     /// Every root, in path order.

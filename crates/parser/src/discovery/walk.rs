@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use rayon::prelude::*;
+use akslint_model::sort::StableSort;
 
 use super::NamedPaths;
 use super::gitignores::Gitignores;
@@ -10,6 +10,7 @@ use crate::error::Error;
 use crate::fs::{DirEntry, EntryKind, FileRole, Folder, Repository, TERRAGRUNT_CACHE};
 use crate::modules::Link;
 use crate::options::Options;
+use crate::parallel;
 use crate::terragrunt::GENERATED_FOLDER;
 
 /// The folders that hold Terraform, Terragrunt or var files, in path order.
@@ -51,7 +52,7 @@ pub(super) fn folders(
         folders.extend(walk.visit(top, None, false)?);
     }
     if !links.is_empty() {
-        folders.sort_by(|one, other| one.path.cmp(&other.path));
+        folders.stable_sort_by(|one, other| one.path.cmp(&other.path));
     }
     Ok(folders)
 }
@@ -103,33 +104,30 @@ impl Walk<'_> {
             .flatten()
             .map(|text| Gitignores::new(path, text, outer));
         let ignores = own.as_ref().or(outer);
-        let below: Vec<_> = subfolders
-            .into_par_iter()
-            .map(|entry| {
-                let path = path.join(&entry.name);
-                if entry.kind == EntryKind::Link {
-                    return Ok(self.linked_var_files(&path, entry));
-                }
-                let is_ignored =
-                    tracked_only || is_hidden(entry) || ignores.is_some_and(|it| it.ignores(&path));
-                let is_tools = TOOL_FOLDERS.iter().any(|name| entry.name == *name)
-                    || self.repository.is_downloads(&path);
-                let is_skipped = is_tools || is_ignored && !self.repository.is_tracked(&path);
-                if is_skipped && !self.leads_to_named(&path) {
-                    return Ok(Vec::new());
-                }
-                if self.excludes(&path, true)
-                    && !self.exempt.iter().any(|exempt| exempt.starts_with(&path))
-                {
-                    return Ok(Vec::new());
-                }
-                self.visit(
-                    &path,
-                    ignores,
-                    is_ignored && !self.named.folders.contains(&path),
-                )
-            })
-            .collect();
+        let below = parallel::map(&subfolders, |entry| {
+            let path = path.join(&entry.name);
+            if entry.kind == EntryKind::Link {
+                return Ok(self.linked_var_files(&path, entry));
+            }
+            let is_ignored =
+                tracked_only || is_hidden(entry) || ignores.is_some_and(|it| it.ignores(&path));
+            let is_tools = TOOL_FOLDERS.iter().any(|name| entry.name == *name)
+                || self.repository.is_downloads(&path);
+            let is_skipped = is_tools || is_ignored && !self.repository.is_tracked(&path);
+            if is_skipped && !self.leads_to_named(&path) {
+                return Ok(Vec::new());
+            }
+            if self.excludes(&path, true)
+                && !self.exempt.iter().any(|exempt| exempt.starts_with(&path))
+            {
+                return Ok(Vec::new());
+            }
+            self.visit(
+                &path,
+                ignores,
+                is_ignored && !self.named.folders.contains(&path),
+            )
+        });
         let mut folders = vec![self.without_excluded(Folder::new(self.repository, path, entries))];
         folders.retain(|folder| !folder.files().is_empty());
         for found in below {

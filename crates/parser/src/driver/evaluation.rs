@@ -4,8 +4,8 @@ use std::path::Path;
 
 use akslint_azure::{IdPath, Target, UnlinkedResources, link};
 use akslint_eval::Declaration;
+use akslint_model::sort::StableSort;
 use akslint_model::{Defaults, Fetchable, Gap, Inventory, Run, RunId, Unknown};
-use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::budget::ROOT_LIMIT;
@@ -17,6 +17,7 @@ use crate::discovery::{Project, RunSpec, SelectedRoots};
 use crate::error::Error;
 use crate::fs::Folder;
 use crate::options::PathsMode;
+use crate::parallel;
 use crate::plan::{Plan, standalone};
 
 /// How many batches share the runs that have upstream roots. It is fixed, rather than the number
@@ -100,7 +101,7 @@ impl<'c> Evaluation<'c> {
         if let Some((_, first)) = outcomes.first_mut() {
             first.resources.unfetched.extend(unfetched_elsewhere);
         }
-        specs.sort_by_key(|(run, _)| !inventory[*run].selected);
+        specs.stable_sort_by_key(|(run, _)| !inventory[*run].selected);
         let loaded = file_notes::collect(context, &specs, only, &mut inventory)?;
         fetching::collect(context.project, &specs, &mut outcomes, &mut inventory);
         let refused: Vec<_> = outcomes
@@ -178,14 +179,14 @@ impl<'c> Evaluation<'c> {
                 .add_run(spec.to_run(context.project.repository, is_selected))
         };
         let runs: Vec<_> = specs.iter().map(add).collect();
-        let jobs = runs.iter().copied().zip(&specs).collect();
+        let jobs: Vec<_> = runs.iter().copied().zip(&specs).collect();
         let sharing = match purpose {
             // Only the first run of a batch would be seen to read an upstream root's data file,
             // since the others get the value from the evaluator's cache.
             Purpose::PossibleReader => Sharing::None,
             _ => Sharing::Batches(BATCHES),
         };
-        let outcomes = run::evaluate_all(context, jobs, sharing);
+        let outcomes = run::evaluate_all(context, &jobs, sharing);
         context.budget.check()?;
         for (spec, (run, outcome)) in specs.into_iter().zip(outcomes) {
             let outcome = self.within_limits(&spec, run, outcome);
@@ -340,14 +341,13 @@ impl<'c> Evaluation<'c> {
             project, selector, ..
         } = self.context;
         let done: FxHashSet<&Path> = self.specs.iter().map(|(_, spec)| &*spec.root).collect();
-        let missing = roots.par_iter().filter(|root| {
-            !done.contains(**root)
+        let specs = parallel::map(roots, |root| {
+            let is_missing = !done.contains(*root)
                 && !project.is_never_applied(root)
-                && (project.is_relevant(root) || unread_roots::has_broken_file(project, root))
+                && (project.is_relevant(root) || unread_roots::has_broken_file(project, root));
+            is_missing.then(|| selector.runs.of(root))
         });
-        let specs = missing
-            .flat_map_iter(|root| selector.runs.of(root).to_vec())
-            .collect();
+        let specs = specs.flatten().flatten().cloned().collect();
         self.add(specs, Purpose::Linked)
     }
 }

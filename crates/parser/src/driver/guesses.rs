@@ -21,8 +21,8 @@ pub(super) fn without_guesses(
     if specs.is_empty() {
         return None;
     }
-    let jobs = specs.iter().map(|(run, spec)| (*run, spec)).collect();
-    let replaced = run::evaluate_all(context, jobs, Sharing::None).into_iter();
+    let jobs: Vec<_> = specs.iter().map(|(run, spec)| (*run, spec)).collect();
+    let replaced = run::evaluate_all(context, &jobs, Sharing::None).into_iter();
     let mut replaced: FxHashMap<_, _> = replaced
         .map(|(run, outcome)| (run, outcome.unwrap_or_default().resources))
         .collect();

@@ -128,7 +128,7 @@ impl Reevaluator<'_> {
         }
         let budget = &EvalBudget::new(old.options);
         let context = &self.context.for_project(project, budget);
-        let outcomes = run::evaluate_all(context, jobs, Sharing::Batches(1));
+        let outcomes = run::evaluate_all(context, &jobs, Sharing::Batches(1));
         let resources =
             (outcomes.into_iter()).map(|(run, outcome)| Some((run, outcome.ok()?.resources)));
         link(

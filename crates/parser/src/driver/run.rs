@@ -6,7 +6,6 @@ use std::sync::Arc;
 use akslint_azure::{Target, UnlinkedResources};
 use akslint_eval::{Evaluator, Members};
 use akslint_model::{Gap, RunId};
-use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::context::Context;
@@ -15,6 +14,7 @@ use super::module_walk::ModuleWalk;
 use super::refusal::Refusal;
 use crate::discovery::{RunSpec, is_example};
 use crate::modules::Package;
+use crate::parallel;
 use crate::plan::{self, Join};
 use crate::providers::Reader;
 use crate::terragrunt::Unit;
@@ -50,7 +50,7 @@ pub(super) enum Sharing {
 /// Evaluates `jobs` in parallel. The outcomes are in the order of their runs.
 pub(super) fn evaluate_all(
     context: &Context<'_>,
-    jobs: Vec<Job<'_>>,
+    jobs: &[Job<'_>],
     sharing: Sharing,
 ) -> Vec<(RunId, Result<Outcome, Refusal>)> {
     let has_upstream = |(_, spec): &Job<'_>| {
@@ -59,18 +59,21 @@ pub(super) fn evaluate_all(
         unit.is_some_and(Unit::has_dependencies)
             || resources.any(|block| block.label() == remote_state::TYPE)
     };
-    let (shared, others): (Vec<_>, Vec<_>) = jobs.into_par_iter().partition(has_upstream);
+    let (mut shared, mut others) = (Vec::new(), Vec::new());
+    for (&job, is_shared) in jobs.iter().zip(parallel::map(jobs, has_upstream)) {
+        if is_shared { &mut shared } else { &mut others }.push(job);
+    }
     let size = match sharing {
         Sharing::None => 1,
         Sharing::Batches(count) => shared.len().div_ceil(count).max(1),
     };
     let batches: Vec<_> = shared.chunks(size).chain(others.chunks(1)).collect();
-    let evaluate = |batch: &[Job<'_>]| {
+    let evaluate = |batch: &&[Job<'_>]| {
         let mut outcomes = Vec::new();
         evaluate_batch(context, batch, |run, outcome| outcomes.push((run, outcome)));
         outcomes
     };
-    let mut outcomes: Vec<_> = batches.into_par_iter().flat_map_iter(evaluate).collect();
+    let mut outcomes: Vec<_> = parallel::map(&batches, evaluate).flatten().collect();
     outcomes.sort_unstable_by_key(|(run, _)| *run);
     outcomes
 }

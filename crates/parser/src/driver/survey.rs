@@ -10,7 +10,6 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use akslint_model::{Fetchable, Gap, IgnoreComment, Inventory, Location, RunId, SyntaxError};
-use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::context::Context;
@@ -22,6 +21,7 @@ use super::var_file_notes::roots_with_aks;
 use crate::discovery::{Assignment, Layout, Project, Selector};
 use crate::error::Error;
 use crate::fs::{FileRole, Folder, FolderFile};
+use crate::parallel;
 use crate::terragrunt::Unit;
 
 /// Some roots of a repository, which share nothing with the others.
@@ -116,7 +116,7 @@ impl Survey {
             layout: Layout::of(&context.selector),
             units: project.units.outline(),
             roots,
-            assignments: files.par_iter().copied().map(assign).collect(),
+            assignments: parallel::map(&files, |&file| assign(file)).collect(),
             unsettled: unsettled.map(|(_, file)| file.path.clone()).collect(),
             syntax_errors: inventory.extraction.syntax_errors.clone(),
             ignores: inventory.extraction.ignores.clone(),
@@ -257,7 +257,7 @@ impl Survey {
             (self.assignments.get(&file.path) == Some(&new))
                 .then(|| (file.path.clone(), var_files.is_unsettled(folder, file)))
         };
-        files.into_par_iter().map(reassign).collect()
+        parallel::map(&files, |&file| reassign(file)).collect()
     }
 
     /// Evaluates and links `group`, and adds what the survey knows of the rest.
@@ -326,7 +326,7 @@ fn link(
 ) -> Result<(Inventory, BTreeMap<PathBuf, Root>), Error> {
     let project = context.project;
     let as_written = |&path: &&Path| (path.to_owned(), Root::as_written(&context.selector, path));
-    let mut roots: BTreeMap<_, _> = roots.par_iter().map(as_written).collect();
+    let mut roots: BTreeMap<_, _> = parallel::map(roots, as_written).collect();
     for ((_, spec), (_, outcome)) in evaluation.specs.iter().zip(&evaluation.outcomes) {
         let root = (roots.entry(spec.root.clone()))
             .or_insert_with(|| Root::as_written(&context.selector, &spec.root));

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use akslint_eval::FileRead;
 use akslint_eval::syntax::{self, File, ParseError};
+use akslint_model::sort::StableSort;
 use akslint_model::{FileKind, Location, SourceFile, paths};
 use rustc_hash::FxHashMap;
 
@@ -297,7 +298,7 @@ impl<'s> Repository<'s> {
             },
         };
         let mut entries: Vec<_> = listings.flatten().flatten().map(link).collect();
-        entries.sort_by(|one, other| one.name.cmp(&other.name));
+        entries.stable_sort_by(|one, other| one.name.cmp(&other.name));
         entries.dedup_by(|one, other| one.name == other.name);
         self.copies.add(FolderCopy {
             folder: folder.to_owned(),

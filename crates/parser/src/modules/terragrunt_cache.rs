@@ -6,6 +6,7 @@
 
 use std::path::{Path, PathBuf};
 
+use akslint_model::sort::StableSort;
 use akslint_model::{Fetchable, paths};
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
@@ -64,7 +65,7 @@ pub(super) fn working_dirs(
 /// was mounted in a container. The one for its present path comes first.
 fn caches_of(repository: &Repository<'_>, unit: &Path) -> impl Iterator<Item = PathBuf> {
     let mut caches = subfolders(repository, &unit.join(TERRAGRUNT_CACHE));
-    caches.sort_by_key(|cache| !cache.ends_with(hash(&paths::with_slashes(unit))));
+    caches.stable_sort_by_key(|cache| !cache.ends_with(hash(&paths::with_slashes(unit))));
     caches.into_iter()
 }
 

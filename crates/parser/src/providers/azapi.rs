@@ -5,6 +5,7 @@ use std::sync::Arc;
 use akslint_azure::arm::{ArmResource, Patch, ResourceType, SYSTEM_IDENTITY};
 use akslint_azure::{Node, PartialText, Target, UnlinkedResources};
 use akslint_eval::{Value, decode_json};
+use akslint_model::sort::StableSort;
 use akslint_model::{FileKind, Lifecycle, Setting, SourceFile, Unknown};
 
 use super::block::ResourceBlock;
@@ -19,7 +20,7 @@ pub(super) fn read(blocks: &[ResourceBlock<'_, '_>], resources: &mut UnlinkedRes
         .iter()
         .filter_map(|block| Some((is_patch(block), resource_type(block)?, block)));
     let mut typed: Vec<_> = typed.collect();
-    typed.sort_by_key(|&(is_patch, ty, _)| (is_patch, ty));
+    typed.stable_sort_by_key(|&(is_patch, ty, _)| (is_patch, ty));
     for (is_patch, ty, block) in typed {
         let body = body(block, is_patch);
         if is_patch {

@@ -5,6 +5,7 @@ use std::cell::RefCell;
 use akslint_azure::PartialText;
 use akslint_eval::syntax::{Block, Expr, ExprKind, File, Step};
 use akslint_eval::{Declaration, Evaluator, InstanceId, Value};
+use akslint_model::sort::StableSort;
 use rustc_hash::FxHashMap;
 
 use super::node::has_pipeline_token;
@@ -58,7 +59,7 @@ fn subscription_id<'w>(
         let instance = reader.evaluator.instance(module);
         let own = instance.module()?.ok()?.files().iter().map(|file| &**file);
         let mut files: Vec<_> = own.chain(reader.generated_files(module)).collect();
-        files.sort_by_key(|file| !file.source.path().contains("override."));
+        files.stable_sort_by_key(|file| !file.source.path().contains("override."));
         if let Some((file, id)) = files
             .into_iter()
             .find_map(|file| Some((file, provider.subscription_in(file)?)))

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use akslint_eval::syntax::{Attribute, Block, Body, Expr, File};
 use akslint_eval::{Marks, Members, Memo, Text, Value};
+use akslint_model::sort::StableSort;
 use akslint_model::{Location, SourceFile, paths};
 use rustc_hash::FxHashMap;
 
@@ -357,7 +358,9 @@ impl<'s, 'w> FileScope<'s, 'w> {
                 None => all.push((Text::default(), group.clone())),
             }
         }
-        all.sort_by_key(|(_, block)| block.location().map(|location| location.range().start));
+        all.stable_sort_by_key(|(_, block)| {
+            block.location().map(|location| location.range().start)
+        });
         all
     }
 }

@@ -22,7 +22,6 @@ use std::path::{Path, PathBuf};
 
 use akslint_eval::{Evaluator, Value};
 use akslint_model::{Location, paths};
-use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use config::Config;
@@ -36,6 +35,7 @@ pub(crate) use unit::Unit;
 use crate::fs::{FileRole, Folder, Repository};
 use crate::modules::Modules;
 use crate::options::Options;
+use crate::parallel;
 
 /// The units of a repository.
 pub(crate) struct Units<'u> {
@@ -67,10 +67,10 @@ impl<'u> Units<'u> {
             by_folder: FxHashMap::default(),
             users: FxHashMap::default(),
         };
-        let found = folders
-            .par_iter()
-            .filter_map(|folder| Some((folder, units.read(modules, folder)?)));
-        let found = units.without_catalog(found.collect());
+        let found = parallel::map(folders, |folder| {
+            Some((folder, units.read(modules, folder)?))
+        });
+        let found = units.without_catalog(found.flatten().collect());
         for unit in without_fragments(repository, modules, found) {
             let files = unit.files.iter().map(|file| &*file.path);
             let original = units

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use akslint_model::environment::short_name;
+use akslint_model::sort::StableSort;
 use akslint_model::text::{Grouped, counted};
 use akslint_model::{
     Capacity, Count, Fit, Inventory, LimitKind, Location, Origin, OriginKind, Pool, PoolShare,
@@ -215,7 +216,7 @@ impl Figures {
 impl Site {
     fn worst_first(&self) -> Vec<&Value> {
         let mut values: Vec<&Value> = self.values.iter().map(|value| &**value).collect();
-        values.sort_by_key(|value| {
+        values.stable_sort_by_key(|value| {
             let limit = value.main_limit();
             Reverse(limit.map(|usage| (is_passed(usage), fullness(usage))))
         });
@@ -269,7 +270,7 @@ fn limits_by_resource(capacity: &Capacity) -> HashMap<Key<'_>, Vec<Arc<Usage>>> 
     }
     // A cluster's limits come in the order in which it meets them. But a subnet is what people size.
     for list in limits.values_mut() {
-        list.sort_by_key(|usage| (!is_passed(usage), !usage.kind.is_subnet()));
+        list.stable_sort_by_key(|usage| (!is_passed(usage), !usage.kind.is_subnet()));
     }
     limits
 }

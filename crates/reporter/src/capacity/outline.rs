@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 
+use akslint_model::sort::StableSort;
 use akslint_model::{
     Capacity, ClusterCapacity, Fit, NetworkMap, PoolShare, RegionVcpus, SubnetCapacity, Usage,
 };
@@ -78,7 +79,7 @@ impl<'a> Outline<'a> {
 /// The resource of `usage` and the shares in it, whatever their order.
 fn users(usage: &Usage) -> (Option<&String>, Vec<&PoolShare>) {
     let mut shares: Vec<_> = usage.shares.iter().collect();
-    shares.sort_by_key(|share| (&share.root, &share.environment, &share.resource));
+    shares.stable_sort_by_key(|share| (&share.root, &share.environment, &share.resource));
     (usage.resource.as_ref(), shares)
 }
 

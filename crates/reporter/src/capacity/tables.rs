@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::HashMap;
 
+use akslint_model::sort::StableSort;
 use akslint_model::text::Grouped;
 use akslint_model::{ClusterCapacity, Count, LimitKind, PoolCapacity, RegionVcpus, SubnetCapacity};
 
@@ -35,7 +36,7 @@ pub(super) fn pools(cluster: &ClusterCapacity) -> Table {
     };
     let max_pods = max_pods(cluster.pools.iter().map(|pool| &*pool.root));
     let mut pools: Vec<_> = cluster.pools.iter().collect();
-    pools.sort_by_key(|pool| {
+    pools.stable_sort_by_key(|pool| {
         let taken = |kind| share(kind, pool).map_or(0, |(_, share)| share.steady.at_least());
         let addresses = taken(LimitKind::Subnet).saturating_add(taken(LimitKind::PodSubnet));
         Reverse((addresses, pool.max_nodes.at_least()))
@@ -71,7 +72,7 @@ pub(super) fn pools(cluster: &ClusterCapacity) -> Table {
 /// What each pool takes of a subnet, and how far the subnet lets it grow.
 pub(super) fn shares(subnet: &SubnetCapacity) -> Table {
     let mut shares: Vec<_> = subnet.usage.shares.iter().collect();
-    shares.sort_by_key(|share| Reverse(share.steady.at_least()));
+    shares.stable_sort_by_key(|share| Reverse(share.steady.at_least()));
     Table::of(&shares)
         .with("pool", Name, |share| {
             name(share.name.as_ref(), &share.resource)

@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::fmt::{self, Write};
 
+use akslint_model::sort::StableSort;
 use akslint_model::text::Grouped;
 use akslint_model::{Finding, Report};
 
@@ -19,7 +20,7 @@ use crate::text::markdown::{code, prose, push_if_it_fits};
 pub(super) fn render(report: &Report, options: &Options) -> Result<String, fmt::Error> {
     let top_level = &options.top_level;
     let mut findings = options.visible_findings(report);
-    findings.sort_by_key(|finding| Reverse(finding.severity));
+    findings.stable_sort_by_key(|finding| Reverse(finding.severity));
     let groups = options.visible_undecided(report);
     let mut changes = review::markdown_sections(report, &|root| top_level.path(root));
     changes.extend(what_if::markdown_sections(report));

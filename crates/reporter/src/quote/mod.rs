@@ -10,6 +10,7 @@ mod row;
 mod source;
 mod values;
 
+use akslint_model::sort::StableSort;
 use akslint_model::text::counted;
 use akslint_model::{FileKind, Finding, Location};
 
@@ -69,7 +70,7 @@ impl Quotation {
             quotation.unquoted.push(counted(more as u64, "more place"));
         }
         for mut marks in files {
-            marks.sort_by_key(|mark| mark.location.range().start);
+            marks.stable_sort_by_key(|mark| mark.location.range().start);
             for rows in excerpts(&marks, width) {
                 quotation.source.push(marks[0].location.path(), rows);
             }
@@ -141,7 +142,7 @@ fn excerpts(marks: &[Mark<'_>], width: usize) -> Vec<Vec<Row>> {
     }
 
     let is_primary = |rows: &Vec<Row>| rows.iter().any(Row::is_primary);
-    excerpts.sort_by_key(|rows| !is_primary(rows));
+    excerpts.stable_sort_by_key(|rows| !is_primary(rows));
     if let Some(rows) = excerpts.first_mut().filter(|rows| is_primary(rows)) {
         let is_unmarked = |line| marks.iter().all(|mark| mark.location.line() != line);
         let neighbour =

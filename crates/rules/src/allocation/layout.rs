@@ -5,6 +5,7 @@
 
 use std::cmp::Reverse;
 
+use akslint_model::sort::StableSort;
 use akslint_model::{Allocation, RangeSize, Recommendation};
 use ipnet::Ipv4Net;
 
@@ -123,7 +124,7 @@ fn place(
     take: impl Fn(&mut FreeSpace, u8) -> Option<Ipv4Net>,
 ) -> Result<Vec<Ipv4Net>, Lack> {
     let mut order: Vec<_> = lengths.iter().copied().enumerate().collect();
-    order.sort_by_key(|&(_, length)| Reverse(cidr::addresses(length)));
+    order.stable_sort_by_key(|&(_, length)| Reverse(cidr::addresses(length)));
     let (mut left, mut ranges, mut unplaced) =
         (free.clone(), vec![None; lengths.len()], Vec::new());
     for (position, length) in order {

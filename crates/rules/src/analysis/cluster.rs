@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use akslint_model::sort::StableSort;
 use akslint_model::{
     Cluster, ClusterId, NetworkId, NetworkMode, OutboundType, PoolId, RunId, Setting, SubnetId,
     Unknown,
@@ -52,7 +53,7 @@ impl<'a> ResolvedCluster<'a> {
         let added = additions.iter().flat_map(|(_, pools)| pools).copied();
         let counted = self.pools.iter().map(|&id| analysis.pool(id));
         let mut all: Vec<_> = counted.chain(added).collect();
-        all.sort_by_key(|pool| pool.id);
+        all.stable_sort_by_key(|pool| pool.id);
         let nodes = analysis.runs.neighbours(all.clone(), Consumer::add_to);
         let pods = analysis
             .runs

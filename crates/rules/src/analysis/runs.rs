@@ -9,6 +9,7 @@ use std::collections::BTreeMap;
 use std::hash::Hash;
 use std::sync::Arc;
 
+use akslint_model::sort::StableSort;
 use akslint_model::{Inventory, Pool, RunId, Unknown};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -220,7 +221,7 @@ impl<'a> Runs<'a> {
         };
         // A run is reckoned with the best swap outside its own root, so two are enough.
         let (steadiest, mut swaps) = choices(&roots);
-        swaps.sort_by_key(|swap| Reverse((swap.gain, swap.root)));
+        swaps.stable_sort_by_key(|swap| Reverse((swap.gain, swap.root)));
         let sums_with = |swap: Option<&Swap<'_, T>>| {
             let chosen = steadiest
                 .iter()

@@ -7,6 +7,7 @@ use std::hash::Hash;
 use std::net::Ipv4Addr;
 
 use akslint_model::Cidr;
+use akslint_model::sort::StableSort;
 use ipnet::{IpNet, Ipv4Net};
 use rustc_hash::FxHashMap;
 
@@ -151,7 +152,7 @@ impl<T> RangeIndex<T> {
 impl<T> FromIterator<(IpNet, T)> for RangeIndex<T> {
     fn from_iter<I: IntoIterator<Item = (IpNet, T)>>(entries: I) -> Self {
         let mut entries: Vec<_> = entries.into_iter().collect();
-        entries.sort_by_key(|(net, _)| *net);
+        entries.stable_sort_by_key(|(net, _)| *net);
         Self { entries }
     }
 }

@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use akslint_model::sort::StableSort;
 use akslint_model::{
     ClusterCapacity, Count, Factor, Fit, LimitKind, PoolCapacity, PoolId, PoolShare, RunId,
     Unknown, Usage,
@@ -137,7 +138,7 @@ fn groups<'a>(analysis: &'a Analysis<'a>) -> Vec<Group<'a>> {
         let runs = group.pools.iter().map(|pool| pool.pool.resource.run);
         analysis.runs().any_selected(runs.chain([group.run]))
     });
-    groups.sort_by_key(|group| group.run);
+    groups.stable_sort_by_key(|group| group.run);
     groups
 }
 
@@ -235,7 +236,7 @@ impl<'a> Group<'a> {
 
 /// Puts the tightest limit first, and sums the limits up in the cluster's fit and first limit.
 pub(super) fn rank_limits(capacity: &mut ClusterCapacity) {
-    capacity.limits.sort_by_key(tightness);
+    capacity.limits.stable_sort_by_key(tightness);
     capacity.fit = capacity
         .limits
         .iter()
@@ -265,7 +266,7 @@ fn unknown_subnets<'a>(pools: &[&'a ResolvedPool<'a>]) -> Vec<Budget<'a>> {
             uses.extend(subnet.unknown().map(|unknown| (role, unknown, pool)));
         }
     }
-    uses.sort_by_key(|&(role, unknown, _)| (position(role, unknown), &unknown.reason));
+    uses.stable_sort_by_key(|&(role, unknown, _)| (position(role, unknown), &unknown.reason));
     let groups = uses.chunk_by(|&(a_role, a, _), &(b_role, b, _)| {
         position(a_role, a) == position(b_role, b) && is_same_value(a, b)
     });

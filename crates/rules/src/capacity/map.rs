@@ -1,5 +1,6 @@
 //! The address plan of each network: what lies in it and around it, what is free, what collides.
 
+use akslint_model::sort::StableSort;
 use akslint_model::{
     Cidr, Collision, MappedRange, NetworkId, NetworkMap, RangeKind, Resource, RunId, Setting,
     SubnetId,
@@ -50,7 +51,7 @@ pub(super) fn all(analysis: &Analysis<'_>, listed: Listed<'_>) -> Vec<NetworkMap
             is_drawable && analysis.runs().any_selected(runs)
         })
         .collect();
-    networks.sort_by_key(|resolved| resolved.network.resource.run);
+    networks.stable_sort_by_key(|resolved| resolved.network.resource.run);
     let maps = networks.into_iter().map(|network| {
         let clusters = clusters.get(&network.id).map_or(&[][..], Vec::as_slice);
         map(
@@ -130,7 +131,7 @@ fn entries<'a>(
         }
         add(entry(RangeKind::ServiceCidr), &resolved.service_ranges);
     }
-    entries.sort_by_key(|entry| (entry.kind, entry.net.is_none(), entry.net));
+    entries.stable_sort_by_key(|entry| (entry.kind, entry.net.is_none(), entry.net));
     entries
 }
 

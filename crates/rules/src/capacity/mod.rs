@@ -10,6 +10,7 @@ mod quotas;
 mod strays;
 mod verdicts;
 
+use akslint_model::sort::StableSort;
 use akslint_model::{Capacity, Count, Inventory, PublicInventory, Report, SubnetCapacity};
 use rustc_hash::FxHashMap;
 
@@ -48,7 +49,7 @@ fn room(inventory: &Inventory, settings: &Settings) -> Capacity {
     let mut loads: Vec<_> = loads
         .filter(|load| analysis.runs().any_selected(load.runs()))
         .collect();
-    loads.sort_by_key(|load| load.run);
+    loads.stable_sort_by_key(|load| load.run);
     let mut fullest = FxHashMap::default();
     for (index, load) in loads.into_iter().enumerate() {
         let budget = limits::subnet(&analysis, load, &strays);

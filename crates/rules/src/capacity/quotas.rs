@@ -1,5 +1,6 @@
 //! Peak vCPUs, and the budgets of the quotas that the user supplied.
 
+use akslint_model::sort::StableSort;
 use akslint_model::{LimitKind, Quota, RegionVcpus, VcpuPeak};
 
 use super::budget::{Budget, Peak};
@@ -31,7 +32,7 @@ pub(super) fn peaks(analysis: &Analysis<'_>, regions: &[RegionLoad<'_>]) -> Vec<
             (total.steady, total.surge, total.required) = (unknown, unknown, unknown);
             vcpus.quotas.push(total);
         }
-        vcpus.quotas.sort_by_key(|peak| {
+        vcpus.quotas.stable_sort_by_key(|peak| {
             let name = peak.name.as_deref();
             let rank = [Quota::REGIONAL, Quota::SPOT].map(|total| name == Some(total));
             (rank[1], rank[0])

@@ -5,6 +5,7 @@
 
 use std::sync::Arc;
 
+use akslint_model::sort::StableSort;
 use akslint_model::{Finding, Inventory, Severity, Undecided, Unknown};
 use rustc_hash::FxHashMap;
 
@@ -42,7 +43,7 @@ pub(super) fn decide(
     let (mut budget, mut decided) = (BUDGET, Vec::new());
     let mut checks: Vec<_> = report.undecided.iter().enumerate().collect();
     checks.retain(|(_, check)| by_run.contains_key(&(&*check.root, subject(check).1)));
-    checks.sort_by_key(|(_, check)| subject(check));
+    checks.stable_sort_by_key(|(_, check)| subject(check));
     for checks in checks.chunk_by(|(_, a), (_, b)| subject(a) == subject(b)) {
         let (root, environment, address) = subject(checks[0].1);
         let in_run = &by_run[&(root, environment)];
@@ -169,7 +170,7 @@ fn verdict(check: &Undecided, reports: &mut [RawReport]) -> Option<Vec<RawFindin
         .iter_mut()
         .flat_map(|report| report.findings.extract_if(.., |raw| is_own(&raw.finding)))
         .collect();
-    all.sort_by_key(|raw| (raw.finding.severity, raw.excess));
+    all.stable_sort_by_key(|raw| (raw.finding.severity, raw.excess));
     for mut raw in all {
         if !kept
             .iter()

@@ -2,6 +2,7 @@
 
 use std::cmp::Ordering;
 
+use akslint_model::sort::StableSort;
 use akslint_model::{Finding, Undecided};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -97,7 +98,8 @@ pub(super) fn findings(
         unmatched.entry(old.key()).or_default().push(old);
     }
     for candidates in unmatched.values_mut() {
-        candidates.sort_by_key(|old| (old.finding.severity, old.excess, &old.finding.message));
+        candidates
+            .stable_sort_by_key(|old| (old.finding.severity, old.excess, &old.finding.message));
     }
     for (raw, is_old) in now.iter().zip(&mut is_old).filter(|(_, is_old)| !**is_old) {
         *is_old = take_match(raw, unmatched.get_mut(&raw.key()));

@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 
+use akslint_model::sort::StableSort;
 use akslint_model::{Extraction, IgnoreComment, IgnoreUse, Location};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -28,7 +29,7 @@ struct Scope<'a> {
 impl<'a> Ignores<'a> {
     pub(super) fn new(extraction: &'a Extraction) -> Self {
         let mut comments: Vec<_> = extraction.ignores.iter().collect();
-        comments.sort_by_key(|comment| {
+        comments.stable_sort_by_key(|comment| {
             (
                 comment.covers.range().start,
                 Reverse(comment.covers.range().end),

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use akslint_model::sort::StableSort;
 use akslint_model::{ConfigSnippet, Finding, Related, Severity, Undecided};
 use rustc_hash::FxHashSet;
 
@@ -50,7 +51,7 @@ impl<'a> UndecidedKey<'a> {
 
 /// One finding for each [`FindingKey`], sorted by root and then by location.
 pub(super) fn findings(mut findings: Vec<Finding>) -> Vec<Finding> {
-    findings.sort_by(|a, b| FindingKey::of(a).cmp(&FindingKey::of(b)));
+    findings.stable_sort_by(|a, b| FindingKey::of(a).cmp(&FindingKey::of(b)));
     findings.dedup_by(|other, kept| {
         let is_same = FindingKey::of(other) == FindingKey::of(kept);
         if is_same {
@@ -59,13 +60,13 @@ pub(super) fn findings(mut findings: Vec<Finding>) -> Vec<Finding> {
         is_same
     });
     findings.iter_mut().for_each(deduplicate);
-    findings.sort_by(|a, b| (&a.root, &a.location).cmp(&(&b.root, &b.location)));
+    findings.stable_sort_by(|a, b| (&a.root, &a.location).cmp(&(&b.root, &b.location)));
     findings
 }
 
 /// One undecided check for each [`UndecidedKey`], sorted by root and then by location.
 pub(super) fn undecided(mut checks: Vec<Undecided>) -> Vec<Undecided> {
-    checks.sort_by(|a, b| UndecidedKey::of(a).cmp(&UndecidedKey::of(b)));
+    checks.stable_sort_by(|a, b| UndecidedKey::of(a).cmp(&UndecidedKey::of(b)));
     for group in checks.chunk_by_mut(|a, b| UndecidedKey::of(a) == UndecidedKey::of(b)) {
         let [kept, others @ ..] = group else { continue };
         merge_snippets(kept, others);
@@ -76,7 +77,7 @@ pub(super) fn undecided(mut checks: Vec<Undecided>) -> Vec<Undecided> {
         kept.environments.dedup();
     }
     checks.dedup_by(|other, kept| UndecidedKey::of(other) == UndecidedKey::of(kept));
-    checks.sort_by(|a, b| (&a.root, &a.location).cmp(&(&b.root, &b.location)));
+    checks.stable_sort_by(|a, b| (&a.root, &a.location).cmp(&(&b.root, &b.location)));
     checks
 }
 

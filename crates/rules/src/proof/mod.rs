@@ -20,6 +20,7 @@ mod wording;
 
 use std::cmp::Reverse;
 
+use akslint_model::sort::StableSort;
 use akslint_model::{Effect, Finding, IgnoreUse, Inventory, Remedy, Report, Severity, Undecided};
 
 use self::budget::Budget;
@@ -116,7 +117,7 @@ impl Draft<'_> {
         let hidden = old.chain(&mut report.ignored).map(|it| (true, it));
         let (mut findings, others): (Vec<_>, Vec<_>) =
             shown.chain(hidden).partition(|(_, it)| has_proposals(it));
-        findings.sort_by_key(|(is_minor, finding)| (*is_minor, Reverse(finding.severity)));
+        findings.stable_sort_by_key(|(is_minor, finding)| (*is_minor, Reverse(finding.severity)));
 
         if !findings.is_empty() {
             let deployed = PriorState::deployed(inventory);
@@ -207,7 +208,7 @@ fn settle(finding: &mut Finding, outcome: Outcome, inventory: &Inventory) {
         .enumerate();
     let mut kept: Vec<_> = all.filter(|(_, it)| it.amendments.is_empty()).collect();
     kept.extend(outcome.into_iter().flatten());
-    kept.sort_by_key(|(rank, _)| *rank);
+    kept.stable_sort_by_key(|(rank, _)| *rank);
     finding.remedies = kept.into_iter().map(|(_, remedy)| remedy).collect();
     if !was_tried {
         finding.notes.push(NOT_TRIED.to_owned());

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use akslint_model::sort::StableSort;
 use akslint_model::text::listed;
 use akslint_model::{Amendment, Dialect, Field, Finding, Handle, Remedy, RunId, Slicer};
 use rustc_hash::FxHashSet;
@@ -82,7 +83,7 @@ pub(super) fn prove<'f>(
         })
     });
     let mut working: Vec<_> = groups.into_iter().flatten().flatten().collect();
-    working.sort_by_key(|remedy| remedy.position);
+    working.stable_sort_by_key(|remedy| remedy.position);
     working
 }
 

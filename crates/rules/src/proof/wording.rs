@@ -1,11 +1,12 @@
 //! Orders a finding's remedies, and writes its help.
 
+use akslint_model::sort::StableSort;
 use akslint_model::{Effect, Finding};
 
 /// Sets [`Finding::help`]: a line for each remedy, the mildest first, and then the notes.
 pub(super) fn write_help(finding: &mut Finding) {
     // Advice that was not tried comes after that for a running cluster.
-    finding.remedies.sort_by_key(|remedy| {
+    finding.remedies.stable_sort_by_key(|remedy| {
         (
             remedy.effect == Some(Effect::Recreate),
             remedy.effect.is_none(),

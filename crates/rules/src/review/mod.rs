@@ -2,6 +2,7 @@
 
 mod notes;
 
+use akslint_model::sort::StableSort;
 use akslint_model::{
     Action, ClusterId, Footprint, Inventory, PoolId, Resource, ResourceChange, ResourceKind,
 };
@@ -42,7 +43,9 @@ pub(crate) fn changes(after: &Analysis<'_>, change: &Change<'_>) -> Vec<Resource
             .map(|row| vec![row]),
     );
     groups.retain(|rows| !rows.is_empty());
-    groups.sort_by(|a, b| (&a[0].root, &a[0].environment).cmp(&(&b[0].root, &b[0].environment)));
+    groups.stable_sort_by(|a, b| {
+        (&a[0].root, &a[0].environment).cmp(&(&b[0].root, &b[0].environment))
+    });
     groups.into_iter().flatten().collect()
 }
 

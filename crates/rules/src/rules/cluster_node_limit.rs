@@ -1,4 +1,5 @@
 use akslint_model::Cluster;
+use akslint_model::sort::StableSort;
 
 use super::shared::migration::{Migration, Migrations};
 use super::shared::prelude::*;
@@ -48,7 +49,7 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
         let resource = &resolved.cluster.resource;
         let (steady, required) = (&resolved.nodes.steady, resolved.nodes.required());
         let mut node_limits = resolved.node_limits(analysis.tuning());
-        node_limits.sort_by_key(|limit| (!limit.is_hard, limit.nodes.value));
+        node_limits.stable_sort_by_key(|limit| (!limit.is_hard, limit.nodes.value));
 
         let mut passed_by = |nodes: &Amount, is_hard: bool| {
             let mut node_limits = node_limits.iter().filter(|limit| limit.is_hard == is_hard);

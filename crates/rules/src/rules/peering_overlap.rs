@@ -1,4 +1,5 @@
 use akslint_model::Peering;
+use akslint_model::sort::StableSort;
 
 use super::shared::prelude::*;
 use crate::analysis::{PeerRange, Range, ResolvedNetwork};
@@ -128,7 +129,7 @@ fn describe(
     relation: &str,
 ) -> FindingBuilder {
     // Propose to move the network with fewer peers: a hub is harder to renumber than a spoke.
-    sides.sort_by_key(|(network, _)| (network.peers.len(), !network.holds_aks));
+    sides.stable_sort_by_key(|(network, _)| (network.peers.len(), !network.holds_aks));
     let [(to_move, range), (other, other_range)] = sides;
     let finding = FindingBuilder::error(format!(
         "the VNet {range} overlaps the VNet {other_range}, {relation}"

@@ -1,3 +1,5 @@
+use akslint_model::sort::StableSort;
+
 use super::shared::pool_labels::MAX_LABELS;
 use super::shared::prelude::*;
 use super::shared::subnet_remedies::move_subnet;
@@ -58,7 +60,7 @@ fn check(analysis: &Analysis<'_>, allocator: &mut RangeAllocator<'_>, findings: 
                     (&subnet_of(inner).resource, &subnet_of(inner).name),
                 )
             });
-            inside.sort_by_key(|inner| subnet_of(inner).resource.uncertain.is_some());
+            inside.stable_sort_by_key(|inner| subnet_of(inner).resource.uncertain.is_some());
             // Move the one that clears the most: the outer one, if it holds several. But what is
             // deployed stays if it can, and all the more if no root declares it.
             let inertia = |range: &SubnetRange<'_>| {

@@ -1,5 +1,6 @@
 //! The limits that a request breaks, found by building its cluster and applying the rules.
 
+use akslint_model::sort::StableSort;
 use akslint_model::{BrokenLimit, Severity, Sizing};
 
 use super::request::Shape;
@@ -20,6 +21,6 @@ pub(super) fn of(sizing: &Sizing, shape: &Shape) -> Vec<BrokenLimit> {
             broken.push(limit);
         }
     }
-    broken.sort_by_key(|limit| std::cmp::Reverse(limit.severity));
+    broken.stable_sort_by_key(|limit| std::cmp::Reverse(limit.severity));
     broken
 }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use akslint_model::sort::StableSort;
 use akslint_model::{
     Action, ClusterCapacity, ClusterOutlook, Inventory, Location, PoolId, Quota, QuotaOutlook,
     Report, Rotation, Setting, Supposed, WhatIf,
@@ -102,9 +103,9 @@ fn clusters(sides: [&Inventory; 2], settings: &Settings) -> Vec<ClusterOutlook> 
         let before = before
             .remove(&key(&after))
             .filter(|before| *before != after)?;
-        after
-            .limits
-            .sort_by_key(|usage| usage.growth_factor.percent().at_most().unwrap_or(u64::MAX));
+        after.limits.stable_sort_by_key(|usage| {
+            usage.growth_factor.percent().at_most().unwrap_or(u64::MAX)
+        });
         let mut outlook = ClusterOutlook::default();
         (outlook.before, outlook.after) = (before, after);
         Some(outlook)
@@ -156,7 +157,9 @@ fn quotas<'a>([before, after]: [&'a Analysis<'a>; 2], rotated: &Rotated<'_>) -> 
             row.limit = own.quota.map(|quota| quota.limit);
             rows.push(row);
         }
-        rows.sort_by_key(|row| [Quota::SPOT, Quota::REGIONAL].map(|total| row.name == total));
+        rows.stable_sort_by_key(|row| {
+            [Quota::SPOT, Quota::REGIONAL].map(|total| row.name == total)
+        });
         outlooks.append(&mut rows);
     }
     outlooks

@@ -8,6 +8,7 @@ use std::fmt::Display;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use akslint_model::sort::StableSort;
 use akslint_model::{Base, Guess, Inventory, Run, SourceFile, paths};
 use rustc_hash::FxHashSet;
 
@@ -225,7 +226,7 @@ fn selection(
 /// The Terraform and Terragrunt files in `folder`, symlinks last.
 fn configuration(sources: &dyn Sources, folder: &Path) -> Vec<PathBuf> {
     let mut entries = sources.entries(folder).unwrap_or_default();
-    entries.sort_by_key(|entry| entry.kind != EntryKind::File);
+    entries.stable_sort_by_key(|entry| entry.kind != EntryKind::File);
     let files = entries.iter().map(|entry| folder.join(&entry.name));
     files
         .filter(|file| is_configuration(file) && exists(sources, file))

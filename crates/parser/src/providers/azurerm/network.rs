@@ -5,6 +5,7 @@ use akslint_azure::{
     UnlinkedSubnet,
 };
 use akslint_eval::{Evaluator, InstanceId, Marks, Value};
+use akslint_model::sort::StableSort;
 use akslint_model::{Address, AzurermBlock, Field, Network, Setting};
 
 use super::lifecycle;
@@ -125,7 +126,7 @@ pub(super) fn in_set_order(evaluator: &Evaluator<'_>, blocks: &Value) -> Option<
         .iter()
         .map(prefix)
         .collect::<Option<_>>()?;
-    keyed.sort_by(|one, other| one.0.cmp(&other.0));
+    keyed.stable_sort_by(|one, other| one.0.cmp(&other.0));
     Some(blocks.recast(Value::tuple(
         keyed.into_iter().map(|(_, node)| node).collect(),
     )))

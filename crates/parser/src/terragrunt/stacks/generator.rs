@@ -5,13 +5,13 @@ use std::sync::Arc;
 
 use akslint_eval::{Evaluator, Marks, Value};
 use akslint_model::{Location, Unknown};
-use rayon::prelude::*;
 
 use super::file::{self, Entry};
 use super::{GENERATED_FOLDER, Generated, Stacks, Unread, origin};
 use crate::fs::{FileRole, Folder, Repository};
 use crate::modules::Modules;
 use crate::options::Options;
+use crate::parallel;
 use crate::terragrunt::context::{FileLog, SharedReads, UnitContext, UnitReads};
 use crate::terragrunt::presence::Presence;
 
@@ -65,7 +65,7 @@ impl<'s> Generator<'s> {
             .iter()
             .flat_map(|folder| folder.with_role(FileRole::UnitStack));
         let files: Vec<_> = files.collect();
-        files.par_iter().for_each(|file| {
+        parallel::for_each(&files, |file| {
             file.target()
                 .map(|target| self.repository.parsed(target).ok())
                 .ok();

@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 
+use akslint_model::sort::StableSort;
 use akslint_model::text::counted;
 use akslint_model::{Finding, Report};
 use maud::{Markup, html};
@@ -17,7 +18,7 @@ use crate::text::escape::inline_owned;
 /// The findings, the worst first, each with the id of its card.
 fn listed(report: &Report) -> impl Iterator<Item = (String, &Finding)> {
     let mut findings: Vec<_> = report.findings.iter().collect();
-    findings.sort_by_key(|finding| Reverse(finding.severity));
+    findings.stable_sort_by_key(|finding| Reverse(finding.severity));
     (0..).map(|at| format!("finding-{at}")).zip(findings)
 }
 

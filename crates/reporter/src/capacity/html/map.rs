@@ -1,5 +1,6 @@
 //! The address map of each virtual network: a strip to scale, and a tile for each range.
 
+use akslint_model::sort::StableSort;
 use akslint_model::text::Grouped;
 use akslint_model::{Cidr, Collision, Fit, MappedRange, NetworkMap, RangeKind, Usage};
 use maud::{Markup, html};
@@ -167,7 +168,7 @@ fn network(network: &Merged<NetworkMap>, views: &[RangeView<'_>], links: &Links<
         )
     });
     let mut tiles: Vec<_> = taken.chain(gaps).collect();
-    tiles.sort_by_key(|&(prefix, ..)| (prefix.is_none(), prefix));
+    tiles.stable_sort_by_key(|&(prefix, ..)| (prefix.is_none(), prefix));
     let is_long = tiles.len() > MAX_TILES;
     let (open, folded): (Vec<_>, Vec<_>) = tiles
         .into_iter()

@@ -2,6 +2,7 @@
 
 use std::net::{IpAddr, Ipv4Addr};
 
+use akslint_model::sort::StableSort;
 use akslint_model::{Cidr, RangeKind};
 use maud::{Markup, html};
 
@@ -106,7 +107,7 @@ fn strip(frame: Span, views: &[RangeView<'_>], is_detailed: bool) -> Markup {
         .filter_map(|view| Some((view, view.span?.within(frame)?)))
         .collect();
     // Outlines cover narrow neighbours, so subnets with pools or collisions are drawn last.
-    in_frame.sort_by_key(|(view, _)| view.stands_out());
+    in_frame.stable_sort_by_key(|(view, _)| view.stands_out());
     html! {
         svg.strip.thin[!is_detailed] {
             rect.vacant width="100%" height="100%" {}

@@ -5,6 +5,7 @@ mod log;
 use std::cmp::Reverse;
 use std::fmt::{self, Write};
 
+use akslint_model::sort::StableSort;
 use akslint_model::text::counted;
 use akslint_model::{Finding, Remedy, Report, RuleInfo};
 use serde_json::{Value, json};
@@ -43,7 +44,8 @@ pub(super) fn render(report: &Report, options: &Options) -> Result<String, fmt::
     let ignored = report.ignored.iter().map(|finding| (finding, true));
     let mut findings: Vec<_> = standing.chain(ignored).collect();
     if let extra @ 1.. = findings.len().saturating_sub(MAX_RESULTS) {
-        findings.sort_by_key(|&(finding, is_ignored)| (is_ignored, Reverse(finding.severity)));
+        findings
+            .stable_sort_by_key(|&(finding, is_ignored)| (is_ignored, Reverse(finding.severity)));
         findings.truncate(MAX_RESULTS);
         let text = format!(
             "{} of the lowest severity left out",

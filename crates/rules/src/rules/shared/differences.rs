@@ -1,6 +1,7 @@
 //! The parts of a finding about a change: the old and new values, and the remedy of reverting them.
 
 use akslint_model::OriginKind;
+use akslint_model::sort::StableSort;
 
 use super::prelude::*;
 use crate::azurerm::{Difference, Effect};
@@ -142,7 +143,7 @@ pub(crate) fn at_differences(
         .iter()
         .filter(|it| it.origin().is_some())
         .collect();
-    placed.sort_by_key(|it| {
+    placed.stable_sort_by_key(|it| {
         it.origin()
             .map(|origin| origin.choice != OriginKind::Written)
     });

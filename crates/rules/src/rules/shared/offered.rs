@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use akslint_model::azure::{OfferedSize, OfferedVersion, Topic};
+use akslint_model::sort::StableSort;
 use akslint_model::{Cluster, Location};
 
 use super::prelude::*;
@@ -138,7 +139,7 @@ impl<'a> VersionOffer<'a> {
         if has_minor && (version.patch.is_none() || choices.contains(&version)) {
             return None;
         }
-        choices.sort_by_key(|choice| (choice.minor, choice.patch));
+        choices.stable_sort_by_key(|choice| (choice.minor, choice.patch));
         choices.dedup();
         let severity = match wish {
             Wish::Asked => Severity::Error,

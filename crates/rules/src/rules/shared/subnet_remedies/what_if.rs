@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 
 use akslint_model::NetworkMode;
+use akslint_model::sort::StableSort;
 
 use super::super::prelude::*;
 use crate::analysis::{Share, SubnetLoad, SubnetRole};
@@ -51,7 +52,7 @@ impl<'a> WhatIf<'a> {
             })
         });
         let mut pools: Vec<_> = pools.collect::<Option<_>>()?;
-        pools.sort_by_key(|member| {
+        pools.stable_sort_by_key(|member| {
             let taken = member.share.steady().lower_bound();
             (member.pool.pool.resource.external, Reverse(taken))
         });

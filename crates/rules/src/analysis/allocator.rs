@@ -154,12 +154,13 @@ impl<'a> RangeAllocator<'a> {
     }
 
     /// Lets `choose` take from the private space that neither `cluster`, nor its network, nor
-    /// anything peered with that uses.
+    /// anything peered with that uses. In a trial, whose advice nobody reads, there is none.
     pub(crate) fn around_cluster(
         &mut self,
         cluster: &ResolvedCluster<'_>,
         choose: impl FnOnce(&mut FreeSpace) -> Option<Ipv4Net>,
     ) -> Option<Ipv4Net> {
+        (!self.analysis.tuning().is_trial).then_some(())?;
         if let Some(&network) = cluster.networks.first() {
             return choose(self.outside(network));
         }

@@ -105,7 +105,7 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
         let windows = analysis
             .pools_of(resolved)
             .find(|pool| pool.is_windows().is_yes());
-        check_cluster(findings, resolved.cluster, windows, advises);
+        check_cluster(findings, resolved.cluster, windows);
     }
     for resolved in analysis.pools() {
         check_pool(findings, resolved, advises);
@@ -117,47 +117,40 @@ fn check_cluster(
     findings: &mut Findings<'_>,
     cluster: &Cluster,
     windows: Option<&ResolvedPool<'_>>,
-    advises: bool,
 ) {
     let (resource, profile) = (&cluster.resource, &cluster.network);
     let is_basic =
         findings.known(resource, &profile.load_balancer_sku) == Some(&LoadBalancerSku::Basic);
     let is_kubenet = findings.known(resource, &profile.plugin) == Some(&NetworkPlugin::Kubenet);
-    let mut report = |finding, advise: &dyn Fn(FindingBuilder) -> FindingBuilder| {
-        findings.report(resource, if advises { advise(finding) } else { finding });
-    };
     if is_basic {
-        let finding = BASIC_LOAD_BALANCER.finding(REMOVED, profile.load_balancer_sku.origin());
-        report(finding, &|finding| {
-            finding.propose_migration(Migration::StandardLoadBalancer, cluster, "use \"standard\"")
-        });
+        let finding = BASIC_LOAD_BALANCER
+            .finding(REMOVED, profile.load_balancer_sku.origin())
+            .propose_migration(Migration::StandardLoadBalancer, cluster, "use \"standard\"");
+        findings.report(resource, finding);
     }
     if is_kubenet {
-        let finding = KUBENET.finding(
-            [Severity::Warning, Severity::Error],
-            profile.plugin.origin(),
-        );
-        report(
-            finding.assuming(&profile.plugin, Field::NetworkPlugin, "kubenet"),
-            &|finding| finding.propose_overlay(cluster, ", which needs no more addresses"),
-        );
+        let finding = KUBENET
+            .finding(
+                [Severity::Warning, Severity::Error],
+                profile.plugin.origin(),
+            )
+            .assuming(&profile.plugin, Field::NetworkPlugin, "kubenet")
+            .propose_overlay(cluster, ", which needs no more addresses");
+        findings.report(resource, finding);
     }
     if profile.policy.value() == Some(&NetworkPolicy::Azure) {
         let origin = profile.policy.origin();
-        if let Some(pool) = windows {
-            let finding = WINDOWS_POLICY.finding(UNSUPPORTED, origin);
-            report(
-                finding.also(pool.pool.os_type.origin(), "a Windows pool"),
-                &|finding| {
-                    finding.suggest("move to the `calico` policy, or guard the Windows nodes with network security groups")
-                },
-            );
+        let finding = if let Some(pool) = windows {
+            WINDOWS_POLICY
+                .finding(UNSUPPORTED, origin)
+                .also(pool.pool.os_type.origin(), "a Windows pool")
+                .suggest("move to the `calico` policy, or guard the Windows nodes with network security groups")
         } else {
             let advice = "move to the `cilium` policy and data plane";
-            report(AZURE_POLICY.finding(UNSUPPORTED, origin), &|finding| {
-                finding.propose_migration(Migration::Cilium, cluster, advice)
-            });
-        }
+            let finding = AZURE_POLICY.finding(UNSUPPORTED, origin);
+            finding.propose_migration(Migration::Cilium, cluster, advice)
+        };
+        findings.report(resource, finding);
     }
 }
 

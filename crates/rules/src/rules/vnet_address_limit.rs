@@ -138,7 +138,7 @@ fn compare<'p>(
     }
     let most = Grouped(limit.value);
     let shares = largest_first(shares, |(_, share)| share.lower_bound());
-    let finding = FindingBuilder::warning(format!(
+    let mut finding = FindingBuilder::warning(format!(
         "the VNet's pools take {addresses} addresses; a VNet has {most} at most"
     ))
     .also_configured(&limit, "the limit is set here")
@@ -146,11 +146,11 @@ fn compare<'p>(
     .suggest(format!(
         "lower `max_pods` or the pools' sizes, to save {}",
         counted(addresses.lower_bound() - limit.value, "address")
-    ))
-    .suggest(Migration::Overlay.advise(
-        clusters_of(shares.iter().map(|(pool, _)| *pool)),
-        "move to Azure CNI Overlay",
     ));
+    if !analysis.tuning().is_trial {
+        let clusters = clusters_of(shares.iter().map(|(pool, _)| *pool));
+        finding = finding.suggest(Migration::Overlay.advise(clusters, "move to Azure CNI Overlay"));
+    }
     let shares = shares
         .into_iter()
         .map(|(pool, share)| (pool, counted(share.lower_bound(), "address")));

@@ -54,6 +54,11 @@ impl Arguments {
         position.map_or(Setting::Unset, |at| self.members_mut().remove(at).1)
     }
 
+    /// Whether it has no member.
+    pub fn is_empty(&self) -> bool {
+        self.members().is_empty()
+    }
+
     /// The names of the members, in order.
     pub fn names(&self) -> impl Iterator<Item = &str> {
         self.members().iter().map(|(name, _)| &**name)

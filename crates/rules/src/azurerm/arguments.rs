@@ -8,11 +8,13 @@ use std::collections::BTreeMap;
 
 use akslint_model::{
     Argument, Arguments, AzureEnum, Cluster, Dialect, Field, Network, NetworkPolicy, NodeSetting,
-    Pool, Ranges, Resource, Setting, Subnet, Value,
+    Origin, Pool, Ranges, Resource, Setting, Subnet, Value,
 };
 
-use super::difference::members;
+use super::difference::{members, text};
+use super::equality::differs;
 use super::table::TABLE;
+use crate::arithmetic::Verdict;
 
 type NodeSettings = BTreeMap<NodeSetting, Setting<String>>;
 
@@ -30,36 +32,54 @@ pub(crate) trait Managed {
         None
     }
 
-    /// Its fields, laid over `arguments`.
-    fn over(&self, mut arguments: Arguments) -> Arguments {
-        let settings = self
-            .node_settings()
-            .into_iter()
-            .flatten()
-            .map(|(&setting, value)| {
-                let field = Field::Node(setting);
-                let path = [
-                    field.parents(Dialect::Azurerm),
-                    &[field.name(Dialect::Azurerm)],
-                ];
-                (Cow::Owned(path.concat().join(".")), plain(value))
-            });
-        let is_empty = arguments.names().next().is_none();
-        let fields = self
-            .fields()
-            .into_iter()
-            .filter(|(_, field)| !(is_empty && field.is_unset()))
-            .map(|(path, field)| (path.into(), field));
-        for (path, field) in fields.chain(settings) {
-            // An `azapi_update_resource` sets this field, and azurerm does not.
-            let is_patched = field
-                .origin()
-                .is_some_and(|origin| origin.dialect != self.resource().dialect);
-            if !is_patched {
+    /// Its fields and its node settings. What an `azapi_update_resource` sets is left out, since
+    /// azurerm does not set that.
+    fn own_fields(&self) -> Fields {
+        let settings = self.node_settings().into_iter().flatten();
+        let settings = settings.map(|(&setting, value)| {
+            let field = Field::Node(setting);
+            let path = [
+                field.parents(Dialect::Azurerm),
+                &[field.name(Dialect::Azurerm)],
+            ];
+            (Cow::Owned(path.concat().join(".")), plain(value))
+        });
+        let fields = self.fields().into_iter();
+        let fields = fields.map(|(path, field)| (path.into(), field));
+        let is_own = |origin: &Origin| origin.dialect == self.resource().dialect;
+        let all = fields.chain(settings);
+        Fields(
+            all.filter(|(_, it)| it.origin().is_none_or(is_own))
+                .collect(),
+        )
+    }
+}
+
+/// The paths of a resource's fields, with their values.
+pub(crate) struct Fields(Vec<(Cow<'static, str>, Argument)>);
+
+impl Fields {
+    /// These, laid over `arguments`.
+    pub(super) fn over(self, mut arguments: Arguments) -> Arguments {
+        let is_empty = arguments.is_empty();
+        for (path, field) in self.0 {
+            if !(is_empty && field.is_unset()) {
                 set(&mut arguments, &path, field);
             }
         }
         arguments
+    }
+
+    /// Whether `other` has the same fields with the same values.
+    pub(super) fn are_same_as(&self, other: &Self) -> bool {
+        let is_same = |old: &Argument, new: &Argument| match (text(old), text(new)) {
+            _ if old.is_unset() || new.is_unset() => old.is_unset() && new.is_unset(),
+            (None, None) => differs(old, new) == Verdict::No,
+            (old, new) => old == new,
+        };
+        let mut pairs = self.0.iter().zip(&other.0);
+        self.0.len() == other.0.len()
+            && pairs.all(|(old, new)| old.0 == new.0 && is_same(&old.1, &new.1))
     }
 }
 

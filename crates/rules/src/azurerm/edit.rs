@@ -49,9 +49,20 @@ impl<'a> Edit<'a> {
                 Arguments::default()
             }
         };
+        let ([old, edited], written) = (sides.map(Managed::own_fields), lifecycles.map(written));
+        // Most resources in the trial of a remedy stay as they are, and need no comparison.
+        let [old_releases, releases] = lifecycles.map(|it| Some(&it.azurerm.as_ref()?.releases));
+        let stays = written.iter().all(Arguments::is_empty)
+            && old_releases == releases
+            && old.are_same_as(&edited);
+        let [old_written, written] = written;
         Self {
             lifecycles,
-            arguments: sides.map(|side| side.over(written(side.lifecycle()))),
+            arguments: if stays {
+                Default::default()
+            } else {
+                [old.over(old_written), edited.over(written)]
+            },
             resource: new.resource(),
             is_from_state: false,
             chosen: Box::new(|_| Chosen::Unknown),

@@ -313,6 +313,19 @@ mod tests {
         }
     }
 
+    /// An `Edit` leaves out all else if a pool's only change is of a link.
+    #[test]
+    fn no_condition_on_a_link_looks_at_another_attribute() {
+        let links = ["vnet_subnet_id", "pod_subnet_id", "kubernetes_cluster_id"];
+        for schema in Table::parse().unwrap().schemas.values() {
+            let conditions = schema.conditions.iter();
+            for (path, own) in conditions.filter(|(path, _)| links.contains(&last_name(path))) {
+                let is_alone = |it: &Condition| it.sibling.is_none() && !it.new.0.contains('<');
+                assert!(own.iter().all(is_alone), "{path}");
+            }
+        }
+    }
+
     #[test]
     fn a_release_outside_the_table_is_told_from_an_open_constraint() {
         let release = |text| TABLE.release_for(&releases(text).unwrap());

@@ -4,6 +4,7 @@ mod bounds;
 mod convert;
 mod derivation;
 mod equality;
+mod members;
 mod number;
 mod origin;
 mod set;
@@ -12,7 +13,6 @@ mod types;
 mod unify;
 mod unknown;
 
-use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
 use either::Either;
@@ -23,6 +23,7 @@ pub(crate) use convert::{convert, to_primitive};
 use derivation::Trace;
 pub(crate) use derivation::{Operation, hash};
 pub(crate) use equality::equals;
+pub use members::Members;
 pub use number::Number;
 pub use origin::Marks;
 use origin::Origin;
@@ -33,9 +34,6 @@ pub use unknown::{Part, Shape, Unknown};
 
 /// A string that is cheap to clone.
 pub type Text = Arc<str>;
-
-/// The attributes of an object or the elements of a map, sorted by name as in Terraform.
-pub type Members = BTreeMap<Text, Value>;
 
 /// Identifies an [`Instance`](crate::Instance) of a resource, nested block or module. It is valid
 /// only for the evaluator that made it.

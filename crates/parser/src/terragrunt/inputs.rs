@@ -80,7 +80,7 @@ impl UnitInputs {
     }
 
     fn deeply_overridden_by(self, mut stronger: Self, context: &UnitContext<'_, '_>) -> Self {
-        for (name, value) in &mut stronger.known {
+        for (name, value) in stronger.known.iter_mut() {
             if let Some(weaker) = self.known.get(name).or(self.rest.as_ref()) {
                 *value = deep_merge(context, weaker.clone(), value.clone());
             }

@@ -18,7 +18,7 @@ pub(crate) struct Entry {
 
 /// The edits that add `entries` to `container`.
 pub(crate) fn into(container: Container<'_>, entries: &[Entry]) -> Option<Vec<Edit>> {
-    let (source, items) = (&container.file().source, Vec::from_iter(container.items()));
+    let (source, items): (_, Vec<_>) = (&container.file().source, container.items().collect());
     let (text, last) = (source.text(), items.last());
     let edit = |range, new: String| {
         Edit::new(

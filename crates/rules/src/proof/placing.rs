@@ -63,8 +63,9 @@ struct Turn<'t> {
 pub(super) struct Placer<'p> {
     prover: &'p Prover<'p>,
     reaches: Reaches<'p>,
-    /// The runs of each reach as they are, unless they cannot be evaluated.
-    baselines: FxHashMap<Reach, Option<Baseline>>,
+    /// The runs of each reach as they are, unless they cannot be evaluated. A turn has one task for
+    /// each reach, so no thread waits for another.
+    baselines: FxHashMap<Reach, OnceLock<Option<Baseline>>>,
 }
 
 impl<'f> Search<'f> {
@@ -144,11 +145,10 @@ impl<'p> Placer<'p> {
             if groups.is_empty() {
                 return;
             }
-            let made = parallel::map(groups, |(reach, attempts)| {
-                let new = self.try_all(&reach, attempts);
-                Some((reach, new?))
-            });
-            self.baselines.extend(made.into_iter().flatten());
+            for (reach, _) in &groups {
+                self.baselines.entry(reach.clone()).or_default();
+            }
+            parallel::map(groups, |(reach, attempts)| self.try_all(&reach, attempts));
         }
     }
 
@@ -244,13 +244,8 @@ impl<'p> Placer<'p> {
         found.into()
     }
 
-    /// Makes each set of edits once, and judges it for every search that attempts it. It returns the
-    /// baseline of `reach`, if that is new.
-    fn try_all(
-        &self,
-        reach: &Reach,
-        attempts: Vec<(Attempt, &mut Search<'_>)>,
-    ) -> Option<Option<Baseline>> {
+    /// Makes each set of edits once, and judges it for every search that attempts it.
+    fn try_all(&self, reach: &Reach, attempts: Vec<(Attempt, &mut Search<'_>)>) {
         let prover = self.prover;
         let by_edits = attempts
             .into_iter()
@@ -259,11 +254,10 @@ impl<'p> Placer<'p> {
         let evaluate = |edits: &[Edit]| self.reaches.edited(reach, edits);
 
         // There is often only one set, and another core can check the baseline meanwhile.
-        let (known, new) = (self.baselines.get(reach), OnceLock::new());
-        let make = || Some(prover.baseline(self.reaches.inventory(reach)?));
+        let unedited = || Some(prover.baseline(self.reaches.inventory(reach)?));
         let (bench, first) = parallel::join(
             || {
-                let baseline = known.unwrap_or_else(|| new.get_or_init(make));
+                let baseline = self.baselines[reach].get_or_init(unedited);
                 Some(Bench::new(prover.judge, baseline.as_ref()?))
             },
             || reach.is_on_text.then(|| evaluate(&by_edits[0].0)),
@@ -302,8 +296,6 @@ impl<'p> Placer<'p> {
             }
             Some(())
         });
-        drop(bench);
-        new.into_inner()
     }
 }
 

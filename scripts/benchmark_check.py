@@ -5,6 +5,7 @@ The two take turns, so that whatever else slows the machine slows them alike.
 """
 
 import argparse
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -48,12 +49,15 @@ def main() -> None:
     parser.add_argument("new", type=Path)
     parser.add_argument("folders", type=Path, nargs="*")
     options = parser.parse_args()
-    builds = [options.old.resolve(), options.new.resolve()]
-    for folder in options.folders:
-        compare(builds, folder.resolve())
     with tempfile.TemporaryDirectory() as scratch:
+        # A file that the linker wrote starts more slowly than a copy, so both are copied.
+        builds = [Path(scratch, "old"), Path(scratch, "new")]
+        shutil.copy(options.old, builds[0])
+        shutil.copy(options.new, builds[1])
+        for folder in options.folders:
+            compare(builds, folder.resolve())
         compare(builds, generate(Path(scratch, "1000 clean roots"), roots=1000))
-        for n in 100, 1000:
+        for n in 1, 10, 100, 1000:
             compare(builds, generate(Path(scratch, f"{n} roots"), roots=n, max_count=20))
         for n in 1000, 10_000:
             folder = Path(scratch, f"{n} pools")

@@ -1,6 +1,6 @@
 //! A stable sort that is compiled once.
 //!
-//! The standard library's is compiled anew at every call, which made it a tenth of the first build.
+//! The standard library's is compiled anew at every call, which slows the first build.
 
 use std::cmp::Ordering;
 

@@ -11,7 +11,7 @@ const MAX_PATTERNS: usize = 2_000;
 
 /// The `.gitignore` files from a folder upward.
 ///
-/// Compiling one takes a tenth of a small check, and most name no folder that exists. So it waits
+/// Compiling one is a large part of a small check, and most name no folder that exists. So it waits
 /// until a folder has all the plain words of some pattern.
 pub(super) struct Gitignores<'g> {
     folder: &'g Path,

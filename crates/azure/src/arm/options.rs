@@ -10,7 +10,10 @@ use crate::unlinked::Target;
 
 /// Lays what the pool `body`, which is written in `dialect`, sets over `options`.
 pub fn apply_options<N: Node>(body: &N, dialect: Dialect, options: &mut PoolOptions) {
-    let at = |field| member(&parent_of(body, field, dialect), field, dialect);
+    let at = |field: Field| match field.parents(dialect) {
+        [] => member(body, field, dialect),
+        _ => member(&parent_of(body, field, dialect), field, dialect),
+    };
     let name = |azurerm, arm| {
         if dialect == Dialect::Azurerm {
             azurerm

@@ -190,7 +190,7 @@ impl<'s> Repository<'s> {
         self.top_levels.iter().any(|top| path.starts_with(top))
             && !self.checkouts.iter().any(|folder| path.starts_with(folder))
             && !self.is_remote(path)
-            && self.sources.resolve(path).is_ok()
+            && self.real_target(path).is_ok()
     }
 
     /// The folder that reports' paths start from.

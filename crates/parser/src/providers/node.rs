@@ -1,5 +1,6 @@
 //! Implements [`Node`] for the evaluator's values.
 
+use std::borrow::Cow;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -41,23 +42,25 @@ pub(super) struct ValueNode<'r, 'w> {
 impl Node for ValueNode<'_, '_> {
     /// On a list of blocks, such as `default_node_pool`, it reads from the first block.
     fn get(&self, name: &'static str) -> Self {
-        let container = self
-            .value
-            .as_ref()
-            .and_then(|value| match value.as_sequence() {
-                Some(blocks) => Some(blocks.first()?.clone().taken_from(value)),
-                None => Some(value.encoded().unwrap_or(value).clone().taken_from(value)),
-            });
-        let mut receiver = self.receiver.clone();
+        let container = self.value.as_ref().and_then(|value| {
+            let inner = match value.as_sequence() {
+                Some(blocks) => Some(blocks.first()?),
+                None => value.encoded(),
+            };
+            let taken = |inner: &Value| Cow::Owned(inner.clone().taken_from(value));
+            Some(inner.map_or(Cow::Borrowed(value), taken))
+        });
+        let mut receiver = None;
         let member = container.and_then(|container| {
             let member = match container.kind() {
                 Kind::Instance(instance) => {
-                    let argument = self.reader.evaluator.argument(*instance, name);
-                    receiver = match &argument {
-                        Some(argument) => argument.location.clone(),
-                        None => self.reader.evaluator.instance(*instance).header(),
+                    let evaluator = &self.reader.evaluator;
+                    let Some(argument) = evaluator.argument(*instance, name) else {
+                        receiver = Some(evaluator.instance(*instance).header());
+                        return None;
                     };
-                    argument?.value
+                    receiver = Some(argument.location);
+                    argument.value
                 }
                 Kind::Unknown(unknown) if container.possible_members().is_none() => {
                     unknown.derive(Type::Any, Shape::Anything)
@@ -78,20 +81,15 @@ impl Node for ValueNode<'_, '_> {
             };
             Some(member.taken_from(&container))
         });
-        Self {
-            name,
-            field: None,
-            receiver,
-            ..self.with(member)
-        }
+        let mut node = self.received_at(receiver, member);
+        (node.name, node.field) = (name, None);
+        node
     }
 
     fn field(&self, field: Field) -> Self {
-        let node = self.get(field.name(self.dialect));
-        Self {
-            field: Some(field),
-            ..node
-        }
+        let mut node = self.get(field.name(self.dialect));
+        node.field = Some(field);
+        node
     }
 
     fn is_set(&self) -> bool {
@@ -275,6 +273,11 @@ impl<'r, 'w> ValueNode<'r, 'w> {
 
     /// The same place with another value.
     pub(super) fn with(&self, value: Option<Value>) -> Self {
+        self.received_at(None, value)
+    }
+
+    /// As [`Self::with`], but within `receiver` if that is given.
+    fn received_at(&self, receiver: Option<Location>, value: Option<Value>) -> Self {
         let is_given = |value: &Value| !value.is_null() && value.as_str() != Some("");
         // `get_env("SUBNET_ID", "")` leaves the attribute unset here, but probably not in CI.
         if let Some(empty) = value.as_ref().filter(|value| !is_given(value))
@@ -290,7 +293,7 @@ impl<'r, 'w> ValueNode<'r, 'w> {
             name: self.name,
             field: self.field,
             dialect: self.dialect,
-            receiver: self.receiver.clone(),
+            receiver: receiver.unwrap_or_else(|| self.receiver.clone()),
             caller: self.caller.clone(),
         }
     }

@@ -82,20 +82,24 @@ fn pool(
         .flag();
     pool.node_count = count.number();
     if matches!(pool.autoscaling, Setting::Unset | Setting::Known(false, _)) {
-        pool.node_count = count.number().or_else(|| count.implied(fallback));
+        pool.node_count = std::mem::take(&mut pool.node_count).or_else(|| count.implied(fallback));
     }
-    pool.min_count = node.field(Field::MinCount).number();
-    pool.max_count = node.field(Field::MaxCount).number();
+    let upgrades = node.get("upgrade_settings");
+    let defaulted = [
+        node.field(Field::MinCount),
+        node.field(Field::MaxCount),
+        node.field(Field::MaxPods),
+        upgrades.field(Field::MaxSurge),
+    ];
+    let [min_count, max_count, max_pods, max_surge] = &defaulted;
+    (pool.min_count, pool.max_count) = (min_count.number(), max_count.number());
     // The provider sends no `max_pods` for 0.
-    pool.max_pods = match node.field(Field::MaxPods).number() {
+    pool.max_pods = match max_pods.number() {
         Setting::Known(0, _) => Setting::Unset,
         given => given,
     };
-    pool.max_surge = node.get("upgrade_settings").field(Field::MaxSurge).text();
-    pool.max_unavailable = node
-        .get("upgrade_settings")
-        .field(Field::MaxUnavailable)
-        .text();
+    pool.max_surge = max_surge.text();
+    pool.max_unavailable = upgrades.field(Field::MaxUnavailable).text();
     pool.os_disk_size_gb = node.field(Field::OsDiskSize).number();
     let disk_type = node.field(Field::OsDiskType);
     pool.os_disk_type = disk_type
@@ -113,12 +117,6 @@ fn pool(
     pool.has_public_ips = public.flag();
     pool.public_ips_without_prefix =
         public_ips_without_prefix(&public, &node.get("node_public_ip_prefix_id"));
-    let defaulted = [
-        node.field(Field::MinCount),
-        node.field(Field::MaxCount),
-        node.field(Field::MaxPods),
-        node.get("upgrade_settings").field(Field::MaxSurge),
-    ];
     pool.resource.inputs = defaulted
         .iter()
         .filter_map(ValueNode::module_input)

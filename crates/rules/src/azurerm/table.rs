@@ -1,7 +1,7 @@
 //! Reads `data/azurerm`, whose README explains the files.
 
 use std::collections::BTreeMap;
-use std::ops::RangeInclusive;
+use std::ops::{Bound, RangeInclusive};
 use std::sync::{LazyLock, OnceLock};
 
 use akslint_model::{Address, AzurermBlock, Release};
@@ -35,17 +35,16 @@ pub(super) struct Table {
 /// The attributes and nested blocks of one resource type, by path.
 #[derive(Debug, Default)]
 pub(super) struct Schema {
-    /// In the order of their paths. Of one path's rows, the oldest comes first.
-    rows: Vec<Row>,
+    /// Of one path's rows, the oldest comes first.
+    rows: BTreeMap<&'static str, Vec<Row>>,
     conditions: BTreeMap<&'static str, Vec<Condition>>,
 }
 
 /// The line of an [`Attribute`]. A check needs few of them, so each is parsed on first use.
 #[derive(Debug)]
 struct Row {
-    path: &'static str,
     line: &'static str,
-    parsed: OnceLock<Option<Attribute>>,
+    parsed: OnceLock<Option<Box<Attribute>>>,
 }
 
 /// An attribute or a nested block, in the releases where it is the same.
@@ -147,9 +146,8 @@ impl Table {
             }
             Some(path) => {
                 let rows = &mut self.schemas.entry(ty).or_default().rows;
-                let before = rows.iter().rposition(|row| row.path <= path);
                 let parsed = OnceLock::new();
-                rows.insert(before.map_or(0, |at| at + 1), Row { path, line, parsed });
+                rows.entry(path).or_default().push(Row { line, parsed });
             }
         }
         Some(())
@@ -158,8 +156,9 @@ impl Table {
 
 impl Row {
     fn attribute(&self) -> Option<&Attribute> {
-        let parse = || attribute(&self.line.split_ascii_whitespace().collect::<Vec<_>>());
-        self.parsed.get_or_init(parse).as_ref()
+        let words = || self.line.split_ascii_whitespace().collect::<Vec<_>>();
+        let parse = || attribute(&words()).map(Box::new);
+        self.parsed.get_or_init(parse).as_deref()
     }
 }
 
@@ -170,10 +169,7 @@ impl Schema {
         path: &str,
         releases: &RangeInclusive<Release>,
     ) -> Option<&Attribute> {
-        let rows = self.rows[..self.end_of(path)].iter().rev();
-        let mut rows = rows
-            .take_while(|row| row.path == path)
-            .filter_map(Row::attribute);
+        let mut rows = self.rows.get(path)?.iter().rev().filter_map(Row::attribute);
         rows.find(|row| {
             row.releases.start() <= releases.end() && releases.start() <= row.releases.end()
         })
@@ -185,17 +181,20 @@ impl Schema {
         block: &'s str,
         release: Release,
     ) -> impl Iterator<Item = &'s Attribute> {
-        self.rows[self.end_of(block)..]
-            .iter()
-            .take_while(move |row| Address::new(row.path).is_within(Address::new(block)))
-            .filter_map(Row::attribute)
-            .filter(move |row| row.releases.contains(&release))
+        (self
+            .rows
+            .range::<str, _>((Bound::Excluded(block), Bound::Unbounded)))
+        .take_while(move |(path, _)| Address::new(path).is_within(Address::new(block)))
+        .flat_map(|(_, rows)| rows)
+        .filter_map(Row::attribute)
+        .filter(move |row| row.releases.contains(&release))
     }
 
     /// The releases of each row and condition for an attribute whose path ends in `name`.
     pub(super) fn spans(&self, name: &str) -> impl Iterator<Item = &RangeInclusive<Release>> {
         let is_named = move |path: &str| path.ends_with(name) && last_name(path) == name;
-        let rows = self.rows.iter().filter(move |row| is_named(row.path));
+        let rows = self.rows.iter().filter(move |(path, _)| is_named(path));
+        let rows = rows.flat_map(|(_, own)| own);
         let conditions = self
             .conditions
             .iter()
@@ -213,11 +212,6 @@ impl Schema {
         let release = release.min(*attribute.releases.end());
         let all = self.conditions.get(attribute.path).into_iter().flatten();
         all.filter(move |condition| condition.releases.contains(&release))
-    }
-
-    /// The position of the first row whose path comes after `path`.
-    fn end_of(&self, path: &str) -> usize {
-        self.rows.partition_point(|row| row.path <= path)
     }
 }
 
@@ -293,10 +287,9 @@ mod tests {
     use super::*;
 
     #[test]
-    fn each_row_parses_and_is_in_its_place() {
+    fn each_row_parses() {
         for schema in Table::parse().unwrap().schemas.values() {
-            assert!(schema.rows.is_sorted_by_key(|row| row.path));
-            for row in &schema.rows {
+            for row in schema.rows.values().flatten() {
                 assert!(row.attribute().is_some(), "{}", row.line);
             }
         }

@@ -48,9 +48,9 @@ fn check(analysis: &Analysis<'_>, findings: &mut Findings<'_>) {
         );
         let mut finding =
             FindingBuilder::warning(message).at(setting.origin(), "not in the catalogue");
-        let is_affordable = suggestions.len() < MAX_SEARCHES;
+        let is_wanted = !analysis.tuning().is_trial && suggestions.len() < MAX_SEARCHES;
         let search = || {
-            if is_affordable {
+            if is_wanted {
                 similar_to(name)
             } else {
                 Vec::new()

@@ -12,7 +12,12 @@ pub(crate) fn nearest<'a>(
         if candidate.len().abs_diff(name.len()) > least {
             continue;
         }
-        let distance = strsim::osa_distance(&name, &candidate.to_ascii_lowercase());
+        // A shared start, such as `Standard_`, adds nothing to the distance but much to its cost.
+        let pairs = name.bytes().zip(candidate.bytes());
+        let shared = pairs.take_while(|(a, b)| a.is_ascii() && a.eq_ignore_ascii_case(b));
+        let start = shared.count();
+        let rest = candidate[start..].to_ascii_lowercase();
+        let distance = strsim::osa_distance(&name[start..], &rest);
         if distance < least {
             least = distance;
             best.clear();

@@ -8,24 +8,36 @@ use rustc_hash::FxHashMap;
 /// With fewer resources than this, handing work to other threads costs more than it saves.
 pub(crate) const MIN_RESOURCES: usize = 500;
 
-/// `work` for each of `items`, in their order. Inside a rayon pool, it is done in parallel.
-pub(crate) fn map<T: Send, R: Send>(items: Vec<T>, work: impl Fn(T) -> R + Send + Sync) -> Vec<R> {
-    if rayon::current_thread_index().is_some() {
-        items.into_par_iter().with_max_len(1).map(work).collect()
-    } else {
-        items.into_iter().map(work).collect()
-    }
+type Task<'t> = Box<dyn FnOnce() + Send + 't>;
+
+/// `work` for each of `items`, in their order.
+pub(crate) fn map<T: Send, R: Send>(items: Vec<T>, work: impl Fn(T) -> R + Sync) -> Vec<R> {
+    let mut results: Vec<_> = items.iter().map(|_| None).collect();
+    let pairs = items.into_iter().zip(&mut results);
+    for_each(pairs, |(item, result)| *result = Some(work(item)));
+    results.into_iter().flatten().collect()
 }
 
-/// The results of `one` and `other`. Inside a rayon pool, they may run in parallel.
-pub(crate) fn join<A: Send, B: Send>(
-    one: impl FnOnce() -> A + Send,
-    other: impl FnOnce() -> B + Send,
-) -> (A, B) {
+/// Does `work` for each of `items`.
+pub(crate) fn for_each<T: Send>(items: impl IntoIterator<Item = T>, work: impl Fn(T) + Sync) {
+    let task = |item| Box::new(|| work(item)) as Task<'_>;
+    run(items.into_iter().map(task).collect());
+}
+
+/// Does `one` and `other`.
+pub(crate) fn join(one: impl FnOnce() + Send, other: impl FnOnce() + Send) {
+    run(vec![Box::new(one), Box::new(other)]);
+}
+
+/// Inside a rayon pool, the `tasks` run in parallel. This is not generic, so that rayon's machinery
+/// is compiled once and not for every caller.
+fn run(tasks: Vec<Task<'_>>) {
     if rayon::current_thread_index().is_some() {
-        rayon::join(one, other)
+        (tasks.into_par_iter().with_max_len(1)).for_each(|task| task());
     } else {
-        (one(), other())
+        for task in tasks {
+            task();
+        }
     }
 }
 

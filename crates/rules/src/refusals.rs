@@ -95,13 +95,7 @@ fn refusal_errors(analysis: &Analysis<'_>, start: Start) -> Vec<Finding> {
     let rules = BUILT_IN
         .iter()
         .filter(|rule| rule.is_refusal && (start == Start::Revision || !rule.can_come_later));
-    let rules: Vec<_> = rules
-        .map(|&rule| ConfiguredRule {
-            rule,
-            is_on: true,
-            level: None,
-        })
-        .collect();
+    let rules: Vec<_> = rules.map(|&rule| ConfiguredRule::as_built(rule)).collect();
     engine::run(&rules, analysis, None).into_errors()
 }
 

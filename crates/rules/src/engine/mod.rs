@@ -43,6 +43,15 @@ pub(crate) struct ConfiguredRule<'a> {
 }
 
 impl<'a> ConfiguredRule<'a> {
+    /// `rule`, whatever the settings say.
+    pub(crate) fn as_built(rule: &'a dyn Rule) -> Self {
+        Self {
+            rule,
+            is_on: true,
+            level: None,
+        }
+    }
+
     fn check(self, context: &mut Context<'_>, findings: &mut Findings<'a>) {
         findings.start_rule(*self.rule.info(), self.rule.policy(), self.level);
         self.rule.check(context, findings);

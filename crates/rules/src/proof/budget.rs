@@ -6,15 +6,16 @@
 use akslint_model::{Edit, Inventory, RunId, Slicer};
 
 /// The cost of a trial on the model, for each run and for each of its resources.
-const RUN_COST: usize = 150;
-const RESOURCE_COST: usize = 70;
+const RUN_COST: usize = 110;
+const RESOURCE_COST: usize = 50;
 /// The cost of evaluating a run again, besides a unit for each of its steps.
-const EVALUATION_COST: usize = 200;
+const EVALUATION_COST: usize = 300;
 /// An edited file is parsed again.
-const BYTES_PER_UNIT: usize = 10;
+const BYTES_PER_UNIT: usize = 5;
 
-/// The work that any check may do, so that a small repository has all its remedies tried.
-const ALLOWANCE: usize = 45_000;
+/// The work that any check may do, so that a small repository has all its remedies tried. It is a
+/// little less than the smallest check takes, the start of the process included.
+const ALLOWANCE: usize = 32_000;
 /// Notes, and findings that are not shown, get this fraction of the budget again.
 const MINOR_SHARE: usize = 8;
 /// The worst finding is tried on the model even past the budget, if that costs no more than this.
@@ -23,7 +24,7 @@ pub(super) const MOST_FOR_THE_WORST: usize = 15 * ALLOWANCE;
 /// How much work to spend on remedies.
 #[derive(Clone, Copy, Debug)]
 pub enum Effort {
-    /// A fixed allowance, and about half as much as the check itself took.
+    /// A fixed allowance, and two thirds of what evaluating the runs took.
     Bounded,
     /// Two hundred times that, for a caller that will apply them.
     Thorough,
@@ -76,7 +77,7 @@ impl Budget {
             Effort::Bounded => 1,
             Effort::Thorough => 200,
         };
-        let whole = (ALLOWANCE + costs.of_evaluating(&runs) / 2) * factor;
+        let whole = (ALLOWANCE + costs.of_evaluating(&runs) * 2 / 3) * factor;
         Self { whole, left: whole }
     }
 
@@ -92,6 +93,15 @@ impl Budget {
 
     pub(super) fn can_afford(&self, cost: usize) -> bool {
         cost <= self.left
+    }
+
+    /// Spends `cost` if that much is left, and says whether it was.
+    pub(super) fn try_spend(&mut self, cost: usize) -> bool {
+        let is_affordable = self.can_afford(cost);
+        if is_affordable {
+            self.spend(cost);
+        }
+        is_affordable
     }
 
     pub(super) fn spend(&mut self, cost: usize) {

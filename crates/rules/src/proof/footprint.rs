@@ -46,23 +46,18 @@ impl<'i> Values<'i> {
                 setting: (link.clone()).map(|id| inventory[id].resource.address.clone().into()),
             })
         });
-        let mut slots = inventory
-            .slots(|_| true)
-            .into_iter()
-            .chain(links)
-            .peekable();
-        let mut resources = FxHashMap::<_, Vec<_>>::default();
-        while let Some(&Slot { resource, .. }) = slots.peek() {
-            let key = (resource.run.index(), &*resource.address);
+        let mut resources = FxHashMap::<_, Fields>::default();
+        let mut add = |slot: Slot<'i>| {
+            let key = (slot.resource.run.index(), &*slot.resource.address);
             let own = resources.entry(key).or_default();
-            while let Some(slot) = slots.next_if(|slot| std::ptr::eq(slot.resource, resource)) {
-                match slot.setting {
-                    Setting::Known(value, _) => own.push((slot.field, Some(value))),
-                    Setting::Unknown(_) => own.push((slot.field, None)),
-                    Setting::Unset => {}
-                }
+            match slot.setting {
+                Setting::Known(value, _) => own.push((slot.field, Some(value))),
+                Setting::Unknown(_) => own.push((slot.field, None)),
+                Setting::Unset => {}
             }
-        }
+        };
+        inventory.each_slot(&mut add);
+        links.for_each(add);
         Self {
             inventory,
             resources,

@@ -1,16 +1,17 @@
 //! Proves each remedy before it is shown.
 //!
-//! A rule only proposes [`Amendment`](akslint_model::Amendment)s. They are applied to a copy of the
-//! runs that they concern, which is then checked as a change from what is there now. The remedy is
-//! kept if its finding goes and no error comes, and the change gives its effect. Then its edits are
-//! tried in the same way, on the text and in every run that reads it.
+//! A rule only proposes [`Amendment`](akslint_model::Amendment)s. Their edits are made in a copy of
+//! the text, and every run that reads it is checked as a change from what is there now. The remedy is
+//! kept if its finding goes and no error comes, and the change gives its effect. A remedy without
+//! edits is tried in the same way on a copy of the model.
 //!
 //! A trial costs about as much as checking those runs, so each is paid for from a [`Budget`].
 
 mod arm_words;
+mod benches;
 mod budget;
+mod candidate;
 mod footprint;
-mod on_model;
 mod placing;
 mod prover;
 mod reach;
@@ -23,9 +24,10 @@ use std::cmp::Reverse;
 use akslint_model::sort::StableSort;
 use akslint_model::{Effect, Finding, IgnoreUse, Inventory, Remedy, Report, Severity, Undecided};
 
+use self::benches::{Baselines, Benches};
 use self::budget::Budget;
 pub use self::budget::Effort;
-use self::on_model::proposals;
+use self::candidate::proposals;
 use self::placing::{Placer, Search};
 use self::prover::Prover;
 pub use self::texts::Texts;
@@ -167,27 +169,34 @@ fn has_proposals(finding: &Finding) -> bool {
 }
 
 /// The outcomes of the `major` findings and then of the `minor` ones, each of which are sorted by
-/// severity. Of either kind, all get their trials on the model before any gets one on the text.
+/// severity. Of either kind, a trial on the model is paid for all before any gets one on the text.
 fn try_all(
     prover: &Prover<'_>,
     major: &[&Finding],
     minor: &[&Finding],
     effort: Effort,
 ) -> Vec<Outcome> {
-    let (mut budget, mut placer) = (Budget::new(prover.costs(), effort), Placer::new(prover));
+    let (mut budget, baselines) = (Budget::new(prover.costs(), effort), Baselines::new());
+    let benches = Benches::new(prover, &baselines);
+    let mut placer = Placer::new(prover, &benches);
     let mut try_each = |findings: &[&Finding], budget: &mut Budget, is_major| {
-        let runs = on_model::affordable(prover, findings, budget, is_major);
-        let (working, _) = parallel::join(
-            || on_model::prove(prover, findings, &runs),
-            // No trial can start before its baseline is checked, so another core is free.
-            || (!runs.is_empty()).then(|| prover.prepare()),
-        );
-        let mut searches: Vec<_> = working.into_iter().map(Search::new).collect();
+        let runs = candidate::affordable(prover, findings, budget, is_major);
+        let mut candidates = Vec::new();
+        if !runs.is_empty() {
+            parallel::join(
+                || candidates = candidate::candidates(prover, &benches, findings, &runs),
+                // No trial can start before its baseline is checked, so another core is free.
+                || prover.prepare(),
+            );
+        }
+        let mut searches: Vec<_> = candidates.into_iter().map(Search::new).collect();
         placer.place(&mut searches, budget);
         let mut outcomes = vec![Some(Vec::new()); runs.len()];
         for search in searches {
-            let ((at, rank), remedy) = (search.proven.position, search.into_remedy());
-            if remedy.effect != Some(Effect::Recreate) || !prover.is_running(&remedy) {
+            let (at, rank) = search.candidate.position;
+            if let Some(remedy) = search.into_remedy()
+                && (remedy.effect != Some(Effect::Recreate) || !prover.is_running(&remedy))
+            {
                 outcomes[at].get_or_insert_default().push((rank, remedy));
             }
         }

@@ -1,38 +1,50 @@
-//! Finds the edits of the remedies that work on the model.
+//! Finds the edits of each candidate, and with them its proof.
 //!
 //! A remedy has several *placements*: sets of edits that may make it. They are tried in turn, in
 //! every run that they reach, until one changes nothing else. All remedies take a turn together, so
 //! that the budget can be shared out before the trials run in parallel.
+//!
+//! A remedy is tried on the model too if it has no placement, or if the first one fails.
 
 use std::collections::VecDeque;
-use std::sync::OnceLock;
 
 use akslint_model::{Amendment, Defaults, Edit, Literal, Location, OriginKind, Remedy, RunId};
 use rustc_hash::FxHashMap;
 
+use super::benches::Benches;
 use super::budget::{Budget, Costs};
-use super::on_model::Proven;
+use super::candidate::Candidate;
 use super::prover::Prover;
 use super::reach::{Reach, Reaches, Readers};
-use super::trial::{Baseline, Bench, Verdict};
+use super::trial::{Bench, Verdict};
 use crate::parallel;
 
 /// The search for one remedy's edits.
 pub(super) struct Search<'f> {
-    pub(super) proven: Proven<'f>,
+    pub(super) candidate: Candidate<'f>,
     /// The placements that are yet to be tried, each with its rank. It is filled on the first turn.
     queue: Option<VecDeque<(usize, Vec<Edit>)>>,
     /// The placements that have been tried on the text.
     tried: Vec<Vec<Edit>>,
-    is_over: bool,
+    stage: Stage,
     best: Result<Placed, Unplaced>,
 }
 
-/// Edits that were tried, and work.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Stage {
+    /// More placements may be tried.
+    Searching,
+    Over,
+    /// The remedy does not work.
+    Failed,
+}
+
+/// Edits that work, if the remedy does.
 struct Placed {
     rank: usize,
     edits: Vec<Edit>,
-    verdict: Verdict,
+    /// It is `None` if they do just what the remedy does on the model.
+    verdict: Option<Verdict>,
     /// What else they change: `2 other environments`.
     others: Option<String>,
 }
@@ -60,28 +72,30 @@ struct Turn<'t> {
 }
 
 /// What the searches of one report share.
-pub(super) struct Placer<'p> {
+pub(super) struct Placer<'p, 'b> {
     prover: &'p Prover<'p>,
+    benches: &'p Benches<'b>,
     reaches: Reaches<'p>,
-    /// The runs of each reach as they are, unless they cannot be evaluated. A turn has one task for
-    /// each reach, so no thread waits for another.
-    baselines: FxHashMap<Reach, OnceLock<Option<Baseline>>>,
 }
 
 impl<'f> Search<'f> {
-    pub(super) fn new(proven: Proven<'f>) -> Self {
+    pub(super) fn new(candidate: Candidate<'f>) -> Self {
         Self {
-            is_over: !proven.is_declared,
-            proven,
+            stage: if candidate.is_declared {
+                Stage::Searching
+            } else {
+                Stage::Over
+            },
+            candidate,
             queue: None,
             tried: Vec::new(),
             best: Err(Unplaced::Unwritable),
         }
     }
 
-    /// The remedy, with its effect and its edits.
-    pub(super) fn into_remedy(self) -> Remedy {
-        let (mut remedy, mut verdict) = (self.proven.remedy, self.proven.verdict);
+    /// The remedy with its effect and its edits, if it works.
+    pub(super) fn into_remedy(self) -> Option<Remedy> {
+        let (mut remedy, mut verdict) = (self.candidate.remedy, self.candidate.verdict);
         match self.best {
             Ok(placed) => {
                 remedy.is_shared = placed.others.is_some();
@@ -91,15 +105,34 @@ impl<'f> Search<'f> {
                         remedy.message
                     );
                 }
-                (remedy.edits, verdict) = (placed.edits, placed.verdict);
+                (remedy.edits, verdict) = (placed.edits, placed.verdict.or(verdict));
             }
             Err(Unplaced::Shared) => remedy
                 .message
                 .push_str("; the line is shared, so set this apart from the others"),
             Err(Unplaced::Unwritable) => {}
         }
+        let verdict = verdict?;
         (remedy.effect, remedy.lowers_capacity) = (Some(verdict.effect), verdict.lowers_capacity);
-        remedy
+        Some(remedy)
+    }
+
+    /// Whether no trial has shown yet if the remedy works.
+    fn is_unproven(&self) -> bool {
+        let on_text = self.best.as_ref().is_ok_and(|it| it.verdict.is_some());
+        self.stage != Stage::Failed && self.candidate.verdict.is_none() && !on_text
+    }
+
+    /// Whether it has placements left for a later turn.
+    fn may_go_on(&self) -> bool {
+        self.stage == Stage::Searching && self.queue.as_ref().is_some_and(|it| !it.is_empty())
+    }
+
+    fn try_on_model(&mut self, benches: &Benches<'_>) {
+        self.candidate.verdict = self.candidate.try_on_model(benches);
+        if self.candidate.verdict.is_none() {
+            self.stage = Stage::Failed;
+        }
     }
 
     /// Keeps `outcome` if it is the best so far.
@@ -109,46 +142,57 @@ impl<'f> Search<'f> {
             Err(Unplaced::Shared) => (2, 0),
             Err(Unplaced::Unwritable) => (3, 0),
         };
-        self.is_over |= outcome.as_ref().is_ok_and(|placed| placed.others.is_none());
+        if outcome.as_ref().is_ok_and(|placed| placed.others.is_none()) {
+            self.stage = Stage::Over;
+        }
         if order(&outcome) < order(&self.best) {
             self.best = outcome;
         }
     }
 }
 
-impl<'p> Placer<'p> {
-    pub(super) fn new(prover: &'p Prover<'p>) -> Self {
+impl<'p, 'b> Placer<'p, 'b> {
+    pub(super) fn new(prover: &'p Prover<'p>, benches: &'p Benches<'b>) -> Self {
         Self {
             prover,
+            benches,
             reaches: Reaches::new(prover),
-            baselines: FxHashMap::default(),
         }
     }
 
     /// Finishes `searches`, which are sorted by severity. The earlier ones get the `budget` first.
-    /// Once half of it is spent, the less severe wait until the others are over.
+    /// Once half of it is spent, the less severe wait while the others have placements left.
     pub(super) fn place(&mut self, searches: &mut [Search<'_>], budget: &mut Budget) {
         loop {
             let mut turn = Turn {
                 budget,
                 paid: FxHashMap::default(),
             };
-            let mut worst = None;
-            let attempts = searches.iter_mut().filter_map(|search| {
-                let severity = Some(search.proven.finding.severity);
-                (severity >= worst || turn.budget.is_ample()).then_some(())?;
-                let (reach, attempt) = self.next_attempt(search, &mut turn)?;
-                worst = worst.max(severity);
-                Some((reach, (attempt, search)))
-            });
-            let groups = parallel::grouped(attempts);
-            if groups.is_empty() {
+            let (mut attempts, mut on_model, mut worst) = (Vec::new(), Vec::new(), None);
+            for search in &mut *searches {
+                let severity = Some(search.candidate.finding.severity);
+                if severity < worst && !turn.budget.is_ample() {
+                    continue;
+                }
+                let is_in_doubt = search.is_unproven() && !search.tried.is_empty();
+                let next = (!is_in_doubt).then(|| self.next_attempt(search, &mut turn));
+                if search.may_go_on() {
+                    worst = worst.max(severity);
+                }
+                if let Some((reach, attempt)) = next.flatten() {
+                    attempts.push((reach, (attempt, search)));
+                } else if search.is_unproven() {
+                    on_model.push(search);
+                }
+            }
+            if attempts.is_empty() && on_model.is_empty() {
                 return;
             }
-            for (reach, _) in &groups {
-                self.baselines.entry(reach.clone()).or_default();
-            }
-            parallel::map(groups, |(reach, attempts)| self.try_all(&reach, attempts));
+            let groups = parallel::grouped(attempts);
+            parallel::join(
+                || parallel::for_each(groups, |(reach, attempts)| self.try_all(&reach, attempts)),
+                || parallel::for_each(on_model, |search| search.try_on_model(self.benches)),
+            );
         }
     }
 
@@ -158,11 +202,11 @@ impl<'p> Placer<'p> {
         search: &mut Search<'_>,
         turn: &mut Turn<'_>,
     ) -> Option<(Reach, Attempt)> {
-        (!search.is_over).then_some(())?;
-        let own = &search.proven.runs;
+        (search.stage == Stage::Searching).then_some(())?;
+        let own = &search.candidate.runs;
         let least = self.prover.costs().on_text(own);
         while self.prover.texts.can_evaluate() && turn.budget.can_afford(least) {
-            let queue = (search.queue).get_or_insert_with(|| self.placements(&search.proven));
+            let queue = (search.queue).get_or_insert_with(|| self.placements(&search.candidate));
             let Some((rank, edits)) = queue.pop_front() else {
                 break;
             };
@@ -173,8 +217,8 @@ impl<'p> Placer<'p> {
         }
 
         // The model too can show what a replaced literal does, and for less.
-        search.is_over = true;
-        let (model, amendments) = (&self.prover.slicer, &search.proven.remedy.amendments);
+        search.stage = Stage::Over;
+        let (model, amendments) = (&self.prover.slicer, &search.candidate.remedy.amendments);
         let literals = literals(self.prover, amendments)?;
         let edits = self.prover.texts.literal_edits(model, amendments)?;
         (!search.tried.contains(&edits)).then_some(())?;
@@ -182,7 +226,7 @@ impl<'p> Placer<'p> {
             Readers::Alone => search.record(Ok(Placed {
                 rank: 0,
                 edits,
-                verdict: search.proven.verdict.clone(),
+                verdict: None,
                 others: None,
             })),
             Readers::Several(reach) if self.pay(turn, own, &reach, &edits) => {
@@ -210,12 +254,14 @@ impl<'p> Placer<'p> {
         } else {
             (costs.on_model(&reach.known), 0)
         };
-        let needs_baseline = paid.is_none() && !self.baselines.contains_key(reach);
-        let cost = each * (1 + usize::from(needs_baseline)) + parsing;
-        if !turn.budget.can_afford(cost) {
+        let baseline = match self.reaches.unedited(reach) {
+            unedited if paid.is_some() || self.benches.has(&unedited) => 0,
+            unedited if unedited.is_on_text => each,
+            _ => costs.on_model(&reach.known),
+        };
+        if !turn.budget.try_spend(each + parsing + baseline) {
             return false;
         }
-        turn.budget.spend(cost);
         turn.paid
             .entry(reach.clone())
             .or_default()
@@ -223,17 +269,16 @@ impl<'p> Placer<'p> {
         true
     }
 
-    /// The placements of `proven`. Those that replace what other runs read come last: they cost the
-    /// most, and are wanted only if there is no other.
-    fn placements(&self, proven: &Proven<'_>) -> VecDeque<(usize, Vec<Edit>)> {
-        let (inventory, amendments) = (self.prover.inventory, &proven.remedy.amendments);
-        let is_other = |run| {
-            proven.runs.binary_search(&run).is_err()
-                && inventory[run].defaults == Defaults::Deployed
-        };
+    /// The placements of `candidate`. Those that replace what other runs or values read come last,
+    /// since they are wanted only if there is no other.
+    fn placements(&self, candidate: &Candidate<'_>) -> VecDeque<(usize, Vec<Edit>)> {
+        let (inventory, amendments) = (self.prover.inventory, &candidate.remedy.amendments);
         let is_shared = |edit: &Edit| {
-            let mut uses = self.prover.uses_at(&edit.location).iter();
-            uses.any(|found| is_other(found.run))
+            let readers = self.prover.uses_at(&edit.location).iter().map(|it| it.run);
+            let readers = readers.filter(|&run| inventory[run].defaults == Defaults::Deployed);
+            (readers.enumerate()).any(|(earlier, run)| {
+                earlier >= amendments.len() || candidate.runs.binary_search(&run).is_err()
+            })
         };
         let found = self
             .prover
@@ -246,56 +291,65 @@ impl<'p> Placer<'p> {
 
     /// Makes each set of edits once, and judges it for every search that attempts it.
     fn try_all(&self, reach: &Reach, attempts: Vec<(Attempt, &mut Search<'_>)>) {
-        let prover = self.prover;
         let by_edits = attempts
             .into_iter()
             .map(|(Attempt { rank, edits }, search)| (edits, (rank, search)));
-        let by_edits = parallel::grouped(by_edits);
-        let evaluate = |edits: &[Edit]| self.reaches.edited(reach, edits);
-
-        // There is often only one set, and another core can check the baseline meanwhile.
-        let unedited = || Some(prover.baseline(self.reaches.inventory(reach)?));
-        let (bench, first) = parallel::join(
-            || {
-                let baseline = self.baselines[reach].get_or_init(unedited);
-                Some(Bench::new(prover.judge, baseline.as_ref()?))
-            },
-            || reach.is_on_text.then(|| evaluate(&by_edits[0].0)),
+        let trials = parallel::grouped(by_edits);
+        let try_one = |(edits, searches): (Vec<_>, _)| _ = self.try_edits(reach, &edits, searches);
+        // Another core can evaluate the first edits while this one checks the runs as they are.
+        parallel::join(
+            || _ = self.bench(reach),
+            || parallel::for_each(trials, try_one),
         );
-        let ready = std::iter::once(first).chain(std::iter::repeat_with(|| None));
-        let trials = by_edits.into_iter().zip(ready).collect();
-        parallel::map(trials, |((edits, mut searches), ready)| {
-            let bench = bench.as_ref()?;
-            let amended = if reach.is_on_text {
-                for (_, search) in &mut searches {
-                    search.tried.push(edits.clone());
-                }
-                prover.completed(ready.unwrap_or_else(|| evaluate(&edits))?)
-            } else {
-                let mut amended = bench.now().clone();
-                for (place, value) in literals(prover, &searches[0].1.proven.remedy.amendments)? {
-                    amended.rewrite(&place, value);
-                }
-                amended
-            };
-            let made = bench.footprint(&amended)?;
-            searches.retain(|(_, search)| made.includes(&search.proven.intended));
-            let trial = (!searches.is_empty()).then(|| bench.try_out(&amended, None))?;
-            for (rank, search) in searches {
-                let others = made.beyond(&search.proven.intended, &amended);
-                search.record(match trial.verdict(search.proven.finding) {
-                    Some(verdict) => Ok(Placed {
-                        rank,
-                        edits: edits.clone(),
-                        verdict,
-                        others,
-                    }),
-                    None if others.is_some() => Err(Unplaced::Shared),
-                    None => Err(Unplaced::Unwritable),
-                });
+    }
+
+    /// Records the outcome of `edits` in each of `searches`, which come with their ranks for them.
+    fn try_edits(
+        &self,
+        reach: &Reach,
+        edits: &[Edit],
+        mut searches: Vec<(usize, &mut Search<'_>)>,
+    ) -> Option<()> {
+        let prover = self.prover;
+        let amended = if reach.is_on_text {
+            for (_, search) in &mut searches {
+                search.tried.push(edits.to_vec());
             }
-            Some(())
-        });
+            prover.completed(self.reaches.edited(reach, edits)?)
+        } else {
+            let mut amended = self.bench(reach)?.now().clone();
+            for (place, value) in literals(prover, &searches[0].1.candidate.remedy.amendments)? {
+                amended.rewrite(&place, value);
+            }
+            amended
+        };
+        let bench = self.bench(reach)?;
+        let made = bench.footprint(&amended)?;
+        searches.retain(|(_, search)| made.includes(&search.candidate.intended));
+        let trial = (!searches.is_empty()).then(|| bench.try_out(&amended, None))?;
+        for (rank, search) in searches {
+            let others = made.beyond(&search.candidate.intended, &amended);
+            search.record(match trial.verdict(search.candidate.finding) {
+                verdict @ Some(_) => Ok(Placed {
+                    rank,
+                    edits: edits.to_vec(),
+                    verdict,
+                    others,
+                }),
+                None if others.is_some() => Err(Unplaced::Shared),
+                None => Err(Unplaced::Unwritable),
+            });
+        }
+        Some(())
+    }
+
+    /// The runs of `reach` as they are, unless they cannot be evaluated.
+    fn bench(&self, reach: &Reach) -> Option<&Bench<'b>> {
+        let unedited = self.reaches.unedited(reach);
+        if !unedited.is_on_text {
+            return self.benches.of_runs(&unedited.known);
+        }
+        (self.benches).of(&unedited, || self.reaches.edited(&unedited, &[]))
     }
 }
 

@@ -21,6 +21,16 @@ pub(super) struct Reach {
     pub(super) is_on_text: bool,
 }
 
+impl Reach {
+    pub(super) fn on_model(runs: &[RunId]) -> Self {
+        Self {
+            known: runs.to_vec(),
+            unread: BTreeSet::new(),
+            is_on_text: false,
+        }
+    }
+}
+
 /// Which runs have the literals that a remedy replaces.
 pub(super) enum Readers {
     /// The literals are no other value's.
@@ -87,21 +97,17 @@ impl<'p> Reaches<'p> {
         if known.len() > limit(own) {
             return Readers::Unknown;
         }
-        Readers::Several(Reach {
-            known,
-            unread: BTreeSet::new(),
-            is_on_text: false,
-        })
+        Readers::Several(Reach::on_model(&known))
     }
 
-    /// The runs of `reach` as they are, unless they cannot be evaluated.
-    pub(super) fn inventory(&self, reach: &Reach) -> Option<Inventory> {
+    /// Where to find the runs of `reach` as they are: in the model, if it has them.
+    pub(super) fn unedited(&self, reach: &Reach) -> Reach {
         // An evaluation joins what Azure has anew, in runs that a slice would number otherwise.
         let has_azure = self.prover.inventory.extraction.deployed.is_some();
-        if reach.is_on_text && (has_azure || !reach.unread.is_empty()) {
-            return self.edited(reach, &[]);
+        Reach {
+            is_on_text: reach.is_on_text && (has_azure || !reach.unread.is_empty()),
+            ..reach.clone()
         }
-        Some(self.prover.slicer.slice(&reach.known))
     }
 
     /// What the text of the runs of `reach` says after `edits`.

@@ -14,7 +14,10 @@ use crate::calendar::Version;
 use crate::change::{Change, History};
 use crate::engine::{self, ConfiguredRule, RawReport, Rule, Subject};
 use crate::refusals::{Refusals, Start};
-use crate::rules::{BUILT_IN, EXTERNAL_RANGE, NETWORK_CHANGE, POOL_ROTATION, temporary_name};
+use crate::rules::{
+    BUILT_IN, EXTERNAL_RANGE, NETWORK_CHANGE, POOL_NAME, POOL_ROTATION, asks_for_name,
+    temporary_name,
+};
 use crate::tuning::Tuning;
 
 /// What stays the same from one trial to the next.
@@ -73,7 +76,7 @@ pub(super) struct Verdict {
     /// Whether it changes, in a pool that no Terraform manages, what is fixed once a pool exists.
     pub(super) needs_new_pools: bool,
     pub(super) lowers_capacity: bool,
-    /// The temporary names that its rotations lack, with the bench's runs.
+    /// The temporary names that would make it a `rebuild`, with the bench's runs.
     pub(super) missing_names: Vec<Amendment>,
 }
 
@@ -112,6 +115,13 @@ impl<'b> Bench<'b> {
         Footprint::between(&self.values, &Values::of(amended))
     }
 
+    /// Whether the pools of `amended` have no faulty names but those that they have now.
+    pub(super) fn accepts_names(&self, amended: &Inventory) -> bool {
+        let rules = [ConfiguredRule::as_built(&POOL_NAME)];
+        let report = engine::run(&rules, &Analysis::new(amended, self.judge.tuning), None);
+        report.worse_than(&self.report).is_empty()
+    }
+
     /// Checks `amended`, which is [`Self::now`] with a remedy applied. Pass a `footprint` if nothing
     /// else can have changed.
     pub(super) fn try_out(&self, amended: &Inventory, footprint: Option<&Footprint>) -> Trial<'_> {
@@ -139,10 +149,12 @@ impl<'b> Bench<'b> {
         let is_reimaged = pairs()
             .any(|(old, new)| old.pool.resource.external && old.modes.known() != new.modes.known())
             || brings_new_image(now, &after, &change);
-        let mut brings_error = false;
+        let (mut brings_error, mut lacks_names) = (false, false);
         for new in report.worse_than(&self.report) {
             let is_error = new.severity == Severity::Error;
-            if new.rule == NETWORK_CHANGE.info().name
+            if asks_for_name(&new) {
+                lacks_names = true;
+            } else if new.rule == NETWORK_CHANGE.info().name
                 || new.rule == POOL_ROTATION.info().name && is_error
             {
                 harms_running_cluster = true;
@@ -156,9 +168,11 @@ impl<'b> Bench<'b> {
         });
         let rebuilt = rebuilt_pools(&change).filter(|pool| !self.rebuilt.contains(pool));
         let rebuilt: Vec<_> = rebuilt.map(|id| after.pool(id)).collect();
+        let needs_only_names = lacks_names && !harms_running_cluster;
         let rotated = rebuilt.iter().filter(|pool| {
             let action = change.pools.of(pool.id).and_then(|outcome| outcome.action);
-            pool.pool.rotation_name.is_unset()
+            needs_only_names
+                && pool.pool.rotation_name.is_unset()
                 && action != Some(Action::Reimaged)
                 && !amended.is_only_in_azure(&pool.pool.resource)
         });
@@ -173,7 +187,7 @@ impl<'b> Bench<'b> {
             bench: self,
             remaining,
             brings_error,
-            disruption: if harms_running_cluster {
+            disruption: if harms_running_cluster || lacks_names {
                 Some(Effect::Recreate)
             } else {
                 let rebuilds = !rebuilt.is_empty() || !by_hand.is_empty() || is_reimaged;

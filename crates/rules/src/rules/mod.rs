@@ -64,7 +64,8 @@ use akslint_model::{RuleGroup, RuleInfo};
 pub(crate) use self::built_in::BuiltIn;
 pub(crate) use self::external_range::RULE as EXTERNAL_RANGE;
 pub(crate) use self::network_change::RULE as NETWORK_CHANGE;
-pub(crate) use self::pool_rotation::{RULE as POOL_ROTATION, temporary_name};
+pub(crate) use self::pool_name::RULE as POOL_NAME;
+pub(crate) use self::pool_rotation::{RULE as POOL_ROTATION, asks_for_name, temporary_name};
 pub(crate) use self::shared::migration::{migrated_by, with_caveat};
 pub(crate) use self::subnet_capacity::RULE as SUBNET_CAPACITY;
 

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use super::shared::prelude::*;
 use crate::limits::{LINUX_NAME_LENGTH, WINDOWS_NAME_LENGTH};
 
-pub(super) const RULE: BuiltIn = BuiltIn::new(INFO, check)
+pub(crate) const RULE: BuiltIn = BuiltIn::new(INFO, check)
     .anchored_to(Anchor::OneOfSeveral)
     .refusal();
 

@@ -1,4 +1,4 @@
-use akslint_model::{Action, PoolId};
+use akslint_model::{Action, Amendment, Finding, PoolId};
 use rustc_hash::FxHashMap;
 
 use super::shared::differences::{
@@ -128,6 +128,14 @@ fn check_temporary_name(rotation: &Rotation<'_>, findings: &mut Findings<'_>) {
         );
     let finding = suggest_reverting(finding, &rotation.causes).with_note(SHOWN_AS_UPDATE);
     findings.report(resource, finding);
+}
+
+/// Whether `finding` is this rule's error for a pool without a temporary name.
+pub(crate) fn asks_for_name(finding: &Finding) -> bool {
+    let mut amendments = finding.remedies.iter().flat_map(|it| &it.amendments);
+    let is_name =
+        |it: &_| matches!(it, Amendment::Set { field, .. } if *field == Field::RotationName);
+    finding.rule == INFO.name && amendments.any(is_name)
 }
 
 /// A name for the temporary pool of `pool`: `appstmp`.

@@ -29,6 +29,9 @@ mod setters;
 // Adds a subnet's block, and points pools at it.
 mod subnet;
 
+// Ties a pool's Kubernetes version to its cluster's.
+mod version;
+
 mod placements;
 
 // Writes edited text back in its file's encoding.

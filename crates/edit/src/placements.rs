@@ -1,11 +1,11 @@
 //! From a remedy's amendments to the candidate sets of edits.
 
-use akslint_model::{Amendment, Edit, OriginKind, Slicer};
+use akslint_model::{Amendment, Edit, Field, OriginKind, Slicer};
 
 use crate::change::{self, Change};
 use crate::setters::Setters;
 use crate::tree::Files;
-use crate::{insert, subnet};
+use crate::{insert, subnet, version};
 
 /// How many candidates are made. Each costs an evaluation.
 const MAX_CANDIDATES: usize = 3;
@@ -60,6 +60,12 @@ fn choices<'f>(
             last.and_then(|last| insert::after_member(&last.location, value))
                 .map(Change::Edit),
         );
+    }
+    if slot.field == Field::PoolVersion
+        && let Some(pool) = model.pool(resource)
+        && let Some(change) = version::follow_cluster(files, model.inventory(), pool)
+    {
+        return alone([change]);
     }
     let (run, resource) = (&model.inventory()[resource.run], slot.resource);
     alone(

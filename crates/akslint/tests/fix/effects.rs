@@ -95,6 +95,21 @@ fn a_rotation_that_has_room_is_a_rebuild_and_names_its_temporary_pool() {
 }
 
 #[test]
+fn a_temporary_name_that_a_pool_has_is_not_offered() {
+    let main = root(&[("max_count", "2")]).replace("D4s_v5", "B4ms")
+        + r#"resource "azurerm_kubernetes_cluster_node_pool" "spare" {
+            kubernetes_cluster_id = azurerm_kubernetes_cluster.main.id
+            name                  = "systemtmp"
+            vm_size               = "Standard_D4s_v5"
+            node_count            = 1
+        }"#;
+    let report = alone(&main).check();
+    let resizing = remedy(&report, "system-pool", "Standard_D");
+    assert_eq!(resizing.effect, Some(Recreate));
+    assert!(!resizing.message.contains("systemtmp"), "{resizing:?}");
+}
+
+#[test]
 fn the_release_of_the_provider_decides() {
     let with = |version| {
         let pin = format!(

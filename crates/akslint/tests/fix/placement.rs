@@ -182,3 +182,43 @@ fn a_subnet_with_a_route_table_is_not_copied() {
             .is_empty()
     );
 }
+
+#[test]
+fn a_pool_without_a_version_is_tied_to_its_clusters() {
+    let versioned = "  name = \"main\"\n\n  kubernetes_version = var.release\n\n";
+    let main = root_of("3").replace("  name = \"main\"\n\n", versioned)
+        + r#"
+resource "azurerm_kubernetes_cluster_node_pool" "apps" {
+  kubernetes_cluster_id = azurerm_kubernetes_cluster.main.id
+  name                  = "apps"
+  vm_size               = "Standard_D4s_v5"
+  node_count            = 2
+}
+
+variable "release" {}
+"#;
+    let files = alone(&main).with("prod.tfvars", "release = \"1.33\"\n");
+    let [(_, main), (_, values)] = &fixed(&files, &[Rebuild])[..] else {
+        panic!("{:#?}", files.check().findings)
+    };
+    assert_eq!(values, "release = \"1.34\"\n");
+    for line in [
+        "    orchestrator_version = var.release\n",
+        "  orchestrator_version  = azurerm_kubernetes_cluster.main.kubernetes_version\n",
+    ] {
+        assert!(main.contains(line), "{main}");
+    }
+}
+
+#[test]
+fn a_line_is_not_edited_if_one_of_its_runs_cannot_be_evaluated() {
+    let lists = "[for a in range(var.size) : [for b in range(var.size) : range(var.size)]]";
+    let nodes = format!("3 + 0 * length({lists})");
+    let main = root(&[("max_count", &nodes), ("max_pods", "5")]) + "variable \"size\" {}";
+    let with = |size| {
+        let files = alone(&main).with("dev.tfvars", "size = 1");
+        let report = files.with("prod.tfvars", &format!("size = {size}")).check();
+        remedy(&report, "max-pods", "10 or more").edits.len()
+    };
+    assert_eq!([with(2), with(1000)], [1, 0]);
+}

@@ -1,5 +1,6 @@
 //! One candidate change of the text. Those that add to one block are written together.
 
+use akslint_model::sort::StableSort;
 use akslint_model::{Edit, Literal, Location};
 
 use crate::insert::{self, Entry};
@@ -90,7 +91,7 @@ pub(crate) fn edits<'c, 'f: 'c>(
         }
     }
     edits.extend(replace::realign_comments(&edits));
-    edits.sort_by(|a, b| a.location.cmp(&b.location));
+    edits.stable_sort_by(|a, b| a.location.cmp(&b.location));
     let has_conflict = edits
         .windows(2)
         .any(|pair| pair[0].conflicts_with(&pair[1]));

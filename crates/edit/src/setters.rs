@@ -6,6 +6,7 @@
 //! that holds the pool's other values.
 
 use akslint_eval::syntax::Expr;
+use akslint_model::sort::StableSort;
 use akslint_model::{Dialect, Field, Literal, Origin, OriginKind, Resource, Run, Setting, Slot};
 
 use crate::change::{Change, Parent};
@@ -187,7 +188,7 @@ impl<'f> Setters<'_, 'f> {
         });
         let mut found: Vec<_> = one_for_each_file.collect();
         // A var file is more likely this cluster's alone than Terraform is.
-        found.sort_by_key(|(path, _)| !self.run.var_files.contains(path));
+        found.stable_sort_by_key(|(path, _)| !self.run.var_files.contains(path));
         found
             .into_iter()
             .filter_map(|(_, parent)| Change::set(parent, path, value))

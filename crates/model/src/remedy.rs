@@ -4,6 +4,7 @@ use std::fmt;
 
 use serde::ser::{Serialize, SerializeStruct, Serializer};
 
+use crate::sort::StableSort;
 use crate::{Amendment, Location};
 
 /// One way to fix a finding.
@@ -112,7 +113,7 @@ impl Edit {
     #[doc(hidden)]
     pub fn apply_all(edits: &[Self]) -> Vec<(&Location, String)> {
         let mut sorted: Vec<_> = edits.iter().collect();
-        sorted.sort_by_key(|edit| &edit.location);
+        sorted.stable_sort_by_key(|edit| &edit.location);
         let files = sorted.chunk_by(|a, b| a.location.path() == b.location.path());
         let edited = files.map(|edits| {
             let first = &edits[0].location;

@@ -9,6 +9,17 @@ pub trait StableSort<T> {
     /// As [`slice::sort_by`].
     fn stable_sort_by(&mut self, compare: impl FnMut(&T, &T) -> Ordering);
 
+    /// As [`slice::sort`].
+    fn stable_sort(&mut self)
+    where
+        T: Ord,
+    {
+        self.stable_sort_by(T::cmp);
+    }
+
+    /// As [`slice::sort_by_cached_key`].
+    fn stable_sort_by_cached_key<K: Ord>(&mut self, key: impl FnMut(&T) -> K);
+
     /// As [`slice::sort_by_key`].
     fn stable_sort_by_key<K: Ord>(&mut self, mut key: impl FnMut(&T) -> K) {
         self.stable_sort_by(|a, b| key(a).cmp(&key(b)));
@@ -18,6 +29,13 @@ pub trait StableSort<T> {
 impl<T> StableSort<T> for [T] {
     fn stable_sort_by(&mut self, mut compare: impl FnMut(&T, &T) -> Ordering) {
         for (a, b) in swaps(self.len(), &mut |a, b| compare(&self[a], &self[b])) {
+            self.swap(a, b);
+        }
+    }
+
+    fn stable_sort_by_cached_key<K: Ord>(&mut self, key: impl FnMut(&T) -> K) {
+        let keys: Vec<_> = self.iter().map(key).collect();
+        for (a, b) in swaps(keys.len(), &mut |a, b| keys[a].cmp(&keys[b])) {
             self.swap(a, b);
         }
     }
@@ -54,10 +72,11 @@ mod tests {
             for digits in 0..4_u32.pow(length) {
                 let item = |at| (digits / 4_u32.pow(at) % 4, at);
                 let mut own: Vec<_> = (0..length).map(item).collect();
-                let mut expected = own.clone();
+                let (mut cached, mut expected) = (own.clone(), own.clone());
+                cached.stable_sort_by_cached_key(|(key, _)| *key);
                 own.stable_sort_by_key(|(key, _)| *key);
                 expected.sort_by_key(|(key, _)| *key);
-                assert_eq!(own, expected);
+                assert_eq!([&own, &cached], [&expected; 2]);
             }
         }
     }

@@ -2,6 +2,7 @@
 
 use std::fmt::{self, Write};
 
+use akslint_model::sort::StableSort;
 use akslint_model::text::{counted, listed};
 use akslint_model::{Effect, Fix, Severity, SourceFile};
 use imara_diff::{Algorithm, Diff, InternedInput};
@@ -120,7 +121,7 @@ fn write_changes(page: &mut Page, fix: &Fix) -> fmt::Result {
         .filter_map(|remedy| remedy.effect)
         .filter(|&effect| effect > Effect::Safe)
         .collect();
-    effects.sort_unstable();
+    effects.stable_sort();
     effects.dedup();
     if !effects.is_empty() {
         let flags = effects.iter().map(|effect| format!("`--allow {effect}`"));

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use akslint::Checker;
+use akslint_model::sort::StableSort;
 use clap::{ArgMatches, Args};
 
 use crate::cache;
@@ -78,7 +79,7 @@ impl Inputs {
             .map(|(name, value)| Override::Variable(name, value));
         let mut overrides: Vec<_> = positions("var_file").zip(files).collect();
         overrides.extend(positions("var").zip(variables));
-        overrides.sort_by_key(|(position, _)| *position);
+        overrides.stable_sort_by_key(|(position, _)| *position);
         for (_, given) in overrides {
             checker = match given {
                 Override::File(path) => checker.var_file(path),

@@ -1,6 +1,7 @@
 //! `--set`, `--scale` and `--add-pool`, which `check` and `capacity` share.
 
 use akslint::Checker;
+use akslint_model::sort::StableSort;
 use clap::{ArgMatches, Args};
 
 use crate::pairs::{self, Pairs};
@@ -36,7 +37,7 @@ impl WhatIf {
         steps.extend(positions("set").zip(self.set.into_iter().map(Step::Set)));
         steps.extend(positions("scale").zip(self.scale.into_iter().map(Step::Scale)));
         steps.extend(positions("add_pool").zip(self.add_pool.into_iter().map(Step::AddPool)));
-        steps.sort_by_key(|(position, _)| *position);
+        steps.stable_sort_by_key(|(position, _)| *position);
         steps
             .into_iter()
             .fold(checker, |checker, (_, step)| match step {

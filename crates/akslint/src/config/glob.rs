@@ -1,5 +1,6 @@
 //! A path in `akslint.toml` that has wildcards, such as `env/*.tfvars`.
 
+use akslint_model::sort::StableSort;
 use akslint_parser::EntryKind;
 use globset::GlobBuilder;
 
@@ -69,6 +70,6 @@ pub(super) fn files(document: &Document<'_>, glob: &Located<String>) -> Result<V
         );
         return Err(document.error(glob, message));
     }
-    found.sort_unstable_by(|one, other| one.path.cmp(&other.path));
+    found.stable_sort_by(|one, other| one.path.cmp(&other.path));
     Ok(found)
 }

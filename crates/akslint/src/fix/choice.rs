@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use akslint_model::sort::StableSort;
 use akslint_model::{Effect, Finding, Remedy, Report, Severity};
 
 /// The remedies that can be applied together, one for each of some errors and warnings of `report`.
@@ -18,7 +19,7 @@ pub(super) fn together<'r>(
         .iter()
         .filter(|finding| finding.severity > Severity::Note)
         .collect();
-    findings.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
+    findings.stable_sort_by_key(|finding| std::cmp::Reverse(finding.severity));
     let (mut chosen, mut subjects, mut lines) = (Vec::new(), HashSet::new(), HashSet::new());
     for finding in findings {
         let Some(remedy) = best(finding, allowed, &is_wanted) else {

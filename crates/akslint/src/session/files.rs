@@ -10,6 +10,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, SystemTime};
 
 use akslint_model::paths;
+use akslint_model::sort::StableSort;
 use akslint_parser::{DirEntry, Disk, EntryKind, Sources};
 
 /// The coarsest step in which a file system counts time. A file that was written more recently than
@@ -193,7 +194,7 @@ impl LiveFiles {
             saved => saved.unwrap_or_default(),
         };
         entries.extend(unsaved);
-        entries.sort_by(|one, other| one.name.cmp(&other.name));
+        entries.stable_sort_by(|one, other| one.name.cmp(&other.name));
         entries.dedup_by(|one, other| one.name == other.name);
         Ok(entries)
     }

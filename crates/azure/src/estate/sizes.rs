@@ -6,6 +6,7 @@ use std::str::FromStr;
 use std::sync::Arc;
 
 use akslint_model::azure::{Capabilities, OfferedSize, name_key};
+use akslint_model::sort::StableSort;
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
@@ -129,7 +130,7 @@ fn sorted<'z>(lists: impl Iterator<Item = &'z Zones>) -> Vec<String> {
         .flatten()
         .cloned()
         .collect();
-    zones.sort();
+    zones.stable_sort();
     zones.dedup();
     zones
 }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use akslint_model::sort::StableSort;
 use akslint_model::{Ranges, Resource, RunId, Setting, Unknown};
 
 use super::resolver::{Resolver, known_ranges, unknown_profile};
@@ -76,7 +77,7 @@ fn add_cluster(resolver: &mut Resolver<'_>, run: RunId, found: UnlinkedCluster) 
 fn adds_information(run: RunId, found: &Ranges, declared: Option<(RunId, &Ranges)>) -> bool {
     let sorted = |ranges| {
         let mut texts = known_ranges(ranges)?;
-        texts.sort_unstable();
+        texts.stable_sort();
         Some(texts)
     };
     let found = sorted(found);

@@ -3,6 +3,7 @@
 use std::cell::OnceCell;
 use std::sync::Arc;
 
+use akslint_model::sort::StableSort;
 use akslint_model::{ClusterId, Inventory, Setting, SubnetId, SubnetUser};
 use rustc_hash::FxHashMap;
 
@@ -40,7 +41,7 @@ pub(super) fn open_totals(
                 default_subnets.get_or_init(|| subnets_of_default_pools(resolver.inventory));
             subnets.extend(clusters.iter().filter_map(|cluster| defaults.get(cluster)));
         }
-        subnets.sort_unstable();
+        subnets.stable_sort();
         subnets.dedup();
         for cluster in clusters {
             resolver.inventory[cluster]

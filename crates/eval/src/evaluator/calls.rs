@@ -4,6 +4,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use akslint_model::sort::StableSort;
 use akslint_model::{Location, SourceFile, paths};
 
 use super::Evaluator;
@@ -154,7 +155,7 @@ impl CallContext for CallSite<'_, '_> {
         let mut files = host.list_files(&folder)?;
         if let Some(overlay) = self.path_in_overlay(&folder) {
             files.extend(host.list_files(&overlay)?);
-            files.sort_unstable();
+            files.stable_sort();
             files.dedup();
         }
         Some(files)

@@ -51,7 +51,7 @@ impl Evaluator<'_> {
                     }
                     _ => None,
                 });
-                Type::Object(Arc::new(fields.collect::<Eval<_>>()?))
+                Type::with_attributes(fields.collect::<Eval<_>>()?)
             }
             _ => Type::Any,
         })

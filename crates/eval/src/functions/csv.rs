@@ -1,7 +1,5 @@
 //! `csvdecode`, which is stricter about quotes than most readers of CSV.
 
-use std::sync::Arc;
-
 use rustc_hash::FxHashSet;
 
 use super::call::{Call, invalid};
@@ -41,7 +39,7 @@ fn csvdecode(call: &Call<'_>) -> Eval {
     let fields = names
         .into_iter()
         .map(|name| (name, AttributeType::from(Type::String)));
-    let element = Type::Object(Arc::new(fields.collect()));
+    let element = Type::with_attributes(fields.collect());
     Ok(Value::list(element, rows).taken_from(&call[0]))
 }
 

@@ -1,5 +1,6 @@
 //! Functions that make one sequence out of others.
 
+use akslint_model::sort::StableSort;
 use rustc_hash::FxHashSet;
 
 use super::call::{Call, invalid, list_or_tuple_of, sequence_of, string_list};
@@ -195,6 +196,6 @@ fn sort(call: &Call<'_>) -> Eval {
         let blocker = call[0].blocking_unknown(call.context);
         members.fill_with(|| blocker.derive(Type::String, Shape::NotNull));
     }
-    members.sort_by(|a, b| a.as_str().cmp(&b.as_str()));
+    members.stable_sort_by(|a, b| a.as_str().cmp(&b.as_str()));
     Ok(string_list(members))
 }

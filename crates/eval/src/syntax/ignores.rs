@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use akslint_model::sort::StableSort;
 use akslint_model::{IgnoreComment, Location, SourceFile};
 
 use super::scan::Layout;
@@ -20,7 +21,7 @@ pub(super) fn contains_marker(text: &str) -> bool {
 /// The ignore comments of a file in native syntax.
 pub(super) fn find(source: &Arc<SourceFile>, mut layout: Layout) -> Vec<IgnoreComment> {
     let text = source.text();
-    layout.items.sort_unstable_by_key(|item| item.start);
+    layout.items.stable_sort_by_key(|item| item.start);
     let mut ignores = Vec::new();
     // Cache the last line's range. Many comments may apply to one line that holds many items, which
     // would otherwise take quadratic time.

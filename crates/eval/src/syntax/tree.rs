@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use akslint_model::sort::StableSort;
 use akslint_model::{IgnoreComment, Location, SourceFile};
 
 use crate::{Number, Text};
@@ -55,7 +56,7 @@ impl Body {
             0
         };
         let mut by_name: Box<[_]> = (0..indexed).collect();
-        by_name.sort_unstable_by_key(|&at| &attributes[at].name);
+        by_name.stable_sort_by_key(|&at| &attributes[at].name);
         let (attributes, blocks) = (attributes.into(), blocks.into());
         Self {
             attributes,

@@ -3,6 +3,7 @@
 use std::fmt::Write;
 use std::sync::Arc;
 
+use akslint_model::sort::StableSort;
 use rustc_hash::FxHashSet;
 
 use super::{Kind, Number, Part, Shape, Type, Unknown, Value, equals, sequence};
@@ -15,7 +16,7 @@ impl Value {
     pub fn set(element: Type, mut members: Vec<Self>) -> Self {
         let mut seen = FxHashSet::default();
         members.retain(|member| seen.insert(member.equality_key()));
-        members.sort_by_cached_key(SortKey::of);
+        members.stable_sort_by_cached_key(SortKey::of);
         Kind::Set(sequence(element, members)).into()
     }
 

@@ -114,9 +114,12 @@ impl Type {
     }
 
     fn object(fields: impl Iterator<Item = (Text, Self)>) -> Self {
-        Self::Object(Arc::new(
-            fields.map(|(name, ty)| (name, ty.into())).collect(),
-        ))
+        Self::with_attributes(fields.map(|(name, ty)| (name, ty.into())).collect())
+    }
+
+    /// The type of an object.
+    pub(crate) fn with_attributes(attributes: Vec<(Text, AttributeType)>) -> Self {
+        Self::Object(Arc::new(attributes.into_iter().collect()))
     }
 
     fn has_defaults(&self) -> bool {

@@ -101,5 +101,5 @@ fn unify_attributes(objects: &[&BTreeMap<Text, AttributeType>]) -> Option<Type> 
             .collect();
         Some((name.clone(), unify(&types)?.into()))
     });
-    Some(Type::Object(Arc::new(fields.collect::<Option<_>>()?)))
+    Some(Type::with_attributes(fields.collect::<Option<_>>()?))
 }

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use super::Inventory;
 use super::slots::{Selection, Slot};
+use crate::sort::StableSort;
 use crate::{
     Amendment, ClusterId, Handle, NetworkId, Pool, Resource, RunId, Setting, Subnet, SubnetId,
 };
@@ -181,7 +182,7 @@ impl<'i> Slicer<'i> {
             ($list:ident) => {{
                 let members = runs.iter().flat_map(|run| &self.runs[run.0].$list);
                 let mut positions: Vec<usize> = members.copied().collect();
-                positions.sort_unstable();
+                positions.stable_sort();
                 part.$list = positions
                     .iter()
                     .map(|&at| whole.$list[at].clone())

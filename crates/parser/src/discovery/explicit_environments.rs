@@ -5,6 +5,7 @@ use std::path::Path;
 
 use akslint_eval::{Inputs, Value};
 use akslint_model::environment::short_name;
+use akslint_model::sort::StableSort;
 use akslint_model::{ConfigSnippet, Help, paths};
 
 use super::project::Project;
@@ -21,7 +22,7 @@ pub(super) fn roots_loading<'p>(
         .filter(|environment| environment.var_files.iter().any(|file| is_wanted(file)))
         .filter_map(|environment| Some(project.tree.folder(&environment.root)?.path.as_path()))
         .collect();
-    roots.sort_unstable();
+    roots.stable_sort();
     roots.dedup();
     roots
 }

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use akslint_model::paths;
+use akslint_model::sort::StableSort;
 use rustc_hash::FxHashMap;
 
 use crate::error::Error;
@@ -44,7 +45,7 @@ impl NamedPaths {
                 (file, _) => named.files.push(file),
             }
         }
-        named.files.sort_unstable();
+        named.files.stable_sort();
         for flag in &options.overrides {
             if let Override::File(path) = flag {
                 named.var_files.insert(path.clone(), resolve(path)?.0);
@@ -57,13 +58,13 @@ impl NamedPaths {
         if starts.is_empty() {
             starts.push(sources.directory());
         }
-        starts.sort_unstable();
+        starts.stable_sort();
         starts.dedup();
         let mut top_levels: Vec<_> = starts
             .iter()
             .map(|start| top_level_of(sources, start))
             .collect();
-        top_levels.sort_unstable();
+        top_levels.stable_sort();
         top_levels.dedup_by(|inner, outer| inner.starts_with(outer));
         named.top_levels = top_levels;
         Ok(named)

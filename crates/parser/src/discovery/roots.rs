@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use akslint_eval::Module;
 use akslint_eval::syntax::{Block, File};
+use akslint_model::sort::StableSort;
 use memchr::memmem;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -272,7 +273,7 @@ impl<'r> Roots<'r> {
             };
             roots.extend(called.into_iter().filter(is_unreached));
         }
-        roots.sort_unstable_by_key(|root| &root.path);
+        roots.stable_sort_by_key(|root| &root.path);
         roots.dedup_by_key(|root| &root.path);
         roots
     }

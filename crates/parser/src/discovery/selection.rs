@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
+use akslint_model::sort::StableSort;
 use regex::Regex;
 use rustc_hash::FxHashSet;
 
@@ -72,7 +73,7 @@ impl Selector<'_> {
         roots.extend(roots_loading(self.project, |file| named.covers(file)));
         let used_by_units = units.used().filter(|path| named.covers(path));
         roots.extend(used_by_units.flat_map(|path| units.using(path)));
-        roots.sort_unstable();
+        roots.stable_sort();
         roots.dedup();
 
         let mut possible_readers = Vec::new();
@@ -211,7 +212,7 @@ impl Selector<'_> {
         if FileRole::of_path(path).is_none() && roots.is_empty() && !self.is_wholly_selected() {
             roots = self.roots_reading_files();
         }
-        roots.sort_unstable();
+        roots.stable_sort();
         roots.dedup();
         roots
     }
@@ -248,7 +249,7 @@ impl Selector<'_> {
                     .filter_map(|(folder, file)| self.root_with_example(folder, file)),
             )
             .collect();
-        roots.sort_unstable();
+        roots.stable_sort();
         roots.dedup();
         roots
     }
@@ -291,7 +292,7 @@ impl Selector<'_> {
 
     fn with_units<'p>(&'p self, mut roots: Vec<&'p Path>) -> Vec<&'p Path> {
         roots.extend(self.project.units.folders());
-        roots.sort_unstable();
+        roots.stable_sort();
         roots.dedup();
         roots
     }
@@ -318,7 +319,7 @@ impl Selector<'_> {
                 .iter()
                 .filter_map(|run| run.environment.as_deref())
                 .collect();
-            known.sort_unstable();
+            known.stable_sort();
             known.dedup();
             let known = match known.as_slice() {
                 [] => "the selected roots have none".to_owned(),

@@ -9,6 +9,7 @@ use std::mem::take;
 use std::path::Path;
 
 use akslint_model::paths::words;
+use akslint_model::sort::StableSort;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// A var file, and the variables that it sets.
@@ -99,7 +100,7 @@ pub(super) fn group<'p>(
         names: vec![file.path],
         files: vec![file.path],
     }));
-    groups.sort_unstable_by_key(|group| group.files[0]);
+    groups.stable_sort_by_key(|group| group.files[0]);
     for group in &mut groups {
         group.files.splice(..0, paths(&shared));
     }

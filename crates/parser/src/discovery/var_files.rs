@@ -17,6 +17,7 @@ use std::sync::{Arc, OnceLock};
 
 use akslint_eval::syntax::File;
 use akslint_eval::{ConstantsOnly, Evaluator};
+use akslint_model::sort::StableSort;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::explicit_environments::roots_loading;
@@ -146,7 +147,7 @@ impl<'p> VarFiles<'p> {
                 .get(root)
         });
         let mut files: Vec<_> = claimed.flatten().map(PathBuf::as_path).collect();
-        files.sort_unstable();
+        files.stable_sort();
         // Symlinks may lead to one file by several paths.
         let mut seen = FxHashSet::default();
         files.retain(|&file| seen.insert(self.project.var_file_target(file).unwrap_or(file)));
@@ -365,7 +366,7 @@ impl<'p> VarFiles<'p> {
         if !self.is_beside_module(folder) {
             self.offer_to_nearest(&mut offer, folder, scope);
         }
-        offer.takers.sort_unstable();
+        offer.takers.stable_sort();
         offer.takers.dedup();
         Ok(Match {
             claimants: offer.takers.into_iter().map(Path::to_owned).collect(),

@@ -8,6 +8,7 @@ use std::sync::OnceLock;
 
 use akslint_azure::link;
 use akslint_eval::syntax::File;
+use akslint_model::sort::StableSort;
 use akslint_model::{Inventory, Run, paths};
 
 use super::budget::EvalBudget;
@@ -103,7 +104,7 @@ impl Reevaluator<'_> {
         // Linking adds the runs that stand for Azure.
         let runs: Vec<_> = runs.iter().filter(|run| !run.is_azure).collect();
         let mut roots: Vec<_> = runs.iter().map(|run| self.absolute(&run.root)).collect();
-        roots.sort_unstable();
+        roots.stable_sort();
         roots.dedup();
         let var_files = runs
             .iter()

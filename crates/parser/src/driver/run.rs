@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use akslint_azure::{Target, UnlinkedResources};
 use akslint_eval::{Evaluator, Members};
+use akslint_model::sort::StableSort;
 use akslint_model::{Gap, RunId};
 use rustc_hash::FxHashSet;
 
@@ -74,7 +75,7 @@ pub(super) fn evaluate_all(
         outcomes
     };
     let mut outcomes: Vec<_> = parallel::map(&batches, evaluate).flatten().collect();
-    outcomes.sort_unstable_by_key(|(run, _)| *run);
+    outcomes.stable_sort_by_key(|(run, _)| *run);
     outcomes
 }
 

@@ -9,6 +9,7 @@ use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
 use akslint_eval::Module;
+use akslint_model::sort::StableSort;
 use akslint_model::{Inventory, Location, Resource, RunId, Setting, SubnetId, SubnetUser, Unknown};
 use regex::Regex;
 use rustc_hash::FxHashSet;
@@ -171,7 +172,7 @@ fn used_subnets(inventory: &Inventory) -> BTreeMap<SubnetId, Vec<String>> {
         }
     }
     for names in subnets.values_mut() {
-        names.sort_unstable();
+        names.stable_sort();
         names.dedup();
     }
     subnets

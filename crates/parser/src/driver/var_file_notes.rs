@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use akslint_model::sort::StableSort;
 use akslint_model::{Inventory, RunId, UnclaimedFile, Unknown};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -103,7 +104,7 @@ fn note_missing_files(
     inventory: &mut Inventory,
 ) {
     let mut roots: Vec<_> = with_aks.iter().collect();
-    roots.sort_unstable();
+    roots.stable_sort();
     for top in project.repository.top_levels() {
         let missing = project
             .repository

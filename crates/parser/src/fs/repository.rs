@@ -322,7 +322,7 @@ impl<'s> Repository<'s> {
             let entries = self.sources.entries(folder);
             let mut entries =
                 entries.map_err(|cause| Error::unreadable(self.display_path(folder), cause))?;
-            entries.sort_unstable_by(|one, other| one.name.cmp(&other.name));
+            entries.stable_sort_by(|one, other| one.name.cmp(&other.name));
             Ok(entries)
         });
         listing.as_deref()
@@ -451,7 +451,7 @@ impl<'s> Repository<'s> {
                 }
             }
         }
-        files.sort_unstable();
+        files.stable_sort();
         Some(files)
     }
 

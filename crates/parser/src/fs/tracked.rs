@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use akslint_model::sort::StableSort;
 use rustc_hash::FxHashSet;
 
 use super::file_role::FileRole;
@@ -40,7 +41,7 @@ impl TrackedFiles {
         });
         tracked
             .missing
-            .sort_unstable_by(|one, other| one.0.cmp(&other.0));
+            .stable_sort_by(|one, other| one.0.cmp(&other.0));
         tracked
     }
 }

@@ -102,7 +102,7 @@ fn canonical(query: &str) -> String {
     };
     let pairs = query.split_terminator('&');
     let mut pairs: Vec<String> = pairs.map(|it| it.bytes().map(escape).collect()).collect();
-    pairs.sort_unstable();
+    pairs.stable_sort();
     pairs.join("&")
 }
 

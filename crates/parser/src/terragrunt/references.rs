@@ -4,6 +4,7 @@ use std::path::Path;
 
 use akslint_eval::syntax::Block;
 use akslint_eval::{Eval, ExternalScope, Fault, Kind, Members, Text, Value};
+use akslint_model::sort::StableSort;
 use akslint_model::{Location, Unknown};
 
 use super::config::{FileScope, MergeStrategy, label, member};
@@ -116,7 +117,7 @@ impl<'s> FileScope<'s, '_> {
                     .keys()
                     .map(|&name| name.into())
                     .collect();
-                names.sort_unstable();
+                names.stable_sort();
                 whole(&mut names.into_iter())
             }
             ("dependency", []) => {

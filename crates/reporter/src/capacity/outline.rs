@@ -32,8 +32,9 @@ impl<'a> Outline<'a> {
         let subnets = capacity.subnets.iter();
         let shared = subnets.filter(|subnet| !listed.contains(&users(&subnet.usage)));
         let mut shared_subnets = merge(shared.cloned());
-        shared_subnets
-            .sort_by_cached_key(|subnet| Reverse((subnet.usage.fit, fill_ppm(&subnet.usage))));
+        shared_subnets.stable_sort_by_cached_key(|subnet| {
+            Reverse((subnet.usage.fit, fill_ppm(&subnet.usage)))
+        });
         Self {
             capacity,
             clusters,
@@ -63,7 +64,7 @@ impl<'a> Outline<'a> {
             network
         });
         let mut networks = merge(networks);
-        networks.sort_by_cached_key(|network| {
+        networks.stable_sort_by_cached_key(|network| {
             let used = network.ranges.iter().filter_map(|range| range.subnet);
             let usages = used.map(|at| &subnets[at].usage);
             let worst = usages

@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 
+use akslint_model::sort::StableSort;
 use akslint_model::{Capacity, ClusterCapacity, Count, Fit, Usage};
 
 use super::bar::fill_ppm;
@@ -81,7 +82,7 @@ impl<'a> Collisions<'a> {
 
     /// Sorts `clusters` by their standing, and then by their room.
     pub(super) fn rank(&self, clusters: &mut [Merged<ClusterCapacity>]) {
-        clusters.sort_by_cached_key(|cluster| {
+        clusters.stable_sort_by_cached_key(|cluster| {
             let usage = leading_limit(cluster);
             let standing = standing(usage, self.concern(cluster));
             let failure = Some(cluster.fit).filter(|_| standing == Standing::Over);

@@ -189,7 +189,7 @@ fn add_up<'a>(
 
 fn distinct<'a, T: Copy + Ord + 'a>(ids: impl Iterator<Item = &'a T>) -> Vec<T> {
     let mut ids: Vec<T> = ids.copied().collect();
-    ids.sort_unstable();
+    ids.stable_sort();
     ids.dedup();
     ids
 }

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use akslint_model::sort::StableSort;
 use akslint_model::{PoolId, RunId, Subnet, SubnetId, SubnetUser, Unknown};
 
 use super::{Analysis, Consumer, ResolvedPool, Scenario, SubnetRole};
@@ -258,7 +259,7 @@ impl<'a> RunLoad<'a> {
 /// each smaller environment too, since `akslint capacity` shows every pool.
 pub(crate) fn worst_loads_by_run<'a>(analysis: &Analysis<'a>) -> Vec<RunLoad<'a>> {
     let mut counted: Vec<_> = analysis.subnets.iter().collect();
-    counted.sort_by_cached_key(|load| Reverse(load.demand.required().lower_bound()));
+    counted.stable_sort_by_cached_key(|load| Reverse(load.demand.required().lower_bound()));
     let mut covered = BTreeSet::new();
     let claim = |load: &SubnetLoad<'a>| {
         let runs = load.shares.iter().map(|share| share.run);

@@ -245,6 +245,6 @@ fn collisions(
         let with = with.chain(is_misplaced.then_some(None));
         collisions.extend(with.map(|with| Collision::new(position, with)));
     }
-    collisions.sort_unstable();
+    collisions.stable_sort();
     collisions
 }

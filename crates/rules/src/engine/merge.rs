@@ -73,7 +73,7 @@ pub(super) fn undecided(mut checks: Vec<Undecided>) -> Vec<Undecided> {
         for other in others {
             kept.environments.append(&mut other.environments);
         }
-        kept.environments.sort();
+        kept.environments.stable_sort();
         kept.environments.dedup();
     }
     checks.dedup_by(|other, kept| UndecidedKey::of(other) == UndecidedKey::of(kept));
@@ -141,7 +141,7 @@ fn absorb(kept: &mut Finding, other: &mut Finding) {
 
 /// Removes the repeats that [`absorb`] leaves.
 fn deduplicate(finding: &mut Finding) {
-    finding.environments.sort();
+    finding.environments.stable_sort();
     finding.environments.dedup();
     if finding.related.len() > 1 {
         #[expect(

@@ -18,6 +18,7 @@ mod subject;
 mod undeployed;
 
 use akslint_model::Report;
+use akslint_model::sort::StableSort;
 
 pub(crate) use self::annotation::Annotator;
 pub use self::builder::FindingBuilder;
@@ -119,7 +120,7 @@ fn apply(
             parts.collect::<Vec<_>>()
         });
         let mut parts: Vec<_> = parts.into_iter().flatten().collect();
-        parts.sort_by_cached_key(|(at, _)| *at);
+        parts.stable_sort_by_cached_key(|(at, _)| *at);
         findings.append(parts.into_iter().map(|(_, part)| part).collect());
     }
     for entry in others.into_iter().chain(last) {

@@ -6,7 +6,7 @@ use akslint_model::text::{counted, listed};
 use akslint_model::{
     Defaults, Dialect, Field, Inventory, Literal, Resource, Setting, Slot, SubnetId,
 };
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// A resource's field, by names that hold in every inventory.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -118,8 +118,8 @@ impl Footprint {
 
     /// What it changes in `after` beyond `intended`, if anything: `2 other environments`.
     pub(super) fn beyond(&self, intended: &Self, after: &Inventory) -> Option<String> {
-        let runs: BTreeMap<_, _> = after.runs.iter().map(|run| (run.key(), run)).collect();
-        let own_runs: BTreeSet<_> = intended.0.keys().map(Key::run).collect();
+        let runs: FxHashMap<_, _> = after.runs.iter().map(|run| (run.key(), run)).collect();
+        let own_runs: FxHashSet<_> = intended.0.keys().map(Key::run).collect();
         let own_clusters: BTreeSet<_> = intended
             .0
             .keys()

@@ -8,6 +8,7 @@
 
 use std::collections::VecDeque;
 
+use akslint_model::sort::StableSort;
 use akslint_model::{Amendment, Defaults, Edit, Literal, Location, OriginKind, Remedy, RunId};
 use rustc_hash::FxHashMap;
 
@@ -285,7 +286,7 @@ impl<'p, 'b> Placer<'p, 'b> {
             .texts
             .placements(&self.prover.slicer, amendments);
         let mut found: Vec<_> = found.into_iter().enumerate().collect();
-        found.sort_by_cached_key(|(_, edits)| edits.iter().any(is_shared));
+        found.stable_sort_by_cached_key(|(_, edits)| edits.iter().any(is_shared));
         found.into()
     }
 

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::sync::OnceLock;
 
+use akslint_model::sort::StableSort;
 use akslint_model::{
     Amendment, Edit, Handle, Inventory, Location, OriginKind, Remedy, Run, RunId, Slicer,
 };
@@ -157,7 +158,7 @@ fn uses(inventory: &Inventory) -> FxHashMap<String, Vec<Use>> {
         }
     });
     for in_file in uses.values_mut() {
-        in_file.sort_unstable_by_key(|found| (found.bytes, found.run));
+        in_file.stable_sort_by_key(|found| (found.bytes, found.run));
     }
     uses
 }

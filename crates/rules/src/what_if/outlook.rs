@@ -86,7 +86,7 @@ fn stale_places(supposed: &Supposed, inventory: &Inventory) -> Vec<Location> {
         (old.iter().zip(&new)).filter(|(old, new)| old.setting.value() != new.setting.value());
     let places = changed.filter_map(|(_, new)| Some(new.setting.origin()?.location.clone()));
     let mut places: Vec<_> = places.collect();
-    places.sort();
+    places.stable_sort();
     places
 }
 

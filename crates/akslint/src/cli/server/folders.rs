@@ -6,6 +6,7 @@ use std::sync::atomic::AtomicBool;
 
 use akslint::session::Session;
 use akslint_model::paths;
+use akslint_model::sort::StableSort;
 use akslint_parser::is_terraform_file;
 
 use super::documents::Documents;
@@ -66,7 +67,7 @@ impl Folders {
         let around: Vec<_> = strays.filter_map(|path| folder_around(path)).collect();
         wanted.extend(around.into_iter().map(|it| (it.to_owned(), it.to_owned())));
         // A folder's check covers those within it.
-        wanted.sort();
+        wanted.stable_sort();
         wanted.dedup_by(|(inner, _), (outer, _)| inner.starts_with(outer));
 
         let mut old = std::mem::take(&mut self.checked);

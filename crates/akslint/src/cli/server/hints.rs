@@ -1,5 +1,6 @@
 //! Inlay hints and hovers: what a number or a range costs.
 
+use akslint_model::sort::StableSort;
 use akslint_reporter::{Figures, Site};
 
 use super::places::Places;
@@ -24,7 +25,7 @@ pub(super) fn inlay_hints<'p>(
         })
     };
     let mut hints: Vec<_> = figures.sites().filter_map(hint).collect();
-    hints.sort_by_key(|hint| hint.position);
+    hints.stable_sort_by_key(|hint| hint.position);
     hints.dedup_by_key(|hint| hint.position);
     hints
 }

@@ -7,6 +7,7 @@ use std::sync::atomic::AtomicBool;
 
 use akslint::session::{Cancelled, Session};
 use akslint::{Finding, Location};
+use akslint_model::sort::StableSort;
 use akslint_reporter::editor;
 
 use super::diagnostics::{self, ByFile};
@@ -139,7 +140,7 @@ impl Workspace {
             diagnostics::add(Places::new(folder, &self.documents), &mut files);
         }
         let mut files = Vec::from_iter(files);
-        files.sort_by_key(|(path, _)| edited.contains(path));
+        files.stable_sort_by_key(|(path, _)| edited.contains(path));
         let mut news = Vec::new();
         for (path, diagnostics) in files {
             let is_edited = edited.contains(&path);
@@ -291,7 +292,7 @@ fn proven_at(
         Some((rank? > 0, finding))
     };
     let mut found: Vec<_> = folder.session.findings().filter_map(rank).collect();
-    found.sort_by_key(|(is_related, _)| *is_related);
+    found.stable_sort_by_key(|(is_related, _)| *is_related);
     let found = found.iter().take(MAX_PROVEN).map(|&(_, it)| it.clone());
     let found: Vec<_> = found.collect();
     found

@@ -218,7 +218,7 @@ fn selection(
                 .map(Path::to_owned),
         );
     }
-    selection.sort_unstable();
+    selection.stable_sort();
     selection.dedup();
     selection
 }

@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 
+use akslint_model::sort::StableSort;
 use akslint_model::{Inventory, Run, RunId, Setting};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -44,7 +45,7 @@ pub(super) fn follow(
             successor.is_none()
         });
         new = waiting.into_values().flatten().collect();
-        new.sort_unstable();
+        new.stable_sort();
     }
 
     let mut roots = FxHashMap::default();
@@ -90,7 +91,7 @@ fn fingerprints(inventory: &Inventory) -> Vec<Vec<Option<&String>>> {
         runs[gap.resource.run.index()].push(Some(&gap.resource.address));
     }
     for values in &mut runs {
-        values.sort_unstable();
+        values.stable_sort();
     }
     runs
 }

@@ -7,6 +7,8 @@
 
 use std::path::Path;
 
+use akslint_model::sort::StableSort;
+
 use crate::version::{Constraint, Version};
 
 /// The start of each version range: `first`, and each later version at which the text changes.
@@ -17,7 +19,7 @@ pub(super) fn starts(file: &str, first: Version) -> Vec<Version> {
         .filter(|bound| (first..Version::HIGHEST).contains(bound))
         .chain([first])
         .collect();
-    starts.sort_unstable();
+    starts.stable_sort();
     starts.dedup();
     starts
 }

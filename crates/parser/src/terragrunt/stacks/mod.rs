@@ -12,6 +12,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use akslint_eval::{Limit, Text, Value};
+use akslint_model::sort::StableSort;
 use akslint_model::{Location, Unknown, paths};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -133,7 +134,7 @@ impl<'s> Stacks<'s> {
                 repository.listing(path).unwrap_or_default(),
             )
         }));
-        folders.sort_unstable_by(|one, other| one.path.cmp(&other.path));
+        folders.stable_sort_by(|one, other| one.path.cmp(&other.path));
     }
 
     /// Whether the files in `folder` come from an earlier `terragrunt stack generate`.

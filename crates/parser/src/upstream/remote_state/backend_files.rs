@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use akslint_eval::syntax::File;
 use akslint_model::paths::{self, words};
+use akslint_model::sort::StableSort;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::cache::Cache;
@@ -99,7 +100,7 @@ impl<'p> BackendConfigIndex<'p> {
             let named = fewest.into_iter().flatten().filter(names_root);
             files.extend(named.chain(&shared.keyless).cloned());
         }
-        files.sort_unstable();
+        files.stable_sort();
         files.dedup();
         files
     }

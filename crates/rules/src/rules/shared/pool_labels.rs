@@ -1,5 +1,6 @@
 //! Labels and assumptions that findings about pools have in common.
 
+use akslint_model::sort::StableSort;
 use akslint_model::text::counted;
 use akslint_model::{Cluster, Field, NetworkMode, OriginKind};
 
@@ -155,7 +156,7 @@ impl PoolLabels for FindingBuilder {
 /// The `items` whose `size` is above 0, largest first, and at most [`MAX_LABELS`] of them.
 pub(crate) fn largest_first<T>(items: impl Iterator<Item = T>, size: impl Fn(&T) -> u64) -> Vec<T> {
     let mut items: Vec<_> = items.filter(|item| size(item) > 0).collect();
-    items.sort_by_cached_key(|item| std::cmp::Reverse(size(item)));
+    items.stable_sort_by_cached_key(|item| std::cmp::Reverse(size(item)));
     items.truncate(MAX_LABELS);
     items
 }

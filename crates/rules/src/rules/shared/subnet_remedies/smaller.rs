@@ -1,6 +1,7 @@
 //! The remedies that make the pools take fewer addresses.
 
 use akslint_model::NetworkMode;
+use akslint_model::sort::StableSort;
 
 use super::super::migration::Migration;
 use super::super::prelude::*;
@@ -201,7 +202,7 @@ pub(super) fn overlay(
     let mut ids: Vec<_> = pools()
         .filter_map(|pool| pool.pool.cluster.value().copied())
         .collect();
-    ids.sort_unstable();
+    ids.stable_sort();
     ids.dedup();
     let (mut amendments, mut ranges) = (Vec::new(), Vec::new());
     let dialect = pools().find_map(|pool| Some(pool.cluster?.resource.dialect));

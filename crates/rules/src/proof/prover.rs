@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use akslint_model::sort::StableSort;
 use akslint_model::{
-    Amendment, Edit, Handle, Inventory, Location, OriginKind, Remedy, Run, RunId, Slicer,
+    Amendment, Handle, Inventory, Location, OriginKind, Remedy, Run, RunId, Slicer,
 };
 use rustc_hash::FxHashMap;
 
@@ -86,17 +86,6 @@ impl<'p> Prover<'p> {
     /// The id of `run`, if the inventory has it.
     pub(super) fn id_of(&self, run: &Run) -> Option<RunId> {
         self.runs.get(&run.key()).copied()
-    }
-
-    /// What the text of `runs` says after `edits`. What Azure has is joined to it anew.
-    pub(super) fn evaluate<'r>(
-        &self,
-        runs: impl IntoIterator<Item = &'r Run>,
-        edits: &[Edit],
-    ) -> Option<Inventory> {
-        let written = runs.into_iter().filter(|run| !run.is_azure);
-        self.texts
-            .evaluate(&written.cloned().collect::<Vec<_>>(), edits)
     }
 
     /// `now`, which has some of the runs, with what is deployed of them.

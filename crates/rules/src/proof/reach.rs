@@ -114,7 +114,8 @@ impl<'p> Reaches<'p> {
     pub(super) fn edited(&self, reach: &Reach, edits: &[Edit]) -> Option<Inventory> {
         let known = reach.known.iter().map(|&id| &self.prover.inventory[id]);
         let unread = reach.unread.iter().map(|&at| &self.unread[at]);
-        self.prover.evaluate(known.chain(unread), edits)
+        let runs: Vec<_> = known.chain(unread).cloned().collect();
+        self.prover.texts.evaluate(&runs, edits)
     }
 
     fn of_file(&mut self, path: &str) -> Option<&Reach> {

@@ -29,7 +29,8 @@ pub trait Texts: Sync {
         false
     }
 
-    /// The inventory of `runs`, in their order, once `edits` are made.
+    /// The inventory of `runs`, in their order, once `edits` are made. What Azure has is joined to
+    /// it anew.
     fn evaluate(&self, _runs: &[Run], _edits: &[Edit]) -> Option<Inventory> {
         None
     }

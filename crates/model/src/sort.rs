@@ -41,6 +41,14 @@ impl<T> StableSort<T> for [T] {
     }
 }
 
+/// The distinct `items`, in order. Collecting them in a `BTreeSet` would compile another sort.
+pub fn distinct<T: Ord>(items: impl IntoIterator<Item = T>) -> Vec<T> {
+    let mut items = Vec::from_iter(items);
+    items.stable_sort();
+    items.dedup();
+    items
+}
+
 /// The swaps that sort `count` items, which `compare` knows by their positions.
 fn swaps(count: usize, compare: &mut dyn FnMut(usize, usize) -> Ordering) -> Vec<(usize, usize)> {
     let mut swaps = Vec::new();

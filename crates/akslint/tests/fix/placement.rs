@@ -217,7 +217,7 @@ fn a_line_is_not_edited_if_one_of_its_runs_cannot_be_evaluated() {
     let main = root(&[("max_count", &nodes), ("max_pods", "5")]) + "variable \"size\" {}";
     let with = |size| {
         let files = alone(&main).with("dev.tfvars", "size = 1");
-        let report = files.with("prod.tfvars", &format!("size = {size}")).check();
+        let report = files.with("prod.tfvars", format!("size = {size}")).check();
         remedy(&report, "max-pods", "10 or more").edits.len()
     };
     assert_eq!([with(2), with(1000)], [1, 0]);

@@ -8,6 +8,7 @@ use akslint_model::{
     ClusterId, Dialect, Inventory, Location, Network, NetworkId, Peering, Resource, Run, RunId,
     Setting, Subnet, SubnetId, Twin, Unknown,
 };
+use rustc_hash::FxHashMap;
 
 use super::holders::{self, SubnetUse};
 use super::{Catalogue, Deployment, NetworkContents, pools};
@@ -19,13 +20,13 @@ use crate::unlinked::{Link, UnlinkedResources};
 pub(super) struct Builder<'e> {
     estate: &'e Estate,
     inventory: Inventory,
-    runs: BTreeMap<String, RunId>,
+    runs: FxHashMap<String, RunId>,
     networks: BTreeMap<ResourceId, NetworkId>,
     subnets: BTreeMap<ResourceId, SubnetId>,
     contents: Vec<NetworkContents>,
     uses: Vec<SubnetUse>,
     /// The clusters, by the resource groups of their nodes.
-    by_node_group: BTreeMap<&'e NodeGroup, &'e DeployedCluster>,
+    by_node_group: FxHashMap<&'e NodeGroup, &'e DeployedCluster>,
 }
 
 impl<'e> Builder<'e> {
@@ -34,7 +35,7 @@ impl<'e> Builder<'e> {
         let mut this = Self {
             estate,
             inventory: Inventory::default(),
-            runs: BTreeMap::new(),
+            runs: FxHashMap::default(),
             networks: BTreeMap::new(),
             subnets: BTreeMap::new(),
             contents: Vec::new(),

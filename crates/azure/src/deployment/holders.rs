@@ -7,6 +7,7 @@ use akslint_model::azure::Topic;
 use akslint_model::{
     Location, Origin, Resource, RunId, Setting, Subnet, SubnetId, SubnetUser, Unknown,
 };
+use rustc_hash::FxHashMap;
 
 use super::TAKE_A_SNAPSHOT;
 use crate::estate::{DeployedCluster, DeployedSubnet, Estate, Holder, NodeGroup};
@@ -40,7 +41,7 @@ impl SubnetUse {
     /// node resource groups.
     pub(super) fn of(
         estate: &Estate,
-        clusters: &BTreeMap<&NodeGroup, &DeployedCluster>,
+        clusters: &FxHashMap<&NodeGroup, &DeployedCluster>,
         deployed: &DeployedSubnet,
         subnet: &Subnet,
     ) -> Self {

@@ -4,12 +4,12 @@
 //! Merging files that are alternatives would give false findings, so each file is an environment of
 //! its own unless the layout clearly says otherwise.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::mem::take;
 use std::path::Path;
 
 use akslint_model::paths::words;
-use akslint_model::sort::StableSort;
+use akslint_model::sort::{StableSort, distinct};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// A var file, and the variables that it sets.
@@ -143,7 +143,7 @@ fn shared_files<'f, 'p>(var_files: &'f [VarFile<'p>], missing: &[&str]) -> Vec<&
     }
     let of_missing = || missing.iter().filter_map(|name| setters.get(name));
     let sole = of_missing().filter(|indexes| indexes.len() == 1);
-    let sole: BTreeSet<_> = sole.map(|indexes| indexes[0]).collect();
+    let sole = distinct(sole.map(|indexes| indexes[0]));
     let is_shared = |&index: &usize| {
         let VarFile { path, sets } = &var_files[index];
         let folder = path.parent().unwrap_or(path);

@@ -9,6 +9,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
+use akslint_model::sort::distinct;
 use akslint_model::{Fetchable, Gap, IgnoreComment, Inventory, Location, RunId, SyntaxError};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -247,7 +248,7 @@ impl Survey {
         if !files.iter().all(is_environment)
             || edited.iter().any(|it| FileRole::of_path(it).is_none())
         {
-            let scopes: BTreeSet<_> = affected.iter().flat_map(|it| it.ancestors()).collect();
+            let scopes = distinct(affected.iter().flat_map(|it| it.ancestors()));
             files.extend(scopes.iter().flat_map(|scope| var_files.in_scope(scope)));
             files.extend(self.unsettled.iter().filter_map(|it| project.tree.file(it)));
         }

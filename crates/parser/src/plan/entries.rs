@@ -1,12 +1,13 @@
 //! The resource instances of a plan, before and after it.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::ops::Bound;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use akslint_eval::Module;
 use akslint_eval::syntax::{Block, Body, File, Span};
+use akslint_model::sort::distinct;
 use akslint_model::{Address, Location};
 use serde::Deserialize;
 use serde_json::Value as Json;
@@ -104,11 +105,7 @@ impl PlanEntries {
 
     /// A module with an empty block for each type, at [`PlanEntry::block_address`].
     pub(super) fn blocks(&self, location: &Location) -> Module {
-        let types: BTreeSet<_> = self
-            .0
-            .values()
-            .map(|entry| (entry.mode, &*entry.ty))
-            .collect();
+        let types = distinct(self.0.values().map(|entry| (entry.mode, &*entry.ty)));
         let block = |(mode, ty): (Mode, &str)| Block {
             kind: if mode == Mode::Data {
                 "data"

@@ -1,8 +1,9 @@
 //! Undecided checks, grouped so that one missing input is reported once.
 
 use std::borrow::Cow;
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 
+use akslint_model::sort::distinct;
 use akslint_model::{Help, Location, Report, Undecided};
 
 use crate::text::escape::{inline, inline_owned};
@@ -90,7 +91,7 @@ impl<'a> UndecidedGroup<'a> {
     where
         I: IntoIterator<Item = &'a String>,
     {
-        let names: BTreeSet<_> = self.checks.iter().copied().flat_map(names).collect();
+        let names = distinct(self.checks.iter().copied().flat_map(names));
         let names = names.into_iter().filter(|name| !name.is_empty());
         names.map(|name| inline_owned(name)).collect()
     }

@@ -3,11 +3,11 @@
 //! Only a value that the Terraform writes can differ. Azure fills in whatever is left unset, and the
 //! autoscaler moves the count of nodes, and neither is a change.
 
-use std::collections::BTreeSet;
 use std::hash::Hash;
 use std::sync::Arc;
 
 use akslint_model::azure::name_key;
+use akslint_model::sort::distinct;
 use akslint_model::{
     Cluster, Dialect, Inventory, OriginKind, Pool, Resource, Setting, Subnet, Unknown,
 };
@@ -151,7 +151,7 @@ impl<'r> Overlay<'r> {
         self.size(old, new, twin);
         let (old, new, twin) = (&mut old.options, &new.options, &twin.options);
         set! { self [old new twin]
-            |new, twin| BTreeSet::from_iter(new) == BTreeSet::from_iter(twin) => zones;
+            |new, twin| distinct(new) == distinct(twin) => zones;
             PartialEq::eq => fips ultra_disks host_encryption;
             is_same_name => eviction_policy gpu_instance;
         }

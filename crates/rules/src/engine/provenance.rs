@@ -1,8 +1,9 @@
 //! The notes that say which figures of a finding came from Azure, and when.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use akslint_model::Location;
+use akslint_model::sort::distinct;
 use akslint_model::text::listed;
 
 /// A note for each of Azure's files among the labelled `places`, with the labels of its places.
@@ -24,7 +25,7 @@ pub(super) fn of_figures<'p>(places: impl Iterator<Item = (&'p Location, &'p str
 /// The note for a finding that has no source but Azure, and shows its `places` itself.
 pub(super) fn of_audit<'p>(places: impl Iterator<Item = &'p Location>) -> String {
     let places = places.filter(|place| place.file().is_from_azure());
-    let sources: BTreeSet<_> = places.map(source).collect();
+    let sources = distinct(places.map(source));
     format!("the figures are from Azure, in {}", listed(sources, "and"))
 }
 

@@ -1,6 +1,7 @@
 use std::collections::BTreeSet;
 
 use akslint_model::azure::{OfferedSize, name_key};
+use akslint_model::sort::distinct;
 
 use super::shared::offered::SizeOffer;
 use super::shared::prelude::*;
@@ -188,7 +189,7 @@ fn zone_list(zones: &BTreeSet<&str>) -> String {
 
 fn too_many_for_group(pool: &ResolvedPool<'_>, zones: &[String]) -> Option<FindingBuilder> {
     let options = &pool.pool.options;
-    let count = BTreeSet::from_iter(zones).len();
+    let count = distinct(zones).len();
     (count > 1 && options.is_colocated.value() == Some(&true)).then(|| {
         let title = pool.title();
         let message =

@@ -3,7 +3,7 @@
 //! A name may stand for one resource in each environment of one root. Any other name that fits
 //! several resources is ambiguous.
 
-use akslint_model::sort::StableSort;
+use akslint_model::sort::distinct;
 use akslint_model::text::{counted, listed};
 use akslint_model::{
     Cluster, ClusterId, Inventory, Pool, PoolId, Resource, RunId, Setting, SubnetId,
@@ -88,10 +88,7 @@ impl<'i> Names<'i, ClusterId> {
             .filter(|pool| is_checked(inventory, &pool.resource))
             .filter_map(|pool| Some((pool.resource.run, *pool.cluster.value()?)))
             .filter(|&(_, id)| !is_own(id));
-        let mut clusters: Vec<_> = declared.chain(joined).collect();
-        clusters.stable_sort();
-        clusters.dedup();
-        let candidates = clusters.into_iter();
+        let candidates = distinct(declared.chain(joined)).into_iter();
         let candidates = candidates.map(|(run, id)| (id, run, cluster_names(&inventory[id])));
         Self::new(inventory, "cluster", candidates)
     }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use akslint_model::sort::StableSort;
+use akslint_model::sort::{StableSort, distinct};
 use akslint_model::{
     Action, ClusterCapacity, ClusterOutlook, Inventory, Location, PoolId, Quota, QuotaOutlook,
     Report, Rotation, Setting, Supposed, WhatIf,
@@ -130,7 +130,7 @@ fn quotas<'a>([before, after]: [&'a Analysis<'a>; 2], rotated: &Rotated<'_>) -> 
             .chain([&load])
             .flat_map(|it| it.quota_demands.keys());
         let mut rows = Vec::new();
-        for key in keys.collect::<BTreeSet<_>>() {
+        for key in distinct(keys) {
             let sides = [old, Some(&load)].map(|side| Some((side?, side?.quota_demands.get(key)?)));
             let [was, now] = sides.map(|side| {
                 side.map(|(load, own)| quota_demand(load, own).required())

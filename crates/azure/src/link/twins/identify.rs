@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use akslint_model::azure::Topic;
+use akslint_model::sort::distinct;
 use akslint_model::{
     Defaults, Help, Inventory, Location, Pool, PoolMode, Ranges, Resource, RunId, Setting, Subnet,
     SubnetId, Twin, Unknown,
@@ -207,7 +208,7 @@ fn prefer(candidates: &mut Vec<&Candidate>, is_preferred: impl Fn(&Candidate) ->
 }
 
 fn are_same(one: &Ranges, other: &Ranges) -> bool {
-    let [one, other] = [one, other].map(|ranges| Some(BTreeSet::from_iter(known_ranges(ranges)?)));
+    let [one, other] = [one, other].map(|ranges| Some(distinct(known_ranges(ranges)?)));
     one.is_some() && one == other
 }
 
@@ -243,7 +244,7 @@ fn settle_rivals(inventory: &mut Inventory, azure: &Inventory) {
     let losers: FxHashSet<_> = losers.collect();
     let tied = claims.values().flat_map(|rivals| {
         let runs = rivals.iter().map(|(_, run)| *run);
-        let runs: BTreeSet<_> = runs.filter(|run| !losers.contains(run)).collect();
+        let runs = distinct(runs.filter(|run| !losers.contains(run)));
         Some(runs).filter(|runs| runs.len() > 1).unwrap_or_default()
     });
     let tied: FxHashSet<_> = tied.collect();

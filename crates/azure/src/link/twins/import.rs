@@ -1,9 +1,9 @@
 //! Adds what only Azure has: the clusters that are looked up, and all that shares a network with
 //! something in the Terraform.
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use akslint_model::sort::distinct;
 use akslint_model::{
     Cluster, ClusterId, Help, Inventory, NetworkId, Pool, Resource, RunId, Setting, SubnetId,
     Unknown,
@@ -53,9 +53,7 @@ impl<'i> Importer<'i> {
         let subnets = subnets.chain(self.standing.subnets.keys().copied());
         let networks =
             subnets.filter_map(|subnet| Some(azure.subnets[subnet].network.value()?.index()));
-        let networks: BTreeSet<_> = networks
-            .chain(self.standing.networks.keys().copied())
-            .collect();
+        let networks = distinct(networks.chain(self.standing.networks.keys().copied()));
 
         for (twin, ids) in self.standing.subnets.clone() {
             for id in ids {

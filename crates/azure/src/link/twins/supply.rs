@@ -1,8 +1,8 @@
 //! Gives the resources of the Terraform the values and the neighbours that only Azure knows.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use akslint_model::sort::distinct;
 use akslint_model::{
     Cluster, Dialect, Field, Help, Inventory, NetworkPlugin, OriginKind, Pool, PoolId, Ranges,
     Resource, RunId, Setting, SubnetId, SubnetUser, Unknown,
@@ -299,16 +299,16 @@ fn has_node_group(cluster: &Cluster, group: &str) -> Option<bool> {
 }
 
 /// The subnets that pools use.
-pub(super) fn subnets_of_pools(inventory: &Inventory) -> BTreeSet<SubnetId> {
+pub(super) fn subnets_of_pools(inventory: &Inventory) -> Vec<SubnetId> {
     let pools = inventory.pools.iter();
     let links = pools.flat_map(|pool| [&pool.subnet, &pool.pod_subnet]);
-    links.filter_map(|link| link.value().copied()).collect()
+    distinct(links.filter_map(|link| link.value().copied()))
 }
 
 /// Takes from each of the `declared` among `users` the addresses that Azure lists for it already.
 fn discount(users: &mut [SubnetUser], declared: &[usize], held: &SubnetUse) {
     // A resource has a user for each of its IP configurations, and one for each run.
-    let mut left = BTreeMap::new();
+    let mut left = FxHashMap::default();
     for &at in declared {
         let user = &mut users[at];
         let (Some(name), Setting::Known(addresses, _)) = (user.name.value(), &mut user.addresses)

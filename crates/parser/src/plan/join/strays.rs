@@ -1,11 +1,11 @@
 //! NICs and other users of a subnet whose id the plan does not give, and cannot trace. That id is
 //! known only after apply, so they may be on any subnet that the plan creates.
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use akslint_azure::{Target, UnlinkedResources, UnlinkedUser};
 use akslint_model::Setting;
+use akslint_model::sort::distinct;
 
 use super::Join;
 use crate::plan::entries::ChangeAction;
@@ -44,12 +44,10 @@ pub(super) fn add(join: &Join<'_>, resources: &mut UnlinkedResources) {
         .pools
         .iter()
         .flat_map(|pool| [&pool.subnet, &pool.pod_subnet]);
-    let subnets: BTreeSet<_> = links
-        .filter_map(|link| match link.value()? {
-            Target::Declared(address) if may_be_new(address) => Some(address),
-            _ => None,
-        })
-        .collect();
+    let subnets = distinct(links.filter_map(|link| match link.value()? {
+        Target::Declared(address) if may_be_new(address) => Some(address),
+        _ => None,
+    }));
     resources
         .users
         .extend(subnets.into_iter().map(|address| UnlinkedUser {

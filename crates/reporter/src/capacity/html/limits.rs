@@ -1,7 +1,8 @@
 //! The sections on clusters, shared subnets and vCPUs.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 
+use akslint_model::sort::distinct;
 use akslint_model::{ClusterCapacity, Usage};
 use maud::{Markup, html};
 
@@ -58,7 +59,7 @@ pub(super) fn anchors<'a>(outline: &'a Outline<'_>) -> Vec<Anchor<'a>> {
     }
     let anchors = outline.overview().into_iter().map(|row| {
         let own = || outline.clusters[row.position].resources();
-        let used: BTreeSet<_> = own().filter_map(|it| subnets.get(&it)).flatten().collect();
+        let used = distinct(own().filter_map(|it| subnets.get(&it)).flatten());
         Anchor {
             kind: Kind::Cluster,
             id: cluster_id(row.position),

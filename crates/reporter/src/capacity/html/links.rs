@@ -1,8 +1,9 @@
 //! The links between a cluster, the ranges on the maps and the findings. Two of them are linked if
 //! they are about the same resource.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 
+use akslint_model::sort::distinct;
 use akslint_model::text::Grouped;
 use maud::{Markup, html};
 
@@ -56,7 +57,7 @@ impl Links<'_> {
         let own = &self.anchors[*self.by_id.get(id)?];
         let of_kind = |&kind| {
             let about = |&resource| self.by_resource.get(&(kind, resource));
-            let found: BTreeSet<_> = own.resources.iter().filter_map(about).flatten().collect();
+            let found = distinct(own.resources.iter().filter_map(about).flatten());
             (!found.is_empty()).then_some(found)
         };
         let groups: Vec<_> = kinds.iter().filter_map(of_kind).collect();

@@ -1,7 +1,6 @@
 //! Pieces that several sections of the page use.
 
-use std::collections::BTreeSet;
-
+use akslint_model::sort::distinct;
 use akslint_model::{Fit, Usage};
 use maud::{Markup, html};
 
@@ -151,7 +150,7 @@ pub(super) fn search() -> Markup {
 
 /// The `data-find` attribute: names by which the search finds a part, besides its text.
 pub(super) fn search_terms<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
-    let names: BTreeSet<_> = names.into_iter().map(inline).collect();
+    let names = distinct(names.into_iter().map(inline));
     Vec::from_iter(names).join(" ")
 }
 

@@ -3,8 +3,7 @@
 //! azurerm rotates or replaces a pool to change one, which `pool-rotation` reports. azapi sends the
 //! change to Azure as an update.
 
-use std::collections::BTreeSet;
-
+use akslint_model::sort::distinct;
 use akslint_model::{Dialect, Pool, Priority};
 
 use super::super::shared::images::Image;
@@ -52,8 +51,7 @@ fn changes<'p>(old: &Pool, new: &'p Pool) -> [(Field, Option<&'p Origin>); 9] {
     let (was, now) = (&old.options, &new.options);
     let is_on = |flag: Option<&bool>| flag == Some(&true);
     let lower = |text: Option<&String>| text.map(|it| it.to_ascii_lowercase());
-    let zones =
-        |zones: Option<&Vec<String>>| BTreeSet::from_iter(zones.cloned().unwrap_or_default());
+    let zones = |zones: Option<&Vec<String>>| distinct(zones.cloned().unwrap_or_default());
     let is_automatic = zones(now.zones.value())
         .iter()
         .any(|it| it.eq_ignore_ascii_case("auto"));

@@ -129,7 +129,8 @@ impl<'f> Candidate<'f> {
             return Some(candidate);
         }
         let mut verdict = candidate.judge(bench, &amended)?;
-        if candidate.add_names(model, bench, amended, &verdict.missing_names) == Some(()) {
+        let names = &verdict.missing_names;
+        if !names.is_empty() && candidate.add_names(model, bench, amended, names).is_some() {
             verdict.effect = Effect::Rebuild;
         }
         if verdict.needs_new_pools {
@@ -153,7 +154,7 @@ impl<'f> Candidate<'f> {
         trial.verdict(self.finding)
     }
 
-    /// Adds the temporary `names` to the remedy, if there are any and AKS would take them.
+    /// Adds the temporary `names` to the remedy, if AKS would take them.
     fn add_names(
         &mut self,
         model: &Slicer<'_>,
@@ -161,7 +162,6 @@ impl<'f> Candidate<'f> {
         amended: Inventory,
         names: &[Amendment],
     ) -> Option<()> {
-        (!names.is_empty()).then_some(())?;
         let amended = applied(amended, names)?;
         bench.accepts_names(&amended).then_some(())?;
         let in_model = |name: &Amendment| name.renumbered(|run| Some(self.runs[run.index()]));

@@ -9,7 +9,7 @@
 use std::collections::VecDeque;
 
 use akslint_model::sort::StableSort;
-use akslint_model::{Amendment, Defaults, Edit, Literal, Location, OriginKind, Remedy, RunId};
+use akslint_model::{Amendment, Defaults, Edit, Literal, Location, OriginKind, RunId};
 use rustc_hash::FxHashMap;
 
 use super::benches::Benches;
@@ -17,47 +17,9 @@ use super::budget::{Budget, Costs};
 use super::candidate::Candidate;
 use super::prover::Prover;
 use super::reach::{Reach, Reaches, Readers};
-use super::trial::{Bench, Verdict};
+use super::search::{Placed, Search, Stage, Unplaced};
+use super::trial::Bench;
 use crate::parallel;
-
-/// The search for one remedy's edits.
-pub(super) struct Search<'f> {
-    pub(super) candidate: Candidate<'f>,
-    /// The placements that are yet to be tried, each with its rank. It is filled on the first turn.
-    queue: Option<VecDeque<(usize, Vec<Edit>)>>,
-    /// The placements that have been tried on the text.
-    tried: Vec<Vec<Edit>>,
-    stage: Stage,
-    best: Result<Placed, Unplaced>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Stage {
-    /// More placements may be tried.
-    Searching,
-    Over,
-    /// The remedy does not work.
-    Failed,
-}
-
-/// Edits that work, if the remedy does.
-struct Placed {
-    rank: usize,
-    edits: Vec<Edit>,
-    /// It is `None` if they do just what the remedy does on the model.
-    verdict: Option<Verdict>,
-    /// What else they change: `2 other environments`.
-    others: Option<String>,
-}
-
-/// Why a remedy has no edits.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Unplaced {
-    /// akslint does not know where or how to write it.
-    Unwritable,
-    /// Others use the line, and changing it for them too would do harm, or may.
-    Shared,
-}
 
 /// A placement whose trial is paid for.
 struct Attempt {
@@ -77,79 +39,6 @@ pub(super) struct Placer<'p, 'b> {
     prover: &'p Prover<'p>,
     benches: &'p Benches<'b>,
     reaches: Reaches<'p>,
-}
-
-impl<'f> Search<'f> {
-    pub(super) fn new(candidate: Candidate<'f>) -> Self {
-        Self {
-            stage: if candidate.is_declared {
-                Stage::Searching
-            } else {
-                Stage::Over
-            },
-            candidate,
-            queue: None,
-            tried: Vec::new(),
-            best: Err(Unplaced::Unwritable),
-        }
-    }
-
-    /// The remedy with its effect and its edits, if it works.
-    pub(super) fn into_remedy(self) -> Option<Remedy> {
-        let (mut remedy, mut verdict) = (self.candidate.remedy, self.candidate.verdict);
-        match self.best {
-            Ok(placed) => {
-                remedy.is_shared = placed.others.is_some();
-                if let Some(others) = placed.others {
-                    remedy.message = format!(
-                        "{}; the line is shared, so this also changes {others}",
-                        remedy.message
-                    );
-                }
-                (remedy.edits, verdict) = (placed.edits, placed.verdict.or(verdict));
-            }
-            Err(Unplaced::Shared) => remedy
-                .message
-                .push_str("; the line is shared, so set this apart from the others"),
-            Err(Unplaced::Unwritable) => {}
-        }
-        let verdict = verdict?;
-        (remedy.effect, remedy.lowers_capacity) = (Some(verdict.effect), verdict.lowers_capacity);
-        Some(remedy)
-    }
-
-    /// Whether no trial has shown yet if the remedy works.
-    fn is_unproven(&self) -> bool {
-        let on_text = self.best.as_ref().is_ok_and(|it| it.verdict.is_some());
-        self.stage != Stage::Failed && self.candidate.verdict.is_none() && !on_text
-    }
-
-    /// Whether it has placements left for a later turn.
-    fn may_go_on(&self) -> bool {
-        self.stage == Stage::Searching && self.queue.as_ref().is_some_and(|it| !it.is_empty())
-    }
-
-    fn try_on_model(&mut self, benches: &Benches<'_>) {
-        self.candidate.verdict = self.candidate.try_on_model(benches);
-        if self.candidate.verdict.is_none() {
-            self.stage = Stage::Failed;
-        }
-    }
-
-    /// Keeps `outcome` if it is the best so far.
-    fn record(&mut self, outcome: Result<Placed, Unplaced>) {
-        let order = |outcome: &Result<Placed, Unplaced>| match outcome {
-            Ok(placed) => (usize::from(placed.others.is_some()), placed.rank),
-            Err(Unplaced::Shared) => (2, 0),
-            Err(Unplaced::Unwritable) => (3, 0),
-        };
-        if outcome.as_ref().is_ok_and(|placed| placed.others.is_none()) {
-            self.stage = Stage::Over;
-        }
-        if order(&outcome) < order(&self.best) {
-            self.best = outcome;
-        }
-    }
 }
 
 impl<'p, 'b> Placer<'p, 'b> {

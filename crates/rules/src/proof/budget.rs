@@ -13,9 +13,9 @@ const EVALUATION_COST: usize = 300;
 /// An edited file is parsed again.
 const BYTES_PER_UNIT: usize = 5;
 
-/// The work that any check may do, so that a small repository has all its remedies tried. It is a
-/// little less than the smallest check takes, the start of the process included.
-const ALLOWANCE: usize = 32_000;
+/// The work that any check may do, so that a small repository has all its remedies tried. It takes
+/// a little less time than the smallest check does, with the start of its process.
+const ALLOWANCE: usize = 30_000;
 /// Notes, and findings that are not shown, get this fraction of the budget again.
 const MINOR_SHARE: usize = 8;
 /// The worst finding is tried on the model even past the budget, if that costs no more than this.
@@ -24,7 +24,7 @@ pub(super) const MOST_FOR_THE_WORST: usize = 15 * ALLOWANCE;
 /// How much work to spend on remedies.
 #[derive(Clone, Copy, Debug)]
 pub enum Effort {
-    /// A fixed allowance, and two thirds of what evaluating the runs took.
+    /// A fixed allowance, and half of what evaluating the runs took.
     Bounded,
     /// Two hundred times that, for a caller that will apply them.
     Thorough,
@@ -77,7 +77,7 @@ impl Budget {
             Effort::Bounded => 1,
             Effort::Thorough => 200,
         };
-        let whole = (ALLOWANCE + costs.of_evaluating(&runs) * 2 / 3) * factor;
+        let whole = (ALLOWANCE + costs.of_evaluating(&runs) / 2) * factor;
         Self { whole, left: whole }
     }
 

@@ -46,14 +46,20 @@ impl<'i> Values<'i> {
                 setting: (link.clone()).map(|id| inventory[id].resource.address.clone().into()),
             })
         });
-        let mut resources = FxHashMap::<_, Fields>::default();
+        let (mut resources, mut last) = (FxHashMap::<_, Fields>::default(), None);
         let mut add = |slot: Slot<'i>| {
-            let key = (slot.resource.run.index(), &*slot.resource.address);
-            let own = resources.entry(key).or_default();
-            match slot.setting {
-                Setting::Known(value, _) => own.push((slot.field, Some(value))),
-                Setting::Unknown(_) => own.push((slot.field, None)),
-                Setting::Unset => {}
+            let value = match slot.setting {
+                Setting::Known(value, _) => Some((slot.field, Some(value))),
+                Setting::Unknown(_) => Some((slot.field, None)),
+                Setting::Unset => None,
+            };
+            // Most slots are unset. Those matter only if they are all that a resource has.
+            let is_first = last
+                .replace(slot.resource)
+                .is_none_or(|it| !std::ptr::eq(it, slot.resource));
+            if is_first || value.is_some() {
+                let key = (slot.resource.run.index(), &*slot.resource.address);
+                resources.entry(key).or_default().extend(value);
             }
         };
         inventory.each_slot(&mut add);

@@ -16,8 +16,9 @@ const BYTES_PER_UNIT: usize = 5;
 /// The work that any check may do, so that a small repository has all its remedies tried. It takes
 /// a little less time than the smallest check does, with the start of its process.
 const ALLOWANCE: usize = 30_000;
-/// Notes, and findings that are not shown, get this fraction of the budget again.
-const MINOR_SHARE: usize = 8;
+/// Notes, and findings that are not shown, get what the others leave. But they get at least the
+/// first of these fractions of the budget, and at most the second.
+const MINOR_SHARES: [usize; 2] = [16, 3];
 /// The worst finding is tried on the model even past the budget, if that costs no more than this.
 pub(super) const MOST_FOR_THE_WORST: usize = 15 * ALLOWANCE;
 
@@ -81,9 +82,10 @@ impl Budget {
         Self { whole, left: whole }
     }
 
-    /// Adds the share of the minor findings to what the others have left.
-    pub(super) fn add_minor_share(&mut self) {
-        self.left += self.whole / MINOR_SHARE;
+    /// Leaves the share of the minor findings, once the others have had theirs.
+    pub(super) fn leave_minor_share(&mut self) {
+        let [least, most] = MINOR_SHARES.map(|share| self.whole / share);
+        self.left = self.left.clamp(least, most);
     }
 
     /// Whether more than half is left.

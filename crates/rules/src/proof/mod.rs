@@ -206,7 +206,7 @@ fn try_all(
         outcomes
     };
     let mut outcomes = try_each(major, &mut budget, true);
-    budget.add_minor_share();
+    budget.leave_minor_share();
     outcomes.extend(try_each(minor, &mut budget, false));
     outcomes
 }

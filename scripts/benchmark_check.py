@@ -20,26 +20,34 @@ MIN_SECONDS = 2
 NOT_TRIED = "its remedies were not tried"
 
 
-def check(akslint: Path, folder: Path) -> tuple[float, str]:
+def check(akslint: Path, folder: Path, output: str) -> tuple[float, str]:
     """The wall time in seconds, and the report."""
     start = time.perf_counter()
-    run = subprocess.run([akslint, "check"], cwd=folder, capture_output=True, check=False)
+    command = [str(akslint), "check", "--format", output]
+    run = subprocess.run(command, cwd=folder, capture_output=True, check=False)
     seconds = time.perf_counter() - start
     if run.returncode not in (0, 1):
         sys.exit(f"{akslint} failed in {folder}: {run.stderr.decode()}")
     return seconds, run.stdout.decode()
 
 
-def compare(builds: list[Path], folder: Path) -> None:
+def medians(builds: list[Path], folder: Path, output: str) -> list[float]:
+    """The median time of each build, in milliseconds."""
     turns: list[list[float]] = []
     while len(turns) < MIN_TURNS or sum(map(sum, turns)) < MIN_SECONDS:
-        turns.append([check(build, folder)[0] for build in builds])
-    old, new = (median(times) * 1000 for times in zip(*turns, strict=True))
-    _, report = check(builds[1], folder)
+        turns.append([check(build, folder, output)[0] for build in builds])
+    return [median(times) * 1000 for times in zip(*turns, strict=True)]
+
+
+def compare(builds: list[Path], folder: Path) -> None:
+    old, new = medians(builds, folder, "human")
+    # JSON lists the notes too, and so their remedies are tried.
+    old_json, new_json = medians(builds, folder, "json")
+    _, report = check(builds[1], folder, "human")
     counts = report.splitlines()[-1].rpartition(": ")[2]
     print(
-        f"{folder.name:45.45} {old:7.1f} ms {new:7.1f} ms {new / old:5.2f}"
-        f" {report.count(NOT_TRIED):6} not tried; {counts}"
+        f"{folder.name:45.45} {old:7.1f} ms {new:7.1f} ms {new / old:5.2f},"
+        f" JSON {new_json / old_json:5.2f} {report.count(NOT_TRIED):6} not tried; {counts}"
     )
 
 

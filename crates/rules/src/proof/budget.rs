@@ -1,31 +1,32 @@
 //! How much work the proofs of one report may do.
 //!
-//! Work is counted and not timed, which keeps the report the same on every machine. A unit is about
-//! a thousand instructions.
+//! Work is counted and not timed, which keeps the report the same on every machine. The costs are
+//! fitted to measured times; `scripts/benchmark_check.py` shows what a change of them does.
 
 use akslint_model::{Edit, Inventory, RunId, Slicer};
 
 /// The cost of a trial on the model, for each run and for each of its resources.
 const RUN_COST: usize = 110;
 const RESOURCE_COST: usize = 50;
-/// The cost of evaluating a run again, besides a unit for each of its steps.
-const EVALUATION_COST: usize = 300;
+/// The cost of evaluating a run again, and of each of its steps.
+const EVALUATION_COST: usize = 600;
+const STEP_COST: usize = 2;
 /// An edited file is parsed again.
-const BYTES_PER_UNIT: usize = 5;
+const BYTES_PER_UNIT: usize = 2;
 
 /// The work that any check may do, so that a small repository has all its remedies tried. It takes
 /// a little less time than the smallest check does, with the start of its process.
-const ALLOWANCE: usize = 30_000;
+const ALLOWANCE: usize = 40_000;
 /// Notes, and findings that are not shown, get what the others leave. But they get at least the
 /// first of these fractions of the budget, and at most the second.
 const MINOR_SHARES: [usize; 2] = [16, 3];
 /// The worst finding is tried on the model even past the budget, if that costs no more than this.
-pub(super) const MOST_FOR_THE_WORST: usize = 15 * ALLOWANCE;
+pub(super) const MOST_FOR_THE_WORST: usize = 12 * ALLOWANCE;
 
 /// How much work to spend on remedies.
 #[derive(Clone, Copy, Debug)]
 pub enum Effort {
-    /// A fixed allowance, and half of what evaluating the runs took.
+    /// A fixed allowance, and a quarter of what evaluating the runs again would cost.
     Bounded,
     /// Two hundred times that, for a caller that will apply them.
     Thorough,
@@ -51,7 +52,7 @@ impl Costs<'_> {
     }
 
     fn of_evaluating(self, runs: &[RunId]) -> usize {
-        let of_run = |&run: &RunId| EVALUATION_COST + self.inventory[run].steps;
+        let of_run = |&run: &RunId| EVALUATION_COST + STEP_COST * self.inventory[run].steps;
         runs.iter().map(of_run).sum()
     }
 
@@ -78,7 +79,7 @@ impl Budget {
             Effort::Bounded => 1,
             Effort::Thorough => 200,
         };
-        let whole = (ALLOWANCE + costs.of_evaluating(&runs) / 2) * factor;
+        let whole = (ALLOWANCE + costs.of_evaluating(&runs) / 4) * factor;
         Self { whole, left: whole }
     }
 

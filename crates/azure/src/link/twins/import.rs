@@ -120,8 +120,11 @@ impl<'i> Importer<'i> {
 
     /// Adds the peerings of the networks that are `pending`, those of their peers, and so on.
     fn import_peers(&mut self, mut pending: Vec<usize>) {
-        let mut seen = FxHashSet::default();
+        let (mut visited, mut seen) = (FxHashSet::default(), FxHashSet::default());
         while let Some(network) = pending.pop() {
+            if !visited.insert(network) {
+                continue;
+            }
             let peerings = self.deployment.contents[network].peerings.iter();
             for &index in peerings.filter(|&&index| seen.insert(index)) {
                 let mut peering = self.azure().peerings[index].clone();

@@ -8,7 +8,7 @@ use std::{env, fs};
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-/// How much address space mimalloc reserves at a time. The default is 1 GiB.
+/// How much address space mimalloc reserves at a time. Its own default is 1 GiB.
 const RESERVE: &str = "MIMALLOC_ARENA_RESERVE";
 
 /// Under a lower limit, in bytes, the default reserve may leave no room for a thread.

@@ -16,17 +16,17 @@ const BYTES_PER_UNIT: usize = 2;
 
 /// The work that any check may do, so that a small repository has all its remedies tried. It takes
 /// a little less time than the smallest check does, with the start of its process.
-const ALLOWANCE: usize = 40_000;
+const ALLOWANCE: usize = 35_000;
 /// Notes, and findings that are not shown, get what the others leave. But they get at least the
 /// first of these fractions of the budget, and at most the second.
 const MINOR_SHARES: [usize; 2] = [16, 3];
 /// The worst finding is tried on the model even past the budget, if that costs no more than this.
-pub(super) const MOST_FOR_THE_WORST: usize = 12 * ALLOWANCE;
+pub(super) const MOST_FOR_THE_WORST: usize = 14 * ALLOWANCE;
 
 /// How much work to spend on remedies.
 #[derive(Clone, Copy, Debug)]
 pub enum Effort {
-    /// A fixed allowance, and a quarter of what evaluating the runs again would cost.
+    /// A fixed allowance, and a third of what evaluating the runs again would cost.
     Bounded,
     /// Two hundred times that, for a caller that will apply them.
     Thorough,
@@ -79,7 +79,7 @@ impl Budget {
             Effort::Bounded => 1,
             Effort::Thorough => 200,
         };
-        let whole = (ALLOWANCE + costs.of_evaluating(&runs) / 4) * factor;
+        let whole = (ALLOWANCE + costs.of_evaluating(&runs) / 3) * factor;
         Self { whole, left: whole }
     }
 

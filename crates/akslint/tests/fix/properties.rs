@@ -105,7 +105,7 @@ fn edits_make_their_finding_go_and_no_error_come() {
 #[test]
 fn an_effect_is_what_a_check_of_the_change_finds() {
     let mut seen = BTreeSet::new();
-    for seed in 100..105 {
+    for seed in 100..112 {
         let (files, project) = (layout(seed), Project::with(&[]));
         let write = |files: &Layout| {
             for (path, text) in files {
@@ -128,14 +128,18 @@ fn an_effect_is_what_a_check_of_the_change_finds() {
                 .any(|action| matches!(&**action, "rebuilt" | "reimaged" | "replaced"));
             let effect = remedy["effect"].as_str().unwrap();
             let context = format!("seed {seed}: {remedy:#} {actions:?}");
+            // `--base` takes a committed cluster that Azure would refuse for one that is yet to be
+            // made. Without it, that may be an edit of a running cluster.
+            let is_new = actions.iter().any(|action| action == "created");
+            let agrees = drains == (effect == "rebuild") || is_new && !drains;
             assert!(
-                effect == "recreate" || (outcome.status, drains) == (0, effect == "rebuild"),
+                effect == "recreate" || outcome.status == 0 && agrees,
                 "{context}"
             );
             seen.insert(effect.to_owned());
         }
     }
-    assert_eq!(seen.len(), 4);
+    assert_eq!(seen.len(), 4, "{seen:?}");
 }
 
 #[test]

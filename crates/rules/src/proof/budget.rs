@@ -59,7 +59,9 @@ impl Costs<'_> {
     /// The cost of parsing the files of `edits`, which are in the order of their places.
     pub(super) fn of_parsing(edits: &[Edit]) -> usize {
         let files = edits.chunk_by(|a, b| a.location.path() == b.location.path());
-        let sizes = files.map(|edits| edits[0].location.file().text().len());
+        // How its lines end must not change the report.
+        let size = |text: &str| text.len() - memchr::memchr_iter(b'\r', text.as_bytes()).count();
+        let sizes = files.map(|edits| size(edits[0].location.file().text().trim_end()));
         sizes.sum::<usize>() / BYTES_PER_UNIT
     }
 }

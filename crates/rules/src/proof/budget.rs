@@ -17,9 +17,10 @@ const BYTES_PER_UNIT: usize = 2;
 /// The work that any check may do, so that a small repository has all its remedies tried. It takes
 /// a little less time than the smallest check does, with the start of its process.
 const ALLOWANCE: usize = 35_000;
-/// Notes, and findings that are not shown, get what the others leave. But they get at least the
-/// first of these fractions of the budget, and at most the second.
-const MINOR_SHARES: [usize; 2] = [16, 3];
+/// Notes, and findings that are not shown, get this fraction of what the others leave.
+const MINOR_SHARE: usize = 3;
+/// They get at least this fraction of the whole budget.
+const LEAST_MINOR_SHARE: usize = 16;
 /// The worst finding is tried on the model even past the budget, if that costs no more than this.
 pub(super) const MOST_FOR_THE_WORST: usize = 14 * ALLOWANCE;
 
@@ -87,8 +88,7 @@ impl Budget {
 
     /// Leaves the share of the minor findings, once the others have had theirs.
     pub(super) fn leave_minor_share(&mut self) {
-        let [least, most] = MINOR_SHARES.map(|share| self.whole / share);
-        self.left = self.left.clamp(least, most);
+        self.left = (self.left / MINOR_SHARE).max(self.whole / LEAST_MINOR_SHARE);
     }
 
     /// Whether more than half is left.

@@ -84,7 +84,7 @@ pub enum Holder {
 }
 
 /// A cluster's node resource group. Its names are in lower case.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Hash, Ord, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct NodeGroup {
     /// The id of its subscription.
     pub subscription: String,

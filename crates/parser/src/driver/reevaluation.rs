@@ -8,7 +8,7 @@ use std::sync::OnceLock;
 
 use akslint_azure::link;
 use akslint_eval::syntax::File;
-use akslint_model::sort::StableSort;
+use akslint_model::sort::distinct;
 use akslint_model::{Inventory, Run, paths};
 
 use super::budget::EvalBudget;
@@ -103,9 +103,7 @@ impl Reevaluator<'_> {
         let modules = old.modules.with_edits(&repository, &memo.modules);
         // Linking adds the runs that stand for Azure.
         let runs: Vec<_> = runs.iter().filter(|run| !run.is_azure).collect();
-        let mut roots: Vec<_> = runs.iter().map(|run| self.absolute(&run.root)).collect();
-        roots.stable_sort();
-        roots.dedup();
+        let roots = distinct(runs.iter().map(|run| self.absolute(&run.root)));
         let var_files = runs
             .iter()
             .flat_map(|run| &run.var_files)

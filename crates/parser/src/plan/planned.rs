@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use akslint_eval::{Marks, Number, Shape, Text, Type, Value};
 use akslint_model::Location;
-use akslint_model::sort::StableSort;
+use akslint_model::sort::distinct;
 use serde::Deserialize;
 use serde_json::Value as Json;
 
@@ -165,9 +165,7 @@ impl<'j> Cursor<'j> {
         let names = trees
             .filter_map(Json::as_object)
             .flat_map(|object| object.keys());
-        let mut names: Vec<_> = names.collect();
-        names.stable_sort();
-        names.dedup();
+        let names = distinct(names);
         names.into_iter().map(move |name| self.attribute(name))
     }
 

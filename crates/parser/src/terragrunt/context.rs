@@ -10,7 +10,7 @@ use akslint_eval::syntax::File;
 use akslint_eval::{
     ConstantsOnly, Eval, EvalHost, Evaluator, FileRead, Limit, Memo, Module, ModuleCall, Value,
 };
-use akslint_model::sort::StableSort;
+use akslint_model::sort::distinct;
 use akslint_model::{Location, Unknown};
 use rustc_hash::FxHashMap;
 
@@ -216,10 +216,7 @@ impl<'l> FileLog<'l> {
 
     /// The files that were logged after the first `count`, sorted and deduplicated.
     pub(super) fn since(&self, count: usize) -> Vec<UsedFile> {
-        let mut files = self.files.borrow()[count..].to_vec();
-        files.stable_sort();
-        files.dedup();
-        files
+        distinct(self.files.borrow()[count..].to_vec())
     }
 }
 

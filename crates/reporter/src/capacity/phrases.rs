@@ -1,7 +1,7 @@
 //! A capacity report in words. Nothing here is escaped yet.
 
 use akslint_model::azure::resource_group_of;
-use akslint_model::sort::StableSort;
+use akslint_model::sort::distinct;
 use akslint_model::text::{Grouped, counted, plural};
 use akslint_model::{
     ClusterCapacity, Count, Dialect, Factor, Field, Fit, LimitKind, Quota, RegionVcpus, Report,
@@ -292,10 +292,7 @@ pub(super) fn missing(usages: &[Usage]) -> Vec<Missing<'_>> {
             snippet,
         })
     });
-    let mut all: Vec<_> = all.collect();
-    all.stable_sort();
-    all.dedup();
-    all
+    distinct(all)
 }
 
 /// `root (environment)` of a pool or range; empty if it is from the root of the cluster, subnet or

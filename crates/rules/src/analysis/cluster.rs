@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use akslint_model::sort::StableSort;
+use akslint_model::sort::{StableSort, distinct};
 use akslint_model::{
     Cluster, ClusterId, NetworkId, NetworkMode, OutboundType, PoolId, RunId, Setting, SubnetId,
     Unknown,
@@ -162,7 +162,7 @@ fn add_up<'a>(
         .flat_map(|pool| [&pool.subnet, &pool.pool.pod_subnet]);
     let of_cluster = cluster.hosted_subnets.iter();
     let mut named = of_pools.chain(of_cluster.chain([&cluster.api_server_subnet]));
-    let subnets = distinct(named.clone().filter_map(Setting::value));
+    let subnets = distinct(named.clone().filter_map(Setting::value).copied());
     let networks = subnets.iter().map(|&id| &analysis.inventory[id].network);
 
     let default_pool = pools.iter().find(|pool| pool.pool.is_default);
@@ -178,18 +178,11 @@ fn add_up<'a>(
         subnet_unknown_cause: named.find_map(Setting::unknown).cloned(),
         has_default_pool: default_pool.is_some(),
         other_pods: Amount::default(),
-        networks: distinct(networks.filter_map(Setting::value)),
+        networks: distinct(networks.filter_map(Setting::value).copied()),
         subnets,
     };
     if resolved.uses_pod_cidr() != Verdict::No {
         resolved.pod_ranges = resolved.pod_ranges.or_default(DEFAULT_POD_CIDR);
     }
     resolved
-}
-
-fn distinct<'a, T: Copy + Ord + 'a>(ids: impl Iterator<Item = &'a T>) -> Vec<T> {
-    let mut ids: Vec<T> = ids.copied().collect();
-    ids.stable_sort();
-    ids.dedup();
-    ids
 }

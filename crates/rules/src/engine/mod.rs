@@ -120,7 +120,7 @@ fn apply(
             parts.collect::<Vec<_>>()
         });
         let mut parts: Vec<_> = parts.into_iter().flatten().collect();
-        parts.stable_sort_by_cached_key(|(at, _)| *at);
+        parts.stable_sort_by_key(|(at, _)| *at);
         findings.append(parts.into_iter().map(|(_, part)| part).collect());
     }
     for entry in others.into_iter().chain(last) {

@@ -83,7 +83,7 @@ impl<'i> Importer<'i> {
                 self.import_cluster(cluster);
             }
         }
-        self.import_peers(networks.into_iter().collect());
+        self.import_peers(networks);
     }
 
     /// The declared networks that get a subnet which Azure lacks. With no earlier state, nothing tells

@@ -150,8 +150,7 @@ pub(super) fn search() -> Markup {
 
 /// The `data-find` attribute: names by which the search finds a part, besides its text.
 pub(super) fn search_terms<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
-    let names = distinct(names.into_iter().map(inline));
-    Vec::from_iter(names).join(" ")
+    distinct(names.into_iter().map(inline)).join(" ")
 }
 
 /// A card's title, with a remark beside it and its scope below.
